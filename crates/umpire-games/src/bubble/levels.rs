@@ -1,0 +1,59 @@
+//! The thousand levels. They are data, so that no change to a generator can alter a released one.
+
+use super::{Board, Special};
+
+/// The number of levels.
+pub const LEVELS: u16 = 1_000;
+
+/// One fixed-width line a level: number, goal's initial, shots, target, then eleven rows of letters.
+static TABLE: &[u8; LINE * LEVELS as usize] = include_bytes!("levels.txt");
+const LINE: usize = 122;
+
+crate::named_enum!(
+    /// What wins a level.
+    Goal as "goal" {
+        ClearAll = "clear-all",
+        LimitedShots = "limited-shots",
+        ScoreTarget = "score-target",
+        Rescue = "rescue",
+    }
+);
+
+/// A level's layout, goal and budget, which all players share.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Level {
+    pub number: u16,
+    pub goal: Goal,
+    /// The shot budget.
+    pub shots: u32,
+    /// The score to reach, for [`Goal::ScoreTarget`].
+    pub target: Option<u32>,
+    pub board: Board,
+}
+
+impl Level {
+    /// The level with this number, from 1 to [`LEVELS`].
+    pub fn get(number: u16) -> Option<Self> {
+        let line = TABLE.chunks_exact(LINE).nth(usize::from(number).checked_sub(1)?)?;
+        let digits = |field: &[u8]| field.iter().fold(0, |sum, digit| 10 * sum + u32::from(digit - b'0'));
+        let goal = *Goal::ALL.iter().find(|goal| goal.name().as_bytes()[0] == line[5])?;
+        Some(Self::new(
+            number,
+            goal,
+            digits(&line[7..10]),
+            digits(&line[11..16]),
+            Board::from_spaced(&line[17..]),
+        ))
+    }
+
+    /// A level of one's own, for tuning and tests. `target` counts only for [`Goal::ScoreTarget`].
+    pub fn new(number: u16, goal: Goal, shots: u32, target: u32, board: Board) -> Self {
+        Self { number, goal, shots, target: (goal == Goal::ScoreTarget).then_some(target), board }
+    }
+
+    /// The specials that the queue may hold: one more from each of levels 11, 21, 31 and 41.
+    pub fn specials(&self) -> &'static [Special] {
+        &Special::ALL[..usize::from(self.number.saturating_sub(1) / 10).min(Special::ALL.len())]
+    }
+}

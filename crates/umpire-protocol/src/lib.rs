@@ -1,0 +1,34 @@
+//! Tickets, replays, verdicts and receipts, and their two encodings: JSON and the compact form.
+//!
+//! This crate knows nothing of how they travel.
+
+pub mod api;
+pub mod binary;
+mod ids;
+pub mod json;
+mod log;
+mod refusal;
+mod replay;
+mod submission;
+mod ticket;
+mod verdict;
+
+pub use ids::{LedgerId, PlayerId, SLOTS, SessionId};
+pub use log::PackedLog;
+pub use refusal::{Code, Refusal};
+pub use replay::{Claim, Context, Replay, SetupFields, TrailPoint};
+pub use submission::{COMPACT_MEDIA_TYPE, Submission};
+pub use ticket::{SealedTicket, Ticket, TicketKey};
+pub use verdict::{Difference, Mismatch, Reason, Signal, SignalName, Status, Verdict};
+
+/// Unix milliseconds.
+pub type Instant = i64;
+
+/// The last instant that Umpire accepts: the start of the year 9999.
+pub const LAST_INSTANT: Instant = 253_370_764_800_000;
+/// The most inputs in a replay, and the most points in its trail.
+pub const MAX_INPUTS: usize = 10_000;
+/// The most bytes in a replay, in either encoding.
+pub const MAX_REPLAY_BYTES: usize = 1 << 20;
+/// The largest amount either way: 2^53 - 1, which JavaScript holds exactly.
+pub const MAX_AMOUNT: i64 = (1 << 53) - 1;

@@ -1,0 +1,133 @@
+//! An input log in about two and a half bytes an input.
+
+use bincode::{Decode, Encode};
+use umpire_games::{Action, Input};
+
+use crate::{Code, MAX_INPUTS, Refusal};
+
+const RELEASE: u8 = 4;
+const QUIT: u8 = 8;
+const SWAP: u8 = 9;
+const STEADY: u8 = 10;
+const PUSH: u8 = 11;
+const START: u8 = 12;
+const SHOOT: u8 = 13;
+const ODD_PRESS: u8 = 14;
+const ODD_RELEASE: u8 = 15;
+
+/// Inputs as bytes. Each is its time less the one before (modulo 2^32, as LEB128), a tag, and for some tags an
+/// argument (zigzag LEB128). Packing the same inputs always gives the same bytes.
+#[derive(Debug, Clone, PartialEq, Eq, Encode, Decode)]
+pub struct PackedLog(Vec<u8>);
+
+impl PackedLog {
+    /// Packs any inputs, valid or not.
+    pub fn pack(inputs: &[Input]) -> Self {
+        let mut bytes = Vec::with_capacity(3 * inputs.len());
+        let mut previous = 0;
+        for &Input { at, action } in inputs {
+            push_varint(&mut bytes, at.wrapping_sub(previous));
+            previous = at;
+            let (tag, argument) = match action {
+                Action::Press { lane: lane @ 0..4 } => (lane as u8, None),
+                Action::Release { lane: lane @ 0..4 } => (RELEASE + lane as u8, None),
+                Action::Quit => (QUIT, None),
+                Action::Swap => (SWAP, None),
+                Action::Steady => (STEADY, None),
+                Action::Push => (PUSH, None),
+                Action::Start { level } => (START, Some(level)),
+                Action::Shoot { angle } => (SHOOT, Some(angle)),
+                Action::Press { lane } => (ODD_PRESS, Some(lane)),
+                Action::Release { lane } => (ODD_RELEASE, Some(lane)),
+                other => unreachable!("`{}` has no tag in the compact form", other.name()),
+            };
+            bytes.push(tag);
+            if let Some(argument) = argument {
+                push_varint(&mut bytes, ((argument << 1) ^ (argument >> 31)) as u32);
+            }
+        }
+        Self(bytes)
+    }
+
+    /// The inputs.
+    pub fn unpack(&self) -> Result<Vec<Input>, Refusal> {
+        let mut inputs = Vec::with_capacity(MAX_INPUTS.min(self.0.len() / 2));
+        let (mut rest, mut at) = (self.0.iter(), 0_u32);
+        while rest.len() > 0 && inputs.len() <= MAX_INPUTS {
+            let Some((delta, action)) = take_input(&mut rest) else {
+                return Err(Refusal::malformed(format!(
+                    "input {} of the compact log is damaged",
+                    inputs.len()
+                )));
+            };
+            at = at.wrapping_add(delta);
+            inputs.push(action.at(at));
+        }
+        check_count("inputs", inputs.len())?;
+        Ok(inputs)
+    }
+}
+
+/// In JSON, the list of inputs.
+impl serde::Serialize for PackedLog {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.unpack().map_err(serde::ser::Error::custom)?.serialize(serializer)
+    }
+}
+
+pub(crate) fn check_count(what: &str, count: usize) -> Result<(), Refusal> {
+    if count > MAX_INPUTS {
+        return Err(Refusal::new(
+            Code::TooLarge,
+            format!("a replay has at most {MAX_INPUTS} {what}, and this has more"),
+        ));
+    }
+    Ok(())
+}
+
+#[inline]
+fn take_input(rest: &mut std::slice::Iter<'_, u8>) -> Option<(u32, Action)> {
+    let delta = take_varint(rest)?;
+    let tag = *rest.next()?;
+    let mut argument = || take_varint(rest).map(|zigzag| (zigzag >> 1) as i32 ^ -((zigzag & 1) as i32));
+    let action = if tag < RELEASE {
+        Action::Press { lane: tag.into() }
+    } else if tag < QUIT {
+        Action::Release { lane: (tag - RELEASE).into() }
+    } else {
+        match tag {
+            QUIT => Action::Quit,
+            SWAP => Action::Swap,
+            STEADY => Action::Steady,
+            PUSH => Action::Push,
+            START => Action::Start { level: argument()? },
+            SHOOT => Action::Shoot { angle: argument()? },
+            ODD_PRESS => Action::Press { lane: argument()? },
+            ODD_RELEASE => Action::Release { lane: argument()? },
+            _ => return None,
+        }
+    };
+    Some((delta, action))
+}
+
+#[inline]
+fn push_varint(bytes: &mut Vec<u8>, mut value: u32) {
+    while value >= 0x80 {
+        bytes.push(value as u8 | 0x80);
+        value >>= 7;
+    }
+    bytes.push(value as u8);
+}
+
+#[inline]
+fn take_varint(rest: &mut std::slice::Iter<'_, u8>) -> Option<u32> {
+    let mut value = 0;
+    for shift in [0, 7, 14, 21] {
+        let byte = *rest.next()?;
+        value |= u32::from(byte & 0x7f) << shift;
+        if byte < 0x80 {
+            return Some(value);
+        }
+    }
+    rest.next().filter(|&&top| top < 0x10).map(|&top| value | u32::from(top) << 28)
+}

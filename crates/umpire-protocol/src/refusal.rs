@@ -1,0 +1,90 @@
+use bincode::{Decode, Encode};
+
+umpire_games::named_enum!(
+    /// Why a request was refused. A refusal records nothing.
+    #[non_exhaustive]
+    Code as "code" {
+        Unauthorized = "unauthorized",
+        Forbidden = "forbidden",
+        BadTicket = "bad_ticket",
+        Malformed = "malformed",
+        TooLarge = "too_large",
+        Locked = "locked",
+        UnsupportedRules = "unsupported_rules",
+        NoEnergy = "no_energy",
+        Cooldown = "cooldown",
+        Frozen = "frozen",
+        InsufficientFunds = "insufficient_funds",
+        Overflow = "overflow",
+        Conflict = "conflict",
+        RateLimited = "rate_limited",
+        Unavailable = "unavailable",
+        NotFound = "not_found",
+        MethodNotAllowed = "method_not_allowed",
+        Timeout = "timeout",
+    }
+);
+
+/// A request or a file that was not accepted, and the cause.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error, Encode, Decode)]
+#[error("{detail}")]
+#[non_exhaustive]
+pub struct Refusal {
+    pub code: Code,
+    pub detail: String,
+    /// How long until the same request may succeed, where that is known.
+    pub retry_after_ms: Option<u64>,
+}
+
+impl Refusal {
+    /// A refusal with this code.
+    pub fn new(code: Code, detail: impl Into<String>) -> Self {
+        Self { code, detail: detail.into(), retry_after_ms: None }
+    }
+
+    /// Input that can't be read.
+    pub fn malformed(detail: impl Into<String>) -> Self {
+        Self::new(Code::Malformed, detail)
+    }
+
+    /// A request at odds with what is already recorded.
+    pub fn conflict(detail: impl Into<String>) -> Self {
+        Self::new(Code::Conflict, detail)
+    }
+
+    /// A request for something that doesn't exist.
+    pub fn not_found(detail: impl Into<String>) -> Self {
+        Self::new(Code::NotFound, detail)
+    }
+
+    /// A request that is worth sending again in a second.
+    pub fn unavailable(detail: impl Into<String>) -> Self {
+        Self::new(Code::Unavailable, detail).retry_after(1_000)
+    }
+
+    /// Adds how long to wait.
+    #[must_use]
+    pub fn retry_after(self, ms: u64) -> Self {
+        Self { retry_after_ms: Some(ms), ..self }
+    }
+
+    /// Refuses a rules version that this build doesn't have.
+    pub fn check_rules(rules: u32) -> Result<(), Self> {
+        let newest = umpire_games::RULES_VERSION;
+        let problem = match rules {
+            0 => "doesn't exist",
+            _ if rules > newest => "is newer than this build of Umpire",
+            _ => return Ok(()),
+        };
+        Err(Self::new(
+            Code::UnsupportedRules,
+            format!("rules version {rules} {problem}: the newest it knows is {newest}"),
+        ))
+    }
+}
+
+impl From<umpire_games::SetupError> for Refusal {
+    fn from(error: umpire_games::SetupError) -> Self {
+        Self::malformed(format!("setup: {error}"))
+    }
+}

@@ -1,0 +1,268 @@
+//! The replay file: all that is needed to re-simulate one session.
+
+use bincode::{Decode, Encode};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use umpire_games::{
+    GameKind, Input, RULES_VERSION, Seed, Setup, StateHash,
+    bubble::BubbleSetup,
+    rhythm::{Pet, RhythmSetup, Song},
+    wind::{Choice, WindSetup},
+};
+
+use crate::{
+    Code, Instant, MAX_INPUTS, MAX_REPLAY_BYTES, PackedLog, Refusal, binary::Format, json, log::check_count,
+};
+
+const COMPACT: Format = Format { magic: *b"UMPR", version: 1, name: "compact replay" };
+
+/// A finished game, with or without the service's part in it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Replay {
+    pub rules: u32,
+    /// For Wind, the hidden seed.
+    pub seed: Seed,
+    pub setup: Setup,
+    pub inputs: Vec<Input>,
+    pub claim: Option<Claim>,
+    pub context: Option<Context>,
+}
+
+/// What the client says happened.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Encode, Decode)]
+#[serde(expecting = "a claim, such as {\"score\": 100}")]
+#[non_exhaustive]
+pub struct Claim {
+    pub score: i64,
+    /// Decides nothing. It lets a mismatch name the first point that differs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(length(max = MAX_INPUTS))]
+    pub trail: Option<Vec<TrailPoint>>,
+}
+
+impl Claim {
+    /// A claim with no trail.
+    pub fn new(score: impl Into<i64>) -> Self {
+        Self { score: score.into(), trail: None }
+    }
+
+    pub(crate) fn check(claim: Option<&Self>) -> Result<(), Refusal> {
+        check_count("trail points", claim.and_then(|claim| claim.trail.as_ref()).map_or(0, Vec::len))
+    }
+}
+
+/// The client's state once everything up to a millisecond has happened.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Encode, Decode)]
+#[non_exhaustive]
+pub struct TrailPoint {
+    pub at: u32,
+    pub score: i64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub hash: Option<StateHash>,
+}
+
+impl TrailPoint {
+    /// A point of a trail.
+    pub fn new(at: u32, score: impl Into<i64>, hash: Option<StateHash>) -> Self {
+        Self { at, score: score.into(), hash }
+    }
+}
+
+/// What the service knew when it judged. A check whose facts are missing is not made.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Encode, Decode)]
+#[non_exhaustive]
+pub struct Context {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub started_at: Option<Instant>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub expires_at: Option<Instant>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub arrived_at: Option<Instant>,
+    /// Wind: the choices that were committed with moves.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub choices: Option<Vec<Choice>>,
+}
+
+impl Context {
+    /// The times of a session, and no choices.
+    pub fn timed(started_at: Instant, expires_at: Instant, arrived_at: Instant) -> Self {
+        Self {
+            started_at: Some(started_at),
+            expires_at: Some(expires_at),
+            arrived_at: Some(arrived_at),
+            choices: None,
+        }
+    }
+}
+
+/// A setup as written, before its game says which fields count.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(expecting = "a setup, such as {\"song\": \"snack-time\", \"pet\": \"munchlet\"}")]
+pub struct SetupFields {
+    /// Rhythm: required.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    song: Option<Song>,
+    /// Rhythm: required.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pet: Option<Pet>,
+    /// Rhythm: for hard songs only.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    health_bar: Option<bool>,
+    /// Bubble: required in a file. In a start, the ledger fills it in.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    open_level: Option<u16>,
+    /// Wind: required.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    watch: Option<String>,
+}
+
+impl SetupFields {
+    /// The setup of `game`, if the fields make one that the rules allow.
+    pub fn for_game(&self, game: GameKind) -> Result<Setup, Refusal> {
+        let missing = |field| Refusal::malformed(format!("setup: {game} needs `{field}`"));
+        let setup = match game {
+            GameKind::Rhythm => Setup::Rhythm(
+                RhythmSetup::new(
+                    self.song.ok_or_else(|| missing("song"))?,
+                    self.pet.ok_or_else(|| missing("pet"))?,
+                )
+                .with_health_bar(self.health_bar.unwrap_or(false)),
+            ),
+            GameKind::Bubble => {
+                Setup::Bubble(BubbleSetup::new(self.open_level.ok_or_else(|| missing("open_level"))?))
+            }
+            _ => match self.watch.as_deref().ok_or_else(|| missing("watch"))? {
+                watch if watch.len() > 64 => {
+                    return Err(Refusal::malformed("setup: a watch's name has at most 64 bytes"));
+                }
+                watch => Setup::Wind(WindSetup::new(watch)),
+            },
+        };
+        setup.check()?;
+        Ok(setup)
+    }
+
+    /// The setup that a start asks for. Bubble's `open_level` is the ledger's to say, so any given is ignored.
+    pub fn for_start(&self, game: GameKind) -> Result<Setup, Refusal> {
+        Self { open_level: Some(1), ..self.clone() }.for_game(game)
+    }
+}
+
+impl From<&Setup> for SetupFields {
+    fn from(setup: &Setup) -> Self {
+        let mut fields = Self::default();
+        match setup {
+            Setup::Rhythm(setup) => {
+                (fields.song, fields.pet) = (Some(setup.song), Some(setup.pet));
+                fields.health_bar = setup.health_bar.then_some(true);
+            }
+            Setup::Bubble(setup) => fields.open_level = Some(setup.open_level),
+            Setup::Wind(setup) => fields.watch = Some(setup.watch.clone()),
+            _ => {}
+        }
+        fields
+    }
+}
+
+/// A finished game: all that is needed to re-simulate it. Other fields are ignored.
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "Replay")]
+struct File {
+    /// The rules version.
+    #[schemars(range(min = 1))]
+    rules: u32,
+    game: GameKind,
+    /// For Wind, the hidden seed.
+    seed: Seed,
+    setup: SetupFields,
+    #[schemars(length(max = MAX_INPUTS))]
+    inputs: Vec<Input>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    claim: Option<Claim>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    context: Option<Context>,
+}
+
+type CompactFields = (u32, Seed, Setup, PackedLog, Option<Claim>, Option<Context>);
+
+impl Replay {
+    /// The most bytes in a file. A file may be indented and in UTF-16, so it gets more room than a request.
+    pub const MAX_FILE_BYTES: usize = 8 * MAX_REPLAY_BYTES;
+
+    /// A replay under the newest rules, with no claim and no context.
+    pub fn new(seed: Seed, setup: Setup, inputs: Vec<Input>) -> Self {
+        Self { rules: RULES_VERSION, seed, setup, inputs, claim: None, context: None }
+    }
+
+    /// Reads a replay file in either encoding.
+    pub fn read(bytes: &[u8]) -> Result<Self, Refusal> {
+        let replay = if COMPACT.matches(bytes) { Self::from_compact(bytes) } else { Self::from_json(bytes) }?;
+        Refusal::check_rules(replay.rules)?;
+        check_count("inputs", replay.inputs.len())?;
+        Claim::check(replay.claim.as_ref())?;
+        Ok(replay)
+    }
+
+    fn from_compact(bytes: &[u8]) -> Result<Self, Refusal> {
+        check_size(bytes.len())?;
+        Refusal::check_rules(crate::binary::decode_start(COMPACT.body(bytes)?)?.0)?;
+        let (rules, seed, setup, log, claim, context): CompactFields = COMPACT.decode(bytes)?;
+        setup.check()?;
+        Ok(Self { rules, seed, setup, inputs: log.unpack()?, claim, context })
+    }
+
+    fn from_json(bytes: &[u8]) -> Result<Self, Refusal> {
+        #[derive(Deserialize)]
+        struct Version {
+            rules: u32,
+        }
+
+        // The limit is on what the file says, not on how it is laid out.
+        if bytes.len() > MAX_REPLAY_BYTES {
+            let said = || bytes.iter().filter(|&&byte| byte != 0 && !byte.is_ascii_whitespace()).count();
+            check_size(if bytes.len() > Self::MAX_FILE_BYTES { bytes.len() } else { said() })?;
+        }
+        // Newer rules may bring games and inputs that we can't read, and then the version is the real cause.
+        let File { rules, game, seed, setup, inputs, claim, context } =
+            json::read(bytes).map_err(|error| {
+                json::read(bytes)
+                    .ok()
+                    .and_then(|Version { rules }| Refusal::check_rules(rules).err())
+                    .unwrap_or(error)
+            })?;
+        Refusal::check_rules(rules)?;
+        Ok(Self { rules, seed, setup: setup.for_game(game)?, inputs, claim, context })
+    }
+
+    /// The compact form.
+    pub fn to_compact(&self) -> Vec<u8> {
+        let Self { rules, seed, setup, inputs, claim, context } = self;
+        COMPACT.encode(&(rules, seed, setup, PackedLog::pack(inputs), claim, context))
+    }
+}
+
+pub(crate) fn check_size(bytes: usize) -> Result<(), Refusal> {
+    if bytes > MAX_REPLAY_BYTES {
+        return Err(Refusal::new(Code::TooLarge, "a replay has at most 1 MiB, and this has more"));
+    }
+    Ok(())
+}
+
+impl Serialize for Replay {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self { rules, seed, setup, inputs, claim, context } = self.clone();
+        File { rules, game: setup.game(), seed, setup: (&setup).into(), inputs, claim, context }
+            .serialize(serializer)
+    }
+}
+
+impl JsonSchema for Replay {
+    fn schema_name() -> std::borrow::Cow<'static, str> {
+        File::schema_name()
+    }
+
+    fn json_schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        File::json_schema(generator)
+    }
+}

@@ -1,0 +1,7 @@
+//! From a replay to a verdict, and the signals of automated play. This crate knows nothing of wallets.
+
+mod judge;
+mod signals;
+mod trail;
+
+pub use judge::{EARLY_GRACE_MS, Simulation, simulate, verify};

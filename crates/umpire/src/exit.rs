@@ -1,0 +1,39 @@
+//! How a command's result becomes an exit status.
+
+use std::{
+    io::{self, Write},
+    process::ExitCode,
+};
+
+use crate::terminal;
+
+pub(crate) const HELP: &str =
+    "Exit status: 0 fine, 1 the check failed or the request was refused, 2 bad usage or unreadable input.";
+
+/// What a command that ran to its end found. Of several findings, the greatest stands.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Finding {
+    Fine = 0,
+    /// A check failed or a request was refused, and the command has said so.
+    Failed = 1,
+    /// Some input couldn't be read, and the command has said so.
+    Unreadable = 2,
+}
+
+/// An error that is a refusal or a failed check, and not the caller's bad usage: it exits with 1, not 2.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub(crate) struct Refused(pub(crate) String);
+
+/// Reports an error, if there was one, and gives the exit status.
+pub(crate) fn status(result: anyhow::Result<Finding>) -> ExitCode {
+    let finding = result.unwrap_or_else(|error| {
+        if error.is::<terminal::PipeClosed>() {
+            return Finding::Fine;
+        }
+        // With standard error closed too, there is nobody left to tell.
+        let _ = writeln!(io::stderr(), "umpire: {}", terminal::lines(&format!("{error:#}")));
+        if error.is::<Refused>() { Finding::Failed } else { Finding::Unreadable }
+    });
+    ExitCode::from(finding as u8)
+}

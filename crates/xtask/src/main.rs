@@ -1,0 +1,25 @@
+//! Project chores, run as `cargo xtask`. Each installs what it needs.
+
+mod install;
+mod shell;
+mod test;
+
+use anyhow::bail;
+
+const USAGE: &str = "\
+Usage: cargo xtask COMMAND
+
+  test    Install what is missing, then run the formatters, the linters and every test";
+
+fn main() -> anyhow::Result<()> {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
+    match arguments.as_slice() {
+        ["test"] => test::run(),
+        [] | ["help" | "--help" | "-h"] => {
+            println!("{USAGE}");
+            Ok(())
+        }
+        other => bail!("unknown command `{}`\n\n{USAGE}", other.join(" ")),
+    }
+}
