@@ -8,7 +8,6 @@ use super::{Ammo, Angle, Board, Cells, Flight, Goal, Level, queue::Queue};
 use crate::Seed;
 
 const SHOTS_PER_DROP: u32 = 5;
-const DANGER_ROW: u8 = 12;
 const LAST_SHOT_BONUS: u32 = 100;
 const STILL_CEILING_BONUS: u32 = 200;
 
@@ -66,6 +65,9 @@ pub struct Attempt {
 }
 
 impl Attempt {
+    /// The attempt fails once a bubble's row plus the ceiling's drops reaches this.
+    pub const DANGER_ROW: u8 = 12;
+
     /// Starts `level` as the session's attempt `number`, counted from 1.
     pub fn new(seed: &Seed, number: usize, level: Level) -> Self {
         let queue = Queue::new(seed, number, level.specials(), &level.board);
@@ -100,6 +102,11 @@ impl Attempt {
     /// Shots not yet fired.
     pub fn shots_left(&self) -> u32 {
         self.level.shots.saturating_sub(self.shots)
+    }
+
+    /// How many more shots bring the ceiling down: 1 to 5.
+    pub fn shots_until_drop(&self) -> u32 {
+        SHOTS_PER_DROP - self.shots % SHOTS_PER_DROP
     }
 
     /// How many shots in a row have just popped something.
@@ -151,7 +158,8 @@ impl Attempt {
         self.score += bonus;
         let ceiling_dropped = !won && self.shots.is_multiple_of(SHOTS_PER_DROP);
         self.ceiling += u8::from(ceiling_dropped);
-        let crossed = self.board.occupied().lowest_row().is_some_and(|row| row + self.ceiling >= DANGER_ROW);
+        let crossed =
+            self.board.occupied().lowest_row().is_some_and(|row| row + self.ceiling >= Self::DANGER_ROW);
         if won {
             self.end = Some(AttemptEnd::Won);
         } else if crossed || self.shots_left() == 0 {
