@@ -1,7 +1,9 @@
 //! The command line.
 
 mod exit;
+mod report;
 mod terminal;
+mod testing;
 
 use std::process::ExitCode;
 
@@ -22,6 +24,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    #[command(flatten)]
+    Testing(testing::Command),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -31,8 +35,9 @@ fn main() -> ExitCode {
     exit::status(run(command, json))
 }
 
-fn run(command: Command, _json: bool) -> anyhow::Result<Finding> {
+fn run(command: Command, json: bool) -> anyhow::Result<Finding> {
     match command {
+        Command::Testing(command) => testing::run(command, json),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "umpire", &mut script);

@@ -1,0 +1,116 @@
+//! One self-contained web page that shows a play: no scripts, and no requests.
+
+mod bubble;
+mod rhythm;
+mod wind;
+
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+use umpire_games::{AnyGame, Outcome};
+use umpire_protocol::{Replay, Verdict};
+
+use crate::{
+    terminal::safe,
+    testing::{steps, wording},
+};
+
+/// The page for a replay and its verdict, with `facts` as a table. `title` and `facts` may be anybody's text.
+pub(crate) fn page(
+    replay: &Replay,
+    verdict: &Verdict,
+    title: &str,
+    facts: &[(String, String)],
+) -> anyhow::Result<String> {
+    let steps = steps::of(replay)?;
+    let simulation = umpire_verify::simulate(replay)?;
+    let play = match (&simulation.game, &simulation.outcome) {
+        (AnyGame::Rhythm(game), _) => rhythm::draw(game, &steps),
+        (_, Outcome::Bubble(outcome)) => bubble::draw(outcome, &steps),
+        (AnyGame::Wind(_), _) => wind::draw(replay, &steps),
+        _ => html! {},
+    };
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'";
+                title { (safe(title)) }
+                style { (PreEscaped(include_str!("page.css"))) }
+            }
+            body {
+                header {
+                    h1 { (safe(title)) }
+                    p.quiet { (wording::setup(&replay.setup)) }
+                }
+                (judgement(replay, verdict))
+                (signals(verdict))
+                @if !facts.is_empty() {
+                    section {
+                        h2 { "Session" }
+                        table.facts {
+                            @for (name, value) in facts { tr { th scope="row" { (safe(name)) } td { (safe(value)) } } }
+                        }
+                    }
+                }
+                (play)
+                section {
+                    details {
+                        summary { "Every step (" (steps.len()) ")" }
+                        table.steps {
+                            tr { th { "ms" } th { "Score" } th { "What happened" } }
+                            @for step in &steps { tr { td { (step.at) } td { (step.score) } td { (step.text) } } }
+                        }
+                    }
+                }
+                footer.quiet { "Rules version " (replay.rules) ", seed " code { (replay.seed) } }
+            }
+        }
+    };
+    Ok(page.into_string())
+}
+
+fn judgement(replay: &Replay, verdict: &Verdict) -> Markup {
+    let mut figures = vec![("Simulated score", verdict.outcome.score().to_string())];
+    figures.extend(replay.claim.as_ref().map(|claim| ("Claimed score", claim.score.to_string())));
+    match &verdict.outcome {
+        Outcome::Rhythm(song) => {
+            figures.push(("Ending", song.end.to_string()));
+            figures.extend(song.tier.map(|tier| ("Tier", tier.to_string())));
+            figures.push(("Max combo", song.max_combo.to_string()));
+        }
+        Outcome::Bubble(session) => {
+            let stars: u32 = session.attempts.iter().map(|attempt| u32::from(attempt.stars)).sum();
+            figures.extend([("Attempts", session.attempts.len().to_string()), ("Stars", stars.to_string())]);
+        }
+        Outcome::Wind(session) => {
+            figures.extend([("Ending", session.end.to_string()), ("Rounds", session.rounds.to_string())]);
+        }
+        _ => {}
+    }
+    html! {
+        section.verdict.(verdict.status) {
+            h2 { span.status { (verdict.status) } @if let Some(reason) = verdict.reason { " " code { (reason) } } }
+            @if let Some(detail) = &verdict.detail { p { (safe(detail)) } }
+            dl.figures { @for (name, value) in figures { div { dt { (name) } dd { (value) } } } }
+        }
+    }
+}
+
+fn signals(verdict: &Verdict) -> Markup {
+    html! {
+        section.flagged[!verdict.signals.is_empty()] {
+            h2 { "Signals" }
+            @if verdict.signals.is_empty() { p.quiet { "None was raised." } }
+            @for signal in &verdict.signals {
+                p {
+                    code { (signal.name) } " " (safe(&signal.explanation))
+                    br;
+                    small.quiet {
+                        (signal.figures.iter().map(|(name, value)| safe(format!("{name} {value}"))).collect::<Vec<_>>().join(", "))
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,42 @@
+//! The testers' commands. They work on files, and need no service.
+
+mod batch;
+mod bot;
+mod deal;
+mod files;
+mod fixtures;
+pub(crate) mod layout;
+mod output;
+pub(crate) mod steps;
+mod trace;
+mod verify;
+pub(crate) mod wording;
+
+use clap::Subcommand;
+
+use crate::exit::Finding;
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Show what a seed deals
+    Deal(deal::Table),
+    /// Play a game, and print the replay file
+    Bot(bot::Arguments),
+    /// Re-simulate replay files, with no service
+    Verify(verify::Arguments),
+    /// Show a replay step by step
+    Trace(trace::Arguments),
+    /// Compare golden fixtures, or record their results
+    #[command(subcommand)]
+    Fixtures(fixtures::Command),
+}
+
+pub(crate) fn run(command: Command, json: bool) -> anyhow::Result<Finding> {
+    match command {
+        Command::Deal(table) => deal::run(&table, json),
+        Command::Bot(arguments) => bot::run(&arguments),
+        Command::Verify(arguments) => verify::run(&arguments, json),
+        Command::Trace(arguments) => trace::run(&arguments, json),
+        Command::Fixtures(command) => fixtures::run(command, json),
+    }
+}
