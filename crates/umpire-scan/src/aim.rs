@@ -1,0 +1,152 @@
+//! `solver_aim`: Bubble shots that keep landing on the one angle that a program would pick.
+//!
+//! Choosing the best cell proves nothing, as the game draws an aim line. But dozens of angles reach each cell,
+//! and a person can't see which of them is the exact middle or the very last.
+
+use bincode::{Decode, Encode};
+use umpire_games::{
+    Action, AnyGame, Game, Input,
+    bubble::{Angle, Attempt},
+};
+use umpire_protocol::{Replay, SessionId, Signal, SignalName};
+
+use crate::session::Case;
+
+const FEWEST_MATCHES: u32 = 12;
+/// Arrow keys reach so few angles that a person can match by care alone. So some matches must lie between
+/// multiples of `KEY_STEP_TENTHS`.
+const FEWEST_FINE_MATCHES: u32 = 4;
+const KEY_STEP_TENTHS: i32 = 5;
+/// One shot in this many may break the habit.
+const SHOTS_PER_LAPSE: u32 = 10;
+
+/// A way in which programs choose among the angles that reach a cell.
+#[derive(Clone, Copy)]
+enum Habit {
+    Solver,
+    Middle,
+    Edge,
+}
+
+const HABITS: [Habit; 3] = [Habit::Solver, Habit::Middle, Habit::Edge];
+
+impl Habit {
+    fn shows_in(self, attempt: &Attempt, angle: Angle) -> bool {
+        let flight = attempt.aim(angle);
+        let beside = |step: i32| Angle::new(angle.tenths() + step).ok().map(|other| attempt.aim(other));
+        let lands_alike = |step| beside(step).is_some_and(|other| other.landed == flight.landed);
+        match self {
+            Self::Solver => umpire_bots::solve(attempt).angle == angle,
+            Self::Middle => {
+                let room =
+                    (1..).take_while(|&step| lands_alike(step) && lands_alike(-step)).last().unwrap_or(0);
+                // A run of even width has two middles.
+                [1, -1]
+                    .into_iter()
+                    .all(|side| !(lands_alike(side * (room + 1)) && lands_alike(side * (room + 2))))
+            }
+            Self::Edge => [1, -1]
+                .into_iter()
+                .filter_map(beside)
+                .any(|other| (other.landed, other.banked) != (flight.landed, flight.banked)),
+        }
+    }
+
+    fn angle(self) -> &'static str {
+        match self {
+            Self::Solver => "the angle that Umpire's own solver picks",
+            Self::Middle => "the middle of the angles that reach their cell",
+            Self::Edge => "the last angle that still reaches their cell",
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Encode, Decode)]
+struct Count {
+    shots: u32,
+    matches: u32,
+    fine_matches: u32,
+}
+
+impl Count {
+    fn lapses(self) -> u32 {
+        self.shots - self.matches
+    }
+
+    /// With one lapse to spare, so that a habit can survive its first shot.
+    fn is_broken(self) -> bool {
+        self.lapses() > 1 + self.shots / SHOTS_PER_LAPSE
+    }
+
+    fn is_telling(self) -> bool {
+        self.matches >= FEWEST_MATCHES
+            && self.fine_matches >= FEWEST_FINE_MATCHES
+            && self.lapses() * SHOTS_PER_LAPSE <= self.shots
+    }
+
+    fn plus(self, other: Self) -> Self {
+        Self {
+            shots: self.shots + other.shots,
+            matches: self.matches + other.matches,
+            fine_matches: self.fine_matches + other.fine_matches,
+        }
+    }
+}
+
+/// How far one session kept to each habit.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Encode, Decode)]
+pub(crate) struct Aim([Count; HABITS.len()]);
+
+impl Aim {
+    /// Stops looking for a habit once it is broken, so an honest session costs two calls of the solver.
+    pub(crate) fn of(replay: &Replay, inputs: &[Input]) -> Option<Self> {
+        let Ok(AnyGame::Bubble(mut game)) = AnyGame::new(&replay.seed, &replay.setup) else { return None };
+        let mut counts = [Count::default(); HABITS.len()];
+        for &input in inputs {
+            // Straight up and the launcher's stops are exact for anybody.
+            if let Action::Shoot { angle } = input.action
+                && ![0, Angle::LIMIT].contains(&angle.abs())
+            {
+                let (attempt, angle) = (game.attempt()?, Angle::new(angle).ok()?);
+                for (count, habit) in counts.iter_mut().zip(HABITS).filter(|(count, _)| !count.is_broken()) {
+                    let matches = u32::from(habit.shows_in(attempt, angle));
+                    let fine_matches = matches * u32::from(angle.tenths() % KEY_STEP_TENTHS != 0);
+                    *count = count.plus(Count { shots: 1, matches, fine_matches });
+                }
+                if counts.iter().all(|count| count.is_broken()) {
+                    break;
+                }
+            }
+            game.apply(input).ok()?;
+        }
+        (counts[0].shots > 0).then_some(Self(counts))
+    }
+}
+
+/// Pools only sessions in a row, so that a long history's lucky shots don't add up.
+pub(crate) fn judge(history: &[(SessionId, Aim)]) -> Option<Case> {
+    HABITS.into_iter().enumerate().find_map(|(index, habit)| {
+        let (mut total, mut sessions) = (Count::default(), Vec::new());
+        for streak in history.split(|(_, aim)| aim.0[index].is_broken()) {
+            let count = streak.iter().fold(Count::default(), |count, (_, aim)| count.plus(aim.0[index]));
+            if count.is_telling() {
+                total = total.plus(count);
+                sessions.extend(streak.iter().map(|(session, _)| *session));
+            }
+        }
+        (!sessions.is_empty()).then(|| (sessions, signal(habit, total)))
+    })
+}
+
+fn signal(habit: Habit, Count { shots, matches, .. }: Count) -> Signal {
+    let explanation = format!(
+        "{matches} of {shots} shots are at {}, to a tenth of a degree, which is finer than people aim.",
+        habit.angle()
+    );
+    let figures = [
+        ("shots", f64::from(shots)),
+        ("matching_shots", f64::from(matches)),
+        ("threshold_share", 1.0 - 1.0 / f64::from(SHOTS_PER_LAPSE)),
+    ];
+    Signal::new(SignalName::SolverAim, explanation, &figures)
+}
