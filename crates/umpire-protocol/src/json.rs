@@ -49,13 +49,17 @@ pub fn read<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Refusal> {
         None => return Err(Refusal::malformed("expected a JSON object, but it is empty")),
     }
     let text = tidy(&text)?;
-    // Keeping track of the path is slow, so only a failure pays for it.
-    serde_json::from_str(&text).map_err(|error| {
-        let path = serde_path_to_error::deserialize::<_, T>(&mut serde_json::Deserializer::from_str(&text))
-            .err()
-            .map(|error| error.path().to_string());
-        Refusal::malformed(explain(&error, path.as_deref()))
-    })
+    // Keeping track of the path is slow, so only a failure pays for it. WebAssembly has room for one reader only.
+    if cfg!(not(target_family = "wasm"))
+        && let Ok(value) = serde_json::from_str(&text)
+    {
+        return Ok(value);
+    }
+    let mut reader = serde_json::Deserializer::from_str(&text);
+    let value = serde_path_to_error::deserialize(&mut reader)
+        .map_err(|error| Refusal::malformed(explain(error.inner(), Some(&error.path().to_string()))))?;
+    reader.end().map_err(|error| Refusal::malformed(explain(&error, None)))?;
+    Ok(value)
 }
 
 fn explain(error: &serde_json::Error, path: Option<&str>) -> String {

@@ -6,6 +6,8 @@ mod cells;
 mod direction;
 mod flight;
 mod levels;
+#[cfg(target_family = "wasm")]
+mod packing;
 mod queue;
 mod session;
 
