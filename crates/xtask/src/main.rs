@@ -3,19 +3,25 @@
 mod install;
 mod shell;
 mod test;
+mod wasm_toolchain;
+mod web;
 
 use anyhow::bail;
 
 const USAGE: &str = "\
 Usage: cargo xtask COMMAND
 
-  test    Install what is missing, then run the formatters, the linters and every test";
+  test    Install what is missing, then run the formatters, the linters and every test
+  web     Build the npm package and the arcade. --serve runs the arcade, and --test runs their tests";
 
 fn main() -> anyhow::Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
     match arguments.as_slice() {
         ["test"] => test::run(),
+        ["web"] => web::build(),
+        ["web", "--serve"] => web::serve(),
+        ["web", "--test"] => web::test(),
         [] | ["help" | "--help" | "-h"] => {
             println!("{USAGE}");
             Ok(())

@@ -1,0 +1,118 @@
+/** Stands in for a studio's servers, on loopback: runs Umpire, serves the arcade, and logs anyone in. */
+
+import { execFile, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdir, readFile, writeFile } from "node:fs/promises";
+import { createServer, type IncomingMessage } from "node:http";
+import type { AddressInfo } from "node:net";
+import { extname, join } from "node:path";
+import { createInterface } from "node:readline";
+import { promisify } from "node:util";
+
+export interface Login {
+  url: string;
+  player: string;
+  token: string;
+  sandbox: boolean;
+}
+
+export interface HostOptions {
+  /** The `umpire` program. */
+  program: string;
+  /** Where the ledger and its config go. */
+  folder: string;
+  /** The arcade's. The service takes the next. With 0, both take any that is free. */
+  port: number;
+  sandbox: boolean;
+}
+
+export interface Host {
+  url: string;
+  /** Runs an `umpire` command on this host's ledger. */
+  umpire(...words: string[]): Promise<string>;
+  login(player: string): Promise<Login>;
+  grant(
+    player: string,
+    grant: { request_id: string; reason: string } & Record<string, unknown>,
+  ): Promise<void>;
+  /** Settles when the service has ended. */
+  ended: Promise<unknown>;
+  close(): Promise<void>;
+}
+
+const PACKAGE = new URL("../../", import.meta.url);
+const MEDIA_TYPES: Record<string, string> = {
+  ".html": "text/html",
+  ".css": "text/css",
+  ".js": "text/javascript",
+  ".wasm": "application/wasm",
+};
+/** Enough for level 5, which opens Rhythm Tap. */
+const WELCOME = { request_id: "arcade-welcome", reason: "Welcome to the arcade", xp: 156 };
+
+export async function startHost({ program, folder, port, sandbox }: HostOptions): Promise<Host> {
+  const pages = createServer().listen(port, "127.0.0.1");
+  await once(pages, "listening");
+  const url = `http://127.0.0.1:${(pages.address() as AddressInfo).port}`;
+
+  const [data, config] = [join(folder, "ledger"), join(folder, "umpire.toml")];
+  await mkdir(folder, { recursive: true });
+  await writeFile(config, `[http]\ncors_origins = ["${url}"]\n`);
+  const serve = ["serve", "--data", data, "--config", config, "--listen", `127.0.0.1:${port && port + 1}`];
+  const service = spawn(program, sandbox ? [...serve, "--sandbox"] : serve, {
+    stdio: ["ignore", "pipe", "inherit"],
+  });
+  const ended = once(service, "exit").finally(() => pages.close().closeAllConnections());
+  const failed = ended.then(() => Promise.reject(new Error("`umpire serve` ended before it was ready")));
+  const [serviceUrl] = await Promise.race([once(createInterface(service.stdout), "line"), failed]);
+
+  const host: Host = {
+    url,
+    ended,
+    umpire: async (...words) =>
+      (await promisify(execFile)(program, [...words, "--data", data])).stdout.trim(),
+    async login(player) {
+      await host.grant(player, WELCOME);
+      return { url: serviceUrl, player, token: await host.umpire("token", `--player=${player}`), sandbox };
+    },
+    async grant(player, grant) {
+      const token = await host.umpire("token", "--staff", "arcade", "--role", "backend");
+      const headers = { Authorization: `Bearer ${token}`, "Content-Type": "application/json" };
+      const route = `${serviceUrl}/v1/players/${encodeURIComponent(player)}/grants`;
+      const response = await fetch(route, { method: "POST", headers, body: JSON.stringify(grant) });
+      if (!response.ok) throw new Error(`the grant was refused: ${await response.text()}`);
+    },
+    async close() {
+      service.kill();
+      await ended;
+    },
+  };
+  pages.on("request", (request, response) => {
+    const reply = ([status, type, body]: Answer) =>
+      response.writeHead(status, { "Content-Type": type, "Cache-Control": "no-store" }).end(body);
+    answer(host, request).then(reply, (error) => reply([400, "text/plain", String(error)]));
+  });
+  return host;
+}
+
+type Answer = [status: number, type: string, body: string | Buffer];
+
+async function answer(host: Host, request: IncomingMessage): Promise<Answer> {
+  // Another site's name, pointed at loopback, must not be given tokens.
+  if (`http://${request.headers.host}` !== host.url)
+    return [403, "text/plain", `The arcade is at ${host.url}`];
+  const { pathname, searchParams } = new URL(request.url ?? "/", host.url);
+  if (pathname === "/login") {
+    return [200, "application/json", JSON.stringify(await host.login(searchParams.get("player") || "guest"))];
+  }
+  const file = fileOf(pathname);
+  const body = file && (await readFile(new URL(file, PACKAGE)).catch(() => undefined));
+  return body ? [200, MEDIA_TYPES[extname(file)] ?? "text/plain", body] : [404, "text/plain", "Not found"];
+}
+
+function fileOf(path: string): string | undefined {
+  if (path === "/") return "arcade/index.html";
+  if (path === "/style.css") return "arcade/style.css";
+  if (/^\/dist(\/\w+)+\.(js|wasm)$/.test(path)) return `.${path}`;
+  return /^\/arcade(\/\w+)+\.js$/.test(path) ? `build${path}` : undefined;
+}

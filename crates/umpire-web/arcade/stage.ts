@@ -1,0 +1,121 @@
+/** A canvas of 360 by 560 units, with its frame loop, pause and effects. */
+
+import type { Game, Point } from "umpire-web";
+import { button, dialog, element, labelled } from "./dom.js";
+
+export const WIDTH = 360;
+export const HEIGHT = 560;
+
+/** Draws an effect that is `progress` of the way through, from 0 to 1. */
+type Effect = (progress: number) => void;
+
+export class Stage {
+  readonly canvas = element("canvas", "");
+  readonly pen = this.canvas.getContext("2d") as CanvasRenderingContext2D;
+  readonly pauseButton = labelled(
+    "Pause",
+    button("round", () => void this.#pause(), "❚❚"),
+  );
+  readonly #game: Game;
+  readonly #leaving = new AbortController();
+  #effects: { from: number; ms: number; draw: Effect }[] = [];
+  #quit = false;
+
+  constructor(game: Game) {
+    this.#game = game;
+    const scale = devicePixelRatio * Math.min(innerWidth / WIDTH, innerHeight / HEIGHT);
+    Object.assign(this.canvas, { width: WIDTH * scale, height: HEIGHT * scale });
+    this.pen.scale(scale, scale);
+    this.on("blur", () => void this.#pause());
+    this.on("pagehide", () => void this.#pause());
+    this.on("contextmenu", (event) => event.preventDefault());
+    this.on("keydown", (event) => {
+      if (event.key !== "Escape" || game.paused) return;
+      // Otherwise the same key closes the dialog that it opened.
+      event.preventDefault();
+      void this.#pause();
+    });
+  }
+
+  /** Listens for as long as the stage runs. */
+  on<Name extends keyof WindowEventMap>(name: Name, listener: (event: WindowEventMap[Name]) => void): void {
+    addEventListener(name, listener, { signal: this.#leaving.signal });
+  }
+
+  /** Plays, calling `frame` until it returns false. Tells whether it got there without the player quitting. */
+  async run(frame: (time: number) => boolean): Promise<boolean> {
+    this.#game.play();
+    for (let going = true; going && !this.#quit; ) {
+      this.#game.advance(await new Promise<number>(requestAnimationFrame));
+      const time = this.#game.time;
+      this.pen.clearRect(0, 0, WIDTH, HEIGHT);
+      going = frame(time);
+      this.#effects = this.#effects.filter(({ from, ms }) => time < from + ms);
+      for (const { from, ms, draw } of this.#effects) {
+        this.pen.globalAlpha = Math.min(1, 2 - (2 * (time - from)) / ms);
+        if (time >= from) draw((time - from) / ms);
+      }
+      this.pen.globalAlpha = 1;
+    }
+    this.#leaving.abort();
+    return !this.#quit;
+  }
+
+  /** Where a pointer is, in the canvas's units. */
+  locate(event: PointerEvent): Point {
+    const { left, top, width } = this.canvas.getBoundingClientRect();
+    return { x: ((event.clientX - left) * WIDTH) / width, y: ((event.clientY - top) * WIDTH) / width };
+  }
+
+  /** Adds an effect that fades out. It runs on game time, so it stops in a pause. */
+  effect(ms: number, draw: Effect, from = this.#game.time): void {
+    this.#effects.push({ from, ms, draw });
+  }
+
+  burst({ x, y }: Point, colour: string, sparks: number): void {
+    const turn = Math.random();
+    this.effect(450, (progress) => {
+      for (let spark = 0; spark < sparks; spark++) {
+        const angle = turn + (2 * Math.PI * spark) / sparks;
+        const reach = 14 + (spark % 2 ? 30 : 46) * Math.sqrt(progress);
+        this.disc(
+          { x: x + reach * Math.cos(angle), y: y + reach * Math.sin(angle) },
+          5 - 4 * progress,
+          colour,
+        );
+      }
+    });
+  }
+
+  disc({ x, y }: Point, radius: number, fill: string): void {
+    this.pen.fillStyle = fill;
+    this.pen.beginPath();
+    this.pen.arc(x, y, radius, 0, 2 * Math.PI);
+    this.pen.fill();
+  }
+
+  box(x: number, y: number, width: number, height: number, fill: string | CanvasGradient, radius = 0): void {
+    this.pen.fillStyle = fill;
+    this.pen.beginPath();
+    this.pen.roundRect(x, y, width, height, radius);
+    this.pen.fill();
+  }
+
+  text(words: string, { x, y }: Point, size: number, fill = "#fff"): void {
+    Object.assign(this.pen, {
+      font: `800 ${size}px system-ui, sans-serif`,
+      textAlign: "center",
+      textBaseline: "middle",
+      fillStyle: fill,
+    });
+    this.pen.fillText(words, x, y);
+  }
+
+  async #pause(): Promise<void> {
+    if (this.#game.paused) return;
+    this.#game.pause();
+    this.pauseButton.blur();
+    this.#quit = (await dialog("Paused", [], { Resume: true, Quit: true })) === "Quit";
+    if (!this.#quit) this.#game.play();
+  }
+}

@@ -1,0 +1,28 @@
+/** Umpire's game engines, and a client for its service. docs/clients.md is the manual. */
+
+export type * from "./api.js";
+export type {
+  AimLine,
+  Ammo,
+  Attempt,
+  BubbleGame,
+  BubbleState,
+  Cell,
+  Colour,
+  Goal,
+  Piece,
+  Point,
+  Shot,
+  Special,
+} from "./bubble.js";
+export { Client, type ClientOptions, type StartOptions } from "./client.js";
+export { type AnyGame, createGame, type Deal, type Games } from "./deal.js";
+export { loadEngine } from "./engine.js";
+export { type ErrorCode, UmpireError } from "./error.js";
+export type { Game, GameOptions } from "./game.js";
+export type { Outbox } from "./outbox.js";
+export type * from "./replay.js";
+export type { Chart, Judgement, Note, NoteState, Press, Rating, RhythmGame, RhythmState } from "./rhythm.js";
+export type { KeyValueStorage } from "./store.js";
+export { commitment, finalHash, type ReplaySource, verify } from "./verify.js";
+export type { WindGame, WindState } from "./wind.js";

@@ -1,0 +1,103 @@
+//! One game in progress, as JavaScript holds it.
+
+use serde::Serialize;
+use umpire_games::{
+    AnyGame, Game, Input, InputError,
+    bubble::Angle,
+    wind::{ROUNDS, WindEnd},
+};
+use wasm_bindgen::prelude::wasm_bindgen;
+
+use crate::{bubble, json, read, rhythm, thrown};
+
+/// A game in progress. It keeps no clock and no log: the TypeScript around it does.
+#[wasm_bindgen]
+pub struct Engine(AnyGame);
+
+#[derive(Serialize)]
+struct WindState {
+    end: Option<WindEnd>,
+    tension: u32,
+    round: u32,
+    rounds: usize,
+}
+
+#[wasm_bindgen]
+impl Engine {
+    /// Deals the game of a replay file, and leaves its inputs unplayed.
+    #[wasm_bindgen(constructor)]
+    pub fn new(file: &[u8]) -> Result<Self, String> {
+        let replay = read(file)?;
+        AnyGame::new(&replay.seed, &replay.setup).map(Self).map_err(|error| thrown(error.into()))
+    }
+
+    /// Applies one input, and tells what it did. A refused input changes nothing.
+    pub fn apply(&mut self, input: &str) -> Result<String, String> {
+        let input: Input = umpire_protocol::json::read(input.as_bytes())
+            .map_err(|error| format!("invalid_input: {error}"))?;
+        match &mut self.0 {
+            AnyGame::Rhythm(game) => game.apply(input).map(|effect| json(&rhythm::effect_name(effect))),
+            AnyGame::Bubble(game) => bubble::apply(game, input).map(|shot| json(&shot)),
+            AnyGame::Wind(game) => game.apply(input).map(|gain| json(&gain)),
+            other => other.apply(input).map(|nothing| json(&nothing)),
+        }
+        .map_err(refused)
+    }
+
+    /// Lets everything happen that is due up to and at `to`.
+    pub fn advance(&mut self, to: u32) {
+        self.0.advance(to);
+    }
+
+    /// What a renderer needs of the state.
+    pub fn state(&self) -> String {
+        match &self.0 {
+            AnyGame::Rhythm(game) => json(&rhythm::State::of(game)),
+            AnyGame::Bubble(game) => json(&bubble::State::of(game)),
+            AnyGame::Wind(game) => json(&WindState {
+                end: game.end(),
+                tension: game.score(),
+                round: game.round(),
+                rounds: ROUNDS,
+            }),
+            _ => json(&()),
+        }
+    }
+
+    /// Rhythm: the song's chart.
+    pub fn chart(&self) -> String {
+        json(&if let AnyGame::Rhythm(game) = &self.0 { Some(rhythm::Chart::of(game)) } else { None })
+    }
+
+    /// Bubble: the aim line at `angle`, while an attempt is under way.
+    pub fn aim(&self, angle: i32) -> Result<String, String> {
+        let angle = Angle::new(angle).map_err(refused)?;
+        Ok(json(&if let AnyGame::Bubble(game) = &self.0 { bubble::AimLine::of(game, angle) } else { None }))
+    }
+
+    /// Wind: sets this round's roll to what the service answered.
+    pub fn reveal(&mut self, succeeds: bool) {
+        if let AnyGame::Wind(game) = &mut self.0 {
+            game.reveal(succeeds);
+        }
+    }
+
+    /// The score so far.
+    pub fn score(&self) -> u32 {
+        self.0.score()
+    }
+
+    /// The hash of the state.
+    pub fn hash(&self) -> String {
+        self.0.state_hash().to_string()
+    }
+
+    /// Ends the log, and gives the outcome.
+    pub fn finish(&mut self) -> String {
+        json(&self.0.finish())
+    }
+}
+
+fn refused(error: InputError) -> String {
+    format!("invalid_input: {error}")
+}

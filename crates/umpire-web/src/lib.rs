@@ -1,0 +1,51 @@
+//! The games and the verifier as WebAssembly. This crate knows nothing of the ledger, or of the network.
+//!
+//! Values cross to JavaScript as JSON text, and `client/` gives them their types. An error is thrown as the text
+//! `CODE: DETAIL`.
+
+mod bubble;
+mod engine;
+mod rhythm;
+
+pub use engine::Engine;
+use serde::Serialize;
+use umpire_games::{Game, RULES_VERSION, Seed};
+use umpire_protocol::{Refusal, Replay};
+use wasm_bindgen::prelude::wasm_bindgen;
+
+/// The verdict on a replay file, in either encoding.
+#[wasm_bindgen]
+pub fn verify(file: &[u8]) -> Result<String, String> {
+    Ok(json(&umpire_verify::verify(&read(file)?).map_err(thrown)?))
+}
+
+/// The hash of the state in which a replay file ends.
+#[wasm_bindgen]
+pub fn final_hash(file: &[u8]) -> Result<String, String> {
+    Ok(umpire_verify::simulate(&read(file)?).map_err(thrown)?.game.state_hash().to_string())
+}
+
+/// The commitment to a hidden seed.
+#[wasm_bindgen]
+pub fn commitment(hidden_seed: &str) -> Result<String, String> {
+    let seed = hidden_seed.parse::<Seed>().map_err(|error| format!("malformed: the seed: {error}"))?;
+    Ok(seed.commitment().to_string())
+}
+
+/// The newest rules version that this build plays.
+#[wasm_bindgen]
+pub fn rules_version() -> u32 {
+    RULES_VERSION
+}
+
+fn read(file: &[u8]) -> Result<Replay, String> {
+    Replay::read(file).map_err(thrown)
+}
+
+fn thrown(refusal: Refusal) -> String {
+    format!("{}: {}", refusal.code, refusal.detail)
+}
+
+fn json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("every key is a string")
+}
