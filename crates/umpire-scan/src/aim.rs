@@ -13,10 +13,6 @@ use umpire_protocol::{Replay, SessionId, Signal, SignalName};
 use crate::session::Case;
 
 const FEWEST_MATCHES: u32 = 12;
-/// Arrow keys reach so few angles that a person can match by care alone. So some matches must lie between
-/// multiples of `KEY_STEP_TENTHS`.
-const FEWEST_FINE_MATCHES: u32 = 4;
-const KEY_STEP_TENTHS: i32 = 5;
 /// One shot in this many may break the habit.
 const SHOTS_PER_LAPSE: u32 = 10;
 
@@ -65,7 +61,9 @@ impl Habit {
 struct Count {
     shots: u32,
     matches: u32,
-    fine_matches: u32,
+    /// The greatest common divisor of the matching angles. Arrow keys move in steps of over a tenth of a degree,
+    /// and reach so few angles that a person can match by care alone.
+    step_tenths: u32,
 }
 
 impl Count {
@@ -80,7 +78,7 @@ impl Count {
 
     fn is_telling(self) -> bool {
         self.matches >= FEWEST_MATCHES
-            && self.fine_matches >= FEWEST_FINE_MATCHES
+            && self.step_tenths == 1
             && self.lapses() * SHOTS_PER_LAPSE <= self.shots
     }
 
@@ -88,9 +86,13 @@ impl Count {
         Self {
             shots: self.shots + other.shots,
             matches: self.matches + other.matches,
-            fine_matches: self.fine_matches + other.fine_matches,
+            step_tenths: common_divisor(self.step_tenths, other.step_tenths),
         }
     }
+}
+
+fn common_divisor(left: u32, right: u32) -> u32 {
+    if right == 0 { left } else { common_divisor(right, left % right) }
 }
 
 /// How far one session kept to each habit.
@@ -110,8 +112,8 @@ impl Aim {
                 let (attempt, angle) = (game.attempt()?, Angle::new(angle).ok()?);
                 for (count, habit) in counts.iter_mut().zip(HABITS).filter(|(count, _)| !count.is_broken()) {
                     let matches = u32::from(habit.shows_in(attempt, angle));
-                    let fine_matches = matches * u32::from(angle.tenths() % KEY_STEP_TENTHS != 0);
-                    *count = count.plus(Count { shots: 1, matches, fine_matches });
+                    let step_tenths = matches * angle.tenths().unsigned_abs();
+                    *count = count.plus(Count { shots: 1, matches, step_tenths });
                 }
                 if counts.iter().all(|count| count.is_broken()) {
                     break;

@@ -119,6 +119,14 @@ pub(crate) const IN_SCANS: &[Trial] = &[
     spared("the solver's aim in steps of 0.5 degrees, five sessions", 0.0, 200, |dice, players| {
         shooters(dice, players, 5, |_, _, angle| (angle + 2).div_euclid(5) * 5)
     }),
+    spared(
+        "nudging by 0.2 degrees until the aim line reaches the cell, five sessions",
+        0.0,
+        200,
+        |dice, players| {
+            shooters(dice, players, 5, |_, attempt, angle| (edge(attempt, angle, -1) + 1).div_euclid(2) * 2)
+        },
+    ),
 ];
 
 /// From the best stretch of an expert to a player who misses one note in ten, evenly by ratio.
