@@ -132,11 +132,12 @@ impl SetupFields {
             GameKind::Bubble => {
                 Setup::Bubble(BubbleSetup::new(self.open_level.ok_or_else(|| missing("open_level"))?))
             }
-            _ => match self.watch.as_deref().ok_or_else(|| missing("watch"))? {
-                watch if watch.len() > 64 => {
+            _ => match WindSetup::new(self.watch.as_deref().ok_or_else(|| missing("watch"))?) {
+                // Measured in lower case, which can be longer, so that what is stored can be read again.
+                setup if setup.watch.len() > 64 => {
                     return Err(Refusal::malformed("setup: a watch's name has at most 64 bytes"));
                 }
-                watch => Setup::Wind(WindSetup::new(watch)),
+                setup => Setup::Wind(setup),
             },
         };
         setup.check()?;
@@ -208,7 +209,8 @@ impl Replay {
         check_size(bytes.len())?;
         Refusal::check_rules(crate::binary::decode_start(COMPACT.body(bytes)?)?.0)?;
         let (rules, seed, setup, log, claim, context): CompactFields = COMPACT.decode(bytes)?;
-        setup.check()?;
+        // Both encodings must allow the same setups, and mean the same by them.
+        let setup = SetupFields::from(&setup).for_game(setup.game())?;
         Ok(Self { rules, seed, setup, inputs: log.unpack()?, claim, context })
     }
 

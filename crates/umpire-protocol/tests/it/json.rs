@@ -1,0 +1,62 @@
+//! The lenient JSON reader.
+
+use serde_json::{Value, json};
+use umpire_protocol::{Claim, Code, json::read};
+
+fn score(number: &str) -> Result<i64, String> {
+    let claim = read::<Claim>(format!(r#"{{"score": {number}}}"#).as_bytes());
+    claim.map(|claim| claim.score).map_err(|refusal| refusal.detail)
+}
+
+#[test]
+fn a_whole_number_may_be_written_as_a_float() {
+    for number in ["1203", "1203.0", "1203.000", "1.203e3", "1.203E+3", "120300e-2"] {
+        assert_eq!(score(number), Ok(1_203), "{number}");
+    }
+    assert_eq!(score("-0.0"), Ok(0));
+    assert_eq!(score("-12.0"), Ok(-12));
+    assert_eq!(score("9007199254740993.0"), Ok((1 << 53) + 1));
+}
+
+#[test]
+fn no_other_number_is_rounded_into_one() {
+    for number in ["1203.5", "1203.0000000000000000001", "1e-1", "1e19", "1e400", "1203.", "\"1203\"", "null"]
+    {
+        assert!(score(number).is_err_and(|detail| detail.contains("line 1 column")), "{number}");
+    }
+}
+
+#[test]
+fn only_keys_and_numbers_are_tidied() {
+    let text = r#"{"KEY" : "Value 1.0 \"Quoted\": [", "Path": "C:\\", "N": [1.0, 1.5]}"#;
+    let tidied = json!({"key": "Value 1.0 \"Quoted\": [", "path": "C:\\", "n": [1, 1.5]});
+    assert_eq!(read::<Value>(text.as_bytes()), Ok(tidied));
+}
+
+#[test]
+fn a_key_given_twice_is_refused_in_any_case() {
+    let refusal = read::<Claim>(br#"{"score": 1, "SCORE": 2}"#).unwrap_err();
+    assert!(refusal.detail.contains("duplicate field `score`"), "{refusal}");
+}
+
+#[test]
+fn nesting_stops_at_32() {
+    let nested = |arrays| format!(r#"{{"a": {}{}}}"#, "[".repeat(arrays), "]".repeat(arrays));
+    assert!(read::<Value>(nested(31).as_bytes()).is_ok());
+    assert_eq!(read::<Value>(nested(32).as_bytes()).unwrap_err().code, Code::TooLarge);
+}
+
+#[test]
+fn damaged_text_is_named() {
+    for (bytes, cause) in [
+        (&b""[..], "it is empty"),
+        (b"[1]", "expected a JSON object"),
+        (b"{\n\"a\": \"\xe9\"}", "line 2 is not UTF-8"),
+        (b"\xff\xfe{\0}", "UTF-16 text is damaged"),
+        (b"{\"a\": \"\\", "truncated"),
+        (b"{} {}", "trailing characters"),
+    ] {
+        let refusal = read::<Value>(bytes).unwrap_err();
+        assert!(refusal.detail.contains(cause), "{refusal}");
+    }
+}
