@@ -7,12 +7,14 @@ mod claim;
 mod hand;
 mod rhythm;
 mod solver;
+mod trial;
 mod wind;
 
 pub use bubble::{play_out, random_move};
 pub use claim::with_trail;
 pub use rhythm::rhythm_from_timing;
 pub use solver::{Move, solve};
+pub use trial::{Shooter, Trial};
 use umpire_games::{Seed, Setup, SetupError};
 use umpire_protocol::Replay;
 

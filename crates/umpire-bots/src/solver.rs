@@ -5,7 +5,7 @@
 
 use std::cmp::Reverse;
 
-use umpire_games::bubble::{Ammo, Angle, Attempt, Cell, Cells, Flight, Special};
+use umpire_games::bubble::{Ammo, Angle, Attempt, Board, Cell, Cells, Flight, Special};
 
 use crate::bubble::nearest_angle;
 
@@ -30,13 +30,16 @@ fn target(ammo: Ammo, flight: &Flight) -> Target {
 ///
 /// Of equally good moves it takes the one without a swap, then the first cell by row and column.
 pub fn solve(attempt: &Attempt) -> Move {
-    let probes: [Flight; PROBES] =
-        std::array::from_fn(|index| attempt.aim(nearest_angle(index as i32 * PROBE_STEP - Angle::LIMIT)));
+    let probes = probes(attempt);
     let [current, next] = attempt.queue();
     let kept = best(attempt, current, &probes);
     let swapped = (next != current).then(|| best(attempt, next, &probes)).filter(|other| other.0 > kept.0);
     let (ammo, (_, Reverse(goal))) = swapped.map_or((current, kept), |other| (next, other));
     Move { swap: swapped.is_some(), angle: centre(attempt, &probes, |flight| target(ammo, flight) == goal) }
+}
+
+pub(crate) fn probes(attempt: &Attempt) -> [Flight; PROBES] {
+    std::array::from_fn(|index| attempt.aim(nearest_angle(index as i32 * PROBE_STEP - Angle::LIMIT)))
 }
 
 /// The best target for `ammo`, after its worth.
@@ -62,16 +65,17 @@ fn worth(attempt: &Attempt, ammo: Ammo, flight: &Flight) -> i32 {
         return i32::MAX;
     }
     let cleared = (impact.popped | impact.dropped).len().cast_signed();
-    let paired = match ammo {
-        Ammo::Plain(colour) => !(Cells::from(flight.landed).grown() & before.of(colour)).is_empty(),
-        Ammo::Special(_) => false,
-    };
     let ceiling = attempt.ceiling() + u8::from(attempt.shots_until_drop() == 1);
     let loses = lowest_row + ceiling >= Attempt::DANGER_ROW;
-    100 * cleared + 300 * rescued + 50 * i32::from(paired)
+    100 * cleared + 300 * rescued + 50 * i32::from(pairs(before, ammo, flight))
         - 40 * i32::from(lowest_row)
         - i32::from(flight.landed.row())
         - 100_000 * i32::from(loses)
+}
+
+/// Whether a plain bubble would land beside its own colour.
+pub(crate) fn pairs(board: &Board, ammo: Ammo, flight: &Flight) -> bool {
+    matches!(ammo, Ammo::Plain(colour) if !(Cells::from(flight.landed).grown() & board.of(colour)).is_empty())
 }
 
 /// The middle of the first widest run of angles whose flights are `on_target`. Some probe must be.
