@@ -3,7 +3,7 @@
 import type { GameName, Pet, Song } from "umpire-web";
 
 export const GAMES: Record<GameName, { icon: string; name: string; about: string }> = {
-  rhythm: { icon: "🎵", name: "Rhythm Tap", about: "Tap the notes on the beat" },
+  rhythm: { icon: "🥁", name: "Rhythm Tap", about: "Tap the notes on the beat" },
   bubble: { icon: "🍎", name: "Bubble Pop Kitchen", about: "Match three and clear the board" },
   wind: { icon: "⌚", name: "Wind Session", about: "Wind steadily, or push your luck" },
 };

@@ -71,6 +71,7 @@ export function dialog<Choice extends string>(
   title: string,
   body: Child[],
   choices: Record<Choice, boolean>,
+  onEscape?: NoInfer<Choice>,
 ): Promise<Choice> {
   return new Promise((done) => {
     const offered = (Object.keys(choices) as Choice[]).filter((choice) => choices[choice]);
@@ -79,9 +80,11 @@ export function dialog<Choice extends string>(
     );
     const box = element("dialog", "", element("h2", "", title), ...body, div("buttons", ...buttons));
     box.addEventListener("close", () => {
-      box.remove();
       // Escape closes it with no value.
-      done((box.returnValue || offered[0]) as Choice);
+      const choice = (box.returnValue as Choice) || onEscape;
+      if (!choice) return box.showModal();
+      box.remove();
+      done(choice);
     });
     document.body.append(box);
     box.showModal();

@@ -23,7 +23,7 @@ export async function home(player: Player, interrupted: string[]): Promise<HomeC
         "wallet",
         tile("coins", "🪙", figure(player.coins), "coins"),
         tile("cash", "💵", dollars(player.cash_cents), "cash"),
-        tile("energy", "⚡", figure(player.energy), "energy"),
+        tile("energy", "🔋", figure(player.energy), "energy"),
         tile("plays", "🎟️", figure(player.rewarded_plays_left), "plays left"),
       ),
       player.buff &&

@@ -54,19 +54,17 @@ async function play(game: AnyGame, player: Player): Promise<void> {
 }
 
 async function turn(): Promise<void> {
-  // What a reload or a lost network left behind comes first, so that the wallet on show includes it.
-  if (client.outbox.sessions.length > 0) await showReceipts(client.outbox.flush());
   const player = await client.player();
   const choice = await home(player, client.interrupted(player));
   if ("start" in choice) await start(choice.start, player);
   if ("resume" in choice) await play(await client.resume(choice.resume, options()), player);
 }
 
-for (;;) {
-  try {
-    await turn();
-  } catch (error) {
-    if (!(error instanceof UmpireError)) throw error;
-    await dialog("That didn't work", [element("p", "", error.message)], { OK: true });
-  }
+async function explain(error: unknown): Promise<void> {
+  if (!(error instanceof UmpireError)) throw error;
+  await dialog("That didn't work", [element("p", "", error.message)], { OK: true }, "OK");
 }
+
+// What an earlier page left behind comes first, so that the wallet on show includes it.
+if (client.outbox.sessions.length > 0) await showReceipts(client.outbox.flush()).catch(explain);
+for (;;) await turn().catch(explain);

@@ -66,7 +66,11 @@ function summary({ game, outcome }: Receipt): {
       "OK / Miss": `${ok} / ${miss}`,
       "Best combo": `${max_combo}`,
     };
-    return { icon: tier ? MEDALS[tier] : "🎵", heading: tier ? `${title(tier)}!` : `Song ${end}`, rows };
+    return {
+      icon: tier ? MEDALS[tier] : GAMES.rhythm.icon,
+      heading: tier ? `${title(tier)}!` : `Song ${end}`,
+      rows,
+    };
   }
   if (game === "bubble") {
     const lines = outcome.attempts.map(({ level, end, stars: count }, index) => [

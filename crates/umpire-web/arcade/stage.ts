@@ -20,9 +20,14 @@ export class Stage {
   readonly #leaving = new AbortController();
   #effects: { from: number; ms: number; draw: Effect }[] = [];
   #quit = false;
+  readonly #countInMs: number;
+  /** When the count-in ends, while there is one. */
+  #playAt: number | undefined;
 
-  constructor(game: Game) {
+  /** The count-in comes before the start, and after each pause. */
+  constructor(game: Game, countInMs = 0) {
     this.#game = game;
+    this.#countInMs = countInMs;
     const scale = devicePixelRatio * Math.min(innerWidth / WIDTH, innerHeight / HEIGHT);
     Object.assign(this.canvas, { width: WIDTH * scale, height: HEIGHT * scale });
     this.pen.scale(scale, scale);
@@ -30,7 +35,7 @@ export class Stage {
     this.on("pagehide", () => void this.#pause());
     this.on("contextmenu", (event) => event.preventDefault());
     this.on("keydown", (event) => {
-      if (event.key !== "Escape" || game.paused) return;
+      if (event.key !== "Escape" || this.#resting) return;
       // Otherwise the same key closes the dialog that it opened.
       event.preventDefault();
       void this.#pause();
@@ -44,9 +49,14 @@ export class Stage {
 
   /** Plays, calling `frame` until it returns false. Tells whether it got there without the player quitting. */
   async run(frame: (time: number) => boolean): Promise<boolean> {
-    this.#game.play();
+    this.#play();
     for (let going = true; going && !this.#quit; ) {
-      this.#game.advance(await new Promise<number>(requestAnimationFrame));
+      const now = await new Promise<number>(requestAnimationFrame);
+      if (this.#playAt !== undefined && now >= this.#playAt) {
+        this.#playAt = undefined;
+        this.#game.play(now);
+      }
+      this.#game.advance(now);
       const time = this.#game.time;
       this.pen.clearRect(0, 0, WIDTH, HEIGHT);
       going = frame(time);
@@ -56,6 +66,10 @@ export class Stage {
         if (time >= from) draw((time - from) / ms);
       }
       this.pen.globalAlpha = 1;
+      if (this.#playAt !== undefined) {
+        const count = Math.min(3, Math.ceil((3 * (this.#playAt - now)) / this.#countInMs));
+        this.text(`${count}`, { x: WIDTH / 2, y: 300 }, 96);
+      }
     }
     this.#leaving.abort();
     return !this.#quit;
@@ -111,11 +125,21 @@ export class Stage {
     this.pen.fillText(words, x, y);
   }
 
+  get #resting(): boolean {
+    return this.#game.paused && this.#playAt === undefined;
+  }
+
+  #play(): void {
+    if (this.#countInMs > 0) this.#playAt = performance.now() + this.#countInMs;
+    else this.#game.play();
+  }
+
   async #pause(): Promise<void> {
-    if (this.#game.paused) return;
+    if (this.#resting) return;
+    this.#playAt = undefined;
     this.#game.pause();
     this.pauseButton.blur();
-    this.#quit = (await dialog("Paused", [], { Resume: true, Quit: true })) === "Quit";
-    if (!this.#quit) this.#game.play();
+    this.#quit = (await dialog("Paused", [], { Resume: true, Quit: true }, "Resume")) === "Quit";
+    if (!this.#quit) this.#play();
   }
 }

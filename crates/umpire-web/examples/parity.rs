@@ -16,7 +16,7 @@ use umpire_games::{
 use umpire_protocol::{Replay, Verdict};
 
 /// JSON is slow to write in a build for testing, so most replays go in the compact form alone.
-const JSON_EVERY: u64 = 13;
+const JSON_EVERY: u64 = 31;
 
 #[derive(Serialize)]
 struct Line<'a> {

@@ -8,6 +8,7 @@ import { flawless, winningShots } from "./players.js";
 import { SEED } from "./programs.js";
 
 const RECEIPT = ".receipt:not(.waiting)";
+const COUNT_IN_MS = 1_800;
 const CANVAS_TOP = 60;
 const digits = (text = "") => Number(text.replace(/\D/g, ""));
 const logOf = async (session: string): Promise<ReplayFile> =>
@@ -57,6 +58,7 @@ test("Rhythm Tap pays what the screen showed", async (context) => {
   });
   const touches = flawless(chart);
   const touch = await hands(ada);
+  await pass(COUNT_IN_MS);
   let now = 0;
   for (const [index, { at, lane, do: action }] of touches.entries()) {
     await pass(at - now);
@@ -212,6 +214,38 @@ test("a game finished offline survives a reload, and is paid once", async (conte
   await page.reload();
   assert.deepEqual([await di.text(".cash b"), (await di.ledger()).cash_cents], ["$15.00", 1_500]);
   assert.equal(await page.evaluate(() => localStorage.length), 0);
+});
+
+test("a pause lets go of a held lane, and a song that is quit is settled at once", async (context) => {
+  const flo = await visit(context, "flo");
+  const { page, button, pass } = flo;
+  await button("Rhythm Tap").click();
+  const { session } = await flo.start(button("Morning Munch"));
+  await pass(COUNT_IN_MS / 2);
+  await flo.picture("count-in");
+  await pass(COUNT_IN_MS / 2);
+  await pass(300);
+  await page.keyboard.down("KeyK");
+  await pass(200);
+  await button("Pause").tap();
+  await pass(60_000);
+  await page.keyboard.press("Escape");
+  await page.locator("dialog").waitFor({ state: "detached" });
+  await pass(COUNT_IN_MS);
+  await pass(2_000);
+  await flo.picture("miss");
+  await page.keyboard.press("Escape");
+  await button("Quit").click();
+  await page.locator("dialog").waitFor({ state: "detached" });
+  await pass(100);
+
+  assert.match(await flo.text(".stamp"), /verified/i);
+  await flo.picture("quit-receipt");
+  assert.deepEqual((await logOf(session)).inputs, [
+    { at: 300, do: "press", lane: 3 },
+    { at: 500, do: "release", lane: 3 },
+    { at: 2_500, do: "quit" },
+  ]);
 });
 
 test("a refusal is shown with its cause", async (context) => {

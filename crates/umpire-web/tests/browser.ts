@@ -55,7 +55,7 @@ export async function visit(context: TestContext, player: string) {
           response.url().endsWith("/v1/sessions") && response.ok() && response.request().method() === "POST",
       );
       await control.click();
-      await page.locator(".score").waitFor();
+      await page.locator(".score").waitFor({ state: "attached" });
       return (await answer).json();
     },
     /** The figures of a receipt or a dialog, by their labels. */

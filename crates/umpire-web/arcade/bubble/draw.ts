@@ -26,8 +26,8 @@ const GRAVITY_PX_PER_S2 = 980;
 
 function drawBubble(stage: Stage, kind: Piece["kind"], { x, y }: Point, radius = 19.5): void {
   stage.disc({ x, y }, radius, LOOKS[kind].colour);
-  stage.disc({ x, y }, radius * 0.76, "#ffffff58");
-  stage.text(LOOKS[kind].icon, { x, y: y + 1 }, radius * 1.05);
+  stage.disc({ x, y }, radius * 0.7, "#ffffffa0");
+  stage.text(LOOKS[kind].icon, { x, y: y + 1 }, radius);
   stage.disc({ x: x - radius * 0.45, y: y - radius * 0.55 }, radius * 0.17, "#ffffffc0");
 }
 
@@ -80,7 +80,11 @@ export function drawLanding(stage: Stage, shot: Shot): void {
     x: Math.max(75, Math.min(WIDTH - 75, x)),
     y: y + 44 - 24 * progress,
   });
-  stage.effect(900, (progress) => stage.text(words, place(progress), 22, "#5a3214"));
+  stage.effect(900, (progress) => {
+    const middle = place(progress);
+    stage.box(middle.x - 6 * words.length - 8, middle.y - 14, 12 * words.length + 16, 27, "#5a3214", 14);
+    stage.text(words, middle, 17, "#ffd447");
+  });
 }
 
 function distance(from: Point, to: Point): number {

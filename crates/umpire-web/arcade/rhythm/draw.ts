@@ -9,7 +9,7 @@ export const KEYS = ["D", "F", "J", "K"] as const;
 export const LANE_WIDTH = WIDTH / 4;
 const COLOURS = ["#3ddc84", "#4cb5ff", "#ffd447", "#ff5c7a"] as const;
 const TARGET_Y = 440;
-const PIXELS_PER_MS = 0.3;
+const PIXELS_PER_MS = 0.24;
 const RATINGS = {
   perfect: { word: "PERFECT", colour: "#ffe680", sparks: 14 },
   good: { word: "GOOD", colour: "#8ef0b4", sparks: 8 },

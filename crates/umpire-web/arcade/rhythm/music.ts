@@ -17,6 +17,8 @@ const LOOK_AHEAD_MS = 150;
 export function music(game: RhythmGame): () => void {
   const { bpm, length, notes } = game.chart;
   const timeOf = (halfBeat: number) => Math.floor((halfBeat * 30_000) / bpm);
+  // Waking the sound card takes a moment, which is better spent in the count-in.
+  audio();
   let halfBeat = 0;
   /** The audio clock's time when the song began. */
   let zero = -Infinity;

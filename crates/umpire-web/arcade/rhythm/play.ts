@@ -7,11 +7,12 @@ import { Stage } from "../stage.js";
 import { drawJudgement, drawSong, KEYS, LANE_WIDTH, LANES } from "./draw.js";
 import { music } from "./music.js";
 
+const COUNT_IN_MS = 1_800;
 const ARROWS = ["ArrowLeft", "ArrowDown", "ArrowUp", "ArrowRight"];
 const PITCHES: Record<Rating, number> = { perfect: 96, good: 84, ok: 55, miss: 38 };
 
 export async function playRhythm(game: RhythmGame): Promise<void> {
-  const stage = new Stage(game);
+  const stage = new Stage(game, COUNT_IN_MS);
   const score = element("b", "score");
   const progress = labelled("Song", Object.assign(element("progress", ""), { max: game.chart.length }));
   const heading = element("h1", "", title(game.setup.song));
