@@ -43,6 +43,7 @@ pub fn read<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Refusal> {
     let text = text(bytes)?;
     match text.trim_start().chars().next() {
         Some('{') => {}
+        Some('/' | '#') => return Err(Refusal::malformed("it starts with a comment, and JSON has none")),
         Some(other) => {
             return Err(Refusal::malformed(format!("expected a JSON object, found {other:?} at the start")));
         }
@@ -56,13 +57,14 @@ pub fn read<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Refusal> {
         return Ok(value);
     }
     let mut reader = serde_json::Deserializer::from_str(&text);
-    let value = serde_path_to_error::deserialize(&mut reader)
-        .map_err(|error| Refusal::malformed(explain(error.inner(), Some(&error.path().to_string()))))?;
-    reader.end().map_err(|error| Refusal::malformed(explain(&error, None)))?;
+    let value = serde_path_to_error::deserialize(&mut reader).map_err(|error| {
+        Refusal::malformed(explain(error.inner(), Some(&error.path().to_string()), &text))
+    })?;
+    reader.end().map_err(|error| Refusal::malformed(explain(&error, None, &text)))?;
     Ok(value)
 }
 
-fn explain(error: &serde_json::Error, path: Option<&str>) -> String {
+fn explain(error: &serde_json::Error, path: Option<&str>, text: &str) -> String {
     let place = format!(" at line {} column {}", error.line(), error.column());
     if error.is_eof() {
         return format!("the JSON stops{place}, before it is complete: is it truncated?");
@@ -82,6 +84,10 @@ fn explain(error: &serde_json::Error, path: Option<&str>) -> String {
     ] {
         cause = cause.replace(rust, words);
     }
+    // "expected value" alone doesn't point at a `NaN`, a comment or a single quote.
+    if let Some(found) = error.is_syntax().then(|| text_at(text, error.line(), error.column())).flatten() {
+        cause += &format!(" near {found:?}");
+    }
     let message = match path.filter(|path| error.is_data() && !matches!(*path, "." | "?")) {
         Some(path) => format!("{path}: {cause}"),
         None => cause,
@@ -89,6 +95,12 @@ fn explain(error: &serde_json::Error, path: Option<&str>) -> String {
     // The cause quotes the input, which may be as long as the input is.
     let shown: String = message.chars().take(300).collect();
     format!("{shown}{}{place}", if shown.len() < message.len() { "..." } else { "," })
+}
+
+/// A little of a line from a column on. Both count from 1, and columns are bytes.
+fn text_at(text: &str, line: usize, column: usize) -> Option<String> {
+    let rest = text.lines().nth(line.checked_sub(1)?)?.get(column.checked_sub(1)?..)?;
+    Some(rest.chars().take(16).collect())
 }
 
 /// Puts keys in lower case and whole numbers in plain digits, each in the width it had, and limits nesting.

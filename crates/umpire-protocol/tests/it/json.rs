@@ -54,6 +54,9 @@ fn damaged_text_is_named() {
         (b"{\n\"a\": \"\xe9\"}", "line 2 is not UTF-8"),
         (b"\xff\xfe{\0}", "UTF-16 text is damaged"),
         (b"{\"a\": \"\\", "truncated"),
+        (b"// Mine\n{}", "starts with a comment"),
+        (b"{\n\"a\": NaN}", "near \"NaN}\", at line 2 column 6"),
+        (b"{'a': 1}", "near \"'a': 1}\""),
         (b"{} {}", "trailing characters"),
     ] {
         let refusal = read::<Value>(bytes).unwrap_err();
