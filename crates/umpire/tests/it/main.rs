@@ -1,0 +1,10 @@
+//! Black-box tests of the `umpire` binary.
+
+mod cli;
+mod deal_and_bot;
+mod fixture_commands;
+mod limits;
+mod real_world_files;
+mod shipped_fixtures;
+mod trace;
+mod verify;
