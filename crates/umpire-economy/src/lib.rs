@@ -1,1 +1,24 @@
+//! Wallets, caps and unlocks.
+//!
+//! [`decide`] turns a command into events, and [`Player::evolve`] and [`Entry::evolve`] fold events into state.
+//! Events hold their amounts, so folding needs no config. This crate knows nothing of storage.
 
+mod amounts;
+mod clock;
+mod command;
+pub mod config;
+mod decide;
+mod entry;
+pub mod event;
+mod player;
+mod rewards;
+mod standing;
+
+pub use amounts::Amounts;
+pub use clock::{Day, Meter};
+pub use command::{Command, Correction, RequestKey, Settle, StartCommand, TransferKind};
+pub use config::{Config, ConfigId, Configs};
+pub use decide::{Decision, Known, decide};
+pub use entry::{Entry, Fate, Money, Review, Session};
+pub use event::Event;
+pub use player::{OpenSession, Player};

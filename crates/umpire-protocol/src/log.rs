@@ -49,6 +49,11 @@ impl PackedLog {
         Self(bytes)
     }
 
+    /// The size in bytes.
+    pub fn size(&self) -> usize {
+        self.0.len()
+    }
+
     /// The inputs.
     pub fn unpack(&self) -> Result<Vec<Input>, Refusal> {
         let mut inputs = Vec::with_capacity(MAX_INPUTS.min(self.0.len() / 2));
@@ -72,6 +77,12 @@ impl PackedLog {
 impl serde::Serialize for PackedLog {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         self.unpack().map_err(serde::ser::Error::custom)?.serialize(serializer)
+    }
+}
+
+impl<'de> serde::Deserialize<'de> for PackedLog {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Vec::deserialize(deserializer).map(|inputs| Self::pack(&inputs))
     }
 }
 

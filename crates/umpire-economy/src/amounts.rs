@@ -1,0 +1,79 @@
+use std::fmt;
+
+use bincode::{Decode, Encode};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// A wallet, or a change to one. There is no field for gems, so nothing can pay them.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Encode, Decode)]
+pub struct Amounts {
+    pub coins: i64,
+    pub cash_cents: i64,
+    pub xp: i64,
+    /// Name and count, in order of name, with no zeros.
+    pub food: Vec<(String, i64)>,
+}
+
+impl Amounts {
+    /// Whether every amount is zero.
+    pub fn is_nothing(&self) -> bool {
+        *self == Self::default()
+    }
+
+    /// How many of one food.
+    pub fn food_count(&self, name: &str) -> i64 {
+        self.food.iter().find(|(food, _)| food == name).map_or(0, |&(_, count)| count)
+    }
+
+    /// Adds `change`. Deciding keeps every sum far from the ends of `i64`.
+    pub fn add(&mut self, change: &Self) {
+        self.coins = self.coins.saturating_add(change.coins);
+        self.cash_cents = self.cash_cents.saturating_add(change.cash_cents);
+        self.xp = self.xp.saturating_add(change.xp);
+        for (name, count) in &change.food {
+            self.add_food(name, *count);
+        }
+    }
+
+    pub(crate) fn add_food(&mut self, name: &str, count: i64) {
+        match self.food.binary_search_by(|(food, _)| food.as_str().cmp(name)) {
+            Ok(index) => self.food[index].1 = self.food[index].1.saturating_add(count),
+            Err(index) => self.food.insert(index, (name.to_owned(), count)),
+        }
+        self.food.retain(|&(_, count)| count != 0);
+    }
+
+    /// The change that undoes this one.
+    #[must_use]
+    pub fn negated(&self) -> Self {
+        let food = self.food.iter().map(|(name, count)| (name.clone(), -count)).collect();
+        Self { coins: -self.coins, cash_cents: -self.cash_cents, xp: -self.xp, food }
+    }
+
+    /// For each amount that `change` moves: its name, what this wallet has, and the change.
+    pub(crate) fn beside<'a>(&'a self, change: &'a Self) -> impl Iterator<Item = (&'a str, i64, i64)> {
+        [
+            ("coins", self.coins, change.coins),
+            ("cash_cents", self.cash_cents, change.cash_cents),
+            ("xp", self.xp, change.xp),
+        ]
+        .into_iter()
+        .chain(change.food.iter().map(|(name, count)| (name.as_str(), self.food_count(name), *count)))
+        .filter(|&(_, _, change)| change != 0)
+    }
+}
+
+/// In words: `15 coins, 10 XP, 1 cookie`.
+impl fmt::Display for Amounts {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let nothing = Self::default();
+        let words = nothing.beside(self).map(|(name, _, amount)| match (name, amount.abs()) {
+            ("coins", 1) => format!("{amount} coin"),
+            ("cash_cents", _) => format!("{amount} cents"),
+            ("xp", _) => format!("{amount} XP"),
+            _ => format!("{amount} {name}"),
+        });
+        let text = words.collect::<Vec<_>>().join(", ");
+        formatter.pad(if text.is_empty() { "nothing" } else { &text })
+    }
+}

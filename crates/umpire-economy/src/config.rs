@@ -1,0 +1,330 @@
+//! The economy's numbers, and their defaults.
+
+use std::{collections::BTreeMap, fmt, str::FromStr, sync::Arc};
+
+use bincode::{Decode, Encode};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use umpire_games::{
+    named_enum,
+    rhythm::{Pet, Song, Tier},
+    text_in_json,
+};
+use umpire_protocol::{Refusal, SignalName};
+
+macro_rules! section {
+    ($(#[$doc:meta])* $name:ident { $($(#[$meta:meta])* $field:ident: $type:ty = $default:expr,)+ }) => {
+        #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+        $(#[$doc])*
+        #[serde(default, deny_unknown_fields)]
+        #[non_exhaustive]
+        pub struct $name {
+            $($(#[$meta])* pub $field: $type,)+
+        }
+
+        impl Default for $name {
+            fn default() -> Self {
+                Self { $($field: $default,)+ }
+            }
+        }
+    };
+}
+
+section!(
+    /// What starts cost and what sessions pay.
+    #[schemars(rename = "Economy")]
+    Config {
+        energy: Energy = Energy::default(),
+        day: DayRules = DayRules::default(),
+        tickets: Tickets = Tickets::default(),
+        levels: Levels = Levels::default(),
+        unlocks: Unlocks = Unlocks::default(),
+        rhythm: BTreeMap<Tier, TierReward> = [
+            (Tier::Bronze, TierReward::new(3, 3, 0, Rarity::Common)),
+            (Tier::Silver, TierReward::new(6, 5, 30, Rarity::Common)),
+            (Tier::Gold, TierReward::new(10, 7, 50, Rarity::Common)),
+            (Tier::Rainbow, TierReward::new(15, 10, 70, Rarity::Uncommon)),
+        ].into(),
+        food: BTreeMap<Rarity, Vec<String>> = [
+            (Rarity::Common, names(&["apple", "banana", "carrot", "lollipop"])),
+            (Rarity::Uncommon, names(&["grapes", "cookie", "candy"])),
+        ].into(),
+        bubble: BubbleRewards = BubbleRewards::default(),
+        wind: WindRewards = WindRewards::default(),
+        review: ReviewRules = ReviewRules::default(),
+    }
+);
+
+section!(
+    /// Shared by Rhythm and Bubble.
+    Energy {
+        /// What a new player has, and where regaining stops.
+        max: u32 = 50,
+        /// What a start costs, after the day's free one.
+        start_cost: u32 = 10,
+        /// How long one point takes to come back.
+        regain_seconds: u32 = 1_800,
+    }
+);
+
+section!(
+    /// What each day allows in Rhythm and Bubble together.
+    DayRules {
+        rewarded_plays: u32 = 3,
+        free_plays: u32 = 1,
+        /// The day starts at midnight in the zone this far ahead of UTC.
+        utc_offset_minutes: i32 = 0,
+    }
+);
+
+section!(
+    /// How long a session stays open.
+    Tickets {
+        life_seconds: u32 = 86_400,
+    }
+);
+
+section!(
+    /// Reaching level L from the one before takes `(xp_base + xp_growth * L * L) / 10` XP.
+    Levels {
+        max: u32 = 50,
+        xp_base: u32 = 205,
+        xp_growth: u32 = 14,
+    }
+);
+
+section!(
+    /// What opens when.
+    Unlocks {
+        /// The player level at which each song opens.
+        songs: BTreeMap<Song, u32> =
+            [(Song::MorningMunch, 5), (Song::SnackTime, 5), (Song::DinnerDance, 7), (Song::FeastFrenzy, 10)].into(),
+        /// The player level at which each pet comes.
+        pets: BTreeMap<Pet, u32> = [
+            (Pet::Munchlet, 1), (Pet::Grib, 1), (Pet::Plompo, 1),
+            (Pet::Fizz, 10), (Pet::Chomper, 20), (Pet::Whisp, 25), (Pet::Luxe, 30),
+        ].into(),
+        /// The completions that bring Ember.
+        ember_completions: u32 = 10,
+        /// The player level at which Bubble opens.
+        bubble_level: u32 = 1,
+        /// The watches that every player has.
+        watches: Vec<String> = names(&["starter"]),
+    }
+);
+
+named_enum!(
+    /// Which list a food is drawn from.
+    Rarity as "rarity" {
+        Common = "common",
+        Uncommon = "uncommon",
+    }
+);
+
+section!(
+    /// What a Rhythm tier pays.
+    TierReward {
+        coins: u32 = 0,
+        xp: u32 = 0,
+        /// The chance of one food.
+        food_percent: u32 = 0,
+        food: Rarity = Rarity::Common,
+    }
+);
+
+impl TierReward {
+    fn new(coins: u32, xp: u32, food_percent: u32, food: Rarity) -> Self {
+        Self { coins, xp, food_percent, food }
+    }
+}
+
+section!(
+    /// Coins for one, two and three stars.
+    BubbleRewards {
+        /// For each won attempt.
+        coins: [u32; 3] = [5, 10, 20],
+        /// Once a level, for life.
+        first_clear: [u32; 3] = [5, 10, 15],
+    }
+);
+
+section!(
+    /// Wind pays `max(min_base_cents, rate * base_seconds) * (10 + tension) / 10`, to the nearest cent.
+    WindRewards {
+        /// Each watch's rate, in cents a second.
+        watches: BTreeMap<String, u32> =
+            [("starter", 6), ("classic", 36), ("chronograph", 185), ("tourbillon", 980)]
+                .map(|(name, rate)| (name.to_owned(), rate)).into(),
+        min_base_cents: u32 = 1_000,
+        base_seconds: u32 = 10,
+        buff_seconds: u32 = 60,
+        /// Starts are this plus `buff_seconds` apart.
+        cooldown_seconds: u32 = 120,
+        buff_base_percent: u32 = 105,
+        buff_percent_per_tension: u32 = 2,
+        buff_max_percent: u32 = 125,
+    }
+);
+
+section!(
+    /// What waits for a person.
+    ReviewRules {
+        /// A verdict with one of these signals has its reward held until it is reviewed.
+        hold: Vec<SignalName> = Vec::new(),
+    }
+);
+
+fn names(names: &[&str]) -> Vec<String> {
+    names.iter().map(|&name| name.to_owned()).collect()
+}
+
+impl WindRewards {
+    pub(crate) fn start_gap_ms(&self) -> i64 {
+        1_000 * (i64::from(self.buff_seconds) + i64::from(self.cooldown_seconds))
+    }
+}
+
+impl Levels {
+    /// The level that `xp` in all reaches.
+    pub(crate) fn reached_with(&self, xp: i64) -> u32 {
+        let step =
+            |level: u32| (i64::from(self.xp_base) + i64::from(self.xp_growth) * i64::from(level).pow(2)) / 10;
+        let mut left = xp;
+        let paid_for = (2..=self.max).take_while(|&level| {
+            left -= step(level);
+            left >= 0
+        });
+        paid_for.last().unwrap_or(1)
+    }
+}
+
+impl Config {
+    /// Puts names in lower case, and checks what the types can't. An error is a dotted key and its fault.
+    pub fn checked(mut self) -> Result<Self, (String, String)> {
+        for name in self.food.values_mut().flatten().chain(&mut self.unlocks.watches) {
+            *name = name.trim().to_lowercase();
+        }
+        let within = |key: &str, value: i64, low: i64, high: i64| match (low..=high).contains(&value) {
+            true => Ok(()),
+            false => Err((key.to_owned(), format!("{value} is not within {low} to {high}"))),
+        };
+        let year = 366 * 86_400;
+        within("energy.regain_seconds", self.energy.regain_seconds.into(), 1, year)?;
+        within("day.utc_offset_minutes", self.day.utc_offset_minutes.into(), -1_439, 1_439)?;
+        within("tickets.life_seconds", self.tickets.life_seconds.into(), 1, year)?;
+        within("levels.max", self.levels.max.into(), 1, 1_000)?;
+        within("wind.base_seconds", self.wind.base_seconds.into(), 0, 86_400)?;
+        for (tier, reward) in &self.rhythm {
+            within(&format!("rhythm.{tier}.food_percent"), reward.food_percent.into(), 0, 100)?;
+            if reward.food_percent > 0 && self.food.get(&reward.food).is_none_or(Vec::is_empty) {
+                return Err((
+                    format!("food.{}", reward.food),
+                    format!("it is empty, but {tier} draws from it"),
+                ));
+            }
+        }
+        let foods = self
+            .food
+            .iter()
+            .flat_map(|(rarity, list)| list.iter().map(move |name| (format!("food.{rarity}"), name)));
+        for (key, name) in
+            foods.chain(self.wind.watches.keys().map(|name| (format!("wind.watches.{name}"), name)))
+        {
+            if !(1..=64).contains(&name.len()) || name.contains(char::is_control) {
+                return Err((
+                    key,
+                    format!("{name:?} is not a name of 1 to 64 bytes without control characters"),
+                ));
+            }
+            if matches!(name.as_str(), "gem" | "gems") {
+                return Err((key, "no game pays gems".to_owned()));
+            }
+        }
+        match self.unlocks.watches.iter().find(|watch| !self.wind.watches.contains_key(*watch)) {
+            Some(watch) => Err(("unlocks.watches".to_owned(), format!("{watch:?} is not in wind.watches"))),
+            None => Ok(self),
+        }
+    }
+
+    /// The form that the ledger keeps: JSON with every key.
+    pub fn to_text(&self) -> String {
+        serde_json::to_string(self).expect("every map in the config has text keys")
+    }
+}
+
+/// Names a config: the start of the BLAKE3 hash of its text.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Encode, Decode)]
+pub struct ConfigId([u8; 8]);
+
+impl ConfigId {
+    /// The id of a config's text.
+    pub fn of(text: &str) -> Self {
+        Self(short_hash(text.as_bytes()))
+    }
+}
+
+pub(crate) fn short_hash(bytes: &[u8]) -> [u8; 8] {
+    let hash = blake3::hash(bytes);
+    std::array::from_fn(|index| hash.as_bytes()[index])
+}
+
+impl fmt::Display for ConfigId {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{:016x}", u64::from_be_bytes(self.0))
+    }
+}
+
+impl FromStr for ConfigId {
+    type Err = std::num::ParseIntError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        u64::from_str_radix(text, 16).map(|number| Self(number.to_be_bytes()))
+    }
+}
+
+text_in_json!(ConfigId, "config id", "pattern": "^[0-9a-f]{16}$");
+
+/// Every config that has been in force, for a session is paid by the one that it started under.
+#[derive(Debug, Clone)]
+pub struct Configs {
+    known: BTreeMap<ConfigId, Arc<Config>>,
+    current: (ConfigId, Arc<Config>),
+}
+
+impl Default for Configs {
+    fn default() -> Self {
+        let config = Arc::new(Config::default());
+        let current = (ConfigId::of(&config.to_text()), config);
+        Self { known: [current.clone()].into(), current }
+    }
+}
+
+impl Configs {
+    /// Puts a config in force.
+    pub fn adopt(&mut self, text: &str) -> Result<(), Refusal> {
+        let config = serde_json::from_str(text).map_err(|error| {
+            Refusal::malformed(format!("the ledger holds a config that this build can't read: {error}"))
+        })?;
+        self.current = (ConfigId::of(text), Arc::new(config));
+        self.known.insert(self.current.0, self.current.1.clone());
+        Ok(())
+    }
+
+    /// The config in force.
+    pub fn current(&self) -> &Config {
+        &self.current.1
+    }
+
+    /// The id of the config in force.
+    pub fn current_id(&self) -> ConfigId {
+        self.current.0
+    }
+
+    /// A config that has been in force.
+    pub fn get(&self, id: ConfigId) -> Result<&Config, Refusal> {
+        let config = self.known.get(&id).map(Arc::as_ref);
+        config.ok_or_else(|| {
+            Refusal::unavailable(format!("config {id} is missing from the projections: rebuild them"))
+        })
+    }
+}

@@ -1,0 +1,107 @@
+//! From a command and what is known, to events or a refusal.
+
+mod correct;
+mod settle;
+mod start;
+mod transfer;
+
+use umpire_protocol::{Code, Instant, MAX_AMOUNT, Refusal, SessionId};
+
+use crate::{Amounts, Command, Configs, Entry, Event, Meter, Player, event::Change};
+
+/// Everything that a decision reads, already loaded.
+#[derive(Clone, Copy)]
+pub struct Known<'a> {
+    /// For a settlement, the replay's arrival.
+    pub now: Instant,
+    pub player: &'a Player,
+    /// The entry that the command names, or for a transfer, the earlier one with its request id. A settlement
+    /// needs none while [`Player::open_session`] has its session.
+    pub entry: Option<&'a Entry>,
+    pub configs: &'a Configs,
+    /// The id for a new session, grant or spend.
+    pub next_id: SessionId,
+}
+
+/// What a command comes to.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Decision {
+    /// None, if the command repeats one that was already carried out.
+    pub events: Vec<Event>,
+    /// The session, grant or spend that it concerns.
+    pub entry: Option<SessionId>,
+}
+
+/// Decides a command. It changes nothing: the caller records the events, and folds them into the state.
+pub fn decide(known: Known<'_>, command: Command) -> Result<Decision, Refusal> {
+    let (entry, events) = match command {
+        Command::Start(command) => start::start(known, command)?,
+        Command::Move { session, choices, played } => {
+            (session, start::commit_move(known, session, choices, played)?)
+        }
+        Command::Settle(command) => (command.session, settle::settle(known, command)?),
+        Command::Transfer { kind, transfer, by } => transfer::transfer(known, kind, transfer, by)?,
+        Command::Correct { session, correction, note } => {
+            (session, correct::correct(known, session, correction, note.checked()?)?)
+        }
+        Command::Flag { session, signal, note } => {
+            (session, correct::flag(known, session, signal, note.checked()?)?)
+        }
+        Command::Freeze { frozen, note } => {
+            let note = note.checked()?;
+            let event = if frozen { Event::Frozen { note } } else { Event::Unfrozen { note } };
+            return Ok(Decision {
+                events: (frozen != known.player.frozen).then_some(event).into_iter().collect(),
+                entry: None,
+            });
+        }
+    };
+    Ok(Decision { events, entry: Some(entry) })
+}
+
+impl<'a> Known<'a> {
+    fn entry(self, id: SessionId) -> Result<&'a Entry, Refusal> {
+        self.entry.ok_or_else(|| Refusal::not_found(format!("there is no session {id}")))
+    }
+
+    fn energy(self) -> Meter {
+        Meter::at(self.player.energy, self.now, &self.configs.current().energy)
+    }
+
+    fn not_frozen(self, deed: &str) -> Result<(), Refusal> {
+        if self.player.frozen {
+            Err(Refusal::new(Code::Frozen, format!("this player is frozen, and can't {deed}")))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// A change to the wallet and to energy, unless it would take an amount out of range.
+    fn change(self, amounts: Amounts, energy: i64) -> Result<Change, Refusal> {
+        let meter = self.energy();
+        self.check_fits(&amounts)?;
+        check_sum("energy", meter.amount, energy)?;
+        Ok(Change { amounts, energy, energy_after: (energy != 0).then(|| meter.plus(energy)) })
+    }
+
+    fn check_fits(self, amounts: &Amounts) -> Result<(), Refusal> {
+        self.player.wallet.beside(amounts).try_for_each(|(name, has, change)| check_sum(name, has, change))
+    }
+
+    /// The events for what this much more XP and completions unlock.
+    fn unlocks(self, session: SessionId, xp: i64, completions: u64) -> impl Iterator<Item = Event> + use<> {
+        let unlocks = self.player.unlocks_after(xp, completions, self.configs.current());
+        unlocks.into_iter().map(move |unlock| Event::Unlocked { session, unlock })
+    }
+}
+
+fn check_sum(name: &str, has: i64, change: i64) -> Result<(), Refusal> {
+    if has.saturating_add(change).unsigned_abs() > MAX_AMOUNT.unsigned_abs() {
+        return Err(Refusal::new(
+            Code::Overflow,
+            format!("{name} is {has}, and {change:+} would take it past {MAX_AMOUNT}"),
+        ));
+    }
+    Ok(())
+}

@@ -1,0 +1,121 @@
+//! Settling a session: once, by the first replay to get here.
+
+use umpire_protocol::{Reason, Refusal, SessionId, Signal, Status};
+
+use super::Known;
+use crate::{
+    Entry, Event, OpenSession, Settle,
+    event::{HoldCause, Note, Progress, Settlement},
+    rewards::Play,
+};
+
+pub(super) fn settle(known: Known<'_>, command: Settle) -> Result<Vec<Event>, Refusal> {
+    let Settle { session, setup, started_at, inputs, claim, hidden_seed, verdict } = command;
+    let terms = match known.player.open_session(session) {
+        Some(terms) => terms,
+        None => {
+            let entry = known.entry(session)?;
+            match &entry.fate.settled {
+                None if entry.fate.void => {
+                    return Err(Refusal::conflict("support refunded this session, which made it void"));
+                }
+                None => &entry.as_session()?.terms(),
+                Some((_, first)) if first.inputs != inputs => {
+                    return Err(Refusal::conflict(
+                        "this session was already settled by a replay with other inputs",
+                    ));
+                }
+                // A late retry overtook the copy that was queued in time.
+                Some((_, first))
+                    if first.verdict.reason == Some(Reason::Expired)
+                        && verdict.status == Status::Verified
+                        && !entry.fate.accepted
+                        && !entry.fate.refunded =>
+                {
+                    let reason = "a copy of the same replay arrived before the ticket expired".to_owned();
+                    return accept(known, session, entry, Note { by: "umpire".to_owned(), reason });
+                }
+                Some(_) => return Ok(Vec::new()),
+            }
+        }
+    };
+    let (progress, mut events) = match verdict.status {
+        Status::Verified => {
+            let (setup, outcome, hidden_seed) = (&setup, &verdict.outcome, &hidden_seed);
+            let play = Play { setup, outcome, hidden_seed, started_at, arrived_at: known.now };
+            reward(known, session, &play, terms, &verdict.signals)?
+        }
+        Status::Rejected => Default::default(),
+    };
+    events.insert(0, Event::Settled(Settlement { session, inputs, claim, hidden_seed, verdict, progress }));
+    Ok(events)
+}
+
+/// Settles a rejected session by its true outcome.
+pub(super) fn accept(
+    known: Known<'_>,
+    id: SessionId,
+    entry: &Entry,
+    note: Note,
+) -> Result<Vec<Event>, Refusal> {
+    let session = entry.as_session()?;
+    let (arrived_at, settled) = match &entry.fate.settled {
+        None => {
+            return Err(Refusal::conflict(format!(
+                "no replay has arrived for {id}, so there is none to accept"
+            )));
+        }
+        Some(_) if entry.fate.accepted => {
+            return Err(Refusal::conflict(format!("{id} has already been accepted")));
+        }
+        Some((_, settled)) if settled.verdict.status == Status::Verified => {
+            return Err(Refusal::conflict(format!("{id} was verified, so there is nothing to accept")));
+        }
+        Some((at, settled)) => (*at, settled),
+    };
+    let (setup, outcome, hidden_seed) =
+        (&session.start.setup, &settled.verdict.outcome, &settled.hidden_seed);
+    let play = Play { setup, outcome, hidden_seed, started_at: entry.at, arrived_at };
+    let (progress, mut events) = reward(known, id, &play, &session.terms(), &settled.verdict.signals)?;
+    events.insert(0, Event::Accepted { session: id, note, progress });
+    Ok(events)
+}
+
+/// What a play counts for, and the events that pay or hold its reward and unlock what it earned.
+fn reward(
+    known: Known<'_>,
+    session: SessionId,
+    play: &Play<'_>,
+    terms: &OpenSession,
+    signals: &[Signal],
+) -> Result<(Progress, Vec<Event>), Refusal> {
+    let config = known.configs.get(terms.config)?;
+    let mut events = Vec::with_capacity(3);
+    let mut xp = 0;
+    if let Some(payout) =
+        terms.rewarded.then(|| play.payout(known.player, config)).filter(|payout| !payout.rules.is_empty())
+    {
+        // Holding loses nothing, so a rule made since the start applies too.
+        let hold = |signal: &Signal| {
+            [config, known.configs.current()].iter().any(|config| config.review.hold.contains(&signal.name))
+        };
+        let causes = [
+            (known.player.frozen, HoldCause::Frozen),
+            (known.check_fits(&payout.amounts).is_err(), HoldCause::Overflow),
+            (signals.iter().any(hold), HoldCause::Signal),
+        ];
+        events.push(match causes.into_iter().find(|&(applies, _)| applies) {
+            Some((_, cause)) => Event::Held { session, payout, cause },
+            None => {
+                xp = payout.amounts.xp;
+                Event::Paid { session, payout }
+            }
+        });
+    }
+    let mut progress = play.progress();
+    if super::check_sum("completions", known.player.completions as i64, 1).is_err() {
+        progress.completions = 0;
+    }
+    events.extend(known.unlocks(session, xp, progress.completions));
+    Ok((progress, events))
+}

@@ -1,0 +1,157 @@
+//! Grants and spends.
+
+use std::collections::BTreeSet;
+
+use umpire_games::bubble::LEVELS;
+use umpire_protocol::{Code, MAX_AMOUNT, Refusal, SessionId, api::Transfer};
+
+use super::{Known, check_sum};
+use crate::{
+    Amounts, Event, RequestKey, TransferKind,
+    event::{Note, Progress, Transferred, Unlock},
+};
+
+/// The most foods, pets or watches that one request may name.
+const MOST_NAMES: usize = 64;
+
+/// A request in one form, so that an absent amount and a zero are the same request.
+#[derive(PartialEq, Default, bincode::Encode)]
+struct Asked {
+    amounts: Amounts,
+    energy: i64,
+    progress: Progress,
+    gifts: Vec<Unlock>,
+}
+
+pub(super) fn transfer(
+    known: Known<'_>,
+    kind: TransferKind,
+    transfer: Transfer,
+    by: String,
+) -> Result<(SessionId, Vec<Event>), Refusal> {
+    let asked = read(&transfer)?;
+    let note = Note { by, reason: transfer.reason }.checked()?;
+    let request = RequestKey::new(&transfer.request_id, &(kind, &note.reason, &asked))?;
+    if let Some((_, first)) = known.entry.and_then(|entry| entry.transfer.as_ref()) {
+        request.repeats(first.request)?;
+        return Ok((first.session, Vec::new()));
+    }
+    if asked == Asked::default() {
+        return Err(Refusal::malformed(format!("the {kind} has no amount")));
+    }
+
+    let (session, request_id, config) = (known.next_id, transfer.request_id, known.configs.current_id());
+    let record =
+        |change, progress| Transferred { session, request_id, request, note, config, change, progress };
+    if kind == TransferKind::Spend {
+        check_spend(known, &asked)?;
+        let change = known.change(asked.amounts.negated(), -asked.energy)?;
+        return Ok((session, vec![Event::Spent(record(change, Progress::default()))]));
+    }
+
+    let mut unlocks =
+        known.player.unlocks_after(asked.amounts.xp, asked.progress.completions, known.configs.current());
+    for gift in new_gifts(known, &asked)? {
+        if !unlocks.contains(&gift) {
+            unlocks.push(gift);
+        }
+    }
+    let grant = Event::Granted(record(known.change(asked.amounts, asked.energy)?, asked.progress));
+    Ok((
+        session,
+        [grant]
+            .into_iter()
+            .chain(unlocks.into_iter().map(|unlock| Event::Unlocked { session, unlock }))
+            .collect(),
+    ))
+}
+
+fn read(transfer: &Transfer) -> Result<Asked, Refusal> {
+    let amount = |name: &str, given: Option<u64>| match given.unwrap_or(0) {
+        given if given > MAX_AMOUNT.unsigned_abs() => {
+            Err(Refusal::new(Code::Overflow, format!("{name}: {given} is past {MAX_AMOUNT}")))
+        }
+        given => Ok(given as i64),
+    };
+    let mut asked = Asked { energy: amount("energy", transfer.energy)?, ..Asked::default() };
+    asked.amounts.coins = amount("coins", transfer.coins)?;
+    asked.amounts.cash_cents = amount("cash_cents", transfer.cash_cents)?;
+    asked.amounts.xp = amount("xp", transfer.xp)?;
+    asked.progress.completions = amount("completions", transfer.completions)?.unsigned_abs();
+
+    let pets: BTreeSet<_> = transfer.pets.iter().flatten().copied().collect();
+    let watches: BTreeSet<_> =
+        transfer.watches.iter().flatten().map(|watch| watch.trim().to_lowercase()).collect();
+    if watches.len().max(transfer.food.as_ref().map_or(0, |food| food.len())) > MOST_NAMES {
+        return Err(Refusal::new(
+            Code::TooLarge,
+            format!("one request names at most {MOST_NAMES} foods or watches"),
+        ));
+    }
+    asked.gifts = pets.into_iter().map(Unlock::Pet).chain(watches.into_iter().map(Unlock::Watch)).collect();
+    for (name, &count) in transfer.food.iter().flatten() {
+        asked.amounts.add_food(&name.trim().to_lowercase(), amount("food", Some(count))?);
+    }
+    for (&level, &stars) in transfer.stars.iter().flatten() {
+        if !(1..=LEVELS).contains(&level) || !(1..=3).contains(&stars) {
+            return Err(Refusal::malformed(format!(
+                "stars: {stars} on level {level} is not 1 to 3 on a level from 1 to {LEVELS}"
+            )));
+        }
+        asked.progress.stars.push((level, stars));
+    }
+    Ok(asked)
+}
+
+fn check_spend(known: Known<'_>, asked: &Asked) -> Result<(), Refusal> {
+    if asked.amounts.xp != 0 || asked.progress != Progress::default() || !asked.gifts.is_empty() {
+        return Err(Refusal::malformed("a spend takes only coins, cash_cents, energy and food"));
+    }
+    known.not_frozen("spend")?;
+    let energy = ("energy", known.energy().amount, asked.energy);
+    match known.player.wallet.beside(&asked.amounts).chain([energy]).find(|(_, has, wanted)| has < wanted) {
+        Some((name, has, wanted)) => {
+            let name: String = name.chars().take(64).collect();
+            Err(Refusal::new(
+                Code::InsufficientFunds,
+                format!("the spend takes {wanted} {name}, and this player has {has}"),
+            ))
+        }
+        None => Ok(()),
+    }
+}
+
+/// Checks a grant's names, and returns the pets and watches that the player lacks.
+fn new_gifts(known: Known<'_>, asked: &Asked) -> Result<Vec<Unlock>, Refusal> {
+    let (player, config) = (known.player, known.configs.current());
+    check_sum("completions", player.completions as i64, asked.progress.completions as i64)?;
+    for (name, _) in &asked.amounts.food {
+        check_listed("food", name, config.food.values().flatten())?;
+    }
+    let mut gifts = Vec::new();
+    for gift in &asked.gifts {
+        let owned = match gift {
+            Unlock::Watch(watch) => {
+                check_listed("watch", watch, config.wind.watches.keys())?;
+                player.has_watch(watch, config)
+            }
+            other => matches!(other, Unlock::Pet(pet) if player.has_pet(*pet, config)),
+        };
+        gifts.extend((!owned).then(|| gift.clone()));
+    }
+    Ok(gifts)
+}
+
+/// Checks a name against the config's catalogue.
+pub(super) fn check_listed<'a>(
+    what: &str,
+    name: &str,
+    catalogue: impl Iterator<Item = &'a String> + Clone,
+) -> Result<(), Refusal> {
+    if catalogue.clone().any(|listed| listed == name) {
+        return Ok(());
+    }
+    let (name, listed): (String, Vec<_>) =
+        (name.chars().take(64).collect(), catalogue.map(String::as_str).collect());
+    Err(Refusal::malformed(format!("unknown {what} {name:?}: expected one of {}", listed.join(", "))))
+}

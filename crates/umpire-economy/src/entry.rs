@@ -1,0 +1,233 @@
+//! What the events of one session, grant or spend add up to.
+
+use umpire_games::{GameKind, Outcome, wind::Choice};
+use umpire_protocol::{
+    Context, Instant, PlayerId, Refusal, Replay, Signal, Status,
+    api::{Payment, Receipt, Reward},
+};
+
+use crate::{
+    Event, OpenSession, TransferKind,
+    event::{Change, Payout, Settlement, Start, Transferred, Unlock},
+};
+
+/// A session, a grant or a spend, as it stands.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Entry {
+    pub player: PlayerId,
+    /// When it was started or made.
+    pub at: Instant,
+    pub session: Option<Session>,
+    pub transfer: Option<(TransferKind, Transferred)>,
+    pub fate: Fate,
+}
+
+/// A session's start and moves.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Session {
+    pub start: Start,
+    /// Wind: the choices of the last move, as asked.
+    pub asked: Vec<Choice>,
+    /// Wind: those of them that were played.
+    pub choices: Vec<Choice>,
+}
+
+/// Where an entry's amounts are.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Money {
+    #[default]
+    None,
+    Held,
+    Paid,
+    Reversed,
+    /// Held, and then turned down.
+    Denied,
+}
+
+umpire_games::named_enum!(
+    /// Where a session stands with the review queue.
+    Review as "review" {
+        Waiting = "waiting",
+        Approved = "approved",
+        Rejected = "rejected",
+    }
+);
+
+/// All that has happened to an entry since its start.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct Fate {
+    /// The replay's arrival, and the settlement.
+    pub settled: Option<(Instant, Settlement)>,
+    pub accepted: bool,
+    pub payout: Payout,
+    pub money: Money,
+    /// The last change that it made to the wallet. A reversal or reinstatement is its exact opposite.
+    pub(crate) last_change: Change,
+    pub unlocks: Vec<Unlock>,
+    pub refunded: bool,
+    pub void: bool,
+    pub review: Option<Review>,
+    /// The verdict's signals, and any added later.
+    pub signals: Vec<Signal>,
+}
+
+impl Entry {
+    /// The entry that `event` opens, if it opens one.
+    pub fn open(player: PlayerId, at: Instant, event: Event) -> Option<Self> {
+        let mut entry = Self { player, at, session: None, transfer: None, fate: Fate::default() };
+        if let Some(change) = event.change() {
+            (entry.fate.money, entry.fate.last_change) = (Money::Paid, change.clone());
+        }
+        match event {
+            Event::Started(start) => {
+                entry.session = Some(Session { start, asked: Vec::new(), choices: Vec::new() })
+            }
+            Event::Granted(grant) => entry.transfer = Some((TransferKind::Grant, grant)),
+            Event::Spent(spend) => entry.transfer = Some((TransferKind::Spend, spend)),
+            _ => return None,
+        }
+        Some(entry)
+    }
+
+    /// Takes in one of this entry's later events.
+    pub fn evolve(&mut self, at: Instant, event: Event) {
+        match (event, &mut self.session) {
+            (Event::Moved { choices, played, .. }, Some(session)) => {
+                session.choices = choices.iter().copied().take(played.into()).collect();
+                session.asked = choices;
+            }
+            (event, _) => self.fate.evolve(at, event),
+        }
+    }
+
+    /// The session, or a refusal if this is a grant or a spend.
+    pub fn as_session(&self) -> Result<&Session, Refusal> {
+        self.session
+            .as_ref()
+            .ok_or_else(|| Refusal::not_found("that id is of a grant or a spend, not of a session"))
+    }
+
+    /// The receipt, if this is a settled session.
+    pub fn receipt(&self) -> Option<Receipt> {
+        let start = &self.session.as_ref()?.start;
+        self.fate.receipt(start.setup.game(), start.rewarded)
+    }
+
+    /// The replay as it was judged, if this is a settled session.
+    pub fn replay(&self) -> Result<Option<Replay>, Refusal> {
+        let (Some(Session { start, choices, .. }), Some((arrived_at, settled))) =
+            (&self.session, &self.fate.settled)
+        else {
+            return Ok(None);
+        };
+        let is_wind = start.setup.game() == GameKind::Wind;
+        let mut context = Context::timed(self.at, start.expires_at, *arrived_at);
+        context.choices = is_wind.then(|| choices.clone());
+        let seed = if is_wind { settled.hidden_seed } else { start.seed };
+        let mut replay = Replay::new(seed, start.setup.clone(), settled.inputs.unpack()?);
+        (replay.rules, replay.claim, replay.context) = (start.rules, settled.claim.clone(), Some(context));
+        Ok(Some(replay))
+    }
+}
+
+impl Session {
+    /// What settling it needs.
+    pub fn terms(&self) -> OpenSession {
+        OpenSession {
+            rewarded: self.start.rewarded,
+            config: self.start.config,
+            choices: self.choices.clone(),
+        }
+    }
+}
+
+impl Fate {
+    /// Takes in an event.
+    pub fn evolve(&mut self, at: Instant, event: Event) {
+        if event.queues_review() == Some(true) {
+            self.review = Some(Review::Waiting);
+        }
+        match event {
+            Event::Settled(settlement) => {
+                self.signals.clone_from(&settlement.verdict.signals);
+                self.settled = Some((at, settlement));
+            }
+            Event::Accepted { .. } => self.accepted = true,
+            Event::Paid { payout, .. } => {
+                self.last_change = Change { amounts: payout.amounts.clone(), ..Change::default() };
+                (self.money, self.payout) = (Money::Paid, payout);
+            }
+            Event::Held { payout, .. } => {
+                self.last_change = Change { amounts: payout.amounts.negated(), ..Change::default() };
+                (self.money, self.payout) = (Money::Held, payout);
+            }
+            Event::Unlocked { unlock, .. } => self.unlocks.push(unlock),
+            Event::Reversed(reversal) => (self.money, self.last_change) = (Money::Reversed, reversal.change),
+            Event::Reinstated(again) => (self.money, self.last_change) = (Money::Paid, again.change),
+            Event::Refunded(refund) => (self.refunded, self.void) = (true, refund.voided),
+            Event::Flagged { signal, .. } => self.signals.push(signal),
+            Event::Reviewed { approved, .. } => {
+                self.review = Some(if approved { Review::Approved } else { Review::Rejected });
+                if self.money == Money::Held && !approved {
+                    self.money = Money::Denied;
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// What became of the reward, as a receipt puts it.
+    pub fn payment(&self) -> Payment {
+        match self.money {
+            Money::None | Money::Denied => Payment::None,
+            Money::Held => Payment::Held,
+            Money::Paid => Payment::Paid,
+            Money::Reversed => Payment::Reversed,
+        }
+    }
+
+    /// The true outcome, if settled.
+    pub fn outcome(&self) -> Option<&Outcome> {
+        self.settled.as_ref().map(|(_, settled)| &settled.verdict.outcome)
+    }
+
+    /// The receipt, if settled.
+    pub fn receipt(&self, game: GameKind, rewarded: bool) -> Option<Receipt> {
+        let (_, Settlement { session, hidden_seed, verdict, .. }) = self.settled.as_ref()?;
+        let names = self.unlocks.iter().filter_map(|unlock| match unlock {
+            Unlock::Pet(pet) => Some(pet.name().to_owned()),
+            Unlock::Song(song) => Some(song.name().to_owned()),
+            Unlock::Level(_) | Unlock::Watch(_) => None,
+        });
+        let mut reward = Reward { unlocks: names.collect(), ..Reward::default() };
+        if self.payment() != Payment::None {
+            let amounts = &self.payout.amounts;
+            (reward.coins, reward.xp, reward.cash_cents) = (amounts.coins, amounts.xp, amounts.cash_cents);
+            reward.food = amounts.food.iter().cloned().collect();
+        }
+        let (status, reason, detail, mismatch) = match verdict.reason.filter(|_| self.accepted) {
+            Some(reason) => {
+                (Status::Verified, None, Some(format!("accepted after being rejected as {reason}")), None)
+            }
+            None => (verdict.status, verdict.reason, verdict.detail.clone(), verdict.mismatch.clone()),
+        };
+        let (session, hidden_seed, outcome, payment) =
+            (*session, *hidden_seed, verdict.outcome.clone(), self.payment());
+        Some(Receipt {
+            session,
+            game,
+            status,
+            reason,
+            detail,
+            outcome,
+            mismatch,
+            hidden_seed,
+            rewarded,
+            reward,
+            payment,
+        })
+    }
+}

@@ -1,0 +1,361 @@
+//! The facts that the ledger keeps.
+//!
+//! These types are a stored format, in which variants and fields count by position. Append variants; never
+//! reorder, remove or extend what has been released.
+
+use bincode::{Decode, Encode};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use umpire_games::{
+    Seed, Setup, named_enum,
+    rhythm::{Pet, Song, Tier},
+    wind::Choice,
+};
+use umpire_protocol::{Claim, Instant, PackedLog, SessionId, Signal, Verdict};
+
+use crate::{Amounts, ConfigId, Day, Meter, RequestKey};
+
+/// Something that happened. `session` may also be the id of a grant or a spend.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, Encode, Decode)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Event {
+    /// A config came into force. `config` is JSON.
+    Configured {
+        id: ConfigId,
+        config: String,
+    },
+    /// A process took the shard over, which stops any earlier owner.
+    TookOver {
+        owner: String,
+    },
+    /// A queued message couldn't be decoded. `hex` is the message, or its start if `size` is greater.
+    Undecodable {
+        detail: String,
+        size: u64,
+        hex: String,
+    },
+    Started(Start),
+    /// Wind choices were committed: all so far as asked, of which a slip may leave some unplayed.
+    Moved {
+        session: SessionId,
+        choices: Vec<Choice>,
+        played: u8,
+    },
+    Settled(Settlement),
+    Paid {
+        session: SessionId,
+        payout: Payout,
+    },
+    /// A reward waits for review.
+    Held {
+        session: SessionId,
+        payout: Payout,
+        cause: HoldCause,
+    },
+    Unlocked {
+        session: SessionId,
+        unlock: Unlock,
+    },
+    Granted(Transferred),
+    Spent(Transferred),
+    Reversed(Adjustment),
+    Reinstated(Adjustment),
+    Refunded(Refund),
+    /// A rejected session was settled by its true outcome.
+    Accepted {
+        session: SessionId,
+        note: Note,
+        progress: Progress,
+    },
+    /// A session was put in the review queue after it was settled.
+    Flagged {
+        session: SessionId,
+        note: Note,
+        signal: Signal,
+    },
+    Reviewed {
+        session: SessionId,
+        note: Note,
+        approved: bool,
+    },
+    Frozen {
+        note: Note,
+    },
+    Unfrozen {
+        note: Note,
+    },
+}
+
+/// Who made a change, and why.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, Encode, Decode)]
+pub struct Note {
+    pub by: String,
+    pub reason: String,
+}
+
+/// A session's start, and what it cost.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, Encode, Decode)]
+pub struct Start {
+    pub session: SessionId,
+    pub request: RequestKey,
+    pub rules: u32,
+    pub setup: Setup,
+    pub seed: Seed,
+    /// The id of the key that signed the ticket.
+    pub ticket_key: u32,
+    pub client: Option<String>,
+    /// The config that pays this session.
+    pub config: ConfigId,
+    pub expires_at: Instant,
+    /// False for practice.
+    pub rewarded: bool,
+    /// Null for Wind, which uses neither energy nor the day's plays.
+    pub charge: Option<Charge>,
+}
+
+/// What a start took, and what it left.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, Encode, Decode)]
+pub struct Charge {
+    pub free_play: bool,
+    pub energy_spent: i64,
+    pub energy_after: Meter,
+    pub day_after: Day,
+}
+
+/// A replay and its verdict. The event's time is the replay's arrival.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, Encode, Decode)]
+pub struct Settlement {
+    pub session: SessionId,
+    #[schemars(with = "Vec<umpire_games::Input>")]
+    pub inputs: PackedLog,
+    pub claim: Option<Claim>,
+    pub hidden_seed: Seed,
+    pub verdict: Verdict,
+    /// Nothing, if rejected.
+    pub progress: Progress,
+}
+
+/// What a play counts for, rewarded or not.
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, JsonSchema, Encode, Decode)]
+pub struct Progress {
+    pub completions: u64,
+    /// The score, and the table of best scores that it enters.
+    pub score: Option<(ScoreTable, u32)>,
+    /// Bubble levels won, and their stars.
+    pub stars: Vec<(u16, u8)>,
+}
+
+/// What a best score is kept for.
+#[derive(
+    Debug, Clone, PartialEq, Copy, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema, Encode, Decode,
+)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum ScoreTable {
+    Song(Song),
+    Bubble,
+    Wind,
+}
+
+/// A reward, and the rules that make it up.
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, JsonSchema, Encode, Decode)]
+pub struct Payout {
+    pub amounts: Amounts,
+    pub rules: Vec<PayRule>,
+    pub buff: Option<WindUp>,
+}
+
+/// One reason for part of a reward.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, Encode, Decode)]
+#[serde(tag = "rule", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum PayRule {
+    Tier { tier: Tier, coins: u32, xp: u32 },
+    FoodDrop { food: String, percent: u32 },
+    LevelWon { level: u16, stars: u8, coins: u32 },
+    FirstClear { level: u16, stars: u8, coins: u32 },
+    Tension { tension: u32, base_cents: i64, cash_cents: i64 },
+}
+
+/// The wind-up buff of the session that began at `started_at`.
+#[derive(Debug, Clone, PartialEq, Copy, Eq, Serialize, Deserialize, JsonSchema, Encode, Decode)]
+pub struct WindUp {
+    pub percent: u32,
+    pub until: Instant,
+    pub started_at: Instant,
+}
+
+/// Something that a player now has for good.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, Encode, Decode)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Unlock {
+    Level(u32),
+    Pet(Pet),
+    Song(Song),
+    Watch(String),
+}
+
+/// A signed change to a wallet and to energy.
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, JsonSchema, Encode, Decode)]
+pub struct Change {
+    pub amounts: Amounts,
+    pub energy: i64,
+    /// Null if energy didn't change.
+    pub energy_after: Option<Meter>,
+}
+
+/// A grant or a spend. A spend's change is negative.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, Encode, Decode)]
+pub struct Transferred {
+    pub session: SessionId,
+    pub request_id: String,
+    pub request: RequestKey,
+    pub note: Note,
+    /// The config that was in force, so that a repeat can be given the first answer.
+    pub config: ConfigId,
+    pub change: Change,
+    /// What was brought in from elsewhere. Its levels pay no first-clear bonus.
+    pub progress: Progress,
+}
+
+/// A reversal or a reinstatement.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, Encode, Decode)]
+pub struct Adjustment {
+    pub session: SessionId,
+    pub note: Note,
+    pub change: Change,
+    /// The session's buff, which a reversal ends and a reinstatement restores.
+    pub buff: Option<WindUp>,
+}
+
+/// What support gave back of a start's cost.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, Encode, Decode)]
+pub struct Refund {
+    pub session: SessionId,
+    pub note: Note,
+    pub change: Change,
+    pub free_play: bool,
+    pub rewarded_play: bool,
+    /// Null if the day's counts didn't change.
+    pub day_after: Option<Day>,
+    /// Whether the session was still open, and now can't be settled.
+    pub voided: bool,
+}
+
+named_enum!(
+    /// Why a reward waits for review.
+    #[non_exhaustive]
+    HoldCause as "cause" {
+        Frozen = "frozen",
+        Overflow = "overflow",
+        Signal = "signal",
+    }
+);
+
+impl Event {
+    /// The value of `kind` in JSON.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Configured { .. } => "configured",
+            Self::TookOver { .. } => "took_over",
+            Self::Undecodable { .. } => "undecodable",
+            Self::Started(_) => "started",
+            Self::Moved { .. } => "moved",
+            Self::Settled(_) => "settled",
+            Self::Paid { .. } => "paid",
+            Self::Held { .. } => "held",
+            Self::Unlocked { .. } => "unlocked",
+            Self::Granted(_) => "granted",
+            Self::Spent(_) => "spent",
+            Self::Reversed(_) => "reversed",
+            Self::Reinstated(_) => "reinstated",
+            Self::Refunded(_) => "refunded",
+            Self::Accepted { .. } => "accepted",
+            Self::Flagged { .. } => "flagged",
+            Self::Reviewed { .. } => "reviewed",
+            Self::Frozen { .. } => "frozen",
+            Self::Unfrozen { .. } => "unfrozen",
+        }
+    }
+
+    /// The session, grant or spend that this belongs to.
+    pub fn entry(&self) -> Option<SessionId> {
+        match self {
+            Self::Started(Start { session, .. })
+            | Self::Moved { session, .. }
+            | Self::Settled(Settlement { session, .. })
+            | Self::Paid { session, .. }
+            | Self::Held { session, .. }
+            | Self::Unlocked { session, .. }
+            | Self::Granted(Transferred { session, .. })
+            | Self::Spent(Transferred { session, .. })
+            | Self::Reversed(Adjustment { session, .. })
+            | Self::Reinstated(Adjustment { session, .. })
+            | Self::Refunded(Refund { session, .. })
+            | Self::Accepted { session, .. }
+            | Self::Flagged { session, .. }
+            | Self::Reviewed { session, .. } => Some(*session),
+            Self::Configured { .. }
+            | Self::TookOver { .. }
+            | Self::Undecodable { .. }
+            | Self::Frozen { .. }
+            | Self::Unfrozen { .. } => None,
+        }
+    }
+
+    /// What this adds to the wallet. A wallet is the sum of these over its player's events.
+    pub fn wallet_change(&self) -> Option<&Amounts> {
+        match self {
+            Self::Paid { payout, .. } => Some(&payout.amounts),
+            _ => self.change().map(|change| &change.amounts),
+        }
+    }
+
+    /// What this adds to energy, apart from what time does.
+    pub fn energy_change(&self) -> i64 {
+        match self {
+            Self::Started(Start { charge: Some(charge), .. }) => -charge.energy_spent,
+            _ => self.change().map_or(0, |change| change.energy),
+        }
+    }
+
+    pub(crate) fn change(&self) -> Option<&Change> {
+        match self {
+            Self::Granted(Transferred { change, .. })
+            | Self::Spent(Transferred { change, .. })
+            | Self::Reversed(Adjustment { change, .. })
+            | Self::Reinstated(Adjustment { change, .. })
+            | Self::Refunded(Refund { change, .. }) => Some(change),
+            _ => None,
+        }
+    }
+
+    /// Who made it and why, if a person or the backend did.
+    pub fn note(&self) -> Option<&Note> {
+        match self {
+            Self::Granted(Transferred { note, .. })
+            | Self::Spent(Transferred { note, .. })
+            | Self::Reversed(Adjustment { note, .. })
+            | Self::Reinstated(Adjustment { note, .. })
+            | Self::Refunded(Refund { note, .. })
+            | Self::Accepted { note, .. }
+            | Self::Flagged { note, .. }
+            | Self::Reviewed { note, .. }
+            | Self::Frozen { note }
+            | Self::Unfrozen { note } => Some(note),
+            _ => None,
+        }
+    }
+
+    /// Whether this puts its session in the review queue, takes it out, or (`None`) does neither.
+    pub fn queues_review(&self) -> Option<bool> {
+        match self {
+            Self::Settled(settlement) if !settlement.verdict.signals.is_empty() => Some(true),
+            Self::Held { .. } | Self::Flagged { .. } => Some(true),
+            Self::Reviewed { .. } => Some(false),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,191 @@
+//! What a player's events add up to.
+
+use bincode::{Decode, Encode};
+use umpire_games::{
+    bubble::LEVELS,
+    rhythm::{Pet, Song},
+    wind::Choice,
+};
+use umpire_protocol::{Instant, SessionId};
+
+use crate::{
+    Amounts, ConfigId, Day, Event, Meter, RequestKey,
+    event::{PayRule, Payout, Progress, ScoreTable, Start, Unlock, WindUp},
+};
+
+/// One player's state. It doesn't grow with their history: a start is forgotten when its ticket ends.
+#[derive(Debug, Clone, Default, PartialEq, Encode, Decode)]
+pub struct Player {
+    pub(crate) wallet: Amounts,
+    pub(crate) levels_gained: u32,
+    /// Nothing until it is first used, so that a new player's is the config's maximum.
+    pub(crate) energy: Option<Meter>,
+    pub(crate) day: Option<Day>,
+    pub(crate) pets: Vec<Pet>,
+    pub(crate) songs: Vec<Song>,
+    pub(crate) watches: Vec<String>,
+    /// Bubble levels from 1 to the highest cleared.
+    pub(crate) cleared: Vec<Cleared>,
+    pub(crate) best_scores: Vec<(ScoreTable, u32)>,
+    pub(crate) completions: u64,
+    pub(crate) buff: Option<WindUp>,
+    pub(crate) last_wind_at: Option<Instant>,
+    pub(crate) frozen: bool,
+    pub(crate) recent: Vec<RecentStart>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Encode, Decode)]
+pub(crate) struct Cleared {
+    pub(crate) stars: u8,
+    pub(crate) bonus_taken: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Encode, Decode)]
+pub(crate) struct RecentStart {
+    pub(crate) session: SessionId,
+    pub(crate) request: RequestKey,
+    pub(crate) expires_at: Instant,
+    pub(crate) open: Option<OpenSession>,
+}
+
+/// What settling needs and a ticket doesn't say. Keeping it with the player spares a read of the log.
+#[derive(Debug, Clone, PartialEq, Eq, Encode, Decode)]
+pub struct OpenSession {
+    pub rewarded: bool,
+    pub(crate) config: ConfigId,
+    /// Wind: the committed choices that were played.
+    pub choices: Vec<Choice>,
+}
+
+impl Player {
+    /// The coins, cash, XP and food.
+    pub fn wallet(&self) -> &Amounts {
+        &self.wallet
+    }
+
+    pub(crate) fn level(&self) -> u32 {
+        1 + self.levels_gained
+    }
+
+    pub(crate) fn open_level(&self) -> u16 {
+        LEVELS.min(self.cleared.len() as u16 + 1)
+    }
+
+    /// A session that is unsettled and recent.
+    pub fn open_session(&self, session: SessionId) -> Option<&OpenSession> {
+        self.recent.iter().rfind(|start| start.session == session)?.open.as_ref()
+    }
+
+    /// Takes in one of this player's events, which happened `at`.
+    pub fn evolve(&mut self, at: Instant, event: &Event) {
+        if let Some(amounts) = event.wallet_change() {
+            self.wallet.add(amounts);
+        }
+        self.energy = event.change().and_then(|change| change.energy_after).or(self.energy);
+        match event {
+            Event::Started(start) => self.start(at, start),
+            Event::Moved { session, choices, played } => {
+                if let Some(Some(open)) = self.open_mut(*session) {
+                    open.choices = choices.iter().copied().take(usize::from(*played)).collect();
+                }
+            }
+            Event::Settled(settlement) => {
+                self.close(settlement.session);
+                self.advance(&settlement.progress);
+            }
+            Event::Accepted { progress, .. } => self.advance(progress),
+            Event::Paid { payout, .. } => {
+                self.take_bonuses(payout);
+                self.wind_up(payout.buff);
+            }
+            Event::Held { payout, .. } => self.take_bonuses(payout),
+            Event::Unlocked { unlock, .. } => self.unlock(unlock),
+            Event::Granted(grant) => {
+                self.advance(&grant.progress);
+                grant
+                    .progress
+                    .stars
+                    .iter()
+                    .for_each(|&(level, _)| self.cleared_mut(level).bonus_taken = true);
+            }
+            Event::Reversed(reversal) => self.buff = self.buff.filter(|&buff| Some(buff) != reversal.buff),
+            Event::Reinstated(reinstatement) => self.wind_up(reinstatement.buff),
+            Event::Refunded(refund) => {
+                self.day = refund.day_after.or(self.day);
+                self.close(refund.session);
+            }
+            Event::Frozen { .. } => self.frozen = true,
+            Event::Unfrozen { .. } => self.frozen = false,
+            Event::Spent(_)
+            | Event::Flagged { .. }
+            | Event::Reviewed { .. }
+            | Event::Configured { .. }
+            | Event::TookOver { .. }
+            | Event::Undecodable { .. } => {}
+        }
+    }
+
+    fn start(&mut self, at: Instant, start: &Start) {
+        match &start.charge {
+            Some(charge) => (self.energy, self.day) = (Some(charge.energy_after), Some(charge.day_after)),
+            None => self.last_wind_at = Some(at),
+        }
+        let &Start { session, request, expires_at, rewarded, config, .. } = start;
+        self.recent.retain(|earlier| at <= earlier.expires_at);
+        let open = Some(OpenSession { rewarded, config, choices: Vec::new() });
+        self.recent.push(RecentStart { session, request, expires_at, open });
+    }
+
+    fn open_mut(&mut self, session: SessionId) -> Option<&mut Option<OpenSession>> {
+        self.recent.iter_mut().rfind(|start| start.session == session).map(|start| &mut start.open)
+    }
+
+    fn close(&mut self, session: SessionId) {
+        if let Some(open) = self.open_mut(session) {
+            *open = None;
+        }
+    }
+
+    fn advance(&mut self, progress: &Progress) {
+        self.completions = self.completions.saturating_add(progress.completions);
+        if let Some((table, score)) = progress.score {
+            match self.best_scores.binary_search_by_key(&table, |&(table, _)| table) {
+                Ok(index) => self.best_scores[index].1 = self.best_scores[index].1.max(score),
+                Err(index) => self.best_scores.insert(index, (table, score)),
+            }
+        }
+        for &(level, stars) in &progress.stars {
+            let cleared = self.cleared_mut(level);
+            cleared.stars = cleared.stars.max(stars);
+        }
+    }
+
+    fn cleared_mut(&mut self, level: u16) -> &mut Cleared {
+        let level = usize::from(level.clamp(1, LEVELS));
+        if self.cleared.len() < level {
+            self.cleared.resize(level, Cleared::default());
+        }
+        &mut self.cleared[level - 1]
+    }
+
+    fn take_bonuses(&mut self, payout: &Payout) {
+        for rule in &payout.rules {
+            if let PayRule::FirstClear { level, .. } = *rule {
+                self.cleared_mut(level).bonus_taken = true;
+            }
+        }
+    }
+
+    fn wind_up(&mut self, buff: Option<WindUp>) {
+        self.buff = self.buff.into_iter().chain(buff).max_by_key(|buff| buff.started_at);
+    }
+
+    fn unlock(&mut self, unlock: &Unlock) {
+        match unlock {
+            Unlock::Level(level) => self.levels_gained = self.levels_gained.max(level.saturating_sub(1)),
+            Unlock::Pet(pet) => self.pets.push(*pet),
+            Unlock::Song(song) => self.songs.push(*song),
+            Unlock::Watch(watch) => self.watches.push(watch.clone()),
+        }
+    }
+}

@@ -1,0 +1,240 @@
+//! A whole ledger in one file: each shard's commits, as they are in its log. It holds no keys.
+
+use std::{
+    fs,
+    io::{self, Read, Write},
+};
+
+use bincode::{Decode, Encode};
+use umpire_economy::Event;
+use umpire_protocol::binary::{self, Format};
+
+use crate::{Commit, Error, FORMAT, Folder, Head, Identity, Ledger, MAX_COMMIT_BYTES, Record, Tuning};
+
+const BACKUP: Format = Format { magic: *b"UMPB", version: FORMAT, name: "backup" };
+/// How many bytes of commits a restore writes between syncs.
+const BATCH_BYTES: usize = 4 << 20;
+
+/// After the magic and the version, a backup is these, each behind its length in four bytes.
+#[derive(Encode, Decode)]
+enum Part {
+    Ledger(Identity),
+    Commit {
+        shard: u16,
+        bytes: Vec<u8>,
+    },
+    /// Each shard's head, which proves that no commit is missing from the end.
+    End(Vec<Head>),
+}
+
+/// Every shard's chain, as far as it has been checked.
+struct Chains(Vec<Head>);
+
+impl Chains {
+    fn new(identity: &Identity) -> Self {
+        Self((0..identity.shards).map(|shard| Head::genesis(identity, shard)).collect())
+    }
+
+    fn follow(&mut self, shard: u16, commit: &Commit) -> Result<Vec<Record>, Error> {
+        let head = self
+            .0
+            .get_mut(usize::from(shard))
+            .ok_or_else(|| unreadable(format!("it has no shard {shard}")))?;
+        head.follow(commit).map_err(|error| Error::Unusable(format!("shard {shard}: {error}")))
+    }
+
+    fn events(&self) -> u64 {
+        self.0.iter().map(|head| head.events).sum()
+    }
+}
+
+/// Writes a backup, and checks each commit on the way.
+pub struct Writer<W> {
+    out: W,
+    chains: Chains,
+}
+
+impl<W: Write> Writer<W> {
+    /// Starts a backup of this ledger.
+    pub fn new(mut out: W, identity: &Identity) -> Result<Self, Error> {
+        out.write_all(&BACKUP.encode(&())).map_err(unwritable)?;
+        let mut writer = Self { out, chains: Chains::new(identity) };
+        writer.part(&Part::Ledger(*identity))?;
+        Ok(writer)
+    }
+
+    /// Adds a shard's next commit.
+    pub fn add(&mut self, shard: u16, commit: &Commit) -> Result<(), Error> {
+        self.chains.follow(shard, commit)?;
+        self.part(&Part::Commit { shard, bytes: commit.bytes().to_vec() })
+    }
+
+    /// Ends the backup, and returns how many events it holds. Syncing is the caller's job.
+    pub fn finish(mut self) -> Result<u64, Error> {
+        self.part(&Part::End(self.chains.0.clone()))?;
+        self.out.flush().map_err(unwritable)?;
+        Ok(self.chains.events())
+    }
+
+    fn part(&mut self, part: &Part) -> Result<(), Error> {
+        let bytes = binary::encode(part);
+        self.out
+            .write_all(&(bytes.len() as u32).to_le_bytes())
+            .and_then(|()| self.out.write_all(&bytes))
+            .map_err(unwritable)
+    }
+}
+
+/// Reads a backup, and checks each commit on the way.
+pub struct Reader<R> {
+    input: R,
+    identity: Identity,
+    chains: Chains,
+}
+
+impl<R: Read> Reader<R> {
+    /// Reads a backup's start.
+    pub fn new(mut input: R) -> Result<Self, Error> {
+        let mut start = [0; 5];
+        fill(&mut input, &mut start)?;
+        BACKUP.body(&start).map_err(|refusal| Error::Unusable(refusal.detail))?;
+        let Part::Ledger(identity) = read_part(&mut input)? else {
+            return Err(unreadable("it doesn't name its ledger"));
+        };
+        Ok(Self { input, identity: identity.checked()?, chains: Chains::new(&identity) })
+    }
+
+    /// The ledger that was backed up.
+    pub fn identity(&self) -> Identity {
+        self.identity
+    }
+
+    /// The next commit, with its shard and records. `None` means that the backup was whole.
+    pub fn next_commit(&mut self) -> Result<Option<(u16, Commit, Vec<Record>)>, Error> {
+        match read_part(&mut self.input)? {
+            Part::Commit { shard, bytes } => {
+                let commit = Commit::parse(bytes)?;
+                let records = self.chains.follow(shard, &commit)?;
+                Ok(Some((shard, commit, records)))
+            }
+            Part::End(heads) if heads != self.chains.0 => Err(unreadable("commits are missing from it")),
+            Part::End(_) if fill(&mut self.input, &mut [0]).is_ok() => {
+                Err(unreadable("there is more after its end"))
+            }
+            Part::End(_) => Ok(None),
+            Part::Ledger(_) => Err(unreadable("it names its ledger twice")),
+        }
+    }
+
+    /// Restores into a folder that holds no ledger, with `shards` shards or as many as before. Returns the new
+    /// ledger and the events read. On any error, nothing is left in the folder.
+    pub fn restore(mut self, folder: &Folder, shards: Option<u16>) -> Result<(Identity, u64), Error> {
+        let identity =
+            Identity { shards: shards.unwrap_or(self.identity.shards), ..self.identity }.checked()?;
+        let place = folder.path();
+        if folder.identity()?.is_some() || (0..identity.shards).any(|shard| folder.has_shard(shard)) {
+            return Err(Error::Unusable(format!(
+                "{} already holds a ledger: restore into an empty folder",
+                place.display()
+            )));
+        }
+        fs::create_dir_all(place).map_err(Error::on("create", place))?;
+        let staging = tempfile::Builder::new()
+            .prefix("restoring-")
+            .tempdir_in(place)
+            .map_err(Error::on("write in", place))?;
+        let staged = Folder::new(staging.path());
+        self.fill_shards(&staged, &identity)?;
+        for shard in 0..identity.shards {
+            fs::rename(staged.shard_path(shard), folder.shard_path(shard))
+                .map_err(Error::on("rename in", place))?;
+        }
+        folder.adopt(&identity, &[])?;
+        Ok((identity, self.chains.events()))
+    }
+
+    fn fill_shards(&mut self, folder: &Folder, identity: &Identity) -> Result<(), Error> {
+        let tuning = Tuning {
+            cached_players: Tuning::default().cached_players / usize::from(identity.shards),
+            ..Tuning::default()
+        };
+        let mut ledgers = Vec::new();
+        for shard in 0..identity.shards {
+            folder.create_shard(shard)?;
+            ledgers.push(Ledger::open(folder.lock_shard(shard)?.open()?, identity, shard, tuning)?);
+        }
+        if identity.shards == self.identity.shards {
+            self.copy(&mut ledgers)
+        } else {
+            self.redistribute(&mut ledgers, identity)
+        }?;
+        ledgers.iter_mut().try_for_each(|ledger| ledger.commit().and_then(|()| ledger.checkpoint()))
+    }
+
+    /// Keeps each chain as it is, so that the result still continues into its EVENTS stream.
+    fn copy(&mut self, ledgers: &mut [Ledger]) -> Result<(), Error> {
+        let (mut batch, mut bytes, mut batch_shard) = (Vec::new(), 0, 0);
+        loop {
+            let next = self.next_commit()?;
+            if bytes > BATCH_BYTES || next.as_ref().is_none_or(|&(shard, ..)| shard != batch_shard) {
+                let ledger = &mut ledgers[usize::from(batch_shard)];
+                ledger.apply(&std::mem::take(&mut batch))?;
+                ledger.keep_up()?;
+                bytes = 0;
+            }
+            let Some((shard, commit, _)) = next else { return Ok(()) };
+            (batch_shard, bytes) = (shard, bytes + commit.bytes().len());
+            batch.push(commit);
+        }
+    }
+
+    /// Gives each event to its player's new shard. Ids and tickets stay valid, and the chains are new.
+    fn redistribute(&mut self, ledgers: &mut [Ledger], identity: &Identity) -> Result<(), Error> {
+        while let Some((old_shard, _, records)) = self.next_commit()? {
+            for record in records {
+                let home = record
+                    .player
+                    .as_ref()
+                    .map_or(old_shard % identity.shards, |player| identity.shard_of(player.slot()));
+                let everywhere = matches!(record.event, Event::Configured { .. });
+                let size = binary::encode(&record).len() + 64;
+                for (_, ledger) in (0..).zip(&mut *ledgers).filter(|&(shard, _)| everywhere || shard == home)
+                {
+                    if !ledger.has_room(size) {
+                        ledger.commit()?;
+                        ledger.keep_up()?;
+                    }
+                    ledger.record(record.at, record.player.clone(), record.event.clone())?;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+fn read_part(input: &mut impl Read) -> Result<Part, Error> {
+    let mut length = [0; 4];
+    fill(input, &mut length)?;
+    let length = u32::from_le_bytes(length) as usize;
+    if length > MAX_COMMIT_BYTES + 16 {
+        return Err(unreadable("a part is longer than any commit"));
+    }
+    let mut bytes = vec![0; length];
+    fill(input, &mut bytes)?;
+    binary::decode(&bytes).map_err(unreadable)
+}
+
+fn fill(input: &mut impl Read, bytes: &mut [u8]) -> Result<(), Error> {
+    input.read_exact(bytes).map_err(|cause| match cause.kind() {
+        io::ErrorKind::UnexpectedEof => unreadable("it ends too soon: is it truncated?"),
+        _ => Error::Storage { doing: "can't read the backup".to_owned(), cause },
+    })
+}
+
+fn unreadable(problem: impl std::fmt::Display) -> Error {
+    Error::Unusable(format!("the backup is damaged: {problem}"))
+}
+
+fn unwritable(cause: io::Error) -> Error {
+    Error::Storage { doing: "can't write the backup".to_owned(), cause }
+}

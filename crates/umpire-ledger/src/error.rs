@@ -1,0 +1,46 @@
+use std::{io, path::Path};
+
+use umpire_protocol::Refusal;
+
+/// Why the ledger couldn't do what was asked.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The request was refused, and nothing changed.
+    #[error(transparent)]
+    Refused(#[from] Refusal),
+    /// Storage failed. After a failed write, the ledger must be opened again.
+    #[error("{doing}: {cause}")]
+    Storage { doing: String, cause: io::Error },
+    /// The log is not what was written.
+    #[error("the log is damaged at event {seq}: {problem}")]
+    Damaged { seq: u64, problem: String },
+    /// What is stored can't be used by this build, or with these settings.
+    #[error("{0}")]
+    Unusable(String),
+    /// Another process has the shard.
+    #[error("shard {0} is in use by another process")]
+    InUse(u16),
+}
+
+impl Error {
+    /// For `map_err`: says what was being done to which file.
+    pub(crate) fn on(verb: &'static str, path: &Path) -> impl FnOnce(io::Error) -> Self {
+        move |cause| Self::Storage { doing: format!("can't {verb} {}", path.display()), cause }
+    }
+
+    pub(crate) fn damaged(seq: u64, problem: impl Into<String>) -> Self {
+        Self::Damaged { seq, problem: problem.into() }
+    }
+
+    pub(crate) fn bad_projection(problem: impl std::fmt::Display) -> Self {
+        Self::Unusable(format!("a projection is damaged ({problem}): run `umpire ledger rebuild`"))
+    }
+
+    pub(crate) fn newer_format(what: &str, found: u64) -> Self {
+        let ours = crate::FORMAT;
+        Self::Unusable(format!(
+            "{what} has format version {found}, and this build of Umpire reads version {ours}: upgrade Umpire"
+        ))
+    }
+}

@@ -1,0 +1,275 @@
+//! One shard's writer: decides commands, gathers their events into a commit, and makes it durable.
+
+use umpire_economy::{Command, Config, ConfigId, Event, Known, decide};
+use umpire_protocol::{Instant, PlayerId, Refusal, SessionId};
+
+use crate::{
+    Commit, Error, Head, Identity, Record, Stores,
+    commit::{Draft, Stored},
+    log::{Found, Log},
+    views::Views,
+};
+
+/// How much memory and catching up to trade for fewer writes.
+#[derive(Debug, Clone, Copy)]
+pub struct Tuning {
+    /// The most players to keep in memory.
+    pub cached_players: usize,
+    /// Projections are written about once in this many events, and opening folds at most about twice as many.
+    pub lag_events: u64,
+}
+
+impl Default for Tuning {
+    fn default() -> Self {
+        Self { cached_players: 250_000, lag_events: 250_000 }
+    }
+}
+
+/// What a command came to.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Executed {
+    /// None, if it repeated a command that was already carried out.
+    pub records: Vec<Record>,
+    /// The session, grant or spend that it concerns.
+    pub entry: Option<SessionId>,
+}
+
+/// One shard of a ledger.
+///
+/// Decisions and look-ups see events from the moment they are executed, so nothing that they return may be
+/// told to anyone until the next [`Self::apply`] has succeeded. After any error that leaves
+/// [`Self::is_broken`] true, drop the ledger and open it again.
+pub struct Ledger {
+    pub(crate) genesis: Head,
+    pub(crate) log: Log,
+    pub(crate) views: Views,
+    pub(crate) draft: Draft,
+    pub(crate) tuning: Tuning,
+    /// The chain after the commit that has been prepared and not yet applied.
+    prepared: Option<Head>,
+    broken: bool,
+    caught_up: u64,
+}
+
+impl Ledger {
+    /// Opens a shard: drops a torn last commit, and brings the projections up to the end of the log.
+    pub fn open(stores: Stores, identity: &Identity, shard: u16, tuning: Tuning) -> Result<Self, Error> {
+        let genesis = Head::genesis(identity, shard);
+        let (log, mut views) = (Log(stores.log), Views::open(stores.views, genesis, tuning)?);
+        // A process that was killed may have written a commit that it never synced, and we are about to rely on it.
+        log.0.sync()?;
+        let (mut head, end) = (views.now.head, log.end()?);
+        let marked = head.events;
+        if end < head.end {
+            return Err(first_loss(&log, genesis, head));
+        }
+        while head.end < end {
+            if matches!(log.find(head.end, head.events + 1)?, Found::Part { end: torn_end } if end < torn_end)
+            {
+                log.cut(head.end, end)?;
+                log.0.sync()?;
+                break;
+            }
+            let records = log.follow(&mut head)?;
+            views.fold_commit(&records, head)?;
+            views.write_behind()?;
+        }
+        let (draft, caught_up) = (Draft::new(head), head.events - marked);
+        Ok(Self { genesis, log, views, draft, tuning, prepared: None, broken: false, caught_up })
+    }
+
+    /// The end of the durable chain.
+    pub fn head(&self) -> Head {
+        self.views.now.head
+    }
+
+    /// How many events opening had to fold.
+    pub fn caught_up(&self) -> u64 {
+        self.caught_up
+    }
+
+    /// Whether a change failed halfway.
+    pub fn is_broken(&self) -> bool {
+        self.broken
+    }
+
+    /// The config in force.
+    pub fn config(&self) -> &Config {
+        self.views.configs.current()
+    }
+
+    /// Whether the next commit can take this many more bytes: see [`Command::weight`].
+    pub fn has_room(&self, bytes: usize) -> bool {
+        bytes <= self.draft.room()
+    }
+
+    /// Runs a change, and leaves the ledger broken if it fails.
+    fn changing<T>(&mut self, change: impl FnOnce(&mut Self) -> Result<T, Error>) -> Result<T, Error> {
+        if std::mem::replace(&mut self.broken, true) {
+            return Err(Error::Unusable("the ledger must be opened again after a failed write".to_owned()));
+        }
+        let changed = change(self)?;
+        self.broken = false;
+        Ok(changed)
+    }
+
+    /// Decides a command, and adds its events to the next commit. `check` is a random number for a new id.
+    pub fn execute(
+        &mut self,
+        player: &PlayerId,
+        now: Instant,
+        check: u32,
+        command: Command,
+    ) -> Result<Executed, Error> {
+        if !self.has_room(command.weight()) {
+            return Err(Refusal::unavailable("the commit is full").into());
+        }
+        let mut executed = self.rehearse(player, now, check, command)?;
+        executed.records =
+            executed.records.into_iter().map(|record| self.push(record)).collect::<Result<_, _>>()?;
+        Ok(executed)
+    }
+
+    /// What [`Self::execute`] would record. This changes nothing.
+    pub fn rehearse(
+        &mut self,
+        player: &PlayerId,
+        now: Instant,
+        check: u32,
+        command: Command,
+    ) -> Result<Executed, Error> {
+        let (named, slot) = match &command {
+            Command::Settle(settle) => {
+                let open = self.views.player(player)?.0.state.open_session(settle.session).is_some();
+                ((!open).then_some(settle.session), settle.session.slot)
+            }
+            Command::Move { session, .. }
+            | Command::Correct { session, .. }
+            | Command::Flag { session, .. } => (Some(*session), session.slot),
+            Command::Transfer { transfer, .. } => {
+                (self.views.transfer(player, &transfer.request_id)?, player.slot())
+            }
+            _ => (None, player.slot()),
+        };
+        let entry =
+            named.map(|id| self.entry(id)).transpose()?.flatten().filter(|entry| entry.player == *player);
+        let next_id = SessionId { slot, ordinal: self.views.next_ordinal(slot), check };
+        let (view, configs) = self.views.player(player)?;
+        let decision =
+            decide(Known { now, player: &view.state, entry: entry.as_ref(), configs, next_id }, command)?;
+        let record = |(event, seq)| Record { seq, at: now, player: Some(player.clone()), event };
+        let records = decision.events.into_iter().zip(self.draft.next_seq()..).map(record).collect();
+        Ok(Executed { records, entry: decision.entry })
+    }
+
+    /// Adds an event that no decision made: one of the shard's own, or one that is being restored.
+    pub fn record(&mut self, at: Instant, player: Option<PlayerId>, event: Event) -> Result<(), Error> {
+        self.push(Record { seq: self.draft.next_seq(), at, player, event }).map(drop)
+    }
+
+    /// Puts a config in force, unless the log already says that it is.
+    pub fn configure(&mut self, at: Instant, config: &Config) -> Result<(), Error> {
+        let config = config.to_text();
+        let id = ConfigId::of(&config);
+        if self.views.config_times.last().is_some_and(|&(_, current)| current == id) {
+            return Ok(());
+        }
+        self.record(at, None, Event::Configured { id, config })
+    }
+
+    fn push(&mut self, record: Record) -> Result<Record, Error> {
+        self.changing(|ledger| {
+            let position = ledger.draft.next_position();
+            let stored = Stored { position, links: ledger.views.fold(position, &record)?, record };
+            ledger.draft.push(&stored);
+            if ledger.prepared.is_some() || !ledger.has_room(1) {
+                return Err(Error::Unusable(
+                    "an event was added to a commit that is full or already prepared".to_owned(),
+                ));
+            }
+            Ok(stored.record)
+        })
+    }
+
+    /// Seals the events executed so far into a commit, if there are any. It must be applied before anything else.
+    pub fn prepare(&mut self) -> Option<Commit> {
+        let commit = (!self.broken && !self.draft.is_empty()).then(|| self.draft.seal())?;
+        self.prepared = Some(commit.head());
+        Some(commit)
+    }
+
+    /// Makes commits durable: the one just prepared, or any that continue the chain, from a replica or a backup.
+    pub fn apply(&mut self, commits: &[Commit]) -> Result<(), Error> {
+        self.changing(|ledger| match (ledger.prepared.take(), commits) {
+            (Some(head), [commit]) if commit.head() == head => {
+                ledger.log.append(commit)?;
+                ledger.log.0.sync()?;
+                ledger.views.committed(head)
+            }
+            (None, _) if ledger.draft.is_empty() => ledger.continue_chain(commits),
+            _ => Err(Error::Unusable("another commit was applied in place of the prepared one".to_owned())),
+        })
+    }
+
+    fn continue_chain(&mut self, commits: &[Commit]) -> Result<(), Error> {
+        let mut head = self.head();
+        let mut checked = Vec::with_capacity(commits.len());
+        for commit in commits {
+            checked.push((head.follow_stored(commit)?, head));
+            self.log.append(commit)?;
+        }
+        self.log.0.sync()?;
+        self.draft = Draft::new(head);
+        checked.into_iter().try_for_each(|(records, head)| self.views.fold_commit(&records, head))
+    }
+
+    /// Prepares and applies, for a caller with no replica.
+    pub fn commit(&mut self) -> Result<(), Error> {
+        self.prepare().map_or(Ok(()), |commit| self.apply(&[commit]))
+    }
+
+    /// Runs a write of projections, which must never get ahead of the durable log.
+    fn between_commits(&mut self, write: impl FnOnce(&mut Views) -> Result<(), Error>) -> Result<(), Error> {
+        if !self.draft.is_empty() || self.prepared.is_some() {
+            return Err(Error::Unusable("projections can't be written while a commit is open".to_owned()));
+        }
+        self.changing(|ledger| write(&mut ledger.views))
+    }
+
+    /// Writes this commit's share of the projections. Call it after each commit, once the replies are out.
+    pub fn keep_up(&mut self) -> Result<(), Error> {
+        self.between_commits(Views::write_behind)
+    }
+
+    /// Whether the stored projections are as new as the log.
+    pub fn is_written(&self) -> bool {
+        self.views.is_written()
+    }
+
+    /// Writes a few milliseconds' worth of projections, for when there is nothing else to do.
+    pub fn write_some(&mut self) -> Result<(), Error> {
+        self.between_commits(|views| views.write_some(512))
+    }
+
+    /// Writes all projections, so that the next opening has nothing to fold.
+    pub fn checkpoint(&mut self) -> Result<(), Error> {
+        self.between_commits(Views::write_all)
+    }
+}
+
+/// Names the first event missing from a log that ends before its projections' watermark.
+fn first_loss(log: &Log, mut head: Head, watermark: Head) -> Error {
+    loop {
+        match log.follow(&mut head) {
+            Ok(_) => {}
+            Err(Error::Damaged { seq, problem }) => {
+                return Error::damaged(
+                    seq,
+                    format!("{problem}; the projections have seen {} events", watermark.events),
+                );
+            }
+            Err(other) => return other,
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! The keys of the projections. Each kind starts with a letter of its own.
+
+use umpire_economy::Event;
+use umpire_protocol::{Instant, PlayerId, SessionId, binary};
+
+use crate::Record;
+
+/// How many entries' positions are kept in one value.
+pub(crate) const PAGE: u64 = 256;
+
+pub(crate) const CONFIG: u8 = b'c';
+pub(crate) const ENTRIES: u8 = b'e';
+pub(crate) const PLAYER: u8 = b'p';
+pub(crate) const QUEUE: u8 = b'q';
+pub(crate) const REQUEST: u8 = b'r';
+pub(crate) const TIME: u8 = b't';
+pub(crate) const WATERMARK: u8 = b'w';
+
+fn key(kind: u8, rest: &[&[u8]]) -> Vec<u8> {
+    let mut key = Vec::with_capacity(48);
+    key.push(kind);
+    rest.iter().for_each(|part| key.extend_from_slice(part));
+    key
+}
+
+pub(crate) fn config(seq: u64) -> Vec<u8> {
+    key(CONFIG, &[&seq.to_be_bytes()])
+}
+
+pub(crate) fn page_of(id: SessionId) -> (u64, u8) {
+    (id.ordinal / PAGE, id.slot)
+}
+
+pub(crate) fn entries(&(page, slot): &(u64, u8)) -> Vec<u8> {
+    key(ENTRIES, &[&page.to_be_bytes(), &[slot]])
+}
+
+pub(crate) fn player(player: &PlayerId) -> Vec<u8> {
+    key(PLAYER, &[player.as_str().as_bytes()])
+}
+
+/// Ordinals rise with time, so the queue reads roughly oldest first.
+pub(crate) fn queue(id: SessionId) -> Vec<u8> {
+    key(QUEUE, &[&id.ordinal.to_be_bytes(), &[id.slot]])
+}
+
+pub(crate) fn request(player: &PlayerId, request_id: &str) -> Vec<u8> {
+    key(REQUEST, &[&blake3::hash(&binary::encode(&(player, request_id))).as_bytes()[..16]])
+}
+
+pub(crate) fn time(at: Instant) -> Vec<u8> {
+    key(TIME, &[&at.max(0).to_be_bytes()])
+}
+
+/// The keys whose values `record` changes, but for the time index and the watermark.
+pub(crate) fn touched_by(record: &Record) -> Vec<Vec<u8>> {
+    let mut keys: Vec<_> = record.player.iter().map(player).collect();
+    keys.extend(record.event.entry().into_iter().flat_map(|id| [entries(&page_of(id)), queue(id)]));
+    match (&record.event, &record.player) {
+        (Event::Granted(made) | Event::Spent(made), Some(player)) => {
+            keys.push(request(player, &made.request_id))
+        }
+        (Event::Configured { .. }, _) => keys.push(config(record.seq)),
+        _ => {}
+    }
+    keys
+}
+
+/// What a key holds, in words.
+pub(crate) fn describe(key: &[u8]) -> String {
+    match key {
+        [PLAYER, id @ ..] => format!("the state of player {:?}", String::from_utf8_lossy(id)),
+        [ENTRIES, .., slot] => format!("the index of sessions in slot {slot:02x}"),
+        [QUEUE, ..] => "the review queue".to_owned(),
+        [REQUEST, ..] => "the index of request ids".to_owned(),
+        [CONFIG, ..] => "the list of configs".to_owned(),
+        [TIME, ..] => "the index of times".to_owned(),
+        [WATERMARK] => "the watermark".to_owned(),
+        other => format!("the unknown key {:?}", String::from_utf8_lossy(other)),
+    }
+}

@@ -1,0 +1,258 @@
+//! The projections: players, the index of sessions, request ids, the review queue, configs and times.
+//!
+//! They are written a few at a time after commits, so the store holds values of different ages, all at least
+//! as new as the watermark. Folding an event that a value already has changes nothing, so catching up from the
+//! watermark is right wherever a crash fell.
+
+mod cache;
+pub(crate) mod keys;
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use bincode::{Decode, Encode};
+use cache::{Cache, View, load};
+use umpire_economy::{ConfigId, Configs, Event, Player};
+use umpire_protocol::{Instant, PlayerId, SLOTS, SessionId, binary};
+
+use crate::{
+    Error, Head, Record, Store, Tuning,
+    commit::{Links, Stored},
+};
+
+/// The index of times has an entry for about this many bytes of log.
+const TIME_STEP: u64 = 4 << 20;
+const CACHED_PAGES: usize = 16_384;
+
+#[derive(Default, Encode, Decode)]
+pub(crate) struct PlayerView {
+    /// The position of the player's last record, or 0 if they have none.
+    pub(crate) last: u64,
+    pub(crate) state: Player,
+}
+
+impl View for PlayerView {
+    type Key = PlayerId;
+
+    fn store_key(player: &PlayerId) -> Vec<u8> {
+        keys::player(player)
+    }
+}
+
+/// The position of the last record of each of a slot's consecutive entries.
+#[derive(Default, Encode, Decode)]
+struct EntryPage(Vec<u64>);
+
+impl View for EntryPage {
+    type Key = (u64, u8);
+
+    fn store_key(page: &(u64, u8)) -> Vec<u8> {
+        keys::entries(page)
+    }
+}
+
+/// How far the projections have come, and the few totals that have no key of their own.
+#[derive(Clone, PartialEq, Encode, Decode)]
+pub(crate) struct Watermark {
+    pub(crate) head: Head,
+    /// How many entries each slot has.
+    entries: Vec<u64>,
+    /// The latest time of any event.
+    latest_at: Instant,
+}
+
+pub(crate) struct Views {
+    pub(crate) store: Arc<dyn Store>,
+    players: Cache<PlayerView>,
+    pages: Cache<EntryPage>,
+    /// Writes to the rarely used projections, which go to the store as soon as their commit is durable.
+    small: BTreeMap<Vec<u8>, Option<Vec<u8>>>,
+    pub(crate) configs: Configs,
+    /// When each config came into force.
+    pub(crate) config_times: Vec<(Instant, ConfigId)>,
+    pub(crate) now: Watermark,
+    /// The watermark that will be true once the caches have drained.
+    goal: Option<Watermark>,
+    /// The events that the stored watermark covers.
+    marked_events: u64,
+    /// The events as of the last [`Self::write_behind`].
+    paced_events: u64,
+    lag_events: u64,
+}
+
+impl Views {
+    /// Opens the projections as of their watermark, from which the caller folds the rest of the log.
+    pub(crate) fn open(store: Arc<dyn Store>, genesis: Head, tuning: Tuning) -> Result<Self, Error> {
+        let empty = || Watermark { head: genesis, entries: vec![0; SLOTS], latest_at: 0 };
+        let now = load(&*store, &[keys::WATERMARK])?.unwrap_or_else(empty);
+        if now.entries.len() != SLOTS {
+            return Err(Error::bad_projection("the watermark"));
+        }
+        let mut views = Self {
+            store: store.clone(),
+            players: Cache::new(tuning.cached_players),
+            pages: Cache::new(CACHED_PAGES.min(tuning.cached_players)),
+            small: BTreeMap::new(),
+            configs: Configs::default(),
+            config_times: Vec::new(),
+            goal: None,
+            marked_events: now.head.events,
+            paced_events: now.head.events,
+            lag_events: tuning.lag_events.max(1),
+            now,
+        };
+        for pair in store.range(&[keys::CONFIG], &keys::config(views.now.head.events + 1)) {
+            let (at, text): (Instant, String) = binary::decode(&pair?.1).map_err(Error::bad_projection)?;
+            views.adopt(at, &text)?;
+        }
+        Ok(views)
+    }
+
+    fn adopt(&mut self, at: Instant, config: &str) -> Result<(), Error> {
+        self.configs.adopt(config).map_err(|refusal| Error::Unusable(refusal.detail))?;
+        self.config_times.push((at, self.configs.current_id()));
+        Ok(())
+    }
+
+    /// A player, with the configs that a decision reads beside them.
+    pub(crate) fn player(&mut self, player: &PlayerId) -> Result<(&PlayerView, &Configs), Error> {
+        Ok((self.players.get(&*self.store, player)?, &self.configs))
+    }
+
+    /// The position of the last record of the entry with this slot and ordinal, or 0.
+    pub(crate) fn entry_position(&mut self, id: SessionId) -> Result<u64, Error> {
+        if id.ordinal >= self.next_ordinal(id.slot) {
+            return Ok(0);
+        }
+        let page = self.pages.get(&*self.store, &keys::page_of(id))?;
+        Ok(page.0.get((id.ordinal % keys::PAGE) as usize).copied().unwrap_or(0))
+    }
+
+    pub(crate) fn next_ordinal(&self, slot: u8) -> u64 {
+        self.now.entries[usize::from(slot)]
+    }
+
+    /// The grant or spend that a player made with this request id.
+    pub(crate) fn transfer(&self, player: &PlayerId, request_id: &str) -> Result<Option<SessionId>, Error> {
+        let key = keys::request(player, request_id);
+        match self.small.get(&key) {
+            Some(value) => value.as_deref().map(binary::decode).transpose().map_err(Error::bad_projection),
+            None => load(&*self.store, &key),
+        }
+    }
+
+    /// Takes in the record at `position`. Returns the links that it should have, if it is new to the projections.
+    pub(crate) fn fold(&mut self, position: u64, record: &Record) -> Result<Links, Error> {
+        let mut links = Links::default();
+        self.now.latest_at = self.now.latest_at.max(record.at);
+        if let Some(player) = &record.player {
+            let view = self.players.get_mut(&*self.store, player)?;
+            links.player = view.last;
+            if view.last < position {
+                view.last = position;
+                view.state.evolve(record.at, &record.event);
+            }
+        }
+        if let Some(id) = record.event.entry() {
+            let count = &mut self.now.entries[usize::from(id.slot)];
+            *count = (*count).max(id.ordinal.saturating_add(1));
+            let (page, index) = (
+                &mut self.pages.get_mut(&*self.store, &keys::page_of(id))?.0,
+                (id.ordinal % keys::PAGE) as usize,
+            );
+            page.resize(page.len().max(index + 1), 0);
+            links.entry = page[index];
+            page[index] = position.max(links.entry);
+            if let Some(queued) = record.event.queues_review() {
+                self.small.insert(keys::queue(id), queued.then(|| binary::encode(&id)));
+            }
+        }
+        match (&record.event, &record.player) {
+            (Event::Granted(made) | Event::Spent(made), Some(player)) => {
+                self.small
+                    .insert(keys::request(player, &made.request_id), Some(binary::encode(&made.session)));
+            }
+            (Event::Configured { config, .. }, _) => {
+                self.adopt(record.at, config)?;
+                self.small.insert(keys::config(record.seq), Some(binary::encode(&(record.at, config))));
+            }
+            _ => {}
+        }
+        Ok(links)
+    }
+
+    /// Takes in the records of a durable commit, which brings the chain to `head`.
+    pub(crate) fn fold_commit(&mut self, records: &[Stored], head: Head) -> Result<(), Error> {
+        for stored in records {
+            self.fold(stored.position, &stored.record)?;
+        }
+        self.committed(head)
+    }
+
+    /// Notes that everything folded so far is durable, and that the chain is at `head`.
+    pub(crate) fn committed(&mut self, head: Head) -> Result<(), Error> {
+        if head.end / TIME_STEP > self.now.head.end / TIME_STEP {
+            self.small.insert(keys::time(self.now.latest_at), Some(binary::encode(&head)));
+        }
+        self.now.head = head;
+        std::mem::take(&mut self.small)
+            .iter()
+            .try_for_each(|(key, value)| self.store.write(key, value.as_deref()))
+    }
+
+    /// Whether the stored watermark is the present one.
+    pub(crate) fn is_written(&self) -> bool {
+        self.marked_events == self.now.head.events
+    }
+
+    /// Does the share of writing that the events since the last call have earned, so that the watermark stays
+    /// within twice the lag and no commit waits long. Call it only while all that is folded is durable.
+    pub(crate) fn write_behind(&mut self) -> Result<(), Error> {
+        let events = self.now.head.events;
+        let since_call = events - std::mem::replace(&mut self.paced_events, events);
+        let crowded = self.players.is_crowded() || self.pages.is_crowded();
+        self.players.evict();
+        self.pages.evict();
+        match &self.goal {
+            Some(goal) => {
+                let events_left =
+                    if crowded { 0 } else { (goal.head.events + self.lag_events).saturating_sub(events) };
+                let share =
+                    (self.left_to_drain() as u64 * since_call).div_ceil(events_left + since_call.max(1));
+                self.write_some(share as usize)
+            }
+            None if crowded || events - self.marked_events >= self.lag_events => self.write_some(0),
+            None => Ok(()),
+        }
+    }
+
+    fn left_to_drain(&self) -> usize {
+        self.players.left_to_drain() + self.pages.left_to_drain()
+    }
+
+    /// Writes up to `most` values on the way to the next watermark, and then the watermark.
+    pub(crate) fn write_some(&mut self, most: usize) -> Result<(), Error> {
+        if self.goal.is_none() {
+            self.goal = Some(self.now.clone());
+            self.players.start_draining();
+            self.pages.start_draining();
+        }
+        let for_pages = most.saturating_sub(self.players.left_to_drain());
+        self.players.drain(&*self.store, most)?;
+        self.pages.drain(&*self.store, for_pages)?;
+        let drained = self.left_to_drain() == 0;
+        if let Some(goal) = self.goal.take_if(|_| drained) {
+            self.store.sync()?;
+            self.store.write(&[keys::WATERMARK], Some(&binary::encode(&goal)))?;
+            self.marked_events = goal.head.events;
+        }
+        Ok(())
+    }
+
+    /// Writes everything, durably.
+    pub(crate) fn write_all(&mut self) -> Result<(), Error> {
+        while !self.is_written() {
+            self.write_some(usize::MAX)?;
+        }
+        self.store.sync()
+    }
+}
