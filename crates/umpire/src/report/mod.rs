@@ -114,3 +114,19 @@ fn signals(verdict: &Verdict) -> Markup {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use umpire_games::{Seed, Setup, wind::WindSetup};
+    use umpire_protocol::Replay;
+
+    #[test]
+    fn facts_stay_text() {
+        let replay = Replay::new(Seed::from_number(1), Setup::Wind(WindSetup::new("starter")), Vec::new());
+        let facts = [("<b>".to_owned(), "</td><img src=\"x\">\u{202e}".to_owned())];
+        let page =
+            super::page(&replay, &umpire_verify::verify(&replay).unwrap(), "</title>", &facts).unwrap();
+        assert!(page.contains("<title>&lt;/title&gt;</title>"));
+        assert!(page.contains(r"&lt;b&gt;</th><td>&lt;/td&gt;&lt;img src=&quot;x&quot;&gt;\u{202e}</td>"));
+    }
+}

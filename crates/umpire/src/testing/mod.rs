@@ -4,7 +4,7 @@ mod batch;
 mod bot;
 mod deal;
 mod files;
-mod fixtures;
+pub(crate) mod fixtures;
 pub(crate) mod layout;
 mod output;
 pub(crate) mod steps;
