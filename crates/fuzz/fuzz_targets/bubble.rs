@@ -1,0 +1,58 @@
+//! Any shots on any level: bubbles are conserved, nothing floats, and the verifier agrees with the client.
+
+#![no_main]
+
+use arbitrary::Arbitrary;
+use umpire_fuzz::{Client, Wild};
+use umpire_games::{
+    Action, AnyGame, Outcome, Setup,
+    bubble::{ATTEMPTS, Angle, Attempt, BubbleSetup, Cells, LEVELS},
+};
+
+#[derive(Debug, Arbitrary)]
+enum Move {
+    Start { levels_back: u8 },
+    Shoot { angle: i16 },
+    Swap,
+    Quit,
+    Wild(Wild),
+}
+
+libfuzzer_sys::fuzz_target!(|case: (u64, u16, Vec<Move>)| {
+    let (seed, level, moves) = case;
+    let mut client = Client::new(seed, Setup::Bubble(BubbleSetup::new(1 + level % LEVELS)));
+    for step in moves {
+        let AnyGame::Bubble(game) = &client.game else { unreachable!("the game is Bubble Pop Kitchen") };
+        let at = client.now().max(game.ready_at().try_into().unwrap_or(u32::MAX));
+        let action = match step {
+            Move::Start { levels_back } => {
+                Action::Start { level: i32::from(game.open_level()) - i32::from(levels_back) }
+            }
+            Move::Shoot { angle } => {
+                let angle = i32::from(angle) % (Angle::LIMIT + 1);
+                game.attempt().into_iter().for_each(|attempt| check_shot(attempt.clone(), angle));
+                Action::Shoot { angle }
+            }
+            Move::Swap => Action::Swap,
+            Move::Quit => Action::Quit,
+            Move::Wild(wild) => {
+                client.play_wild(&wild);
+                continue;
+            }
+        };
+        client.play(action.at(at));
+    }
+    let Outcome::Bubble(outcome) = client.finish() else { unreachable!("the game is Bubble Pop Kitchen") };
+    assert!(outcome.attempts.len() <= ATTEMPTS);
+    assert_eq!(outcome.attempts.iter().map(|attempt| attempt.score).sum::<u32>(), outcome.score);
+});
+
+fn check_shot(mut attempt: Attempt, angle: i32) {
+    let before = attempt.board().occupied();
+    let Some(shot) = attempt.shoot(Angle::new(angle).unwrap()) else { return };
+    let after = attempt.board().occupied();
+    assert!(!before.contains(shot.flight.landed));
+    assert_eq!(before.len() + 1, after.len() + shot.popped.len() + shot.dropped.len());
+    assert_eq!(Cells::row(0).flood(after), after);
+    assert!(shot.flight.path().len() >= 2);
+}
