@@ -1,26 +1,46 @@
 use rand_chacha::{
-    ChaCha8Rng,
-    rand_core::{Rng, SeedableRng},
+    ChaCha8Core,
+    rand_core::{SeedableRng, block::Generator},
 };
 
 use crate::Seed;
+
+/// The cipher makes four blocks at a time.
+const BATCH: usize = 64;
 
 /// A stream of chance for one purpose: ChaCha8, keyed by BLAKE3 from a seed.
 ///
 /// Ranges are reduced here and not by `rand`, whose methods change between releases.
 #[derive(Debug, Clone)]
-pub struct Stream(ChaCha8Rng);
+pub struct Stream {
+    cipher: ChaCha8Core,
+    /// Kept here and not in a `ChaCha8Rng`, whose every word costs a call.
+    words: [u32; BATCH],
+    next: usize,
+}
 
 impl Stream {
     /// The stream whose key is the BLAKE3 hash of `purpose`, keyed with the seed.
     pub fn new(seed: &Seed, purpose: &str) -> Self {
-        Self(ChaCha8Rng::from_seed(*blake3::keyed_hash(&seed.0, purpose.as_bytes()).as_bytes()))
+        let key = blake3::keyed_hash(&seed.0, purpose.as_bytes());
+        Self { cipher: ChaCha8Core::from_seed(key.into()), words: [0; BATCH], next: BATCH }
     }
 
     /// The next 32-bit word.
     #[inline]
     pub fn word(&mut self) -> u32 {
-        self.0.next_u32()
+        if self.next >= BATCH {
+            self.refill();
+            self.next = 0;
+        }
+        let word = self.words[self.next];
+        self.next += 1;
+        word
+    }
+
+    #[cold]
+    fn refill(&mut self) {
+        self.cipher.generate(&mut self.words);
     }
 
     /// A number below `bound`, from one word: `word * bound / 2^32`. The bias is under `bound / 2^32`.

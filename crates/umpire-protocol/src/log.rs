@@ -15,6 +15,17 @@ const SHOOT: u8 = 13;
 const ODD_PRESS: u8 = 14;
 const ODD_RELEASE: u8 = 15;
 
+/// The actions of the tags below [`QUIT`].
+static KEYS: [Action; QUIT as usize] = {
+    let (mut keys, mut lane) = ([Action::Quit; QUIT as usize], 0);
+    while lane < RELEASE {
+        keys[lane as usize] = Action::Press { lane: lane as i32 };
+        keys[(RELEASE + lane) as usize] = Action::Release { lane: lane as i32 };
+        lane += 1;
+    }
+    keys
+};
+
 /// Inputs as bytes. Each is its time less the one before (modulo 2^32, as LEB128), a tag, and for some tags an
 /// argument (zigzag LEB128). Packing the same inputs always gives the same bytes.
 #[derive(Debug, Clone, PartialEq, Eq, Encode, Decode)]
@@ -56,18 +67,27 @@ impl PackedLog {
 
     /// The inputs.
     pub fn unpack(&self) -> Result<Vec<Input>, Refusal> {
-        let mut inputs = Vec::with_capacity(MAX_INPUTS.min(self.0.len() / 2));
-        let (mut rest, mut at) = (self.0.iter(), 0_u32);
-        while rest.len() > 0 && inputs.len() <= MAX_INPUTS {
-            let Some((delta, action)) = take_input(&mut rest) else {
-                return Err(Refusal::malformed(format!(
-                    "input {} of the compact log is damaged",
-                    inputs.len()
-                )));
-            };
+        // An input has two bytes at least, and one more than the most is enough to know that there are too many.
+        let mut inputs = vec![Action::Quit.at(0); (MAX_INPUTS + 1).min(self.0.len().div_ceil(2))];
+        let (mut rest, mut at, mut count) = (self.0.as_slice(), 0_u32, 0);
+        for input in &mut inputs {
+            let (delta, action);
+            // Nearly every input is a press or a release, within 16 seconds of the last.
+            if let &[low @ 0x80..=0xff, high @ 0..0x80, tag @ 0..QUIT, ref after @ ..] = rest {
+                (delta, action, rest) =
+                    (u32::from(low) - 0x80 + (u32::from(high) << 7), KEYS[usize::from(tag)], after);
+            } else if let [low @ 0..0x80, tag @ 0..QUIT, after @ ..] = rest {
+                (delta, action, rest) = ((*low).into(), KEYS[usize::from(*tag)], after);
+            } else if rest.is_empty() {
+                break;
+            } else {
+                (delta, action, rest) = take_input(rest).ok_or_else(|| damaged(count))?;
+            }
             at = at.wrapping_add(delta);
-            inputs.push(action.at(at));
+            *input = action.at(at);
+            count += 1;
         }
+        inputs.truncate(count);
         check_count("inputs", inputs.len())?;
         Ok(inputs)
     }
@@ -96,29 +116,31 @@ pub(crate) fn check_count(what: &str, count: usize) -> Result<(), Refusal> {
     Ok(())
 }
 
-#[inline]
-fn take_input(rest: &mut std::slice::Iter<'_, u8>) -> Option<(u32, Action)> {
-    let delta = take_varint(rest)?;
+#[cold]
+fn damaged(index: usize) -> Refusal {
+    Refusal::malformed(format!("input {index} of the compact log is damaged"))
+}
+
+/// The first input's time since the one before, its action, and the bytes after it.
+#[inline(never)]
+fn take_input(bytes: &[u8]) -> Option<(u32, Action, &[u8])> {
+    let mut rest = bytes.iter();
+    let delta = take_varint(&mut rest)?;
     let tag = *rest.next()?;
-    let mut argument = || take_varint(rest).map(|zigzag| (zigzag >> 1) as i32 ^ -((zigzag & 1) as i32));
-    let action = if tag < RELEASE {
-        Action::Press { lane: tag.into() }
-    } else if tag < QUIT {
-        Action::Release { lane: (tag - RELEASE).into() }
-    } else {
-        match tag {
-            QUIT => Action::Quit,
-            SWAP => Action::Swap,
-            STEADY => Action::Steady,
-            PUSH => Action::Push,
-            START => Action::Start { level: argument()? },
-            SHOOT => Action::Shoot { angle: argument()? },
-            ODD_PRESS => Action::Press { lane: argument()? },
-            ODD_RELEASE => Action::Release { lane: argument()? },
-            _ => return None,
-        }
+    let mut argument = || take_varint(&mut rest).map(|zigzag| (zigzag >> 1) as i32 ^ -((zigzag & 1) as i32));
+    let action = match tag {
+        ..QUIT => KEYS[usize::from(tag)],
+        QUIT => Action::Quit,
+        SWAP => Action::Swap,
+        STEADY => Action::Steady,
+        PUSH => Action::Push,
+        START => Action::Start { level: argument()? },
+        SHOOT => Action::Shoot { angle: argument()? },
+        ODD_PRESS => Action::Press { lane: argument()? },
+        ODD_RELEASE => Action::Release { lane: argument()? },
+        _ => return None,
     };
-    Some((delta, action))
+    Some((delta, action, rest.as_slice()))
 }
 
 #[inline]

@@ -37,7 +37,7 @@ impl Note {
     pub fn kind(&self) -> NoteKind {
         if self.beats > 0 {
             NoteKind::Hold
-        } else if self.lane_mask & (self.lane_mask - 1) != 0 {
+        } else if self.lane_mask & self.lane_mask.wrapping_sub(1) != 0 {
             NoteKind::Double
         } else {
             NoteKind::Single
@@ -70,18 +70,23 @@ const RHYTHMS: [[&[&[u32]]; 2]; 4] = [
     [&[&[0, 2, 4, 6, 7], &[0, 2, 3, 4, 6]], &[&[0, 1, 2, 3, 4], &[0, 3, 4, 5, 6], &[0, 2, 3, 5, 6]]],
 ];
 
-/// Steps to the right between a bar's notes, taken in turn, modulo four: a run up, a run down, two
+/// Steps to the right between a bar's notes, modulo four: a run up, a run down, two
 /// alternations and a zigzag.
-const MOTIFS: [[u32; 2]; 5] = [[1, 1], [3, 3], [1, 3], [2, 2], [2, 3]];
+const MOTIFS: [[u32; 4]; 5] = [[1, 1, 1, 1], [3, 3, 3, 3], [1, 3, 1, 3], [2, 2, 2, 2], [2, 3, 2, 3]];
 
 /// The notes that `seed` deals for `song`, in order of time.
 pub fn chart(seed: &Seed, song: Song) -> Vec<Note> {
+    deal(seed, song, |note| note)
+}
+
+/// The chart with each note as `entry` stores it, which spares the engine a copy.
+pub(super) fn deal<T>(seed: &Seed, song: Song, entry: impl Fn(Note) -> T) -> Vec<T> {
     let mut stream = Stream::new(seed, "rhythm/chart");
     let bars = song.last_half_beat() / BAR - 1;
     let counts = note_counts(&mut stream, song, bars);
     let accents = accents(&mut stream, song, bars);
     let mut writer =
-        Writer { song, notes: Vec::with_capacity(song.note_count() as usize), free_from: [0; LANES] };
+        Writer { song, entry, notes: Vec::with_capacity(song.note_count() as usize), free_from: [0; LANES] };
 
     let first_lane = stream.below(4);
     for (step, half_beat) in (0..).zip(PICK_UP) {
@@ -102,8 +107,8 @@ pub fn chart(seed: &Seed, song: Song) -> Vec<Note> {
                 writer.note(start, wanted, 1 + stream.below(longest))
             }
         };
-        for (index, offset) in rhythm[1..].iter().enumerate() {
-            lane = writer.note(start + offset, lane + motif[index % 2], 0);
+        for (offset, step) in rhythm[1..].iter().zip(motif) {
+            lane = writer.note(start + offset, lane + step, 0);
         }
     }
     writer.double(BAR * (bars + 1), stream.below(4), 2);
@@ -142,14 +147,15 @@ fn accents(stream: &mut Stream, song: Song, bars: u32) -> Vec<NoteKind> {
     (0..bars).map(|bar| accent(bars - bar)).chain([NoteKind::Double]).collect()
 }
 
-struct Writer {
+struct Writer<T, F> {
     song: Song,
-    notes: Vec<Note>,
+    entry: F,
+    notes: Vec<T>,
     /// The first half-beat at which each lane may have its next note.
     free_from: [u32; LANES],
 }
 
-impl Writer {
+impl<T, F: Fn(Note) -> T> Writer<T, F> {
     /// Takes the first free lane from `wanted` rightwards. A hold and the half-beat before block three at most.
     #[inline]
     fn take_lane(&mut self, half_beat: u32, wanted: u32, beats: u32) -> u32 {
@@ -164,14 +170,14 @@ impl Writer {
     #[inline]
     fn note(&mut self, half_beat: u32, wanted: u32, beats: u32) -> u32 {
         let lane = self.take_lane(half_beat, wanted, beats);
-        self.notes.push(Note::new(self.song, half_beat, 1 << lane, beats));
+        self.notes.push((self.entry)(Note::new(self.song, half_beat, 1 << lane, beats)));
         lane
     }
 
     fn double(&mut self, half_beat: u32, wanted: u32, spread: u32) -> u32 {
         let first = self.take_lane(half_beat, wanted, 0);
         let second = self.take_lane(half_beat, first + spread, 0);
-        self.notes.push(Note::new(self.song, half_beat, 1 << first | 1 << second, 0));
+        self.notes.push((self.entry)(Note::new(self.song, half_beat, 1 << first | 1 << second, 0)));
         second
     }
 }

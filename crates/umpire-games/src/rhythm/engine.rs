@@ -1,7 +1,9 @@
 //! Judges presses against a chart as time passes.
 
 use super::{
-    LANES, Note, NoteKind, Pet, Rating, RhythmEnd, RhythmOutcome, RhythmSetup, Tally, chart,
+    Judgement, LANES, Note, NoteKind, NoteState, Pet, Rating, RhythmEffect, RhythmEnd, RhythmOutcome,
+    RhythmSetup, Tally, Tap,
+    chart::deal,
     pets::{EMBER_COMBO, EMBER_MS},
 };
 use crate::{Action, Game, GameKind, Input, InputError, Seed, SetupError};
@@ -9,81 +11,21 @@ use crate::{Action, Game, GameKind, Input, InputError, Seed, SetupError};
 /// A hold's beat still pays if its lane was released at most this long before.
 const RELEASE_GRACE_MS: u32 = 100;
 
-/// How and when a note was judged.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Judgement {
-    pub at: u32,
-    /// For the head alone.
-    pub points: u16,
-    pub rating: Rating,
-}
-
-/// What has happened to one note.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct NoteState {
-    pub judgement: Option<Judgement>,
-    /// Whether Ember has claimed it.
-    pub auto: bool,
-    /// A hold's beats that have paid.
-    pub beats_paid: u8,
-    /// The lane of a double that has been pressed, and that press's rating.
-    pub half: Option<(u8, Rating)>,
-}
-
-/// A press that took a note, as evidence of how the song was played.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Tap {
-    /// The index of the note.
-    pub note: u8,
-    pub lane: u8,
-    /// The press's time less the note's: negative is early.
-    pub error_ms: i16,
-    /// How long the lane stayed down, if a `release` ended the press.
-    pub down_ms: Option<u16>,
-}
-
-/// What an input did.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum RhythmEffect {
-    /// The press judged the note with this index.
-    Hit(u8),
-    /// The press was the first of this double's two.
-    Half(u8),
-    /// The press took no note.
-    Stray,
-    Released,
-    Quit,
-    /// The song was over, the lane was already up, or Ember had claimed the note.
-    Ignored,
-}
-
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 struct Lane {
     down: bool,
     /// The tap that holds the lane down.
     tap: Option<u8>,
-    hold: Option<Hold>,
+    pressed_at: u32,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 struct Hold {
     note: u8,
+    lane: u8,
     beats_left: u8,
     beat_points: u32,
     next_beat_at: u32,
-}
-
-/// Something that happens by time alone.
-#[derive(Clone, Copy)]
-enum Due {
-    Miss(usize),
-    AutoHit(usize),
-    Beat(usize),
-    End,
 }
 
 /// A song in progress.
@@ -93,15 +35,20 @@ pub struct Rhythm {
     window_ms: u32,
     notes: Vec<(Note, NoteState)>,
     lanes: [Lane; LANES],
+    /// The hold that has beats still to pay. A chart's holds are too far apart for two to have.
+    hold: Option<Hold>,
     tally: Tally,
     taps: Vec<Tap>,
     now: u32,
     end: Option<(RhythmEnd, u32)>,
     /// Every note before this one is judged.
     first_unjudged: usize,
+    /// Ember has claimed no note later than this. It is 0 until Ember lights.
+    ember_until: u32,
     /// No earlier than this is a hold's beat, an auto-hit or the song's end due.
     timer_at: u32,
-    /// No earlier than this is anything due, a Miss included.
+    /// No earlier than this is anything due, a Miss included. Once the song has ended it is 0, so that one
+    /// comparison tells an input that there is nothing to do first.
     due_at: u32,
 }
 
@@ -109,23 +56,22 @@ impl Rhythm {
     /// Deals the chart and stands at time 0.
     pub fn new(seed: &Seed, setup: RhythmSetup) -> Result<Self, SetupError> {
         setup.check()?;
-        Ok(Self::with_chart(chart(seed, setup.song), setup))
-    }
-
-    pub(super) fn with_chart(chart: Vec<Note>, setup: RhythmSetup) -> Self {
-        Self {
+        let notes = deal(seed, setup.song, |note| (note, NoteState::default()));
+        Ok(Self {
             setup,
             window_ms: setup.pet.window_ms(),
-            taps: Vec::with_capacity(chart.len() * 5 / 4),
-            notes: chart.into_iter().map(|note| (note, NoteState::default())).collect(),
+            taps: Vec::with_capacity(notes.len() * 5 / 4),
+            notes,
             lanes: Default::default(),
+            hold: None,
             tally: Tally::new(),
             now: 0,
             end: None,
             first_unjudged: 0,
-            timer_at: setup.song.length_ms(),
+            ember_until: 0,
+            timer_at: 0,
             due_at: 0,
-        }
+        })
     }
 
     /// The song, pet and health bar.
@@ -155,12 +101,17 @@ impl Rhythm {
 
     /// For each lane, the index of the hold that still has beats to pay.
     pub fn holding(&self) -> [Option<u8>; LANES] {
-        self.lanes.map(|lane| lane.hold.map(|hold| hold.note))
+        std::array::from_fn(|lane| self.hold_in(lane).map(|hold| hold.note))
     }
 
     /// How the song ended, if it has.
     pub fn end(&self) -> Option<RhythmEnd> {
         self.end.map(|(end, _)| end)
+    }
+
+    #[inline]
+    fn hold_in(&self, lane: usize) -> Option<&Hold> {
+        self.hold.as_ref().filter(|hold| usize::from(hold.lane) == lane)
     }
 
     /// When the first unjudged note would be missed.
@@ -169,170 +120,232 @@ impl Rhythm {
         self.notes.get(self.first_unjudged).map_or(u32::MAX, |(note, _)| note.at + self.window_ms + 1)
     }
 
-    /// The next beat or auto-hit, or else the end.
-    fn next_timer(&self) -> (u32, Due) {
-        let mut next = (self.setup.song.length_ms(), Due::End);
-        for (index, lane) in self.lanes.iter().enumerate() {
-            if let Some(hold) = lane.hold.filter(|hold| hold.next_beat_at < next.0) {
-                next = (hold.next_beat_at, Due::Beat(index));
-            }
-        }
-        if self.setup.pet == Pet::Ember {
-            let ahead = self.notes.iter().enumerate().skip(self.first_unjudged);
-            let auto = ahead
-                .take_while(|(_, (note, _))| note.at <= self.now.saturating_add(EMBER_MS).min(next.0))
-                .find(|(_, (_, state))| state.auto && state.judgement.is_none());
-            if let Some((index, (note, _))) = auto {
-                next = (note.at, Due::AutoHit(index));
-            }
-        }
-        next
+    /// The index and time of the next note that Ember will hit.
+    #[inline(never)]
+    fn next_auto_hit(&self) -> Option<(usize, u32)> {
+        (self.first_unjudged..)
+            .zip(&self.notes[self.first_unjudged..])
+            .take_while(|(_, (note, _))| note.at <= self.ember_until)
+            .find(|(_, (_, state))| state.auto && state.judgement.is_none())
+            .map(|(index, (note, _))| (index, note.at))
     }
 
+    /// Does what happens by time alone, in order.
     #[inline(never)]
     fn run_until(&mut self, to: u32) {
         while self.end.is_none() {
-            let timer = self.next_timer();
-            let miss_at = self.miss_at();
-            let (at, due) =
-                if miss_at <= timer.0 { (miss_at, Due::Miss(self.first_unjudged)) } else { timer };
+            let (miss_at, auto_hit) =
+                (self.miss_at(), if self.ember_until > 0 { self.next_auto_hit() } else { None });
+            let beat_or_end_at = self.hold.map_or(self.setup.song.length_ms(), |hold| hold.next_beat_at);
+            self.timer_at = auto_hit.map_or(beat_or_end_at, |(_, at)| at.min(beat_or_end_at));
+            let at = self.timer_at.min(miss_at);
+            self.due_at = at;
             if at > to {
-                (self.timer_at, self.due_at) = (timer.0, at);
                 return;
-            }
-            match due {
-                Due::Miss(index) => self.miss(index, at),
-                Due::AutoHit(index) => self.hit(index, Rating::Perfect, at),
-                Due::Beat(lane) => self.beat(lane),
-                Due::End => self.end = Some((RhythmEnd::Completed, at)),
+            } else if at == miss_at {
+                self.miss(at);
+            } else if at != beat_or_end_at
+                && let Some((index, _)) = auto_hit
+            {
+                self.auto_hit(index, at);
+            } else if let Some(hold) = self.hold {
+                self.beat(hold);
+            } else {
+                self.stop(RhythmEnd::Completed, at);
             }
         }
-        self.due_at = u32::MAX;
     }
 
-    #[inline]
+    fn stop(&mut self, end: RhythmEnd, at: u32) {
+        (self.end, self.due_at) = (Some((end, at)), 0);
+    }
+
+    /// Advances to an input's time, and says whether the song is still going.
+    #[inline(always)]
+    fn plays_at(&mut self, at: u32) -> bool {
+        self.now = at;
+        at < self.due_at || {
+            self.run_until(at);
+            self.end.is_none()
+        }
+    }
+
+    #[inline(always)]
     fn judge(&mut self, index: usize, judgement: Judgement) {
-        self.notes[index].1.judgement = Some(judgement);
-        while self.notes.get(self.first_unjudged).is_some_and(|(_, state)| state.judgement.is_some()) {
-            self.first_unjudged += 1;
+        let notes = self.notes.as_mut_slice();
+        notes[index].1.judgement = Some(judgement);
+        if index == self.first_unjudged {
+            let mut next = index + 1;
+            while notes.get(next).is_some_and(|(_, state)| state.judgement.is_some()) {
+                next += 1;
+            }
+            let miss_at = notes.get(next).map_or(u32::MAX, |(note, _)| note.at + self.window_ms + 1);
+            (self.first_unjudged, self.due_at) = (next, self.timer_at.min(miss_at));
         }
-        self.due_at = self.timer_at.min(self.miss_at());
     }
 
-    fn miss(&mut self, index: usize, at: u32) {
+    #[inline(never)]
+    fn miss(&mut self, at: u32) {
         self.tally.missed(self.setup.pet);
-        self.judge(index, Judgement { at, points: 0, rating: Rating::Miss });
+        self.judge(self.first_unjudged, Judgement { at, points: 0, rating: Rating::Miss });
         if self.setup.health_bar && self.tally.health == 0 {
-            self.end = Some((RhythmEnd::Failed, at));
+            self.stop(RhythmEnd::Failed, at);
+        }
+    }
+
+    #[cold]
+    fn auto_hit(&mut self, index: usize, at: u32) {
+        self.hit(index, self.notes[index].0.kind(), Rating::Perfect, at);
+    }
+
+    #[inline(always)]
+    fn hit(&mut self, index: usize, kind: NoteKind, rating: Rating, at: u32) {
+        let (points, beat_points) = self.tally.hit(self.setup.pet, kind, rating);
+        self.judge(index, Judgement { at, points: points as u16, rating });
+        if kind == NoteKind::Hold {
+            let note = self.notes[index].0;
+            let next_beat_at = self.setup.song.half_beat_ms(u32::from(note.half_beat) + 2);
+            let lane = note.lane_mask.trailing_zeros() as u8;
+            self.hold =
+                Some(Hold { note: index as u8, lane, beats_left: note.beats, beat_points, next_beat_at });
+            self.timer_at = self.timer_at.min(next_beat_at);
+            self.due_at = self.due_at.min(next_beat_at);
         }
     }
 
     #[inline]
-    fn hit(&mut self, index: usize, rating: Rating, at: u32) {
-        let note = self.notes[index].0;
-        let (points, beat_points) = self.tally.hit(self.setup.pet, note.kind(), rating);
-        if note.beats > 0 {
-            let next_beat_at = self.setup.song.half_beat_ms(u32::from(note.half_beat) + 2);
-            self.lanes[note.lane_mask.trailing_zeros() as usize].hold =
-                Some(Hold { note: index as u8, beats_left: note.beats, beat_points, next_beat_at });
-            self.timer_at = self.timer_at.min(next_beat_at);
-        }
-        self.judge(index, Judgement { at, points: points as u16, rating });
-    }
-
-    fn beat(&mut self, lane: usize) {
-        let Some(mut hold) = self.lanes[lane].hold else { return };
+    fn beat(&mut self, hold: Hold) {
         let (note, state) = &mut self.notes[usize::from(hold.note)];
         self.tally.score += hold.beat_points;
         state.beats_paid += 1;
-        hold.beats_left -= 1;
-        hold.next_beat_at =
-            self.setup.song.half_beat_ms(u32::from(note.half_beat) + 2 * u32::from(state.beats_paid + 1));
-        self.lanes[lane].hold = (hold.beats_left > 0).then_some(hold);
+        let half_beat = u32::from(note.half_beat) + 2 * u32::from(state.beats_paid + 1);
+        let next_beat_at = self.setup.song.half_beat_ms(half_beat);
+        self.hold =
+            (hold.beats_left > 1).then(|| Hold { beats_left: hold.beats_left - 1, next_beat_at, ..hold });
     }
 
     /// Ends the lane's hold, but for a beat within the grace. Beats are too far apart for two to be.
-    #[inline]
+    #[inline(always)]
     fn let_go(&mut self, lane: usize, at: u32) {
-        let slot = &mut self.lanes[lane].hold;
-        if let Some(hold) = slot.filter(|hold| !self.notes[usize::from(hold.note)].1.auto) {
-            *slot = (hold.next_beat_at <= at + RELEASE_GRACE_MS).then_some(Hold { beats_left: 1, ..hold });
+        if let Some(&hold) = self.hold_in(lane)
+            && !self.notes[usize::from(hold.note)].1.auto
+        {
+            self.hold =
+                (hold.next_beat_at <= at + RELEASE_GRACE_MS).then_some(Hold { beats_left: 1, ..hold });
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn release(&mut self, lane: usize, at: u32) -> RhythmEffect {
-        if !std::mem::take(&mut self.lanes[lane].down) {
+        let Lane { down: down @ true, tap, pressed_at } = &mut self.lanes[lane] else {
             return RhythmEffect::Ignored;
+        };
+        *down = false;
+        if let Some(tap) = *tap {
+            self.taps[usize::from(tap)].down_ms = Some((at - *pressed_at) as u16);
         }
         self.let_go(lane, at);
-        if let Some(tap) = self.lanes[lane].tap.take() {
-            let tap = &mut self.taps[usize::from(tap)];
-            let pressed_at = self.notes[usize::from(tap.note)].0.at.wrapping_add_signed(tap.error_ms.into());
-            tap.down_ms = Some((at - pressed_at) as u16);
-        }
         RhythmEffect::Released
     }
 
-    /// The note, judged or not, whose window in `lane` holds `at`. Windows in one lane never overlap.
-    #[inline]
-    fn note_under(&self, lane: usize, at: u32) -> Option<usize> {
-        // Ember's notes are judged at their own time, and go on ignoring presses until their windows close.
-        let behind = if self.setup.pet == Pet::Ember { 2 } else { 0 };
-        let mut index = self.first_unjudged.saturating_sub(behind);
-        while let Some((note, _)) = self.notes.get(index).filter(|(note, _)| note.at <= at + self.window_ms) {
-            if note.lane_mask >> lane & 1 == 1 && at <= note.at + self.window_ms {
-                return Some(index);
-            }
-            index += 1;
-        }
-        None
-    }
-
-    #[inline]
+    #[inline(always)]
     fn press(&mut self, lane: usize, at: u32) -> RhythmEffect {
         self.let_go(lane, at);
-        self.lanes[lane].down = true;
-        self.lanes[lane].tap = None;
-        let Some(index) = self.note_under(lane, at) else { return self.stray() };
-        let (note, state) = self.notes[index];
-        if state.auto {
-            return RhythmEffect::Ignored;
+        // Windows in one lane never overlap, and none has closed from the first unjudged note on.
+        let mut index = self.first_unjudged;
+        let (note, state) = loop {
+            match self.notes.get(index) {
+                Some((note, state)) if note.at <= at + self.window_ms => {
+                    if note.lane_mask >> lane & 1 == 1 {
+                        break (*note, state);
+                    }
+                }
+                _ => return self.press_in_vain(lane, at),
+            }
+            index += 1;
+        };
+        if state.auto || state.judgement.is_some() {
+            return self.press_in_vain(lane, at);
         }
-        if state.judgement.is_some() || state.half.is_some_and(|(first, _)| usize::from(first) == lane) {
-            return self.stray();
+        let (kind, half) = (note.kind(), state.half);
+        if kind == NoteKind::Double && half.is_some_and(|(first, _)| usize::from(first) == lane) {
+            return self.press_in_vain(lane, at);
         }
+        let error_ms = at.wrapping_sub(note.at).cast_signed();
+        self.lanes[lane] = Lane { down: true, tap: Some(self.taps.len() as u8), pressed_at: at };
+        self.taps.push(Tap { note: index as u8, lane: lane as u8, error_ms: error_ms as i16, down_ms: None });
 
-        let error_ms = at.wrapping_sub(note.at) as i16;
-        self.lanes[lane].tap = Some(self.taps.len() as u8);
-        self.taps.push(Tap { note: index as u8, lane: lane as u8, error_ms, down_ms: None });
-        let mut rating = Rating::of_distance(error_ms.unsigned_abs().into());
-        if note.kind() == NoteKind::Double {
-            let Some((_, first)) = state.half else {
-                self.notes[index].1.half = Some((lane as u8, rating));
-                return RhythmEffect::Half(index as u8);
-            };
-            rating = rating.max(first);
+        // The commonest cases have arms of their own, each compiled without the others' tests.
+        match (kind, half) {
+            (NoteKind::Single, _) if Rating::is_perfect(error_ms) => {
+                self.take(index, NoteKind::Single, Rating::Perfect, at)
+            }
+            (NoteKind::Single, _) => self.take(index, NoteKind::Single, Rating::of_error(error_ms), at),
+            (NoteKind::Hold, _) => self.take(index, NoteKind::Hold, Rating::of_error(error_ms), at),
+            (NoteKind::Double, Some((_, first))) => {
+                self.take(index, NoteKind::Double, Rating::of_error(error_ms).max(first), at)
+            }
+            (NoteKind::Double, None) => {
+                self.notes[index].1.half = Some((lane as u8, Rating::of_error(error_ms)));
+                RhythmEffect::Half(index as u8)
+            }
         }
-        self.hit(index, rating, at);
-        if self.setup.pet == Pet::Ember && self.tally.combo == EMBER_COMBO && rating <= Rating::Good {
-            self.ignite(at);
+    }
+
+    /// Judges a note by a press, which unlike an auto-hit can light Ember.
+    #[inline(always)]
+    fn take(&mut self, index: usize, kind: NoteKind, rating: Rating, at: u32) -> RhythmEffect {
+        self.hit(index, kind, rating, at);
+        if self.tally.combo == EMBER_COMBO {
+            self.ignite(rating, at);
         }
         RhythmEffect::Hit(index as u8)
     }
 
-    fn stray(&mut self) -> RhythmEffect {
+    /// A press that takes no note is a stray, unless it is in the window of one that Ember claimed.
+    #[cold]
+    fn press_in_vain(&mut self, lane: usize, at: u32) -> RhythmEffect {
+        self.lanes[lane] = Lane { down: true, tap: None, pressed_at: at };
+        // Notes are over 200 ms apart, so only the last two judged can still have a window open.
+        let nearby = self.notes[self.first_unjudged.saturating_sub(2)..].iter();
+        let claimed = nearby.take_while(|(note, _)| note.at <= at + self.window_ms).any(|(note, state)| {
+            state.auto && note.lane_mask >> lane & 1 == 1 && at <= note.at + self.window_ms
+        });
+        if claimed {
+            return RhythmEffect::Ignored;
+        }
         self.tally.stray = self.tally.stray.saturating_add(1);
         RhythmEffect::Stray
     }
 
-    /// Claims the next two seconds' notes for Ember.
+    /// Claims the next two seconds' notes for Ember, if this rating raised the combo.
     #[cold]
-    fn ignite(&mut self, at: u32) {
-        for (note, state) in &mut self.notes[self.first_unjudged..] {
-            state.auto |= state.judgement.is_none() && note.at > at && note.at <= at + EMBER_MS;
+    fn ignite(&mut self, rating: Rating, at: u32) {
+        if self.setup.pet != Pet::Ember || rating > Rating::Good {
+            return;
+        }
+        self.ember_until = at + EMBER_MS;
+        let ahead = self.notes[self.first_unjudged..].iter_mut();
+        for (note, state) in ahead.take_while(|(note, _)| note.at <= self.ember_until) {
+            state.auto |= state.judgement.is_none() && note.at > at;
         }
         (self.timer_at, self.due_at) = (at, at);
+    }
+
+    /// A quit, an input after the end, or an invalid one.
+    #[cold]
+    fn apply_rare(&mut self, Input { at, action }: Input) -> Result<RhythmEffect, InputError> {
+        match action {
+            Action::Quit if self.plays_at(at) => {
+                self.stop(RhythmEnd::Quit, at);
+                Ok(RhythmEffect::Quit)
+            }
+            Action::Press { lane: 0..4 } | Action::Release { lane: 0..4 } | Action::Quit => {
+                Ok(RhythmEffect::Ignored)
+            }
+            Action::Press { lane } | Action::Release { lane } => Err(InputError::Lane(lane)),
+            other => Err(InputError::other_game(other, GameKind::Rhythm)),
+        }
     }
 }
 
@@ -342,30 +355,18 @@ impl Game for Rhythm {
 
     #[inline]
     fn advance(&mut self, to: u32) {
-        self.now = self.now.max(to);
-        if self.due_at <= to {
-            self.run_until(to);
-        }
+        self.plays_at(self.now.max(to));
     }
 
-    #[inline]
+    #[inline(always)]
     fn apply(&mut self, input: Input) -> Result<RhythmEffect, InputError> {
         InputError::check_order(self.now, input)?;
-        match input.action {
-            Action::Press { lane: 0..=3 } | Action::Release { lane: 0..=3 } | Action::Quit => {}
-            Action::Press { lane } | Action::Release { lane } => return Err(InputError::Lane(lane)),
-            other => return Err(InputError::other_game(other, GameKind::Rhythm)),
+        let Input { at, action } = input;
+        match action {
+            Action::Press { lane: lane @ 0..4 } if self.plays_at(at) => Ok(self.press(lane as usize, at)),
+            Action::Release { lane: lane @ 0..4 } if self.plays_at(at) => Ok(self.release(lane as usize, at)),
+            _ => self.apply_rare(input),
         }
-        self.advance(input.at);
-        Ok(match input.action {
-            _ if self.end.is_some() => RhythmEffect::Ignored,
-            Action::Press { lane } => self.press(lane as usize, input.at),
-            Action::Release { lane } => self.release(lane as usize, input.at),
-            _ => {
-                self.end = Some((RhythmEnd::Quit, input.at));
-                RhythmEffect::Quit
-            }
-        })
     }
 
     fn finish(&mut self) -> RhythmOutcome {
@@ -385,8 +386,8 @@ impl Game for Rhythm {
         let Tally { score, combo, max_combo, perfect, good, ok, miss, stray, health } = self.tally;
         let end = self.end().map_or(0, |end| end as u32 + 1);
         let mut words = vec![end, score, combo, max_combo, perfect, good, ok, miss, stray, health];
-        for lane in &self.lanes {
-            words.extend([u32::from(lane.down), lane.hold.map_or(0, |hold| hold.beats_left.into())]);
+        for (lane, down) in self.lanes_down().into_iter().enumerate() {
+            words.extend([u32::from(down), self.hold_in(lane).map_or(0, |hold| hold.beats_left.into())]);
         }
         words.extend(self.notes.iter().map(|(_, state)| {
             let rating = state.judgement.map_or(0, |judgement| judgement.rating as u8 + 1);

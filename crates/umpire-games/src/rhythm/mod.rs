@@ -2,13 +2,15 @@
 
 mod chart;
 mod engine;
+mod judgement;
 mod pets;
 mod score;
 mod songs;
 
 use bincode::{Decode, Encode};
 pub use chart::{Note, NoteKind, chart};
-pub use engine::{Judgement, NoteState, Rhythm, RhythmEffect, Tap};
+pub use engine::Rhythm;
+pub use judgement::{Judgement, NoteState, RhythmEffect, Tap};
 pub use pets::Pet;
 use schemars::JsonSchema;
 pub use score::{Rating, RhythmEnd, RhythmOutcome, Tally, Tier};

@@ -9,6 +9,26 @@ use super::{NoteKind, Pet, RhythmSetup};
 const FEVER_COMBO: u32 = 50;
 const FULL_HEALTH: u32 = 100;
 const BEAT_BASE: u32 = 10;
+const TOP_COMBO: u32 = 100;
+
+/// The product of the combo, fever and Fizz percentages, by pet and by the combo before the hit.
+static MILLIONTHS: [[u32; TOP_COMBO as usize + 1]; Pet::ALL.len()] = {
+    let (mut table, mut index) = ([[0; TOP_COMBO as usize + 1]; Pet::ALL.len()], 0);
+    while index < table.as_flattened().len() {
+        let (pet, combo) = (Pet::ALL[index / table[0].len()], (index % table[0].len()) as u32);
+        let combo_percent = match combo {
+            0..10 => 100,
+            10..25 => 125,
+            25..50 => 150,
+            50..TOP_COMBO => 200,
+            _ => pet.top_combo_percent(),
+        };
+        let fever = if combo >= FEVER_COMBO { 150 * pet.fever_percent() } else { 100 * 100 };
+        table[pet as usize][combo as usize] = combo_percent * fever;
+        index += 1;
+    }
+    table
+};
 
 crate::named_enum!(
     /// How well a note was hit, from best to worst.
@@ -21,12 +41,17 @@ crate::named_enum!(
 );
 
 impl Rating {
+    #[inline]
+    pub(super) fn is_perfect(error_ms: i32) -> bool {
+        (-50..=50).contains(&error_ms)
+    }
+
     /// The rating of a press that is inside its note's window.
     #[inline]
-    pub(super) fn of_distance(distance_ms: u32) -> Self {
-        match distance_ms {
-            0..=50 => Self::Perfect,
-            51..=100 => Self::Good,
+    pub(super) fn of_error(error_ms: i32) -> Self {
+        match error_ms {
+            _ if Self::is_perfect(error_ms) => Self::Perfect,
+            -100..=100 => Self::Good,
             _ => Self::Ok,
         }
     }
@@ -94,23 +119,10 @@ impl Tally {
         self.combo >= FEVER_COMBO
     }
 
-    /// The product of the combo, fever and Fizz percentages.
-    #[inline]
-    fn millionths(&self, pet: Pet) -> u32 {
-        let combo_percent = match self.combo {
-            0..10 => 100,
-            10..25 => 125,
-            25..50 => 150,
-            50..100 => 200,
-            _ => pet.top_combo_percent(),
-        };
-        combo_percent * if self.fever() { 150 * pet.fever_percent() } else { 100 * 100 }
-    }
-
     /// Scores a hit. Returns its points, and what each beat of a hold will pay.
-    #[inline]
+    #[inline(always)]
     pub(super) fn hit(&mut self, pet: Pet, kind: NoteKind, rating: Rating) -> (u32, u32) {
-        let millionths = self.millionths(pet);
+        let millionths = MILLIONTHS[pet as usize][self.combo.min(TOP_COMBO) as usize];
         let factor = if kind == NoteKind::Hold { pet.hold_factor() } else { 1 };
         let bases = if kind == NoteKind::Double { [150, 75, 37] } else { [100, 50, 25] };
         let (base, count, health) = match rating {
@@ -121,7 +133,9 @@ impl Tally {
         *count += 1;
         self.combo += u32::from(rating <= Rating::Good);
         self.max_combo = self.max_combo.max(self.combo);
-        self.health = FULL_HEALTH.min(self.health + health);
+        if self.health < FULL_HEALTH {
+            self.health = FULL_HEALTH.min(self.health + health);
+        }
         let points = base * factor * millionths / 1_000_000;
         self.score += points;
         (points, BEAT_BASE * factor * millionths / 1_000_000)
