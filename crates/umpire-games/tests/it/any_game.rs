@@ -1,0 +1,101 @@
+//! What holds for every game, whatever it is sent.
+
+use proptest::{collection::vec, prelude::*, sample::select};
+use umpire_games::{
+    Action, AnyGame, Game, GameKind, Input, InputError, Seed, Setup,
+    bubble::BubbleSetup,
+    rhythm::{Pet, RhythmSetup, Song},
+    wind::WindSetup,
+};
+
+fn setups() -> impl Strategy<Value = Setup> {
+    prop_oneof![
+        3 => (select(Song::ALL), select(Pet::ALL), any::<bool>()).prop_map(|(song, pet, health_bar)| {
+            Setup::Rhythm(RhythmSetup::new(song, pet).with_health_bar(health_bar && song.is_hard()))
+        }),
+        3 => select(&[1, 45, 1_000][..]).prop_map(|level| Setup::Bubble(BubbleSetup::new(level))),
+        1 => Just(Setup::Wind(WindSetup::new("starter"))),
+    ]
+}
+
+fn actions() -> impl Strategy<Value = Action> {
+    let extreme = || select(&[i32::MIN, -801, -800, -1, 0, 4, 800, 801, 1_001, 65_537, i32::MAX][..]);
+    let lane = || prop_oneof![9 => 0..4, 1 => extreme()];
+    prop_oneof![
+        30 => lane().prop_map(|lane| Action::Press { lane }),
+        20 => lane().prop_map(|lane| Action::Release { lane }),
+        40 => prop_oneof![4 => -800..=800, 1 => extreme()].prop_map(|angle| Action::Shoot { angle }),
+        10 => prop_oneof![select(&[1, 45, 1_000][..]), extreme()].prop_map(|level| Action::Start { level }),
+        10 => select(&[Action::Swap, Action::Steady, Action::Push][..]),
+        1 => Just(Action::Quit),
+    ]
+}
+
+/// Logs that mostly move forward, from the start of time or from near its end.
+fn logs() -> impl Strategy<Value = Vec<Input>> {
+    let start = prop_oneof![3 => Just(0), 1 => Just(u32::MAX - 20_000)];
+    (start, vec((-40..700, actions()), 0..300)).prop_map(|(mut at, steps): (u32, _)| {
+        let input = |(step_ms, action): (i32, Action)| {
+            at = at.saturating_add_signed(step_ms);
+            action.at(at)
+        };
+        steps.into_iter().map(input).collect()
+    })
+}
+
+proptest! {
+    #![proptest_config(crate::seeded(500))]
+
+    #[test]
+    fn no_log_panics_and_a_refused_input_changes_nothing(seed: [u8; 32], setup in setups(), log in logs()) {
+        let mut game = AnyGame::new(&Seed(seed), &setup).unwrap();
+        let mut spared = game.clone();
+        for input in log {
+            if game.apply(input).is_ok() {
+                prop_assert_eq!(spared.apply(input), Ok(()));
+            }
+            prop_assert_eq!((game.state_words(), game.played_ms()), (spared.state_words(), spared.played_ms()));
+        }
+        let outcome = game.finish();
+        game.advance(u32::MAX);
+        prop_assert_eq!(outcome.score(), game.score());
+        prop_assert_eq!(&game.finish(), &outcome);
+        prop_assert_eq!(spared.finish(), outcome);
+    }
+
+    #[test]
+    fn inputs_survive_json(at: u32, action in actions()) {
+        let json = serde_json::to_string(&action.at(at)).unwrap();
+        prop_assert_eq!(serde_json::from_str::<Input>(&json).unwrap(), action.at(at));
+    }
+}
+
+#[test]
+fn time_may_not_go_back_and_games_refuse_each_others_inputs() {
+    let rows = [
+        (
+            Setup::Rhythm(RhythmSetup::new(Song::SnackTime, Pet::Grib)),
+            Action::Press { lane: 0 },
+            Action::Swap,
+        ),
+        (Setup::Bubble(BubbleSetup::new(1)), Action::Swap, Action::Push),
+        (Setup::Wind(WindSetup::new("starter")), Action::Steady, Action::Quit),
+    ];
+    for (setup, own, foreign) in rows {
+        let mut game = AnyGame::new(&Seed::from_number(0), &setup).unwrap();
+        let went_back = InputError::TimeWentBack { previous: 10 };
+        assert_eq!(game.apply_all(&[own.at(10), own.at(10), own.at(9)]), Err((2, went_back)));
+        let other_game = InputError::OtherGame { action: foreign.name(), game: setup.game() };
+        assert_eq!(game.apply(foreign.at(10)), Err(other_game));
+    }
+}
+
+#[test]
+fn bad_text_is_refused_with_its_cause() {
+    let no_lane = serde_json::from_str::<Input>(r#"{"at": 5, "do": "press"}"#).unwrap_err();
+    assert!(no_lane.to_string().contains("the `press` at 5 ms has no `lane`"));
+    let unknown = "chess".parse::<GameKind>().unwrap_err();
+    assert_eq!(unknown.to_string(), r#"unknown game "chess": expected one of rhythm, bubble, wind"#);
+    assert_eq!("abc".parse::<Seed>().unwrap_err().to_string(), "expected 64 hex digits, found 3");
+    assert_eq!(" Snack_Time ".parse(), Ok(Song::SnackTime));
+}
