@@ -29,18 +29,16 @@ impl Stream {
     /// The next 32-bit word.
     #[inline]
     pub fn word(&mut self) -> u32 {
-        if self.next >= BATCH {
-            self.refill();
-            self.next = 0;
-        }
-        let word = self.words[self.next];
+        let Some(&word) = self.words.get(self.next) else { return self.first_of_next_batch() };
         self.next += 1;
         word
     }
 
     #[cold]
-    fn refill(&mut self) {
+    fn first_of_next_batch(&mut self) -> u32 {
         self.cipher.generate(&mut self.words);
+        self.next = 1;
+        self.words[0]
     }
 
     /// A number below `bound`, from one word: `word * bound / 2^32`. The bias is under `bound / 2^32`.

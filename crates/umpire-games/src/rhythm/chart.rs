@@ -44,10 +44,15 @@ impl Note {
         }
     }
 
+    #[inline]
+    pub(super) fn needs(&self, lane: usize) -> bool {
+        self.lane_mask >> lane & 1 == 1
+    }
+
     /// Its lane, or a double's two, from the left.
     pub fn lanes(&self) -> impl Iterator<Item = u8> + use<> {
-        let mask = self.lane_mask;
-        (0..LANES as u8).filter(move |lane| mask >> lane & 1 == 1)
+        let note = *self;
+        (0..LANES as u8).filter(move |&lane| note.needs(lane.into()))
     }
 
     /// The times of a hold's beats after its head.
