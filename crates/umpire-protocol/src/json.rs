@@ -64,13 +64,9 @@ pub fn read<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Refusal> {
     Ok(value)
 }
 
-fn explain(error: &serde_json::Error, path: Option<&str>, text: &str) -> String {
-    let place = format!(" at line {} column {}", error.line(), error.column());
-    if error.is_eof() {
-        return format!("the JSON stops{place}, before it is complete: is it truncated?");
-    }
-    let full = error.to_string();
-    let mut cause = full.strip_suffix(&place).unwrap_or(&full).to_owned();
+/// One of serde's messages, without the names of Rust's types.
+pub fn plain_words(message: &str) -> String {
+    let mut cause = message.to_owned();
     for (rust, words) in [
         ("invalid type: floating point", "found"),
         ("invalid type:", "found"),
@@ -84,6 +80,16 @@ fn explain(error: &serde_json::Error, path: Option<&str>, text: &str) -> String 
     ] {
         cause = cause.replace(rust, words);
     }
+    cause
+}
+
+fn explain(error: &serde_json::Error, path: Option<&str>, text: &str) -> String {
+    let place = format!(" at line {} column {}", error.line(), error.column());
+    if error.is_eof() {
+        return format!("the JSON stops{place}, before it is complete: is it truncated?");
+    }
+    let full = error.to_string();
+    let mut cause = plain_words(full.strip_suffix(&place).unwrap_or(&full));
     // "expected value" alone doesn't point at a `NaN`, a comment or a single quote.
     if let Some(found) = error.is_syntax().then(|| text_at(text, error.line(), error.column())).flatten() {
         cause += &format!(" near {found:?}");

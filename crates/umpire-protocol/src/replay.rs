@@ -47,7 +47,8 @@ impl Claim {
         Self { score: score.into(), trail: None }
     }
 
-    pub(crate) fn check(claim: Option<&Self>) -> Result<(), Refusal> {
+    /// Checks the length of a claim's trail.
+    pub fn check(claim: Option<&Self>) -> Result<(), Refusal> {
         check_count("trail points", claim.and_then(|claim| claim.trail.as_ref()).map_or(0, Vec::len))
     }
 }

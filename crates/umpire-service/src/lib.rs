@@ -1,1 +1,52 @@
+//! The gateway, the workers and the shards: in one process joined by channels, or in many joined by NATS.
+//!
+//! This crate knows nothing of terminals. It reports through errors, `tracing` and `/metrics`.
 
+mod auth;
+mod config;
+mod gateway;
+mod keys;
+mod message;
+mod metrics;
+mod nats;
+mod router;
+mod running;
+mod service;
+mod shard;
+pub mod staff;
+mod system;
+mod worker;
+
+pub use auth::Role;
+pub use config::Settings;
+pub use gateway::openapi;
+pub use keys::{KEYS_FILE, KeyFile};
+pub use nats::NatsOptions;
+pub use running::Running;
+pub use service::{Duty, Mode, Options, Service};
+pub use system::now;
+
+/// Parts that the benchmarks drive without the rest.
+#[doc(hidden)]
+pub mod parts {
+    pub use crate::{
+        keys::Keys,
+        message::{Judged, QueuedReplay},
+        nats::Names,
+        worker::judge,
+    };
+}
+
+/// Why the service, or a part of its set-up, couldn't start.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    #[error(transparent)]
+    Ledger(#[from] umpire_ledger::Error),
+    /// A file or an option is wrong.
+    #[error("{0}")]
+    Setup(String),
+    /// NATS, a port or a shard couldn't be had.
+    #[error("{0}")]
+    Unavailable(String),
+}

@@ -23,9 +23,6 @@ pub(super) fn start(known: Known<'_>, command: StartCommand) -> Result<(SessionI
         request.repeats(first.request)?;
         return Ok((first.session, Vec::new()));
     }
-    if client.as_ref().is_some_and(|client| client.chars().count() > 128) {
-        return Err(Refusal::malformed("`client` has more than 128 characters"));
-    }
     known.not_frozen("start a session")?;
     let setup = allowed(known, setup)?;
     let (rewarded, charge) = match setup.game() {

@@ -1,0 +1,173 @@
+//! The config file: the economy's sections and the service's own, laid over the built-in defaults.
+
+mod located;
+
+use std::{fs::File, io::Read, path::Path};
+
+use located::Located;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde_json::{Map, Value};
+use umpire_protocol::json;
+
+use crate::Error;
+
+const MAX_FILE_BYTES: u64 = 1 << 20;
+
+/// Umpire's config file. Every key is optional.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, JsonSchema)]
+#[schemars(rename = "Config")]
+#[non_exhaustive]
+pub struct Settings {
+    #[serde(flatten)]
+    pub economy: umpire_economy::Config,
+    #[serde(default)]
+    pub http: Http,
+    #[serde(default)]
+    pub limits: Limits,
+    #[serde(default)]
+    pub storage: Storage,
+}
+
+/// Who may connect, and for how long.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Http {
+    /// The origins whose pages may call the service, or `["*"]` for any.
+    pub cors_origins: Vec<String>,
+    /// How long a connection may idle, or take over a request's head, its body or the reading of an answer.
+    pub timeout_seconds: u32,
+}
+
+impl Default for Http {
+    fn default() -> Self {
+        Self { cors_origins: Vec::new(), timeout_seconds: 15 }
+    }
+}
+
+/// What one gateway takes on.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Limits {
+    /// For each player.
+    pub requests_per_second: u32,
+    /// For each player.
+    pub burst: u32,
+    pub connections: u32,
+    /// The most that each shard's REPLAYS stream holds. It is set when the stream is created.
+    pub queue_mib: u32,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { requests_per_second: 20, burst: 200, connections: 4_096, queue_mib: 256 }
+    }
+}
+
+/// Memory and restart time, against writes.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Storage {
+    /// The most players that a process keeps in memory, over all its shards.
+    pub cached_players: u32,
+    /// A shard writes its projections about once in this many events. After a crash it folds up to twice as many.
+    pub lag_events: u32,
+}
+
+impl Default for Storage {
+    fn default() -> Self {
+        let tuning = umpire_ledger::Tuning::default();
+        Self { cached_players: tuning.cached_players as u32, lag_events: tuning.lag_events as u32 }
+    }
+}
+
+/// A dotted key, and what is wrong with it.
+type Fault = (String, String);
+
+impl Settings {
+    /// Reads a config file. An error names the file, the line, the key and the cause.
+    pub fn load(path: &Path) -> Result<Self, Error> {
+        let mut bytes = Vec::new();
+        let read = File::open(path).and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes));
+        let settings = match read {
+            Err(error) => Err(error.to_string()),
+            Ok(size) if size as u64 > MAX_FILE_BYTES => Err("a config file has at most 1 MiB".to_owned()),
+            Ok(_) => json::text(&bytes).map_err(|refusal| refusal.detail).and_then(|text| Self::parse(&text)),
+        };
+        settings.map_err(|problem| Error::Setup(format!("{}: {problem}", path.display())))
+    }
+
+    /// Reads a config's TOML.
+    pub fn parse(text: &str) -> Result<Self, String> {
+        let file = Located::parse(text)?;
+        Self::over_defaults(file.table.clone()).map_err(|(key, problem)| match file.line_of(&key) {
+            Some(line) => format!("line {line}: {key}: {problem}"),
+            None => format!("{key}: {problem}"),
+        })
+    }
+
+    /// The whole config as TOML, with every key.
+    pub fn to_toml(&self) -> String {
+        toml::to_string(self).expect("the config is tables of plain values")
+    }
+
+    fn over_defaults(given: Map<String, Value>) -> Result<Self, Fault> {
+        let Ok(Value::Object(mut all)) = serde_json::to_value(Self::default()) else { unreachable!("the config is a table") };
+        if let Some(unknown) = given.keys().find(|key| !all.contains_key(*key)) {
+            let sections: Vec<_> = all.keys().map(String::as_str).collect();
+            return Err((unknown.clone(), format!("unknown section, expected one of {}", sections.join(", "))));
+        }
+        merge(&mut all, given);
+        let http = typed("http.", all.remove("http").unwrap_or_default())?;
+        let limits = typed("limits.", all.remove("limits").unwrap_or_default())?;
+        let storage = typed("storage.", all.remove("storage").unwrap_or_default())?;
+        let economy = typed::<umpire_economy::Config>("", all.into())?.checked()?;
+        Self { economy, http, limits, storage }.checked()
+    }
+
+    fn checked(self) -> Result<Self, Fault> {
+        let positive = [
+            ("http.timeout_seconds", self.http.timeout_seconds),
+            ("limits.requests_per_second", self.limits.requests_per_second),
+            ("limits.burst", self.limits.burst),
+            ("limits.connections", self.limits.connections),
+            ("limits.queue_mib", self.limits.queue_mib),
+            ("storage.cached_players", self.storage.cached_players),
+            ("storage.lag_events", self.storage.lag_events),
+        ];
+        if let Some((key, value)) = positive.iter().find(|(_, value)| !(1..=1_000_000_000).contains(value)) {
+            return Err(((*key).to_owned(), format!("{value} is not within 1 to 1000000000")));
+        }
+        let is_origin = |origin: &str| {
+            origin.split_once("://").is_some_and(|(_, host)| !host.contains('/')) && origin.bytes().all(|byte| byte.is_ascii_graphic())
+        };
+        match self.http.cors_origins.iter().find(|origin| *origin != "*" && !is_origin(origin)) {
+            Some(origin) => Err((
+                "http.cors_origins".to_owned(),
+                format!("{origin:?} is not an origin such as \"https://game.example\", with no path"),
+            )),
+            None => Ok(self),
+        }
+    }
+}
+
+/// Lays `given` over `all`, table by table, so that one key can be changed without repeating its neighbours.
+fn merge(all: &mut Map<String, Value>, given: Map<String, Value>) {
+    for (key, value) in given {
+        let key = all.keys().find(|known| umpire_games::macro_support::same_name(&key, known)).cloned().unwrap_or(key);
+        match (all.entry(key).or_insert(Value::Null), value) {
+            (Value::Object(all), Value::Object(given)) => merge(all, given),
+            (slot, value) => *slot = value,
+        }
+    }
+}
+
+fn typed<T: DeserializeOwned>(prefix: &str, value: Value) -> Result<T, Fault> {
+    serde_path_to_error::deserialize(value).map_err(|error| {
+        let key = format!("{prefix}{}", error.path());
+        (key.trim_end_matches('.').to_owned(), json::plain_words(&error.inner().to_string()).replace("unknown field", "unknown key"))
+    })
+}

@@ -1,0 +1,155 @@
+//! What every route under `/v1` does first: token, role, rate, body, clock.
+
+use std::{sync::Arc, time::Duration};
+
+use axum::{
+    body::{Body, HttpBody},
+    extract::Request,
+    http::{HeaderMap, Uri, header},
+};
+use bincode::Decode;
+use governor::clock::Clock;
+use http_body_util::BodyExt;
+use percent_encoding::percent_decode_str;
+use serde::de::DeserializeOwned;
+use tokio::sync::OwnedSemaphorePermit;
+use umpire_protocol::{Code, Instant, LAST_INSTANT, MAX_REPLAY_BYTES, PlayerId, Refusal, SessionId, json};
+
+use super::Gateway;
+use crate::{Duty, Role, auth::Caller, message, system};
+
+pub(super) const NOW_HEADER: &str = "umpire-now";
+
+/// A request that has passed those checks.
+pub(super) struct Call {
+    pub(super) gateway: Arc<Gateway>,
+    pub(super) caller: Caller,
+    /// The one place where time enters the service.
+    pub(super) now: Instant,
+    pub(super) body: Vec<u8>,
+    uri: Uri,
+    _room: Option<OwnedSemaphorePermit>,
+}
+
+impl Call {
+    pub(super) async fn admit(gateway: Arc<Gateway>, roles: &[Role], request: Request) -> Result<Self, Refusal> {
+        let (head, mut body) = request.into_parts();
+        let checked = async {
+            let caller = gateway.caller(&head.headers, roles)?;
+            let read = tokio::time::timeout(gateway.timeout, gateway.read_body(&mut body)).await;
+            let late = || Refusal::new(Code::Timeout, format!("the body took over {} s to arrive", gateway.timeout.as_secs()));
+            let (body, room) = read.map_err(|_| late())??;
+            Ok::<_, Refusal>((caller, gateway.now(&head.headers)?, body, room))
+        };
+        match checked.await {
+            Ok((caller, now, body, _room)) => Ok(Self { gateway, caller, now, body, uri: head.uri, _room }),
+            Err(refusal) => {
+                if !head.headers.contains_key(header::EXPECT) {
+                    discard(body);
+                }
+                Err(refusal)
+            }
+        }
+    }
+
+    /// The `{id}` or `{shard}` of the path, which is always its third segment.
+    fn parameter(&self) -> Result<String, Refusal> {
+        let decoded = percent_decode_str(self.uri.path().split('/').nth(3).unwrap_or_default()).decode_utf8();
+        decoded.map(Into::into).map_err(|_| Refusal::malformed("the id in the path is not percent-encoded UTF-8"))
+    }
+
+    /// The player in the path, if the caller may reach them.
+    pub(super) fn player(&self) -> Result<PlayerId, Refusal> {
+        let player = self.parameter()?.parse()?;
+        self.caller.may_reach(&player).and(Ok(player))
+    }
+
+    pub(super) fn session(&self) -> Result<SessionId, Refusal> {
+        self.parameter()?.parse()
+    }
+
+    pub(super) fn shard(&self) -> Result<u16, Refusal> {
+        let shards = self.gateway.router.identity.shards;
+        let shard = self.parameter()?.parse().ok().filter(|&shard| shard < shards);
+        shard.ok_or_else(|| Refusal::not_found(format!("there is no such shard: this ledger has 0 to {}", shards - 1)))
+    }
+
+    pub(super) fn query<T: DeserializeOwned>(&self) -> Result<T, Refusal> {
+        let pairs = form_urlencoded::parse(self.uri.query().unwrap_or_default().as_bytes());
+        serde_path_to_error::deserialize(serde_urlencoded::Deserializer::new(pairs))
+            .map_err(|error| Refusal::malformed(format!("the query: {error}")))
+    }
+
+    pub(super) fn json<T: DeserializeOwned>(&self) -> Result<T, Refusal> {
+        json::read(&self.body)
+    }
+
+    /// Asks the shard that owns a slot.
+    pub(super) async fn ask<T: Decode<()>>(&self, slot: u8, request: message::Request) -> Result<T, Refusal> {
+        self.gateway.router.ask_slot(slot, request).await
+    }
+}
+
+pub(super) fn check_role(caller: &Caller, roles: &[Role], deed: &str) -> Result<(), Refusal> {
+    if roles.contains(&caller.role) {
+        return Ok(());
+    }
+    let names: Vec<_> = roles.iter().map(|role| role.name()).collect();
+    Err(Refusal::new(Code::Forbidden, format!("{deed} needs the role {}, and the token's is {}", names.join(" or "), caller.role)))
+}
+
+impl Gateway {
+    fn caller(&self, headers: &HeaderMap, roles: &[Role]) -> Result<Caller, Refusal> {
+        let caller = Caller::from_header(headers.get(header::AUTHORIZATION).map(|value| value.as_bytes()), &self.keyring)?;
+        if caller.role == Role::Player {
+            if !self.duties.contains(&Duty::Gateway) {
+                return Err(Refusal::new(Code::Forbidden, "this process is not a gateway, and answers only staff"));
+            }
+            self.limiter.check_key(&caller.sub).map_err(|denied| {
+                let wait = denied.wait_time_from(self.limiter.clock().now());
+                Refusal::new(Code::RateLimited, "this player has sent too many requests").retry_after(wait.as_millis() as u64)
+            })?;
+        }
+        check_role(&caller, roles, "this route").and(Ok(caller))
+    }
+
+    fn now(&self, headers: &HeaderMap) -> Result<Instant, Refusal> {
+        let Some(given) = headers.get(NOW_HEADER) else { return Ok(system::now()) };
+        if !self.router.identity.sandbox {
+            return Err(Refusal::new(Code::Forbidden, "only a sandbox takes the Umpire-Now header"));
+        }
+        let instant = given.to_str().ok().and_then(|text| text.trim().parse().ok());
+        instant
+            .filter(|instant| (0..=LAST_INSTANT).contains(instant))
+            .ok_or_else(|| Refusal::malformed(format!("Umpire-Now is whole Unix milliseconds, from 0 to {LAST_INSTANT}")))
+    }
+
+    /// Takes room for a body as it arrives, so that a length which is only claimed holds none.
+    async fn read_body(&self, body: &mut Body) -> Result<(Vec<u8>, Option<OwnedSemaphorePermit>), Refusal> {
+        let (mut bytes, mut room) = (Vec::new(), None::<OwnedSemaphorePermit>);
+        loop {
+            if bytes.len() as u64 + body.size_hint().lower() > MAX_REPLAY_BYTES as u64 {
+                return Err(Refusal::new(Code::TooLarge, "a request's body has at most 1 MiB, and this has more"));
+            }
+            let Some(frame) = body.frame().await else { return Ok((bytes, room)) };
+            let frame = frame.map_err(|error| Refusal::malformed(format!("the body was cut off: {error}")))?;
+            let Some(data) = frame.data_ref() else { continue };
+            let more = self.body_room.clone().try_acquire_many_owned(data.len() as u32);
+            let more = more.map_err(|_| Refusal::unavailable("this gateway is overloaded"))?;
+            match &mut room {
+                Some(room) => room.merge(more),
+                None => room = Some(more),
+            }
+            bytes.extend_from_slice(data);
+        }
+    }
+}
+
+/// Reads and drops the rest of a refused body, for a while. Closing on unread bytes would reset the
+/// connection, and the client would lose the refusal.
+fn discard(mut body: Body) {
+    if !body.is_end_stream() {
+        let read_all = async move { while let Some(Ok(_)) = body.frame().await {} };
+        tokio::spawn(tokio::time::timeout(Duration::from_secs(2), read_all));
+    }
+}

@@ -1,0 +1,116 @@
+//! The OpenAPI document, made from the list of routes and the types that they name.
+
+use std::collections::BTreeMap;
+
+use schemars::{SchemaGenerator, generate::SchemaSettings};
+use serde_json::{Map, Value, json};
+use umpire_protocol::{
+    COMPACT_MEDIA_TYPE, Code, LAST_INSTANT, PlayerId, SessionId,
+    api::{Problem, Queued},
+};
+
+use super::{
+    reply::{JSON, PROBLEM_JSON, status_of},
+    routes::{self, Gives, Route},
+};
+
+/// The OpenAPI 3.1 document of the HTTP routes.
+pub fn openapi() -> Value {
+    let settings = SchemaSettings::draft2020_12().with(|settings| settings.definitions_path = "/components/schemas".into());
+    let mut generator = settings.into_generator();
+    let mut paths = Map::new();
+    for route in routes::all() {
+        paths.insert(route.path.to_owned(), json!({route.method().as_str().to_lowercase(): operation(&route, &mut generator)}));
+    }
+    let problem = json!({PROBLEM_JSON: {"schema": generator.subschema_for::<Problem>()}});
+    let responses: Map<String, Value> = refusals()
+        .into_iter()
+        .map(|(status, codes)| (format!("Refused{status}"), json!({"description": codes.join(", "), "content": problem})))
+        .collect();
+    json!({
+        "openapi": "3.1.0",
+        "info": {
+            "title": "Umpire",
+            "version": "1",
+            "description": "Replay verification and a reward ledger. Instants are Unix milliseconds.",
+            "license": {"name": "MIT OR Apache-2.0", "identifier": "MIT OR Apache-2.0"},
+        },
+        "paths": paths,
+        "components": {
+            "schemas": generator.take_definitions(true),
+            "responses": responses,
+            "securitySchemes": {"token": {"type": "http", "scheme": "bearer", "bearerFormat": "JWT"}},
+        },
+    })
+}
+
+/// The codes that each status can carry.
+fn refusals() -> BTreeMap<u16, Vec<&'static str>> {
+    let mut by_status = BTreeMap::<_, Vec<_>>::new();
+    for &code in Code::ALL.iter().filter(|&&code| code != Code::MethodNotAllowed) {
+        by_status.entry(status_of(code).as_u16()).or_default().push(code.name());
+    }
+    by_status
+}
+
+fn operation(route: &Route, generator: &mut SchemaGenerator) -> Value {
+    let content = match route.gives {
+        Gives::Json(describe) => json!({JSON: {"schema": describe(generator)}}),
+        Gives::Other(media_type) => json!({media_type: {}}),
+    };
+    let mut operation = json!({
+        "operationId": route.name,
+        "summary": route.summary,
+        "responses": {"200": {"description": "Done", "content": content}},
+    });
+    for status in refusals().into_keys().filter(|&status| !route.roles.is_empty() || status == 503) {
+        operation["responses"][status.to_string()] = json!({"$ref": format!("#/components/responses/Refused{status}")});
+    }
+    if !route.roles.is_empty() {
+        let roles: Vec<_> = route.roles.iter().map(|role| role.name()).collect();
+        operation["description"] = format!("Roles: {}.", roles.join(", ")).into();
+        operation["security"] = json!([{"token": []}]);
+        operation["parameters"] = parameters(route, generator).into();
+    }
+    if let Some(describe) = route.takes {
+        operation["requestBody"] = json!({"required": true, "content": {JSON: {"schema": describe(generator)}}});
+    }
+    if route.path == routes::REPLAYS {
+        operation["requestBody"]["content"][COMPACT_MEDIA_TYPE] = json!({"schema": {"type": "string", "format": "binary"}});
+        let queued = json!({JSON: {"schema": generator.subschema_for::<Queued>()}});
+        operation["responses"]["202"] = json!({"description": "Safely queued, and not yet settled", "content": queued});
+    }
+    operation
+}
+
+fn parameters(route: &Route, generator: &mut SchemaGenerator) -> Vec<Value> {
+    let in_path = match route.path.split('/').collect::<Vec<_>>()[..] {
+        [_, _, "players", ..] => Some(("id", generator.subschema_for::<PlayerId>())),
+        [_, _, "sessions", _, ..] => Some(("id", generator.subschema_for::<SessionId>())),
+        [_, _, "shards", ..] => Some(("shard", generator.subschema_for::<u8>())),
+        _ => None,
+    };
+    let mut parameters: Vec<_> =
+        in_path.map(|(name, schema)| json!({"name": name, "in": "path", "required": true, "schema": schema})).into_iter().collect();
+    let query = route.query.map_or(Value::Null, |describe| describe(generator).to_value());
+    for (name, schema) in query["properties"].as_object().into_iter().flatten() {
+        parameters.push(json!({"name": name, "in": "query", "schema": never_null(schema.clone())}));
+    }
+    parameters.push(json!({
+        "name": "Umpire-Now",
+        "in": "header",
+        "description": "In a sandbox only: the time of this request.",
+        "schema": {"type": "integer", "minimum": 0, "maximum": LAST_INSTANT},
+    }));
+    parameters
+}
+
+/// A query says "none" by leaving the parameter out.
+fn never_null(mut schema: Value) -> Value {
+    for key in ["type", "anyOf"] {
+        if let Some(Value::Array(choices)) = schema.get_mut(key) {
+            choices.retain(|choice| choice != "null" && choice["type"] != "null");
+        }
+    }
+    schema
+}

@@ -1,0 +1,245 @@
+//! The keys file, which all of a ledger's processes share, and its rotation.
+
+use std::{
+    fs,
+    io::Write,
+    path::{Path, PathBuf},
+    sync::{Arc, Mutex},
+};
+
+use jsonwebtoken::DecodingKey;
+use serde::{Deserialize, Serialize};
+use umpire_protocol::{Code, Instant, LedgerId, Refusal, SealedTicket, Ticket, TicketKey, json};
+
+use crate::{
+    Error,
+    system::{lock, now, random},
+};
+
+/// The name of the keys file in a data folder.
+pub const KEYS_FILE: &str = "keys.json";
+const FORMAT: u64 = 1;
+
+/// A ledger's id and secrets. Every generation is accepted, and the active one signs.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct KeyFile {
+    format: u64,
+    ledger: LedgerId,
+    active: u32,
+    generations: Vec<Generation>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Generation {
+    /// In a token's header, this is `kid`, as a string.
+    pub(crate) id: u32,
+    /// When it last stopped signing.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    replaced_at: Option<Instant>,
+    ticket_secret: String,
+    /// The bytes of this text are the HS256 key.
+    pub(crate) token_secret: String,
+}
+
+impl Generation {
+    fn new(id: u32) -> Self {
+        Self { id, replaced_at: None, ticket_secret: hex::encode(random::<32>()), token_secret: hex::encode(random::<32>()) }
+    }
+}
+
+fn unusable(path: &Path, problem: impl std::fmt::Display) -> Error {
+    Error::Setup(format!("{}: {problem}", path.display()))
+}
+
+impl KeyFile {
+    /// Reads a keys file.
+    pub fn load(path: &Path) -> Result<Self, Error> {
+        Self::parse(path, &fs::read(path).map_err(|error| unusable(path, error))?)
+    }
+
+    fn parse(path: &Path, bytes: &[u8]) -> Result<Self, Error> {
+        // A parser's message may quote the text, which is secret, so only its position is passed on.
+        let keys: Self = json::read(bytes).map_err(|error| {
+            let place = error.detail.rsplit_once(" at line ").map_or(String::new(), |(_, place)| format!(": see line {place}"));
+            unusable(path, format!("this is not a keys file{place}"))
+        })?;
+        let short = |generation: &Generation| generation.ticket_secret.len().min(generation.token_secret.len()) < 32;
+        if keys.format != FORMAT {
+            Err(unusable(path, format!("it has format version {}, and this build of Umpire reads version {FORMAT}", keys.format)))
+        } else if keys.generations.iter().all(|generation| generation.id != keys.active) {
+            Err(unusable(path, format!("the active generation, {}, is not among its generations", keys.active)))
+        } else if keys.generations.iter().any(short) {
+            Err(unusable(path, "a secret has fewer than 32 characters"))
+        } else if keys.generations.iter().any(|generation| generation.ticket_secret == generation.token_secret) {
+            Err(unusable(path, "a token secret is the same as its ticket secret"))
+        } else {
+            Ok(keys)
+        }
+    }
+
+    /// Reads a keys file, first making it if there is none: for `ledger`, or for a new ledger.
+    pub fn load_or_create(path: &Path, ledger: Option<LedgerId>) -> Result<Self, Error> {
+        if !path.exists() {
+            umpire_ledger::create_once(path, &Self::fresh(ledger.unwrap_or_else(|| LedgerId(random()))).to_bytes())?;
+        }
+        Self::load(path)
+    }
+
+    /// New keys that are in no file.
+    pub fn fresh(ledger: LedgerId) -> Self {
+        Self { format: FORMAT, ledger, active: 1, generations: vec![Generation::new(1)] }
+    }
+
+    fn to_bytes(&self) -> Vec<u8> {
+        (serde_json::to_string_pretty(self).expect("keys are plain data") + "\n").into_bytes()
+    }
+
+    /// Replaces the file, whole and durably. Only its owner can read it.
+    pub fn save(&self, path: &Path) -> Result<(), Error> {
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let replace = || {
+            let mut draft = tempfile::NamedTempFile::new_in(folder)?;
+            draft.write_all(&self.to_bytes())?;
+            // Root may rotate the keys of a service that runs as someone else.
+            #[cfg(unix)]
+            if let Ok(old) = fs::metadata(path) {
+                use std::os::unix::fs::{MetadataExt, fchown};
+                fchown(draft.as_file(), Some(old.uid()), None)?;
+            }
+            draft.as_file().sync_all()?;
+            draft.persist(path)?;
+            fs::File::open(folder)?.sync_all()
+        };
+        replace().map_err(|error: std::io::Error| unusable(path, error))
+    }
+
+    /// The ledger that these keys belong to.
+    pub fn ledger(&self) -> LedgerId {
+        self.ledger
+    }
+
+    /// The generation that signs.
+    pub fn active(&self) -> u32 {
+        self.active
+    }
+
+    /// Each generation's id, and when it stopped signing, if it has.
+    pub fn generations(&self) -> Vec<(u32, Option<Instant>)> {
+        self.generations.iter().map(|generation| (generation.id, generation.replaced_at)).collect()
+    }
+
+    pub(crate) fn signing(&self) -> &Generation {
+        self.generations.iter().find(|generation| generation.id == self.active).expect("loading checks for the active one")
+    }
+
+    fn newest(&self) -> u32 {
+        self.generations.iter().map(|generation| generation.id).max().unwrap_or(self.active)
+    }
+
+    /// Adds a generation that is accepted but doesn't sign yet, unless one is already waiting.
+    pub fn stage(&mut self) {
+        if self.newest() == self.active {
+            self.generations.push(Generation::new(self.active + 1));
+        }
+    }
+
+    /// Makes the staged generation, or else a new one, the one that signs.
+    pub fn rotate(&mut self) {
+        self.stage();
+        let newest = self.newest();
+        let old = std::mem::replace(&mut self.active, newest);
+        self.generations.iter_mut().filter(|generation| generation.id == old).for_each(|old| old.replaced_at = Some(now()));
+    }
+
+    /// Removes the generations that stopped signing at or before `before`, and returns their ids.
+    pub fn retire(&mut self, before: Instant) -> Vec<u32> {
+        let active = self.active;
+        let is_old = |generation: &mut Generation| generation.id != active && generation.replaced_at.is_some_and(|at| at <= before);
+        self.generations.extract_if(.., is_old).map(|generation| generation.id).collect()
+    }
+}
+
+/// A keys file, ready for use.
+pub struct Keys {
+    pub(crate) ledger: LedgerId,
+    pub(crate) active: u32,
+    generations: Vec<(TicketKey, DecodingKey)>,
+}
+
+impl From<&KeyFile> for Keys {
+    fn from(file: &KeyFile) -> Self {
+        let ready = |generation: &Generation| {
+            let ticket_key = TicketKey::new(generation.id, generation.ticket_secret.as_bytes());
+            (ticket_key, DecodingKey::from_secret(generation.token_secret.as_bytes()))
+        };
+        Self { ledger: file.ledger, active: file.active, generations: file.generations.iter().map(ready).collect() }
+    }
+}
+
+impl Keys {
+    fn generation(&self, id: u32) -> Option<&(TicketKey, DecodingKey)> {
+        self.generations.iter().find(|(key, _)| key.id() == id)
+    }
+
+    /// The key that signs tickets in a generation.
+    pub fn ticket_key(&self, id: u32) -> Option<&TicketKey> {
+        self.generation(id).map(|(key, _)| key)
+    }
+
+    pub(crate) fn token_key(&self, id: u32) -> Option<&DecodingKey> {
+        self.generation(id).map(|(_, key)| key)
+    }
+
+    /// Checks a ticket. Returns what it says, and the key that signed it.
+    pub fn open(&self, sealed: &SealedTicket) -> Result<(Ticket, &TicketKey), Refusal> {
+        let bad = |detail: &str| Refusal::new(Code::BadTicket, detail);
+        let key = self.ticket_key(sealed.key_id()?).ok_or_else(|| bad("the ticket names a key that this service doesn't have"))?;
+        let ticket = key.open(sealed)?;
+        if ticket.ledger == self.ledger { Ok((ticket, key)) } else { Err(bad("the ticket is another ledger's")) }
+    }
+}
+
+/// The keys in force, which follow their file.
+pub(crate) struct Keyring {
+    path: Option<PathBuf>,
+    /// The file's bytes as last read, and the keys last read successfully.
+    current: Mutex<(Vec<u8>, Arc<Keys>)>,
+}
+
+impl Keyring {
+    pub(crate) fn new(file: &KeyFile, path: Option<PathBuf>) -> Self {
+        Self { path, current: Mutex::new((file.to_bytes(), Arc::new(file.into()))) }
+    }
+
+    pub(crate) fn get(&self) -> Arc<Keys> {
+        lock(&self.current).1.clone()
+    }
+
+    /// The keys, read again first if they lack a generation that a rotation may just have made.
+    pub(crate) fn with_generation(&self, id: u32) -> Arc<Keys> {
+        let keys = self.get();
+        if keys.generation(id).is_some() || id != keys.active.wrapping_add(1) {
+            return keys;
+        }
+        self.reload();
+        self.get()
+    }
+
+    /// Takes up any change to the file. A file that is wrong is reported once, and the old keys stay.
+    pub(crate) fn reload(&self) {
+        let Some((path, Ok(bytes))) = self.path.as_ref().map(|path| (path, fs::read(path))) else { return };
+        let mut current = lock(&self.current);
+        if current.0 == bytes {
+            return;
+        }
+        match KeyFile::parse(path, &bytes) {
+            Ok(file) if file.ledger == current.1.ledger => {
+                tracing::info!(active = file.active, "read the keys file again");
+                current.1 = Arc::new((&file).into());
+            }
+            Ok(_) => tracing::error!("the keys file is now another ledger's, so the old keys stay"),
+            Err(error) => tracing::error!(%error, "the old keys stay"),
+        }
+        current.0 = bytes;
+    }
+}

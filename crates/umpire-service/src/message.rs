@@ -1,0 +1,88 @@
+//! What the gateway, the workers and the shards say to each other.
+//!
+//! Processes of different releases exchange these during an upgrade, so variants are only ever appended.
+
+use bincode::{Decode, Encode};
+use umpire_economy::{Command, Settle, StartCommand};
+use umpire_games::wind::Choice;
+use umpire_protocol::{Claim, Instant, PackedLog, PlayerId, Refusal, SealedTicket, SessionId, binary::Format};
+
+use crate::staff::{JobKind, PlayerQuery, Search};
+
+pub(crate) const REQUEST: Format = Format { magic: *b"UMPM", version: 1, name: "shard request" };
+pub(crate) const QUEUED: Format = Format { magic: *b"UMPQ", version: 1, name: "queued replay" };
+
+/// An answer, encoded, so that a channel and NATS can carry it alike.
+pub(crate) type Answer = Result<Vec<u8>, Refusal>;
+
+/// A request to a shard. Each variant says what its answer decodes to.
+#[derive(Debug, Encode, Decode)]
+pub(crate) enum Request {
+    /// `()`, without waiting for the writer.
+    Ping,
+    /// Another owner is taking over, and needs a gap between commits. `()`.
+    Pause,
+    /// `StartAnswer`.
+    Start { player: PlayerId, now: Instant, command: StartCommand },
+    /// `MoveAnswer`.
+    Move { player: PlayerId, now: Instant, session: SessionId, choices: Vec<Choice> },
+    /// `Vec<Result<Receipt, Refusal>>`.
+    Settle(Vec<Judged>),
+    /// `(PlayerAnswer, bool)`: the player, and whether this was a repeat.
+    Transfer { player: PlayerId, now: Instant, command: Command, dry_run: bool },
+    /// `Events`.
+    Amend { subject: Subject, now: Instant, command: Command, dry_run: bool },
+    /// `()`.
+    Undecodable { now: Instant, detail: String, size: u64, start: Vec<u8> },
+    /// `(PlayerId, SessionAnswer)`.
+    Session { session: SessionId, now: Instant },
+    /// `PlayerAnswer`.
+    Player { player: PlayerId, now: Instant, query: PlayerQuery },
+    /// `Events`.
+    EntryEvents(SessionId),
+    /// `Page<Record>`.
+    History { player: PlayerId, cursor: Option<u64> },
+    /// `Page<SessionRow>`.
+    Search { search: Search, now: Instant },
+    /// `Page<SessionRow>`.
+    Reviews { cursor: Option<u64>, now: Instant },
+    /// `Vec<u8>`: commits, end to end.
+    Log { cursor: u64 },
+    /// `ShardAnswer`, after starting the job if one is given.
+    Shard(Option<JobKind>),
+}
+
+/// What a correction is addressed to.
+#[derive(Debug, Encode, Decode)]
+pub(crate) enum Subject {
+    Player(PlayerId),
+    Entry(SessionId),
+}
+
+/// A replay that a gateway has checked and stamped.
+#[derive(Debug, Clone, Encode, Decode)]
+pub struct QueuedReplay {
+    pub ticket: SealedTicket,
+    pub inputs: PackedLog,
+    pub claim: Option<Claim>,
+    pub arrived_at: Instant,
+    /// The subject on which the gateway waits a moment for a `Result<Receipt, Refusal>`.
+    pub reply_to: Option<String>,
+}
+
+impl QueuedReplay {
+    /// The message for a REPLAYS stream.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        QUEUED.encode(self)
+    }
+}
+
+/// A replay with its verdict, on its way to the player's shard.
+#[derive(Debug, Clone, Encode, Decode)]
+pub struct Judged {
+    pub player: PlayerId,
+    pub rules: u32,
+    pub arrived_at: Instant,
+    pub expires_at: Instant,
+    pub settle: Settle,
+}

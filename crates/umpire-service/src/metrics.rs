@@ -1,0 +1,131 @@
+//! What `/metrics` shows.
+
+use prometheus_client::{
+    encoding::text::encode,
+    metrics::{
+        counter::Counter,
+        family::Family,
+        gauge::Gauge,
+        histogram::{Histogram, exponential_buckets},
+    },
+    registry::{Metric, Registry},
+};
+use umpire_economy::Event;
+use umpire_games::GameKind;
+use umpire_protocol::{Reason, Status};
+
+type Named<const N: usize> = [(&'static str, &'static str); N];
+type ByShard = Family<[(&'static str, u16); 1], Gauge>;
+
+pub(crate) struct Metrics {
+    registry: Registry,
+    verdicts: Family<Named<3>, Counter>,
+    rewards: Family<Named<1>, Counter>,
+    held: Family<Named<1>, Counter>,
+    signals: Family<Named<1>, Counter>,
+    undecodable: Counter,
+    pub(crate) refusals: Family<Named<1>, Counter>,
+    pub(crate) request_seconds: Family<Named<1>, Histogram>,
+    pub(crate) commit_seconds: Histogram,
+    pub(crate) shard_up: ByShard,
+    pub(crate) shard_waiting: ByShard,
+    pub(crate) queue_depth: ByShard,
+    pub(crate) queue_age: ByShard,
+}
+
+/// Something to count once its commit is durable.
+pub(crate) enum Count {
+    Verdict(GameKind, Status, Option<Reason>),
+    Reward([i64; 4]),
+    Held(&'static str),
+    Signal(&'static str),
+    Undecodable,
+}
+
+impl Count {
+    /// Adds what a payment or a hold counts for.
+    pub(crate) fn of(event: &Event, counts: &mut Vec<Self>) {
+        match event {
+            Event::Paid { payout, .. } => {
+                let amounts = &payout.amounts;
+                let food = amounts.food.iter().map(|&(_, count)| count).sum();
+                counts.push(Self::Reward([amounts.coins, amounts.cash_cents, amounts.xp, food]));
+            }
+            Event::Held { cause, .. } => counts.push(Self::Held(cause.name())),
+            Event::Settled(settled) => counts.extend(settled.verdict.signals.iter().map(|signal| Self::Signal(signal.name.name()))),
+            _ => {}
+        }
+    }
+}
+
+const CURRENCIES: [&str; 4] = ["coins", "cash_cents", "xp", "food"];
+
+fn latency() -> Histogram {
+    Histogram::new(exponential_buckets(0.000_25, 2.0, 16))
+}
+
+fn add<M: Metric + Clone>(registry: &mut Registry, name: &str, help: &str, metric: M) -> M {
+    registry.register(name, help, metric.clone());
+    metric
+}
+
+impl Metrics {
+    pub(crate) fn new() -> Self {
+        let mut registry = Registry::with_prefix("umpire");
+        let all = &mut registry;
+        let metrics = Self {
+            verdicts: add(all, "verdicts", "Sessions settled", Family::default()),
+            rewards: add(all, "rewards", "Amounts that sessions have paid", Family::default()),
+            held: add(all, "rewards_held", "Rewards held for review", Family::default()),
+            signals: add(all, "signals", "Signals in verdicts", Family::default()),
+            undecodable: add(all, "undecodable", "Queued messages recorded as undecodable", Counter::default()),
+            refusals: add(all, "refusals", "Requests refused", Family::default()),
+            request_seconds: add(all, "request_seconds", "Time to answer a request", Family::new_with_constructor(latency)),
+            commit_seconds: add(all, "commit_seconds", "Time to make a commit durable", latency()),
+            shard_up: add(all, "shard_up", "Whether a shard that this process owns is serving", Family::default()),
+            shard_waiting: add(all, "shard_queue_depth", "Requests waiting for a shard's writer", Family::default()),
+            queue_depth: add(all, "queue_depth", "Replays in a shard's REPLAYS stream", Family::default()),
+            queue_age: add(all, "queue_age_seconds", "Age of the oldest replay in a shard's REPLAYS stream", Family::default()),
+            registry,
+        };
+        // A series that starts at zero lets an alert see its first rise.
+        for &game in GameKind::ALL {
+            metrics.verdict(game, Status::Verified, None);
+            Reason::ALL.iter().for_each(|&reason| drop(metrics.verdict(game, Status::Rejected, Some(reason))));
+        }
+        CURRENCIES.into_iter().for_each(|currency| drop(metrics.rewards.get_or_create(&[("currency", currency)])));
+        metrics
+    }
+
+    fn verdict(&self, game: GameKind, status: Status, reason: Option<Reason>) -> Counter {
+        let labels = [("game", game.name()), ("status", status.name()), ("reason", reason.map_or("none", Reason::name))];
+        self.verdicts.get_or_create_owned(&labels)
+    }
+
+    pub(crate) fn count(&self, counts: impl Iterator<Item = Count>) {
+        let mut paid = [0_u64; 4];
+        for count in counts {
+            let counter = match count {
+                Count::Verdict(game, status, reason) => self.verdict(game, status, reason),
+                Count::Held(cause) => self.held.get_or_create_owned(&[("cause", cause)]),
+                Count::Signal(name) => self.signals.get_or_create_owned(&[("name", name)]),
+                Count::Undecodable => self.undecodable.clone(),
+                Count::Reward(amounts) => {
+                    paid = std::array::from_fn(|index| paid[index].wrapping_add_signed(amounts[index]));
+                    continue;
+                }
+            };
+            counter.inc();
+        }
+        for (currency, amount) in CURRENCIES.into_iter().zip(paid).filter(|&(_, amount)| amount > 0) {
+            self.rewards.get_or_create(&[("currency", currency)]).inc_by(amount);
+        }
+    }
+
+    /// The OpenMetrics text.
+    pub(crate) fn text(&self) -> String {
+        let mut text = String::new();
+        encode(&mut text, &self.registry).expect("a string takes any text");
+        text
+    }
+}

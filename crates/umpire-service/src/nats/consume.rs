@@ -1,0 +1,189 @@
+//! A worker's loop for one shard: pull replays, judge them, hand them to the shard, and only then acknowledge.
+
+use std::{sync::Arc, time::Duration};
+
+use async_nats::jetstream::{
+    AckKind, Message,
+    consumer::{AckPolicy, pull},
+};
+use futures_util::StreamExt;
+use tokio::{sync::watch, task::JoinSet};
+use umpire_protocol::{Code, Refusal, api::Receipt, binary};
+
+use super::{Nats, in_time};
+use crate::{
+    keys::Keyring,
+    message::{Judged, QUEUED, QueuedReplay, Request},
+    router::Router,
+    system::now,
+    worker::judge,
+};
+
+const CONSUMER: &str = "workers";
+const BATCH: usize = 512;
+/// Batches in hand at once, so that one is judged while another commits.
+const BATCHES: usize = 3;
+/// A request to the shard stays well under a NATS message's 1 MiB.
+const REQUEST_BYTES: usize = 512 << 10;
+const PREFETCH_BYTES: usize = 4 << 20;
+/// How soon a dead worker's replays go to another. A slow one's are settled twice, which pays once.
+const ACK_WAIT: Duration = Duration::from_secs(5);
+const RETRY_AFTER: Duration = Duration::from_millis(250);
+/// How much of an undecodable message fits in an event.
+const KEPT_BYTES: usize = 192 << 10;
+
+struct Worker {
+    nats: Nats,
+    shard: u16,
+    router: Arc<Router>,
+    keyring: Arc<Keyring>,
+}
+
+/// What a message turned out to be.
+enum Reading {
+    Judged(Box<Judged>, Option<String>),
+    /// It needs a key, a rules version or a format that this worker lacks.
+    ForNewerWorker(String),
+    Undecodable(String),
+}
+
+/// Works on a shard's queue until told to stop, and then finishes what is in hand.
+pub(crate) async fn consume(nats: Nats, shard: u16, router: Arc<Router>, keyring: Arc<Keyring>, mut stop: watch::Receiver<bool>) {
+    let worker = Arc::new(Worker { nats, shard, router, keyring });
+    let mut batches = JoinSet::new();
+    let work = async {
+        loop {
+            let problem = worker.pull(&mut batches).await;
+            tracing::debug!(shard, problem, "pulling replays again");
+            tokio::time::sleep(RETRY_AFTER).await;
+        }
+    };
+    tokio::select! {
+        _ = work => {}
+        _ = stop.wait_for(|&stop| stop) => {}
+    }
+    // What isn't finished by then is delivered again.
+    let _ = tokio::time::timeout(Duration::from_secs(2), batches.join_all()).await;
+}
+
+impl Worker {
+    async fn messages(&self) -> Result<pull::Stream, String> {
+        let config = pull::Config {
+            durable_name: Some(CONSUMER.to_owned()),
+            ack_policy: AckPolicy::Explicit,
+            ack_wait: ACK_WAIT,
+            max_deliver: -1,
+            max_ack_pending: 16_384,
+            ..pull::Config::default()
+        };
+        let stream = self.nats.stream(self.nats.replays_config(self.shard)).await?;
+        let consumer = in_time(stream.get_or_create_consumer(CONSUMER, config)).await?;
+        let pulls = consumer.stream().max_messages_per_batch(2 * BATCH).max_bytes_per_batch(PREFETCH_BYTES);
+        in_time(pulls.expires(Duration::from_secs(3)).heartbeat(Duration::from_secs(1)).messages()).await
+    }
+
+    /// Pulls until something goes wrong, and returns what.
+    async fn pull(self: &Arc<Self>, batches: &mut JoinSet<()>) -> String {
+        let mut chunks = match self.messages().await {
+            Ok(messages) => messages.ready_chunks(BATCH),
+            Err(problem) => return problem,
+        };
+        loop {
+            while batches.len() >= BATCHES {
+                batches.join_next().await;
+            }
+            let Some(chunk) = chunks.next().await else { return "the subscription ended".to_owned() };
+            let problem = chunk.iter().find_map(|message| message.as_ref().err().map(ToString::to_string));
+            batches.spawn(self.clone().work(chunk.into_iter().flatten().collect()));
+            if let Some(problem) = problem {
+                return problem;
+            }
+        }
+    }
+
+    fn read(&self, payload: &[u8]) -> Result<Reading, Refusal> {
+        if QUEUED.matches(payload) && payload.get(4).is_some_and(|&version| version > QUEUED.version) {
+            return Ok(Reading::ForNewerWorker("its format is newer".to_owned()));
+        }
+        let QueuedReplay { ticket: sealed, inputs, claim, arrived_at, reply_to } = QUEUED.decode(payload)?;
+        let key_id = sealed.key_id()?;
+        let keys = self.keyring.with_generation(key_id);
+        if keys.ticket_key(key_id).is_none() {
+            return Ok(Reading::ForNewerWorker(format!("its ticket was signed by key {key_id}")));
+        }
+        let (ticket, key) = keys.open(&sealed)?;
+        if self.router.identity.shard_of(ticket.session.slot) != self.shard || !(0..=umpire_protocol::LAST_INSTANT).contains(&arrived_at) {
+            return Err(Refusal::malformed("no gateway would have put it in this queue"));
+        }
+        umpire_protocol::Claim::check(claim.as_ref())?;
+        Ok(Reading::Judged(Box::new(judge(ticket, key.hidden_seed(&sealed), inputs.unpack()?, claim, arrived_at)?), reply_to))
+    }
+
+    async fn work(self: Arc<Self>, messages: Vec<Message>) {
+        let (mut batch, mut origins, mut bytes) = (Vec::new(), Vec::new(), 0);
+        for message in messages {
+            let reading = self.read(&message.payload).unwrap_or_else(|refusal| match refusal.code {
+                Code::UnsupportedRules => Reading::ForNewerWorker(refusal.detail),
+                _ => Reading::Undecodable(refusal.detail),
+            });
+            match reading {
+                Reading::Judged(judged, reply_to) => {
+                    batch.push(*judged);
+                    bytes += message.payload.len() + 256;
+                    origins.push((message, reply_to));
+                }
+                Reading::ForNewerWorker(why) => {
+                    tracing::warn!(shard = self.shard, why, "a replay waits for a newer worker");
+                    put_back(&message).await;
+                }
+                Reading::Undecodable(detail) => self.bury(&message, detail).await,
+            }
+            if bytes >= REQUEST_BYTES {
+                self.settle(std::mem::take(&mut batch), std::mem::take(&mut origins)).await;
+                bytes = 0;
+            }
+        }
+        if !batch.is_empty() {
+            self.settle(batch, origins).await;
+        }
+    }
+
+    /// While the shard is down this waits, and so the worker pulls no more for it and spends nothing on it.
+    async fn settle(&self, batch: Vec<Judged>, origins: Vec<(Message, Option<String>)>) {
+        let receipts: Vec<Result<Receipt, Refusal>> = loop {
+            match self.router.ask(self.shard, Request::Settle(batch.clone())).await {
+                Ok(receipts) => break receipts,
+                Err(_) => tokio::time::sleep(RETRY_AFTER).await,
+            }
+        };
+        for (receipt, (message, reply_to)) in receipts.into_iter().zip(origins) {
+            match &receipt {
+                Err(refusal) if refusal.code == Code::Unavailable => {
+                    put_back(&message).await;
+                    continue;
+                }
+                // A true ticket for a session that the ledger lacks, as after restoring an old backup.
+                Err(refusal) if refusal.code != Code::Conflict => self.bury(&message, refusal.detail.clone()).await,
+                _ => drop(message.ack().await),
+            }
+            if let Some(reply_to) = reply_to {
+                let _ = self.nats.client.publish(reply_to, binary::encode(&receipt).into()).await;
+            }
+        }
+    }
+
+    /// Records a message that can never be settled, and only then removes it.
+    async fn bury(&self, message: &Message, detail: String) {
+        tracing::error!(shard = self.shard, detail, "a queued message can't be settled, and is being recorded");
+        let (size, start) = (message.payload.len() as u64, message.payload.iter().copied().take(KEPT_BYTES).collect());
+        match self.router.ask::<()>(self.shard, Request::Undecodable { now: now(), detail, size, start }).await {
+            Ok(()) => drop(message.ack().await),
+            Err(_) => put_back(message).await,
+        }
+    }
+}
+
+/// If this or an acknowledgement is lost, the message comes again after `ACK_WAIT`, which is as good.
+async fn put_back(message: &Message) {
+    let _ = message.ack_with(AckKind::Nak(Some(ACK_WAIT))).await;
+}

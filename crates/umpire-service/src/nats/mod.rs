@@ -1,0 +1,161 @@
+//! Everything that touches NATS. Nothing here needs a server newer than 2.9.
+
+mod consume;
+mod replica;
+mod rpc;
+mod streams;
+mod submit;
+
+use std::{future::Future, path::PathBuf, time::Duration};
+
+use async_nats::{Client, ConnectOptions, Event, ServerAddr, connection::State, jetstream};
+pub(crate) use consume::consume;
+use percent_encoding::percent_decode_str;
+pub(crate) use replica::EventsStream;
+pub(crate) use rpc::answer_requests;
+pub(crate) use submit::Submitter;
+use umpire_protocol::{LedgerId, Refusal};
+
+use crate::Error;
+
+/// How long any one exchange with NATS may take.
+pub(crate) const TIMEOUT: Duration = Duration::from_secs(3);
+const CONNECT_FOR: Duration = Duration::from_secs(5);
+
+/// How to reach NATS.
+#[derive(Clone, Default)]
+#[non_exhaustive]
+pub struct NatsOptions {
+    /// One or more URLs, with commas between. The first may hold `user:password@` or `token@`.
+    pub urls: String,
+    /// A `.creds` file, with a user's JWT and seed.
+    pub credentials: Option<PathBuf>,
+    /// The certificate to trust. Giving one requires TLS.
+    pub ca: Option<PathBuf>,
+    /// A client certificate and its key.
+    pub certificate: Option<(PathBuf, PathBuf)>,
+    /// How many servers keep each stream that this process creates. 0 means 1.
+    pub replicas: usize,
+}
+
+impl NatsOptions {
+    /// Options for these URLs, with no credentials and one replica.
+    pub fn new(urls: &str) -> Self {
+        Self { urls: urls.to_owned(), ..Self::default() }
+    }
+
+    async fn for_client(&self, first: &ServerAddr) -> Result<ConnectOptions, Error> {
+        let decoded = |text: &str| percent_decode_str(text).decode_utf8_lossy().into_owned();
+        let mut options = match (first.username(), first.password()) {
+            (Some(user), Some(password)) => ConnectOptions::with_user_and_password(decoded(user), decoded(password)),
+            (Some(token), None) => ConnectOptions::with_token(decoded(token)),
+            (None, _) => ConnectOptions::new(),
+        };
+        if let Some(path) = &self.credentials {
+            options = options.credentials_file(path).await.map_err(|error| Error::Setup(format!("{}: {error}", path.display())))?;
+        }
+        if let Some(ca) = &self.ca {
+            options = options.add_root_certificates(ca.clone()).require_tls(true);
+        }
+        if let Some((certificate, key)) = &self.certificate {
+            options = options.add_client_certificate(certificate.clone(), key.clone()).require_tls(true);
+        }
+        // Frequent pings are what find a server that has frozen without closing its sockets.
+        Ok(options
+            .name("umpire")
+            .ping_interval(Duration::from_secs(1))
+            .connection_timeout(Duration::from_secs(2))
+            .request_timeout(Some(TIMEOUT))
+            .reconnect_delay_callback(|tries| Duration::from_millis(50 * tries.min(10) as u64))
+            .event_callback(|event| async move {
+                match event {
+                    Event::Connected | Event::Disconnected => tracing::info!("NATS: {event}"),
+                    Event::ClientError(_) => tracing::debug!("NATS: {event}"),
+                    _ => tracing::warn!("NATS: {event}"),
+                }
+            }))
+    }
+}
+
+/// The names of one ledger's streams and subjects. They hold its id, and never a user's text.
+#[derive(Debug, Clone, Copy)]
+pub struct Names(pub LedgerId);
+
+impl Names {
+    /// The stream that holds a shard's queued replays, and its subject.
+    pub fn replays(self, shard: u16) -> (String, String) {
+        (format!("UMPIRE_{}_REPLAYS_{shard}", self.0), format!("umpire.{}.replays.{shard}", self.0))
+    }
+
+    /// The stream that holds a shard's commits, and its subject.
+    pub fn events(self, shard: u16) -> (String, String) {
+        (format!("UMPIRE_{}_EVENTS_{shard}", self.0), format!("umpire.{}.events.{shard}", self.0))
+    }
+
+    /// An empty stream whose description says what the ledger is, and its subject.
+    fn identity(self) -> (String, String) {
+        (format!("UMPIRE_{}_LEDGER", self.0), format!("umpire.{}.ledger", self.0))
+    }
+
+    fn requests(self, shard: u16) -> String {
+        format!("umpire.{}.shard.{shard}", self.0)
+    }
+}
+
+/// A connection, for one ledger.
+#[derive(Clone)]
+pub(crate) struct Nats {
+    client: Client,
+    jetstream: jetstream::Context,
+    names: Names,
+    replicas: usize,
+    queue_bytes: i64,
+}
+
+impl Nats {
+    pub(crate) async fn connect(options: &NatsOptions, ledger: LedgerId, queue_mib: u32) -> Result<Self, Error> {
+        // Errors name hosts and never the URL, which may hold a password.
+        let servers = options.urls.split(',').map(|url| url.trim().parse()).collect::<Result<Vec<ServerAddr>, _>>();
+        let servers = servers.map_err(|_| Error::Setup("--nats takes URLs such as nats://127.0.0.1:4222, with commas between".to_owned()))?;
+        let began = tokio::time::Instant::now();
+        let client = loop {
+            match options.for_client(&servers[0]).await?.connect(&servers).await {
+                Ok(client) => break client,
+                Err(error) if error.kind() == async_nats::ConnectErrorKind::Io && began.elapsed() < CONNECT_FOR => {
+                    tokio::time::sleep(Duration::from_millis(200)).await;
+                }
+                Err(error) => {
+                    let hosts: Vec<_> = servers.iter().map(|server| format!("{}:{}", server.host(), server.port())).collect();
+                    return Err(Error::Unavailable(format!("can't connect to NATS at {}: {error}", hosts.join(", "))));
+                }
+            }
+        };
+        if client.max_payload() < 1 << 20 {
+            return Err(Error::Setup(format!("NATS has a max_payload of {} bytes, and Umpire needs 1 MiB", client.max_payload())));
+        }
+        let jetstream = jetstream::ContextBuilder::new().timeout(TIMEOUT).ack_timeout(TIMEOUT).build(client.clone());
+        Ok(Self { client, jetstream, names: Names(ledger), replicas: options.replicas.max(1), queue_bytes: i64::from(queue_mib) << 20 })
+    }
+
+    pub(crate) fn check(&self) -> Result<(), Refusal> {
+        match self.client.connection_state() {
+            State::Connected => Ok(()),
+            _ => Err(Refusal::unavailable("NATS is not connected")),
+        }
+    }
+
+    /// Sends what is still buffered, such as acknowledgements. Losing those only costs a redelivery.
+    pub(crate) async fn flush(&self) {
+        if self.check().is_ok() {
+            let _ = in_time(self.client.flush()).await;
+        }
+    }
+}
+
+/// Bounds an exchange. The client's own timeouts don't cover waiting for room in its queue.
+async fn in_time<T, E: std::fmt::Display>(exchange: impl Future<Output = Result<T, E>>) -> Result<T, String> {
+    match tokio::time::timeout(TIMEOUT, exchange).await {
+        Ok(result) => result.map_err(|error| error.to_string()),
+        Err(_) => Err(format!("no answer in {} s", TIMEOUT.as_secs())),
+    }
+}

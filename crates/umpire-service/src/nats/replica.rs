@@ -1,0 +1,106 @@
+//! A shard's EVENTS stream, as its owner's thread sees it.
+
+use std::time::Duration;
+
+use async_nats::jetstream::{context::PublishErrorKind, message::PublishMessage, stream::RawMessageErrorKind};
+use bytes::Bytes;
+use futures_util::future::try_join_all;
+use tokio::runtime::Handle;
+use umpire_ledger::Commit;
+
+use super::{Nats, in_time};
+use crate::{
+    message::{REQUEST, Request},
+    shard::{
+        Signals, State,
+        owner::{Outage, Replica},
+    },
+};
+
+/// How many failures in a row an opening sits out before it reports the shard as stopped.
+const QUIET_TRIES: u32 = 10;
+
+pub(crate) struct EventsStream {
+    nats: Nats,
+    shard: u16,
+    signals: Signals,
+    runtime: Handle,
+    failures: u32,
+}
+
+impl EventsStream {
+    pub(crate) fn new(nats: Nats, shard: u16, signals: Signals) -> Self {
+        Self { nats, shard, signals, runtime: Handle::current(), failures: 0 }
+    }
+
+    fn run<T>(&mut self, exchange: impl AsyncFnOnce(&Nats) -> Result<T, String>) -> Result<T, Outage> {
+        self.nats.check().map_err(|refusal| Outage(refusal.detail))?;
+        let done = self.runtime.block_on(exchange(&self.nats)).map_err(|problem| Outage(format!("the EVENTS stream: {problem}")))?;
+        self.failures = 0;
+        Ok(done)
+    }
+}
+
+impl Replica for EventsStream {
+    fn last(&mut self) -> Result<u64, Outage> {
+        let config = self.nats.events_config(self.shard);
+        self.run(async |nats| {
+            let stream = nats.stream(config).await?;
+            let info = stream.cached_info();
+            // With no leader, any replica may answer, however far behind it is.
+            match info.cluster.as_ref().filter(|cluster| info.config.num_replicas > 1 && cluster.leader.is_none()) {
+                Some(_) => Err("it has no leader".to_owned()),
+                None => Ok(info.state.last_sequence),
+            }
+        })
+    }
+
+    fn read(&mut self, from: u64, count: u64) -> Result<Vec<Vec<u8>>, Outage> {
+        let name = self.nats.names.events(self.shard).0;
+        self.run(async |nats| {
+            let stream = &in_time(nats.jetstream.get_stream_no_info(name)).await?;
+            let one = |number| {
+                in_time(async move {
+                    match stream.get_raw_message(number).await {
+                        Err(error) if error.kind() == RawMessageErrorKind::NoMessageFound => Ok(None),
+                        found => found.map(|message| Some(message.payload.into())),
+                    }
+                })
+            };
+            Ok(try_join_all((from..from + count).map(one)).await?.into_iter().map_while(|message| message).collect())
+        })
+    }
+
+    fn publish(&mut self, commit: &Commit) -> Result<bool, Outage> {
+        let (subject, config) = (self.nats.names.events(self.shard).1, self.nats.events_config(self.shard));
+        // No message id: it would answer the loser of a race with a successful duplicate.
+        let message = PublishMessage::build().payload(Bytes::copy_from_slice(commit.bytes())).expected_last_sequence(commit.number() - 1);
+        self.run(async |nats| {
+            let sent = in_time(async { Ok::<_, String>(async { nats.jetstream.send_publish(subject, message).await?.await }.await) });
+            match sent.await? {
+                Ok(ack) => Ok(ack.sequence == commit.number()),
+                Err(error) if error.kind() == PublishErrorKind::WrongLastSequence => Ok(false),
+                // NATS may have lost its store. The next try then finds the stream behind, and it is filled again.
+                Err(error) if error.kind() == PublishErrorKind::StreamNotFound => nats.stream(config).await.and(Err(error.to_string())),
+                Err(error) => Err(error.to_string()),
+            }
+        })
+    }
+
+    fn ask_for_gap(&mut self) {
+        let subject = self.nats.names.requests(self.shard);
+        // If this is lost, the next try at taking over asks again.
+        let _ = self.run(async |nats| in_time(nats.client.publish(subject, REQUEST.encode(&Request::Pause).into())).await);
+        std::thread::sleep(Duration::from_millis(50));
+    }
+
+    fn wait_out(&mut self, Outage(problem): &Outage) -> bool {
+        self.failures += 1;
+        let opening = *self.signals.state.borrow() == State::Opening;
+        if (!opening || self.failures > QUIET_TRIES) && self.signals.set(State::Waiting(problem.clone())) {
+            tracing::warn!(shard = self.shard, problem, "shard is waiting for NATS");
+        }
+        std::thread::sleep(Duration::from_millis(if opening { 500 } else { 100 }));
+        !self.signals.is_closing()
+    }
+}

@@ -1,0 +1,125 @@
+//! Makes a ledger's streams, and checks those that exist.
+
+use std::time::Duration;
+
+use async_nats::jetstream::{
+    ErrorCode,
+    context::GetStreamErrorKind,
+    stream::{Config, DiscardPolicy, Info, RetentionPolicy, StorageType, Stream},
+};
+use umpire_ledger::Identity;
+
+use super::{Nats, in_time};
+use crate::Error;
+
+/// A new cluster takes a while to elect its leaders.
+const SET_UP_FOR: Duration = Duration::from_secs(20);
+
+impl Nats {
+    fn config(&self, (name, subject): (String, String)) -> Config {
+        let (storage, discard, num_replicas) = (StorageType::File, DiscardPolicy::New, self.replicas);
+        Config { name, subjects: vec![subject], storage, discard, num_replicas, ..Config::default() }
+    }
+
+    pub(super) fn events_config(&self, shard: u16) -> Config {
+        Config { deny_delete: true, deny_purge: true, ..self.config(self.names.events(shard)) }
+    }
+
+    pub(super) fn replays_config(&self, shard: u16) -> Config {
+        Config { retention: RetentionPolicy::WorkQueue, max_bytes: self.queue_bytes, ..self.config(self.names.replays(shard)) }
+    }
+
+    async fn find(&self, name: &str) -> Result<Option<Stream>, String> {
+        in_time(async {
+            match self.jetstream.get_stream(name).await {
+                Err(error) if matches!(error.kind(), GetStreamErrorKind::JetStream(why) if why.error_code() == ErrorCode::STREAM_NOT_FOUND) => Ok(None),
+                found => found.map(Some),
+            }
+        })
+        .await
+    }
+
+    /// The stream, with its present state, made first if it is missing.
+    pub(super) async fn stream(&self, config: Config) -> Result<Stream, String> {
+        let name = config.name.clone();
+        let stream = async {
+            match self.find(&name).await? {
+                Some(stream) => Ok(stream),
+                None => in_time(self.jetstream.create_stream(config)).await,
+            }
+        };
+        stream.await.map_err(|problem| format!("stream {name}: {problem}"))
+    }
+
+    /// What NATS says the ledger is, if it has heard of it.
+    pub(crate) async fn identity(&self) -> Result<Option<Identity>, Error> {
+        let name = self.names.identity().0;
+        let stream = during_set_up(|| self.find(&name)).await?;
+        stream.map(|stream| identity_in(stream.cached_info())).transpose()
+    }
+
+    /// Makes the ledger's streams, or checks that they are this ledger's and can't lose messages.
+    pub(crate) async fn set_up(&self, identity: &Identity) -> Result<(), Error> {
+        let described = Config { description: Some(identity.to_text()), max_messages: 1, ..self.config(self.names.identity()) };
+        let found = identity_in(during_set_up(|| self.stream(described.clone())).await?.cached_info())?;
+        identity.agrees_with(&found, "the ledger in NATS")?;
+        for wanted in (0..identity.shards).flat_map(|shard| [self.events_config(shard), self.replays_config(shard)]) {
+            let stream = during_set_up(|| self.stream(wanted.clone())).await?;
+            check(&stream.cached_info().config, &wanted)?;
+        }
+        Ok(())
+    }
+
+    /// Deletes the ledger's streams, and all that is in them.
+    pub(crate) async fn delete_streams(&self, shards: u16) -> Result<(), Error> {
+        let names = (0..shards).flat_map(|shard| [self.names.events(shard), self.names.replays(shard)]);
+        for (name, _) in names.chain([self.names.identity()]) {
+            in_time(self.jetstream.delete_stream(&name)).await.map_err(|problem| Error::Unavailable(format!("can't delete {name}: {problem}")))?;
+        }
+        Ok(())
+    }
+
+    /// How many replays a shard has queued, and the age of the oldest in seconds.
+    pub(crate) async fn backlog(&self, shard: u16) -> Result<(u64, i64), String> {
+        let stream = self.stream(self.replays_config(shard)).await?;
+        let state = &stream.cached_info().state;
+        let age = crate::system::now() / 1_000 - state.first_timestamp.unix_timestamp();
+        Ok((state.messages, if state.messages == 0 { 0 } else { age.max(0) }))
+    }
+}
+
+fn identity_in(info: &Info) -> Result<Identity, Error> {
+    let description = info.config.description.as_deref().unwrap_or_default();
+    Ok(Identity::from_text(description.as_bytes(), &format!("stream {}", info.config.name))?)
+}
+
+fn check(found: &Config, wanted: &Config) -> Result<(), Error> {
+    let has_limit = found.max_messages > 0 || found.max_messages_per_subject > 0 || !found.max_age.is_zero();
+    let problem = if found.subjects != wanted.subjects || found.retention != wanted.retention {
+        "has other subjects or another retention than Umpire gave it"
+    } else if found.storage != StorageType::File {
+        "is kept in memory"
+    } else if has_limit || found.discard != DiscardPolicy::New || (found.max_bytes > 0 && wanted.max_bytes == 0) {
+        "has a limit that would drop or refuse messages"
+    } else {
+        if found.num_replicas < wanted.num_replicas {
+            tracing::warn!(stream = found.name, replicas = found.num_replicas, "the stream has fewer replicas than --replicas asks");
+        }
+        return Ok(());
+    };
+    Err(Error::Setup(format!("stream {} {problem}", found.name)))
+}
+
+async fn during_set_up<T, F: Future<Output = Result<T, String>>>(attempt: impl Fn() -> F) -> Result<T, Error> {
+    let began = tokio::time::Instant::now();
+    loop {
+        match attempt().await {
+            Ok(done) => return Ok(done),
+            Err(_) if began.elapsed() < SET_UP_FOR => tokio::time::sleep(Duration::from_millis(250)).await,
+            Err(problem) => {
+                let hint = "is JetStream on, with enough servers and space?";
+                return Err(Error::Unavailable(format!("can't set up the streams in NATS ({hint}): {problem}")));
+            }
+        }
+    }
+}

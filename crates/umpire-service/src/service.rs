@@ -1,0 +1,307 @@
+//! Starting a process's roles in the right order, and stopping them in the reverse.
+
+use std::{
+    net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr},
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::Duration,
+};
+
+use tokio::{net::TcpListener, sync::watch, task::JoinSet};
+use umpire_ledger::{Folder, Identity, ShardFolder, Tuning};
+use umpire_protocol::PlayerId;
+
+use crate::{
+    Error, KEYS_FILE, KeyFile, NatsOptions, Role, Running, Settings,
+    gateway::{self, Gateway},
+    keys::Keyring,
+    metrics::Metrics,
+    nats::{self, EventsStream, Nats, Submitter},
+    router::Router,
+    running::Notice,
+    shard::{
+        Plan, Shard, Signals,
+        owner::{Replica, Tenure},
+    },
+    system::random,
+};
+
+/// How long to wait for a shard that a `ledger` command, or a process that is ending, still has.
+const LOCK_WAIT: Duration = Duration::from_secs(5);
+const WATCH_EVERY: Duration = Duration::from_millis(500);
+
+umpire_games::named_enum!(
+    /// One of the three jobs that a process can have over NATS.
+    Duty as "role" {
+        Gateway = "gateway",
+        Worker = "worker",
+        Ledger = "ledger",
+    }
+);
+
+/// How a process stands to others.
+#[derive(Clone)]
+#[non_exhaustive]
+pub enum Mode {
+    /// Everything in this process.
+    Alone,
+    /// For a moment, for the command line, on a folder that no service has. It creates no ledger and no keys,
+    /// and leaves the config in force as it is.
+    Offline,
+    /// These duties over NATS, with the ledger's duty for the shards in `own`, or for all.
+    Nats { options: NatsOptions, duties: Vec<Duty>, own: Option<Vec<u16>> },
+}
+
+/// What to run.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Options {
+    pub data: PathBuf,
+    pub mode: Mode,
+    pub listen: SocketAddr,
+    pub settings: Settings,
+    pub sandbox: bool,
+    /// For a new ledger: 1 if absent. An existing ledger must agree.
+    pub shards: Option<u16>,
+    /// By default, in the data folder.
+    pub keys: Option<PathBuf>,
+}
+
+impl Options {
+    /// The defaults, on a free loopback port.
+    pub fn new(data: impl Into<PathBuf>, mode: Mode) -> Self {
+        let listen = (Ipv4Addr::LOCALHOST, 0).into();
+        Self { data: data.into(), mode, listen, settings: Settings::default(), sandbox: false, shards: None, keys: None }
+    }
+
+    fn has(&self, duty: Duty) -> bool {
+        !matches!(&self.mode, Mode::Nats { duties, .. } if !duties.contains(&duty))
+    }
+}
+
+/// A running service.
+pub struct Service {
+    url: String,
+    keys: KeyFile,
+    router: Arc<Router>,
+    stop: watch::Sender<bool>,
+    /// Tasks that finish what they have in hand when told to stop.
+    front: JoinSet<()>,
+    /// Tasks that are simply dropped.
+    background: JoinSet<()>,
+    notice: Option<Notice>,
+}
+
+impl Service {
+    /// Starts, and returns once every role is ready.
+    pub async fn start(options: Options) -> Result<Self, Error> {
+        let (folder, offline) = (Folder::new(&options.data), matches!(options.mode, Mode::Offline));
+        let stored = folder.identity()?;
+        if offline && stored.is_none() {
+            return Err(Error::Setup(format!("there is no ledger in {}: `umpire serve` makes one", options.data.display())));
+        }
+        let bound = TcpListener::bind(options.listen).await.and_then(|listener| Ok((listener.local_addr()?, listener)));
+        let (address, listener) = bound.map_err(|error| Error::Unavailable(format!("can't listen on {}: {error}", options.listen)))?;
+
+        let keys_path = options.keys.clone().unwrap_or_else(|| options.data.join(KEYS_FILE));
+        let keys = match stored {
+            Some(stored) if offline => KeyFile::fresh(stored.ledger),
+            _ => load_keys(&keys_path, stored.as_ref())?,
+        };
+        let keyring = Arc::new(Keyring::new(&keys, (!offline).then(|| keys_path.clone())));
+        let nats = match &options.mode {
+            Mode::Nats { options: nats, .. } => Some(Nats::connect(nats, keys.ledger(), options.settings.limits.queue_mib).await?),
+            _ => None,
+        };
+        let (identity, numbers) = agree(&options, &folder, stored, &keys, nats.as_ref()).await?;
+
+        let metrics = Arc::new(Metrics::new());
+        let mut shards = Vec::new();
+        for (number, folder) in lock_shards(&folder, &numbers, &options.mode).await? {
+            let (signals, storage) = (Signals::new(), &options.settings.storage);
+            let cached_players = (storage.cached_players as usize).div_ceil(numbers.len());
+            let replica = nats.clone().map(|nats| Box::new(EventsStream::new(nats, number, signals.clone())) as Box<dyn Replica>);
+            let tenure = Tenure {
+                identity,
+                shard: number,
+                tuning: Tuning { cached_players, lag_events: storage.lag_events.into() },
+                name: format!("{}-{}", std::process::id(), hex::encode(random::<8>())),
+                config: (!offline).then(|| options.settings.economy.clone()),
+                replica,
+                took_over: false,
+            };
+            let read_only = nats.is_none().then(|| may_be_behind(&folder)).flatten();
+            shards.push(Shard::spawn(Plan { folder, tenure, signals, keyring: keyring.clone(), metrics: metrics.clone(), read_only })?);
+        }
+
+        let router = Arc::new(Router::new(identity, nats, shards));
+        let (front, background) = (JoinSet::new(), JoinSet::new());
+        let mut service = Self { url: format!("http://{address}"), keys, router, stop: watch::Sender::new(false), front, background, notice: None };
+        let started = service.open_up(&options, listener, keyring, metrics).await.and_then(|()| {
+            let serves_staff = !offline && (options.has(Duty::Gateway) || options.has(Duty::Ledger));
+            let running = Running { url: format!("http://{}", reachable(address)), keys: std::path::absolute(&keys_path).unwrap_or(keys_path) };
+            serves_staff.then(|| running.announce(&options.data)).transpose()
+        });
+        match started {
+            Ok(notice) => Ok(Self { notice, ..service }),
+            Err(error) => {
+                service.shut_down().await;
+                Err(error)
+            }
+        }
+    }
+
+    /// Waits for the shards, and then takes requests.
+    async fn open_up(&mut self, options: &Options, listener: TcpListener, keyring: Arc<Keyring>, metrics: Arc<Metrics>) -> Result<(), Error> {
+        let router = self.router.clone();
+        for shard in &router.owned {
+            shard.opened().await?;
+        }
+        let mut submitter = None;
+        if let Some(nats) = &router.nats {
+            for shard in &router.owned {
+                self.background.spawn(nats::answer_requests(nats.clone(), shard.clone()).await?);
+            }
+            for shard in 0..router.identity.shards {
+                if options.has(Duty::Worker) {
+                    self.front.spawn(nats::consume(nats.clone(), shard, router.clone(), keyring.clone(), self.stop.subscribe()));
+                }
+                let router = router.clone();
+                self.background.spawn(async move {
+                    loop {
+                        router.watch(shard).await;
+                        tokio::time::sleep(WATCH_EVERY).await;
+                    }
+                });
+            }
+            let (made, hand_out) = Submitter::new(nats.clone()).await?;
+            submitter = Some(made);
+            self.background.spawn(hand_out);
+        }
+        let duties = Duty::ALL.iter().copied().filter(|&duty| options.has(duty)).collect();
+        let gateway = Arc::new(Gateway::new(router, keyring, metrics, submitter, duties, &options.settings));
+        self.background.spawn(gateway.clone().tidy());
+        self.front.spawn(gateway::serve(gateway, listener, options.settings.clone(), self.stop.subscribe()));
+        Ok(())
+    }
+
+    /// Where it listens.
+    pub fn url(&self) -> &str {
+        &self.url
+    }
+
+    /// A token that this service accepts.
+    pub fn token(&self, sub: &PlayerId, role: Role, life: Duration) -> String {
+        self.keys.token(sub, role, life)
+    }
+
+    /// Finishes the requests in hand, writes the projections, and closes.
+    pub async fn shut_down(&mut self) {
+        self.notice = None;
+        self.stop.send_replace(true);
+        while self.front.join_next().await.is_some() {}
+        self.router.owned.iter().for_each(Shard::close);
+        for shard in &self.router.owned {
+            shard.closed().await;
+        }
+        self.background.shutdown().await;
+        if let Some(nats) = &self.router.nats {
+            nats.flush().await;
+        }
+    }
+
+    /// Shuts down, and deletes the ledger's streams from NATS. For throwaway ledgers only.
+    pub async fn discard(mut self) -> Result<(), Error> {
+        self.shut_down().await;
+        match &self.router.nats {
+            Some(nats) => nats.delete_streams(self.router.identity.shards).await,
+            None => Ok(()),
+        }
+    }
+}
+
+fn load_keys(path: &Path, stored: Option<&Identity>) -> Result<KeyFile, Error> {
+    if stored.is_some() && !path.exists() {
+        tracing::warn!(path = %path.display(), "the ledger has no keys file, so new keys are made: earlier tokens and open tickets won't work");
+    }
+    KeyFile::load_or_create(path, stored.map(|stored| stored.ledger))
+}
+
+/// Settles what the ledger is, among the options, the folder and NATS. Also returns the shards to own.
+async fn agree(
+    options: &Options,
+    folder: &Folder,
+    stored: Option<Identity>,
+    keys: &KeyFile,
+    nats: Option<&Nats>,
+) -> Result<(Identity, Vec<u16>), Error> {
+    if let (Mode::Offline, Some(stored)) = (&options.mode, stored) {
+        return Ok((stored, (0..stored.shards).filter(|&shard| folder.has_shard(shard)).collect()));
+    }
+    let known = match nats {
+        Some(nats) if stored.is_none() => nats.identity().await?,
+        _ => stored,
+    };
+    let shards = options.shards.or(known.map(|known| known.shards)).unwrap_or(1);
+    let identity = Identity { ledger: keys.ledger(), shards, sandbox: options.sandbox }.checked()?;
+    let mut owned: Vec<u16> = match &options.mode {
+        _ if !options.has(Duty::Ledger) => Vec::new(),
+        Mode::Nats { own: Some(own), .. } => own.clone(),
+        _ => (0..shards).collect(),
+    };
+    owned.sort_unstable();
+    owned.dedup();
+    if let Some(beyond) = owned.last().filter(|&&shard| shard >= shards) {
+        return Err(Error::Setup(format!("--own names shard {beyond}, but the ledger's shards are 0 to {}", shards - 1)));
+    }
+    if let Some(stored) = stored {
+        identity.agrees_with(&stored, &folder.path().display().to_string())?;
+    }
+    if let Some(nats) = nats {
+        nats.set_up(&identity).await?;
+        // With a replica to fill it from, a missing folder is no loss.
+        owned.iter().try_for_each(|&shard| folder.create_shard(shard))?;
+    }
+    folder.adopt(&identity, &owned)?;
+    Ok((identity, owned))
+}
+
+async fn lock_shards(folder: &Folder, numbers: &[u16], mode: &Mode) -> Result<Vec<(u16, ShardFolder)>, Error> {
+    let (began, mut locked) = (tokio::time::Instant::now(), Vec::new());
+    for &number in numbers {
+        let shard = loop {
+            match folder.lock_shard(number) {
+                Err(umpire_ledger::Error::InUse(_)) if !matches!(mode, Mode::Offline) && began.elapsed() < LOCK_WAIT => {
+                    tokio::time::sleep(Duration::from_millis(50)).await;
+                }
+                shard => break shard?,
+            }
+        };
+        if let (Mode::Alone, Some(problem)) = (mode, may_be_behind(&shard)) {
+            return Err(Error::Setup(problem));
+        }
+        locked.push((number, shard));
+    }
+    Ok(locked)
+}
+
+/// Why a folder can't be written without NATS, if it can't.
+fn may_be_behind(folder: &ShardFolder) -> Option<String> {
+    let mark = folder.replicating_mark();
+    mark.exists().then(|| {
+        format!(
+            "this shard last ran over NATS and didn't close cleanly, so its EVENTS stream may be ahead of it: \
+             serve it with --nats, or if NATS is lost for good, delete {}",
+            mark.display()
+        )
+    })
+}
+
+/// An address that this machine can reach a listener at.
+fn reachable(address: SocketAddr) -> SocketAddr {
+    match address.ip() {
+        IpAddr::V4(any) if any.is_unspecified() => (Ipv4Addr::LOCALHOST, address.port()).into(),
+        IpAddr::V6(any) if any.is_unspecified() => (Ipv6Addr::LOCALHOST, address.port()).into(),
+        _ => address,
+    }
+}

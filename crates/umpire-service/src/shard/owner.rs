@@ -1,0 +1,210 @@
+//! The commit path: publish, await the acknowledgement, sync. And what an owner does on opening.
+//!
+//! It touches storage and the replica only through traits, so the simulation can fail it at every step.
+
+use umpire_economy::{Config, Event};
+use umpire_ledger::{Commit, Identity, Ledger, Stores, Tuning};
+use umpire_protocol::Instant;
+
+const CATCH_UP_COMMITS: u64 = 64;
+const TAKEOVER_TRIES: u32 = 20;
+
+/// The replica gave no answer. What was asked of it may or may not have happened, and may yet happen.
+#[derive(Debug)]
+pub(crate) struct Outage(pub(crate) String);
+
+/// A shard's EVENTS stream: commit N is its message N.
+pub(crate) trait Replica: Send {
+    /// The number of its last commit.
+    fn last(&mut self) -> Result<u64, Outage>;
+
+    /// Up to `count` commits from number `from`, stopping at the first that it lacks.
+    fn read(&mut self, from: u64, count: u64) -> Result<Vec<Vec<u8>>, Outage>;
+
+    /// Appends a commit if the one before it is the last. False means that it wasn't.
+    fn publish(&mut self, commit: &Commit) -> Result<bool, Outage>;
+
+    /// Asks the present owner, if there is one, to leave a gap between commits.
+    fn ask_for_gap(&mut self);
+
+    /// Waits a little after an outage. False means give up.
+    fn wait_out(&mut self, outage: &Outage) -> bool;
+}
+
+/// Why an owner stopped. Nothing uncommitted may be told to anyone.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum Halt {
+    /// Opening again may cure it.
+    ForNow(String),
+    /// Another owner took over, or the data needs a person.
+    ForGood(String),
+}
+
+impl From<umpire_ledger::Error> for Halt {
+    fn from(error: umpire_ledger::Error) -> Self {
+        match error {
+            umpire_ledger::Error::Damaged { .. } => Self::ForGood(error.to_string()),
+            _ => Self::ForNow(error.to_string()),
+        }
+    }
+}
+
+/// What a process knows of its claim on a shard. It outlasts any one opening.
+pub(crate) struct Tenure {
+    pub(crate) identity: Identity,
+    pub(crate) shard: u16,
+    pub(crate) tuning: Tuning,
+    /// Different for every process.
+    pub(crate) name: String,
+    /// `None` leaves the config in force as it is.
+    pub(crate) config: Option<Config>,
+    pub(crate) replica: Option<Box<dyn Replica>>,
+    /// Once true, another's takeover ends the claim for good.
+    pub(crate) took_over: bool,
+}
+
+/// An open shard.
+pub(crate) struct Owner<'a> {
+    pub(crate) ledger: Ledger,
+    tenure: &'a mut Tenure,
+}
+
+fn deposed() -> Halt {
+    Halt::ForGood("another process has taken this shard over".to_owned())
+}
+
+/// Asks the replica until it answers, or the wait is given up.
+fn patiently<T>(replica: &mut dyn Replica, mut ask: impl FnMut(&mut dyn Replica) -> Result<T, Outage>) -> Result<T, Halt> {
+    loop {
+        match ask(replica) {
+            Ok(answer) => return Ok(answer),
+            Err(outage) if replica.wait_out(&outage) => {}
+            Err(Outage(problem)) => return Err(Halt::ForNow(problem)),
+        }
+    }
+}
+
+fn read(replica: &mut dyn Replica, from: u64, count: u64) -> Result<Vec<Commit>, Halt> {
+    let messages = patiently(replica, |replica| replica.read(from, count))?;
+    let foreign = |error| Halt::ForGood(format!("the EVENTS stream holds a message that is no commit: {error}"));
+    messages.into_iter().map(|bytes| Commit::parse(bytes).map_err(foreign)).collect()
+}
+
+fn went_back() -> Halt {
+    Halt::ForNow("the EVENTS stream lacks commits that it had acknowledged".to_owned())
+}
+
+/// Puts a commit in the replica. False means that another's is in its place.
+fn place(replica: &mut dyn Replica, commit: &Commit) -> Result<bool, Halt> {
+    if patiently(replica, |replica| replica.publish(commit))? {
+        return Ok(true);
+    }
+    // A try that timed out may be what is in the way.
+    read(replica, commit.number(), 1)?.first().map(|found| found == commit).ok_or_else(went_back)
+}
+
+impl<'a> Owner<'a> {
+    /// Opens the shard, levels it with its replica, and commits the takeover and the config.
+    pub(crate) fn open(stores: &Stores, tenure: &'a mut Tenure, now: Instant) -> Result<Self, Halt> {
+        for attempt in 0..TAKEOVER_TRIES {
+            let mut ledger = Ledger::open(stores.clone(), &tenure.identity, tenure.shard, tenure.tuning)?;
+            if let Some(replica) = tenure.replica.as_deref_mut() {
+                if attempt > 0 {
+                    replica.ask_for_gap();
+                }
+                let claimant = tenure.took_over.then_some(tenure.name.as_str());
+                level(&mut ledger, replica, claimant)?;
+                // So that a lost race doesn't have to fold it all again.
+                ledger.checkpoint()?;
+                level(&mut ledger, replica, claimant)?;
+                ledger.record(now, None, Event::TookOver { owner: tenure.name.clone() })?;
+            }
+            if let Some(config) = &tenure.config {
+                ledger.configure(now, config)?;
+            }
+            if let Some(commit) = ledger.prepare() {
+                if !tenure.replica.as_deref_mut().map_or(Ok(true), |replica| place(replica, &commit))? {
+                    continue;
+                }
+                tenure.took_over = true;
+                ledger.apply(&[commit])?;
+            }
+            return Ok(Self { ledger, tenure });
+        }
+        Err(Halt::ForNow("the shard's present owner left no gap in which to take over".to_owned()))
+    }
+
+    /// Makes everything executed so far durable. With nothing to write, it still checks that the shard is ours,
+    /// because what was read may be stale otherwise. Returns whether it wrote.
+    pub(crate) fn commit(&mut self) -> Result<bool, Halt> {
+        if self.ledger.is_broken() {
+            return Err(Halt::ForNow("a write failed".to_owned()));
+        }
+        let commit = self.ledger.prepare();
+        match (self.tenure.replica.as_deref_mut(), &commit) {
+            (None, _) => {}
+            (Some(replica), Some(commit)) => place(replica, commit)?.then_some(()).ok_or_else(deposed)?,
+            (Some(replica), None) => match patiently(replica, |replica| replica.last())?.cmp(&self.ledger.head().commits) {
+                std::cmp::Ordering::Less => return Err(went_back()),
+                std::cmp::Ordering::Equal => {}
+                std::cmp::Ordering::Greater => return Err(deposed()),
+            },
+        }
+        let Some(commit) = commit else { return Ok(false) };
+        self.ledger.apply(&[commit])?;
+        Ok(true)
+    }
+}
+
+/// Brings whichever of the log and the replica is behind up to the other, if one is the start of the other.
+fn level(ledger: &mut Ledger, replica: &mut dyn Replica, claimant: Option<&str>) -> Result<(), Halt> {
+    let last = patiently(replica, |replica| replica.last())?;
+    let mut position = check_shared(ledger, replica, last.min(ledger.head().commits))?;
+    while position < ledger.head().end {
+        for commit in ledger.commits(position)?.items {
+            if !place(replica, &commit)? {
+                return Err(forked(commit.number()));
+            }
+            position = commit.head().end;
+        }
+    }
+    while ledger.head().commits < last {
+        let done = ledger.head().commits;
+        let commits = read(replica, done + 1, CATCH_UP_COMMITS.min(last - done))?;
+        if commits.is_empty() {
+            return Err(went_back());
+        }
+        if let Some(name) = claimant {
+            for commit in &commits {
+                if commit.records()?.iter().any(|record| matches!(&record.event, Event::TookOver { owner } if owner != name)) {
+                    return Err(deposed());
+                }
+            }
+        }
+        ledger.apply(&commits)?;
+        ledger.keep_up()?;
+    }
+    Ok(())
+}
+
+/// Checks that both have the same commit `number`, and returns the position after it.
+fn check_shared(ledger: &Ledger, replica: &mut dyn Replica, number: u64) -> Result<u64, Halt> {
+    if number == 0 {
+        return Ok(0);
+    }
+    let theirs = read(replica, number, 1)?.pop().ok_or_else(went_back)?;
+    let same = theirs.head() == ledger.head()
+        || match ledger.commits(theirs.start()) {
+            Ok(ours) => theirs.number() < ledger.head().commits && ours.items.first() == Some(&theirs),
+            Err(umpire_ledger::Error::Refused(_)) => false,
+            Err(other) => return Err(other.into()),
+        };
+    if same { Ok(theirs.head().end) } else { Err(forked(number)) }
+}
+
+fn forked(number: u64) -> Halt {
+    Halt::ForGood(format!(
+        "the chains on disk and in the EVENTS stream differ by commit {number}: \
+         to go by the stream, move the shard's folder away and start again"
+    ))
+}
