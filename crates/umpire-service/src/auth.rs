@@ -46,7 +46,12 @@ impl KeyFile {
     pub fn token(&self, sub: &PlayerId, role: Role, life: Duration) -> String {
         let generation = self.signing();
         let header = Header { kid: Some(generation.id.to_string()), ..Header::new(Algorithm::HS256) };
-        let claims = Claims { sub, role, aud: AUDIENCE, exp: (now().unsigned_abs() / 1_000).saturating_add(life.as_secs()) };
+        let claims = Claims {
+            sub,
+            role,
+            aud: AUDIENCE,
+            exp: (now().unsigned_abs() / 1_000).saturating_add(life.as_secs()),
+        };
         jsonwebtoken::encode(&header, &claims, &EncodingKey::from_secret(generation.token_secret.as_bytes()))
             .expect("HS256 takes any key, and the claims are plain data")
     }
@@ -69,18 +74,22 @@ impl Caller {
             .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
             .map(|(_, token)| token.trim())
             .ok_or_else(|| refuse("the request has no `Authorization: Bearer` token"))?;
-        let header = jsonwebtoken::decode_header(token).map_err(|_| refuse("the token is not a JWT signed with HS256"))?;
+        let header = jsonwebtoken::decode_header(token)
+            .map_err(|_| refuse("the token is not a JWT signed with HS256"))?;
         let id = header.kid.and_then(|kid| kid.parse().ok()).unwrap_or(0);
         let keys = keyring.with_generation(id);
-        let key = keys.token_key(id).ok_or_else(|| refuse("the token's `kid` names no key of this service"))?;
-        jsonwebtoken::decode(token, key, &RULES).map(|token| token.claims).map_err(|error| match error.kind() {
-            ErrorKind::ExpiredSignature => refuse("the token has expired"),
-            ErrorKind::ImmatureSignature => refuse("the token is not valid yet"),
-            ErrorKind::InvalidAudience => refuse("the token's `aud` is not \"umpire\""),
-            ErrorKind::InvalidAlgorithm => refuse("the token is not signed with HS256"),
-            ErrorKind::MissingRequiredClaim(claim) => refuse(&format!("the token has no `{claim}`")),
-            ErrorKind::Json(cause) => refuse(&format!("the token's claims are wrong: {cause}")),
-            _ => refuse("the token's signature is wrong"),
+        let key =
+            keys.token_key(id).ok_or_else(|| refuse("the token's `kid` names no key of this service"))?;
+        jsonwebtoken::decode(token, key, &RULES).map(|token| token.claims).map_err(|error| {
+            match error.kind() {
+                ErrorKind::ExpiredSignature => refuse("the token has expired"),
+                ErrorKind::ImmatureSignature => refuse("the token is not valid yet"),
+                ErrorKind::InvalidAudience => refuse("the token's `aud` is not \"umpire\""),
+                ErrorKind::InvalidAlgorithm => refuse("the token is not signed with HS256"),
+                ErrorKind::MissingRequiredClaim(claim) => refuse(&format!("the token has no `{claim}`")),
+                ErrorKind::Json(cause) => refuse(&format!("the token's claims are wrong: {cause}")),
+                _ => refuse("the token's signature is wrong"),
+            }
         })
     }
 

@@ -43,7 +43,12 @@ pub(crate) struct Generation {
 
 impl Generation {
     fn new(id: u32) -> Self {
-        Self { id, replaced_at: None, ticket_secret: hex::encode(random::<32>()), token_secret: hex::encode(random::<32>()) }
+        Self {
+            id,
+            replaced_at: None,
+            ticket_secret: hex::encode(random::<32>()),
+            token_secret: hex::encode(random::<32>()),
+        }
     }
 }
 
@@ -60,17 +65,34 @@ impl KeyFile {
     fn parse(path: &Path, bytes: &[u8]) -> Result<Self, Error> {
         // A parser's message may quote the text, which is secret, so only its position is passed on.
         let keys: Self = json::read(bytes).map_err(|error| {
-            let place = error.detail.rsplit_once(" at line ").map_or(String::new(), |(_, place)| format!(": see line {place}"));
+            let place = error
+                .detail
+                .rsplit_once(" at line ")
+                .map_or(String::new(), |(_, place)| format!(": see line {place}"));
             unusable(path, format!("this is not a keys file{place}"))
         })?;
-        let short = |generation: &Generation| generation.ticket_secret.len().min(generation.token_secret.len()) < 32;
+        let short =
+            |generation: &Generation| generation.ticket_secret.len().min(generation.token_secret.len()) < 32;
         if keys.format != FORMAT {
-            Err(unusable(path, format!("it has format version {}, and this build of Umpire reads version {FORMAT}", keys.format)))
+            Err(unusable(
+                path,
+                format!(
+                    "it has format version {}, and this build of Umpire reads version {FORMAT}",
+                    keys.format
+                ),
+            ))
         } else if keys.generations.iter().all(|generation| generation.id != keys.active) {
-            Err(unusable(path, format!("the active generation, {}, is not among its generations", keys.active)))
+            Err(unusable(
+                path,
+                format!("the active generation, {}, is not among its generations", keys.active),
+            ))
         } else if keys.generations.iter().any(short) {
             Err(unusable(path, "a secret has fewer than 32 characters"))
-        } else if keys.generations.iter().any(|generation| generation.ticket_secret == generation.token_secret) {
+        } else if keys
+            .generations
+            .iter()
+            .any(|generation| generation.ticket_secret == generation.token_secret)
+        {
             Err(unusable(path, "a token secret is the same as its ticket secret"))
         } else {
             Ok(keys)
@@ -80,7 +102,10 @@ impl KeyFile {
     /// Reads a keys file, first making it if there is none: for `ledger`, or for a new ledger.
     pub fn load_or_create(path: &Path, ledger: Option<LedgerId>) -> Result<Self, Error> {
         if !path.exists() {
-            umpire_ledger::create_once(path, &Self::fresh(ledger.unwrap_or_else(|| LedgerId(random()))).to_bytes())?;
+            umpire_ledger::create_once(
+                path,
+                &Self::fresh(ledger.unwrap_or_else(|| LedgerId(random()))).to_bytes(),
+            )?;
         }
         Self::load(path)
     }
@@ -129,7 +154,10 @@ impl KeyFile {
     }
 
     pub(crate) fn signing(&self) -> &Generation {
-        self.generations.iter().find(|generation| generation.id == self.active).expect("loading checks for the active one")
+        self.generations
+            .iter()
+            .find(|generation| generation.id == self.active)
+            .expect("loading checks for the active one")
     }
 
     fn newest(&self) -> u32 {
@@ -148,14 +176,16 @@ impl KeyFile {
         self.stage();
         let newest = self.newest();
         let old = std::mem::replace(&mut self.active, newest);
-        self.generations.iter_mut().filter(|generation| generation.id == old).for_each(|old| old.replaced_at = Some(now()));
+        self.generations
+            .iter_mut()
+            .filter(|generation| generation.id == old)
+            .for_each(|old| old.replaced_at = Some(now()));
     }
 
-    /// Removes the generations that stopped signing at or before `before`, and returns their ids.
-    pub fn retire(&mut self, before: Instant) -> Vec<u32> {
+    /// Removes the generations that stopped signing at or before `before`.
+    pub fn retire(&mut self, before: Instant) {
         let active = self.active;
-        let is_old = |generation: &mut Generation| generation.id != active && generation.replaced_at.is_some_and(|at| at <= before);
-        self.generations.extract_if(.., is_old).map(|generation| generation.id).collect()
+        self.generations.retain(|kept| kept.id == active || kept.replaced_at.is_none_or(|at| at > before));
     }
 }
 
@@ -172,7 +202,11 @@ impl From<&KeyFile> for Keys {
             let ticket_key = TicketKey::new(generation.id, generation.ticket_secret.as_bytes());
             (ticket_key, DecodingKey::from_secret(generation.token_secret.as_bytes()))
         };
-        Self { ledger: file.ledger, active: file.active, generations: file.generations.iter().map(ready).collect() }
+        Self {
+            ledger: file.ledger,
+            active: file.active,
+            generations: file.generations.iter().map(ready).collect(),
+        }
     }
 }
 
@@ -193,9 +227,15 @@ impl Keys {
     /// Checks a ticket. Returns what it says, and the key that signed it.
     pub fn open(&self, sealed: &SealedTicket) -> Result<(Ticket, &TicketKey), Refusal> {
         let bad = |detail: &str| Refusal::new(Code::BadTicket, detail);
-        let key = self.ticket_key(sealed.key_id()?).ok_or_else(|| bad("the ticket names a key that this service doesn't have"))?;
+        let key = self
+            .ticket_key(sealed.key_id()?)
+            .ok_or_else(|| bad("the ticket names a key that this service doesn't have"))?;
         let ticket = key.open(sealed)?;
-        if ticket.ledger == self.ledger { Ok((ticket, key)) } else { Err(bad("the ticket is another ledger's")) }
+        if ticket.ledger == self.ledger {
+            Ok((ticket, key))
+        } else {
+            Err(bad("the ticket is another ledger's"))
+        }
     }
 }
 

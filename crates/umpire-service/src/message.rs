@@ -5,7 +5,9 @@
 use bincode::{Decode, Encode};
 use umpire_economy::{Command, Settle, StartCommand};
 use umpire_games::wind::Choice;
-use umpire_protocol::{Claim, Instant, PackedLog, PlayerId, Refusal, SealedTicket, SessionId, binary::Format};
+use umpire_protocol::{
+    Claim, Instant, PackedLog, PlayerId, Refusal, SealedTicket, SessionId, binary::Format,
+};
 
 use crate::staff::{JobKind, PlayerQuery, Search};
 

@@ -52,7 +52,9 @@ impl Count {
                 counts.push(Self::Reward([amounts.coins, amounts.cash_cents, amounts.xp, food]));
             }
             Event::Held { cause, .. } => counts.push(Self::Held(cause.name())),
-            Event::Settled(settled) => counts.extend(settled.verdict.signals.iter().map(|signal| Self::Signal(signal.name.name()))),
+            Event::Settled(settled) => {
+                counts.extend(settled.verdict.signals.iter().map(|signal| Self::Signal(signal.name.name())))
+            }
             _ => {}
         }
     }
@@ -78,27 +80,60 @@ impl Metrics {
             rewards: add(all, "rewards", "Amounts that sessions have paid", Family::default()),
             held: add(all, "rewards_held", "Rewards held for review", Family::default()),
             signals: add(all, "signals", "Signals in verdicts", Family::default()),
-            undecodable: add(all, "undecodable", "Queued messages recorded as undecodable", Counter::default()),
+            undecodable: add(
+                all,
+                "undecodable",
+                "Queued messages recorded as undecodable",
+                Counter::default(),
+            ),
             refusals: add(all, "refusals", "Requests refused", Family::default()),
-            request_seconds: add(all, "request_seconds", "Time to answer a request", Family::new_with_constructor(latency)),
+            request_seconds: add(
+                all,
+                "request_seconds",
+                "Time to answer a request",
+                Family::new_with_constructor(latency),
+            ),
             commit_seconds: add(all, "commit_seconds", "Time to make a commit durable", latency()),
-            shard_up: add(all, "shard_up", "Whether a shard that this process owns is serving", Family::default()),
-            shard_waiting: add(all, "shard_queue_depth", "Requests waiting for a shard's writer", Family::default()),
+            shard_up: add(
+                all,
+                "shard_up",
+                "Whether a shard that this process owns is serving",
+                Family::default(),
+            ),
+            shard_waiting: add(
+                all,
+                "shard_queue_depth",
+                "Requests waiting for a shard's writer",
+                Family::default(),
+            ),
             queue_depth: add(all, "queue_depth", "Replays in a shard's REPLAYS stream", Family::default()),
-            queue_age: add(all, "queue_age_seconds", "Age of the oldest replay in a shard's REPLAYS stream", Family::default()),
+            queue_age: add(
+                all,
+                "queue_age_seconds",
+                "Age of the oldest replay in a shard's REPLAYS stream",
+                Family::default(),
+            ),
             registry,
         };
         // A series that starts at zero lets an alert see its first rise.
         for &game in GameKind::ALL {
             metrics.verdict(game, Status::Verified, None);
-            Reason::ALL.iter().for_each(|&reason| drop(metrics.verdict(game, Status::Rejected, Some(reason))));
+            Reason::ALL
+                .iter()
+                .for_each(|&reason| drop(metrics.verdict(game, Status::Rejected, Some(reason))));
         }
-        CURRENCIES.into_iter().for_each(|currency| drop(metrics.rewards.get_or_create(&[("currency", currency)])));
+        CURRENCIES
+            .into_iter()
+            .for_each(|currency| drop(metrics.rewards.get_or_create(&[("currency", currency)])));
         metrics
     }
 
     fn verdict(&self, game: GameKind, status: Status, reason: Option<Reason>) -> Counter {
-        let labels = [("game", game.name()), ("status", status.name()), ("reason", reason.map_or("none", Reason::name))];
+        let labels = [
+            ("game", game.name()),
+            ("status", status.name()),
+            ("reason", reason.map_or("none", Reason::name)),
+        ];
         self.verdicts.get_or_create_owned(&labels)
     }
 

@@ -47,7 +47,10 @@ impl Router {
                 asked.unwrap_or_else(|_| Err(not_answering(shard)))
             }
             (None, Some(nats)) => nats.ask(shard, &request).await,
-            (None, None) => Err(Refusal::new(Code::Unavailable, format!("shard {shard} is not in this folder: use --url"))),
+            (None, None) => Err(Refusal::new(
+                Code::Unavailable,
+                format!("shard {shard} is not in this folder: use --url"),
+            )),
         }
     }
 
@@ -56,8 +59,12 @@ impl Router {
         if self.health[usize::from(shard)].frozen.load(Ordering::Relaxed) {
             return Err(not_answering(shard));
         }
-        let answer = self.send(shard, request).await.map_err(|refusal| if refusal.code == Code::Timeout { not_answering(shard) } else { refusal })?;
-        binary::decode(&answer).map_err(|error| Refusal::unavailable(format!("shard {shard}'s answer: {error}")))
+        let answer = self
+            .send(shard, request)
+            .await
+            .map_err(|refusal| if refusal.code == Code::Timeout { not_answering(shard) } else { refusal })?;
+        binary::decode(&answer)
+            .map_err(|error| Refusal::unavailable(format!("shard {shard}'s answer: {error}")))
     }
 
     /// Asks the shard that owns a slot.
@@ -67,14 +74,16 @@ impl Router {
 
     /// Pings a shard, and remembers what was found.
     pub(crate) async fn watch(&self, shard: u16) {
-        let (failure, health) = (self.send(shard, Request::Ping).await.err(), &self.health[usize::from(shard)]);
+        let (failure, health) =
+            (self.send(shard, Request::Ping).await.err(), &self.health[usize::from(shard)]);
         health.down.store(failure.is_some(), Ordering::Relaxed);
         health.frozen.store(failure.is_some_and(|refusal| refusal.code == Code::Timeout), Ordering::Relaxed);
     }
 
     /// Whether a shard was down at the last ping, and still is.
     pub(crate) async fn is_down(&self, shard: u16) -> bool {
-        self.health[usize::from(shard)].down.load(Ordering::Relaxed) && self.ask::<()>(shard, Request::Ping).await.is_err()
+        self.health[usize::from(shard)].down.load(Ordering::Relaxed)
+            && self.ask::<()>(shard, Request::Ping).await.is_err()
     }
 }
 

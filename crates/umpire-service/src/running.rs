@@ -37,7 +37,9 @@ fn notices(data: &Path) -> impl Iterator<Item = (PathBuf, bool)> {
 impl Running {
     /// A service that is running on `data`, if one is.
     pub fn find(data: &Path) -> Option<Self> {
-        notices(data).filter(|&(_, live)| live).find_map(|(path, _)| serde_json::from_slice(&fs::read(path).ok()?).ok())
+        notices(data)
+            .filter(|&(_, live)| live)
+            .find_map(|(path, _)| serde_json::from_slice(&fs::read(path).ok()?).ok())
     }
 
     pub(crate) fn announce(&self, data: &Path) -> Result<Notice, Error> {
@@ -51,8 +53,12 @@ impl Running {
             draft.as_file().lock()?;
             let path = folder.join(format!("{}.json", hex::encode(random::<8>())));
             let file = draft.persist(&path)?;
-            Ok(Notice { _locked: tempfile::NamedTempFile::from_parts(file, tempfile::TempPath::try_from_path(path)?) })
+            Ok(Notice {
+                _locked: tempfile::NamedTempFile::from_parts(file, tempfile::TempPath::try_from_path(path)?),
+            })
         };
-        announce().map_err(|error: std::io::Error| Error::Unavailable(format!("can't write in {}: {error}", folder.display())))
+        announce().map_err(|error: std::io::Error| {
+            Error::Unavailable(format!("can't write in {}: {error}", folder.display()))
+        })
     }
 }

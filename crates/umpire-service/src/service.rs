@@ -71,7 +71,15 @@ impl Options {
     /// The defaults, on a free loopback port.
     pub fn new(data: impl Into<PathBuf>, mode: Mode) -> Self {
         let listen = (Ipv4Addr::LOCALHOST, 0).into();
-        Self { data: data.into(), mode, listen, settings: Settings::default(), sandbox: false, shards: None, keys: None }
+        Self {
+            data: data.into(),
+            mode,
+            listen,
+            settings: Settings::default(),
+            sandbox: false,
+            shards: None,
+            keys: None,
+        }
     }
 
     fn has(&self, duty: Duty) -> bool {
@@ -98,10 +106,16 @@ impl Service {
         let (folder, offline) = (Folder::new(&options.data), matches!(options.mode, Mode::Offline));
         let stored = folder.identity()?;
         if offline && stored.is_none() {
-            return Err(Error::Setup(format!("there is no ledger in {}: `umpire serve` makes one", options.data.display())));
+            return Err(Error::Setup(format!(
+                "there is no ledger in {}: `umpire serve` makes one",
+                options.data.display()
+            )));
         }
-        let bound = TcpListener::bind(options.listen).await.and_then(|listener| Ok((listener.local_addr()?, listener)));
-        let (address, listener) = bound.map_err(|error| Error::Unavailable(format!("can't listen on {}: {error}", options.listen)))?;
+        let bound = TcpListener::bind(options.listen)
+            .await
+            .and_then(|listener| Ok((listener.local_addr()?, listener)));
+        let (address, listener) = bound
+            .map_err(|error| Error::Unavailable(format!("can't listen on {}: {error}", options.listen)))?;
 
         let keys_path = options.keys.clone().unwrap_or_else(|| options.data.join(KEYS_FILE));
         let keys = match stored {
@@ -110,7 +124,9 @@ impl Service {
         };
         let keyring = Arc::new(Keyring::new(&keys, (!offline).then(|| keys_path.clone())));
         let nats = match &options.mode {
-            Mode::Nats { options: nats, .. } => Some(Nats::connect(nats, keys.ledger(), options.settings.limits.queue_mib).await?),
+            Mode::Nats { options: nats, .. } => {
+                Some(Nats::connect(nats, keys.ledger(), options.settings.limits.queue_mib).await?)
+            }
             _ => None,
         };
         let (identity, numbers) = agree(&options, &folder, stored, &keys, nats.as_ref()).await?;
@@ -120,7 +136,9 @@ impl Service {
         for (number, folder) in lock_shards(&folder, &numbers, &options.mode).await? {
             let (signals, storage) = (Signals::new(), &options.settings.storage);
             let cached_players = (storage.cached_players as usize).div_ceil(numbers.len());
-            let replica = nats.clone().map(|nats| Box::new(EventsStream::new(nats, number, signals.clone())) as Box<dyn Replica>);
+            let replica = nats
+                .clone()
+                .map(|nats| Box::new(EventsStream::new(nats, number, signals.clone())) as Box<dyn Replica>);
             let tenure = Tenure {
                 identity,
                 shard: number,
@@ -131,15 +149,33 @@ impl Service {
                 took_over: false,
             };
             let read_only = nats.is_none().then(|| may_be_behind(&folder)).flatten();
-            shards.push(Shard::spawn(Plan { folder, tenure, signals, keyring: keyring.clone(), metrics: metrics.clone(), read_only })?);
+            shards.push(Shard::spawn(Plan {
+                folder,
+                tenure,
+                signals,
+                keyring: keyring.clone(),
+                metrics: metrics.clone(),
+                read_only,
+            })?);
         }
 
         let router = Arc::new(Router::new(identity, nats, shards));
         let (front, background) = (JoinSet::new(), JoinSet::new());
-        let mut service = Self { url: format!("http://{address}"), keys, router, stop: watch::Sender::new(false), front, background, notice: None };
+        let mut service = Self {
+            url: format!("http://{address}"),
+            keys,
+            router,
+            stop: watch::Sender::new(false),
+            front,
+            background,
+            notice: None,
+        };
         let started = service.open_up(&options, listener, keyring, metrics).await.and_then(|()| {
             let serves_staff = !offline && (options.has(Duty::Gateway) || options.has(Duty::Ledger));
-            let running = Running { url: format!("http://{}", reachable(address)), keys: std::path::absolute(&keys_path).unwrap_or(keys_path) };
+            let running = Running {
+                url: format!("http://{}", reachable(address)),
+                keys: std::path::absolute(&keys_path).unwrap_or(keys_path),
+            };
             serves_staff.then(|| running.announce(&options.data)).transpose()
         });
         match started {
@@ -152,7 +188,13 @@ impl Service {
     }
 
     /// Waits for the shards, and then takes requests.
-    async fn open_up(&mut self, options: &Options, listener: TcpListener, keyring: Arc<Keyring>, metrics: Arc<Metrics>) -> Result<(), Error> {
+    async fn open_up(
+        &mut self,
+        options: &Options,
+        listener: TcpListener,
+        keyring: Arc<Keyring>,
+        metrics: Arc<Metrics>,
+    ) -> Result<(), Error> {
         let router = self.router.clone();
         for shard in &router.owned {
             shard.opened().await?;
@@ -164,7 +206,13 @@ impl Service {
             }
             for shard in 0..router.identity.shards {
                 if options.has(Duty::Worker) {
-                    self.front.spawn(nats::consume(nats.clone(), shard, router.clone(), keyring.clone(), self.stop.subscribe()));
+                    self.front.spawn(nats::consume(
+                        nats.clone(),
+                        shard,
+                        router.clone(),
+                        keyring.clone(),
+                        self.stop.subscribe(),
+                    ));
                 }
                 let router = router.clone();
                 self.background.spawn(async move {
@@ -211,7 +259,7 @@ impl Service {
     }
 
     /// Shuts down, and deletes the ledger's streams from NATS. For throwaway ledgers only.
-    pub async fn discard(mut self) -> Result<(), Error> {
+    pub async fn discard(&mut self) -> Result<(), Error> {
         self.shut_down().await;
         match &self.router.nats {
             Some(nats) => nats.delete_streams(self.router.identity.shards).await,
@@ -252,7 +300,10 @@ async fn agree(
     owned.sort_unstable();
     owned.dedup();
     if let Some(beyond) = owned.last().filter(|&&shard| shard >= shards) {
-        return Err(Error::Setup(format!("--own names shard {beyond}, but the ledger's shards are 0 to {}", shards - 1)));
+        return Err(Error::Setup(format!(
+            "--own names shard {beyond}, but the ledger's shards are 0 to {}",
+            shards - 1
+        )));
     }
     if let Some(stored) = stored {
         identity.agrees_with(&stored, &folder.path().display().to_string())?;
@@ -266,12 +317,18 @@ async fn agree(
     Ok((identity, owned))
 }
 
-async fn lock_shards(folder: &Folder, numbers: &[u16], mode: &Mode) -> Result<Vec<(u16, ShardFolder)>, Error> {
+async fn lock_shards(
+    folder: &Folder,
+    numbers: &[u16],
+    mode: &Mode,
+) -> Result<Vec<(u16, ShardFolder)>, Error> {
     let (began, mut locked) = (tokio::time::Instant::now(), Vec::new());
     for &number in numbers {
         let shard = loop {
             match folder.lock_shard(number) {
-                Err(umpire_ledger::Error::InUse(_)) if !matches!(mode, Mode::Offline) && began.elapsed() < LOCK_WAIT => {
+                Err(umpire_ledger::Error::InUse(_))
+                    if !matches!(mode, Mode::Offline) && began.elapsed() < LOCK_WAIT =>
+                {
                     tokio::time::sleep(Duration::from_millis(50)).await;
                 }
                 shard => break shard?,

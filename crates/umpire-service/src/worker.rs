@@ -17,11 +17,20 @@ pub fn judge(
     let Ticket { rules, session, player, setup, seed, started_at, expires_at, .. } = ticket;
     let seed = if setup.game() == GameKind::Wind { hidden_seed } else { seed };
     let mut replay = Replay::new(seed, setup, inputs);
-    (replay.rules, replay.claim, replay.context) = (rules, claim, Some(Context::timed(started_at, expires_at, arrived_at)));
+    (replay.rules, replay.claim, replay.context) =
+        (rules, claim, Some(Context::timed(started_at, expires_at, arrived_at)));
     let verdict = umpire_verify::verify(&replay)?;
     // Packed afresh, so that the same inputs are the same bytes however they were sent.
     let inputs = PackedLog::pack(&replay.inputs);
-    let settle = Settle { session, setup: replay.setup, started_at, inputs, claim: replay.claim, hidden_seed, verdict };
+    let settle = Settle {
+        session,
+        setup: replay.setup,
+        started_at,
+        inputs,
+        claim: replay.claim,
+        hidden_seed,
+        verdict,
+    };
     Ok(Judged { player, rules, arrived_at, expires_at, settle })
 }
 

@@ -5,7 +5,7 @@ use std::{
     process::ExitCode,
 };
 
-use crate::terminal;
+use crate::{client, terminal};
 
 pub(crate) const HELP: &str =
     "Exit status: 0 fine, 1 the check failed or the request was refused, 2 bad usage or unreadable input.";
@@ -33,7 +33,14 @@ pub(crate) fn status(result: anyhow::Result<Finding>) -> ExitCode {
         }
         // With standard error closed too, there is nobody left to tell.
         let _ = writeln!(io::stderr(), "umpire: {}", terminal::lines(&format!("{error:#}")));
-        if error.is::<Refused>() { Finding::Failed } else { Finding::Unreadable }
+        if is_refusal(&error) { Finding::Failed } else { Finding::Unreadable }
     });
     ExitCode::from(finding as u8)
+}
+
+fn is_refusal(error: &anyhow::Error) -> bool {
+    use umpire_service::Error::{Ledger, Unavailable};
+    error.is::<Refused>()
+        || error.is::<client::Refusal>()
+        || matches!(error.downcast_ref(), Some(Unavailable(_) | Ledger(umpire_ledger::Error::InUse(_))))
 }

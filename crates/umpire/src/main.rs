@@ -1,6 +1,10 @@
 //! The command line.
 
+mod client;
+mod demo;
+mod embedded;
 mod exit;
+mod operating;
 mod report;
 mod terminal;
 mod testing;
@@ -24,6 +28,14 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Play honest sessions and cheats against a throwaway service, and show the verdicts and the ledger
+    Demo {
+        /// Queue the replays through this NATS server, in streams that are deleted afterwards
+        #[arg(long, value_name = "URL")]
+        nats: Option<String>,
+    },
+    #[command(flatten)]
+    Operating(operating::Command),
     #[command(flatten)]
     Testing(testing::Command),
     /// Print a completion script for a shell
@@ -37,6 +49,8 @@ fn main() -> ExitCode {
 
 fn run(command: Command, json: bool) -> anyhow::Result<Finding> {
     match command {
+        Command::Demo { nats } => demo::run(nats.as_deref(), json),
+        Command::Operating(command) => operating::run(command, json),
         Command::Testing(command) => testing::run(command, json),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -18,7 +18,8 @@ impl Located {
         let mut located = Self { table: Map::new(), lines: BTreeMap::new(), line_starts };
         let table = DeTable::parse(text).map_err(|error| {
             let line = located.line_at(error.span().map_or(0, |span| span.start));
-            let shown: String = text.lines().nth(line - 1).unwrap_or_default().trim().chars().take(80).collect();
+            let shown: String =
+                text.lines().nth(line - 1).unwrap_or_default().trim().chars().take(80).collect();
             format!("line {line}: {}, in `{shown}`", error.message())
         })?;
         located.table = located.table("", table.get_ref())?;
@@ -41,7 +42,11 @@ impl Located {
             let (name, line) = (key.get_ref().to_lowercase(), self.line_at(key.span().start));
             let path = format!("{prefix}{name}");
             if let Some(other) = self.lines.insert(path.replace('-', "_"), line) {
-                return Err(format!("line {}: {path} is already set on line {}", line.max(other), line.min(other)));
+                return Err(format!(
+                    "line {}: {path} is already set on line {}",
+                    line.max(other),
+                    line.min(other)
+                ));
             }
             map.insert(name, self.value(&path, line, value.get_ref())?);
         }
@@ -49,11 +54,15 @@ impl Located {
     }
 
     fn value(&mut self, path: &str, line: usize, value: &DeValue<'_>) -> Result<Value, String> {
-        let unusable = |text: &dyn std::fmt::Display| format!("line {line}: {path}: `{text}` is not a value that it can have");
+        let unusable = |text: &dyn std::fmt::Display| {
+            format!("line {line}: {path}: `{text}` is not a value that it can have")
+        };
         Ok(match value {
             DeValue::String(text) => text.as_ref().into(),
             DeValue::Boolean(flag) => (*flag).into(),
-            DeValue::Integer(number) => i64::from_str_radix(number.as_str(), number.radix()).map_err(|_| unusable(number))?.into(),
+            DeValue::Integer(number) => {
+                i64::from_str_radix(number.as_str(), number.radix()).map_err(|_| unusable(number))?.into()
+            }
             DeValue::Float(number) => match number.as_str().parse::<f64>() {
                 Ok(value) if value.fract() == 0.0 && value.abs() < 1e15 => (value as i64).into(),
                 Ok(value) if value.is_finite() => value.into(),

@@ -115,10 +115,15 @@ impl Settings {
     }
 
     fn over_defaults(given: Map<String, Value>) -> Result<Self, Fault> {
-        let Ok(Value::Object(mut all)) = serde_json::to_value(Self::default()) else { unreachable!("the config is a table") };
+        let Ok(Value::Object(mut all)) = serde_json::to_value(Self::default()) else {
+            unreachable!("the config is a table")
+        };
         if let Some(unknown) = given.keys().find(|key| !all.contains_key(*key)) {
             let sections: Vec<_> = all.keys().map(String::as_str).collect();
-            return Err((unknown.clone(), format!("unknown section, expected one of {}", sections.join(", "))));
+            return Err((
+                unknown.clone(),
+                format!("unknown section, expected one of {}", sections.join(", ")),
+            ));
         }
         merge(&mut all, given);
         let http = typed("http.", all.remove("http").unwrap_or_default())?;
@@ -142,7 +147,8 @@ impl Settings {
             return Err(((*key).to_owned(), format!("{value} is not within 1 to 1000000000")));
         }
         let is_origin = |origin: &str| {
-            origin.split_once("://").is_some_and(|(_, host)| !host.contains('/')) && origin.bytes().all(|byte| byte.is_ascii_graphic())
+            origin.split_once("://").is_some_and(|(_, host)| !host.contains('/'))
+                && origin.bytes().all(|byte| byte.is_ascii_graphic())
         };
         match self.http.cors_origins.iter().find(|origin| *origin != "*" && !is_origin(origin)) {
             Some(origin) => Err((
@@ -157,7 +163,11 @@ impl Settings {
 /// Lays `given` over `all`, table by table, so that one key can be changed without repeating its neighbours.
 fn merge(all: &mut Map<String, Value>, given: Map<String, Value>) {
     for (key, value) in given {
-        let key = all.keys().find(|known| umpire_games::macro_support::same_name(&key, known)).cloned().unwrap_or(key);
+        let key = all
+            .keys()
+            .find(|known| umpire_games::macro_support::same_name(&key, known))
+            .cloned()
+            .unwrap_or(key);
         match (all.entry(key).or_insert(Value::Null), value) {
             (Value::Object(all), Value::Object(given)) => merge(all, given),
             (slot, value) => *slot = value,
@@ -168,6 +178,9 @@ fn merge(all: &mut Map<String, Value>, given: Map<String, Value>) {
 fn typed<T: DeserializeOwned>(prefix: &str, value: Value) -> Result<T, Fault> {
     serde_path_to_error::deserialize(value).map_err(|error| {
         let key = format!("{prefix}{}", error.path());
-        (key.trim_end_matches('.').to_owned(), json::plain_words(&error.inner().to_string()).replace("unknown field", "unknown key"))
+        (
+            key.trim_end_matches('.').to_owned(),
+            json::plain_words(&error.inner().to_string()).replace("unknown field", "unknown key"),
+        )
     })
 }

@@ -32,12 +32,21 @@ pub(super) struct Call {
 }
 
 impl Call {
-    pub(super) async fn admit(gateway: Arc<Gateway>, roles: &[Role], request: Request) -> Result<Self, Refusal> {
+    pub(super) async fn admit(
+        gateway: Arc<Gateway>,
+        roles: &[Role],
+        request: Request,
+    ) -> Result<Self, Refusal> {
         let (head, mut body) = request.into_parts();
         let checked = async {
             let caller = gateway.caller(&head.headers, roles)?;
             let read = tokio::time::timeout(gateway.timeout, gateway.read_body(&mut body)).await;
-            let late = || Refusal::new(Code::Timeout, format!("the body took over {} s to arrive", gateway.timeout.as_secs()));
+            let late = || {
+                Refusal::new(
+                    Code::Timeout,
+                    format!("the body took over {} s to arrive", gateway.timeout.as_secs()),
+                )
+            };
             let (body, room) = read.map_err(|_| late())??;
             Ok::<_, Refusal>((caller, gateway.now(&head.headers)?, body, room))
         };
@@ -55,7 +64,9 @@ impl Call {
     /// The `{id}` or `{shard}` of the path, which is always its third segment.
     fn parameter(&self) -> Result<String, Refusal> {
         let decoded = percent_decode_str(self.uri.path().split('/').nth(3).unwrap_or_default()).decode_utf8();
-        decoded.map(Into::into).map_err(|_| Refusal::malformed("the id in the path is not percent-encoded UTF-8"))
+        decoded
+            .map(Into::into)
+            .map_err(|_| Refusal::malformed("the id in the path is not percent-encoded UTF-8"))
     }
 
     /// The player in the path, if the caller may reach them.
@@ -71,7 +82,9 @@ impl Call {
     pub(super) fn shard(&self) -> Result<u16, Refusal> {
         let shards = self.gateway.router.identity.shards;
         let shard = self.parameter()?.parse().ok().filter(|&shard| shard < shards);
-        shard.ok_or_else(|| Refusal::not_found(format!("there is no such shard: this ledger has 0 to {}", shards - 1)))
+        shard.ok_or_else(|| {
+            Refusal::not_found(format!("there is no such shard: this ledger has 0 to {}", shards - 1))
+        })
     }
 
     pub(super) fn query<T: DeserializeOwned>(&self) -> Result<T, Refusal> {
@@ -95,19 +108,29 @@ pub(super) fn check_role(caller: &Caller, roles: &[Role], deed: &str) -> Result<
         return Ok(());
     }
     let names: Vec<_> = roles.iter().map(|role| role.name()).collect();
-    Err(Refusal::new(Code::Forbidden, format!("{deed} needs the role {}, and the token's is {}", names.join(" or "), caller.role)))
+    Err(Refusal::new(
+        Code::Forbidden,
+        format!("{deed} needs the role {}, and the token's is {}", names.join(" or "), caller.role),
+    ))
 }
 
 impl Gateway {
     fn caller(&self, headers: &HeaderMap, roles: &[Role]) -> Result<Caller, Refusal> {
-        let caller = Caller::from_header(headers.get(header::AUTHORIZATION).map(|value| value.as_bytes()), &self.keyring)?;
+        let caller = Caller::from_header(
+            headers.get(header::AUTHORIZATION).map(|value| value.as_bytes()),
+            &self.keyring,
+        )?;
         if caller.role == Role::Player {
             if !self.duties.contains(&Duty::Gateway) {
-                return Err(Refusal::new(Code::Forbidden, "this process is not a gateway, and answers only staff"));
+                return Err(Refusal::new(
+                    Code::Forbidden,
+                    "this process is not a gateway, and answers only staff",
+                ));
             }
             self.limiter.check_key(&caller.sub).map_err(|denied| {
                 let wait = denied.wait_time_from(self.limiter.clock().now());
-                Refusal::new(Code::RateLimited, "this player has sent too many requests").retry_after(wait.as_millis() as u64)
+                Refusal::new(Code::RateLimited, "this player has sent too many requests")
+                    .retry_after(wait.as_millis() as u64)
             })?;
         }
         check_role(&caller, roles, "this route").and(Ok(caller))
@@ -119,9 +142,9 @@ impl Gateway {
             return Err(Refusal::new(Code::Forbidden, "only a sandbox takes the Umpire-Now header"));
         }
         let instant = given.to_str().ok().and_then(|text| text.trim().parse().ok());
-        instant
-            .filter(|instant| (0..=LAST_INSTANT).contains(instant))
-            .ok_or_else(|| Refusal::malformed(format!("Umpire-Now is whole Unix milliseconds, from 0 to {LAST_INSTANT}")))
+        instant.filter(|instant| (0..=LAST_INSTANT).contains(instant)).ok_or_else(|| {
+            Refusal::malformed(format!("Umpire-Now is whole Unix milliseconds, from 0 to {LAST_INSTANT}"))
+        })
     }
 
     /// Takes room for a body as it arrives, so that a length which is only claimed holds none.
@@ -129,10 +152,14 @@ impl Gateway {
         let (mut bytes, mut room) = (Vec::new(), None::<OwnedSemaphorePermit>);
         loop {
             if bytes.len() as u64 + body.size_hint().lower() > MAX_REPLAY_BYTES as u64 {
-                return Err(Refusal::new(Code::TooLarge, "a request's body has at most 1 MiB, and this has more"));
+                return Err(Refusal::new(
+                    Code::TooLarge,
+                    "a request's body has at most 1 MiB, and this has more",
+                ));
             }
             let Some(frame) = body.frame().await else { return Ok((bytes, room)) };
-            let frame = frame.map_err(|error| Refusal::malformed(format!("the body was cut off: {error}")))?;
+            let frame =
+                frame.map_err(|error| Refusal::malformed(format!("the body was cut off: {error}")))?;
             let Some(data) = frame.data_ref() else { continue };
             let more = self.body_room.clone().try_acquire_many_owned(data.len() as u32);
             let more = more.map_err(|_| Refusal::unavailable("this gateway is overloaded"))?;

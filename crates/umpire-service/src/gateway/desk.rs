@@ -14,7 +14,10 @@ use super::{
 };
 use crate::{
     message::{Request, Subject},
-    staff::{CorrectionRequest, Cursor, DryRun, Events, FlagRequest, FreezeRequest, JobKind, JobRequest, Page, SessionRow, ShardAnswer},
+    staff::{
+        CorrectionRequest, Cursor, DryRun, Events, FlagRequest, FreezeRequest, JobKind, JobRequest, Page,
+        SessionRow, ShardAnswer,
+    },
 };
 
 pub(super) async fn ledger(call: Call) -> Handled {
@@ -31,8 +34,14 @@ pub(super) async fn entry_events(call: Call) -> Handled {
     json(&call.ask::<Events>(session.slot, Request::EntryEvents(session)).await?)
 }
 
-async fn amend(call: &Call, subject: Subject, reason: String, command: impl FnOnce(Note) -> Command) -> Handled {
-    let (DryRun { dry_run }, command) = (call.query()?, command(Note { by: call.caller.sub.to_string(), reason }));
+async fn amend(
+    call: &Call,
+    subject: Subject,
+    reason: String,
+    command: impl FnOnce(Note) -> Command,
+) -> Handled {
+    let (DryRun { dry_run }, command) =
+        (call.query()?, command(Note { by: call.caller.sub.to_string(), reason }));
     let slot = match &subject {
         Subject::Player(player) => player.slot(),
         Subject::Entry(id) => id.slot,
@@ -86,6 +95,7 @@ pub(super) async fn start_job(call: Call) -> Handled {
 
 pub(super) async fn log(call: Call) -> Handled {
     let Cursor { cursor } = call.query()?;
-    let commits: Vec<u8> = call.gateway.router.ask(call.shard()?, Request::Log { cursor: cursor.unwrap_or(0) }).await?;
+    let commits: Vec<u8> =
+        call.gateway.router.ask(call.shard()?, Request::Log { cursor: cursor.unwrap_or(0) }).await?;
     Ok(bytes(StatusCode::OK, COMPACT_MEDIA_TYPE, commits))
 }

@@ -55,7 +55,10 @@ pub(super) async fn metrics(gateway: Arc<Gateway>) -> Handled {
     }
     let backlog = |shard| async move {
         let backlog = match &router.nats {
-            Some(nats) => tokio::time::timeout(Duration::from_secs(1), nats.backlog(shard)).await.ok().and_then(Result::ok),
+            Some(nats) => tokio::time::timeout(Duration::from_secs(1), nats.backlog(shard))
+                .await
+                .ok()
+                .and_then(Result::ok),
             None => Some((0, 0)),
         };
         let label = [("shard", shard)];

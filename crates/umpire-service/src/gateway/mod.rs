@@ -44,8 +44,10 @@ impl Gateway {
         settings: &Settings,
     ) -> Self {
         let positive = |limit| NonZeroU32::new(limit).unwrap_or(NonZeroU32::MIN);
-        let quota = Quota::per_second(positive(settings.limits.requests_per_second)).allow_burst(positive(settings.limits.burst));
-        let (limiter, body_room) = (DefaultKeyedRateLimiter::keyed(quota), Arc::new(Semaphore::new(BODY_BYTES)));
+        let quota = Quota::per_second(positive(settings.limits.requests_per_second))
+            .allow_burst(positive(settings.limits.burst));
+        let (limiter, body_room) =
+            (DefaultKeyedRateLimiter::keyed(quota), Arc::new(Semaphore::new(BODY_BYTES)));
         let timeout = Duration::from_secs(settings.http.timeout_seconds.into());
         Self { router, keyring, metrics, submitter, duties, limiter, body_room, timeout }
     }

@@ -16,16 +16,22 @@ use super::{
 
 /// The OpenAPI 3.1 document of the HTTP routes.
 pub fn openapi() -> Value {
-    let settings = SchemaSettings::draft2020_12().with(|settings| settings.definitions_path = "/components/schemas".into());
+    let settings = SchemaSettings::draft2020_12()
+        .with(|settings| settings.definitions_path = "/components/schemas".into());
     let mut generator = settings.into_generator();
     let mut paths = Map::new();
     for route in routes::all() {
-        paths.insert(route.path.to_owned(), json!({route.method().as_str().to_lowercase(): operation(&route, &mut generator)}));
+        paths.insert(
+            route.path.to_owned(),
+            json!({route.method().as_str().to_lowercase(): operation(&route, &mut generator)}),
+        );
     }
     let problem = json!({PROBLEM_JSON: {"schema": generator.subschema_for::<Problem>()}});
     let responses: Map<String, Value> = refusals()
         .into_iter()
-        .map(|(status, codes)| (format!("Refused{status}"), json!({"description": codes.join(", "), "content": problem})))
+        .map(|(status, codes)| {
+            (format!("Refused{status}"), json!({"description": codes.join(", "), "content": problem}))
+        })
         .collect();
     json!({
         "openapi": "3.1.0",
@@ -64,7 +70,8 @@ fn operation(route: &Route, generator: &mut SchemaGenerator) -> Value {
         "responses": {"200": {"description": "Done", "content": content}},
     });
     for status in refusals().into_keys().filter(|&status| !route.roles.is_empty() || status == 503) {
-        operation["responses"][status.to_string()] = json!({"$ref": format!("#/components/responses/Refused{status}")});
+        operation["responses"][status.to_string()] =
+            json!({"$ref": format!("#/components/responses/Refused{status}")});
     }
     if !route.roles.is_empty() {
         let roles: Vec<_> = route.roles.iter().map(|role| role.name()).collect();
@@ -73,12 +80,15 @@ fn operation(route: &Route, generator: &mut SchemaGenerator) -> Value {
         operation["parameters"] = parameters(route, generator).into();
     }
     if let Some(describe) = route.takes {
-        operation["requestBody"] = json!({"required": true, "content": {JSON: {"schema": describe(generator)}}});
+        operation["requestBody"] =
+            json!({"required": true, "content": {JSON: {"schema": describe(generator)}}});
     }
     if route.path == routes::REPLAYS {
-        operation["requestBody"]["content"][COMPACT_MEDIA_TYPE] = json!({"schema": {"type": "string", "format": "binary"}});
+        operation["requestBody"]["content"][COMPACT_MEDIA_TYPE] =
+            json!({"schema": {"type": "string", "format": "binary"}});
         let queued = json!({JSON: {"schema": generator.subschema_for::<Queued>()}});
-        operation["responses"]["202"] = json!({"description": "Safely queued, and not yet settled", "content": queued});
+        operation["responses"]["202"] =
+            json!({"description": "Safely queued, and not yet settled", "content": queued});
     }
     operation
 }
@@ -90,8 +100,10 @@ fn parameters(route: &Route, generator: &mut SchemaGenerator) -> Vec<Value> {
         [_, _, "shards", ..] => Some(("shard", generator.subschema_for::<u8>())),
         _ => None,
     };
-    let mut parameters: Vec<_> =
-        in_path.map(|(name, schema)| json!({"name": name, "in": "path", "required": true, "schema": schema})).into_iter().collect();
+    let mut parameters: Vec<_> = in_path
+        .map(|(name, schema)| json!({"name": name, "in": "path", "required": true, "schema": schema}))
+        .into_iter()
+        .collect();
     let query = route.query.map_or(Value::Null, |describe| describe(generator).to_value());
     for (name, schema) in query["properties"].as_object().into_iter().flatten() {
         parameters.push(json!({"name": name, "in": "query", "schema": never_null(schema.clone())}));

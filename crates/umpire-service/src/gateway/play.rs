@@ -31,7 +31,9 @@ pub(super) async fn start(call: Call) -> Handled {
     // Newer rules may bring games and setups that we can't read, and then the version is the real cause.
     let StartRequest { request_id, game, setup, rules, client, seed } = call.json().map_err(|error| {
         let rules = call.json::<serde_json::Value>().ok().and_then(|body| body["rules"].as_u64());
-        rules.and_then(|rules| Refusal::check_rules(rules.try_into().unwrap_or(u32::MAX)).err()).unwrap_or(error)
+        rules
+            .and_then(|rules| Refusal::check_rules(rules.try_into().unwrap_or(u32::MAX)).err())
+            .unwrap_or(error)
     })?;
     let rules = rules.unwrap_or(1);
     Refusal::check_rules(rules)?;
@@ -43,7 +45,14 @@ pub(super) async fn start(call: Call) -> Handled {
     }
     let setup = setup.unwrap_or_default().for_start(game)?;
     let request = RequestKey::new(&request_id, &(rules, &setup, seed, &client))?;
-    let command = StartCommand { request, rules, setup, seed: seed.unwrap_or_else(|| Seed(random())), ticket_key: 0, client };
+    let command = StartCommand {
+        request,
+        rules,
+        setup,
+        seed: seed.unwrap_or_else(|| Seed(random())),
+        ticket_key: 0,
+        client,
+    };
     let player = call.caller.sub.clone();
     json(&call.ask::<StartAnswer>(player.slot(), Request::Start { player, now: call.now, command }).await?)
 }
@@ -72,10 +81,17 @@ pub(super) async fn submit(call: Call) -> Handled {
 
     let Some(submitter) = &gateway.submitter else {
         let judged = judge(ticket, key.hidden_seed(&sealed), inputs, claim, call.now)?;
-        let mut receipts: Vec<Result<Receipt, Refusal>> = gateway.router.ask(shard, Request::Settle(vec![judged])).await?;
+        let mut receipts: Vec<Result<Receipt, Refusal>> =
+            gateway.router.ask(shard, Request::Settle(vec![judged])).await?;
         return json(&receipts.pop().ok_or_else(|| Refusal::unavailable("the shard gave no receipt"))??);
     };
-    let replay = QueuedReplay { ticket: sealed, inputs: PackedLog::pack(&inputs), claim, arrived_at: call.now, reply_to: None };
+    let replay = QueuedReplay {
+        ticket: sealed,
+        inputs: PackedLog::pack(&inputs),
+        claim,
+        arrived_at: call.now,
+        reply_to: None,
+    };
     let mut pending = submitter.queue(shard, replay).await?;
     if !gateway.router.is_down(shard).await
         && let Ok(Some(receipt)) = tokio::time::timeout(RECEIPT_WAIT, pending.receipt()).await
@@ -87,7 +103,8 @@ pub(super) async fn submit(call: Call) -> Handled {
 
 pub(super) async fn session(call: Call) -> Handled {
     let session = call.session()?;
-    let (owner, answer): (PlayerId, SessionAnswer) = call.ask(session.slot, Request::Session { session, now: call.now }).await?;
+    let (owner, answer): (PlayerId, SessionAnswer) =
+        call.ask(session.slot, Request::Session { session, now: call.now }).await?;
     call.caller.may_reach(&owner)?;
     json(&answer)
 }
@@ -119,7 +136,8 @@ pub(super) async fn spend(call: Call) -> Handled {
 async fn transfer(call: Call, kind: TransferKind) -> Handled {
     let (player, DryRun { dry_run }) = (call.player()?, call.query()?);
     let command = Command::Transfer { kind, transfer: call.json()?, by: call.caller.sub.to_string() };
-    let (answer, repeat): (PlayerAnswer, bool) = call.ask(player.slot(), Request::Transfer { player, now: call.now, command, dry_run }).await?;
+    let (answer, repeat): (PlayerAnswer, bool) =
+        call.ask(player.slot(), Request::Transfer { player, now: call.now, command, dry_run }).await?;
     let mut response = json(&answer)?;
     if repeat {
         response.headers_mut().insert(REPEAT_HEADER, HeaderValue::from_static("true"));

@@ -24,7 +24,8 @@ pub(super) fn bytes(status: StatusCode, media_type: &'static str, body: impl Int
 
 pub(super) fn json_with(status: StatusCode, value: &impl serde::Serialize) -> Handled {
     let mut body = Vec::with_capacity(768);
-    serde_json::to_writer(&mut body, value).map_err(|error| Refusal::unavailable(format!("the answer can't be written: {error}")))?;
+    serde_json::to_writer(&mut body, value)
+        .map_err(|error| Refusal::unavailable(format!("the answer can't be written: {error}")))?;
     Ok(bytes(status, JSON, body))
 }
 
@@ -40,7 +41,9 @@ pub(super) fn status_of(code: Code) -> StatusCode {
         Code::NotFound => StatusCode::NOT_FOUND,
         Code::MethodNotAllowed => StatusCode::METHOD_NOT_ALLOWED,
         Code::Timeout => StatusCode::REQUEST_TIMEOUT,
-        Code::Conflict | Code::NoEnergy | Code::Cooldown | Code::InsufficientFunds | Code::Overflow => StatusCode::CONFLICT,
+        Code::Conflict | Code::NoEnergy | Code::Cooldown | Code::InsufficientFunds | Code::Overflow => {
+            StatusCode::CONFLICT
+        }
         Code::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
         Code::RateLimited => StatusCode::TOO_MANY_REQUESTS,
         _ => StatusCode::SERVICE_UNAVAILABLE,
@@ -51,7 +54,8 @@ pub(super) fn problem(Refusal { code, detail, retry_after_ms, .. }: Refusal) -> 
     let status = status_of(code);
     let title = status.canonical_reason().unwrap_or_default().to_owned();
     let problem = Problem { r#type: "about:blank".to_owned(), title, status: status.as_u16(), code, detail };
-    let mut response = bytes(status, PROBLEM_JSON, serde_json::to_vec(&problem).expect("a problem is plain data"));
+    let mut response =
+        bytes(status, PROBLEM_JSON, serde_json::to_vec(&problem).expect("a problem is plain data"));
     if let Some(ms) = retry_after_ms {
         response.headers_mut().insert(header::RETRY_AFTER, ms.div_ceil(1_000).max(1).into());
     }

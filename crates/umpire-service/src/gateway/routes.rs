@@ -9,13 +9,18 @@ use schemars::{JsonSchema, Schema, SchemaGenerator};
 use umpire_ledger::{Identity, Record};
 use umpire_protocol::{
     COMPACT_MEDIA_TYPE, Submission,
-    api::{MoveAnswer, MoveRequest, PlayerAnswer, Receipt, SessionAnswer, StartAnswer, StartRequest, Transfer},
+    api::{
+        MoveAnswer, MoveRequest, PlayerAnswer, Receipt, SessionAnswer, StartAnswer, StartRequest, Transfer,
+    },
 };
 
 use super::{Gateway, call::Call, desk, health, play, reply::Handled};
 use crate::{
     Role::{self, Admin, Backend, Player, Support},
-    staff::{CorrectionRequest, Cursor, DryRun, Events, FlagRequest, FreezeRequest, JobRequest, Page, PlayerQuery, Search, SessionRow, ShardAnswer},
+    staff::{
+        CorrectionRequest, Cursor, DryRun, Events, FlagRequest, FreezeRequest, JobRequest, Page, PlayerQuery,
+        Search, SessionRow, ShardAnswer,
+    },
 };
 
 const PLAYER: &[Role] = &[Player];
@@ -49,7 +54,16 @@ pub(super) struct Route {
 
 impl Route {
     fn new(path: &'static str, name: &'static str, roles: &'static [Role], handler: Handler) -> Self {
-        Self { path, name, summary: "", roles, query: None, takes: None, gives: Gives::Other(super::reply::JSON), handler }
+        Self {
+            path,
+            name,
+            summary: "",
+            roles,
+            query: None,
+            takes: None,
+            gives: Gives::Other(super::reply::JSON),
+            handler,
+        }
     }
 
     /// A route that takes a body is a POST.
@@ -93,28 +107,74 @@ where
 
 pub(super) fn all() -> Vec<Route> {
     vec![
-        route("/v1/sessions", "start", PLAYER, play::start).takes::<StartRequest>().gives::<StartAnswer>("Start a session, and pay for it"),
-        route("/v1/sessions/{id}/moves", "move", PLAYER, play::commit_move).takes::<MoveRequest>().gives::<MoveAnswer>("Commit Wind choices, and learn their rolls"),
-        route(REPLAYS, "submit", PLAYER, play::submit).takes::<Submission>().gives::<Receipt>("Submit a finished game, as JSON or in the compact form"),
-        route("/v1/sessions/{id}", "session", Role::ALL, play::session).gives::<SessionAnswer>("A session's receipt, or what is needed to resume it"),
-        route("/v1/me", "me", PLAYER, play::me).gives::<PlayerAnswer>("The token's own player, even one whose id a URL can't hold"),
-        route("/v1/players/{id}", "player", Role::ALL, play::player).query::<PlayerQuery>().gives::<PlayerAnswer>("A player's wallet, caps and unlocks"),
-        route("/v1/players/{id}/grants", "grant", BACKEND, play::grant).query::<DryRun>().takes::<Transfer>().gives::<PlayerAnswer>("Give to a player. A repeat gets the first answer, and `Umpire-Repeat: true`"),
-        route("/v1/players/{id}/spends", "spend", BACKEND, play::spend).query::<DryRun>().takes::<Transfer>().gives::<PlayerAnswer>("Take from a player. A repeat gets the first answer, and `Umpire-Repeat: true`"),
-        route("/v1/players/{id}/events", "history", STAFF, desk::history).query::<Cursor>().gives::<Page<Record>>("A player's events, newest first"),
-        route("/v1/players/{id}/freeze", "freeze", ADMIN, desk::freeze).query::<DryRun>().takes::<FreezeRequest>().gives::<Events>("Freeze or unfreeze a player"),
-        route("/v1/sessions/{id}/events", "session_events", STAFF, desk::entry_events).gives::<Events>("The events of a session, a grant or a spend"),
-        route("/v1/sessions/{id}/corrections", "correct", SUPPORT, desk::correct).query::<DryRun>().takes::<CorrectionRequest>().gives::<Events>("Make a correction. Only admin may reverse or reinstate"),
-        route("/v1/sessions/{id}/flags", "flag", SUPPORT, desk::flag).query::<DryRun>().takes::<FlagRequest>().gives::<Events>("Put a settled session in the review queue"),
-        route("/v1/ledger", "ledger", STAFF, desk::ledger).gives::<Identity>("The ledger's id and its number of shards"),
-        route("/v1/shards/{shard}", "shard", STAFF, desk::shard).gives::<ShardAnswer>("The end of a shard's log, and its last job"),
-        route("/v1/shards/{shard}/sessions", "search", STAFF, desk::search).query::<Search>().gives::<Page<SessionRow>>("Search a shard's sessions"),
-        route("/v1/shards/{shard}/reviews", "reviews", STAFF, desk::reviews).query::<Cursor>().gives::<Page<SessionRow>>("A shard's review queue"),
-        route("/v1/shards/{shard}/log", "log", STAFF, desk::log).query::<Cursor>().gives_other(COMPACT_MEDIA_TYPE, "Commits from a position in a shard's log, end to end"),
-        route("/v1/shards/{shard}/jobs", "start_job", STAFF, desk::start_job).takes::<JobRequest>().gives::<ShardAnswer>("Start an audit, or as admin, a rebuild"),
+        route("/v1/sessions", "start", PLAYER, play::start)
+            .takes::<StartRequest>()
+            .gives::<StartAnswer>("Start a session, and pay for it"),
+        route("/v1/sessions/{id}/moves", "move", PLAYER, play::commit_move)
+            .takes::<MoveRequest>()
+            .gives::<MoveAnswer>("Commit Wind choices, and learn their rolls"),
+        route(REPLAYS, "submit", PLAYER, play::submit)
+            .takes::<Submission>()
+            .gives::<Receipt>("Submit a finished game, as JSON or in the compact form"),
+        route("/v1/sessions/{id}", "session", Role::ALL, play::session)
+            .gives::<SessionAnswer>("A session's receipt, or what is needed to resume it"),
+        route("/v1/me", "me", PLAYER, play::me)
+            .gives::<PlayerAnswer>("The token's own player, even one whose id a URL can't hold"),
+        route("/v1/players/{id}", "player", Role::ALL, play::player)
+            .query::<PlayerQuery>()
+            .gives::<PlayerAnswer>("A player's wallet, caps and unlocks"),
+        route("/v1/players/{id}/grants", "grant", BACKEND, play::grant)
+            .query::<DryRun>()
+            .takes::<Transfer>()
+            .gives::<PlayerAnswer>(
+                "Give to a player. A repeat gets the first answer, and `Umpire-Repeat: true`",
+            ),
+        route("/v1/players/{id}/spends", "spend", BACKEND, play::spend)
+            .query::<DryRun>()
+            .takes::<Transfer>()
+            .gives::<PlayerAnswer>(
+                "Take from a player. A repeat gets the first answer, and `Umpire-Repeat: true`",
+            ),
+        route("/v1/players/{id}/events", "history", STAFF, desk::history)
+            .query::<Cursor>()
+            .gives::<Page<Record>>("A player's events, newest first"),
+        route("/v1/players/{id}/freeze", "freeze", ADMIN, desk::freeze)
+            .query::<DryRun>()
+            .takes::<FreezeRequest>()
+            .gives::<Events>("Freeze or unfreeze a player"),
+        route("/v1/sessions/{id}/events", "session_events", STAFF, desk::entry_events)
+            .gives::<Events>("The events of a session, a grant or a spend"),
+        route("/v1/sessions/{id}/corrections", "correct", SUPPORT, desk::correct)
+            .query::<DryRun>()
+            .takes::<CorrectionRequest>()
+            .gives::<Events>("Make a correction. Only admin may reverse or reinstate"),
+        route("/v1/sessions/{id}/flags", "flag", SUPPORT, desk::flag)
+            .query::<DryRun>()
+            .takes::<FlagRequest>()
+            .gives::<Events>("Put a settled session in the review queue"),
+        route("/v1/ledger", "ledger", STAFF, desk::ledger)
+            .gives::<Identity>("The ledger's id and its number of shards"),
+        route("/v1/shards/{shard}", "shard", STAFF, desk::shard)
+            .gives::<ShardAnswer>("The end of a shard's log, and its last job"),
+        route("/v1/shards/{shard}/sessions", "search", STAFF, desk::search)
+            .query::<Search>()
+            .gives::<Page<SessionRow>>("Search a shard's sessions"),
+        route("/v1/shards/{shard}/reviews", "reviews", STAFF, desk::reviews).query::<Cursor>().gives::<Page<
+            SessionRow,
+        >>(
+            "A shard's review queue",
+        ),
+        route("/v1/shards/{shard}/log", "log", STAFF, desk::log)
+            .query::<Cursor>()
+            .gives_other(COMPACT_MEDIA_TYPE, "Commits from a position in a shard's log, end to end"),
+        route("/v1/shards/{shard}/jobs", "start_job", STAFF, desk::start_job)
+            .takes::<JobRequest>()
+            .gives::<ShardAnswer>("Start an audit, or as admin, a rebuild"),
         open("/healthz", "healthz", health::healthz).gives::<health::Health>("Whether the process is up"),
-        open("/readyz", "readyz", health::readyz).gives::<health::Health>("Whether the process can do its work"),
-        open("/metrics", "metrics", health::metrics).gives_other(health::METRICS_MEDIA_TYPE, "Metrics, for Prometheus"),
+        open("/readyz", "readyz", health::readyz)
+            .gives::<health::Health>("Whether the process can do its work"),
+        open("/metrics", "metrics", health::metrics)
+            .gives_other(health::METRICS_MEDIA_TYPE, "Metrics, for Prometheus"),
         open("/openapi.json", "openapi", health::openapi).gives_other(super::reply::JSON, "This document"),
     ]
 }

@@ -36,11 +36,22 @@ const BUFFER_BYTES: usize = 32 << 10;
 const TURNED_AWAY: usize = 256;
 
 /// Serves until told to stop, and then finishes the requests in hand.
-pub(crate) async fn serve(gateway: Arc<Gateway>, listener: TcpListener, settings: Settings, mut stop: watch::Receiver<bool>) {
+pub(crate) async fn serve(
+    gateway: Arc<Gateway>,
+    listener: TcpListener,
+    settings: Settings,
+    mut stop: watch::Receiver<bool>,
+) {
     let service = TowerToHyperService::new(router(&gateway, &settings.http.cors_origins));
     let mut http = hyper::server::conn::http1::Builder::new();
-    http.timer(TokioTimer::new()).header_read_timeout(gateway.timeout).max_buf_size(BUFFER_BYTES).half_close(true);
-    let (room, room_to_refuse) = (Arc::new(Semaphore::new(settings.limits.connections as usize)), Arc::new(Semaphore::new(TURNED_AWAY)));
+    http.timer(TokioTimer::new())
+        .header_read_timeout(gateway.timeout)
+        .max_buf_size(BUFFER_BYTES)
+        .half_close(true);
+    let (room, room_to_refuse) = (
+        Arc::new(Semaphore::new(settings.limits.connections as usize)),
+        Arc::new(Semaphore::new(TURNED_AWAY)),
+    );
     let connections = GracefulShutdown::new();
     loop {
         let accepted = tokio::select! {
@@ -57,7 +68,9 @@ pub(crate) async fn serve(gateway: Arc<Gateway>, listener: TcpListener, settings
         };
         let Ok(permit) = room.clone().try_acquire_owned() else {
             if let Ok(permit) = room_to_refuse.clone().try_acquire_owned() {
-                tokio::spawn(async move { (tokio::time::timeout(Duration::from_secs(1), turn_away(stream)).await.is_ok(), permit) });
+                tokio::spawn(async move {
+                    (tokio::time::timeout(Duration::from_secs(1), turn_away(stream)).await.is_ok(), permit)
+                });
             }
             continue;
         };
@@ -65,7 +78,8 @@ pub(crate) async fn serve(gateway: Arc<Gateway>, listener: TcpListener, settings
         let _ = stream.set_nodelay(true);
         let mut stream = tokio_io_timeout::TimeoutStream::new(stream);
         stream.set_write_timeout(Some(gateway.timeout));
-        let connection = connections.watch(http.serve_connection(TokioIo::new(Box::pin(stream)), service.clone()));
+        let connection =
+            connections.watch(http.serve_connection(TokioIo::new(Box::pin(stream)), service.clone()));
         tokio::spawn(async move {
             if let Err(error) = connection.await {
                 tracing::debug!(%error, "a connection ended badly");
@@ -96,23 +110,34 @@ fn router(gateway: &Arc<Gateway>, origins: &[String]) -> Router {
         let shared = Arc::new((gateway.clone(), route, latency));
         let handler = move |request: Request| async move {
             let ((gateway, route, latency), began) = (&*shared, Instant::now());
-            let response = (route.handler)(gateway.clone(), request).await.unwrap_or_else(|refusal| gateway.refuse(refusal));
+            let response = (route.handler)(gateway.clone(), request)
+                .await
+                .unwrap_or_else(|refusal| gateway.refuse(refusal));
             latency.observe(began.elapsed().as_secs_f64());
-            tracing::debug!(route = route.name, status = response.status().as_u16(), micros = began.elapsed().as_micros() as u64, "request");
+            tracing::debug!(
+                route = route.name,
+                status = response.status().as_u16(),
+                micros = began.elapsed().as_micros() as u64,
+                "request"
+            );
             response
         };
         router = router.route(path, if method == Method::POST { post(handler) } else { get(handler) });
     }
     let router = router
         .fallback(async || problem(Refusal::not_found("there is no such route: /openapi.json lists them")))
-        .method_not_allowed_fallback(async || problem(Refusal::new(Code::MethodNotAllowed, "this route doesn't take that method")));
+        .method_not_allowed_fallback(async || {
+            problem(Refusal::new(Code::MethodNotAllowed, "this route doesn't take that method"))
+        });
     if origins.is_empty() { router } else { router.layer(cors(origins)) }
 }
 
 fn cors(origins: &[String]) -> CorsLayer {
     let allowed = match origins.iter().any(|origin| origin == "*") {
         true => AllowOrigin::any(),
-        false => AllowOrigin::list(origins.iter().filter_map(|origin| HeaderValue::from_str(&origin.to_lowercase()).ok())),
+        false => AllowOrigin::list(
+            origins.iter().filter_map(|origin| HeaderValue::from_str(&origin.to_lowercase()).ok()),
+        ),
     };
     CorsLayer::new()
         .allow_origin(allowed)

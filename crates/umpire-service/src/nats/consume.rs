@@ -48,7 +48,13 @@ enum Reading {
 }
 
 /// Works on a shard's queue until told to stop, and then finishes what is in hand.
-pub(crate) async fn consume(nats: Nats, shard: u16, router: Arc<Router>, keyring: Arc<Keyring>, mut stop: watch::Receiver<bool>) {
+pub(crate) async fn consume(
+    nats: Nats,
+    shard: u16,
+    router: Arc<Router>,
+    keyring: Arc<Keyring>,
+    mut stop: watch::Receiver<bool>,
+) {
     let worker = Arc::new(Worker { nats, shard, router, keyring });
     let mut batches = JoinSet::new();
     let work = async {
@@ -112,11 +118,16 @@ impl Worker {
             return Ok(Reading::ForNewerWorker(format!("its ticket was signed by key {key_id}")));
         }
         let (ticket, key) = keys.open(&sealed)?;
-        if self.router.identity.shard_of(ticket.session.slot) != self.shard || !(0..=umpire_protocol::LAST_INSTANT).contains(&arrived_at) {
+        if self.router.identity.shard_of(ticket.session.slot) != self.shard
+            || !(0..=umpire_protocol::LAST_INSTANT).contains(&arrived_at)
+        {
             return Err(Refusal::malformed("no gateway would have put it in this queue"));
         }
         umpire_protocol::Claim::check(claim.as_ref())?;
-        Ok(Reading::Judged(Box::new(judge(ticket, key.hidden_seed(&sealed), inputs.unpack()?, claim, arrived_at)?), reply_to))
+        Ok(Reading::Judged(
+            Box::new(judge(ticket, key.hidden_seed(&sealed), inputs.unpack()?, claim, arrived_at)?),
+            reply_to,
+        ))
     }
 
     async fn work(self: Arc<Self>, messages: Vec<Message>) {
@@ -163,7 +174,9 @@ impl Worker {
                     continue;
                 }
                 // A true ticket for a session that the ledger lacks, as after restoring an old backup.
-                Err(refusal) if refusal.code != Code::Conflict => self.bury(&message, refusal.detail.clone()).await,
+                Err(refusal) if refusal.code != Code::Conflict => {
+                    self.bury(&message, refusal.detail.clone()).await
+                }
                 _ => drop(message.ack().await),
             }
             if let Some(reply_to) = reply_to {
@@ -174,9 +187,18 @@ impl Worker {
 
     /// Records a message that can never be settled, and only then removes it.
     async fn bury(&self, message: &Message, detail: String) {
-        tracing::error!(shard = self.shard, detail, "a queued message can't be settled, and is being recorded");
-        let (size, start) = (message.payload.len() as u64, message.payload.iter().copied().take(KEPT_BYTES).collect());
-        match self.router.ask::<()>(self.shard, Request::Undecodable { now: now(), detail, size, start }).await {
+        tracing::error!(
+            shard = self.shard,
+            detail,
+            "a queued message can't be settled, and is being recorded"
+        );
+        let (size, start) =
+            (message.payload.len() as u64, message.payload.iter().copied().take(KEPT_BYTES).collect());
+        match self
+            .router
+            .ask::<()>(self.shard, Request::Undecodable { now: now(), detail, size, start })
+            .await
+        {
             Ok(()) => drop(message.ack().await),
             Err(_) => put_back(message).await,
         }

@@ -47,12 +47,17 @@ impl NatsOptions {
     async fn for_client(&self, first: &ServerAddr) -> Result<ConnectOptions, Error> {
         let decoded = |text: &str| percent_decode_str(text).decode_utf8_lossy().into_owned();
         let mut options = match (first.username(), first.password()) {
-            (Some(user), Some(password)) => ConnectOptions::with_user_and_password(decoded(user), decoded(password)),
+            (Some(user), Some(password)) => {
+                ConnectOptions::with_user_and_password(decoded(user), decoded(password))
+            }
             (Some(token), None) => ConnectOptions::with_token(decoded(token)),
             (None, _) => ConnectOptions::new(),
         };
         if let Some(path) = &self.credentials {
-            options = options.credentials_file(path).await.map_err(|error| Error::Setup(format!("{}: {error}", path.display())))?;
+            options = options
+                .credentials_file(path)
+                .await
+                .map_err(|error| Error::Setup(format!("{}: {error}", path.display())))?;
         }
         if let Some(ca) = &self.ca {
             options = options.add_root_certificates(ca.clone()).require_tls(true);
@@ -113,28 +118,51 @@ pub(crate) struct Nats {
 }
 
 impl Nats {
-    pub(crate) async fn connect(options: &NatsOptions, ledger: LedgerId, queue_mib: u32) -> Result<Self, Error> {
+    pub(crate) async fn connect(
+        options: &NatsOptions,
+        ledger: LedgerId,
+        queue_mib: u32,
+    ) -> Result<Self, Error> {
         // Errors name hosts and never the URL, which may hold a password.
-        let servers = options.urls.split(',').map(|url| url.trim().parse()).collect::<Result<Vec<ServerAddr>, _>>();
-        let servers = servers.map_err(|_| Error::Setup("--nats takes URLs such as nats://127.0.0.1:4222, with commas between".to_owned()))?;
+        let servers =
+            options.urls.split(',').map(|url| url.trim().parse()).collect::<Result<Vec<ServerAddr>, _>>();
+        let servers = servers.map_err(|_| {
+            Error::Setup("--nats takes URLs such as nats://127.0.0.1:4222, with commas between".to_owned())
+        })?;
         let began = tokio::time::Instant::now();
         let client = loop {
             match options.for_client(&servers[0]).await?.connect(&servers).await {
                 Ok(client) => break client,
-                Err(error) if error.kind() == async_nats::ConnectErrorKind::Io && began.elapsed() < CONNECT_FOR => {
+                Err(error)
+                    if error.kind() == async_nats::ConnectErrorKind::Io && began.elapsed() < CONNECT_FOR =>
+                {
                     tokio::time::sleep(Duration::from_millis(200)).await;
                 }
                 Err(error) => {
-                    let hosts: Vec<_> = servers.iter().map(|server| format!("{}:{}", server.host(), server.port())).collect();
-                    return Err(Error::Unavailable(format!("can't connect to NATS at {}: {error}", hosts.join(", "))));
+                    let hosts: Vec<_> =
+                        servers.iter().map(|server| format!("{}:{}", server.host(), server.port())).collect();
+                    return Err(Error::Unavailable(format!(
+                        "can't connect to NATS at {}: {error}",
+                        hosts.join(", ")
+                    )));
                 }
             }
         };
         if client.max_payload() < 1 << 20 {
-            return Err(Error::Setup(format!("NATS has a max_payload of {} bytes, and Umpire needs 1 MiB", client.max_payload())));
+            return Err(Error::Setup(format!(
+                "NATS has a max_payload of {} bytes, and Umpire needs 1 MiB",
+                client.max_payload()
+            )));
         }
-        let jetstream = jetstream::ContextBuilder::new().timeout(TIMEOUT).ack_timeout(TIMEOUT).build(client.clone());
-        Ok(Self { client, jetstream, names: Names(ledger), replicas: options.replicas.max(1), queue_bytes: i64::from(queue_mib) << 20 })
+        let jetstream =
+            jetstream::ContextBuilder::new().timeout(TIMEOUT).ack_timeout(TIMEOUT).build(client.clone());
+        Ok(Self {
+            client,
+            jetstream,
+            names: Names(ledger),
+            replicas: options.replicas.max(1),
+            queue_bytes: i64::from(queue_mib) << 20,
+        })
     }
 
     pub(crate) fn check(&self) -> Result<(), Refusal> {

@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use async_nats::jetstream::{context::PublishErrorKind, message::PublishMessage, stream::RawMessageErrorKind};
+use async_nats::jetstream::{
+    context::PublishErrorKind, message::PublishMessage, stream::RawMessageErrorKind,
+};
 use bytes::Bytes;
 use futures_util::future::try_join_all;
 use tokio::runtime::Handle;
@@ -35,7 +37,10 @@ impl EventsStream {
 
     fn run<T>(&mut self, exchange: impl AsyncFnOnce(&Nats) -> Result<T, String>) -> Result<T, Outage> {
         self.nats.check().map_err(|refusal| Outage(refusal.detail))?;
-        let done = self.runtime.block_on(exchange(&self.nats)).map_err(|problem| Outage(format!("the EVENTS stream: {problem}")))?;
+        let done = self
+            .runtime
+            .block_on(exchange(&self.nats))
+            .map_err(|problem| Outage(format!("the EVENTS stream: {problem}")))?;
         self.failures = 0;
         Ok(done)
     }
@@ -48,7 +53,11 @@ impl Replica for EventsStream {
             let stream = nats.stream(config).await?;
             let info = stream.cached_info();
             // With no leader, any replica may answer, however far behind it is.
-            match info.cluster.as_ref().filter(|cluster| info.config.num_replicas > 1 && cluster.leader.is_none()) {
+            match info
+                .cluster
+                .as_ref()
+                .filter(|cluster| info.config.num_replicas > 1 && cluster.leader.is_none())
+            {
                 Some(_) => Err("it has no leader".to_owned()),
                 None => Ok(info.state.last_sequence),
             }
@@ -67,21 +76,31 @@ impl Replica for EventsStream {
                     }
                 })
             };
-            Ok(try_join_all((from..from + count).map(one)).await?.into_iter().map_while(|message| message).collect())
+            Ok(try_join_all((from..from + count).map(one))
+                .await?
+                .into_iter()
+                .map_while(|message| message)
+                .collect())
         })
     }
 
     fn publish(&mut self, commit: &Commit) -> Result<bool, Outage> {
         let (subject, config) = (self.nats.names.events(self.shard).1, self.nats.events_config(self.shard));
         // No message id: it would answer the loser of a race with a successful duplicate.
-        let message = PublishMessage::build().payload(Bytes::copy_from_slice(commit.bytes())).expected_last_sequence(commit.number() - 1);
+        let message = PublishMessage::build()
+            .payload(Bytes::copy_from_slice(commit.bytes()))
+            .expected_last_sequence(commit.number() - 1);
         self.run(async |nats| {
-            let sent = in_time(async { Ok::<_, String>(async { nats.jetstream.send_publish(subject, message).await?.await }.await) });
+            let sent = in_time(async {
+                Ok::<_, String>(async { nats.jetstream.send_publish(subject, message).await?.await }.await)
+            });
             match sent.await? {
                 Ok(ack) => Ok(ack.sequence == commit.number()),
                 Err(error) if error.kind() == PublishErrorKind::WrongLastSequence => Ok(false),
                 // NATS may have lost its store. The next try then finds the stream behind, and it is filled again.
-                Err(error) if error.kind() == PublishErrorKind::StreamNotFound => nats.stream(config).await.and(Err(error.to_string())),
+                Err(error) if error.kind() == PublishErrorKind::StreamNotFound => {
+                    nats.stream(config).await.and(Err(error.to_string()))
+                }
                 Err(error) => Err(error.to_string()),
             }
         })
@@ -90,7 +109,9 @@ impl Replica for EventsStream {
     fn ask_for_gap(&mut self) {
         let subject = self.nats.names.requests(self.shard);
         // If this is lost, the next try at taking over asks again.
-        let _ = self.run(async |nats| in_time(nats.client.publish(subject, REQUEST.encode(&Request::Pause).into())).await);
+        let _ = self.run(async |nats| {
+            in_time(nats.client.publish(subject, REQUEST.encode(&Request::Pause).into())).await
+        });
         std::thread::sleep(Duration::from_millis(50));
     }
 

@@ -26,7 +26,11 @@ impl Nats {
     }
 
     pub(super) fn replays_config(&self, shard: u16) -> Config {
-        Config { retention: RetentionPolicy::WorkQueue, max_bytes: self.queue_bytes, ..self.config(self.names.replays(shard)) }
+        Config {
+            retention: RetentionPolicy::WorkQueue,
+            max_bytes: self.queue_bytes,
+            ..self.config(self.names.replays(shard))
+        }
     }
 
     async fn find(&self, name: &str) -> Result<Option<Stream>, String> {
@@ -60,10 +64,16 @@ impl Nats {
 
     /// Makes the ledger's streams, or checks that they are this ledger's and can't lose messages.
     pub(crate) async fn set_up(&self, identity: &Identity) -> Result<(), Error> {
-        let described = Config { description: Some(identity.to_text()), max_messages: 1, ..self.config(self.names.identity()) };
+        let described = Config {
+            description: Some(identity.to_text()),
+            max_messages: 1,
+            ..self.config(self.names.identity())
+        };
         let found = identity_in(during_set_up(|| self.stream(described.clone())).await?.cached_info())?;
         identity.agrees_with(&found, "the ledger in NATS")?;
-        for wanted in (0..identity.shards).flat_map(|shard| [self.events_config(shard), self.replays_config(shard)]) {
+        for wanted in
+            (0..identity.shards).flat_map(|shard| [self.events_config(shard), self.replays_config(shard)])
+        {
             let stream = during_set_up(|| self.stream(wanted.clone())).await?;
             check(&stream.cached_info().config, &wanted)?;
         }
@@ -74,7 +84,9 @@ impl Nats {
     pub(crate) async fn delete_streams(&self, shards: u16) -> Result<(), Error> {
         let names = (0..shards).flat_map(|shard| [self.names.events(shard), self.names.replays(shard)]);
         for (name, _) in names.chain([self.names.identity()]) {
-            in_time(self.jetstream.delete_stream(&name)).await.map_err(|problem| Error::Unavailable(format!("can't delete {name}: {problem}")))?;
+            in_time(self.jetstream.delete_stream(&name))
+                .await
+                .map_err(|problem| Error::Unavailable(format!("can't delete {name}: {problem}")))?;
         }
         Ok(())
     }
@@ -99,18 +111,27 @@ fn check(found: &Config, wanted: &Config) -> Result<(), Error> {
         "has other subjects or another retention than Umpire gave it"
     } else if found.storage != StorageType::File {
         "is kept in memory"
-    } else if has_limit || found.discard != DiscardPolicy::New || (found.max_bytes > 0 && wanted.max_bytes == 0) {
+    } else if has_limit
+        || found.discard != DiscardPolicy::New
+        || (found.max_bytes > 0 && wanted.max_bytes == 0)
+    {
         "has a limit that would drop or refuse messages"
     } else {
         if found.num_replicas < wanted.num_replicas {
-            tracing::warn!(stream = found.name, replicas = found.num_replicas, "the stream has fewer replicas than --replicas asks");
+            tracing::warn!(
+                stream = found.name,
+                replicas = found.num_replicas,
+                "the stream has fewer replicas than --replicas asks"
+            );
         }
         return Ok(());
     };
     Err(Error::Setup(format!("stream {} {problem}", found.name)))
 }
 
-async fn during_set_up<T, F: Future<Output = Result<T, String>>>(attempt: impl Fn() -> F) -> Result<T, Error> {
+async fn during_set_up<T, F: Future<Output = Result<T, String>>>(
+    attempt: impl Fn() -> F,
+) -> Result<T, Error> {
     let began = tokio::time::Instant::now();
     loop {
         match attempt().await {
@@ -118,7 +139,9 @@ async fn during_set_up<T, F: Future<Output = Result<T, String>>>(attempt: impl F
             Err(_) if began.elapsed() < SET_UP_FOR => tokio::time::sleep(Duration::from_millis(250)).await,
             Err(problem) => {
                 let hint = "is JetStream on, with enough servers and space?";
-                return Err(Error::Unavailable(format!("can't set up the streams in NATS ({hint}): {problem}")));
+                return Err(Error::Unavailable(format!(
+                    "can't set up the streams in NATS ({hint}): {problem}"
+                )));
             }
         }
     }

@@ -35,7 +35,8 @@ impl Submitter {
     pub(crate) async fn new(nats: Nats) -> Result<(Self, impl Future<Output = ()>), Error> {
         let (inbox, waiting) = (nats.client.new_inbox(), Waiting::default());
         let subscribed = in_time(nats.client.subscribe(format!("{inbox}.*"))).await;
-        let mut replies = subscribed.map_err(|problem| Error::Unavailable(format!("can't subscribe in NATS: {problem}")))?;
+        let mut replies = subscribed
+            .map_err(|problem| Error::Unavailable(format!("can't subscribe in NATS: {problem}")))?;
         let shared = waiting.clone();
         let hand_out = async move {
             while let Some(message) = replies.next().await {
@@ -56,14 +57,22 @@ impl Submitter {
         let pending = Pending { submitter: self, number, reply };
         replay.reply_to = Some(format!("{}.{number}", self.inbox));
         // No message id: a repeat must reach the shard to get its receipt, and the shard pays only once.
-        let publish = async { self.nats.jetstream.publish(self.nats.names.replays(shard).1, replay.to_bytes().into()).await?.await };
+        let publish = async {
+            self.nats
+                .jetstream
+                .publish(self.nats.names.replays(shard).1, replay.to_bytes().into())
+                .await?
+                .await
+        };
         let explained = async {
             publish.await.map_err(|error| match error.kind() {
                 PublishErrorKind::StreamNotFound => "its stream is not answering".to_owned(),
                 _ => error.to_string(),
             })
         };
-        in_time(explained).await.map_err(|problem| Refusal::unavailable(format!("shard {shard}'s queue can't take the replay: {problem}")))?;
+        in_time(explained).await.map_err(|problem| {
+            Refusal::unavailable(format!("shard {shard}'s queue can't take the replay: {problem}"))
+        })?;
         Ok(pending)
     }
 }

@@ -27,7 +27,13 @@ impl Writer<'_> {
         if self.owner.ledger.has_room(bytes) { Ok(()) } else { self.commit().map_err(Failure::Halt) }
     }
 
-    fn execute(&mut self, player: &PlayerId, now: Instant, command: Command, dry_run: bool) -> Result<Executed, Failure> {
+    fn execute(
+        &mut self,
+        player: &PlayerId,
+        now: Instant,
+        command: Command,
+        dry_run: bool,
+    ) -> Result<Executed, Failure> {
         let opens_entry = matches!(command, Command::Start(_) | Command::Transfer { .. });
         let check = if opens_entry { u32::from_le_bytes(random()) } else { 0 };
         if dry_run {
@@ -45,14 +51,33 @@ impl Writer<'_> {
     }
 
     /// A start's answer and its hidden seed, from its ticket, which is made again each time and never stored.
-    pub(super) fn issue(&self, player: &PlayerId, started_at: Instant, start: &Start) -> Result<(StartAnswer, Seed), Refusal> {
+    pub(super) fn issue(
+        &self,
+        player: &PlayerId,
+        started_at: Instant,
+        start: &Start,
+    ) -> Result<(StartAnswer, Seed), Refusal> {
         let &Start { session, rules, ref setup, seed, ticket_key, expires_at, rewarded, .. } = start;
         let keys = self.keyring.with_generation(ticket_key);
         let key = keys.ticket_key(ticket_key).ok_or_else(|| {
-            Refusal::new(Code::BadTicket, format!("the ticket of {session} was signed by key {ticket_key}, which this service no longer has"))
+            Refusal::new(
+                Code::BadTicket,
+                format!(
+                    "the ticket of {session} was signed by key {ticket_key}, which this service no longer has"
+                ),
+            )
         })?;
         let (ledger, player, game) = (self.identity.ledger, player.clone(), setup.game());
-        let sealed = key.seal(&Ticket { ledger, rules, session, player, setup: setup.clone(), seed, started_at, expires_at });
+        let sealed = key.seal(&Ticket {
+            ledger,
+            rules,
+            session,
+            player,
+            setup: setup.clone(),
+            seed,
+            started_at,
+            expires_at,
+        });
         let hidden_seed = key.hidden_seed(&sealed);
         let answer = StartAnswer {
             session,
@@ -70,7 +95,12 @@ impl Writer<'_> {
         Ok((answer, hidden_seed))
     }
 
-    pub(super) fn start(&mut self, player: &PlayerId, now: Instant, mut command: StartCommand) -> Result<Reply, Failure> {
+    pub(super) fn start(
+        &mut self,
+        player: &PlayerId,
+        now: Instant,
+        mut command: StartCommand,
+    ) -> Result<Reply, Failure> {
         command.ticket_key = self.keyring.get().active;
         let Executed { records, entry, .. } = self.execute(player, now, Command::Start(command), false)?;
         let entry = Record::fold_entry(records).map_or_else(|| self.entry(entry), Ok)?;
@@ -89,9 +119,14 @@ impl Writer<'_> {
             return Err(Refusal::new(Code::Forbidden, "that session belongs to another player").into());
         }
         let mut game = Wind::new(&self.issue(player, entry.at, &entry.as_session()?.start)?.1);
-        let played = choices.iter().take_while(|choice| game.apply(choice.action().at(0)).is_ok()).count() as u8;
+        let played =
+            choices.iter().take_while(|choice| game.apply(choice.action().at(0)).is_ok()).count() as u8;
         self.execute(player, now, Command::Move { session, choices, played }, false)?;
-        Ok(Reply::of(&MoveAnswer { slipped: game.end() == Some(WindEnd::Slipped), tension: game.score(), round: game.round() }))
+        Ok(Reply::of(&MoveAnswer {
+            slipped: game.end() == Some(WindEnd::Slipped),
+            tension: game.score(),
+            round: game.round(),
+        }))
     }
 
     pub(super) fn settle_all(&mut self, batch: Vec<Judged>) -> Result<Reply, Failure> {
@@ -108,7 +143,12 @@ impl Writer<'_> {
 
     fn settle(&mut self, mut judged: Judged) -> Result<Receipt, Failure> {
         let (session, game) = (judged.settle.session, judged.settle.setup.game());
-        let open = self.owner.ledger.player(&judged.player)?.and_then(|player| player.open_session(session)).cloned();
+        let open = self
+            .owner
+            .ledger
+            .player(&judged.player)?
+            .and_then(|player| player.open_session(session))
+            .cloned();
         let terms = match &open {
             Some(terms) => terms,
             None => &self.entry(Some(session))?.as_session()?.terms(),
@@ -116,7 +156,8 @@ impl Writer<'_> {
         if game == GameKind::Wind {
             judged.hold_to(terms.choices.clone())?;
         }
-        let records = self.execute(&judged.player, judged.arrived_at, Command::Settle(judged.settle), false)?.records;
+        let records =
+            self.execute(&judged.player, judged.arrived_at, Command::Settle(judged.settle), false)?.records;
         let mut fate = Fate::default();
         records.into_iter().for_each(|record| fate.evolve(record.at, record.event));
         if let Some(receipt) = fate.receipt(game, terms.rewarded) {
@@ -126,7 +167,13 @@ impl Writer<'_> {
         Ok(self.entry(Some(session))?.receipt().ok_or_else(|| no_session(Some(session)))?)
     }
 
-    pub(super) fn transfer(&mut self, player: &PlayerId, now: Instant, command: Command, dry_run: bool) -> Result<Reply, Failure> {
+    pub(super) fn transfer(
+        &mut self,
+        player: &PlayerId,
+        now: Instant,
+        command: Command,
+        dry_run: bool,
+    ) -> Result<Reply, Failure> {
         let Executed { records, entry, .. } = self.execute(player, now, command, dry_run)?;
         let ledger = &mut self.owner.ledger;
         if let Some(first) = entry.filter(|_| records.is_empty()) {
@@ -140,7 +187,13 @@ impl Writer<'_> {
         Ok(Reply::of(&(state.answer(player, now, ledger.config()), false)))
     }
 
-    pub(super) fn amend(&mut self, subject: Subject, now: Instant, command: Command, dry_run: bool) -> Result<Reply, Failure> {
+    pub(super) fn amend(
+        &mut self,
+        subject: Subject,
+        now: Instant,
+        command: Command,
+        dry_run: bool,
+    ) -> Result<Reply, Failure> {
         let player = match subject {
             Subject::Player(player) => player,
             Subject::Entry(id) => self.entry(Some(id))?.player,
@@ -148,7 +201,13 @@ impl Writer<'_> {
         Ok(Reply::of(&Events { events: self.execute(&player, now, command, dry_run)?.records }))
     }
 
-    pub(super) fn undecodable(&mut self, now: Instant, detail: String, size: u64, start: &[u8]) -> Result<Reply, Failure> {
+    pub(super) fn undecodable(
+        &mut self,
+        now: Instant,
+        detail: String,
+        size: u64,
+        start: &[u8],
+    ) -> Result<Reply, Failure> {
         self.make_room(2 * start.len() + detail.len() + 128)?;
         self.owner.ledger.record(now, None, Event::Undecodable { detail, size, hex: hex::encode(start) })?;
         self.counts.push(Count::Undecodable);
@@ -157,5 +216,7 @@ impl Writer<'_> {
 }
 
 pub(super) fn no_session(id: Option<SessionId>) -> Refusal {
-    Refusal::not_found(id.map_or("there is no such session".to_owned(), |id| format!("there is no session {id}")))
+    Refusal::not_found(
+        id.map_or("there is no such session".to_owned(), |id| format!("there is no session {id}")),
+    )
 }

@@ -35,13 +35,16 @@ impl Jobs {
     /// Whether a job of this kind is running. Refuses if one of another kind is.
     pub(super) fn is_running(&self, kind: JobKind) -> Result<bool, Refusal> {
         match self.latest.as_ref().filter(|_| self.thread.is_some()) {
-            Some(job) if job.kind != kind => Err(Refusal::conflict(format!("this shard's {} is still running", job.kind))),
+            Some(job) if job.kind != kind => {
+                Err(Refusal::conflict(format!("this shard's {} is still running", job.kind)))
+            }
             running => Ok(running.is_some()),
         }
     }
 
     pub(super) fn start(&mut self, kind: JobKind, audit: Audit, folder: &ShardFolder) -> Result<(), Refusal> {
-        let failed = |error: &dyn std::fmt::Display| Refusal::unavailable(format!("can't start the {kind}: {error}"));
+        let failed =
+            |error: &dyn std::fmt::Display| Refusal::unavailable(format!("can't start the {kind}: {error}"));
         let (scratch, events) = (folder.scratch().map_err(|error| failed(&error))?, audit.events());
         self.progress = Arc::default();
         let shared = self.progress.clone();
@@ -53,13 +56,23 @@ impl Jobs {
             JobKind::Audit => audit.run(scratch, progress),
             JobKind::Rebuild => audit.rebuild(scratch, progress),
         };
-        self.thread = Some(thread::Builder::new().name(kind.to_string()).spawn(work).map_err(|error| failed(&error))?);
-        self.latest = Some(Job { id: u32::from_le_bytes(random()), kind, events_done: 0, events, report: None, error: None });
+        self.thread =
+            Some(thread::Builder::new().name(kind.to_string()).spawn(work).map_err(|error| failed(&error))?);
+        self.latest = Some(Job {
+            id: u32::from_le_bytes(random()),
+            kind,
+            events_done: 0,
+            events,
+            report: None,
+            error: None,
+        });
         Ok(())
     }
 
     pub(super) fn latest(&self) -> Option<Job> {
-        self.latest.clone().map(|job| Job { events_done: self.progress.events.load(Ordering::Relaxed), ..job })
+        self.latest
+            .clone()
+            .map(|job| Job { events_done: self.progress.events.load(Ordering::Relaxed), ..job })
     }
 
     /// Collects a finished job. True means that the shard should close, for [`Self::promote_rebuilt`].
@@ -68,7 +81,9 @@ impl Jobs {
             return false;
         }
         self.collect();
-        if self.rebuilt.is_none() && let Err(error) = folder.drop_scratch() {
+        if self.rebuilt.is_none()
+            && let Err(error) = folder.drop_scratch()
+        {
             tracing::warn!(%error, "a job's scratch files are left until the next opening");
         }
         self.rebuilt.is_some()
@@ -77,7 +92,9 @@ impl Jobs {
     fn collect(&mut self) {
         let (Some(thread), Some(job)) = (self.thread.take(), &mut self.latest) else { return };
         match thread.join() {
-            Ok(Ok(report)) if job.kind == JobKind::Rebuild && report.faults.is_empty() => self.rebuilt = Some(report),
+            Ok(Ok(report)) if job.kind == JobKind::Rebuild && report.faults.is_empty() => {
+                self.rebuilt = Some(report)
+            }
             Ok(Ok(report)) => job.report = Some(report),
             Ok(Err(error)) => job.error = Some(error.to_string()),
             Err(_) => job.error = Some("the job panicked".to_owned()),

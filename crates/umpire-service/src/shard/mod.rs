@@ -93,7 +93,8 @@ impl Shard {
         let (queue, requests) = sync_channel(QUEUE);
         let (number, signals) = (plan.tenure.shard, plan.signals.clone());
         let waiting = plan.metrics.shard_waiting.get_or_create_owned(&[("shard", number)]);
-        let (inbox, runtime) = (writer::Inbox { requests, waiting: waiting.clone() }, tokio::runtime::Handle::current());
+        let (inbox, runtime) =
+            (writer::Inbox { requests, waiting: waiting.clone() }, tokio::runtime::Handle::current());
         let run = move || {
             let (_inside, signals) = (runtime.enter(), plan.signals.clone());
             let ended = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| writer::run(plan, inbox)));
@@ -116,7 +117,9 @@ impl Shard {
         Err(Refusal::unavailable(match &*self.signals.state.borrow() {
             State::Serving => return Ok(()),
             State::Opening => format!("shard {number} is opening"),
-            State::Waiting(problem) | State::Stopped(problem) => format!("shard {number} has stopped: {problem}"),
+            State::Waiting(problem) | State::Stopped(problem) => {
+                format!("shard {number} has stopped: {problem}")
+            }
         }))
     }
 
@@ -134,7 +137,9 @@ impl Shard {
             }
         }
         // The writer drops a reply when it can't vouch for it.
-        answer.await.unwrap_or_else(|_| self.check().and(Err(Refusal::unavailable(format!("shard {} was interrupted", self.number)))))
+        answer.await.unwrap_or_else(|_| {
+            self.check().and(Err(Refusal::unavailable(format!("shard {} was interrupted", self.number))))
+        })
     }
 
     /// Tells the shard to finish what is queued, write its projections and close.

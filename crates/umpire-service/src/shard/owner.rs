@@ -74,7 +74,10 @@ fn deposed() -> Halt {
 }
 
 /// Asks the replica until it answers, or the wait is given up.
-fn patiently<T>(replica: &mut dyn Replica, mut ask: impl FnMut(&mut dyn Replica) -> Result<T, Outage>) -> Result<T, Halt> {
+fn patiently<T>(
+    replica: &mut dyn Replica,
+    mut ask: impl FnMut(&mut dyn Replica) -> Result<T, Outage>,
+) -> Result<T, Halt> {
     loop {
         match ask(replica) {
             Ok(answer) => return Ok(answer),
@@ -86,7 +89,8 @@ fn patiently<T>(replica: &mut dyn Replica, mut ask: impl FnMut(&mut dyn Replica)
 
 fn read(replica: &mut dyn Replica, from: u64, count: u64) -> Result<Vec<Commit>, Halt> {
     let messages = patiently(replica, |replica| replica.read(from, count))?;
-    let foreign = |error| Halt::ForGood(format!("the EVENTS stream holds a message that is no commit: {error}"));
+    let foreign =
+        |error| Halt::ForGood(format!("the EVENTS stream holds a message that is no commit: {error}"));
     messages.into_iter().map(|bytes| Commit::parse(bytes).map_err(foreign)).collect()
 }
 
@@ -144,11 +148,13 @@ impl<'a> Owner<'a> {
         match (self.tenure.replica.as_deref_mut(), &commit) {
             (None, _) => {}
             (Some(replica), Some(commit)) => place(replica, commit)?.then_some(()).ok_or_else(deposed)?,
-            (Some(replica), None) => match patiently(replica, |replica| replica.last())?.cmp(&self.ledger.head().commits) {
-                std::cmp::Ordering::Less => return Err(went_back()),
-                std::cmp::Ordering::Equal => {}
-                std::cmp::Ordering::Greater => return Err(deposed()),
-            },
+            (Some(replica), None) => {
+                match patiently(replica, |replica| replica.last())?.cmp(&self.ledger.head().commits) {
+                    std::cmp::Ordering::Less => return Err(went_back()),
+                    std::cmp::Ordering::Equal => {}
+                    std::cmp::Ordering::Greater => return Err(deposed()),
+                }
+            }
         }
         let Some(commit) = commit else { return Ok(false) };
         self.ledger.apply(&[commit])?;
@@ -176,7 +182,11 @@ fn level(ledger: &mut Ledger, replica: &mut dyn Replica, claimant: Option<&str>)
         }
         if let Some(name) = claimant {
             for commit in &commits {
-                if commit.records()?.iter().any(|record| matches!(&record.event, Event::TookOver { owner } if owner != name)) {
+                if commit
+                    .records()?
+                    .iter()
+                    .any(|record| matches!(&record.event, Event::TookOver { owner } if owner != name))
+                {
                     return Err(deposed());
                 }
             }

@@ -35,16 +35,26 @@ impl Writer<'_> {
     fn check_known(&mut self, player: &PlayerId) -> Result<(), Failure> {
         match self.owner.ledger.player(player)? {
             Some(_) => Ok(()),
-            None => Err(Refusal::not_found(format!("there is no player {:?} in this ledger", player.as_str())).into()),
+            None => {
+                Err(Refusal::not_found(format!("there is no player {:?} in this ledger", player.as_str()))
+                    .into())
+            }
         }
     }
 
-    pub(super) fn player(&mut self, player: &PlayerId, now: Instant, query: PlayerQuery) -> Result<Reply, Failure> {
+    pub(super) fn player(
+        &mut self,
+        player: &PlayerId,
+        now: Instant,
+        query: PlayerQuery,
+    ) -> Result<Reply, Failure> {
         if query.known {
             self.check_known(player)?;
         }
         Ok(match query.at {
-            Some(at) => Reply::Past { player: Box::new(self.owner.ledger.player_at(player, at)?), repeat: false },
+            Some(at) => {
+                Reply::Past { player: Box::new(self.owner.ledger.player_at(player, at)?), repeat: false }
+            }
             None => Reply::of(&self.owner.ledger.answer(player, now)?),
         })
     }
@@ -73,10 +83,12 @@ impl Writer<'_> {
             None => self.owner.ledger.plays(span, search.cursor)?,
         };
         let mut items = Vec::new();
-        for record in page.items.iter().filter(|record| span.holds(record.at) && might_match(search, record)) {
+        for record in page.items.iter().filter(|record| span.holds(record.at) && might_match(search, record))
+        {
             let row = record.event.entry().map(|id| self.row(id, now)).transpose()?.flatten();
             // A settled session is listed at its settlement, and any other at its start.
-            let here = |row: &SessionRow| row.arrived_at.is_some() == matches!(record.event, Event::Settled(_));
+            let here =
+                |row: &SessionRow| row.arrived_at.is_some() == matches!(record.event, Event::Settled(_));
             items.extend(row.filter(|row| here(row) && matches(search, row)));
         }
         Ok(Reply::of(&Page { items, next: page.next }))
@@ -101,7 +113,12 @@ impl Writer<'_> {
             self.jobs.start(kind, self.owner.ledger.audit()?, self.folder)?;
         }
         let head = self.owner.ledger.head();
-        Ok(Reply::of(&ShardAnswer { events: head.events, end: head.end, hash: head.hash_text(), job: self.jobs.latest() }))
+        Ok(Reply::of(&ShardAnswer {
+            events: head.events,
+            end: head.end,
+            hash: head.hash_text(),
+            job: self.jobs.latest(),
+        }))
     }
 }
 
@@ -114,7 +131,8 @@ fn might_match(search: &Search, record: &Record) -> bool {
         Event::Settled(settled) => {
             !unsettled
                 && search.cause.is_none_or(|cause| settled.verdict.reason == Some(cause))
-                && (settled.verdict.status == Status::Rejected || !matches!(search.status, Some(Rejected | Accepted)))
+                && (settled.verdict.status == Status::Rejected
+                    || !matches!(search.status, Some(Rejected | Accepted)))
         }
         _ => false,
     }

@@ -54,7 +54,10 @@ impl Inbox {
 pub(super) enum Reply {
     Ready(Vec<u8>),
     /// A player's history has to be folded for it. With `repeat`, it answers a transfer.
-    Past { player: Box<PastPlayer>, repeat: bool },
+    Past {
+        player: Box<PastPlayer>,
+        repeat: bool,
+    },
 }
 
 impl Reply {
@@ -113,9 +116,26 @@ pub(super) fn run(plan: Plan, inbox: Inbox) -> String {
                 folder.set_replicating(true)?;
             }
             let owner = Owner::open(&folder.open()?, &mut tenure, now())?;
-            tracing::info!(shard, events = owner.ledger.head().events, folded = owner.ledger.caught_up(), "shard is serving");
-            let (folder, keyring, metrics, signals, read_only) = (&folder, &*keyring, &*metrics, &signals, read_only.as_deref());
-            Writer { owner, identity, folder, keyring, jobs: &mut jobs, read_only, counts: Vec::new(), metrics, signals }.serve(&inbox)
+            tracing::info!(
+                shard,
+                events = owner.ledger.head().events,
+                folded = owner.ledger.caught_up(),
+                "shard is serving"
+            );
+            let (folder, keyring, metrics, signals, read_only) =
+                (&folder, &*keyring, &*metrics, &signals, read_only.as_deref());
+            Writer {
+                owner,
+                identity,
+                folder,
+                keyring,
+                jobs: &mut jobs,
+                read_only,
+                counts: Vec::new(),
+                metrics,
+                signals,
+            }
+            .serve(&inbox)
         };
         let served = serve().and_then(|()| Ok(jobs.promote_rebuilt(&folder)?));
         jobs.cancel();
@@ -176,7 +196,10 @@ impl Writer<'_> {
                 Err(Failure::Halt(halt)) => return Err(halt),
             }
             // A request that filled one commit ends the batch, so that those before it don't wait for a third.
-            if replies.len() < MOST_IN_BATCH && self.owner.ledger.head().commits == commits && self.owner.ledger.has_room(128 << 10) {
+            if replies.len() < MOST_IN_BATCH
+                && self.owner.ledger.head().commits == commits
+                && self.owner.ledger.has_room(128 << 10)
+            {
                 next = inbox.next(Duration::ZERO);
             }
         }
@@ -205,9 +228,13 @@ impl Writer<'_> {
                 Ok(Reply::of(&()))
             }
             Request::Start { player, now, command } => self.start(&player, now, command),
-            Request::Move { player, now, session, choices } => self.commit_move(&player, now, session, choices),
+            Request::Move { player, now, session, choices } => {
+                self.commit_move(&player, now, session, choices)
+            }
             Request::Settle(batch) => self.settle_all(batch),
-            Request::Transfer { player, now, command, dry_run } => self.transfer(&player, now, command, dry_run),
+            Request::Transfer { player, now, command, dry_run } => {
+                self.transfer(&player, now, command, dry_run)
+            }
             Request::Amend { subject, now, command, dry_run } => self.amend(subject, now, command, dry_run),
             Request::Undecodable { now, detail, size, start } => self.undecodable(now, detail, size, &start),
             Request::Session { session, now } => self.session(session, now),
@@ -228,7 +255,8 @@ fn send(reply: oneshot::Sender<Answer>, answer: Result<Reply, Refusal>) {
         Ok(Reply::Ready(bytes)) => drop(reply.send(Ok(bytes))),
         Err(refusal) => drop(reply.send(Err(refusal))),
         Ok(Reply::Past { player, repeat }) => drop(tokio::task::spawn_blocking(move || {
-            let encode = |answer| if repeat { binary::encode(&(answer, true)) } else { binary::encode(&answer) };
+            let encode =
+                |answer| if repeat { binary::encode(&(answer, true)) } else { binary::encode(&answer) };
             reply.send(player.fold().map(encode).map_err(|error| Refusal::unavailable(error.to_string())))
         })),
     }

@@ -1,0 +1,118 @@
+//! A game client, played by a bot.
+
+use std::{thread, time::Duration};
+
+use anyhow::{Context, bail};
+use serde_json::json;
+use umpire_bots::Skill;
+use umpire_games::{
+    Seed, Setup,
+    wind::{Choice, WindSetup},
+};
+use umpire_protocol::{
+    Claim, PlayerId, Submission,
+    api::{MoveAnswer, PlayerAnswer, SessionAnswer, StartAnswer},
+};
+use umpire_service::Role;
+
+use super::Answer;
+use crate::{
+    client::{Client, Refusal},
+    embedded::Embedded,
+};
+
+/// Noon on a day, so that the demo never runs over midnight.
+const NOON: i64 = 1_800_014_400_000;
+
+pub(super) struct Gamer {
+    pub(super) id: PlayerId,
+    client: Client,
+    starts: u64,
+}
+
+impl Gamer {
+    pub(super) fn new(service: &Embedded, id: &str) -> anyhow::Result<Self> {
+        let id = id.parse()?;
+        let mut client = service.client(&id, Role::Player);
+        client.now = Some(NOON);
+        Ok(Self { id, client, starts: 0 })
+    }
+
+    /// Has the studio's backend bring in progress made elsewhere.
+    pub(super) fn import(&self, service: &Embedded, xp: u32, completions: u32) -> anyhow::Result<()> {
+        let mut backend = service.client(&"studio".parse()?, Role::Backend);
+        backend.now = self.client.now;
+        let grant = json!({"request_id": "import", "reason": "earned elsewhere", "xp": xp, "completions": completions});
+        backend
+            .post::<PlayerAnswer>(&format!("{}/grants", crate::client::player_path(&self.id)), &grant)
+            .map(drop)
+    }
+
+    pub(super) fn wait(&mut self, ms: u32) {
+        self.client.now = self.client.now.map(|now| now + i64::from(ms));
+    }
+
+    fn start(&mut self, setup: &Setup) -> anyhow::Result<StartAnswer> {
+        self.starts += 1;
+        let (request_id, seed) = (self.starts.to_string(), Seed::from_number(self.starts));
+        self.client.post("/v1/sessions", &json!({"request_id": request_id, "game": setup.game(), "setup": setup, "seed": seed, "client": "demo"}))
+    }
+
+    /// Starts Rhythm or Bubble and plays it, without letting the time pass.
+    pub(super) fn play_instantly(&mut self, setup: &Setup, skill: Skill) -> anyhow::Result<Submission> {
+        let start = self.start(setup)?;
+        let replay =
+            umpire_bots::play(&start.seed.context("the start has no seed")?, &start.setup, skill, 0)?;
+        Ok(Submission::new(start.ticket, replay.inputs, replay.claim))
+    }
+
+    pub(super) fn play(&mut self, setup: &Setup, skill: Skill) -> anyhow::Result<Submission> {
+        let submission = self.play_instantly(setup, skill)?;
+        self.wait(submission.inputs.last().map_or(0, |last| last.at) + 4_000);
+        Ok(submission)
+    }
+
+    /// Plays Wind up to a slip, learning each roll only by committing to it. With `commit` false it asks for none,
+    /// and claims that every push worked.
+    pub(super) fn wind(&mut self, plan: [Choice; 5], commit: bool) -> anyhow::Result<Submission> {
+        let start = self.start(&Setup::Wind(WindSetup::new("starter")))?;
+        let (mut inputs, mut tension) = (Vec::new(), 0);
+        for (round, choice) in (1..).zip(plan) {
+            self.wait(2_000);
+            inputs.push(choice.action().at(2_000 * round));
+            if choice == Choice::Push && commit {
+                let choices = json!({"choices": plan[..inputs.len()]});
+                if self
+                    .client
+                    .post::<MoveAnswer>(&format!("/v1/sessions/{}/moves", start.session), &choices)?
+                    .slipped
+                {
+                    break;
+                }
+            }
+            tension += if choice == Choice::Push { 2 } else { 1 };
+        }
+        Ok(Submission::new(start.ticket, inputs, Some(Claim::new(tension))))
+    }
+
+    /// Sends a replay, and waits for its receipt if it is queued.
+    pub(super) fn submit(&self, submission: &Submission) -> anyhow::Result<Answer> {
+        for _ in 0..50 {
+            match self.client.send("/v1/replays", Some(&submission.to_compact())) {
+                Ok(response) if response.status() == 202 => thread::sleep(Duration::from_millis(100)),
+                Ok(response) => match self.client.parse(&response)? {
+                    SessionAnswer::Settled(receipt) => return Ok(Answer::Receipt(Box::new(receipt))),
+                    SessionAnswer::Unsettled(_) => bail!("the service answered a replay without a receipt"),
+                },
+                Err(error) => {
+                    return error.downcast().map(|Refusal { code, detail }| Answer::Refusal { code, detail });
+                }
+            }
+        }
+        bail!("the replay was queued, and no worker settled it")
+    }
+
+    pub(super) fn standing(&self) -> anyhow::Result<PlayerAnswer> {
+        self.client.get("/v1/me")
+    }
+}

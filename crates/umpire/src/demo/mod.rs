@@ -1,0 +1,110 @@
+//! `umpire demo`: honest plays and cheats against a real service, over HTTP.
+
+mod gamer;
+mod story;
+
+use serde::Serialize;
+use umpire_protocol::{
+    Code,
+    api::{PlayerAnswer, Receipt},
+};
+use umpire_service::{Duty, Mode, NatsOptions, Options};
+
+use crate::{embedded::Embedded, exit::Finding, terminal, testing::wording};
+
+/// One thing that a client tried, and what the service said.
+#[derive(Serialize)]
+struct Step {
+    honest: bool,
+    what: String,
+    #[serde(flatten)]
+    answer: Answer,
+    /// False if the service didn't do as the rules say, which fails the demo.
+    as_expected: bool,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Answer {
+    Receipt(Box<Receipt>),
+    /// The receipt of an earlier step again, with the wallet unchanged.
+    SameReceipt(Box<Receipt>),
+    Refusal {
+        code: Code,
+        detail: String,
+    },
+}
+
+#[derive(Serialize)]
+struct Show {
+    steps: Vec<Step>,
+    players: Vec<PlayerAnswer>,
+}
+
+pub(crate) fn run(nats: Option<&str>, json: bool) -> anyhow::Result<Finding> {
+    let folder = tempfile::Builder::new().prefix("umpire-demo-").tempdir()?;
+    let over_nats =
+        |urls| Mode::Nats { options: NatsOptions::new(urls), duties: Duty::ALL.to_vec(), own: None };
+    let mut options = Options::new(folder.path(), nats.map_or(Mode::Alone, over_nats));
+    options.sandbox = true;
+    let service = Embedded::start(options)?;
+    let show = story::tell(&service);
+    let discarded = service.discard();
+    let show = show?;
+    if json { terminal::print_json(&show) } else { terminal::print(in_words(&show, nats.is_some())) }?;
+    discarded?;
+    Ok(if show.steps.iter().all(|step| step.as_expected) { Finding::Fine } else { Finding::Failed })
+}
+
+fn in_words(show: &Show, over_nats: bool) -> String {
+    let path = if over_nats { "through NATS JetStream" } else { "in one process" };
+    let mut lines =
+        vec![format!("A throwaway sandbox service, {path}. Its clock skips the time that each game takes.")];
+    for (heading, honest) in [("Honest play", true), ("Cheats", false)] {
+        lines.push(format!("\n{heading}"));
+        for step in show.steps.iter().filter(|step| step.honest == honest) {
+            lines.push(format!("  {}", step.what));
+            lines.extend(answer(&step.answer).iter().map(|line| format!("      {line}")));
+            lines.extend((!step.as_expected).then(|| "      UNEXPECTED: the rules say otherwise".to_owned()));
+        }
+    }
+    for player in &show.players {
+        lines.push(format!("\nThe ledger: {}", player.player));
+        lines.extend(standing(player).iter().map(|line| format!("  {line}")));
+    }
+    lines.join("\n")
+}
+
+fn answer(answer: &Answer) -> Vec<String> {
+    match answer {
+        Answer::Refusal { code, detail } => vec![format!("refused, {code}: {detail}")],
+        Answer::SameReceipt(_) => vec!["the first receipt again, and nothing more is paid".to_owned()],
+        Answer::Receipt(receipt) => match (receipt.reason, &receipt.detail) {
+            (Some(reason), Some(detail)) => vec![format!("rejected, {reason}: {detail}")],
+            _ => vec![format!("verified: {}", wording::outcome(&receipt.outcome)), payment(receipt)],
+        },
+    }
+}
+
+fn payment(Receipt { reward, rewarded, payment, .. }: &Receipt) -> String {
+    let food = reward.food.clone().into_iter().collect();
+    let amounts =
+        umpire_economy::Amounts { coins: reward.coins, cash_cents: reward.cash_cents, xp: reward.xp, food };
+    let paid =
+        if *rewarded { format!("{payment}: {amounts}") } else { "practice, which pays nothing".to_owned() };
+    if reward.unlocks.is_empty() { paid } else { format!("{paid}; unlocked {}", reward.unlocks.join(", ")) }
+}
+
+fn standing(player: &PlayerAnswer) -> [String; 3] {
+    let PlayerAnswer { coins, cash_cents, xp, level, energy, rewarded_plays_left, open_level, .. } = player;
+    let food: String = player.food.iter().map(|(name, count)| format!(", {count} {name}")).collect();
+    let free_play = if player.free_play { "unused" } else { "used" };
+    let names = player.pets.iter().map(|pet| pet.name()).chain(player.songs.iter().map(|song| song.name()));
+    [
+        format!("wallet   {coins} coins, {cash_cents} cents, {xp} XP (level {level}){food}"),
+        format!(
+            "caps     {energy} energy, {rewarded_plays_left} rewarded plays left today, free play {free_play}"
+        ),
+        format!("unlocks  {}, Bubble up to level {open_level}", names.collect::<Vec<_>>().join(", ")),
+    ]
+}

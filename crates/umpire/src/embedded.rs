@@ -1,0 +1,42 @@
+//! A service inside a command, for as long as the command runs.
+
+use std::time::Duration;
+
+use tokio::runtime::{Builder, Runtime};
+use umpire_protocol::PlayerId;
+use umpire_service::{Options, Role, Service};
+
+use crate::client::Client;
+
+pub(crate) fn runtime() -> std::io::Result<Runtime> {
+    // Only long look-ups block, and they may as well queue.
+    Builder::new_multi_thread().max_blocking_threads(8).enable_all().build()
+}
+
+/// It shuts down cleanly when dropped.
+pub(crate) struct Embedded {
+    service: Service,
+    runtime: Runtime,
+}
+
+impl Embedded {
+    pub(crate) fn start(options: Options) -> anyhow::Result<Self> {
+        let runtime = runtime()?;
+        Ok(Self { service: runtime.block_on(Service::start(options))?, runtime })
+    }
+
+    pub(crate) fn client(&self, name: &PlayerId, role: Role) -> Client {
+        Client::new(self.service.url(), &self.service.token(name, role, Duration::from_secs(30 * 86_400)))
+    }
+
+    /// Shuts down, and deletes the ledger's streams from NATS.
+    pub(crate) fn discard(mut self) -> anyhow::Result<()> {
+        Ok(self.runtime.block_on(self.service.discard())?)
+    }
+}
+
+impl Drop for Embedded {
+    fn drop(&mut self) {
+        self.runtime.block_on(self.service.shut_down());
+    }
+}

@@ -1,0 +1,86 @@
+//! `umpire keys`.
+
+use std::path::PathBuf;
+
+use serde_json::json;
+use umpire_ledger::Folder;
+use umpire_service::{KEYS_FILE, KeyFile, Running};
+
+use crate::terminal;
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Command {
+    /// List the generations of keys, making the file if it is missing. No secret is shown
+    List(Place),
+    /// Add a generation that is accepted but doesn't sign yet, to copy to every machine before rotating
+    Stage(Place),
+    /// Sign with the staged generation, or with a new one. Earlier ones are still accepted
+    Rotate(Place),
+    /// Remove the generations that stopped signing long ago, and with them their tickets and tokens
+    Retire {
+        #[command(flatten)]
+        place: Place,
+        /// How long ago. Leave time for the ticket's life, and for replays that are still queued
+        #[arg(long, value_name = "HOURS", default_value_t = 7 * 24)]
+        older_than: u32,
+    },
+}
+
+/// Where the keys file is.
+#[derive(clap::Args)]
+#[group(required = true, multiple = true)]
+pub(crate) struct Place {
+    /// The ledger's folder
+    #[arg(long, value_name = "DIR", env = "UMPIRE_DATA")]
+    data: Option<PathBuf>,
+    /// The keys file, if it is not in that folder
+    #[arg(long, value_name = "FILE", env = "UMPIRE_KEYS")]
+    keys: Option<PathBuf>,
+}
+
+impl Place {
+    fn path(&self) -> PathBuf {
+        let data = self.data.clone().unwrap_or_default();
+        self.keys
+            .clone()
+            .or_else(|| Running::find(&data).map(|running| running.keys))
+            .unwrap_or_else(|| data.join(KEYS_FILE))
+    }
+
+    pub(super) fn load_or_create(&self) -> anyhow::Result<KeyFile> {
+        let identity = self.data.as_ref().map(|data| Folder::new(data).identity()).transpose()?.flatten();
+        Ok(KeyFile::load_or_create(&self.path(), identity.map(|identity| identity.ledger))?)
+    }
+
+    fn change(&self, change: impl FnOnce(&mut KeyFile)) -> anyhow::Result<KeyFile> {
+        let path = self.path();
+        let mut keys = KeyFile::load(&path)?;
+        change(&mut keys);
+        keys.save(&path)?;
+        Ok(keys)
+    }
+}
+
+pub(super) fn run(command: Command, json: bool) -> anyhow::Result<()> {
+    let keys = match command {
+        Command::List(place) => place.load_or_create()?,
+        Command::Stage(place) => place.change(KeyFile::stage)?,
+        Command::Rotate(place) => place.change(KeyFile::rotate)?,
+        Command::Retire { place, older_than } => {
+            place.change(|keys| keys.retire(umpire_service::now() - 3_600_000 * i64::from(older_than)))?
+        }
+    };
+    let state = |id: u32| ["staged", "active", "accepted"][(keys.active().cmp(&id) as i8 + 1) as usize];
+    let generations = keys.generations().into_iter();
+    if json {
+        let generations: Vec<_> =
+            generations.map(|(id, at)| json!({"id": id, "state": state(id), "replaced_at": at})).collect();
+        return terminal::print_json(&json!({"ledger": keys.ledger(), "generations": generations}));
+    }
+    terminal::print(format!("Keys of ledger {}", keys.ledger()))?;
+    generations.into_iter().try_for_each(|(id, replaced_at)| {
+        let replaced = replaced_at.and_then(|at| jiff::Timestamp::from_millisecond(at).ok());
+        let replaced = replaced.map_or(String::new(), |at| format!(", signed until {at:.0}"));
+        terminal::print(format!("  generation {id}: {}{replaced}", state(id)))
+    })
+}

@@ -1,0 +1,46 @@
+//! The commands of those who run the service.
+
+mod keys;
+mod schemas;
+mod serve;
+mod token;
+
+use std::path::PathBuf;
+
+use umpire_service::Settings;
+
+use crate::{exit::Finding, terminal};
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Command {
+    /// Run the service: in one process, or with --nats, some of its roles
+    Serve(Box<serve::Arguments>),
+    /// Print a bearer token for a player or a member of staff
+    Token(token::Arguments),
+    /// Show and rotate the keys that sign tickets and tokens
+    #[command(subcommand)]
+    Keys(keys::Command),
+    /// Check a config file, and print the whole config that it makes
+    Config {
+        /// Without one, the defaults are printed
+        file: Option<PathBuf>,
+    },
+    /// Write the JSON Schemas and the OpenAPI document into a folder
+    Schemas { folder: PathBuf },
+}
+
+pub(crate) fn run(command: Command, json: bool) -> anyhow::Result<Finding> {
+    match command {
+        Command::Serve(arguments) => serve::run(*arguments, json)?,
+        Command::Token(arguments) => token::run(arguments, json)?,
+        Command::Keys(command) => keys::run(command, json)?,
+        Command::Config { file } if json => terminal::print_json(&settings(file)?)?,
+        Command::Config { file } => terminal::print(terminal::lines(&settings(file)?.to_toml()))?,
+        Command::Schemas { folder } => schemas::write(&folder)?,
+    }
+    Ok(Finding::Fine)
+}
+
+fn settings(file: Option<PathBuf>) -> Result<Settings, umpire_service::Error> {
+    file.map_or_else(|| Ok(Settings::default()), |file| Settings::load(&file))
+}
