@@ -1,6 +1,5 @@
-//! Black-box tests of the `umpire` binary.
+//! The commands that need no service.
 
-mod cli;
 mod deal_and_bot;
 mod fixture_commands;
 mod limits;

@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use crate::cli::{GAMES, Run, SEED, bot, piped};
+use crate::harness::cli::{GAMES, Run, SEED, bot, piped};
 
 fn deal((game, setup): (&str, &str), options: &[&str]) -> Run {
     piped(&[&["deal", game, "--seed", SEED, "--setup", setup], options].concat(), "")

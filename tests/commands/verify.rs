@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use crate::cli::{Folder, GAMES, Run, UMPIRE, bot, fixture, piped};
+use crate::harness::cli::{Folder, GAMES, Run, UMPIRE, bot, fixture, piped};
 
 fn honest() -> String {
     fixture("wind/end-complete-all-steady").to_string()
@@ -107,8 +107,8 @@ fn a_closed_pipe_is_quiet_and_changes_no_exit_status() {
         (&["fixtures", "check", "in"], 1),
         (&["fixtures", "check", "--json", "in"], 1),
         (&["trace", "in/z.json"], 0),
-        (&["deal", game, "--seed", crate::cli::SEED, "--setup", setup], 0),
-        (&["bot", game, "--seed", crate::cli::SEED, "--setup", setup, "--compact"], 0),
+        (&["deal", game, "--seed", crate::harness::cli::SEED, "--setup", setup], 0),
+        (&["bot", game, "--seed", crate::harness::cli::SEED, "--setup", setup, "--compact"], 0),
     ] {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);

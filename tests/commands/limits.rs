@@ -6,7 +6,7 @@ use std::fs::File;
 
 use serde_json::json;
 
-use crate::cli::{Folder, Run, SEED, UMPIRE};
+use crate::harness::cli::{Folder, Run, SEED, UMPIRE};
 
 fn capped(folder: &Folder, arguments: &[&str]) -> Run {
     let shell = [&["-c", r#"ulimit -v 262144 && exec "$0" "$@""#, UMPIRE], arguments].concat();

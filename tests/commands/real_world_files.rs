@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::cli::{Folder, GAMES, bot, fixture, piped};
+use crate::harness::cli::{Folder, GAMES, bot, fixture, piped};
 
 /// Applies `change` to every value, innermost first.
 fn everywhere(value: &Value, change: &dyn Fn(Value) -> Value) -> Value {
@@ -82,7 +82,8 @@ fn every_variant_of_a_fixture_passes_and_is_left_alone_by_bless() {
 
 #[test]
 fn ambiguous_input_names_the_file_the_place_and_the_cause() {
-    let text = std::fs::read_to_string(crate::cli::shipped("wind/end-complete-all-steady.json")).unwrap();
+    let text =
+        std::fs::read_to_string(crate::harness::cli::shipped("wind/end-complete-all-steady.json")).unwrap();
     let edit = |from, to| text.replacen(from, to, 1);
     let folder = Folder::new();
     for (spoilt, place, cause) in [

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::cli::{Folder, fixture};
+use crate::harness::cli::{Folder, fixture};
 
 const QUIT: &str = "rhythm/end-quit-ignores-later-inputs";
 

@@ -10,7 +10,7 @@ use umpire_games::{
 };
 use umpire_protocol::Reason;
 
-use crate::cli::{Folder, fixture, piped, shipped};
+use crate::harness::cli::{Folder, fixture, piped, shipped};
 
 fn all() -> Vec<(String, Value)> {
     let in_folder = |game| {

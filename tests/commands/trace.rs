@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::cli::{Folder, GAMES, Run, bot, fixture, piped};
+use crate::harness::cli::{Folder, GAMES, Run, bot, fixture, piped};
 
 fn trace(name: &str, options: &[&str]) -> Run {
     piped(&[&["trace", "-"], options].concat(), fixture(name).to_string()).exits(0)

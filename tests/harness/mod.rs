@@ -1,0 +1,43 @@
+//! Starts real processes on loopback, and talks to them as their users do.
+//!
+//! Nothing here counts on the machine's speed: it waits for conditions, for up to [`PATIENCE`].
+#![allow(dead_code, unused_imports)]
+
+pub(crate) mod cli;
+mod http;
+mod nats;
+mod player;
+mod process;
+mod server;
+mod site;
+
+use std::{
+    thread,
+    time::{Duration, Instant},
+};
+
+pub(crate) use http::{Answer, Client, NOON, player_path};
+pub(crate) use nats::Nats;
+pub(crate) use player::Player;
+pub(crate) use server::Server;
+pub(crate) use site::{Mode, Site};
+
+pub(crate) const PATIENCE: Duration = Duration::from_secs(120);
+
+/// Tries until there is a result. A failure shows the last reason why there was none.
+#[track_caller]
+pub(crate) fn eventually<T>(mut attempt: impl FnMut() -> Result<T, String>) -> T {
+    let began = Instant::now();
+    loop {
+        match attempt() {
+            Ok(found) => return found,
+            Err(why) => assert!(began.elapsed() < PATIENCE, "gave up waiting: {why}"),
+        }
+        thread::sleep((began.elapsed() / 10).clamp(Duration::from_millis(10), Duration::from_millis(250)));
+    }
+}
+
+#[track_caller]
+pub(crate) fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
+    eventually(|| holds().then_some(()).ok_or_else(|| what.to_owned()));
+}

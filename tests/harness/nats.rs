@@ -1,0 +1,66 @@
+//! A real `nats-server` with JetStream.
+
+use std::{env, path::PathBuf};
+
+use super::{
+    cli::Folder,
+    process::{Port, Process},
+};
+
+pub(crate) struct Nats {
+    process: Option<Process>,
+    port: Port,
+    /// Its store is `store` in here.
+    pub(crate) folder: Folder,
+}
+
+fn program() -> PathBuf {
+    let path = env::var_os("PATH").unwrap_or_default();
+    let mut places =
+        env::split_paths(&path).chain(["/usr/sbin".into()]).map(|place| place.join("nats-server"));
+    places.find(|file| file.is_file()).expect(
+        "the tests need nats-server 2.9 or later, on PATH or in /usr/sbin: \
+         `apt install nats-server` or `brew install nats-server`",
+    )
+}
+
+impl Nats {
+    pub(crate) fn start() -> Self {
+        Self::with_config("")
+    }
+
+    /// `config` is in the server's own syntax.
+    pub(crate) fn with_config(config: &str) -> Self {
+        let mut nats = Self { process: None, port: Port::claim(), folder: Folder::new() };
+        nats.folder.write("nats.conf", format!("jetstream {{ store_dir: store }}\n{config}"));
+        nats.restart();
+        nats
+    }
+
+    /// `HOST:PORT`.
+    pub(crate) fn address(&self) -> String {
+        format!("127.0.0.1:{}", self.port.number)
+    }
+
+    pub(crate) fn url(&self) -> String {
+        format!("nats://{}", self.address())
+    }
+
+    pub(crate) fn kill(&mut self) {
+        self.process = None;
+    }
+
+    /// Starts again, on the same port and store.
+    pub(crate) fn restart(&mut self) {
+        self.kill();
+        let arguments = ["-c", "nats.conf", "-a", "127.0.0.1", "-p", &self.port.number.to_string()];
+        let mut command = self.folder.command(program().to_str().unwrap(), &arguments);
+        let process = self.process.insert(Process::spawn(&mut command, &self.folder.path("nats")));
+        process.ready(|process| process.err().contains("Server is ready")).expect("nats-server ended");
+    }
+
+    /// Sends a signal, such as `STOP` or `CONT`.
+    pub(crate) fn signal(&mut self, name: &str) {
+        self.process.as_mut().unwrap().signal(name);
+    }
+}

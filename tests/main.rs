@@ -1,0 +1,5 @@
+//! Whole-system tests: the real `umpire` binary, with real sled and a real `nats-server`.
+
+mod commands;
+mod harness;
+mod service;

@@ -1,0 +1,3 @@
+//! The running service, over HTTP.
+
+mod durability;
