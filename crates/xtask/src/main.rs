@@ -1,5 +1,6 @@
 //! Project chores, run as `cargo xtask`. Each installs what it needs.
 
+mod bench;
 mod install;
 mod shell;
 mod test;
@@ -12,6 +13,7 @@ const USAGE: &str = "\
 Usage: cargo xtask COMMAND
 
   test    Install what is missing, then run the formatters, the linters and every test
+  bench   Measure Umpire beside its baselines. --quick takes under five minutes, and --json prints one object
   web     Build the npm package and the arcade. --serve runs the arcade, and --test runs their tests";
 
 fn main() -> anyhow::Result<()> {
@@ -19,6 +21,7 @@ fn main() -> anyhow::Result<()> {
     let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
     match arguments.as_slice() {
         ["test"] => test::run(),
+        ["bench", options @ ..] => bench::run(options),
         ["web"] => web::build(),
         ["web", "--serve"] => web::serve(),
         ["web", "--test"] => web::test(),

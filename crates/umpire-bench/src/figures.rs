@@ -1,0 +1,83 @@
+//! What was measured, the ratios between those figures, and the goals for them.
+
+use std::fmt::Write;
+
+use serde_json::{Map, Value};
+
+#[derive(Clone, Copy)]
+enum Goal {
+    AtLeast(f64),
+    AtMost(f64),
+}
+
+/// A figure, and the two that it is the quotient of.
+const RATIOS: [(&str, &str, &str); 8] = [
+    ("ledger_vs_postgres", "ledger_per_second", "postgres_per_second"),
+    ("http_vs_postgres", "http_per_second", "postgres_per_second"),
+    ("nats_vs_bare", "nats_per_second", "bare_per_second"),
+    ("p99_vs_postgres", "http_p99_ms", "postgres_p99_ms"),
+    ("rate_kept", "large_per_second", "small_per_second"),
+    ("lookup_growth", "large_lookup_ms", "small_lookup_ms"),
+    ("small_disk_vs_allowed", "small_disk_bytes_per_session", "allowed_disk_bytes_per_session"),
+    ("large_disk_vs_allowed", "large_disk_bytes_per_session", "allowed_disk_bytes_per_session"),
+];
+
+const GOALS: [(&str, Goal); 11] = [
+    ("rhythm_instructions", Goal::AtMost(60_000.0)),
+    ("bubble_instructions_per_shot", Goal::AtMost(4_000.0)),
+    ("ledger_vs_postgres", Goal::AtLeast(8.0)),
+    ("http_vs_postgres", Goal::AtLeast(2.0)),
+    ("nats_vs_bare", Goal::AtLeast(0.25)),
+    ("p99_vs_postgres", Goal::AtMost(3.0)),
+    ("rate_kept", Goal::AtLeast(0.7)),
+    ("lookup_growth", Goal::AtMost(2.0)),
+    ("ledger_peak_mib", Goal::AtMost(1_024.0)),
+    ("small_disk_vs_allowed", Goal::AtMost(1.0)),
+    ("large_disk_vs_allowed", Goal::AtMost(1.0)),
+];
+
+#[derive(Default)]
+pub(crate) struct Figures(Vec<(String, f64)>);
+
+impl Figures {
+    /// Keeps a figure, and shows it as progress.
+    pub(crate) fn add(&mut self, name: &str, value: f64) {
+        let value = if value >= 100.0 { value.round() } else { (value * 1e3).round() / 1e3 };
+        eprintln!("{name}: {value}");
+        self.0.push((name.to_owned(), value));
+    }
+
+    fn get(&self, name: &str) -> Option<f64> {
+        self.0.iter().find(|(key, _)| key == name).map(|&(_, value)| value)
+    }
+
+    /// Adds each ratio whose parts were measured.
+    pub(crate) fn compare(&mut self) {
+        for (name, ours, baseline) in RATIOS {
+            if let Some((ours, baseline)) = self.get(ours).zip(self.get(baseline)) {
+                self.add(name, ours / baseline);
+            }
+        }
+    }
+
+    pub(crate) fn to_json(&self) -> String {
+        let number = |value: f64| if value.fract() == 0.0 { Value::from(value as i64) } else { value.into() };
+        Value::from(self.0.iter().map(|(name, value)| (name.clone(), number(*value))).collect::<Map<_, _>>())
+            .to_string()
+    }
+
+    pub(crate) fn to_table(&self) -> String {
+        self.0.iter().fold(String::new(), |mut table, (name, value)| {
+            let verdict = |met| if met { "met" } else { "MISSED" };
+            let goal = match GOALS.iter().find(|(key, _)| key == name) {
+                Some(&(_, Goal::AtLeast(least))) => {
+                    format!("  at least {least}: {}", verdict(*value >= least))
+                }
+                Some(&(_, Goal::AtMost(most))) => format!("  at most {most}: {}", verdict(*value <= most)),
+                None => String::new(),
+            };
+            writeln!(table, "{name:<34}{value:>12}{goal}").expect("a string takes any text");
+            table
+        })
+    }
+}

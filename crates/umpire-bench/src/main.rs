@@ -1,0 +1,64 @@
+//! Measures Umpire beside its baselines, in one run. `cargo xtask bench` builds and installs what this needs.
+
+mod cores;
+mod figures;
+mod growth;
+mod http;
+mod instructions;
+mod load;
+mod nats;
+mod postgres;
+mod process;
+mod workload;
+
+use std::path::PathBuf;
+
+use clap::{Parser, ValueEnum};
+
+use crate::{figures::Figures, process::Umpire};
+
+#[derive(Parser)]
+#[command(name = "cargo xtask bench")]
+struct Arguments {
+    /// Print one JSON object, in place of a table
+    #[arg(long)]
+    json: bool,
+    /// Take under five minutes: shorter runs, and a ledger that grows to 600,000 sessions, not 2,000,000
+    #[arg(long)]
+    quick: bool,
+    /// Measure only these parts
+    #[arg(long, value_delimiter = ',')]
+    only: Vec<Part>,
+    /// The folder of the release build. Scratch ledgers go there too, so that they are on a real disk
+    #[arg(long, hide = true)]
+    build: PathBuf,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Part {
+    Instructions,
+    Postgres,
+    Ledger,
+    Http,
+    Nats,
+    Cores,
+}
+
+fn main() -> anyhow::Result<()> {
+    let Arguments { json, quick, only, build } = Arguments::parse();
+    let umpire = Umpire::new(&build);
+    let mut figures = Figures::default();
+    for part in Part::value_variants().iter().filter(|part| only.is_empty() || only.contains(part)) {
+        match part {
+            Part::Instructions => instructions::measure(&build, &mut figures),
+            Part::Postgres => postgres::measure(if quick { 5 } else { 10 }, &mut figures),
+            Part::Ledger => growth::measure(&umpire, if quick { 6 } else { 20 }, &mut figures),
+            Part::Http => http::measure(&umpire, if quick { 2 } else { 4 }, &mut figures),
+            Part::Nats => nats::measure(&umpire, if quick { 1 } else { 2 }, &mut figures),
+            Part::Cores => cores::measure(&umpire, &mut figures),
+        }?;
+    }
+    figures.compare();
+    println!("{}", if json { figures.to_json() } else { figures.to_table() });
+    Ok(())
+}

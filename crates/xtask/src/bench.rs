@@ -1,0 +1,23 @@
+//! `cargo xtask bench`: installs the baselines, builds for release, and runs the benchmarks.
+
+use std::path::Path;
+
+use crate::{
+    install,
+    shell::{self, cargo, command},
+};
+
+pub(crate) fn run(options: &[&str]) -> anyhow::Result<()> {
+    install::programs(&[("nats-server", "nats-server"), ("valgrind", "valgrind")])?;
+    let has_server = |version: std::fs::DirEntry| {
+        ["initdb", "pgbench"].iter().all(|name| version.path().join("bin").join(name).exists())
+    };
+    if !Path::new("/usr/lib/postgresql").read_dir().into_iter().flatten().flatten().any(has_server) {
+        install::packages(&["postgresql"])?;
+    }
+    let packages =
+        ["-p", "umpire", "-p", "umpire-bench", "-p", "umpire-bots", "--bins", "--example", "instructions"];
+    shell::run(cargo(&["build", "--release", "--locked"]).args(packages))?;
+    let build = shell::target_dir().join("release");
+    shell::run(command(build.join("umpire-bench"), options).arg("--build").arg(build))
+}
