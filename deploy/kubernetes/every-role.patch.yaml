@@ -1,0 +1,59 @@
+# What the pods of all three roles share. kustomization.yaml lays it over each, whatever its kind and name.
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: every-role
+spec:
+  template:
+    metadata:
+      annotations:
+        prometheus.io/scrape: "true"
+        prometheus.io/port: "7420"
+    spec:
+      automountServiceAccountToken: false
+      enableServiceLinks: false
+      terminationGracePeriodSeconds: 60
+      securityContext:
+        runAsNonRoot: true
+        fsGroup: 10001
+        fsGroupChangePolicy: OnRootMismatch
+        seccompProfile: {type: RuntimeDefault}
+      containers:
+        - name: umpire
+          image: umpire
+          ports:
+            - {name: http, containerPort: 7420}
+          env:
+            - name: NATS_PASSWORD
+              valueFrom: {secretKeyRef: {name: nats, key: NATS_PASSWORD}}
+            - name: UMPIRE_NATS
+              value: nats://umpire:$(NATS_PASSWORD)@nats-0.nats:4222,nats://nats-1.nats:4222,nats://nats-2.nats:4222
+            - {name: UMPIRE_CONFIG, value: /etc/umpire/umpire.toml}
+            - {name: UMPIRE_KEYS, value: /var/lib/umpire-keys/keys.json}
+          # Nothing answers until the shards are open, and filling an empty disk from NATS takes a while.
+          startupProbe:
+            httpGet: {path: /healthz, port: http}
+            periodSeconds: 2
+            failureThreshold: 1800
+          # Not /readyz: restarting a deposed owner would take its shard back.
+          livenessProbe:
+            httpGet: {path: /healthz, port: http}
+            timeoutSeconds: 5
+          readinessProbe:
+            httpGet: {path: /readyz, port: http}
+            periodSeconds: 5
+            timeoutSeconds: 5
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+          volumeMounts:
+            - {name: data, mountPath: /var/lib/umpire}
+            - {name: config, mountPath: /etc/umpire, readOnly: true}
+            # With no subPath, so that a rotation reaches running pods.
+            - {name: keys, mountPath: /var/lib/umpire-keys, readOnly: true}
+      volumes:
+        - name: config
+          configMap: {name: umpire}
+        - name: keys
+          secret: {secretName: umpire-keys, defaultMode: 288} # 0440
