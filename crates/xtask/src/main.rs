@@ -1,6 +1,8 @@
 //! Project chores, run as `cargo xtask`. Each installs what it needs.
 
 mod bench;
+mod deploy;
+mod dist;
 mod install;
 mod shell;
 mod test;
@@ -14,6 +16,8 @@ Usage: cargo xtask COMMAND
 
   test    Install what is missing, then run the formatters, the linters and every test
   bench   Measure Umpire beside its baselines. --quick takes under five minutes, and --json prints one object
+  deploy  Check the files in deploy/ and the CI workflow
+  dist    Build the release archive in target/dist, and run the demo from it
   web     Build the npm package and the arcade. --serve runs the arcade, and --test runs their tests";
 
 fn main() -> anyhow::Result<()> {
@@ -22,6 +26,8 @@ fn main() -> anyhow::Result<()> {
     match arguments.as_slice() {
         ["test"] => test::run(),
         ["bench", options @ ..] => bench::run(options),
+        ["deploy"] => deploy::all(),
+        ["dist"] => dist::run(),
         ["web"] => web::build(),
         ["web", "--serve"] => web::serve(),
         ["web", "--test"] => web::test(),

@@ -3,8 +3,9 @@
 use std::{
     env,
     ffi::OsStr,
+    fs,
     path::{Path, PathBuf},
-    process::Command,
+    process::{Command, Stdio},
 };
 
 use anyhow::{Context, ensure};
@@ -55,6 +56,24 @@ pub(crate) fn run(command: &mut Command) -> anyhow::Result<()> {
     let status = command.status().with_context(|| format!("can't run `{shown}`"))?;
     ensure!(status.success(), "`{shown}` failed ({status})");
     Ok(())
+}
+
+/// Runs a command, and returns what it printed.
+pub(crate) fn read(command: &mut Command) -> anyhow::Result<String> {
+    let program = command.get_program().display().to_string();
+    let output =
+        command.stderr(Stdio::inherit()).output().with_context(|| format!("can't run `{program}`"))?;
+    ensure!(output.status.success(), "`{program}` failed ({})", output.status);
+    Ok(String::from_utf8(output.stdout)?)
+}
+
+/// Makes a folder, or empties it.
+pub(crate) fn empty_folder(path: PathBuf) -> anyhow::Result<PathBuf> {
+    let cleared = if path.exists() { fs::remove_dir_all(&path) } else { Ok(()) };
+    cleared
+        .and_then(|()| fs::create_dir_all(&path))
+        .with_context(|| format!("can't empty {}", path.display()))?;
+    Ok(path)
 }
 
 /// Where a program is, if it is installed.

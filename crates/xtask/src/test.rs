@@ -1,7 +1,7 @@
 //! `cargo xtask test`: everything that must pass before a change lands.
 
 use crate::{
-    install,
+    deploy, install,
     shell::{self, cargo},
 };
 
@@ -12,5 +12,6 @@ pub(crate) fn run() -> anyhow::Result<()> {
 
     shell::run(&mut cargo(&["fmt", "--all", "--check"]))?;
     shell::run(&mut cargo(&["clippy", "--locked", "--workspace", "--all-targets", "--", "-D", "warnings"]))?;
-    shell::run(&mut cargo(&["test", "--locked", "--workspace", "--no-fail-fast"]))
+    shell::run(&mut cargo(&["test", "--locked", "--workspace", "--no-fail-fast"]))?;
+    deploy::quick()
 }
