@@ -28,13 +28,7 @@ export interface HostOptions {
 
 export interface Host {
   url: string;
-  /** Runs an `umpire` command on this host's ledger. */
-  umpire(...words: string[]): Promise<string>;
   login(player: string): Promise<Login>;
-  grant(
-    player: string,
-    grant: { request_id: string; reason: string } & Record<string, unknown>,
-  ): Promise<void>;
   /** Settles when the service has ended. */
   ended: Promise<unknown>;
   close(): Promise<void>;
@@ -47,7 +41,7 @@ const MEDIA_TYPES: Record<string, string> = {
   ".js": "text/javascript",
   ".wasm": "application/wasm",
 };
-/** Enough for level 5, which opens Rhythm Tap. */
+/** Enough for level 5, which opens Rhythm Tap. Its request id makes it count once for each player. */
 const WELCOME = { request_id: "arcade-welcome", reason: "Welcome to the arcade", xp: 156 };
 
 export async function startHost({ program, folder, port, sandbox }: HostOptions): Promise<Host> {
@@ -66,21 +60,20 @@ export async function startHost({ program, folder, port, sandbox }: HostOptions)
   const failed = ended.then(() => Promise.reject(new Error("`umpire serve` ended before it was ready")));
   const [serviceUrl] = await Promise.race([once(createInterface(service.stdout), "line"), failed]);
 
+  const sign = async (...who: string[]) =>
+    (await promisify(execFile)(program, ["token", "--data", data, ...who])).stdout.trim();
   const host: Host = {
     url,
     ended,
-    umpire: async (...words) =>
-      (await promisify(execFile)(program, [...words, "--data", data])).stdout.trim(),
     async login(player) {
-      await host.grant(player, WELCOME);
-      return { url: serviceUrl, player, token: await host.umpire("token", `--player=${player}`), sandbox };
-    },
-    async grant(player, grant) {
-      const token = await host.umpire("token", "--staff", "arcade", "--role", "backend");
-      const headers = { Authorization: `Bearer ${token}`, "Content-Type": "application/json" };
-      const route = `${serviceUrl}/v1/players/${encodeURIComponent(player)}/grants`;
-      const response = await fetch(route, { method: "POST", headers, body: JSON.stringify(grant) });
-      if (!response.ok) throw new Error(`the grant was refused: ${await response.text()}`);
+      const backend = await sign("--staff", "arcade", "--role", "backend");
+      const welcome = await fetch(`${serviceUrl}/v1/players/${encodeURIComponent(player)}/grants`, {
+        method: "POST",
+        headers: { Authorization: `Bearer ${backend}`, "Content-Type": "application/json" },
+        body: JSON.stringify(WELCOME),
+      });
+      if (!welcome.ok) throw new Error(`the welcome grant was refused: ${await welcome.text()}`);
+      return { url: serviceUrl, player, token: await sign(`--player=${player}`), sandbox };
     },
     async close() {
       service.kill();

@@ -2,8 +2,8 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { createGame, type Lane, type ReplayFile } from "umpire-web";
-import { host, type Visit, visit } from "./browser.js";
+import { createGame, type Lane } from "umpire-web";
+import { type Visit, visit } from "./browser.js";
 import { flawless, winningShots } from "./players.js";
 import { SEED } from "./programs.js";
 
@@ -11,8 +11,6 @@ const RECEIPT = ".receipt:not(.waiting)";
 const COUNT_IN_MS = 1_800;
 const CANVAS_TOP = 60;
 const digits = (text = "") => Number(text.replace(/\D/g, ""));
-const logOf = async (session: string): Promise<ReplayFile> =>
-  JSON.parse(await host.umpire("ledger", "replay", session));
 
 /** Lanes 0 and 1 by keys, 2 by the mouse and 3 by a finger. */
 async function hands({ page }: Visit) {
@@ -49,7 +47,7 @@ test("Rhythm Tap pays what the screen showed", async (context) => {
   );
   await button("Plompo").click();
   await picture("songs");
-  const { session } = await ada.start(button("Snack Time"));
+  await ada.start(button("Snack Time"));
 
   const { chart } = await createGame({
     game: "rhythm",
@@ -74,7 +72,7 @@ test("Rhythm Tap pays what the screen showed", async (context) => {
   const shown = await ada.facts(RECEIPT);
   await picture("rhythm-receipt");
   assert.deepEqual([shown.Score, shown["Perfect / Good"], shown.Coins], [score, "70 / 0", "+15"]);
-  assert.deepEqual((await logOf(session)).inputs, touches);
+  assert.deepEqual(ada.sent(), touches);
   const ledger = await ada.ledger();
   assert.deepEqual(
     [ledger.coins, ledger.xp - 156, ledger.best_scores["snack-time"]],
@@ -89,7 +87,7 @@ test("Bubble Pop Kitchen pays what the screen showed, through a reload and a los
   const { page, button, pass, text, picture } = bo;
   await button("Bubble Pop").click();
   assert.ok(await button("Level 20").isDisabled());
-  const { session } = await bo.start(page.getByLabel("Level 1", { exact: true }));
+  await bo.start(page.getByLabel("Level 1", { exact: true }));
 
   const plan = (await winningShots(SEED)).slice(1);
   for (const [index, input] of plan.entries()) {
@@ -152,7 +150,10 @@ test("Bubble Pop Kitchen pays what the screen showed, through a reload and a los
     [ledger.coins, ledger.stars],
     [digits(shown.Coins), { 1: stars.replaceAll("☆", "").length }],
   );
-  const second = (await logOf(session)).inputs.slice(-4).map(({ at: _, ...action }) => action);
+  const second = bo
+    .sent()
+    .slice(-4)
+    .map(({ at: _, ...action }) => action);
   assert.deepEqual(second, [
     { do: "swap" },
     { do: "shoot", angle: -20 },
@@ -220,7 +221,7 @@ test("a pause lets go of a held lane, and a song that is quit is settled at once
   const flo = await visit(context, "flo");
   const { page, button, pass } = flo;
   await button("Rhythm Tap").click();
-  const { session } = await flo.start(button("Morning Munch"));
+  await flo.start(button("Morning Munch"));
   await pass(COUNT_IN_MS / 2);
   await flo.picture("count-in");
   await pass(COUNT_IN_MS / 2);
@@ -241,7 +242,7 @@ test("a pause lets go of a held lane, and a song that is quit is settled at once
 
   assert.match(await flo.text(".stamp"), /verified/i);
   await flo.picture("quit-receipt");
-  assert.deepEqual((await logOf(session)).inputs, [
+  assert.deepEqual(flo.sent(), [
     { at: 300, do: "press", lane: 3 },
     { at: 500, do: "release", lane: 3 },
     { at: 2_500, do: "quit" },
@@ -251,8 +252,8 @@ test("a pause lets go of a held lane, and a song that is quit is settled at once
 test("a refusal is shown with its cause", async (context) => {
   const eli = await visit(context, "eli");
   await eli.button("Wind Session").click();
-  await host.umpire("ledger", "freeze", "eli", "--reason", "A test");
+  await eli.elsewhere.start("wind", { watch: "starter" });
   await eli.button("Starter").click();
-  assert.match(await eli.text("dialog"), /frozen/);
+  assert.match(await eli.text("dialog"), /Wind.*\d+ s/);
   await eli.picture("refusal");
 });

@@ -5,15 +5,15 @@ import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { after, type TestContext } from "node:test";
 import { chromium, type Locator } from "playwright-core";
-import type { Player, Started } from "umpire-web";
-import { SEED, throwawayHost } from "./programs.js";
+import { Client, type Input } from "umpire-web";
+import { NOON, SEED, throwawayHost } from "./programs.js";
 
 const onPath = (process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, "chromium"));
 const executablePath = process.env.CHROMIUM ?? onPath.find(existsSync);
 assert.ok(executablePath, "install chromium, or set CHROMIUM to the path of a Chrome");
 
 const PATIENCE_MS = 180_000;
-export const host = await throwawayHost();
+const host = await throwawayHost();
 const browser = await chromium.launch({
   executablePath,
   args: ["--disable-gpu", "--disable-quic"],
@@ -38,10 +38,19 @@ export async function visit(context: TestContext, player: string) {
     await profile.close();
     assert.deepEqual(errors, []);
   });
-  await page.clock.install({ time: Date.UTC(2030, 0, 1, 9) });
-  await page.clock.pauseAt(Date.UTC(2030, 0, 1, 12));
+  await page.clock.install({ time: NOON - 3_600_000 });
+  await page.clock.pauseAt(NOON);
   await page.goto(`${host.url}/?${new URLSearchParams({ player, seed: SEED })}`);
 
+  let sent: Input[] = [];
+  page.on("request", (request) => {
+    if (request.url().endsWith("/v1/replays")) sent = request.postDataJSON()?.inputs ?? sent;
+  });
+  const elsewhere = new Client({
+    ...(await host.login(player)),
+    sandboxNow: () => NOON,
+    timeoutMs: PATIENCE_MS,
+  });
   const button = (name: string) => page.getByRole("button", { name });
   return {
     page,
@@ -49,14 +58,9 @@ export async function visit(context: TestContext, player: string) {
     /** Moves the clock on, and draws one frame. */
     pass: (ms: number) => page.clock.fastForward(ms),
     /** Presses a button that starts a session, and waits for its game to be on show. */
-    async start(control: Locator): Promise<Started> {
-      const answer = page.waitForResponse(
-        (response) =>
-          response.url().endsWith("/v1/sessions") && response.ok() && response.request().method() === "POST",
-      );
+    async start(control: Locator): Promise<void> {
       await control.click();
       await page.locator(".score").waitFor({ state: "attached" });
-      return (await answer).json();
     },
     /** The figures of a receipt or a dialog, by their labels. */
     async facts(within: string): Promise<Record<string, string>> {
@@ -67,8 +71,12 @@ export async function visit(context: TestContext, player: string) {
       );
     },
     text: (selector: string) => page.locator(selector).innerText(),
-    /** What the ledger holds, by the command line and not by the page. */
-    ledger: async (): Promise<Player> => JSON.parse(await host.umpire("ledger", "player", player, "--json")),
+    /** A second device of the same player's. */
+    elsewhere,
+    /** What the ledger holds, asked without the page. */
+    ledger: () => elsewhere.player(),
+    /** The log that the page last sent. */
+    sent: () => sent,
     /** Saves a screenshot, if SCREENSHOTS names a folder. */
     async picture(name: string): Promise<void> {
       if (pictures) await page.screenshot({ path: join(pictures, `${name}.png`), animations: "disabled" });

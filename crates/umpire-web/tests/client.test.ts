@@ -12,10 +12,9 @@ import {
   type WindGame,
 } from "umpire-web";
 import { flawless, tapOut } from "./players.js";
-import { SEED, throwawayHost } from "./programs.js";
+import { NOON, SEED, throwawayHost } from "./programs.js";
 
 const host = await throwawayHost();
-const NOON = Date.UTC(2030, 0, 1, 12);
 const SONG = { song: "morning-munch", pet: "munchlet" } as const;
 
 type Fault = (send: () => Promise<Response>) => Promise<Response>;

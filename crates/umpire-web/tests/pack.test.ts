@@ -7,6 +7,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { promisify } from "node:util";
 import { gzipSync } from "node:zlib";
+import { Client } from "umpire-web";
 import { PACKAGE, ROOT, throwawayHost } from "./programs.js";
 
 const run = promisify(execFile);
@@ -33,7 +34,7 @@ test("packed and installed in an empty project, it runs the manual's example, wi
   const { url, player, token } = await host.login("ada");
   const env = { ...process.env, UMPIRE_URL: url, UMPIRE_TOKEN: token };
   const { stdout } = await run(process.execPath, ["example.mjs"], { cwd, env });
-  const { cash_cents } = JSON.parse(await host.umpire("ledger", "player", player, "--json"));
+  const { cash_cents } = await new Client({ url, player, token }).player();
   assert.ok(cash_cents >= 1_000);
   assert.equal(stdout, `verified: paid ${cash_cents} cents\nverified again, offline\n`);
 

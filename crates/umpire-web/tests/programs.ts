@@ -11,6 +11,7 @@ export const PACKAGE = fileURLToPath(new URL("../../", import.meta.url));
 export const ROOT = join(PACKAGE, "../..");
 export const UMPIRE = process.env.UMPIRE ?? join(ROOT, "target/debug/umpire");
 export const PARITY = process.env.PARITY ?? join(ROOT, "target/debug/examples/parity");
+export const NOON = Date.UTC(2030, 0, 1, 12);
 export const SEED = "7".padStart(64, "0");
 
 /** A service and an arcade that last until the file's tests end, and a folder that does too. */

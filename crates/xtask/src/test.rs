@@ -3,6 +3,7 @@
 use crate::{
     deploy, install,
     shell::{self, cargo},
+    web,
 };
 
 pub(crate) fn run() -> anyhow::Result<()> {
@@ -13,5 +14,6 @@ pub(crate) fn run() -> anyhow::Result<()> {
     shell::run(&mut cargo(&["fmt", "--all", "--check"]))?;
     shell::run(&mut cargo(&["clippy", "--locked", "--workspace", "--all-targets", "--", "-D", "warnings"]))?;
     shell::run(&mut cargo(&["test", "--locked", "--workspace", "--no-fail-fast"]))?;
-    deploy::quick()
+    deploy::quick()?;
+    web::test()
 }
