@@ -12,6 +12,9 @@ use umpire_games::{
 };
 use umpire_protocol::{Refusal, SignalName};
 
+/// A config is recorded as one event, which has to fit in a commit.
+const MOST_IN_LIST: usize = 500;
+
 macro_rules! section {
     ($(#[$doc:meta])* $name:ident { $($(#[$meta:meta])* $field:ident: $type:ty = $default:expr,)+ }) => {
         #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -203,6 +206,17 @@ impl Config {
     pub fn checked(mut self) -> Result<Self, (String, String)> {
         for name in self.food.values_mut().flatten().chain(&mut self.unlocks.watches) {
             *name = name.trim().to_lowercase();
+        }
+        self.wind.watches =
+            self.wind.watches.into_iter().map(|(name, rate)| (name.trim().to_lowercase(), rate)).collect();
+        let lists = self.food.iter().map(|(rarity, list)| (format!("food.{rarity}"), list.len()));
+        let mut lists = lists.chain([
+            ("wind.watches".to_owned(), self.wind.watches.len()),
+            ("unlocks.watches".to_owned(), self.unlocks.watches.len()),
+            ("review.hold".to_owned(), self.review.hold.len()),
+        ]);
+        if let Some((key, length)) = lists.find(|&(_, length)| length > MOST_IN_LIST) {
+            return Err((key, format!("it has {length} names, and {MOST_IN_LIST} is the most")));
         }
         let within = |key: &str, value: i64, low: i64, high: i64| match (low..=high).contains(&value) {
             true => Ok(()),
