@@ -146,7 +146,7 @@ impl Service {
                 name: format!("{}-{}", std::process::id(), hex::encode(random::<8>())),
                 config: (!offline).then(|| options.settings.economy.clone()),
                 replica,
-                took_over: false,
+                took_over: None,
             };
             let read_only = nats.is_none().then(|| may_be_behind(&folder)).flatten();
             shards.push(Shard::spawn(Plan {

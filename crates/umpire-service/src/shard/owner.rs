@@ -59,8 +59,8 @@ pub(crate) struct Tenure {
     /// `None` leaves the config in force as it is.
     pub(crate) config: Option<Config>,
     pub(crate) replica: Option<Box<dyn Replica>>,
-    /// Once true, another's takeover ends the claim for good.
-    pub(crate) took_over: bool,
+    /// The number of its last takeover's commit. Another's after that ends the claim for good.
+    pub(crate) took_over: Option<u64>,
 }
 
 /// An open shard.
@@ -116,7 +116,7 @@ impl<'a> Owner<'a> {
                 if attempt > 0 {
                     replica.ask_for_gap();
                 }
-                let claimant = tenure.took_over.then_some(tenure.name.as_str());
+                let claimant = tenure.took_over.map(|since| (tenure.name.as_str(), since));
                 level(&mut ledger, replica, claimant)?;
                 // So that a lost race doesn't have to fold it all again.
                 ledger.checkpoint()?;
@@ -130,7 +130,7 @@ impl<'a> Owner<'a> {
                 if !tenure.replica.as_deref_mut().map_or(Ok(true), |replica| place(replica, &commit))? {
                     continue;
                 }
-                tenure.took_over = true;
+                tenure.took_over = Some(commit.number());
                 ledger.apply(&[commit])?;
             }
             return Ok(Self { ledger, tenure });
@@ -163,7 +163,7 @@ impl<'a> Owner<'a> {
 }
 
 /// Brings whichever of the log and the replica is behind up to the other, if one is the start of the other.
-fn level(ledger: &mut Ledger, replica: &mut dyn Replica, claimant: Option<&str>) -> Result<(), Halt> {
+fn level(ledger: &mut Ledger, replica: &mut dyn Replica, claimant: Option<(&str, u64)>) -> Result<(), Halt> {
     let last = patiently(replica, |replica| replica.last())?;
     let mut position = check_shared(ledger, replica, last.min(ledger.head().commits))?;
     while position < ledger.head().end {
@@ -180,8 +180,8 @@ fn level(ledger: &mut Ledger, replica: &mut dyn Replica, claimant: Option<&str>)
         if commits.is_empty() {
             return Err(went_back());
         }
-        if let Some(name) = claimant {
-            for commit in &commits {
+        if let Some((name, since)) = claimant {
+            for commit in commits.iter().filter(|commit| commit.number() > since) {
                 if commit
                     .records()?
                     .iter()
