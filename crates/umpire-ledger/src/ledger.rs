@@ -65,8 +65,8 @@ impl Ledger {
             return Err(first_loss(&log, genesis, head));
         }
         while head.end < end {
-            if matches!(log.find(head.end, head.events + 1)?, Found::Part { end: torn_end } if end < torn_end)
-            {
+            // A crash leaves whole chunks, and nothing after them. Anything else is damage, and must not be cut.
+            if matches!(log.find(head.end, head.events + 1)?, Found::Part { stop } if stop == end) {
                 log.cut(head.end, end)?;
                 log.0.sync()?;
                 break;
@@ -182,6 +182,9 @@ impl Ledger {
         self.changing(|ledger| {
             let position = ledger.draft.next_position();
             let stored = Stored { position, links: ledger.views.fold(position, &record)?, record };
+            if stored.links.player.max(stored.links.entry) >= position {
+                return Err(Error::bad_projection("it has seen events that the log lacks"));
+            }
             ledger.draft.push(&stored);
             if ledger.prepared.is_some() || !ledger.has_room(1) {
                 return Err(Error::Unusable(

@@ -20,9 +20,9 @@ pub(crate) struct Log(pub(crate) Arc<dyn Store>);
 pub(crate) enum Found {
     Commit(Commit),
     Nothing,
-    /// The first chunks of a commit that ends at this position.
+    /// The first bytes of a commit, which stop at this position.
     Part {
-        end: u64,
+        stop: u64,
     },
 }
 
@@ -64,7 +64,7 @@ impl Log {
         if self.fill(start, &mut bytes, length)? {
             return Commit::parse(bytes).map(Found::Commit);
         }
-        Ok(Found::Part { end: start + (length as u64).next_multiple_of(CHUNK) })
+        Ok(Found::Part { stop: start + bytes.len() as u64 })
     }
 
     /// The commit at `start`, which must be there.
