@@ -1,0 +1,80 @@
+//! Commands, from as little as a test cares to say.
+
+use serde_json::{Value, from_value, json};
+use umpire_economy::{Command, Correction, RequestKey, Settle, StartCommand, TransferKind, event::Note};
+use umpire_games::{
+    Action, GameKind, Seed, Setup,
+    bubble::BubbleSetup,
+    rhythm::{Pet, RhythmSetup, Song},
+    wind::WindSetup,
+};
+use umpire_protocol::{Claim, Instant, PackedLog, SessionId, Signal, SignalName, Verdict};
+
+fn setup(game: GameKind) -> Setup {
+    match game {
+        GameKind::Rhythm => Setup::Rhythm(RhythmSetup::new(Song::SnackTime, Pet::Grib)),
+        GameKind::Bubble => Setup::Bubble(BubbleSetup::new(1)),
+        _ => Setup::Wind(WindSetup::new("starter")),
+    }
+}
+
+pub(crate) fn start(request_id: &str, game: GameKind) -> Command {
+    let (request, setup) = (RequestKey::new(request_id, &game).unwrap(), setup(game));
+    Command::Start(StartCommand {
+        request,
+        rules: 1,
+        setup,
+        seed: Seed([1; 32]),
+        ticket_key: 1,
+        client: None,
+    })
+}
+
+/// A verified play that earns a reward.
+pub(crate) fn win(session: SessionId, game: GameKind, started_at: Instant) -> Settle {
+    let outcome = match game {
+        GameKind::Rhythm => {
+            json!({"end": "completed", "score": 900, "max_combo": 70, "perfect": 70, "good": 0,
+            "ok": 0, "miss": 0, "stray": 0, "tier": "rainbow"})
+        }
+        GameKind::Bubble => {
+            json!({"score": 900, "attempts": [{"level": 1, "end": "won", "score": 900, "shots": 4, "stars": 2}]})
+        }
+        _ => json!({"end": "complete", "score": 5, "rounds": 5}),
+    };
+    Settle {
+        session,
+        setup: setup(game),
+        started_at,
+        inputs: PackedLog::pack(&[
+            Action::Press { lane: 2 }.at(1_203),
+            Action::Shoot { angle: -45 }.at(2_000),
+        ]),
+        claim: Some(Claim::new(900)),
+        hidden_seed: Seed::from_number(session.ordinal),
+        verdict: Verdict::verified(from_value(outcome).unwrap()),
+    }
+}
+
+pub(crate) fn transfer(kind: TransferKind, request_id: &str, mut fields: Value) -> Command {
+    fields["request_id"] = request_id.into();
+    fields.as_object_mut().unwrap().entry("reason").or_insert("a test".into());
+    Command::Transfer { kind, transfer: from_value(fields).unwrap(), by: "backend".to_owned() }
+}
+
+pub(crate) fn grant(request_id: &str, fields: Value) -> Command {
+    transfer(TransferKind::Grant, request_id, fields)
+}
+
+pub(crate) fn note() -> Note {
+    Note { by: "support".to_owned(), reason: "a test".to_owned() }
+}
+
+pub(crate) fn correct(session: SessionId, correction: Correction) -> Command {
+    Command::Correct { session, correction, note: note() }
+}
+
+pub(crate) fn flag(session: SessionId) -> Command {
+    let signal = Signal::new(SignalName::SteadyTiming, "too steady".to_owned(), &[("spread_ms", 0.5)]);
+    Command::Flag { session, signal, note: note() }
+}

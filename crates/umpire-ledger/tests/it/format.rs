@@ -1,0 +1,103 @@
+//! Format 1, pinned. The files in tests/format-1 were written by its first release, and must never change.
+
+use std::{collections::BTreeSet, fs};
+
+use serde_json::json;
+use tempfile::TempDir;
+use umpire_economy::{Command, Correction, Event, TransferKind};
+use umpire_games::{GameKind, wind::Choice};
+use umpire_ledger::{Commit, Folder, Record, Tuning, backup::Reader};
+use umpire_protocol::{Reason, binary};
+
+use crate::{
+    backup::{back_up, restore},
+    commands::{correct, flag, grant, note, start, transfer, win},
+    shard::{IDENTITY, NOON, Shard, assert_fails, chunk_key, commits, edit, player, records},
+};
+
+const BACKUP: &[u8] = include_bytes!("../format-1/ledger.backup");
+/// Each of its records as hex, a space, and JSON.
+const RECORDS: &str = include_str!("../format-1/records.txt");
+
+fn line(record: &Record) -> String {
+    format!("{} {}", hex::encode(binary::encode(record)), serde_json::to_string(record).unwrap())
+}
+
+/// A short life with every kind of event in it.
+fn every_kind() -> Shard {
+    let mut shard = Shard::new(Tuning::default());
+    shard.ledger.record(NOON, None, Event::TookOver { owner: "first".to_owned() }).unwrap();
+    let undecodable = Event::Undecodable { detail: "not a replay".to_owned(), size: 1, hex: "ff".to_owned() };
+    shard.ledger.record(NOON, None, undecodable).unwrap();
+    let gifts =
+        json!({"xp": 156, "food": {"apple": 2}, "stars": {"2": 3}, "pets": ["luxe"], "watches": ["classic"]});
+    shard.execute("ann", grant("import", gifts));
+    shard.execute("ann", transfer(TransferKind::Spend, "snack", json!({"energy": 5, "food": {"apple": 1}})));
+    let [rhythm, bubble, wind] = [GameKind::Rhythm, GameKind::Bubble, GameKind::Wind]
+        .map(|game| win(shard.execute("ann", start(game.name(), game)).unwrap(), game, NOON));
+    shard.commit();
+
+    shard.now += 60_000;
+    let (song, board) = (rhythm.session, bubble.session);
+    let mut rejected = bubble;
+    rejected.verdict = rejected.verdict.rejected(Reason::TooEarly, "too soon".to_owned());
+    for command in [
+        Command::Move { session: wind.session, choices: vec![Choice::Steady, Choice::Push], played: 2 },
+        Command::Settle(wind),
+        Command::Settle(rhythm),
+        Command::Settle(rejected),
+        flag(song),
+        correct(song, Correction::Reject),
+        correct(song, Correction::Reinstate),
+        correct(board, Correction::Refund),
+        Command::Freeze { frozen: true, note: note() },
+        correct(board, Correction::Accept),
+        Command::Freeze { frozen: false, note: note() },
+    ] {
+        shard.execute("ann", command);
+    }
+    shard.commit();
+    shard
+}
+
+#[test]
+fn this_build_writes_the_pinned_bytes_for_every_kind_of_event() {
+    let shard = every_kind();
+    let records = records(&shard.ledger);
+    assert_eq!(records.iter().map(line).collect::<Vec<_>>(), RECORDS.lines().collect::<Vec<_>>());
+    assert!(back_up(&IDENTITY, &[commits(&shard.ledger)]) == BACKUP);
+
+    let kinds: BTreeSet<_> = records.iter().map(|record| record.event.kind()).collect();
+    let schema = schemars::schema_for!(Event);
+    assert_eq!(kinds.len(), schema.get("oneOf").unwrap().as_array().unwrap().len());
+    for record in &records {
+        assert_eq!(serde_json::to_value(record).unwrap()["kind"], record.event.kind());
+    }
+}
+
+#[test]
+fn this_build_restores_the_pinned_backup() {
+    let dir = TempDir::new().unwrap();
+    restore(BACKUP, &dir, None).unwrap();
+    let mut shard = Shard::open(dir, Tuning::default());
+    assert!(records(&shard.ledger).iter().map(line).eq(RECORDS.lines()));
+    let ann = shard.ledger.answer(&player("ann"), NOON + 60_000).unwrap();
+    assert_eq!((ann.coins, ann.cash_cents, ann.xp, ann.level, ann.energy), (15, 1_500, 166, 5, 45));
+    assert_eq!(shard.audit().faults, []);
+}
+
+#[test]
+fn a_newer_format_is_refused_by_name() {
+    let newer = "has format version 2, and this build of Umpire reads version 1";
+    assert_fails(Reader::new(&b"UMPB\x02"[..]), &format!("this backup {newer}"));
+
+    let mut shard = Shard::new(Tuning::default());
+    let mut commit = commits(&shard.ledger)[0].bytes().to_vec();
+    commit[0] = 2;
+    assert_fails(Commit::parse(commit), newer);
+    edit(&shard.stores.log, &chunk_key(0), |commit| commit[0] = 2);
+    assert_fails(shard.restart(), &format!("the commit at event 1 {newer}"));
+
+    fs::write(shard.dir.path().join("ledger.json"), r#"{"format": 2}"#).unwrap();
+    assert_fails(Folder::new(shard.dir.path()).identity(), &format!("ledger.json {newer}"));
+}

@@ -1,0 +1,11 @@
+//! The ledger on real sled.
+
+mod audit;
+mod backup;
+mod commands;
+mod format;
+mod lookups;
+mod opening;
+mod properties;
+mod shard;
+mod sizes;
