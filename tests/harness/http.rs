@@ -108,6 +108,14 @@ impl Answer {
         self.json()
     }
 
+    /// Expects a 503 that says when to try again, and returns its `detail`.
+    #[track_caller]
+    pub(crate) fn unavailable(&self) -> String {
+        let detail = self.refused(503, "unavailable");
+        assert!(self.header("retry-after").is_some_and(|seconds| seconds.parse::<u32>().unwrap() >= 1));
+        detail
+    }
+
     /// Expects problem JSON with this status and code, and returns its `detail`.
     #[track_caller]
     pub(crate) fn refused(&self, status: u16, code: &str) -> String {

@@ -5,13 +5,16 @@
 
 pub(crate) mod cli;
 mod http;
+mod inspect;
 mod nats;
 mod player;
 mod process;
 mod server;
 mod site;
+mod streams;
 
 use std::{
+    sync::Barrier,
     thread,
     time::{Duration, Instant},
 };
@@ -21,6 +24,7 @@ pub(crate) use nats::Nats;
 pub(crate) use player::Player;
 pub(crate) use server::Server;
 pub(crate) use site::{Mode, Site};
+pub(crate) use streams::Streams;
 
 pub(crate) const PATIENCE: Duration = Duration::from_secs(120);
 
@@ -40,4 +44,24 @@ pub(crate) fn eventually<T>(mut attempt: impl FnMut() -> Result<T, String>) -> T
 #[track_caller]
 pub(crate) fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
     eventually(|| holds().then_some(()).ok_or_else(|| what.to_owned()));
+}
+
+/// Runs `job` on `count` threads that set off together, and returns what each gave.
+pub(crate) fn at_once<T: Send>(count: usize, job: impl Fn(usize) -> T + Sync) -> Vec<T> {
+    let (gate, job) = (&Barrier::new(count), &job);
+    thread::scope(|scope| {
+        let run = |index| {
+            scope.spawn(move || {
+                gate.wait();
+                job(index)
+            })
+        };
+        let threads: Vec<_> = (0..count).map(run).collect();
+        threads.into_iter().map(|thread| thread.join().unwrap()).collect()
+    })
+}
+
+#[track_caller]
+pub(crate) fn assert_has(text: &str, part: &str) {
+    assert!(text.contains(part), "no {part:?} in: {text}");
 }

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use umpire_bots::Skill;
 use umpire_protocol::{Submission, api::StartAnswer};
 
-use super::{Answer, Client};
+use super::{Answer, Client, eventually};
 
 #[derive(Clone)]
 pub(crate) struct Player {
@@ -65,6 +65,36 @@ impl Player {
     #[track_caller]
     pub(crate) fn submit(&self, submission: &Submission) -> Answer {
         self.client.send("POST", "/v1/replays", &submission.to_compact())
+    }
+
+    /// Submits until the answer is that the replay is queued.
+    #[track_caller]
+    pub(crate) fn queue(&self, submission: &Submission) {
+        let answer =
+            eventually(|| match self.client.once("POST", "/v1/replays", &submission.to_compact())? {
+                answer if answer.status == 503 => Err(answer.text()),
+                answer => Ok(answer),
+            });
+        assert_eq!((answer.status, &answer.json()["status"]), (202, &json!("queued")));
+    }
+
+    #[track_caller]
+    pub(crate) fn session(&self, start: &StartAnswer) -> Value {
+        self.client.get(&format!("/v1/sessions/{}", start.session)).ok()
+    }
+
+    /// Waits for a session to be settled, without sending its replay again.
+    #[track_caller]
+    pub(crate) fn receipt(&self, start: &StartAnswer) -> Value {
+        eventually(|| match self.session(start) {
+            session if session["payment"].is_null() => Err(session.to_string()),
+            receipt => Ok(receipt),
+        })
+    }
+
+    #[track_caller]
+    pub(crate) fn commit(&self, start: &StartAnswer, choices: &[&str]) -> Answer {
+        self.client.post(&format!("/v1/sessions/{}/moves", start.session), &json!({"choices": choices}))
     }
 
     /// Submits, and returns the receipt.

@@ -1,3 +1,25 @@
 //! The running service, over HTTP.
 
+mod access;
+mod bad_input;
+mod config;
+mod connections;
+mod cors;
+mod demo;
+#[cfg(target_os = "linux")]
+mod disk;
 mod durability;
+mod field_cases;
+mod idempotency;
+mod keys;
+#[cfg(target_os = "linux")]
+mod limits;
+mod monitoring;
+mod nats_security;
+mod player_ids;
+mod queue;
+mod replication;
+mod sandbox;
+mod schemas;
+mod tokens;
+mod wind;

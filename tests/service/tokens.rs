@@ -1,0 +1,89 @@
+//! Bearer tokens, signed as a studio's own login would sign them.
+
+use jsonwebtoken::{Algorithm, EncodingKey, Header};
+use serde_json::{Value, json};
+use umpire_service::Role;
+
+use crate::harness::{Mode, Site, assert_has};
+
+fn sign(algorithm: Algorithm, kid: Option<&str>, secret: &Value, claims: &Value) -> String {
+    let header = Header { kid: kid.map(str::to_owned), ..Header::new(algorithm) };
+    jsonwebtoken::encode(&header, claims, &EncodingKey::from_secret(secret.as_str().unwrap().as_bytes()))
+        .unwrap()
+}
+
+#[test]
+fn a_studios_token_is_taken_and_each_kind_of_bad_one_is_refused_by_cause() {
+    let site = Site::new(Mode::Alone).start();
+    let keys =
+        serde_json::from_str::<Value>(&site.folder.read("data/keys.json")).unwrap()["generations"][0].take();
+    let (secret, now) = (&keys["token_secret"], umpire_service::now() / 1_000);
+    let claims =
+        json!({"sub": "ada", "role": "player", "aud": "umpire", "exp": now + 3_600, "iss": "studio"});
+    let with = |name: &str, value: Value| {
+        let mut claims = claims.clone();
+        claims[name] = value;
+        claims.as_object_mut().unwrap().retain(|_, value| !value.is_null());
+        sign(Algorithm::HS256, Some("1"), secret, &claims)
+    };
+    // The sandbox clock is long before any `exp` here, and must not count.
+    let client = site.servers[0].client().at(0);
+    let good = with("iat", now.into());
+    for token in [&good, &with("aud", json!(["shop", "umpire"])), &with("exp", json!(now as f64 + 3_600.5))] {
+        assert_eq!(client.bearing(token).get("/v1/me").ok()["player"], "ada");
+    }
+    client.with_header("authorization", &format!("bearer {good}")).get("/v1/me").ok();
+
+    let (parts, admin): (Vec<_>, _) = (good.split('.').collect(), with("role", json!("admin")));
+    // {"alg":"none","kid":"1"}
+    let unsigned = format!("eyJhbGciOiJub25lIiwia2lkIjoiMSJ9.{}.", parts[1]);
+    let other = Site::new(Mode::Alone);
+    let other = other.run(&["token", "--data", "data", "--player", "ada"]).exits(0).out;
+    let bad = [
+        ("nonsense".to_owned(), "not a JWT"),
+        (unsigned, "HS256"),
+        (sign(Algorithm::HS512, Some("1"), secret, &claims), "HS256"),
+        (sign(Algorithm::HS256, None, secret, &claims), "`kid`"),
+        (sign(Algorithm::HS256, Some("2"), secret, &claims), "`kid`"),
+        (sign(Algorithm::HS256, Some("1"), &keys["ticket_secret"], &claims), "signature"),
+        (other.trim().to_owned(), "signature"),
+        (format!("{}.{}.{}", parts[0], admin.split('.').nth(1).unwrap(), parts[2]), "signature"),
+        (format!("{}.{}.", parts[0], parts[1]), "signature"),
+        (with("exp", json!(now - 5)), "expired"),
+        (with("exp", Value::Null), "`exp`"),
+        (with("nbf", json!(now + 3_000)), "not valid yet"),
+        (with("aud", json!("shop")), "`aud`"),
+        (with("aud", Value::Null), "`aud`"),
+        (with("sub", Value::Null), "`sub`"),
+        (with("sub", json!("")), "1 to 128 bytes"),
+        (with("sub", json!("a\nb")), "control character"),
+        (with("role", Value::Null), "`role`"),
+        (with("role", json!("root")), "unknown role"),
+    ];
+    for (token, cause) in bad {
+        let answer = client.bearing(&token).get("/v1/me");
+        assert_has(&answer.refused(401, "unauthorized"), cause);
+        assert_eq!(answer.header("www-authenticate"), Some("Bearer"));
+    }
+    for client in [client.with_header("authorization", &format!("Basic {good}")), client] {
+        assert_has(
+            &client.get(&format!("/v1/me?access_token={good}")).refused(401, "unauthorized"),
+            "Bearer",
+        );
+    }
+}
+
+#[test]
+fn the_token_command_works_before_the_first_start_and_while_serving() {
+    let site = Site::new(Mode::Alone);
+    let token = |site: &Site, who: &[&str]| site.run(&[&["token", "--data", "data"], who].concat());
+    let early = token(&site, &["--player", "ada"]).exits(0).out;
+    let site = site.start();
+    let client = site.servers[0].client();
+    client.bearing(early.trim()).get("/v1/me").ok();
+    for role in [Role::Support, Role::Backend, Role::Admin] {
+        let staff = token(&site, &["--staff", "sam", "--role", role.name()]).exits(0).out;
+        assert_has(&client.bearing(staff.trim()).get("/v1/me").refused(403, "forbidden"), role.name());
+    }
+    token(&site, &["--staff", "sam", "--role", "player"]).exits(2).complains("--player");
+}
