@@ -258,7 +258,7 @@ impl Keyring {
     /// The keys, read again first if they lack a generation that a rotation may just have made.
     pub(crate) fn with_generation(&self, id: u32) -> Arc<Keys> {
         let keys = self.get();
-        if keys.generation(id).is_some() || id != keys.active.wrapping_add(1) {
+        if keys.generation(id).is_some() || id < keys.active {
             return keys;
         }
         self.reload();
