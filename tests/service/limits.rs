@@ -9,7 +9,8 @@ use crate::harness::{Mode, Site, assert_has, at_once};
 fn capped(mode: Mode, config: &str) -> Site {
     let mut site = Site::new(mode).config(config);
     let mut server = site.server("data");
-    server.run_under(&["sh", "-c", r#"ulimit -v 262144 && exec "$0" "$@""#]);
+    // Each thread's stack counts, and by default there is one for each of this machine's cores.
+    server.run_under(&["sh", "-c", r#"ulimit -v 262144 && TOKIO_WORKER_THREADS=4 exec "$0" "$@""#]);
     site.servers.push(server.start());
     site
 }

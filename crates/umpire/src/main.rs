@@ -1,5 +1,7 @@
 //! The command line.
 
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod address_space;
 mod client;
 mod demo;
 mod embedded;
@@ -43,6 +45,8 @@ enum Command {
 }
 
 fn main() -> ExitCode {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    address_space::fit();
     let Cli { json, command } = Cli::parse();
     exit::status(run(command, json))
 }
