@@ -73,7 +73,7 @@ fn forked_chains_stop_the_shard_and_neither_is_overwritten() {
     site.restart();
     site.stop();
 
-    let over_nats = std::mem::replace(&mut site.servers, vec![]);
+    let over_nats = std::mem::take(&mut site.servers);
     site.servers = vec![alone(&site).start()];
     assert_eq!(coins(&site, "on disk", 10), 11);
     site.stop();
