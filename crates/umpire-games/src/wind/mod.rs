@@ -21,7 +21,9 @@ pub struct WindSetup {
 impl WindSetup {
     /// The setup for a watch, whose name is kept in lower case.
     pub fn new(watch: &str) -> Self {
-        Self { watch: watch.trim().to_lowercase() }
+        // In WebAssembly the name decides nothing, so Unicode's tables of case aren't worth downloading.
+        let lower = if cfg!(target_family = "wasm") { str::to_ascii_lowercase } else { str::to_lowercase };
+        Self { watch: lower(watch.trim()) }
     }
 }
 
