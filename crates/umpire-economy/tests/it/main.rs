@@ -1,0 +1,10 @@
+//! The economy's rules, each as given, when, then.
+
+mod config;
+mod correcting;
+mod paying;
+mod starting;
+mod story;
+mod transfers;
+mod unlocking;
+mod wind;
