@@ -4,6 +4,8 @@ mod commands;
 mod jobs;
 pub(crate) mod owner;
 mod queries;
+#[cfg(test)]
+mod simulation;
 mod writer;
 
 use std::{

@@ -1,0 +1,159 @@
+//! What clients ask, what they were told, and the invariants that relate that to the log.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use serde_json::{from_value, json};
+use umpire_economy::{Command, Event, RequestKey, Settle, StartCommand, TransferKind};
+use umpire_games::{Outcome, Seed, Setup, Stream, bubble::BubbleSetup};
+use umpire_ledger::{Error, Ledger, Record};
+use umpire_protocol::{Instant, PackedLog, PlayerId, SessionId, Verdict, api::Transfer};
+
+pub(super) const NOW: Instant = 1_800_000_000_000;
+const SETUP: Setup = Setup::Bubble(BubbleSetup::new(1));
+const PLAYERS: [&str; 2] = ["ann", "bob"];
+const GRANT_COINS: u64 = 1_000;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Ask {
+    Start(u8),
+    Settle(SessionId),
+    Grant(u8),
+}
+
+/// A player's name, and what they ask.
+pub(super) type Request = (&'static str, Ask);
+
+/// What a request was answered with.
+#[derive(Debug, Clone, PartialEq)]
+pub(super) struct Told {
+    entry: SessionId,
+    /// Its records, unless it was taken for a repeat.
+    records: Vec<Record>,
+}
+
+pub(super) struct Clients {
+    /// A request stays here until it is answered.
+    waiting: VecDeque<Request>,
+    told: Vec<(Request, Told)>,
+    won: Outcome,
+    chance: Stream,
+}
+
+impl Clients {
+    /// Ann starts one session more than a day rewards.
+    pub(super) fn new(seed: u64) -> Self {
+        let mut chance = Stream::new(&Seed::from_number(seed), "clients");
+        let mut waiting = VecDeque::new();
+        let anns = (0..4).map(|id| ("ann", Ask::Start(id)));
+        for request in anns.chain([("ann", Ask::Grant(0)), ("bob", Ask::Start(0)), ("bob", Ask::Grant(0))]) {
+            waiting.insert(chance.below(waiting.len() as u32 + 1) as usize, request);
+        }
+        let attempt = json!({"level": 1, "end": "won", "score": 9, "shots": 4, "stars": 1});
+        let won = from_value(json!({"score": 9, "attempts": [attempt]})).unwrap();
+        Self { waiting, told: Vec::new(), won, chance }
+    }
+
+    pub(super) fn answered(&self) -> usize {
+        self.told.len()
+    }
+
+    pub(super) fn are_done(&self) -> bool {
+        self.waiting.is_empty()
+    }
+
+    /// The next few requests, and at times a copy of one, as from a client that missed its answer.
+    pub(super) fn next_batch(&mut self) -> Vec<Request> {
+        let mut batch: Vec<_> =
+            self.waiting.iter().copied().take(1 + self.chance.below(4) as usize).collect();
+        let copies: Vec<_> = batch.iter().copied().chain(self.repeat()).collect();
+        batch.extend(self.chance.chance(50).then(|| *self.chance.pick(&copies)));
+        batch
+    }
+
+    /// A request that was answered before, which needs no write.
+    pub(super) fn repeat(&mut self) -> Option<Request> {
+        (!self.told.is_empty()).then(|| self.chance.pick(&self.told).0)
+    }
+
+    pub(super) fn execute(&mut self, ledger: &mut Ledger, (name, ask): Request) -> Result<Told, Error> {
+        let command = match ask {
+            Ask::Start(id) => {
+                let (request, seed) = (RequestKey::new(&id.to_string(), &())?, Seed([id; 32]));
+                Command::Start(StartCommand {
+                    request,
+                    rules: 1,
+                    setup: SETUP,
+                    seed,
+                    ticket_key: 1,
+                    client: None,
+                })
+            }
+            Ask::Settle(session) => Command::Settle(Settle {
+                session,
+                setup: SETUP,
+                started_at: NOW,
+                inputs: PackedLog::pack(&[]),
+                claim: None,
+                hidden_seed: Seed([0; 32]),
+                verdict: Verdict::verified(self.won.clone()),
+            }),
+            Ask::Grant(id) => {
+                // Ann's is long enough to spread its commit over two chunks, so that it can be torn.
+                let (request_id, reason) =
+                    (id.to_string(), if name == "ann" { "🎲" } else { "x" }.repeat(1_000));
+                let transfer =
+                    Transfer { request_id, reason, coins: Some(GRANT_COINS), ..Transfer::default() };
+                Command::Transfer { kind: TransferKind::Grant, transfer, by: "backend".to_owned() }
+            }
+        };
+        let executed = ledger.execute(&name.parse()?, NOW, self.chance.word(), command)?;
+        Ok(Told { entry: executed.entry.expect("each of these has an entry"), records: executed.records })
+    }
+
+    pub(super) fn hear(&mut self, request: Request, told: Told) -> Result<(), String> {
+        self.waiting.retain(|&waiting| waiting != request);
+        match (self.told.iter().find(|(earlier, _)| *earlier == request), request) {
+            (Some((_, first)), _) if first.entry != told.entry || !told.records.is_empty() => {
+                return Err(format!("{request:?} was carried out twice"));
+            }
+            (None, (name, Ask::Start(_))) => self.waiting.push_back((name, Ask::Settle(told.entry))),
+            _ => {}
+        }
+        self.told.push((request, told));
+        Ok(())
+    }
+
+    /// Compares the final ledger and its `log` with what clients asked for and were told.
+    pub(super) fn check(&self, ledger: &mut Ledger, log: &[Record]) -> Result<(), String> {
+        for (request, told) in &self.told {
+            let kept = |record: &Record| log.get(record.seq as usize - 1) == Some(record);
+            if !told.records.iter().all(kept) || log.iter().all(|it| it.event.entry() != Some(told.entry)) {
+                return Err(format!("the answered {request:?} was lost"));
+            }
+        }
+        let mut counts = BTreeMap::<_, usize>::new();
+        for Record { player, event, .. } in log {
+            if let (
+                Some(player),
+                Event::Started(_) | Event::Settled(_) | Event::Paid { .. } | Event::Granted(_),
+            ) = (player, event)
+            {
+                *counts.entry((player.as_str(), event.kind())).or_default() += 1;
+            }
+        }
+        // A win pays 5 coins, the first clear 5 more, and a day rewards three plays. The first start is free.
+        let due = [([4, 4, 3, 1], 20, 20), ([1, 1, 1, 1], 10, 50)];
+        for (name, (events, won, energy)) in PLAYERS.into_iter().zip(due) {
+            let found = ["started", "settled", "paid", "granted"]
+                .map(|kind| counts.remove(&(name, kind)).unwrap_or(0));
+            let player: PlayerId = name.parse().unwrap();
+            let answer = ledger.answer(&player, NOW).map_err(|error| error.to_string())?;
+            let (found, due) =
+                ((found, answer.coins, answer.energy), (events, GRANT_COINS as i64 + won, energy));
+            if found != due {
+                return Err(format!("{name}'s events, coins and energy are {found:?}, not {due:?}"));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,66 @@
+//! A seeded simulation of the commit path. docs/storage.md says what it does and doesn't show.
+//!
+//! A script of client requests and mishaps is run once to count its steps: every read, write and sync of a store,
+//! and every exchange with the replica. It is then run again with each step failing in each way, and with seeded
+//! faults after that one, so that recovery is interrupted too.
+
+mod clients;
+mod disk;
+mod faults;
+mod stream;
+mod world;
+
+use faults::{Flaw, Plan, Trouble};
+use world::{Mishap, Script, World};
+
+/// Each seed's script is run with every one of these: whether there is a replica, and what happens midway.
+const SETTINGS: [(bool, Mishap); 7] = [
+    (false, Mishap::PowerCut),
+    (false, Mishap::Kill),
+    (true, Mishap::PowerCut),
+    (true, Mishap::DiskLost),
+    (true, Mishap::DiskLostUnderfoot),
+    (true, Mishap::ReplicaLost),
+    (true, Mishap::SecondOwner),
+];
+
+/// Returns how many schedules were run, or the first broken invariant and the schedule that broke it.
+fn explore(seed: u64, (replicated, mishap): (bool, Mishap), flaw: Option<Flaw>) -> Result<usize, String> {
+    let script = Script { seed, replicated, mishap };
+    let run = |first| {
+        World::run(script, Plan::new(seed, first, flaw))
+            .map_err(|problem| format!("{problem}, in {script:?} with {first:?}"))
+    };
+    let steps = run(None)?;
+    let faults: Vec<_> = (0..steps).flat_map(|step| Trouble::ALL.map(|trouble| (step, trouble))).collect();
+    faults.iter().try_for_each(|&fault| run(Some(fault)).map(drop))?;
+    Ok(1 + faults.len())
+}
+
+#[test]
+fn nothing_is_lost_or_paid_twice_whichever_step_fails() {
+    let wanted = std::env::var("UMPIRE_SCHEDULES").map_or(10_000, |count| count.parse().unwrap());
+    let (mut seed, mut schedules) = (0, 0);
+    while schedules < wanted {
+        schedules += std::thread::scope(|scope| {
+            let runs = SETTINGS.map(|setting| scope.spawn(move || explore(seed, setting, None).unwrap()));
+            runs.into_iter().map(|run| run.join().unwrap()).sum::<usize>()
+        });
+        seed += 1;
+    }
+    println!("{schedules} schedules from {seed} seeds");
+}
+
+#[test]
+fn each_deliberate_break_is_caught() {
+    for (flaw, setting) in [
+        (Flaw::LogNeverSyncs, (false, Mishap::PowerCut)),
+        (Flaw::ViewsLosePages, (false, Mishap::Kill)),
+        (Flaw::NoFence, (true, Mishap::SecondOwner)),
+        (Flaw::StaleLast, (true, Mishap::SecondOwner)),
+        (Flaw::AnswersEarly, (true, Mishap::DiskLost)),
+    ] {
+        let problem = (0..3).find_map(|seed| explore(seed, setting, Some(flaw)).err());
+        println!("{flaw:?}: {}", problem.unwrap_or_else(|| panic!("{flaw:?} went unnoticed")));
+    }
+}
