@@ -25,6 +25,7 @@ pub struct StartRequest {
     pub setup: Option<SetupFields>,
     /// The rules version that the client plays: 1 if absent.
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(range(min = 1))]
     pub rules: Option<u32>,
     /// The client's build, recorded for support.
     #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -44,6 +44,7 @@ pub struct DryRun {
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize, JsonSchema, Encode, Decode)]
 pub struct PlayerQuery {
     /// For staff: the player by the events dated up to this instant.
+    #[schemars(range(min = 0, max = umpire_protocol::LAST_INSTANT))]
     pub at: Option<Instant>,
     /// Refuse with `not_found` a player who has no events, in place of showing a new player.
     #[serde(default)]
