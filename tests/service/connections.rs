@@ -81,6 +81,23 @@ fn a_connection_past_the_limit_gets_503_until_another_closes() {
 }
 
 #[test]
+fn idle_connections_leave_the_shard_its_open_files() {
+    let mut site = Site::new(Mode::Alone).config("[http]\ntimeout_seconds = 600");
+    let mut server = site.server("data");
+    server.run_under(&["sh", "-c", r#"ulimit -n 100 && exec "$0" "$@""#]);
+    site.servers.push(server.start());
+    site.servers[0].waits_to_log("the limit on open files");
+    let body = r#"{"request_id": "a", "game": "bubble"}"#;
+    let mut first =
+        connect(&site, &post(&site, body.len() as u64).replace("host:", "connection: close\r\nhost:"));
+
+    let mut idle: Vec<_> = (0..120).map(|_| connect(&site, "")).collect();
+    assert!(!last_words(idle.pop().unwrap()).contains("200 OK"));
+    first.write_all(body.as_bytes()).unwrap();
+    assert_has(&last_words(first), "200 OK");
+}
+
+#[test]
 fn a_shutdown_finishes_the_request_in_hand() {
     let mut site = Site::new(Mode::Alone).config("[http]\ntimeout_seconds = 600").start();
     let body = r#"{"request_id": "a", "game": "bubble"}"#;

@@ -108,6 +108,8 @@ fn a_process_that_disagrees_refuses_to_start() {
     site.run(&["keys", "list", "--keys", "other-keys.json"]).exits(0);
     alone(&site).with(&["--keys", "other-keys.json"]).refuses_to_start("but the keys are for ledger");
     site.server("data").refuses_to_start("in use by another process");
+    let keyless = ["--nats", &nats, "--data", "keyless", "--roles", "gateway"];
+    Server::new(site.folder.path(""), &keyless).start().waits_to_log("this begins a new ledger");
     assert_eq!(site.heads(), heads);
 
     let queue = Names(site.keys().ledger()).replays(1).0;

@@ -9,6 +9,7 @@ mod keys;
 mod message;
 mod metrics;
 mod nats;
+mod open_files;
 mod router;
 mod running;
 mod service;

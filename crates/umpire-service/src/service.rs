@@ -17,6 +17,7 @@ use crate::{
     keys::Keyring,
     metrics::Metrics,
     nats::{self, EventsStream, Nats, Submitter},
+    open_files::{self, Room},
     router::Router,
     running::Notice,
     shard::{
@@ -120,7 +121,7 @@ impl Service {
         let keys_path = options.keys.clone().unwrap_or_else(|| options.data.join(KEYS_FILE));
         let keys = match stored {
             Some(stored) if offline => KeyFile::fresh(stored.ledger),
-            _ => load_keys(&keys_path, stored.as_ref())?,
+            _ => load_keys(&keys_path, stored.as_ref(), &options)?,
         };
         let keyring = Arc::new(Keyring::new(&keys, (!offline).then(|| keys_path.clone())));
         let nats = match &options.mode {
@@ -131,6 +132,7 @@ impl Service {
         };
         let (identity, numbers) = agree(&options, &folder, stored, &keys, nats.as_ref()).await?;
 
+        let room = open_files::make_room(options.settings.limits.connections, numbers.len());
         let metrics = Arc::new(Metrics::new());
         let mut shards = Vec::new();
         for (number, folder) in lock_shards(&folder, &numbers, &options.mode).await? {
@@ -170,7 +172,7 @@ impl Service {
             background,
             notice: None,
         };
-        let started = service.open_up(&options, listener, keyring, metrics).await.and_then(|()| {
+        let started = service.open_up(&options, listener, room, keyring, metrics).await.and_then(|()| {
             let serves_staff = !offline && (options.has(Duty::Gateway) || options.has(Duty::Ledger));
             let running = Running {
                 url: format!("http://{}", reachable(address)),
@@ -192,6 +194,7 @@ impl Service {
         &mut self,
         options: &Options,
         listener: TcpListener,
+        room: Room,
         keyring: Arc<Keyring>,
         metrics: Arc<Metrics>,
     ) -> Result<(), Error> {
@@ -229,7 +232,13 @@ impl Service {
         let duties = Duty::ALL.iter().copied().filter(|&duty| options.has(duty)).collect();
         let gateway = Arc::new(Gateway::new(router, keyring, metrics, submitter, duties, &options.settings));
         self.background.spawn(gateway.clone().tidy());
-        self.front.spawn(gateway::serve(gateway, listener, options.settings.clone(), self.stop.subscribe()));
+        self.front.spawn(gateway::serve(
+            gateway,
+            listener,
+            options.settings.clone(),
+            room,
+            self.stop.subscribe(),
+        ));
         Ok(())
     }
 
@@ -268,9 +277,11 @@ impl Service {
     }
 }
 
-fn load_keys(path: &Path, stored: Option<&Identity>) -> Result<KeyFile, Error> {
+fn load_keys(path: &Path, stored: Option<&Identity>, options: &Options) -> Result<KeyFile, Error> {
     if stored.is_some() && !path.exists() {
         tracing::warn!(path = %path.display(), "the ledger has no keys file, so new keys are made: earlier tokens and open tickets won't work");
+    } else if !path.exists() && !Duty::ALL.iter().all(|&duty| options.has(duty)) {
+        tracing::warn!(path = %path.display(), "there is no keys file, so this begins a new ledger: its other roles need the same --keys");
     }
     KeyFile::load_or_create(path, stored.map(|stored| stored.ledger))
 }

@@ -26,20 +26,19 @@ use tower_http::cors::{AllowOrigin, CorsLayer};
 use umpire_protocol::{Code, Refusal};
 
 use super::{Gateway, call::NOW_HEADER, play::REPEAT_HEADER, reply::problem, routes};
-use crate::{Duty, Settings};
+use crate::{Duty, Settings, open_files::Room};
 
 /// How long a shutdown waits for requests in hand.
 const DRAIN: Duration = Duration::from_secs(5);
 /// The most that a request's head may take, and that is read ahead of it.
 const BUFFER_BYTES: usize = 32 << 10;
-/// How many connections over the limit are being told so at once. Any more are just closed.
-const TURNED_AWAY: usize = 256;
 
 /// Serves until told to stop, and then finishes the requests in hand.
 pub(crate) async fn serve(
     gateway: Arc<Gateway>,
     listener: TcpListener,
     settings: Settings,
+    room: Room,
     mut stop: watch::Receiver<bool>,
 ) {
     let service = TowerToHyperService::new(router(&gateway, &settings.http.cors_origins));
@@ -48,10 +47,8 @@ pub(crate) async fn serve(
         .header_read_timeout(gateway.timeout)
         .max_buf_size(BUFFER_BYTES)
         .half_close(true);
-    let (room, room_to_refuse) = (
-        Arc::new(Semaphore::new(settings.limits.connections as usize)),
-        Arc::new(Semaphore::new(TURNED_AWAY)),
-    );
+    let (room, room_to_refuse) =
+        (Arc::new(Semaphore::new(room.served)), Arc::new(Semaphore::new(room.turned_away)));
     let connections = GracefulShutdown::new();
     loop {
         let accepted = tokio::select! {
