@@ -255,6 +255,29 @@ named_enum!(
 );
 
 impl Event {
+    /// Every value of [`Self::kind`].
+    pub const KINDS: [&str; 19] = [
+        "configured",
+        "took_over",
+        "undecodable",
+        "started",
+        "moved",
+        "settled",
+        "paid",
+        "held",
+        "unlocked",
+        "granted",
+        "spent",
+        "reversed",
+        "reinstated",
+        "refunded",
+        "accepted",
+        "flagged",
+        "reviewed",
+        "frozen",
+        "unfrozen",
+    ];
+
     /// The value of `kind` in JSON.
     pub fn kind(&self) -> &'static str {
         match self {

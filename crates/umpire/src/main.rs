@@ -6,10 +6,14 @@ mod client;
 mod demo;
 mod embedded;
 mod exit;
+mod layout;
+mod ledger;
 mod operating;
+mod output;
 mod report;
 mod terminal;
 mod testing;
+mod wording;
 
 use std::process::ExitCode;
 
@@ -38,6 +42,8 @@ enum Command {
     },
     #[command(flatten)]
     Operating(operating::Command),
+    /// Look up, correct and keep up a ledger, running or not
+    Ledger(Box<ledger::Arguments>),
     #[command(flatten)]
     Testing(testing::Command),
     /// Print a completion script for a shell
@@ -55,6 +61,7 @@ fn run(command: Command, json: bool) -> anyhow::Result<Finding> {
     match command {
         Command::Demo { nats } => demo::run(nats.as_deref(), json),
         Command::Operating(command) => operating::run(command, json),
+        Command::Ledger(arguments) => ledger::run(*arguments, json),
         Command::Testing(command) => testing::run(command, json),
         Command::Completions { shell } => {
             let mut script = Vec::new();

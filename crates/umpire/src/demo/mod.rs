@@ -10,7 +10,7 @@ use umpire_protocol::{
 };
 use umpire_service::{Duty, Mode, NatsOptions, Options};
 
-use crate::{embedded::Embedded, exit::Finding, terminal, testing::wording};
+use crate::{embedded::Embedded, exit::Finding, terminal, wording};
 
 /// One thing that a client tried, and what the service said.
 #[derive(Serialize)]
@@ -70,7 +70,7 @@ fn in_words(show: &Show, over_nats: bool) -> String {
     }
     for player in &show.players {
         lines.push(format!("\nThe ledger: {}", player.player));
-        lines.extend(standing(player).iter().map(|line| format!("  {line}")));
+        lines.extend(wording::standing(player).iter().map(|line| format!("  {line}")));
     }
     lines.join("\n")
 }
@@ -93,18 +93,4 @@ fn payment(Receipt { reward, rewarded, payment, .. }: &Receipt) -> String {
     let paid =
         if *rewarded { format!("{payment}: {amounts}") } else { "practice, which pays nothing".to_owned() };
     if reward.unlocks.is_empty() { paid } else { format!("{paid}; unlocked {}", reward.unlocks.join(", ")) }
-}
-
-fn standing(player: &PlayerAnswer) -> [String; 3] {
-    let PlayerAnswer { coins, cash_cents, xp, level, energy, rewarded_plays_left, open_level, .. } = player;
-    let food: String = player.food.iter().map(|(name, count)| format!(", {count} {name}")).collect();
-    let free_play = if player.free_play { "unused" } else { "used" };
-    let names = player.pets.iter().map(|pet| pet.name()).chain(player.songs.iter().map(|song| song.name()));
-    [
-        format!("wallet   {coins} coins, {cash_cents} cents, {xp} XP (level {level}){food}"),
-        format!(
-            "caps     {energy} energy, {rewarded_plays_left} rewarded plays left today, free play {free_play}"
-        ),
-        format!("unlocks  {}, Bubble up to level {open_level}", names.collect::<Vec<_>>().join(", ")),
-    ]
 }

@@ -3,8 +3,8 @@
 use maud::{Markup, html};
 use umpire_games::bubble::{Ammo, Board, BubbleOutcome, Cell, Cells, LAUNCHER, Shot};
 
-use crate::testing::{
-    steps::{Detail, ShotDetail, Step},
+use crate::{
+    testing::steps::{Detail, ShotDetail, Step},
     wording,
 };
 

@@ -5,8 +5,8 @@ use std::io::{self, IsTerminal, Write};
 use anyhow::ensure;
 use umpire_bots::Skill;
 
-use super::{deal::Table, layout};
-use crate::{exit::Finding, terminal};
+use super::deal::Table;
+use crate::{exit::Finding, layout, terminal};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {

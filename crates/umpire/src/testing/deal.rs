@@ -10,8 +10,7 @@ use umpire_games::{
 };
 use umpire_protocol::SetupFields;
 
-use super::wording;
-use crate::{exit::Finding, terminal};
+use crate::{exit::Finding, terminal, wording};
 
 /// The game, seed and setup that a play starts from.
 #[derive(clap::Args)]

@@ -5,12 +5,9 @@ mod bot;
 mod deal;
 mod files;
 pub(crate) mod fixtures;
-pub(crate) mod layout;
-mod output;
 pub(crate) mod steps;
 mod trace;
 mod verify;
-pub(crate) mod wording;
 
 use clap::Subcommand;
 

@@ -8,11 +8,9 @@ use umpire_protocol::{Difference, Replay, TrailPoint, Verdict};
 
 use super::{
     files::Source,
-    output::complaint,
     steps::{self, Step},
-    wording,
 };
-use crate::{exit::Finding, report, terminal};
+use crate::{exit::Finding, output::complaint, report, terminal, wording};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {

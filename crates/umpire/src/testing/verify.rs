@@ -8,10 +8,12 @@ use umpire_protocol::{Refusal, Status, Verdict};
 use super::{
     batch,
     files::{self, Source},
-    output::{Output, Problem},
-    wording,
 };
-use crate::{exit::Finding, terminal};
+use crate::{
+    exit::Finding,
+    output::{Output, Problem},
+    terminal, wording,
+};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {

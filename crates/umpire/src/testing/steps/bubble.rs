@@ -6,7 +6,7 @@ use umpire_games::{
 };
 
 use super::{Detail, Narrator, Step};
-use crate::testing::wording;
+use crate::wording;
 
 #[derive(Serialize)]
 pub(crate) struct StartDetail {

@@ -8,23 +8,23 @@ use umpire_protocol::{Code, Refusal};
 use crate::terminal;
 
 /// Buffers lines. Once the pipe is closed it drops them, and the check goes on to its true result.
-pub(super) struct Output(Option<BufWriter<Stdout>>);
+pub(crate) struct Output(Option<BufWriter<Stdout>>);
 
 impl Output {
-    pub(super) fn new() -> Self {
+    pub(crate) fn new() -> Self {
         Self(Some(BufWriter::new(io::stdout())))
     }
 
-    pub(super) fn line(&mut self, text: &str) -> anyhow::Result<()> {
+    pub(crate) fn line(&mut self, text: &str) -> anyhow::Result<()> {
         self.write(|stdout| writeln!(stdout, "{text}"))
     }
 
-    pub(super) fn flush(&mut self) -> anyhow::Result<()> {
+    pub(crate) fn flush(&mut self) -> anyhow::Result<()> {
         self.write(Write::flush)
     }
 
     /// Says on standard error what is wrong with a file, after the lines so far.
-    pub(super) fn complain(&mut self, file: &str, problem: &Refusal) -> anyhow::Result<()> {
+    pub(crate) fn complain(&mut self, file: &str, problem: &Refusal) -> anyhow::Result<()> {
         self.flush()?;
         terminal::warn(format!("umpire: {}", complaint(file, problem)));
         Ok(())
@@ -42,13 +42,13 @@ impl Output {
 }
 
 /// The file, the cause and its code, on one line.
-pub(super) fn complaint(file: &str, problem: &Refusal) -> String {
+pub(crate) fn complaint(file: &str, problem: &Refusal) -> String {
     terminal::safe(format!("{file}: {problem} ({})", problem.code))
 }
 
 /// Why a file couldn't be read, in JSON.
 #[derive(Serialize)]
-pub(super) struct Problem<'a> {
+pub(crate) struct Problem<'a> {
     code: Code,
     detail: &'a str,
 }

@@ -1,11 +1,11 @@
-//! Setups, boards, outcomes and verdicts, in words for people.
+//! Setups, boards, outcomes, verdicts and players, in words for people.
 
 use umpire_games::{
     Outcome, Setup,
     bubble::{AttemptEnd, AttemptOutcome, Cell, Level},
     rhythm::RhythmOutcome,
 };
-use umpire_protocol::Verdict;
+use umpire_protocol::{Verdict, api::PlayerAnswer};
 
 use crate::terminal;
 
@@ -83,4 +83,19 @@ pub(crate) fn verdict(verdict: &Verdict) -> Vec<String> {
         verdict.signals.iter().map(|signal| format!("signal {}: {}", signal.name, signal.explanation)),
     );
     lines
+}
+
+/// A player's wallet, caps and unlocks: a labelled line each.
+pub(crate) fn standing(player: &PlayerAnswer) -> [String; 3] {
+    let PlayerAnswer { coins, cash_cents, xp, level, energy, rewarded_plays_left, open_level, .. } = player;
+    let food: String = player.food.iter().map(|(name, count)| format!(", {count} {name}")).collect();
+    let free_play = if player.free_play { "unused" } else { "used" };
+    let names = player.pets.iter().map(|pet| pet.name()).chain(player.songs.iter().map(|song| song.name()));
+    [
+        format!("wallet   {coins} coins, {cash_cents} cents, {xp} XP (level {level}){food}"),
+        format!(
+            "caps     {energy} energy, {rewarded_plays_left} rewarded plays left today, free play {free_play}"
+        ),
+        format!("unlocks  {}, Bubble up to level {open_level}", names.collect::<Vec<_>>().join(", ")),
+    ]
 }

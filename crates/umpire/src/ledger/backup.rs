@@ -1,0 +1,156 @@
+//! `ledger backup` and `ledger restore`.
+
+use std::{
+    fs::{self, File},
+    io::{self, BufReader, Read},
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, ensure};
+use serde_json::json;
+use umpire_ledger::{
+    Error, Folder, Identity,
+    backup::{Reader, Writer},
+};
+use umpire_service::{KEYS_FILE, KeyFile};
+
+use super::{
+    desk::Call,
+    destination::{Destination, STANDARD},
+    log::Log,
+    progress,
+};
+use crate::{
+    exit::{Finding, Refused},
+    terminal::{self, safe},
+    wording::count,
+};
+
+#[derive(clap::Args)]
+pub(super) struct Restore {
+    /// The backup, or - for standard input
+    file: PathBuf,
+    /// How many shards the new ledger has [default: as many as before]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
+    shards: Option<u16>,
+    /// The ledger's keys file, to copy into the folder, so that open tickets and tokens still work
+    #[arg(long, value_name = "FILE")]
+    keys: Option<PathBuf>,
+    /// Only check that the backup is whole, and write nothing
+    #[arg(long, conflicts_with = "shards")]
+    check: bool,
+}
+
+pub(super) fn write(call: &Call, file: &Path) -> anyhow::Result<Finding> {
+    let is_other_file = file != STANDARD
+        && fs::metadata(file).is_ok_and(|found| found.is_file() && found.len() > 0)
+        && File::open(file).is_ok_and(|old| Reader::new(old).is_err());
+    ensure!(!is_other_file, "{} exists and is not a backup, so it is left as it is", file.display());
+    let mut destination = Destination::open(file)?;
+    let desk = call.connect()?;
+    let log = Log::open(&desk, "backup")?;
+    let mut writer = Writer::new(&mut destination, &log.identity)?;
+    log.read(|stretch| {
+        Ok(stretch.commits.iter().try_for_each(|commit| writer.add(stretch.shard, commit))?)
+    })?;
+    let events = writer.finish()?;
+    let what =
+        format!("{}. It holds no keys, so keep a copy of the keys file too", contents(&log.identity, events));
+    destination.finish(call, summary(&log.identity, events), &what)
+}
+
+fn contents(identity: &Identity, events: u64) -> String {
+    format!(
+        "{} of ledger {}, in {}",
+        count(events, "event"),
+        identity.ledger,
+        count(identity.shards, "shard")
+    )
+}
+
+fn summary(Identity { ledger, shards, sandbox }: &Identity, events: u64) -> serde_json::Value {
+    json!({"ledger": ledger, "shards": shards, "sandbox": sandbox, "events": events})
+}
+
+pub(super) fn restore(
+    call: &Call,
+    Restore { file, shards, keys, check }: &Restore,
+) -> anyhow::Result<Finding> {
+    let unreadable = || format!("can't read {}", file.display());
+    let (input, size): (Box<dyn Read>, _) = if file == STANDARD {
+        (Box::new(io::stdin()), 0)
+    } else {
+        let opened = File::open(file).with_context(unreadable)?;
+        let size = opened.metadata().with_context(unreadable)?.len();
+        (Box::new(opened), size)
+    };
+    let bar = progress::bytes("restore", size);
+    let reader = Reader::new(BufReader::new(bar.wrap_read(input))).with_context(unreadable)?;
+    let keys = keys.as_deref().map(|path| keys_of(&reader.identity(), path)).transpose()?;
+
+    let (summary, words) = if *check {
+        let identity = reader.identity();
+        let events = read_through(reader).map_err(|error| failed(file, error))?;
+        (summary(&identity, events), format!("The backup is whole: {}.", contents(&identity, events)))
+    } else {
+        let data = call.folder().context("say which folder to restore into: --data DIR")?;
+        let keys_path = data.join(KEYS_FILE);
+        // Another ledger's keys would stop the service from starting, and aren't ours to replace.
+        let had_keys =
+            keys_path.exists().then(|| keys_of(&reader.identity(), &keys_path)).transpose()?.is_some();
+        let (identity, events) = fill(reader, data, *shards).map_err(|error| failed(file, error))?;
+        keys.as_ref().map(|keys| keys.save(&keys_path)).transpose()?;
+        let has_keys = had_keys || keys.is_some();
+        if !has_keys {
+            let advice = format!(
+                "A backup holds no keys. For open tickets and earlier tokens to work, copy the old keys file to {} \
+                 before serving.",
+                keys_path.display()
+            );
+            bar.suspend(|| terminal::warn(safe(advice)));
+        }
+        let mut summary = summary(&identity, events);
+        summary["keys"] = has_keys.into();
+        (summary, format!("Restored {}, into {}.", contents(&identity, events), data.display()))
+    };
+    bar.finish_and_clear();
+    if call.json { terminal::print_json(&summary) } else { terminal::print(safe(words)) }?;
+    Ok(Finding::Fine)
+}
+
+fn keys_of(identity: &Identity, path: &Path) -> anyhow::Result<KeyFile> {
+    let keys = KeyFile::load(path)?;
+    let (theirs, ours) = (keys.ledger(), identity.ledger);
+    ensure!(
+        theirs == ours,
+        Refused(format!(
+            "{} has the keys of ledger {theirs}, and the backup is of ledger {ours}",
+            path.display()
+        ))
+    );
+    Ok(keys)
+}
+
+fn read_through(mut reader: Reader<impl Read>) -> Result<u64, Error> {
+    let mut events = 0;
+    while let Some((_, _, records)) = reader.next_commit()? {
+        events += records.len() as u64;
+    }
+    Ok(events)
+}
+
+/// Restores, or leaves not even the folders that it made.
+fn fill(reader: Reader<impl Read>, data: &Path, shards: Option<u16>) -> Result<(Identity, u64), Error> {
+    let new_folders: Vec<_> = data.ancestors().take_while(|folder| !folder.exists()).collect();
+    reader.restore(&Folder::new(data), shards).inspect_err(|_| {
+        // Only an empty folder is removed, and the error that matters is the first.
+        new_folders.iter().for_each(|folder| drop(fs::remove_dir(folder)));
+    })
+}
+
+fn failed(file: &Path, error: Error) -> anyhow::Error {
+    match error {
+        Error::Storage { .. } => error.into(),
+        _ => Refused(format!("can't restore {}: {error}", file.display())).into(),
+    }
+}

@@ -1,0 +1,133 @@
+//! The corrections to sessions: `reverse`, `reinstate`, `refund`, `accept`, `review approve` and `review reject`.
+
+use anyhow::ensure;
+use serde_json::json;
+use umpire_economy::{Amounts, Correction};
+use umpire_ledger::Record;
+use umpire_protocol::Code;
+use umpire_service::staff::{CorrectionRequest, Events};
+
+use super::{
+    desk::{Call, Desk},
+    ids, narration,
+};
+use crate::{
+    client::Refusal,
+    exit::Finding,
+    output::Output,
+    terminal::{self, safe},
+    wording::count,
+};
+
+#[derive(clap::Args)]
+pub(super) struct Arguments {
+    /// Ids, or - to read them from standard input, where the output of `sessions` or `review list` will do
+    #[arg(value_name = "SESSION", required = true)]
+    sessions: Vec<String>,
+    #[command(flatten)]
+    intent: Intent,
+}
+
+/// What every change is given.
+#[derive(clap::Args)]
+pub(super) struct Intent {
+    /// Why. It is recorded for good, with your name and the time
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, value_parser = reason)]
+    pub(super) reason: String,
+    /// Show what would happen, and record nothing
+    #[arg(long)]
+    pub(super) dry_run: bool,
+}
+
+fn reason(text: &str) -> anyhow::Result<String> {
+    ensure!(!text.trim().is_empty(), "it is empty");
+    // `--reason --dry-run` must not make the change for real.
+    ensure!(!text.starts_with("--") || text.contains(' '), "that is an option, so the reason is missing");
+    Ok(text.to_owned())
+}
+
+impl Intent {
+    /// A route's path, with the query that this asks for.
+    pub(super) fn path(&self, route: &str) -> String {
+        format!("{route}?dry_run={}", self.dry_run)
+    }
+
+    /// What to put before an account of the change.
+    pub(super) fn prefix(&self) -> &'static str {
+        if self.dry_run { "dry run: " } else { "" }
+    }
+}
+
+pub(super) fn run(
+    call: &Call,
+    correction: Correction,
+    Arguments { sessions, intent }: Arguments,
+) -> anyhow::Result<Finding> {
+    let sessions = ids::gather(sessions)?;
+    let desk = call.connect()?;
+    let (mut output, mut total, mut done, mut refused) = (Output::new(), Amounts::default(), 0_u64, 0_u64);
+    for session in &sessions {
+        match send(&desk, session, correction, &intent).map_err(anyhow::Error::downcast::<Refusal>) {
+            Ok(records) => {
+                done += 1;
+                records
+                    .iter()
+                    .filter_map(|record| record.event.wallet_change())
+                    .for_each(|change| total.add(change));
+                output.line(&account(call, session, correction, &intent, &records)?)?;
+            }
+            // The rest would fare the same.
+            Err(Ok(refusal)) if matches!(refusal.code, Code::Unauthorized | Code::Forbidden) => {
+                return Err(refusal.into());
+            }
+            Err(Ok(Refusal { code, detail })) => {
+                refused += 1;
+                if call.json {
+                    let error = json!({"code": code, "detail": detail});
+                    let line = json!({"session": session, "correction": correction, "dry_run": intent.dry_run, "error": error});
+                    output.line(&terminal::json_line(&line)?)?;
+                }
+                // After an outage, only running it again can tell.
+                let effect =
+                    if code == Code::Unavailable { "It is safe to try again" } else { "Nothing was changed" };
+                terminal::warn(safe(format!(
+                    "umpire: can't {correction} {session}: {detail} ({code}). {effect}."
+                )));
+            }
+            Err(Err(other)) => return Err(other),
+        }
+        output.flush()?;
+    }
+    let (done_text, refused_text) = (count(done, "correction"), format!("{refused} refused"));
+    terminal::warn(match intent.dry_run {
+        true => format!(
+            "Dry run, so nothing was recorded: {done_text} would be made, {refused_text}. Wallets would change by {total}."
+        ),
+        false => format!("{done_text} made, {refused_text}. Wallets changed by {total}."),
+    });
+    Ok(if refused == 0 { Finding::Fine } else { Finding::Failed })
+}
+
+fn send(desk: &Desk, session: &str, correction: Correction, intent: &Intent) -> anyhow::Result<Vec<Record>> {
+    let path = intent.path(&format!("/v1/sessions/{}/corrections", ids::parse(session)?));
+    let request = CorrectionRequest { correction, reason: intent.reason.clone() };
+    Ok(desk.client.post::<Events>(&path, &request)?.events)
+}
+
+fn account(
+    call: &Call,
+    session: &str,
+    correction: Correction,
+    intent: &Intent,
+    records: &[Record],
+) -> anyhow::Result<String> {
+    let player = records.first().and_then(|record| record.player.as_ref());
+    if call.json {
+        return terminal::json_line(&json!({
+            "session": session, "correction": correction, "dry_run": intent.dry_run, "player": player, "events": records,
+        }));
+    }
+    let deeds: Vec<_> = records.iter().map(|record| narration::deed(&record.event, &call.clock)).collect();
+    let player = player.map_or("", |player| player.as_str());
+    Ok(safe(format!("{session}  {}{}; for {player}", intent.prefix(), deeds.join("; "))))
+}

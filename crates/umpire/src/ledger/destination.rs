@@ -1,0 +1,96 @@
+//! A file that appears whole or not at all, or standard output.
+
+use std::{
+    fs::{self, File},
+    io::{self, BufWriter, Write},
+    path::{Path, PathBuf},
+};
+
+use anyhow::Context;
+use serde_json::Value;
+use tempfile::{NamedTempFile, TempPath};
+
+use super::desk::Call;
+use crate::{exit::Finding, terminal};
+
+pub(super) const STANDARD: &str = "-";
+
+/// Where a command writes. A new file is its owner's alone, as it holds players' data.
+pub(super) struct Destination {
+    name: PathBuf,
+    writer: BufWriter<Box<dyn Write>>,
+    /// None for standard output, a pipe or a device, which can't be replaced.
+    draft: Option<Draft>,
+}
+
+struct Draft {
+    file: File,
+    path: TempPath,
+    goal: PathBuf,
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+impl Destination {
+    pub(super) fn open(name: &Path) -> anyhow::Result<Self> {
+        let open = || -> io::Result<(Box<dyn Write>, _)> {
+            if name == STANDARD {
+                return Ok((Box::new(io::stdout()), None));
+            }
+            if fs::metadata(name).is_ok_and(|found| !found.is_file()) {
+                return Ok((Box::new(File::create(name)?), None));
+            }
+            let goal = fs::canonicalize(name).unwrap_or_else(|_| name.to_owned());
+            // The error would name the draft, which means nothing to the user.
+            let draft = NamedTempFile::new_in(folder_of(&goal)).map_err(|error| error.kind())?;
+            let (file, path) = draft.into_parts();
+            Ok((Box::new(file.try_clone()?), Some(Draft { file, path, goal })))
+        };
+        let (writer, draft) = open().with_context(|| format!("can't write {}", name.display()))?;
+        Ok(Self { name: name.to_owned(), writer: BufWriter::with_capacity(1 << 16, writer), draft })
+    }
+
+    /// Names this destination in the error of a write to it.
+    pub(super) fn check<T>(&self, written: io::Result<T>) -> anyhow::Result<T> {
+        if self.name == Path::new(STANDARD) {
+            return written.map_err(terminal::output_error);
+        }
+        written.with_context(|| format!("can't write {}", self.name.display()))
+    }
+
+    /// Puts the file in place, durably, and says that it holds `what`.
+    pub(super) fn finish(mut self, call: &Call, mut summary: Value, what: &str) -> anyhow::Result<Finding> {
+        let finished = self.writer.flush().and_then(|()| self.draft.take().map_or(Ok(()), Draft::keep));
+        self.check(finished)?;
+        if self.name == Path::new(STANDARD) {
+            return Ok(Finding::Fine);
+        }
+        summary["file"] = self.name.to_string_lossy().into();
+        if call.json {
+            terminal::print_json(&summary)?;
+        } else {
+            terminal::print(terminal::safe(format!("Wrote {}: {what}.", self.name.display())))?;
+        }
+        Ok(Finding::Fine)
+    }
+}
+
+impl Draft {
+    fn keep(self) -> io::Result<()> {
+        self.file.sync_all()?;
+        self.path.persist(&self.goal)?;
+        if cfg!(unix) { File::open(folder_of(&self.goal))?.sync_all() } else { Ok(()) }
+    }
+}
+
+impl Write for Destination {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.writer.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.writer.flush()
+    }
+}

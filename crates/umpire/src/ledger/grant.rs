@@ -1,0 +1,206 @@
+//! The changes to a player: `grant`, `freeze` and `unfreeze`.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, ensure};
+use serde_json::json;
+use umpire_economy::Event;
+use umpire_games::rhythm::Pet;
+use umpire_protocol::{
+    PlayerId, SessionId,
+    api::{PlayerAnswer, Transfer},
+};
+use umpire_service::staff::{Events, FreezeRequest};
+
+use super::{
+    correct::Intent,
+    desk::{Call, Desk},
+};
+use crate::{
+    client::player_path,
+    exit::Finding,
+    terminal::{self, safe},
+    wording,
+};
+
+#[derive(clap::Args)]
+pub(super) struct Arguments {
+    #[arg(value_name = "ID", allow_hyphen_values = true)]
+    player: PlayerId,
+    #[command(flatten)]
+    intent: Intent,
+    /// Makes the grant safe to run again: a repeat changes nothing [default: a new one, which is printed]
+    #[arg(long, value_name = "TEXT")]
+    request_id: Option<String>,
+    #[command(flatten)]
+    gifts: Gifts,
+}
+
+#[derive(clap::Args)]
+#[group(required = true, multiple = true)]
+#[command(next_help_heading = "What to give")]
+struct Gifts {
+    /// Coins
+    #[arg(long, value_name = "N", value_parser = amount, allow_negative_numbers = true)]
+    coins: Option<u64>,
+    /// Cash, in cents
+    #[arg(long, value_name = "N", value_parser = amount, allow_negative_numbers = true)]
+    cash_cents: Option<u64>,
+    /// Energy, which may go above the maximum
+    #[arg(long, value_name = "N", value_parser = amount, allow_negative_numbers = true)]
+    energy: Option<u64>,
+    /// XP, with the levels and unlocks that it brings
+    #[arg(long, value_name = "N", value_parser = amount, allow_negative_numbers = true)]
+    xp: Option<u64>,
+    /// A food, and how many. This and the options below it that take a name or a level may be repeated
+    #[arg(long, value_name = "NAME[=N]", value_delimiter = ',', value_parser = food)]
+    food: Vec<(String, u64)>,
+    /// A pet
+    #[arg(long, value_name = "NAME", alias = "pets", value_delimiter = ',')]
+    pet: Vec<Pet>,
+    /// A watch
+    #[arg(long, value_name = "NAME", alias = "watches", value_delimiter = ',')]
+    watch: Vec<String>,
+    /// Completions, for a player brought in from elsewhere
+    #[arg(long, value_name = "N", value_parser = amount, allow_negative_numbers = true)]
+    completions: Option<u64>,
+    /// A Bubble level that was cleared elsewhere, with 1 to 3 stars. It pays no first-clear bonus
+    #[arg(long, value_name = "LEVEL=N", value_delimiter = ',', value_parser = stars)]
+    stars: Vec<(u16, u8)>,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Freeze {
+    #[arg(value_name = "ID", allow_hyphen_values = true)]
+    player: PlayerId,
+    #[command(flatten)]
+    intent: Intent,
+}
+
+fn amount(text: &str) -> anyhow::Result<u64> {
+    ensure!(!text.starts_with('-'), "a grant only gives: to take something back, use `ledger reverse`");
+    text.trim().parse().context("expected a whole number")
+}
+
+fn food(text: &str) -> anyhow::Result<(String, u64)> {
+    let (name, count) = text.split_once('=').unwrap_or((text, "1"));
+    Ok((name.to_owned(), amount(count)?))
+}
+
+fn stars(text: &str) -> anyhow::Result<(u16, u8)> {
+    let pair = text
+        .split_once('=')
+        .and_then(|(level, stars)| level.trim().parse().ok().zip(stars.trim().parse().ok()));
+    pair.context("expected a level and its stars, such as 12=3")
+}
+
+impl Gifts {
+    fn into_transfer(self, request_id: String, reason: String) -> Transfer {
+        let Self { coins, cash_cents, energy, xp, completions, .. } = self;
+        let mut food = BTreeMap::<_, u64>::new();
+        for (name, count) in self.food {
+            let sum = food.entry(name).or_default();
+            *sum = sum.saturating_add(count);
+        }
+        let (food, pets, watches) = (Some(food), Some(self.pet), Some(self.watch));
+        let stars = Some(self.stars.into_iter().collect());
+        Transfer {
+            request_id,
+            reason,
+            coins,
+            cash_cents,
+            energy,
+            food,
+            xp,
+            pets,
+            watches,
+            completions,
+            stars,
+        }
+    }
+}
+
+pub(super) fn run(
+    call: &Call,
+    Arguments { player, intent, request_id, gifts }: Arguments,
+) -> anyhow::Result<Finding> {
+    let desk = call.connect()?;
+    let is_new = is_new(&desk, &player)?;
+    let request_id = request_id.map_or_else(new_request_id, Ok)?;
+    let body = serde_json::to_vec(&gifts.into_transfer(request_id.clone(), intent.reason.clone()))?;
+    let response =
+        desk.client.send(&intent.path(&format!("{}/grants", player_path(&player))), Some(&body))?;
+    let (after, repeat): (PlayerAnswer, _) =
+        (desk.client.parse(&response)?, response.headers().contains_key("umpire-repeat"));
+    // The grant stands, so a failure to find its id must not look like a failure to make it.
+    let id = (repeat || !intent.dry_run).then(|| find(&desk, &player, &request_id)).flatten();
+    drop(desk);
+
+    if call.json {
+        let mut answer = serde_json::to_value(&after)?;
+        (answer["grant"], answer["request_id"], answer["repeat"]) =
+            (json!(id), json!(request_id), json!(repeat));
+        (answer["new_player"], answer["dry_run"]) = (json!(is_new), json!(intent.dry_run));
+        terminal::print_json(&answer)?;
+        return Ok(Finding::Fine);
+    }
+    let id = id.map(|id| format!(" as {id}")).unwrap_or_default();
+    terminal::print(safe(match (repeat, intent.dry_run) {
+        (true, _) => format!(
+            "Request {request_id} was already granted{id}, so nothing was changed. It left {player} with:"
+        ),
+        (false, true) => format!("Dry run, so nothing was recorded. The grant would leave {player} with:"),
+        (false, false) => format!("Granted{id}, with request id {request_id}. It leaves {player} with:"),
+    }))?;
+    wording::standing(&after).iter().try_for_each(|line| terminal::print(format!("  {}", safe(line))))?;
+    Ok(Finding::Fine)
+}
+
+/// It is told before it is sent, so that a grant whose answer is lost can be repeated safely.
+fn new_request_id() -> anyhow::Result<String> {
+    let id = format!("grant-{:016x}", getrandom::u64().ok().context("can't draw a request id")?);
+    terminal::warn(format!("To run this again without granting twice, add --request-id {id}"));
+    Ok(id)
+}
+
+fn find(desk: &Desk, player: &PlayerId, request_id: &str) -> Option<SessionId> {
+    desk.history(player).map_while(Result::ok).find_map(|record| match record.event {
+        Event::Granted(grant) if grant.request_id == request_id => Some(grant.session),
+        _ => None,
+    })
+}
+
+/// A player may be given to or frozen before their first play, but more often the id is mistyped.
+fn is_new(desk: &Desk, player: &PlayerId) -> anyhow::Result<bool> {
+    let is_new = !desk.knows(player)?;
+    if is_new {
+        terminal::warn(safe(format!("Note: \"{player}\" is new to this ledger. Is the id spelt right?")));
+    }
+    Ok(is_new)
+}
+
+pub(super) fn freeze(
+    call: &Call,
+    Freeze { player, intent }: Freeze,
+    frozen: bool,
+) -> anyhow::Result<Finding> {
+    let desk = call.connect()?;
+    let is_new = if frozen { is_new(&desk, &player)? } else { desk.player(&player, None).map(|_| false)? };
+    let path = intent.path(&format!("{}/freeze", player_path(&player)));
+    let Events { events } =
+        desk.client.post(&path, &FreezeRequest { frozen, reason: intent.reason.clone() })?;
+    if call.json {
+        terminal::print_json(&json!({
+            "player": player, "frozen": frozen, "dry_run": intent.dry_run, "new_player": is_new, "events": events,
+        }))?;
+        return Ok(Finding::Fine);
+    }
+    let state = match (frozen, events.is_empty()) {
+        (true, true) => "was already frozen, so nothing was changed",
+        (false, true) => "was not frozen, so nothing was changed",
+        (true, false) => "is frozen: they can't start or spend, and their rewards are held for review",
+        (false, false) => "is unfrozen. Any rewards that were held still wait in `ledger review list`",
+    };
+    terminal::print(safe(format!("{}{player} {state}.", intent.prefix())))?;
+    Ok(Finding::Fine)
+}

@@ -1,0 +1,150 @@
+//! `umpire ledger`: the support desk, and a ledger's upkeep.
+//!
+//! Every command but `restore` talks HTTP, to a service of its own if the folder has none. So a folder and a URL
+//! behave alike, and no rule is decided here.
+
+mod backup;
+mod correct;
+mod desk;
+mod destination;
+mod export;
+mod grant;
+mod ids;
+mod jobs;
+mod log;
+mod narration;
+mod openings;
+mod player;
+mod progress;
+mod reverify;
+mod scan;
+mod search;
+mod session;
+mod stats;
+mod times;
+
+use std::path::PathBuf;
+
+use umpire_economy::Correction;
+use umpire_protocol::PlayerId;
+use umpire_service::staff::JobKind;
+
+use self::{desk::Place, times::Period};
+use crate::exit::Finding;
+
+#[derive(clap::Args)]
+#[command(after_help = times::HELP)]
+pub(crate) struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    place: Place,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Show a player's wallet, caps and unlocks
+    Player {
+        #[arg(value_name = "ID", allow_hyphen_values = true)]
+        player: PlayerId,
+        /// As they were at this time
+        #[arg(long, value_name = "TIME", allow_hyphen_values = true)]
+        at: Option<String>,
+    },
+    /// Explain all that has happened to a player, oldest first, with the wallet after each change
+    History {
+        #[arg(value_name = "ID", allow_hyphen_values = true)]
+        player: PlayerId,
+        #[command(flatten)]
+        period: Period,
+    },
+    /// Explain a session, a grant or a spend
+    Session { id: String },
+    /// Print a session's replay file, for `umpire verify` and `umpire trace`
+    Replay { session: String },
+    /// Write one web page that shows a session's play, verdict and reward
+    Report {
+        session: String,
+        /// The page to write, or - for standard output
+        #[arg(short, long, value_name = "FILE")]
+        output: PathBuf,
+    },
+    /// Search sessions, oldest first. The list can be piped to a correction
+    Sessions(search::Arguments),
+    /// List and decide the sessions that wait for review
+    #[command(subcommand)]
+    Review(Review),
+    /// Give to a player
+    Grant(grant::Arguments),
+    /// Stop a player from starting and spending, and hold their rewards
+    Freeze(grant::Freeze),
+    /// Let a frozen player start and spend again
+    Unfreeze(grant::Freeze),
+    /// Take back what a session, a grant or a spend recorded, even if that leaves a debt
+    Reverse(correct::Arguments),
+    /// Undo a reversal
+    Reinstate(correct::Arguments),
+    /// Return what a session's start cost. An open session becomes void
+    Refund(correct::Arguments),
+    /// Settle a rejected session by its true outcome
+    Accept(correct::Arguments),
+    /// Check the hash chain, and compare the projections with a fresh fold of the log
+    Audit,
+    /// Replace the projections with a fresh fold of the log
+    Rebuild,
+    /// Re-simulate the stored replays, and list each whose verdict would now differ
+    Reverify(Period),
+    /// Look across sessions and players for signs of automated play
+    Scan(scan::Arguments),
+    /// Show payouts and rejections by day, game and client
+    Stats(Period),
+    /// Stream the events as JSON Lines or CSV
+    Export(export::Arguments),
+    /// Write the whole ledger, without its keys, to one file. The service may be running
+    Backup {
+        /// The file to write, or - for standard output
+        file: PathBuf,
+    },
+    /// Check a backup, and make a ledger of it in a new folder
+    Restore(backup::Restore),
+}
+
+#[derive(clap::Subcommand)]
+enum Review {
+    /// List the sessions that wait, with their signals
+    List(search::Limit),
+    /// Clear sessions, and pay what was held
+    Approve(correct::Arguments),
+    /// Deny what was held, or take back what was paid
+    Reject(correct::Arguments),
+}
+
+pub(crate) fn run(Arguments { command, place }: Arguments, json: bool) -> anyhow::Result<Finding> {
+    let call = &place.into_call(json)?;
+    match command {
+        Command::Player { player, at } => player::show(call, &player, at.as_deref()),
+        Command::History { player, period } => player::history(call, &player, &period),
+        Command::Session { id } => session::show(call, &id),
+        Command::Replay { session } => session::replay(call, &session),
+        Command::Report { session, output } => session::report(call, &session, &output),
+        Command::Sessions(arguments) => search::sessions(call, arguments),
+        Command::Review(Review::List(limit)) => search::reviews(call, limit),
+        Command::Review(Review::Approve(arguments)) => correct::run(call, Correction::Approve, arguments),
+        Command::Review(Review::Reject(arguments)) => correct::run(call, Correction::Reject, arguments),
+        Command::Grant(arguments) => grant::run(call, arguments),
+        Command::Freeze(arguments) => grant::freeze(call, arguments, true),
+        Command::Unfreeze(arguments) => grant::freeze(call, arguments, false),
+        Command::Reverse(arguments) => correct::run(call, Correction::Reverse, arguments),
+        Command::Reinstate(arguments) => correct::run(call, Correction::Reinstate, arguments),
+        Command::Refund(arguments) => correct::run(call, Correction::Refund, arguments),
+        Command::Accept(arguments) => correct::run(call, Correction::Accept, arguments),
+        Command::Audit => jobs::run(call, JobKind::Audit),
+        Command::Rebuild => jobs::run(call, JobKind::Rebuild),
+        Command::Reverify(period) => reverify::run(call, &period),
+        Command::Scan(arguments) => scan::run(call, &arguments),
+        Command::Stats(period) => stats::run(call, &period),
+        Command::Export(arguments) => export::run(call, &arguments),
+        Command::Backup { file } => backup::write(call, &file),
+        Command::Restore(arguments) => backup::restore(call, &arguments),
+    }
+}

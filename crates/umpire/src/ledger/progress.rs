@@ -1,0 +1,16 @@
+//! The progress of a long job: a bar on standard error, drawn only on a terminal, and cleared when it is dropped.
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+pub(super) fn events(job: &'static str, events: u64) -> ProgressBar {
+    bar(job, events, "{msg} {wide_bar} {human_pos}/{human_len} events, {eta} left")
+}
+
+pub(super) fn bytes(job: &'static str, bytes: u64) -> ProgressBar {
+    bar(job, bytes, "{msg} {wide_bar} {bytes}/{total_bytes}, {eta} left")
+}
+
+fn bar(job: &'static str, length: u64, template: &str) -> ProgressBar {
+    let style = ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
+    ProgressBar::new(length).with_style(style).with_message(job).with_finish(ProgressFinish::AndClear)
+}
