@@ -1,7 +1,6 @@
 //! Starts real processes on loopback, and talks to them as their users do.
 //!
 //! Nothing here counts on the machine's speed: it waits for conditions, for up to [`PATIENCE`].
-#![allow(dead_code, unused_imports)]
 
 pub(crate) mod cli;
 mod http;

@@ -111,7 +111,7 @@ impl Site {
 
     /// In a sandbox its clock starts at [`NOON`].
     pub(crate) fn client(&self, sub: &str, role: Role) -> Client {
-        let mut client = self.servers[0].client().bearing(&self.token(sub, role));
+        let mut client = Client::new(&self.url()).bearing(&self.token(sub, role));
         client.now = self.sandbox.then_some(NOON);
         client
     }

@@ -6,7 +6,7 @@ use umpire_service::Role;
 use crate::harness::{Mode, Site, player_path};
 
 #[test]
-fn any_legal_player_id_works_in_tokens_paths_queries_tickets_and_nats() {
+fn any_legal_player_id_works_in_tokens_paths_queries_tickets_commands_and_nats() {
     let site = Site::new(Mode::Split).shards(2).start();
     let (longest, widest) = ("x".repeat(128), "🍕".repeat(32));
     let ids = [
@@ -49,6 +49,8 @@ fn any_legal_player_id_works_in_tokens_paths_queries_tickets_and_nats() {
             "{id}"
         );
         assert_eq!(player.client.get(&path).ok(), standing);
+        let shown = site.run(&["ledger", "player", "--json", "--data", "data", "--", id]).exits(0).json();
+        assert_eq!((&shown["player"], &shown["coins"]), (&standing["player"], &standing["coins"]));
         assert_eq!(site.events(id, "paid").iter().map(|event| &event["player"]).collect::<Vec<_>>(), [id]);
         let shard = id.parse::<umpire_protocol::PlayerId>().unwrap().slot() % 2;
         let found =
