@@ -49,14 +49,23 @@ pub(super) fn write(call: &Call, file: &Path) -> anyhow::Result<Finding> {
     let mut destination = Destination::open(file)?;
     let desk = call.connect()?;
     let log = Log::open(&desk, "backup")?;
-    let mut writer = Writer::new(&mut destination, &log.identity)?;
-    log.read(|stretch| {
-        Ok(stretch.commits.iter().try_for_each(|commit| writer.add(stretch.shard, commit))?)
-    })?;
-    let events = writer.finish()?;
+    let events = match copy(&log, &mut destination).map_err(anyhow::Error::downcast) {
+        Ok(events) => events,
+        Err(Ok(Error::Storage { cause, .. })) => destination.check(Err(cause))?,
+        Err(other) => return Err(other.map_or_else(|error| error, Into::into)),
+    };
     let what =
         format!("{}. It holds no keys, so keep a copy of the keys file too", contents(&log.identity, events));
     destination.finish(call, summary(&log.identity, events), &what)
+}
+
+/// Returns how many events it wrote.
+fn copy(log: &Log, destination: &mut Destination) -> anyhow::Result<u64> {
+    let mut writer = Writer::new(destination, &log.identity)?;
+    log.read(|stretch| {
+        Ok(stretch.commits.iter().try_for_each(|commit| writer.add(stretch.shard, commit))?)
+    })?;
+    Ok(writer.finish()?)
 }
 
 fn contents(identity: &Identity, events: u64) -> String {

@@ -3,6 +3,7 @@
 use std::{
     env,
     path::{Path, PathBuf},
+    process::Command,
     thread,
     time::{Duration, Instant},
 };
@@ -108,9 +109,11 @@ impl Call {
     }
 }
 
+/// Containers and cron often set no variable, and a container's user may have no name at all.
 fn user_name() -> anyhow::Result<PlayerId> {
-    let named = ["USER", "LOGNAME", "USERNAME"].iter().find_map(|name| env::var(name).ok()?.parse().ok());
-    Ok(named.map_or_else(|| "local".parse(), Ok)?)
+    let set = ["USER", "LOGNAME", "USERNAME"].iter().find_map(|name| env::var(name).ok()?.parse().ok());
+    let ask = || str::from_utf8(&Command::new("whoami").output().ok()?.stdout).ok()?.trim().parse().ok();
+    Ok(set.or_else(ask).map_or_else(|| "local".parse(), Ok)?)
 }
 
 impl Desk {

@@ -86,7 +86,7 @@ impl Case {
         format!("{}{rest} {}", initial.to_uppercase(), self.id)
     }
 
-    /// The replay, and its verdict with every signal that it has had since.
+    /// The replay, and its verdict as it now stands: accepted, perhaps, or with more signals.
     fn play(&self) -> anyhow::Result<(Replay, Verdict)> {
         let (id, fate) = (self.id, &self.entry.fate);
         let (Some(replay), Some((_, settled))) = (self.entry.replay()?, &fate.settled) else {
@@ -98,6 +98,10 @@ impl Case {
         };
         let mut verdict = settled.verdict.clone();
         verdict.signals.clone_from(&fate.signals);
+        if let Some(receipt) = self.entry.receipt() {
+            (verdict.status, verdict.reason, verdict.detail) =
+                (receipt.status, receipt.reason, receipt.detail);
+        }
         Ok((replay, verdict))
     }
 
