@@ -2,5 +2,6 @@
 
 mod commands;
 mod harness;
+mod ledger;
 mod released;
 mod service;
