@@ -58,12 +58,17 @@ impl Clock {
 
     /// Reads an option's time. If there was room for doubt, says on standard error how it was understood.
     pub(super) fn read(&self, option: &str, text: &str) -> anyhow::Result<Instant> {
-        let text = text.trim();
-        let at = parse(text, &self.now).with_context(|| format!("{option} {text:?}"))?.as_millisecond();
-        ensure!((0..=LAST_INSTANT).contains(&at), "{option} {text:?} is before 1970 or after 9998");
+        let at = self.instant(option, text)?;
         if text.parse::<i64>().is_err() && text.parse::<Timestamp>().is_err() {
             terminal::warn(format!("Taking {option} {text:?} as {}.", self.show(at)));
         }
+        Ok(at)
+    }
+
+    fn instant(&self, option: &str, text: &str) -> anyhow::Result<Instant> {
+        let at =
+            parse(text.trim(), &self.now).with_context(|| format!("{option} {text:?}"))?.as_millisecond();
+        ensure!((0..=LAST_INSTANT).contains(&at), "{option} {text:?} is before 1970 or after 9998");
         Ok(at)
     }
 
@@ -178,7 +183,7 @@ mod tests {
     /// On a Friday.
     fn read(zone: &str, text: &str) -> String {
         let clock = Clock::new(Some(zone), Some("2026-12-25T09:30:00Z")).unwrap();
-        match clock.read("--at", text) {
+        match clock.instant("--at", text) {
             Ok(at) => jiff::Timestamp::from_millisecond(at).unwrap().to_string(),
             Err(error) => format!("{error:#}"),
         }
@@ -234,7 +239,7 @@ mod tests {
     fn a_shown_time_reads_back() {
         for zone in ["UTC", "+05:30"] {
             let clock = Clock::new(Some(zone), None).unwrap();
-            assert_eq!(clock.read("--at", &clock.show(1_798_135_201_000)).unwrap(), 1_798_135_201_000);
+            assert_eq!(clock.instant("--at", &clock.show(1_798_135_201_000)).unwrap(), 1_798_135_201_000);
         }
     }
 }
