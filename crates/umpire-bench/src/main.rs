@@ -17,6 +17,10 @@ use clap::{Parser, ValueEnum};
 
 use crate::{figures::Figures, process::Umpire};
 
+/// As in `umpire`, whose ledger code is measured here.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 #[derive(Parser)]
 #[command(name = "cargo xtask bench")]
 struct Arguments {

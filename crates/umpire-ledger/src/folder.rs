@@ -199,7 +199,7 @@ pub struct ShardFolder {
 impl ShardFolder {
     /// Opens the log and the projections. Projections that sled can't read are dropped, to be folded again.
     pub fn open(&self) -> Result<Stores, Error> {
-        let log = Arc::new(SledStore::open(&self.path.join("log"), LOG_CACHE_BYTES)?);
+        let log = Arc::new(SledStore::open(&self.path.join("log"), LOG_CACHE_BYTES)?.for_appending()?);
         self.remove("scratch")?;
         let open_views = || SledStore::open(&self.path.join("views"), VIEWS_CACHE_BYTES);
         let views = match open_views() {

@@ -5,7 +5,10 @@ use std::{
     fs::{self, File},
     io,
     path::{Path, PathBuf},
-    sync::{Mutex, PoisonError},
+    sync::{
+        Mutex, PoisonError,
+        atomic::{AtomicU64, Ordering},
+    },
     thread,
     time::{Duration, Instant},
 };
@@ -14,6 +17,8 @@ use crate::{Error, Pair, Store};
 
 /// sled's file lock outlives `drop` until its threads let go.
 const LOCK_WAIT: Duration = Duration::from_secs(10);
+/// More than two of sled's pages, so that a page has split for the last time before its values come.
+const RESERVED_KEYS: u64 = 40;
 
 pub(crate) struct SledStore {
     db: sled::Db,
@@ -23,6 +28,8 @@ pub(crate) struct SledStore {
     file: File,
     /// sled puts large pages in files of their own, and never syncs them.
     synced_blobs: Mutex<BTreeSet<PathBuf>>,
+    /// For a store whose keys are consecutive numbers, the first that has neither a value nor a placeholder.
+    unreserved: Option<AtomicU64>,
 }
 
 impl SledStore {
@@ -47,7 +54,8 @@ impl SledStore {
             }
         };
         let file = File::options().write(true).open(path.join("db")).map_err(Error::on("open", path))?;
-        let store = Self { db, path: path.to_owned(), file, synced_blobs: Mutex::default() };
+        let store =
+            Self { db, path: path.to_owned(), file, synced_blobs: Mutex::default(), unreserved: None };
         store.sync()?;
         files(path)?
             .iter()
@@ -56,6 +64,27 @@ impl SledStore {
             .chain(path.parent())
             .try_for_each(sync_path)?;
         Ok(store)
+    }
+
+    /// Makes this a store for large values under consecutive eight-byte keys.
+    ///
+    /// sled writes a page's values again each time it splits, which would write the log three times and leave it
+    /// half dead space. So the keys ahead are given empty placeholders, and the pages split while they are tiny.
+    pub(crate) fn for_appending(self) -> Result<Self, Error> {
+        let last = self.db.last().map_err(|error| failure("read", &self.path, error))?;
+        let unreserved = last.and_then(|(key, _)| number(&key)).map_or(0, |last| last.saturating_add(1));
+        Ok(Self { unreserved: Some(unreserved.into()), ..self })
+    }
+
+    fn reserve_after(&self, key: &[u8]) -> sled::Result<()> {
+        let Some((unreserved, written)) = self.unreserved.as_ref().zip(number(key)) else { return Ok(()) };
+        let until = written.saturating_add(RESERVED_KEYS);
+        let from = unreserved.fetch_max(until, Ordering::Relaxed).max(written.saturating_add(1));
+        (from..until).try_for_each(|ahead| self.db.insert(ahead.to_be_bytes(), &[]).map(drop))
+    }
+
+    fn is_placeholder(&self, value: &[u8]) -> bool {
+        value.is_empty() && self.unreserved.is_some()
     }
 
     fn sync_blobs(&self) -> Result<(), Error> {
@@ -72,7 +101,8 @@ impl SledStore {
 
 impl Store for SledStore {
     fn read(&self, key: &[u8], read: &mut dyn FnMut(&[u8])) -> Result<(), Error> {
-        if let Some(value) = self.db.get(key).map_err(|error| failure("read", &self.path, error))? {
+        let value = self.db.get(key).map_err(|error| failure("read", &self.path, error))?;
+        if let Some(value) = value.filter(|value| !self.is_placeholder(value)) {
             read(&value);
         }
         Ok(())
@@ -80,16 +110,17 @@ impl Store for SledStore {
 
     fn write(&self, key: &[u8], value: Option<&[u8]>) -> Result<(), Error> {
         let written = match value {
-            Some(value) => self.db.insert(key, value),
-            None => self.db.remove(key),
+            Some(value) => self.db.insert(key, value).and_then(|_| self.reserve_after(key)),
+            None => self.db.remove(key).map(drop),
         };
-        written.map(drop).map_err(|error| failure("write to", &self.path, error))
+        written.map_err(|error| failure("write to", &self.path, error))
     }
 
     fn range(&self, from: &[u8], to: &[u8]) -> Box<dyn DoubleEndedIterator<Item = Result<Pair, Error>> + '_> {
-        Box::new(self.db.range(from..to).map(|pair| match pair {
-            Ok((key, value)) => Ok((key.to_vec(), value.to_vec())),
-            Err(error) => Err(failure("read", &self.path, error)),
+        Box::new(self.db.range(from..to).filter_map(|pair| match pair {
+            Ok((_, value)) if self.is_placeholder(&value) => None,
+            Ok((key, value)) => Some(Ok((key.to_vec(), value.to_vec()))),
+            Err(error) => Some(Err(failure("read", &self.path, error))),
         }))
     }
 
@@ -100,9 +131,20 @@ impl Store for SledStore {
     }
 }
 
+fn number(key: &[u8]) -> Option<u64> {
+    key.try_into().ok().map(u64::from_be_bytes)
+}
+
 fn failure(verb: &'static str, path: &Path, error: sled::Error) -> Error {
     match error {
-        sled::Error::Io(cause) => Error::on(verb, path)(cause),
+        // Once a write has failed, sled repeats the error as the `Debug` text of the first.
+        sled::Error::Io(cause) => {
+            let code = cause
+                .to_string()
+                .split_once("Os { code: ")
+                .and_then(|(_, rest)| rest.split(',').next()?.parse().ok());
+            Error::on(verb, path)(code.map_or(cause, io::Error::from_raw_os_error))
+        }
         other => Error::Unusable(format!("can't {verb} {}: {other}", path.display())),
     }
 }

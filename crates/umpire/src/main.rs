@@ -21,6 +21,10 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::exit::Finding;
 
+/// A quarter of a busy shard's time goes to the system's allocator.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Replay verification and a reward ledger for mini-games.
 #[derive(Parser)]
 #[command(name = "umpire", version, after_help = exit::HELP)]
