@@ -1,6 +1,7 @@
 //! Project chores, run as `cargo xtask`. Each installs what it needs.
 
 mod bench;
+mod chaos;
 mod deploy;
 mod dist;
 mod install;
@@ -16,6 +17,7 @@ Usage: cargo xtask COMMAND
 
   test    Install what is missing, then run the formatters, the linters and every test
   bench   Measure Umpire beside its baselines. --quick takes under five minutes, and --json prints one object
+  chaos   Break a real cluster under load, and check its ledger. --seed N picks the faults, and --help lists the rest
   deploy  Check the files in deploy/ and the CI workflow
   dist    Build the release archive in target/dist, and run the demo from it
   web     Build the npm package and the arcade. --serve runs the arcade, and --test runs their tests";
@@ -26,6 +28,7 @@ fn main() -> anyhow::Result<()> {
     match arguments.as_slice() {
         ["test"] => test::run(),
         ["bench", options @ ..] => bench::run(options),
+        ["chaos", options @ ..] => chaos::run(options),
         ["deploy"] => deploy::all(),
         ["dist"] => dist::run(),
         ["web"] => web::build(),

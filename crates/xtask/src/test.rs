@@ -1,7 +1,7 @@
 //! `cargo xtask test`: everything that must pass before a change lands.
 
 use crate::{
-    deploy, install,
+    chaos, deploy, install,
     shell::{self, cargo},
     web,
 };
@@ -14,6 +14,7 @@ pub(crate) fn run() -> anyhow::Result<()> {
     shell::run(&mut cargo(&["fmt", "--all", "--check"]))?;
     shell::run(&mut cargo(&["clippy", "--locked", "--workspace", "--all-targets", "--", "-D", "warnings"]))?;
     shell::run(&mut cargo(&["test", "--locked", "--workspace", "--no-fail-fast"]))?;
+    chaos::short()?;
     deploy::quick()?;
     web::test()
 }

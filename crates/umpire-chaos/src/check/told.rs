@@ -1,0 +1,54 @@
+//! What clients sent, and what they were told.
+
+use super::Amounts;
+
+#[derive(Default)]
+pub(crate) struct Told {
+    pub(crate) starts: Vec<ToldStart>,
+    pub(crate) moves: Vec<ToldMove>,
+    pub(crate) replays: Vec<ToldReplay>,
+    pub(crate) transfers: Vec<ToldTransfer>,
+    /// Each player's wallet at the end, from the player route.
+    pub(crate) wallets: Vec<(String, Amounts)>,
+}
+
+#[derive(Clone)]
+pub(crate) struct ToldStart {
+    pub(crate) player: String,
+    pub(crate) request_id: String,
+    pub(crate) session: String,
+    pub(crate) rewarded: bool,
+    pub(crate) energy_spent: i64,
+}
+
+pub(crate) struct ToldMove {
+    pub(crate) session: String,
+    pub(crate) choices: Vec<String>,
+}
+
+#[derive(Clone)]
+pub(crate) struct ToldReplay {
+    pub(crate) session: String,
+    /// Their digest.
+    pub(crate) inputs: u64,
+    /// The true one.
+    pub(crate) score: u32,
+    /// Whether it claimed more.
+    pub(crate) forged: bool,
+    pub(crate) heard: Heard,
+}
+
+#[derive(Clone, PartialEq)]
+pub(crate) enum Heard {
+    /// As JSON.
+    Receipt(String),
+    Queued,
+    Conflict,
+}
+
+pub(crate) struct ToldTransfer {
+    pub(crate) player: String,
+    pub(crate) request_id: String,
+    /// `None` if it was refused.
+    pub(crate) change: Option<Amounts>,
+}

@@ -1,0 +1,106 @@
+//! Three clustered NATS servers.
+
+use std::{
+    collections::BTreeSet,
+    net::{Ipv4Addr, TcpListener},
+    path::{Path, PathBuf},
+    process::Command,
+};
+
+use anyhow::ensure;
+use serde_json::Value;
+
+use super::{Process, SHARDS};
+use crate::{http::Http, limit::Limit};
+
+pub(crate) const SERVERS: usize = 3;
+/// For each shard two streams and a consumer, and one stream that names the ledger.
+const RAFT_GROUPS: usize = 3 * SHARDS + 1;
+
+struct Ports {
+    client: u16,
+    route: u16,
+    monitor: u16,
+}
+
+pub(crate) struct Nats {
+    program: PathBuf,
+    folder: PathBuf,
+    ports: Vec<Ports>,
+}
+
+impl Nats {
+    /// A server must come back on its old ports. These are below the range that the system hands out, so that no
+    /// other socket is given one meanwhile.
+    pub(super) fn new(program: &Path, folder: &Path) -> anyhow::Result<Self> {
+        let free: Vec<u16> = (fastrand::u16(12_000..30_000)..32_000)
+            .filter(|&port| TcpListener::bind((Ipv4Addr::LOCALHOST, port)).is_ok())
+            .take(3 * SERVERS)
+            .collect();
+        ensure!(free.len() == 3 * SERVERS, "there are too few free ports");
+        let ports = free.chunks(3).map(|free| Ports { client: free[0], route: free[1], monitor: free[2] });
+        Ok(Self { program: program.to_owned(), folder: folder.to_owned(), ports: ports.collect() })
+    }
+
+    fn urls(&self, port: impl Fn(&Ports) -> u16) -> String {
+        let urls: Vec<_> =
+            self.ports.iter().map(|ports| format!("nats://127.0.0.1:{}", port(ports))).collect();
+        urls.join(",")
+    }
+
+    pub(super) fn client_urls(&self) -> String {
+        self.urls(|ports| ports.client)
+    }
+
+    pub(crate) fn start(&self, server: usize) -> anyhow::Result<Process> {
+        let (name, Ports { client, route, monitor }) = (format!("nats-{server}"), &self.ports[server]);
+        let mut command = Command::new(&self.program);
+        command
+            .args(["--jetstream", "--addr", "127.0.0.1", "--name", &name, "--cluster_name", "chaos"])
+            .args(["--port", &client.to_string(), "--http_port", &monitor.to_string()])
+            .args(["--cluster", &format!("nats://127.0.0.1:{route}")])
+            .args(["--routes", &self.urls(|ports| ports.route)])
+            .arg("--store_dir")
+            .arg(self.folder.join(&name));
+        Process::spawn(&mut command, &self.folder, &name)
+    }
+
+    fn monitor(&self, server: usize, path: &str) -> Option<Value> {
+        let answer = Http::new().get(&format!("http://127.0.0.1:{}{path}", self.ports[server].monitor))?;
+        (answer.status == 200).then_some(answer.body)
+    }
+
+    pub(super) fn await_healthy(&self, limit: &Limit) -> anyhow::Result<()> {
+        (0..SERVERS).try_for_each(|server| {
+            limit.until(&format!("nats-{server} to be healthy"), || {
+                Ok(self.monitor(server, "/healthz").map(drop))
+            })
+        })
+    }
+
+    /// Waits until the leader of every stream and consumer has said that both its followers are up to date.
+    pub(crate) fn await_rejoined(&self, limit: &Limit) -> anyhow::Result<()> {
+        self.await_healthy(limit)?;
+        let mut level = BTreeSet::new();
+        limit.until("every replica in NATS to catch up", || {
+            for server in 0..SERVERS {
+                let report = self.monitor(server, "/jsz?consumers=true&config=true").unwrap_or_default();
+                for stream in list(&report["account_details"][0]["stream_detail"]) {
+                    for group in list(&stream["consumer_detail"]).iter().chain([stream]) {
+                        let followers = list(&group["cluster"]["replicas"]);
+                        if group["cluster"]["leader"] == format!("nats-{server}")
+                            && followers.iter().filter(|follower| follower["current"] == true).count() == 2
+                        {
+                            level.insert(format!("{} {}", stream["name"], group["name"]));
+                        }
+                    }
+                }
+            }
+            Ok((level.len() == RAFT_GROUPS).then_some(()))
+        })
+    }
+}
+
+fn list(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}

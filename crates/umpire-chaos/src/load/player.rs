@@ -1,0 +1,229 @@
+//! One player's life: a grant, then some sandbox days of play past the cap, with spends, repeats and cheats.
+
+use std::{
+    sync::{Arc, atomic::Ordering},
+    time::Instant,
+};
+
+use anyhow::Context;
+use fastrand::Rng;
+use serde_json::{Value, json};
+use umpire_bots::Skill;
+use umpire_games::wind::{Choice, ROUNDS};
+use umpire_protocol::{
+    Claim, Submission,
+    api::{MoveAnswer, StartAnswer},
+};
+
+use super::{Line, Load, Request, pool::Game};
+use crate::{
+    check::{Amounts, Heard, ToldMove, ToldReplay, ToldStart, ToldTransfer},
+    http::Answer,
+};
+
+/// 2030-01-01, 00:00 UTC.
+const FIRST_DAY: i64 = 1_893_456_000_000;
+const DAY_MS: i64 = 86_400_000;
+const DAYS: i64 = 3;
+/// Longer than Wind's cooldown.
+const BETWEEN_STARTS_MS: i64 = 200_000;
+/// Longer than any game.
+const PLAYING_MS: i64 = 3_600_000;
+const SONGS: [&str; 4] = ["morning-munch", "snack-time", "dinner-dance", "feast-frenzy"];
+
+pub(super) struct Player<'a> {
+    line: &'a Line<'a>,
+    load: &'a Load<'a>,
+    id: String,
+    shard: usize,
+    token: String,
+    backend: String,
+    now: i64,
+}
+
+/// A session that has been played, and not yet sent.
+struct Played {
+    start: StartAnswer,
+    game: Arc<Game>,
+}
+
+fn one_in(rng: &mut Rng, times: u32) -> bool {
+    rng.u32(..times) == 0
+}
+
+impl<'a> Player<'a> {
+    pub(super) fn new(line: &'a Line<'a>, id: String, shard: usize) -> Self {
+        let load = line.load;
+        let (token, backend) = (load.tokens.sign(&id, "player"), load.tokens.sign("shop", "backend"));
+        Self { line, load, id, shard, token, backend, now: FIRST_DAY }
+    }
+
+    pub(super) fn live(&mut self, rng: &mut Rng) -> anyhow::Result<()> {
+        // Enough for every song, every start and every spend.
+        self.transfer(rng, "grants", "welcome", json!({"xp": 800, "energy": 200, "coins": 100}), 200)?;
+        for day in 0..DAYS {
+            self.now = FIRST_DAY + day * DAY_MS;
+            self.day(rng, day)?;
+            if self.load.finishing.load(Ordering::Relaxed) {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Every session is started before any is sent, so that replays keep coming for a shard that has gone down.
+    fn day(&mut self, rng: &mut Rng, day: i64) -> anyhow::Result<()> {
+        let mut games: Vec<_> = (0..rng.u32(3..=6)).map(|_| ["rhythm", "bubble"][rng.usize(..2)]).collect();
+        games.extend(vec!["wind"; rng.usize(1..=2)]);
+        rng.shuffle(&mut games);
+        let mut played = Vec::new();
+        for (number, game) in games.into_iter().enumerate() {
+            self.now += BETWEEN_STARTS_MS;
+            played.push(self.paced(|| self.play(rng, &format!("start-{day}-{number}"), game))?);
+        }
+        self.now += PLAYING_MS;
+        rng.shuffle(&mut played);
+        for session in played {
+            self.paced(|| self.submit(rng, &session))?;
+            self.load.sessions.fetch_add(1, Ordering::Relaxed);
+        }
+        let id = format!("shop-{day}");
+        match rng.u32(..4) {
+            0 => self.transfer(rng, "spends", &id, json!({"coins": 1_000_000_000}), 409),
+            1 => self.transfer(rng, "grants", &id, json!({"cash_cents": 250, "food": {"apple": 2}}), 200),
+            _ => self.transfer(rng, "spends", &id, json!({"coins": 30}), 200),
+        }
+    }
+
+    /// Does one of a session's two halves, and waits out the rest of its time.
+    fn paced<T>(&self, step: impl FnOnce() -> anyhow::Result<T>) -> anyhow::Result<T> {
+        let (began, done) = (Instant::now(), step()?);
+        if !self.load.unpaced.load(Ordering::Relaxed) {
+            self.load.cluster.limit.sleep((self.load.pace / 2).saturating_sub(began.elapsed()))?;
+        }
+        Ok(done)
+    }
+
+    fn request<'b>(&self, token: &'b str, path: &'b str, body: &'b [u8]) -> Request<'b> {
+        Request { token, now: Some(self.now), path, body: Some(body) }
+    }
+
+    /// Posts JSON: now and then through both gateways at once.
+    fn post(
+        &self,
+        rng: &mut Rng,
+        (token, path): (&str, &str),
+        body: &Value,
+        expected: u16,
+    ) -> anyhow::Result<Vec<Answer>> {
+        let body = body.to_string();
+        let request = self.request(token, path, body.as_bytes());
+        self.line.race(&vec![&request; if one_in(rng, 16) { 2 } else { 1 }], &[expected])
+    }
+
+    fn transfer(
+        &self,
+        rng: &mut Rng,
+        route: &str,
+        request_id: &str,
+        mut body: Value,
+        expected: u16,
+    ) -> anyhow::Result<()> {
+        let (amounts, path) = (Amounts::of(&body), format!("/v1/players/{}/{route}", self.id));
+        (body["request_id"], body["reason"]) = (request_id.into(), "chaos".into());
+        self.post(rng, (&self.backend, &path), &body, expected)?;
+        let change = (expected == 200).then(|| if route == "spends" { amounts.negated() } else { amounts });
+        if change.is_some() && one_in(rng, 8) {
+            body["coins"] = 7.into();
+            self.post(rng, (&self.backend, &path), &body, 409)?;
+        }
+        let (player, request_id) = (self.id.clone(), request_id.to_owned());
+        self.load.tell(|told| told.transfers.push(ToldTransfer { player, request_id, change }));
+        Ok(())
+    }
+
+    fn play(&self, rng: &mut Rng, request_id: &str, game: &str) -> anyhow::Result<Played> {
+        let setup = match game {
+            "rhythm" => json!({"song": SONGS[rng.usize(..SONGS.len())], "pet": "munchlet"}),
+            "wind" => json!({"watch": "starter"}),
+            _ => json!({}),
+        };
+        let seed = self.load.pool.seed(rng);
+        let body = json!({"request_id": request_id, "game": game, "setup": setup, "seed": seed});
+        let mut last = None;
+        for answer in self.post(rng, (&self.token, "/v1/sessions"), &body, 200)? {
+            let start: StartAnswer = serde_json::from_value(answer.body)?;
+            let heard = ToldStart {
+                player: self.id.clone(),
+                request_id: request_id.to_owned(),
+                session: start.session.to_string(),
+                rewarded: start.rewarded,
+                energy_spent: start.energy_spent,
+            };
+            self.load.tell(|told| told.starts.push(heard));
+            last = Some(start);
+        }
+        let start = last.context("a start has an answer")?;
+        let game = match game {
+            "wind" => self.wind(rng, &start)?,
+            _ => self.load.pool.game(&seed, &start.setup, Skill::Good)?,
+        };
+        Ok(Played { start, game })
+    }
+
+    /// Steady at first, then pushes until the end, learning each roll from the service.
+    fn wind(&self, rng: &mut Rng, start: &StartAnswer) -> anyhow::Result<Arc<Game>> {
+        let path = format!("/v1/sessions/{}/moves", start.session);
+        let (mut choices, mut score, mut slipped) = (vec![Choice::Steady; rng.usize(2..ROUNDS)], 0, false);
+        while choices.len() < ROUNDS && !slipped {
+            choices.push(Choice::Push);
+            for answer in self.post(rng, (&self.token, &path), &json!({"choices": choices}), 200)? {
+                MoveAnswer { slipped, tension: score, .. } = serde_json::from_value(answer.body)?;
+            }
+            let choices = choices.iter().map(ToString::to_string).collect();
+            self.load.tell(|told| told.moves.push(ToldMove { session: start.session.to_string(), choices }));
+        }
+        Game::new((1..).zip(choices).map(|(round, choice)| choice.action().at(900 * round)).collect(), score)
+    }
+
+    /// Most replays are sent until they get a 200 or a 202 and never again, so that no repeat can hide a loss.
+    fn submit(&self, rng: &mut Rng, Played { start, game }: &Played) -> anyhow::Result<()> {
+        let rival = || match &start.seed {
+            Some(seed) => self.load.pool.game(seed, &start.setup, Skill::Poor),
+            None => Ok(game.clone()),
+        };
+        let waves = match rng.u32(..32) {
+            0 => vec![vec![game.clone(), game.clone()]],
+            1 => vec![vec![game.clone()], vec![game.clone()]],
+            2 => vec![vec![game.clone(), rival()?]],
+            3 => vec![vec![game.clone()], vec![rival()?]],
+            _ => vec![vec![game.clone()]],
+        };
+        let (forged, as_json) = (one_in(rng, 20), one_in(rng, 10));
+        let mut paid = false;
+        for wave in waves {
+            let encode = |game: &Arc<Game>| {
+                let claim = Claim::new(game.score + if forged { 1_000 } else { 0 });
+                let submission = Submission::new(start.ticket.clone(), game.inputs.clone(), Some(claim));
+                if as_json { serde_json::to_vec(&submission) } else { Ok(submission.to_compact()) }
+            };
+            let bodies = wave.iter().map(encode).collect::<Result<Vec<_>, _>>()?;
+            let requests: Vec<_> =
+                bodies.iter().map(|body| self.request(&self.token, "/v1/replays", body)).collect();
+            let answers = self.line.race(&requests.iter().collect::<Vec<_>>(), &[200, 202, 409])?;
+            for (game, Answer { status, body }) in wave.iter().zip(answers) {
+                paid |= body["payment"] == "paid";
+                let heard = match status {
+                    200 => Heard::Receipt(body.to_string()),
+                    202 => Heard::Queued,
+                    _ => Heard::Conflict,
+                };
+                let (session, inputs, score) = (start.session.to_string(), game.digest, game.score);
+                self.load
+                    .tell(|told| told.replays.push(ToldReplay { session, inputs, score, forged, heard }));
+            }
+        }
+        self.load.paid[self.shard].fetch_add(paid.into(), Ordering::Relaxed);
+        Ok(())
+    }
+}

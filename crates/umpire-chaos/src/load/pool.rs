@@ -1,0 +1,58 @@
+//! Bot games for a few chosen seeds, each played once and sent many times, so that the load is cheap.
+
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, Mutex},
+};
+
+use anyhow::Context;
+use fastrand::Rng;
+use umpire_bots::Skill;
+use umpire_games::{Input, Seed, Setup};
+
+use crate::check;
+
+const SEEDS: usize = 8;
+
+/// A log, and its true score.
+pub(super) struct Game {
+    pub(super) inputs: Vec<Input>,
+    pub(super) digest: u64,
+    pub(super) score: u32,
+}
+
+impl Game {
+    pub(super) fn new(inputs: Vec<Input>, score: u32) -> anyhow::Result<Arc<Self>> {
+        let plain: Vec<check::Input> = serde_json::from_slice(&serde_json::to_vec(&inputs)?)?;
+        Ok(Arc::new(Self { inputs, digest: check::digest(&plain), score }))
+    }
+}
+
+pub(super) struct Pool {
+    seeds: [Seed; SEEDS],
+    /// Filled as games are first needed, because the ledger chooses a Bubble session's setup.
+    games: Mutex<BTreeMap<String, Arc<Game>>>,
+}
+
+impl Pool {
+    pub(super) fn new(rng: &mut Rng) -> Self {
+        Self { seeds: [(); SEEDS].map(|()| Seed([(); 32].map(|()| rng.u8(..)))), games: Mutex::default() }
+    }
+
+    pub(super) fn seed(&self, rng: &mut Rng) -> Seed {
+        self.seeds[rng.usize(..SEEDS)]
+    }
+
+    pub(super) fn game(&self, seed: &Seed, setup: &Setup, skill: Skill) -> anyhow::Result<Arc<Game>> {
+        let (key, games) =
+            (format!("{:?} {setup:?} {skill}", seed.0), || self.games.lock().expect("no holder panics"));
+        if let Some(game) = games().get(&key) {
+            return Ok(game.clone());
+        }
+        let replay = umpire_bots::play(seed, setup, skill, 0)?;
+        let game =
+            Game::new(replay.inputs, replay.claim.context("a bot claims its score")?.score.try_into()?)?;
+        games().insert(key, game.clone());
+        Ok(game)
+    }
+}

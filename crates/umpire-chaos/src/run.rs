@@ -1,0 +1,167 @@
+//! A run's phases: faults under load, one shard down, and the reckoning.
+
+use std::{
+    collections::BTreeSet,
+    fs::File,
+    io::BufReader,
+    path::Path,
+    sync::atomic::Ordering,
+    thread,
+    time::{Duration, Instant},
+};
+
+use anyhow::{Context, ensure};
+use fastrand::Rng;
+
+use crate::{
+    Options,
+    check::{self, Amounts, Books, Heard, Told, ToldReplay},
+    cluster::{Cluster, Members, Tokens},
+    faults::{IN_ROUND, Round},
+    isolation,
+    limit::Limit,
+    load::{Line, Load, Request},
+};
+
+/// How long the queues get to empty before a replay that is still unsettled counts as lost.
+const DRAIN: Duration = Duration::from_secs(90);
+const CASES_SHOWN: usize = 5;
+
+pub(crate) fn run(options: &Options, folder: &Path, limit: &Limit) -> anyhow::Result<()> {
+    let cluster = &Cluster::new(options, folder, limit)?;
+    let (tokens, mut members) = (Tokens::load(&cluster.keys())?, cluster.start_all()?);
+    let mut rng = Rng::with_seed(options.seed);
+    let (mut fault_rng, load) = (rng.fork(), &Load::new(cluster, &tokens, options, &mut rng));
+
+    let mut rates = Vec::new();
+    thread::scope(|scope| {
+        for number in 0..options.clients as usize {
+            let rng = rng.fork();
+            scope.spawn(move || limit.note(load.client(number, rng)));
+        }
+        limit.note(break_things(options, cluster, &mut members, load, &mut fault_rng).and_then(|()| {
+            if !options.short {
+                rates = isolation::measure(cluster, &mut members, load)?;
+            }
+            Ok(())
+        }));
+        load.finishing.store(true, Ordering::Relaxed);
+    });
+    limit.check()?;
+    for isolation::Rates { fault, usual, during } in &rates {
+        println!(
+            "With one shard {fault}, the others paid {during:.0} sessions a second, against {usual:.0}: {:.0}%",
+            100.0 * during / usual
+        );
+    }
+
+    reckon(cluster, load, &tokens.sign("chaos", "admin"))?;
+    members.check_alive()?;
+    ensure!(
+        rates.iter().all(isolation::Rates::hold_up),
+        "one shard's outage more than halved the others' rate"
+    );
+    Ok(())
+}
+
+fn break_things(
+    options: &Options,
+    cluster: &Cluster,
+    members: &mut Members,
+    load: &Load,
+    rng: &mut Rng,
+) -> anyhow::Result<()> {
+    let (limit, sessions) = (cluster.limit, || load.sessions.load(Ordering::Relaxed));
+    let rounds = options.faults.div_ceil(IN_ROUND) as u64;
+    limit.until("the first session", || Ok((sessions() > 0).then_some(())))?;
+    for round in 1..=rounds {
+        Round::draw(rng).inflict(cluster, members)?;
+        // Each round has its share of the sessions, and a cluster that has stopped paying fails here.
+        let paid = || load.paid.iter().map(|paid| paid.load(Ordering::Relaxed));
+        let before: Vec<_> = paid().collect();
+        limit.until("every shard to pay again", || {
+            Ok(paid().zip(&before).all(|(now, &before)| now > before).then_some(()))
+        })?;
+        while sessions() < options.sessions * round / rounds {
+            limit.sleep(Duration::from_millis(100))?;
+        }
+        println!(
+            "{:7.1} s  round {round} of {rounds} is over, with {} sessions",
+            limit.seconds(),
+            sessions()
+        );
+    }
+    println!("\nFaults: {}, over {} sessions", rounds * IN_ROUND as u64, sessions());
+    println!(
+        "Processes that gave up starting, and were started again: {}",
+        cluster.failed_starts.load(Ordering::Relaxed)
+    );
+    Ok(())
+}
+
+/// Checks the ledger, now that the clients have stopped.
+fn reckon(cluster: &Cluster, load: &Load, token: &str) -> anyhow::Result<()> {
+    let mut told = std::mem::take(&mut *load.told.lock().expect("no holder panics"));
+    let line = Line::new(load, 0);
+    let get = |path: String| line.ask(&Request { token, now: None, path: &path, body: None }, &[200, 404]);
+
+    let began = Instant::now();
+    for replay in told.replays.iter().filter(|replay| replay.heard == Heard::Queued) {
+        while began.elapsed() < DRAIN
+            && get(format!("/v1/sessions/{}", replay.session))?.body["status"] == "open"
+        {
+            cluster.limit.sleep(Duration::from_millis(200))?;
+        }
+    }
+    for player in told.transfers.iter().map(|transfer| &transfer.player).collect::<BTreeSet<_>>() {
+        told.wallets.push((player.clone(), Amounts::of(&get(format!("/v1/players/{player}"))?.body)));
+    }
+    let url = cluster.gateway(0).context("the first gateway is down")?;
+    let ledger = |command| cluster.run(command, &["ledger", command, "--url", &url, "--token", token]);
+    let books = Books::read(BufReader::new(File::open(ledger("export")?)?))?;
+
+    println!("Requests sent again: {}", load.retries.load(Ordering::Relaxed));
+    let coverage = describe(&told);
+    println!("Events in the ledger: {}", books.events);
+    let findings = check::check(&told, &books).0;
+    for (breach, cases) in &findings {
+        println!("{breach:?}: {}, such as", cases.len());
+        cases.iter().take(CASES_SHOWN).for_each(|case| println!("  {case}"));
+    }
+    ensure!(findings.is_empty(), "the ledger and what clients were told disagree");
+    println!(
+        "Nothing was lost or paid twice, no cap was exceeded, and every wallet is the sum of its events."
+    );
+    ledger("audit")?;
+    println!("The audit is clean.");
+    coverage
+}
+
+/// Prints what was checked. Fails if the run never met one of the cases, as its passing would then say nothing.
+fn describe(told: &Told) -> anyhow::Result<()> {
+    let sessions = told.replays_by_session();
+    let sessions_with =
+        |test: fn(&[&ToldReplay]) -> bool| sessions.values().filter(|replays| test(replays)).count();
+    let answers = |test: fn(&Heard) -> bool| told.replays.iter().filter(|replay| test(&replay.heard)).count();
+    let practice: BTreeSet<_> =
+        told.starts.iter().filter(|start| !start.rewarded).map(|start| &start.session).collect();
+    let counts = [
+        ("Players", told.wallets.len()),
+        ("Sessions", sessions.len()),
+        ("  started past the daily cap", practice.len()),
+        ("  with a forged score", sessions_with(|replays| replays[0].forged)),
+        ("  with a second replay", sessions_with(|replays| replays.len() > 1)),
+        (
+            "  answered 202, and never sent again",
+            sessions_with(|replays| matches!(replays, [only] if only.heard == Heard::Queued)),
+        ),
+        ("Receipts", answers(|heard| matches!(heard, Heard::Receipt(_)))),
+        ("Conflicting replays refused", answers(|heard| *heard == Heard::Conflict)),
+        ("Wind moves", told.moves.len()),
+        ("Grants and spends", told.transfers.len()),
+    ];
+    counts.iter().for_each(|(what, count)| println!("{what}: {count}"));
+    let missing = counts.iter().find(|(_, count)| *count == 0);
+    missing
+        .map_or(Ok(()), |(what, _)| Err(anyhow::anyhow!("the run was too small to check: {}", what.trim())))
+}
