@@ -88,3 +88,33 @@ pub struct Judged {
     pub expires_at: Instant,
     pub settle: Settle,
 }
+
+#[cfg(test)]
+mod tests {
+    use umpire_games::Action;
+
+    use super::*;
+
+    /// Replays wait in NATS through an upgrade, so these bytes must be read for good.
+    #[test]
+    fn a_queued_replay_of_format_1_has_these_bytes() {
+        let pinned = [
+            b"UMPQ\x01".as_slice(),
+            &[3, 1, 2, 3],
+            &[2, 100, 10],
+            &[1, 2, 0],
+            &[251, 0xd0, 0x07],
+            &[1, 2, b'i', b'n'],
+        ]
+        .concat();
+        let replay = QueuedReplay {
+            ticket: SealedTicket::from_text("AQID").unwrap(),
+            inputs: PackedLog::pack(&[Action::Steady.at(100)]),
+            claim: Some(Claim::new(1)),
+            arrived_at: 1_000,
+            reply_to: Some("in".to_owned()),
+        };
+        assert_eq!(replay.to_bytes(), pinned);
+        assert_eq!(QUEUED.decode::<QueuedReplay>(&pinned).unwrap().to_bytes(), pinned);
+    }
+}

@@ -9,12 +9,20 @@ use crate::{
 pub(crate) fn run() -> anyhow::Result<()> {
     install::component("fmt", "rustfmt")?;
     install::component("clippy", "clippy")?;
-    install::programs(&[("nats-server", "nats-server"), ("strace", "strace")])?;
+    install::programs(&[("nats-server", "nats-server"), ("strace", "strace"), ("prlimit", "util-linux")])?;
 
-    shell::run(&mut cargo(&["fmt", "--all", "--check"]))?;
-    shell::run(&mut cargo(&["clippy", "--locked", "--workspace", "--all-targets", "--", "-D", "warnings"]))?;
+    lint("Cargo.toml", "--all-features")?;
+    lint("crates/fuzz/Cargo.toml", "--no-default-features")?;
     shell::run(&mut cargo(&["test", "--locked", "--workspace", "--no-fail-fast"]))?;
     chaos::short()?;
     deploy::quick()?;
     web::test()
+}
+
+/// Checks the format of a workspace, and runs clippy on all its code.
+fn lint(manifest: &str, features: &str) -> anyhow::Result<()> {
+    shell::run(&mut cargo(&["fmt", "--manifest-path", manifest, "--all", "--check"]))?;
+    let clippy =
+        ["clippy", "--manifest-path", manifest, "--locked", "--workspace", "--all-targets", features];
+    shell::run(cargo(&clippy).args(["--", "-D", "warnings"]).env("CARGO_TARGET_DIR", shell::target_dir()))
 }
