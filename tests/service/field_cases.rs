@@ -1,4 +1,4 @@
-//! Faults that players and operators of other games have reported.
+//! Ways in which other games' reward systems are known to have failed.
 
 use std::{io::Write, net::TcpStream, time::Duration};
 

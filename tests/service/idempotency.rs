@@ -1,4 +1,4 @@
-//! A repeated `request_id` gets the first answer and costs nothing.
+//! Sending a `request_id` again charges nothing, and is answered as before.
 
 use serde_json::json;
 use umpire_bots::Skill;

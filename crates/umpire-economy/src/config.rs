@@ -88,7 +88,7 @@ section!(
 );
 
 section!(
-    /// Reaching level L from the one before takes `(xp_base + xp_growth * L * L) / 10` XP.
+    /// The step up to level L costs `(xp_base + xp_growth * L * L) / 10` XP.
     Levels {
         max: u32 = 50,
         xp_base: u32 = 205,

@@ -106,7 +106,7 @@ struct Fields {
     /// For `start`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     level: Option<i32>,
-    /// For `shoot`: tenths of a degree from straight up, -800 to 800, positive to the right.
+    /// For `shoot`, in tenths of a degree: -800 is leftmost, 0 is vertical and 800 is rightmost.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     angle: Option<i32>,
 }

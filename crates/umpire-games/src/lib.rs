@@ -1,6 +1,6 @@
 //! The three simulations, behind one trait.
 //!
-//! A game is a function of its rules version, seed, setup and inputs. This crate knows nothing of players,
+//! The same rules version, seed, setup and inputs always play alike. This crate knows nothing of players,
 //! money or the time of day, and uses no floats, so every machine reaches the same state.
 
 #![forbid(clippy::float_arithmetic)]

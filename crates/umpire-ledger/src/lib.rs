@@ -1,4 +1,4 @@
-//! The hash-chained event log and its projections, on sled.
+//! Stores events on sled: a hash-chained log, and the projections folded from it.
 //!
 //! Only the log is committed. Projections are written behind it, and catch up from a watermark on opening.
 //! This crate knows nothing of NATS or HTTP: a caller that replicates does so between [`Ledger::prepare`] and

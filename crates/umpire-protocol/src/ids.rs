@@ -10,7 +10,7 @@ use crate::Refusal;
 /// Players are hashed into this many slots, and a shard owns whole slots. So this is also the most shards.
 pub const SLOTS: usize = 256;
 
-/// The studio's account id: 1 to 128 bytes of UTF-8 without control characters, otherwise opaque.
+/// The studio's account id, which is opaque here: any UTF-8 of 1 to 128 bytes that has no control character.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Encode, Decode)]
 pub struct PlayerId(Arc<str>);
 

@@ -1,4 +1,4 @@
-//! Tickets, replays, verdicts and receipts, and their two encodings: JSON and the compact form.
+//! What clients and the service exchange, from ticket to receipt, as JSON and in the compact form.
 //!
 //! This crate knows nothing of how they travel.
 

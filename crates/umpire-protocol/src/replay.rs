@@ -35,7 +35,7 @@ pub struct Replay {
 #[non_exhaustive]
 pub struct Claim {
     pub score: i64,
-    /// Decides nothing. It lets a mismatch name the first point that differs.
+    /// Never changes a verdict's status. It shows where a mismatched client went astray.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(length(max = MAX_INPUTS))]
     pub trail: Option<Vec<TrailPoint>>,

@@ -28,7 +28,7 @@ impl Demand {
     pub(crate) fn of(context: Option<&Context>, inputs: &[Input], game: &AnyGame) -> Option<Self> {
         let from = context?.started_at?.clamp(0, LAST_INSTANT);
         let until = context?.arrived_at?.clamp(from, LAST_INSTANT);
-        // Counted by inputs, as a log that stops early plays on to the song's end with nobody there.
+        // Counted by inputs, because the song outlasts a short log with nobody there.
         let (mut active_ms, mut previous) = (0, 0);
         for at in inputs.iter().map(|input| input.at.min(game.played_ms())) {
             active_ms += i64::from(at.saturating_sub(previous).min(LONGEST_WAIT_MS));

@@ -79,7 +79,7 @@ export interface Shot {
 
 const FLATTEST = 800;
 
-/** Bubble Pop Kitchen. An angle is tenths of a degree from straight up, positive to the right. */
+/** Bubble Pop Kitchen. Angles are in tenths of a degree, clockwise from vertical. */
 export class BubbleGame extends Game<"bubble"> {
   constructor(origin: Origin<"bubble">, progress: Progress) {
     super(origin);

@@ -37,7 +37,7 @@ const SHAPES: [Shape; 12] = [
 
 pub(crate) const SHAPE_COUNT: u32 = SHAPES.len() as u32;
 
-/// A board of one shape, unless the draw missed the brief.
+/// A board of one shape, unless the draw doesn't fit the level.
 pub(crate) fn draw(stream: &mut Stream, brief: &Brief, shape: u32) -> Option<Board> {
     let filled = outline(stream, brief.rows, SHAPES[shape as usize]);
     let mut letters = Vec::new();

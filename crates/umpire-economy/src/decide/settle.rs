@@ -51,7 +51,7 @@ pub(super) fn settle(known: Known<'_>, command: Settle) -> Result<Vec<Event>, Re
     Ok(events)
 }
 
-/// Settles a rejected session by its true outcome.
+/// Overturns a rejection: what counts is the simulated outcome, never the claim.
 pub(super) fn accept(
     known: Known<'_>,
     id: SessionId,

@@ -133,7 +133,7 @@ static SET_OF_LETTER: [u8; 256] = {
     table
 };
 
-/// The cells whose row and column numbers are each within 1 of `centre`'s.
+/// The cells at most one row and one column from `centre`.
 fn blast(centre: Cell) -> Cells {
     let around = |middle: u8| middle.saturating_sub(1)..=middle + 1;
     around(centre.row())

@@ -14,7 +14,7 @@ pub const ATTEMPTS: usize = 5;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Encode, Decode)]
 #[non_exhaustive]
 pub struct BubbleSetup {
-    /// The highest level that the player may start.
+    /// No level above this one may be started.
     #[schemars(range(min = 1, max = LEVELS))]
     pub open_level: u16,
 }
