@@ -30,7 +30,7 @@ fn expectations(replay: Value) -> Vec<(&'static str, Value, &'static [Role])> {
         ("GET /v1/players/{id}/events", Value::Null, STAFF),
         ("POST /v1/players/{id}/freeze", json!({"frozen": true, "reason": "a test"}), &[Admin]),
         ("GET /v1/sessions/{id}/events", Value::Null, STAFF),
-        ("POST /v1/sessions/{id}/flags", json!({"signal": signal, "reason": "a test"}), &[Support, Admin]),
+        ("POST /v1/sessions/{id}/flags", json!({"signal": signal, "reason": "a test"}), &[Admin]),
         (corrections, correction("refund"), &[Support, Admin]),
         (corrections, correction("accept"), &[Support, Admin]),
         (corrections, correction("approve"), &[Support, Admin]),

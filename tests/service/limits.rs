@@ -52,14 +52,14 @@ fn size_nesting_and_inputs_are_refused_past_their_limits_and_taken_at_them() {
 fn more_bodies_at_once_than_memory_holds_get_503() {
     use std::{io::Write, net::TcpStream};
 
-    let site = capped(Mode::Alone, "[http]\ntimeout_seconds = 600\n[limits]\nburst = 1000");
-    let token = site.token("ada", Role::Player);
-    let head = format!(
-        "POST /v1/replays HTTP/1.1\r\nhost: umpire\r\nauthorization: Bearer {token}\r\n\
+    let site = capped(Mode::Alone, "[http]\ntimeout_seconds = 600");
+    let upload = |number| {
+        let token = site.token(&format!("player-{number}"), Role::Player);
+        let head = format!(
+            "POST /v1/replays HTTP/1.1\r\nhost: umpire\r\nauthorization: Bearer {token}\r\n\
          content-length: {MAX_REPLAY_BYTES}\r\n\r\n"
-    );
-    let all_but_a_byte = [head.as_bytes(), &vec![b' '; MAX_REPLAY_BYTES - 1]].concat();
-    let upload = |_| {
+        );
+        let all_but_a_byte = [head.as_bytes(), &vec![b' '; MAX_REPLAY_BYTES - 1]].concat();
         let mut connection = TcpStream::connect(site.servers[0].address()).unwrap();
         // A refused upload may be cut off.
         let _ = connection.write_all(&all_but_a_byte);
@@ -69,9 +69,8 @@ fn more_bodies_at_once_than_memory_holds_get_503() {
     let player = site.player("bob");
     let refusals = r#"umpire_refusals_total{code="unavailable"}"#;
     crate::harness::wait_until("too few were refused", || player.client.metric(refusals) >= Some(250.0));
-    player.standing();
-    drop(uploads);
     player.start_wind();
+    drop(uploads);
 }
 
 #[test]

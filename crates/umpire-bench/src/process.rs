@@ -65,7 +65,8 @@ impl Umpire {
 
     pub(crate) fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(self.build.join("umpire"));
-        command.args(arguments);
+        // The caller's UMPIRE_ variables could point it at a real ledger, and it needs no others.
+        command.args(arguments).env_clear();
         command
     }
 

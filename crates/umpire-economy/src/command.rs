@@ -8,7 +8,7 @@ use umpire_protocol::{
     Claim, Instant, PackedLog, Refusal, SessionId, Signal, Verdict, api::Transfer, binary,
 };
 
-use crate::{config::short_hash, event::Note};
+use crate::{configs::short_hash, event::Note};
 
 /// A request to change one player's state.
 #[derive(Debug, Clone, Encode, Decode)]

@@ -3,6 +3,8 @@ use std::{fmt, str::FromStr};
 use crate::{BadHex, Input, InputError};
 
 /// A game in progress. Clients play through this trait, and the service verifies through it.
+///
+/// It may gain methods, so only this crate implements it.
 pub trait Game {
     /// What one input did, for a renderer or a trace.
     type Effect;

@@ -2,24 +2,34 @@
 //!
 //! This crate knows nothing of how they travel.
 
+#[doc(hidden)]
 pub mod api;
+#[doc(hidden)]
 pub mod binary;
 mod ids;
+#[doc(hidden)]
 pub mod json;
 mod log;
 mod refusal;
 mod replay;
+mod setup;
 mod submission;
 mod ticket;
 mod verdict;
 
-pub use ids::{LedgerId, PlayerId, SLOTS, SessionId};
-pub use log::PackedLog;
+pub use ids::{PlayerId, SessionId};
 pub use refusal::{Code, Refusal};
-pub use replay::{Claim, Context, Replay, SetupFields, TrailPoint};
+pub use replay::{Claim, Context, Replay, TrailPoint};
 pub use submission::{COMPACT_MEDIA_TYPE, Submission};
-pub use ticket::{SealedTicket, Ticket, TicketKey};
 pub use verdict::{Difference, Mismatch, Reason, Signal, SignalName, Status, Verdict};
+// For Umpire's own crates.
+#[doc(hidden)]
+pub use {
+    ids::{LedgerId, SLOTS},
+    log::PackedLog,
+    setup::SetupFields,
+    ticket::{SealedTicket, Ticket, TicketKey},
+};
 
 /// Unix milliseconds.
 pub type Instant = i64;

@@ -69,6 +69,7 @@ impl Refusal {
     }
 
     /// Refuses a rules version that this build doesn't have.
+    #[doc(hidden)]
     pub fn check_rules(rules: u32) -> Result<(), Self> {
         let newest = umpire_games::RULES_VERSION;
         let problem = match rules {

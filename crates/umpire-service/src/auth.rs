@@ -75,7 +75,7 @@ impl Caller {
             .map(|(_, token)| token.trim())
             .ok_or_else(|| refuse("the request has no `Authorization: Bearer` token"))?;
         let header = jsonwebtoken::decode_header(token)
-            .map_err(|_| refuse("the token is not a JWT signed with HS256"))?;
+            .map_err(|_| refuse("the token is not a JWT signed with HS256, with a string as its `kid`"))?;
         let id = header.kid.and_then(|kid| kid.parse().ok()).unwrap_or(0);
         let keys = keyring.with_generation(id);
         let key =

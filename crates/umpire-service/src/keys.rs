@@ -18,6 +18,7 @@ use crate::{
 
 /// The name of the keys file in a data folder.
 pub const KEYS_FILE: &str = "keys.json";
+const KEYS_NOTE: &str = "keys.path";
 const FORMAT: u64 = 1;
 
 /// A ledger's id and secrets. Every generation is accepted, and the active one signs.
@@ -102,17 +103,36 @@ impl KeyFile {
     /// Reads a keys file, first making it if there is none: for `ledger`, or for a new ledger.
     pub fn load_or_create(path: &Path, ledger: Option<LedgerId>) -> Result<Self, Error> {
         if !path.exists() {
-            umpire_ledger::create_once(
-                path,
-                &Self::fresh(ledger.unwrap_or_else(|| LedgerId(random()))).to_bytes(),
-            )?;
+            // Keys that replace lost ones take an id that those can't have had, so that no open session is
+            // given another ticket and another hidden seed.
+            let keys = match ledger {
+                Some(ledger) => Self::fresh(ledger, (now() / 1_000) as u32),
+                None => Self::fresh(LedgerId(random()), 1),
+            };
+            umpire_ledger::create_once(path, &keys.to_bytes())?;
         }
         Self::load(path)
     }
 
-    /// New keys that are in no file.
-    pub fn fresh(ledger: LedgerId) -> Self {
-        Self { format: FORMAT, ledger, active: 1, generations: vec![Generation::new(1)] }
+    pub(crate) fn fresh(ledger: LedgerId, id: u32) -> Self {
+        Self { format: FORMAT, ledger, active: id, generations: vec![Generation::new(id)] }
+    }
+
+    /// Where a data folder's keys are: the file that it was last served with, or else its own.
+    pub fn path_for(data: &Path) -> PathBuf {
+        let noted = fs::read_to_string(data.join(KEYS_NOTE)).ok().map(PathBuf::from);
+        noted.filter(|path| path.exists()).unwrap_or_else(|| data.join(KEYS_FILE))
+    }
+
+    /// Notes in a data folder that its keys are at `path`.
+    pub(crate) fn note_path(data: &Path, path: &Path) -> Result<(), Error> {
+        if Self::path_for(data) == path {
+            return Ok(());
+        }
+        let note = data.join(KEYS_NOTE);
+        let written =
+            std::path::absolute(path).and_then(|path| fs::write(&note, path.as_os_str().as_encoded_bytes()));
+        written.map_err(|error| unusable(&note, error))
     }
 
     fn to_bytes(&self) -> Vec<u8> {

@@ -12,7 +12,7 @@ use umpire_ledger::{Folder, Identity, ShardFolder, Tuning};
 use umpire_protocol::PlayerId;
 
 use crate::{
-    Error, KEYS_FILE, KeyFile, NatsOptions, Role, Running, Settings,
+    Error, KeyFile, NatsOptions, Role, Running, Settings,
     gateway::{self, Gateway},
     keys::Keyring,
     metrics::Metrics,
@@ -21,7 +21,7 @@ use crate::{
     router::Router,
     running::Notice,
     shard::{
-        Plan, Shard, Signals,
+        Controls, Plan, Shard,
         owner::{Replica, Tenure},
     },
     system::random,
@@ -118,9 +118,9 @@ impl Service {
         let (address, listener) = bound
             .map_err(|error| Error::Unavailable(format!("can't listen on {}: {error}", options.listen)))?;
 
-        let keys_path = options.keys.clone().unwrap_or_else(|| options.data.join(KEYS_FILE));
+        let keys_path = options.keys.clone().unwrap_or_else(|| KeyFile::path_for(&options.data));
         let keys = match stored {
-            Some(stored) if offline => KeyFile::fresh(stored.ledger),
+            Some(stored) if offline => KeyFile::fresh(stored.ledger, 1),
             _ => load_keys(&keys_path, stored.as_ref(), &options)?,
         };
         let keyring = Arc::new(Keyring::new(&keys, (!offline).then(|| keys_path.clone())));
@@ -131,16 +131,17 @@ impl Service {
             _ => None,
         };
         let (identity, numbers) = agree(&options, &folder, stored, &keys, nats.as_ref()).await?;
+        KeyFile::note_path(&options.data, &keys_path)?;
 
         let room = open_files::make_room(options.settings.limits.connections, numbers.len());
         let metrics = Arc::new(Metrics::new());
         let mut shards = Vec::new();
         for (number, folder) in lock_shards(&folder, &numbers, &options.mode).await? {
-            let (signals, storage) = (Signals::new(), &options.settings.storage);
+            let (controls, storage) = (Controls::new(), &options.settings.storage);
             let cached_players = (storage.cached_players as usize).div_ceil(numbers.len());
             let replica = nats
                 .clone()
-                .map(|nats| Box::new(EventsStream::new(nats, number, signals.clone())) as Box<dyn Replica>);
+                .map(|nats| Box::new(EventsStream::new(nats, number, controls.clone())) as Box<dyn Replica>);
             let tenure = Tenure {
                 identity,
                 shard: number,
@@ -154,7 +155,7 @@ impl Service {
             shards.push(Shard::spawn(Plan {
                 folder,
                 tenure,
-                signals,
+                controls,
                 keyring: keyring.clone(),
                 metrics: metrics.clone(),
                 read_only,

@@ -6,7 +6,7 @@ use umpire_protocol::{Context, Mismatch, Reason, Refusal, Replay, Verdict};
 use crate::{signals, trail};
 
 /// How much sooner than its game could have been played a replay may arrive.
-pub const EARLY_GRACE_MS: i64 = 5_000;
+const EARLY_GRACE_MS: i64 = 5_000;
 
 /// A replay's inputs, played to the end.
 #[derive(Debug, Clone)]

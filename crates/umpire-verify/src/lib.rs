@@ -4,4 +4,4 @@ mod judge;
 mod signals;
 mod trail;
 
-pub use judge::{EARLY_GRACE_MS, Simulation, simulate, verify};
+pub use judge::{Simulation, simulate, verify};

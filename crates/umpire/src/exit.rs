@@ -10,9 +10,9 @@ use crate::{client, terminal};
 pub(crate) const HELP: &str =
     "Exit status: 0 fine, 1 the check failed or the request was refused, 2 bad usage or unreadable input.";
 
-/// What a command that ran to its end found. Of several findings, the greatest stands.
+/// How a command that ran to its end should exit. Of several, the greatest stands.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Finding {
+pub(crate) enum Exit {
     Fine = 0,
     /// A check failed or a request was refused, and the command has said so.
     Failed = 1,
@@ -26,16 +26,16 @@ pub(crate) enum Finding {
 pub(crate) struct Refused(pub(crate) String);
 
 /// Reports an error, if there was one, and gives the exit status.
-pub(crate) fn status(result: anyhow::Result<Finding>) -> ExitCode {
-    let finding = result.unwrap_or_else(|error| {
+pub(crate) fn status(result: anyhow::Result<Exit>) -> ExitCode {
+    let exit = result.unwrap_or_else(|error| {
         if error.is::<terminal::PipeClosed>() {
-            return Finding::Fine;
+            return Exit::Fine;
         }
         // With standard error closed too, there is nobody left to tell.
         let _ = writeln!(io::stderr(), "umpire: {}", terminal::lines(&format!("{error:#}")));
-        if is_refusal(&error) { Finding::Failed } else { Finding::Unreadable }
+        if is_refusal(&error) { Exit::Failed } else { Exit::Unreadable }
     });
-    ExitCode::from(finding as u8)
+    ExitCode::from(exit as u8)
 }
 
 fn is_refusal(error: &anyhow::Error) -> bool {

@@ -19,7 +19,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::exit::Finding;
+use crate::exit::Exit;
 
 /// A quarter of a busy shard's time goes to the system's allocator.
 #[global_allocator]
@@ -61,7 +61,7 @@ fn main() -> ExitCode {
     exit::status(run(command, json))
 }
 
-fn run(command: Command, json: bool) -> anyhow::Result<Finding> {
+fn run(command: Command, json: bool) -> anyhow::Result<Exit> {
     match command {
         Command::Demo { nats } => demo::run(nats.as_deref(), json),
         Command::Operating(command) => operating::run(command, json),
@@ -71,7 +71,7 @@ fn run(command: Command, json: bool) -> anyhow::Result<Finding> {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "umpire", &mut script);
             terminal::print(String::from_utf8_lossy(&script).trim_end())?;
-            Ok(Finding::Fine)
+            Ok(Exit::Fine)
         }
     }
 }

@@ -67,6 +67,9 @@ fn refund(known: Known<'_>, session: SessionId, entry: &Entry, note: Note) -> Re
             )));
         }
     };
+    // With today's free play still unused there is none to restore, so what it was worth is returned.
+    let unrestored = start.charge.as_ref().is_some_and(|charge| charge.free_play) && !free_play;
+    let energy = if unrestored { known.configs.current().energy.start_cost.into() } else { energy };
     day.free_plays -= u32::from(free_play);
     day.rewarded_plays -= u32::from(rewarded_play);
     let change = known.change(Amounts::default(), energy)?;

@@ -126,6 +126,15 @@ fn a_refund_on_a_later_day_returns_no_rewarded_play() {
 }
 
 #[test]
+fn a_free_play_that_cannot_be_restored_is_refunded_as_energy() {
+    let mut ann = given_a_musician();
+    let free = ann.play(&song("bronze"));
+    ann.now += DAY;
+    ann.correct(free, Refund).unwrap();
+    ann.then(json!({"energy": 60, "free_play": true, "rewarded_plays_left": 3}));
+}
+
+#[test]
 fn a_refund_voids_an_open_session() {
     for play in [song("gold"), wind("starter", "complete", 5)] {
         let mut ann = given_a_musician();

@@ -66,6 +66,7 @@ impl Board {
     }
 
     /// Lands `ammo` where `flight` ends, pops what it pops, and drops what is left hanging.
+    #[doc(hidden)]
     pub fn land(&mut self, ammo: Ammo, flight: &Flight) -> Impact {
         let shot = Cells::from(flight.landed);
         let bubbles = || self.occupied() - self.items;

@@ -8,7 +8,7 @@ use super::{Angle, Cell, Cells, direction::ONE};
 /// Where shots leave from, in pixels.
 pub const LAUNCHER: (i32, i32) = (180, 510);
 /// The x at which a shot's centre reflects, left and right.
-pub const WALLS: (i32, i32) = (20, 340);
+const WALLS: (i32, i32) = (20, 340);
 
 const LEFT: i64 = WALLS.0 as i64;
 const WIDTH: i64 = (WALLS.1 - WALLS.0) as i64;
@@ -36,6 +36,7 @@ pub struct Flight {
 
 impl Flight {
     /// Flies a shot at the `occupied` cells, after `ceiling` drops.
+    #[doc(hidden)]
     pub fn solve(occupied: Cells, ceiling: u8, angle: Angle) -> Self {
         let (sin, cos) = angle.direction();
         let rise_to_top = FROM_Y - 20 - 35 * i64::from(ceiling);

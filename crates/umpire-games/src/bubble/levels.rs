@@ -53,6 +53,7 @@ impl Level {
     }
 
     /// A level of one's own, for tuning and tests. `target` counts only for [`Goal::ScoreTarget`].
+    #[doc(hidden)]
     pub fn new(number: u16, goal: Goal, shots: u32, target: u32, board: Board) -> Self {
         Self { number, goal, shots, target: (goal == Goal::ScoreTarget).then_some(target), board }
     }

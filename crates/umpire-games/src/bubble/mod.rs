@@ -15,7 +15,7 @@ pub use attempt::{Attempt, AttemptEnd, AttemptOutcome, Shot};
 pub use board::{BadBoard, Board, Impact};
 pub use cells::{Cell, Cells};
 pub use direction::Angle;
-pub use flight::{Flight, LAUNCHER, Point, WALLS};
+pub use flight::{Flight, LAUNCHER, Point};
 pub use levels::{Goal, LEVELS, Level};
 pub use queue::{Ammo, Colour, Special};
 pub use session::{ATTEMPTS, Bubble, BubbleEffect, BubbleOutcome, BubbleSetup};

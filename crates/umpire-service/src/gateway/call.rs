@@ -12,10 +12,9 @@ use governor::clock::Clock;
 use http_body_util::BodyExt;
 use percent_encoding::percent_decode_str;
 use serde::de::DeserializeOwned;
-use tokio::sync::OwnedSemaphorePermit;
 use umpire_protocol::{Code, Instant, LAST_INSTANT, MAX_REPLAY_BYTES, PlayerId, Refusal, SessionId, json};
 
-use super::Gateway;
+use super::{Gateway, body_room::Share};
 use crate::{Duty, Role, auth::Caller, message, system};
 
 pub(super) const NOW_HEADER: &str = "umpire-now";
@@ -28,7 +27,7 @@ pub(super) struct Call {
     pub(super) now: Instant,
     pub(super) body: Vec<u8>,
     uri: Uri,
-    _room: Option<OwnedSemaphorePermit>,
+    _room: Share,
 }
 
 impl Call {
@@ -40,14 +39,15 @@ impl Call {
         let (head, mut body) = request.into_parts();
         let checked = async {
             let caller = gateway.caller(&head.headers, roles)?;
-            let read = tokio::time::timeout(gateway.timeout, gateway.read_body(&mut body)).await;
+            let mut room = gateway.body_room.share(&caller.sub);
+            let read = tokio::time::timeout(gateway.timeout, read_body(&mut body, &mut room)).await;
             let late = || {
                 Refusal::new(
                     Code::Timeout,
                     format!("the body took over {} s to arrive", gateway.timeout.as_secs()),
                 )
             };
-            let (body, room) = read.map_err(|_| late())??;
+            let body = read.map_err(|_| late())??;
             Ok::<_, Refusal>((caller, gateway.now(&head.headers)?, body, room))
         };
         match checked.await {
@@ -146,29 +146,23 @@ impl Gateway {
             Refusal::malformed(format!("Umpire-Now is whole Unix milliseconds, from 0 to {LAST_INSTANT}"))
         })
     }
+}
 
-    /// Takes room for a body as it arrives, so that a length which is only claimed holds none.
-    async fn read_body(&self, body: &mut Body) -> Result<(Vec<u8>, Option<OwnedSemaphorePermit>), Refusal> {
-        let (mut bytes, mut room) = (Vec::new(), None::<OwnedSemaphorePermit>);
-        loop {
-            if bytes.len() as u64 + body.size_hint().lower() > MAX_REPLAY_BYTES as u64 {
-                return Err(Refusal::new(
-                    Code::TooLarge,
-                    "a request's body has at most 1 MiB, and this has more",
-                ));
-            }
-            let Some(frame) = body.frame().await else { return Ok((bytes, room)) };
-            let frame =
-                frame.map_err(|error| Refusal::malformed(format!("the body was cut off: {error}")))?;
-            let Some(data) = frame.data_ref() else { continue };
-            let more = self.body_room.clone().try_acquire_many_owned(data.len() as u32);
-            let more = more.map_err(|_| Refusal::unavailable("this gateway is overloaded"))?;
-            match &mut room {
-                Some(room) => room.merge(more),
-                None => room = Some(more),
-            }
-            bytes.extend_from_slice(data);
+/// Takes room for a body as it arrives, so that a length which is only claimed holds none.
+async fn read_body(body: &mut Body, room: &mut Share) -> Result<Vec<u8>, Refusal> {
+    let mut bytes = Vec::new();
+    loop {
+        if bytes.len() as u64 + body.size_hint().lower() > MAX_REPLAY_BYTES as u64 {
+            return Err(Refusal::new(
+                Code::TooLarge,
+                "a request's body has at most 1 MiB, and this has more",
+            ));
         }
+        let Some(frame) = body.frame().await else { return Ok(bytes) };
+        let frame = frame.map_err(|error| Refusal::malformed(format!("the body was cut off: {error}")))?;
+        let Some(data) = frame.data_ref() else { continue };
+        room.grow_to(bytes.len() + data.len())?;
+        bytes.extend_from_slice(data);
     }
 }
 

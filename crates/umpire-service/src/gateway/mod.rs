@@ -1,5 +1,6 @@
 //! The HTTP side: checks who is asking and what they sent, stamps the time, and passes it on.
 
+mod body_room;
 mod call;
 mod desk;
 mod health;
@@ -11,16 +12,13 @@ mod server;
 
 use std::{num::NonZeroU32, sync::Arc, time::Duration};
 
+use body_room::BodyRoom;
 use governor::{DefaultKeyedRateLimiter, Quota};
 pub use openapi::openapi;
 pub(crate) use server::serve;
-use tokio::sync::Semaphore;
 use umpire_protocol::PlayerId;
 
 use crate::{Duty, Settings, keys::Keyring, metrics::Metrics, nats::Submitter, router::Router};
-
-/// The most bytes of request bodies in hand at once.
-const BODY_BYTES: usize = 48 << 20;
 
 pub(crate) struct Gateway {
     router: Arc<Router>,
@@ -30,7 +28,7 @@ pub(crate) struct Gateway {
     submitter: Option<Submitter>,
     duties: Vec<Duty>,
     limiter: DefaultKeyedRateLimiter<PlayerId>,
-    body_room: Arc<Semaphore>,
+    body_room: BodyRoom,
     timeout: Duration,
 }
 
@@ -46,8 +44,7 @@ impl Gateway {
         let positive = |limit| NonZeroU32::new(limit).unwrap_or(NonZeroU32::MIN);
         let quota = Quota::per_second(positive(settings.limits.requests_per_second))
             .allow_burst(positive(settings.limits.burst));
-        let (limiter, body_room) =
-            (DefaultKeyedRateLimiter::keyed(quota), Arc::new(Semaphore::new(BODY_BYTES)));
+        let (limiter, body_room) = (DefaultKeyedRateLimiter::keyed(quota), BodyRoom::default());
         let timeout = Duration::from_secs(settings.http.timeout_seconds.into());
         Self { router, keyring, metrics, submitter, duties, limiter, body_room, timeout }
     }

@@ -148,7 +148,7 @@ pub(super) fn all() -> Vec<Route> {
             .query::<DryRun>()
             .takes::<CorrectionRequest>()
             .gives::<Events>("Make a correction. Only admin may reverse or reinstate"),
-        route("/v1/sessions/{id}/flags", "flag", SUPPORT, desk::flag)
+        route("/v1/sessions/{id}/flags", "flag", ADMIN, desk::flag)
             .query::<DryRun>()
             .takes::<FlagRequest>()
             .gives::<Events>("Put a settled session in the review queue"),

@@ -14,7 +14,7 @@ use super::{Nats, in_time};
 use crate::{
     message::{REQUEST, Request},
     shard::{
-        Signals, State,
+        Controls, State,
         owner::{Outage, Replica},
     },
 };
@@ -25,14 +25,14 @@ const QUIET_TRIES: u32 = 10;
 pub(crate) struct EventsStream {
     nats: Nats,
     shard: u16,
-    signals: Signals,
+    controls: Controls,
     runtime: Handle,
     failures: u32,
 }
 
 impl EventsStream {
-    pub(crate) fn new(nats: Nats, shard: u16, signals: Signals) -> Self {
-        Self { nats, shard, signals, runtime: Handle::current(), failures: 0 }
+    pub(crate) fn new(nats: Nats, shard: u16, controls: Controls) -> Self {
+        Self { nats, shard, controls, runtime: Handle::current(), failures: 0 }
     }
 
     fn run<T>(&mut self, exchange: impl AsyncFnOnce(&Nats) -> Result<T, String>) -> Result<T, Outage> {
@@ -117,11 +117,11 @@ impl Replica for EventsStream {
 
     fn wait_out(&mut self, Outage(problem): &Outage) -> bool {
         self.failures += 1;
-        let opening = *self.signals.state.borrow() == State::Opening;
-        if (!opening || self.failures > QUIET_TRIES) && self.signals.set(State::Waiting(problem.clone())) {
+        let opening = *self.controls.state.borrow() == State::Opening;
+        if (!opening || self.failures > QUIET_TRIES) && self.controls.set(State::Waiting(problem.clone())) {
             tracing::warn!(shard = self.shard, problem, "shard is waiting for NATS");
         }
         std::thread::sleep(Duration::from_millis(if opening { 500 } else { 100 }));
-        !self.signals.is_closing()
+        !self.controls.is_closing()
     }
 }

@@ -57,7 +57,7 @@ pub(crate) async fn answer_requests(nats: Nats, shard: Shard) -> Result<impl Fut
         .await
         .map_err(|problem| Error::Unavailable(format!("can't subscribe in NATS: {problem}")))?;
     Ok(async move {
-        let (mut state, room) = (shard.signals.state.subscribe(), Arc::new(Semaphore::new(BYTES_IN_HAND)));
+        let (mut state, room) = (shard.controls.state.subscribe(), Arc::new(Semaphore::new(BYTES_IN_HAND)));
         let mut subscription = Some(first);
         loop {
             if let Some(mut requests) = subscription {
@@ -92,7 +92,7 @@ async fn answer(nats: &Nats, shard: &Shard, message: Message, has_room: bool) {
             shard.number
         ))),
     };
-    let silenced = answer.is_err() && matches!(*shard.signals.state.borrow(), State::Stopped(_));
+    let silenced = answer.is_err() && matches!(*shard.controls.state.borrow(), State::Stopped(_));
     if let Some(reply) = message.reply.filter(|_| !silenced) {
         let mut bytes = binary::encode(&answer);
         if bytes.len() > nats.client.max_payload() {

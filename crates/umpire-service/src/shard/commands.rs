@@ -57,7 +57,7 @@ impl Writer<'_> {
         started_at: Instant,
         start: &Start,
     ) -> Result<(StartAnswer, Seed), Refusal> {
-        let &Start { session, rules, ref setup, seed, ticket_key, expires_at, rewarded, .. } = start;
+        let &Start { session, rules, ref setup, seed, ticket_key, expires_at, .. } = start;
         let keys = self.keyring.with_generation(ticket_key);
         let key = keys.ticket_key(ticket_key).ok_or_else(|| {
             Refusal::new(
@@ -67,32 +67,12 @@ impl Writer<'_> {
                 ),
             )
         })?;
-        let (ledger, player, game) = (self.identity.ledger, player.clone(), setup.game());
-        let sealed = key.seal(&Ticket {
-            ledger,
-            rules,
-            session,
-            player,
-            setup: setup.clone(),
-            seed,
-            started_at,
-            expires_at,
-        });
+        let (ledger, player, setup) = (self.identity.ledger, player.clone(), setup.clone());
+        let sealed =
+            key.seal(&Ticket { ledger, rules, session, player, setup, seed, started_at, expires_at });
         let hidden_seed = key.hidden_seed(&sealed);
-        let answer = StartAnswer {
-            session,
-            ticket: sealed.to_text(),
-            rules,
-            game,
-            setup: setup.clone(),
-            seed: (game != GameKind::Wind).then_some(seed),
-            commitment: hidden_seed.commitment(),
-            rewarded,
-            energy_spent: start.charge.as_ref().map_or(0, |charge| charge.energy_spent),
-            started_at,
-            expires_at,
-        };
-        Ok((answer, hidden_seed))
+        let (ticket, commitment) = (sealed.to_text(), hidden_seed.commitment());
+        Ok((StartAnswer { ticket, commitment, ..without_ticket(started_at, start) }, hidden_seed))
     }
 
     pub(super) fn start(
@@ -212,6 +192,24 @@ impl Writer<'_> {
         self.owner.ledger.record(now, None, Event::Undecodable { detail, size, hex: hex::encode(start) })?;
         self.counts.push(Count::Undecodable);
         Ok(Reply::of(&()))
+    }
+}
+
+/// What can be said of a start without its key: the ticket is empty, and the commitment is zeros.
+pub(super) fn without_ticket(started_at: Instant, start: &Start) -> StartAnswer {
+    let game = start.setup.game();
+    StartAnswer {
+        session: start.session,
+        ticket: String::new(),
+        rules: start.rules,
+        game,
+        setup: start.setup.clone(),
+        seed: (game != GameKind::Wind).then_some(start.seed),
+        commitment: Seed([0; 32]),
+        rewarded: start.rewarded,
+        energy_spent: start.charge.as_ref().map_or(0, |charge| charge.energy_spent),
+        started_at,
+        expires_at: start.expires_at,
     }
 }
 

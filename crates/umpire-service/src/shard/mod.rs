@@ -46,12 +46,12 @@ pub(crate) enum State {
 
 /// What a shard's thread and the rest of the process tell each other.
 #[derive(Clone)]
-pub(crate) struct Signals {
+pub(crate) struct Controls {
     pub(crate) state: watch::Sender<State>,
     closing: Arc<AtomicBool>,
 }
 
-impl Signals {
+impl Controls {
     pub(crate) fn new() -> Self {
         Self { state: watch::Sender::new(State::Opening), closing: Arc::default() }
     }
@@ -70,7 +70,7 @@ impl Signals {
 pub(crate) struct Plan {
     pub(crate) folder: ShardFolder,
     pub(crate) tenure: Tenure,
-    pub(crate) signals: Signals,
+    pub(crate) controls: Controls,
     pub(crate) keyring: Arc<Keyring>,
     pub(crate) metrics: Arc<Metrics>,
     /// Why changes are refused, if they are.
@@ -84,7 +84,7 @@ type Envelope = Option<(Request, oneshot::Sender<Answer>)>;
 #[derive(Clone)]
 pub(crate) struct Shard {
     pub(crate) number: u16,
-    pub(crate) signals: Signals,
+    pub(crate) controls: Controls,
     queue: SyncSender<Envelope>,
     waiting: Gauge,
 }
@@ -93,30 +93,30 @@ impl Shard {
     /// Starts the shard's thread, which opens it.
     pub(crate) fn spawn(plan: Plan) -> Result<Self, Error> {
         let (queue, requests) = sync_channel(QUEUE);
-        let (number, signals) = (plan.tenure.shard, plan.signals.clone());
+        let (number, controls) = (plan.tenure.shard, plan.controls.clone());
         let waiting = plan.metrics.shard_waiting.get_or_create_owned(&[("shard", number)]);
         let (inbox, runtime) =
             (writer::Inbox { requests, waiting: waiting.clone() }, tokio::runtime::Handle::current());
         let run = move || {
-            let (_inside, signals) = (runtime.enter(), plan.signals.clone());
+            let (_inside, controls) = (runtime.enter(), plan.controls.clone());
             let ended = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| writer::run(plan, inbox)));
-            signals.set(State::Stopped(ended.unwrap_or_else(|_| "its writer panicked".to_owned())));
+            controls.set(State::Stopped(ended.unwrap_or_else(|_| "its writer panicked".to_owned())));
         };
         let spawned = thread::Builder::new().name(format!("shard-{number}")).spawn(run);
         spawned.map_err(|error| Error::Unavailable(format!("can't start shard {number}: {error}")))?;
-        Ok(Self { number, signals, queue, waiting })
+        Ok(Self { number, controls, queue, waiting })
     }
 
     /// Waits until the shard serves, or has failed to open.
     pub(crate) async fn opened(&self) -> Result<(), Error> {
-        let _ = self.signals.state.subscribe().wait_for(|state| *state != State::Opening).await;
+        let _ = self.controls.state.subscribe().wait_for(|state| *state != State::Opening).await;
         self.check().map_err(|refusal| Error::Unavailable(refusal.detail))
     }
 
     /// Says why the shard isn't serving, if it isn't.
     pub(crate) fn check(&self) -> Result<(), Refusal> {
         let number = self.number;
-        Err(Refusal::unavailable(match &*self.signals.state.borrow() {
+        Err(Refusal::unavailable(match &*self.controls.state.borrow() {
             State::Serving => return Ok(()),
             State::Opening => format!("shard {number} is opening"),
             State::Waiting(problem) | State::Stopped(problem) => {
@@ -146,12 +146,12 @@ impl Shard {
 
     /// Tells the shard to finish what is queued, write its projections and close.
     pub(crate) fn close(&self) {
-        self.signals.closing.store(true, Ordering::Relaxed);
+        self.controls.closing.store(true, Ordering::Relaxed);
         // If the queue is full or gone, the thread is awake or gone.
         let _ = self.queue.try_send(None);
     }
 
     pub(crate) async fn closed(&self) {
-        let _ = self.signals.state.subscribe().wait_for(|state| matches!(state, State::Stopped(_))).await;
+        let _ = self.controls.state.subscribe().wait_for(|state| matches!(state, State::Stopped(_))).await;
     }
 }

@@ -8,7 +8,7 @@ use umpire_protocol::{
 };
 
 use super::{
-    commands::no_session,
+    commands::{no_session, without_ticket},
     writer::{Failure, Reply, Writer},
 };
 use crate::staff::{Events, JobKind, Page, PlayerQuery, Search, SessionRow, SessionStatus, ShardAnswer};
@@ -17,18 +17,19 @@ impl Writer<'_> {
     pub(super) fn session(&mut self, id: SessionId, now: Instant) -> Result<Reply, Failure> {
         let entry = self.entry(Some(id))?;
         let session = entry.as_session()?;
-        let answer = match entry.receipt() {
-            Some(receipt) => SessionAnswer::Settled(receipt),
-            None => SessionAnswer::Unsettled(UnsettledSession {
-                status: match now > session.start.expires_at {
-                    _ if entry.fate.void => Unsettled::Void,
-                    true => Unsettled::Expired,
-                    false => Unsettled::Open,
-                },
-                start: self.issue(&entry.player, entry.at, &session.start)?.0,
-                choices: session.choices.clone(),
-            }),
+        if let Some(receipt) = entry.receipt() {
+            return Ok(Reply::of(&(&entry.player, SessionAnswer::Settled(receipt))));
+        }
+        // Once its key is gone, no replay can arrive for it.
+        let issued = self.issue(&entry.player, entry.at, &session.start).ok();
+        let status = match issued.is_none() || now > session.start.expires_at {
+            _ if entry.fate.void => Unsettled::Void,
+            true => Unsettled::Expired,
+            false => Unsettled::Open,
         };
+        let start = issued.map_or_else(|| without_ticket(entry.at, &session.start), |(start, _)| start);
+        let answer =
+            SessionAnswer::Unsettled(UnsettledSession { status, start, choices: session.choices.clone() });
         Ok(Reply::of(&(&entry.player, answer)))
     }
 

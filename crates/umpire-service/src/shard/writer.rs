@@ -12,7 +12,7 @@ use umpire_ledger::{Identity, PastPlayer, ShardFolder};
 use umpire_protocol::{Refusal, binary};
 
 use super::{
-    Envelope, Plan, Signals, State,
+    Controls, Envelope, Plan, State,
     jobs::Jobs,
     owner::{Halt, Owner},
 };
@@ -102,12 +102,12 @@ pub(super) struct Writer<'a> {
     pub(super) read_only: Option<&'a str>,
     pub(super) counts: Vec<Count>,
     metrics: &'a Metrics,
-    signals: &'a Signals,
+    controls: &'a Controls,
 }
 
 /// Runs a shard until it stops for good, and returns why it did.
 pub(super) fn run(plan: Plan, inbox: Inbox) -> String {
-    let Plan { folder, mut tenure, signals, keyring, metrics, read_only } = plan;
+    let Plan { folder, mut tenure, controls, keyring, metrics, read_only } = plan;
     let (shard, identity, replicated) = (tenure.shard, tenure.identity, tenure.replica.is_some());
     let mut jobs = Jobs::default();
     loop {
@@ -122,8 +122,8 @@ pub(super) fn run(plan: Plan, inbox: Inbox) -> String {
                 folded = owner.ledger.caught_up(),
                 "shard is serving"
             );
-            let (folder, keyring, metrics, signals, read_only) =
-                (&folder, &*keyring, &*metrics, &signals, read_only.as_deref());
+            let (folder, keyring, metrics, controls, read_only) =
+                (&folder, &*keyring, &*metrics, &controls, read_only.as_deref());
             Writer {
                 owner,
                 identity,
@@ -133,20 +133,20 @@ pub(super) fn run(plan: Plan, inbox: Inbox) -> String {
                 read_only,
                 counts: Vec::new(),
                 metrics,
-                signals,
+                controls,
             }
             .serve(&inbox)
         };
         let served = serve().and_then(|()| Ok(jobs.promote_rebuilt(&folder)?));
         jobs.cancel();
         match served {
-            Ok(()) if !signals.is_closing() => {}
+            Ok(()) if !controls.is_closing() => {}
             Ok(()) => {
                 let cleared = if replicated { folder.set_replicating(false) } else { Ok(()) };
                 return cleared.map_or_else(|error| error.to_string(), |()| CLOSED.to_owned());
             }
-            Err(Halt::ForNow(problem)) if !signals.is_closing() => {
-                if signals.set(State::Waiting(problem.clone())) {
+            Err(Halt::ForNow(problem)) if !controls.is_closing() => {
+                if controls.set(State::Waiting(problem.clone())) {
                     tracing::error!(shard, problem, "shard has stopped, and will open again when it can");
                 }
                 while inbox.next(REOPEN_AFTER).is_some() {}
@@ -164,8 +164,8 @@ impl Writer<'_> {
     fn serve(mut self, inbox: &Inbox) -> Result<(), Halt> {
         let mut wait = IDLE;
         loop {
-            self.signals.set(State::Serving);
-            let closing = self.signals.is_closing();
+            self.controls.set(State::Serving);
+            let closing = self.controls.is_closing();
             if let Some(first) = inbox.next(if closing { Duration::ZERO } else { wait }) {
                 self.batch(first, inbox)?;
                 self.owner.ledger.keep_up()?;

@@ -10,7 +10,7 @@ use umpire_protocol::{
 };
 use umpire_service::{Duty, Mode, NatsOptions, Options};
 
-use crate::{embedded::Embedded, exit::Finding, terminal, wording};
+use crate::{embedded::Embedded, exit::Exit, terminal, wording};
 
 /// One thing that a client tried, and what the service said.
 #[derive(Serialize)]
@@ -41,7 +41,7 @@ struct Show {
     players: Vec<PlayerAnswer>,
 }
 
-pub(crate) fn run(nats: Option<&str>, json: bool) -> anyhow::Result<Finding> {
+pub(crate) fn run(nats: Option<&str>, json: bool) -> anyhow::Result<Exit> {
     let folder = tempfile::Builder::new().prefix("umpire-demo-").tempdir()?;
     let over_nats =
         |urls| Mode::Nats { options: NatsOptions::new(urls), duties: Duty::ALL.to_vec(), own: None };
@@ -53,7 +53,7 @@ pub(crate) fn run(nats: Option<&str>, json: bool) -> anyhow::Result<Finding> {
     let show = show?;
     if json { terminal::print_json(&show) } else { terminal::print(in_words(&show, nats.is_some())) }?;
     discarded?;
-    Ok(if show.steps.iter().all(|step| step.as_expected) { Finding::Fine } else { Finding::Failed })
+    Ok(if show.steps.iter().all(|step| step.as_expected) { Exit::Fine } else { Exit::Failed })
 }
 
 fn in_words(show: &Show, over_nats: bool) -> String {

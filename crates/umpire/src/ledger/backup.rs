@@ -21,7 +21,7 @@ use super::{
     progress,
 };
 use crate::{
-    exit::{Finding, Refused},
+    exit::{Exit, Refused},
     terminal::{self, safe},
     wording::count,
 };
@@ -41,7 +41,7 @@ pub(super) struct Restore {
     check: bool,
 }
 
-pub(super) fn write(call: &Call, file: &Path) -> anyhow::Result<Finding> {
+pub(super) fn write(call: &Call, file: &Path) -> anyhow::Result<Exit> {
     let is_other_file = file != STANDARD
         && fs::metadata(file).is_ok_and(|found| found.is_file() && found.len() > 0)
         && File::open(file).is_ok_and(|old| Reader::new(old).is_err());
@@ -81,10 +81,7 @@ fn summary(Identity { ledger, shards, sandbox }: &Identity, events: u64) -> serd
     json!({"ledger": ledger, "shards": shards, "sandbox": sandbox, "events": events})
 }
 
-pub(super) fn restore(
-    call: &Call,
-    Restore { file, shards, keys, check }: &Restore,
-) -> anyhow::Result<Finding> {
+pub(super) fn restore(call: &Call, Restore { file, shards, keys, check }: &Restore) -> anyhow::Result<Exit> {
     let unreadable = || format!("can't read {}", file.display());
     let (input, size): (Box<dyn Read>, _) = if file == STANDARD {
         (Box::new(io::stdin()), 0)
@@ -124,7 +121,7 @@ pub(super) fn restore(
     };
     bar.finish_and_clear();
     if call.json { terminal::print_json(&summary) } else { terminal::print(safe(words)) }?;
-    Ok(Finding::Fine)
+    Ok(Exit::Fine)
 }
 
 fn keys_of(identity: &Identity, path: &Path) -> anyhow::Result<KeyFile> {

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     client::Refusal,
-    exit::Finding,
+    exit::Exit,
     output::Output,
     terminal::{self, safe},
     wording::count,
@@ -21,7 +21,8 @@ use crate::{
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// Ids, or - to read them from standard input, where the output of `sessions` or `review list` will do
+    /// Ids, or - to read them from standard input, where the output of `sessions` or `review list` will do.
+    /// `reverse` and `reinstate` also take the ids of grants and spends
     #[arg(value_name = "SESSION", required = true)]
     sessions: Vec<String>,
     #[command(flatten)]
@@ -62,7 +63,7 @@ pub(super) fn run(
     call: &Call,
     correction: Correction,
     Arguments { sessions, intent }: Arguments,
-) -> anyhow::Result<Finding> {
+) -> anyhow::Result<Exit> {
     let sessions = ids::gather(sessions)?;
     let desk = call.connect()?;
     let (mut output, mut total, mut done, mut refused) = (Output::new(), Amounts::default(), 0_u64, 0_u64);
@@ -105,7 +106,7 @@ pub(super) fn run(
         ),
         false => format!("{done_text} made, {refused_text}. Wallets changed by {total}."),
     });
-    Ok(if refused == 0 { Finding::Fine } else { Finding::Failed })
+    Ok(if refused == 0 { Exit::Fine } else { Exit::Failed })
 }
 
 fn send(desk: &Desk, session: &str, correction: Correction, intent: &Intent) -> anyhow::Result<Vec<Record>> {

@@ -11,7 +11,7 @@ use serde_json::Value;
 use tempfile::{NamedTempFile, TempPath};
 
 use super::desk::Call;
-use crate::{exit::Finding, terminal};
+use crate::{exit::Exit, terminal};
 
 pub(super) const STANDARD: &str = "-";
 
@@ -61,11 +61,11 @@ impl Destination {
     }
 
     /// Puts the file in place, durably, and says that it holds `what`.
-    pub(super) fn finish(mut self, call: &Call, mut summary: Value, what: &str) -> anyhow::Result<Finding> {
+    pub(super) fn finish(mut self, call: &Call, mut summary: Value, what: &str) -> anyhow::Result<Exit> {
         let finished = self.writer.flush().and_then(|()| self.draft.take().map_or(Ok(()), Draft::keep));
         self.check(finished)?;
         if self.name == Path::new(STANDARD) {
-            return Ok(Finding::Fine);
+            return Ok(Exit::Fine);
         }
         summary["file"] = self.name.to_string_lossy().into();
         if call.json {
@@ -73,7 +73,7 @@ impl Destination {
         } else {
             terminal::print(terminal::safe(format!("Wrote {}: {what}.", self.name.display())))?;
         }
-        Ok(Finding::Fine)
+        Ok(Exit::Fine)
     }
 }
 

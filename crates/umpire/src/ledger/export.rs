@@ -20,7 +20,7 @@ use super::{
     openings::Openings,
     times::{Clock, Period},
 };
-use crate::{exit::Finding, terminal, wording::count};
+use crate::{exit::Exit, terminal, wording::count};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -78,7 +78,7 @@ const COLUMNS: [&str; 20] = [
     "description",
 ];
 
-pub(super) fn run(call: &Call, arguments: &Arguments) -> anyhow::Result<Finding> {
+pub(super) fn run(call: &Call, arguments: &Arguments) -> anyhow::Result<Exit> {
     let Arguments { format, output, period, player, game, client, kind } = arguments;
     let named_csv = output.extension().is_some_and(|end| end.eq_ignore_ascii_case("csv"));
     let format = format.unwrap_or(if named_csv { Format::Csv } else { Format::Jsonl });

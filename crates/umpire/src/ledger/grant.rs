@@ -18,14 +18,15 @@ use super::{
 };
 use crate::{
     client::player_path,
-    exit::Finding,
+    exit::Exit,
     terminal::{self, safe},
     wording,
 };
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    #[arg(value_name = "ID", allow_hyphen_values = true)]
+    /// The player's account id
+    #[arg(value_name = "PLAYER", allow_hyphen_values = true)]
     player: PlayerId,
     #[command(flatten)]
     intent: Intent,
@@ -71,7 +72,8 @@ struct Gifts {
 
 #[derive(clap::Args)]
 pub(super) struct Freeze {
-    #[arg(value_name = "ID", allow_hyphen_values = true)]
+    /// The player's account id
+    #[arg(value_name = "PLAYER", allow_hyphen_values = true)]
     player: PlayerId,
     #[command(flatten)]
     intent: Intent,
@@ -123,7 +125,7 @@ impl Gifts {
 pub(super) fn run(
     call: &Call,
     Arguments { player, intent, request_id, gifts }: Arguments,
-) -> anyhow::Result<Finding> {
+) -> anyhow::Result<Exit> {
     let desk = call.connect()?;
     let is_new = is_new(&desk, &player)?;
     let request_id = request_id.map_or_else(new_request_id, Ok)?;
@@ -142,7 +144,7 @@ pub(super) fn run(
             (json!(id), json!(request_id), json!(repeat));
         (answer["new_player"], answer["dry_run"]) = (json!(is_new), json!(intent.dry_run));
         terminal::print_json(&answer)?;
-        return Ok(Finding::Fine);
+        return Ok(Exit::Fine);
     }
     let id = id.map(|id| format!(" as {id}")).unwrap_or_default();
     terminal::print(safe(match (repeat, intent.dry_run) {
@@ -153,7 +155,7 @@ pub(super) fn run(
         (false, false) => format!("Granted{id}, with request id {request_id}. It leaves {player} with:"),
     }))?;
     wording::standing(&after).iter().try_for_each(|line| terminal::print(format!("  {}", safe(line))))?;
-    Ok(Finding::Fine)
+    Ok(Exit::Fine)
 }
 
 /// It is told before it is sent, so that a grant whose answer is lost can be repeated safely.
@@ -179,11 +181,7 @@ fn is_new(desk: &Desk, player: &PlayerId) -> anyhow::Result<bool> {
     Ok(is_new)
 }
 
-pub(super) fn freeze(
-    call: &Call,
-    Freeze { player, intent }: Freeze,
-    frozen: bool,
-) -> anyhow::Result<Finding> {
+pub(super) fn freeze(call: &Call, Freeze { player, intent }: Freeze, frozen: bool) -> anyhow::Result<Exit> {
     let desk = call.connect()?;
     let is_new = if frozen { is_new(&desk, &player)? } else { desk.player(&player, None).map(|_| false)? };
     let path = intent.path(&format!("{}/freeze", player_path(&player)));
@@ -193,7 +191,7 @@ pub(super) fn freeze(
         terminal::print_json(&json!({
             "player": player, "frozen": frozen, "dry_run": intent.dry_run, "new_player": is_new, "events": events,
         }))?;
-        return Ok(Finding::Fine);
+        return Ok(Exit::Fine);
     }
     let state = match (frozen, events.is_empty()) {
         (true, true) => "was already frozen, so nothing was changed",
@@ -202,5 +200,5 @@ pub(super) fn freeze(
         (false, false) => "is unfrozen. Any rewards that were held still wait in `ledger review list`",
     };
     terminal::print(safe(format!("{}{player} {state}.", intent.prefix())))?;
-    Ok(Finding::Fine)
+    Ok(Exit::Fine)
 }

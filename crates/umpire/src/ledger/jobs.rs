@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     client::{Client, Refusal},
-    exit::Finding,
+    exit::Exit,
     output::Output,
     terminal::{self, safe},
     wording::count,
@@ -47,7 +47,7 @@ impl Checked {
     }
 }
 
-pub(super) fn run(call: &Call, kind: JobKind) -> anyhow::Result<Finding> {
+pub(super) fn run(call: &Call, kind: JobKind) -> anyhow::Result<Exit> {
     let shards = match call.connect() {
         Ok(desk) => run_jobs(&desk, kind)?,
         Err(error) => {
@@ -81,7 +81,7 @@ pub(super) fn run(call: &Call, kind: JobKind) -> anyhow::Result<Finding> {
         output.line(&conclusion(kind, &shards, events))?;
     }
     output.flush()?;
-    Ok(if ok { Finding::Fine } else { Finding::Failed })
+    Ok(if ok { Exit::Fine } else { Exit::Failed })
 }
 
 fn conclusion(kind: JobKind, shards: &[Checked], events: u64) -> String {

@@ -30,7 +30,7 @@ use umpire_protocol::PlayerId;
 use umpire_service::staff::JobKind;
 
 use self::{desk::Place, times::Period};
-use crate::exit::Finding;
+use crate::exit::Exit;
 
 #[derive(clap::Args)]
 #[command(after_help = times::HELP)]
@@ -45,7 +45,8 @@ pub(crate) struct Arguments {
 enum Command {
     /// Show a player's wallet, caps and unlocks
     Player {
-        #[arg(value_name = "ID", allow_hyphen_values = true)]
+        /// The player's account id
+        #[arg(value_name = "PLAYER", allow_hyphen_values = true)]
         player: PlayerId,
         /// As they were at this time
         #[arg(long, value_name = "TIME", allow_hyphen_values = true)]
@@ -53,17 +54,25 @@ enum Command {
     },
     /// Explain all that has happened to a player, oldest first, with the wallet after each change
     History {
-        #[arg(value_name = "ID", allow_hyphen_values = true)]
+        /// The player's account id
+        #[arg(value_name = "PLAYER", allow_hyphen_values = true)]
         player: PlayerId,
         #[command(flatten)]
         period: Period,
     },
     /// Explain a session, a grant or a spend
-    Session { id: String },
+    Session {
+        /// Its id, as `history` and `sessions` show it
+        id: String,
+    },
     /// Print a session's replay file, for `umpire verify` and `umpire trace`
-    Replay { session: String },
+    Replay {
+        /// A settled session's id
+        session: String,
+    },
     /// Write one web page that shows a session's play, verdict and reward
     Report {
+        /// A settled session's id
         session: String,
         /// The page to write, or - for standard output
         #[arg(short, long, value_name = "FILE")]
@@ -119,7 +128,7 @@ enum Review {
     Reject(correct::Arguments),
 }
 
-pub(crate) fn run(Arguments { command, place }: Arguments, json: bool) -> anyhow::Result<Finding> {
+pub(crate) fn run(Arguments { command, place }: Arguments, json: bool) -> anyhow::Result<Exit> {
     let call = &place.into_call(json)?;
     match command {
         Command::Player { player, at } => player::show(call, &player, at.as_deref()),

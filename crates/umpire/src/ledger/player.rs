@@ -10,12 +10,12 @@ use super::{
     times::{Clock, Period},
 };
 use crate::{
-    exit::Finding,
+    exit::Exit,
     terminal::{self, safe},
     wording::{self, count},
 };
 
-pub(super) fn show(call: &Call, player: &PlayerId, at: Option<&str>) -> anyhow::Result<Finding> {
+pub(super) fn show(call: &Call, player: &PlayerId, at: Option<&str>) -> anyhow::Result<Exit> {
     let at = at.map(|text| call.clock.read("--at", text)).transpose()?;
     let answer = call.connect()?.player(player, at)?;
     if call.json {
@@ -28,7 +28,7 @@ pub(super) fn show(call: &Call, player: &PlayerId, at: Option<&str>) -> anyhow::
         let lines = wording::standing(&answer).into_iter().chain(details(&answer, &call.clock));
         lines.map(safe).try_for_each(|line| terminal::print(format!("  {line}")))?;
     }
-    Ok(Finding::Fine)
+    Ok(Exit::Fine)
 }
 
 fn details(player: &PlayerAnswer, clock: &Clock) -> impl Iterator<Item = String> {
@@ -58,7 +58,7 @@ fn details(player: &PlayerAnswer, clock: &Clock) -> impl Iterator<Item = String>
     lines.into_iter().filter_map(|(label, text)| Some(format!("{label:<8} {}", text?)))
 }
 
-pub(super) fn history(call: &Call, player: &PlayerId, period: &Period) -> anyhow::Result<Finding> {
+pub(super) fn history(call: &Call, player: &PlayerId, period: &Period) -> anyhow::Result<Exit> {
     let span = call.clock.span(period)?;
     let newest_first: Vec<Record> = call.connect()?.history(player).collect::<anyhow::Result<_>>()?;
     let mut wallet = Amounts::default();
@@ -80,5 +80,5 @@ pub(super) fn history(call: &Call, player: &PlayerId, period: &Period) -> anyhow
     if !call.json {
         terminal::print(safe(format!("The wallet of {player} now holds {wallet}.")))?;
     }
-    Ok(Finding::Fine)
+    Ok(Exit::Fine)
 }

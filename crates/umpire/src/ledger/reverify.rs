@@ -8,7 +8,7 @@ use umpire_protocol::{PlayerId, SessionId, Verdict};
 
 use super::{desk::Call, log::Log, openings::Openings, times::Period};
 use crate::{
-    exit::Finding,
+    exit::Exit,
     output::Output,
     terminal::{self, safe},
     wording::{self, count},
@@ -24,7 +24,7 @@ struct Difference {
     error: Option<String>,
 }
 
-pub(super) fn run(call: &Call, period: &Period) -> anyhow::Result<Finding> {
+pub(super) fn run(call: &Call, period: &Period) -> anyhow::Result<Exit> {
     let span = call.clock.span(period)?;
     let desk = call.connect()?;
     let (log, mut openings, mut output) =
@@ -47,7 +47,7 @@ pub(super) fn run(call: &Call, period: &Period) -> anyhow::Result<Finding> {
         false => format!("Re-simulated {}: {}.", count(checked, "replay"), count(different, "difference")),
     })?;
     output.flush()?;
-    Ok(if different == 0 { Finding::Fine } else { Finding::Failed })
+    Ok(if different == 0 { Exit::Fine } else { Exit::Failed })
 }
 
 /// Details and signals are left out, as a release may word or tune them anew.

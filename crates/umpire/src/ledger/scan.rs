@@ -14,7 +14,7 @@ use super::{
     times::Period,
 };
 use crate::{
-    exit::Finding,
+    exit::Exit,
     output::Output,
     terminal::{self, safe},
     wording::count,
@@ -32,7 +32,7 @@ pub(super) struct Arguments {
     queue: bool,
 }
 
-pub(super) fn run(call: &Call, Arguments { period, queue }: &Arguments) -> anyhow::Result<Finding> {
+pub(super) fn run(call: &Call, Arguments { period, queue }: &Arguments) -> anyhow::Result<Exit> {
     let span = call.clock.span(period)?;
     let desk = call.connect()?;
     let (mut scanner, mut openings, mut scanned) = (Scanner::new()?, Openings::new(&desk), 0);
@@ -67,7 +67,7 @@ pub(super) fn run(call: &Call, Arguments { period, queue }: &Arguments) -> anyho
         output.line(&summary)?;
     }
     output.flush()?;
-    Ok(Finding::Fine)
+    Ok(Exit::Fine)
 }
 
 /// Returns how many sessions were newly flagged.

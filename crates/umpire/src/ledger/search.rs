@@ -13,7 +13,7 @@ use super::{
     times::{Clock, Period},
 };
 use crate::{
-    exit::Finding,
+    exit::Exit,
     terminal::{self, safe},
     wording::count,
 };
@@ -53,7 +53,7 @@ pub(super) struct Limit {
 
 type Rows<'a> = Box<dyn Iterator<Item = anyhow::Result<SessionRow>> + 'a>;
 
-pub(super) fn sessions(call: &Call, arguments: Arguments) -> anyhow::Result<Finding> {
+pub(super) fn sessions(call: &Call, arguments: Arguments) -> anyhow::Result<Exit> {
     let Arguments { period, player, game, status, cause, client, payment, limit } = arguments;
     let umpire_ledger::Span { since, until } = call.clock.span(&period)?;
     let search = Search { since, until, player, game, status, cause, client, payment, cursor: None };
@@ -67,7 +67,7 @@ pub(super) fn sessions(call: &Call, arguments: Arguments) -> anyhow::Result<Find
     })
 }
 
-pub(super) fn reviews(call: &Call, limit: Limit) -> anyhow::Result<Finding> {
+pub(super) fn reviews(call: &Call, limit: Limit) -> anyhow::Result<Exit> {
     list(call, limit, |desk| every_shard(desk, "reviews?"))
 }
 
@@ -95,7 +95,7 @@ fn list(
     call: &Call,
     limit: Limit,
     rows: impl for<'a> FnOnce(&'a Desk) -> anyhow::Result<Rows<'a>>,
-) -> anyhow::Result<Finding> {
+) -> anyhow::Result<Exit> {
     let desk = call.connect()?;
     let mut stdout = BufWriter::new(io::stdout());
     let summary = if desk.holds_folder() {
@@ -112,7 +112,7 @@ fn list(
     };
     stdout.flush().map_err(terminal::output_error)?;
     terminal::warn(summary);
-    Ok(Finding::Fine)
+    Ok(Exit::Fine)
 }
 
 /// Writes the rows, and returns a summary.

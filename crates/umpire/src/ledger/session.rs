@@ -17,7 +17,7 @@ use super::{
     times::Clock,
 };
 use crate::{
-    exit::{Finding, Refused},
+    exit::{Exit, Refused},
     layout, report,
     terminal::{self, safe},
     wording,
@@ -32,11 +32,11 @@ struct Case {
 
 type Facts = Vec<(&'static str, String)>;
 
-pub(super) fn show(call: &Call, id: &str) -> anyhow::Result<Finding> {
+pub(super) fn show(call: &Call, id: &str) -> anyhow::Result<Exit> {
     let case = Case::fetch(call, id)?;
     if call.json {
         terminal::print_json(&case.json(call.clock.now())?)?;
-        return Ok(Finding::Fine);
+        return Ok(Exit::Fine);
     }
     let mut lines = vec![case.title()];
     lines.extend(case.facts(&call.clock).iter().map(|(name, text)| format!("  {name:<10} {text}")));
@@ -45,16 +45,16 @@ pub(super) fn show(call: &Call, id: &str) -> anyhow::Result<Finding> {
     lines.extend([String::new(), "Events".to_owned()]);
     lines.extend(case.timeline(&call.clock).map(|(time, text)| format!("  {time}  {text}")));
     lines.iter().map(safe).try_for_each(terminal::print)?;
-    Ok(Finding::Fine)
+    Ok(Exit::Fine)
 }
 
-pub(super) fn replay(call: &Call, id: &str) -> anyhow::Result<Finding> {
+pub(super) fn replay(call: &Call, id: &str) -> anyhow::Result<Exit> {
     let (replay, _) = Case::fetch(call, id)?.play()?;
     if call.json { terminal::print_json(&replay) } else { terminal::print(layout::readable(&replay)?) }?;
-    Ok(Finding::Fine)
+    Ok(Exit::Fine)
 }
 
-pub(super) fn report(call: &Call, id: &str, file: &Path) -> anyhow::Result<Finding> {
+pub(super) fn report(call: &Call, id: &str, file: &Path) -> anyhow::Result<Exit> {
     let case = Case::fetch(call, id)?;
     let (replay, verdict) = case.play()?;
     let facts = case.facts(&call.clock).into_iter().map(|(name, text)| (name.to_owned(), text));

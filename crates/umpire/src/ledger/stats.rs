@@ -14,7 +14,7 @@ use umpire_protocol::Reason;
 
 use super::{desk::Call, log::Log, narration::listed, openings::Openings, times::Period};
 use crate::{
-    exit::Finding,
+    exit::Exit,
     terminal::{self, safe},
 };
 
@@ -194,10 +194,10 @@ fn table(heading: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String {
     table.trim_fmt()
 }
 
-pub(super) fn run(call: &Call, period: &Period) -> anyhow::Result<Finding> {
+pub(super) fn run(call: &Call, period: &Period) -> anyhow::Result<Exit> {
     let stats = gather(call, period)?;
     if call.json { terminal::print_json(&stats.json()) } else { terminal::print(stats.tables()) }?;
-    Ok(Finding::Fine)
+    Ok(Exit::Fine)
 }
 
 fn gather(call: &Call, period: &Period) -> anyhow::Result<Stats> {

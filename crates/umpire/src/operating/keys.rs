@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::json;
 use umpire_ledger::Folder;
-use umpire_service::{KEYS_FILE, KeyFile, Running};
+use umpire_service::KeyFile;
 
 use crate::terminal;
 
@@ -20,7 +20,7 @@ pub(crate) enum Command {
     Retire {
         #[command(flatten)]
         place: Place,
-        /// How long ago. Leave time for the ticket's life, and for replays that are still queued
+        /// Hours since it stopped signing. Leave time for the ticket's life, and for replays that are still queued
         #[arg(long, value_name = "HOURS", default_value_t = 7 * 24)]
         older_than: u32,
     },
@@ -40,11 +40,7 @@ pub(crate) struct Place {
 
 impl Place {
     fn path(&self) -> PathBuf {
-        let data = self.data.clone().unwrap_or_default();
-        self.keys
-            .clone()
-            .or_else(|| Running::find(&data).map(|running| running.keys))
-            .unwrap_or_else(|| data.join(KEYS_FILE))
+        self.keys.clone().unwrap_or_else(|| KeyFile::path_for(&self.data.clone().unwrap_or_default()))
     }
 
     pub(super) fn load_or_create(&self) -> anyhow::Result<KeyFile> {

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 
 use umpire_service::Settings;
 
-use crate::{exit::Finding, terminal};
+use crate::{exit::Exit, terminal};
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
@@ -26,10 +26,13 @@ pub(crate) enum Command {
         file: Option<PathBuf>,
     },
     /// Write the JSON Schemas and the OpenAPI document into a folder
-    Schemas { folder: PathBuf },
+    Schemas {
+        /// Made if it is missing
+        folder: PathBuf,
+    },
 }
 
-pub(crate) fn run(command: Command, json: bool) -> anyhow::Result<Finding> {
+pub(crate) fn run(command: Command, json: bool) -> anyhow::Result<Exit> {
     match command {
         Command::Serve(arguments) => serve::run(*arguments, json)?,
         Command::Token(arguments) => token::run(arguments, json)?,
@@ -38,7 +41,7 @@ pub(crate) fn run(command: Command, json: bool) -> anyhow::Result<Finding> {
         Command::Config { file } => terminal::print(terminal::lines(&settings(file)?.to_toml()))?,
         Command::Schemas { folder } => schemas::write(&folder)?,
     }
-    Ok(Finding::Fine)
+    Ok(Exit::Fine)
 }
 
 fn settings(file: Option<PathBuf>) -> Result<Settings, umpire_service::Error> {

@@ -33,7 +33,7 @@ pub(crate) struct Arguments {
     /// How many shards a new ledger has [default: as the ledger has, or 1]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
     shards: Option<u16>,
-    /// The keys file, the same for all of a ledger's processes, made if it is missing [default: DIR/keys.json]
+    /// The keys file, the same for all of a ledger's processes, made if it is missing [default: as last time, or DIR/keys.json]
     #[arg(long, value_name = "FILE", env = "UMPIRE_KEYS")]
     keys: Option<PathBuf>,
     /// How to write logs on standard error [default: text, or with --json, json]

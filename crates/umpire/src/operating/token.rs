@@ -20,7 +20,7 @@ pub(crate) struct Arguments {
     /// The name that this person's corrections are recorded under
     #[arg(long, value_name = "NAME", requires = "role")]
     staff: Option<PlayerId>,
-    /// support, admin or backend
+    /// The role of --staff: support, admin or backend
     #[arg(long, conflicts_with = "player")]
     role: Option<Role>,
     /// How many hours the token lasts

@@ -6,7 +6,7 @@ use anyhow::ensure;
 use umpire_bots::Skill;
 
 use super::deal::Table;
-use crate::{exit::Finding, layout, terminal};
+use crate::{exit::Exit, layout, terminal};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -26,7 +26,7 @@ pub(crate) struct Arguments {
     compact: bool,
 }
 
-pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Finding> {
+pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Exit> {
     let Arguments { table, skill, variation, .. } = arguments;
     let mut replay = umpire_bots::play(&table.seed, &table.setup()?, *skill, *variation)?;
     if arguments.trail {
@@ -42,5 +42,5 @@ pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Finding> {
     } else {
         terminal::print(layout::readable(&replay)?)?;
     }
-    Ok(Finding::Fine)
+    Ok(Exit::Fine)
 }

@@ -10,7 +10,7 @@ use umpire_games::{
 };
 use umpire_protocol::SetupFields;
 
-use crate::{exit::Finding, terminal, wording};
+use crate::{exit::Exit, terminal, wording};
 
 /// The game, seed and setup that a play starts from.
 #[derive(clap::Args)]
@@ -38,7 +38,7 @@ struct Deal {
     lines: Vec<String>,
 }
 
-pub(super) fn run(table: &Table, json: bool) -> anyhow::Result<Finding> {
+pub(super) fn run(table: &Table, json: bool) -> anyhow::Result<Exit> {
     let setup = table.setup()?;
     let deal = match &setup {
         Setup::Rhythm(setup) => chart(&table.seed, *setup),
@@ -51,7 +51,7 @@ pub(super) fn run(table: &Table, json: bool) -> anyhow::Result<Finding> {
     } else {
         terminal::print(format!("{}\n{}", wording::setup(&setup), deal.lines.join("\n")))?;
     }
-    Ok(Finding::Fine)
+    Ok(Exit::Fine)
 }
 
 fn chart(seed: &Seed, RhythmSetup { song, pet, .. }: RhythmSetup) -> Deal {

@@ -11,7 +11,7 @@ mod verify;
 
 use clap::Subcommand;
 
-use crate::exit::Finding;
+use crate::exit::Exit;
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
@@ -28,7 +28,7 @@ pub(crate) enum Command {
     Fixtures(fixtures::Command),
 }
 
-pub(crate) fn run(command: Command, json: bool) -> anyhow::Result<Finding> {
+pub(crate) fn run(command: Command, json: bool) -> anyhow::Result<Exit> {
     match command {
         Command::Deal(table) => deal::run(&table, json),
         Command::Bot(arguments) => bot::run(&arguments),

@@ -10,7 +10,7 @@ use super::{
     files::Source,
     steps::{self, Step},
 };
-use crate::{exit::Finding, output::complaint, report, terminal, wording};
+use crate::{exit::Exit, output::complaint, report, terminal, wording};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -21,7 +21,7 @@ pub(crate) struct Arguments {
     html: Option<PathBuf>,
 }
 
-pub(super) fn run(arguments: &Arguments, json: bool) -> anyhow::Result<Finding> {
+pub(super) fn run(arguments: &Arguments, json: bool) -> anyhow::Result<Exit> {
     let source = Source::new(&arguments.file);
     let (verdict, replay) = source
         .replay()
@@ -38,7 +38,7 @@ pub(super) fn run(arguments: &Arguments, json: bool) -> anyhow::Result<Finding> 
     } else if arguments.html.is_none() {
         terminal::print(timeline(&replay, &steps::of(&replay)?, &verdict).join("\n"))?;
     }
-    Ok(Finding::Fine)
+    Ok(Exit::Fine)
 }
 
 fn timeline(replay: &Replay, steps: &[Step], verdict: &Verdict) -> Vec<String> {

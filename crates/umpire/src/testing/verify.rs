@@ -10,7 +10,7 @@ use super::{
     files::{self, Source},
 };
 use crate::{
-    exit::Finding,
+    exit::Exit,
     output::{Output, Problem},
     terminal, wording,
 };
@@ -38,7 +38,7 @@ struct Judged {
     line: Option<String>,
 }
 
-pub(super) fn run(arguments: &Arguments, json: bool) -> anyhow::Result<Finding> {
+pub(super) fn run(arguments: &Arguments, json: bool) -> anyhow::Result<Exit> {
     let mut output = Output::new();
     let (mut verified, mut rejected, mut unreadable) = (0_u64, 0_u64, 0_u64);
     let mut empty_folders = Vec::new();
@@ -75,11 +75,11 @@ pub(super) fn run(arguments: &Arguments, json: bool) -> anyhow::Result<Finding> 
     }
     output.flush()?;
     Ok(if unreadable > 0 || !empty_folders.is_empty() {
-        Finding::Unreadable
+        Exit::Unreadable
     } else if rejected > 0 {
-        Finding::Failed
+        Exit::Failed
     } else {
-        Finding::Fine
+        Exit::Fine
     })
 }
 
