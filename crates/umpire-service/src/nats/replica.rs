@@ -1,6 +1,6 @@
 //! A shard's EVENTS stream, as its owner's thread sees it.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use async_nats::jetstream::{
     context::PublishErrorKind, message::PublishMessage, stream::RawMessageErrorKind,
@@ -10,7 +10,7 @@ use futures_util::future::try_join_all;
 use tokio::runtime::Handle;
 use umpire_ledger::Commit;
 
-use super::{Nats, in_time};
+use super::{Nats, in_time, streams::SET_UP_FOR};
 use crate::{
     message::{REQUEST, Request},
     shard::{
@@ -19,20 +19,17 @@ use crate::{
     },
 };
 
-/// How many failures in a row an opening sits out before it reports the shard as stopped.
-const QUIET_TRIES: u32 = 10;
-
 pub(crate) struct EventsStream {
     nats: Nats,
     shard: u16,
     controls: Controls,
     runtime: Handle,
-    failures: u32,
+    failing_since: Option<Instant>,
 }
 
 impl EventsStream {
     pub(crate) fn new(nats: Nats, shard: u16, controls: Controls) -> Self {
-        Self { nats, shard, controls, runtime: Handle::current(), failures: 0 }
+        Self { nats, shard, controls, runtime: Handle::current(), failing_since: None }
     }
 
     fn run<T>(&mut self, exchange: impl AsyncFnOnce(&Nats) -> Result<T, String>) -> Result<T, Outage> {
@@ -41,7 +38,7 @@ impl EventsStream {
             .runtime
             .block_on(exchange(&self.nats))
             .map_err(|problem| Outage(format!("the EVENTS stream: {problem}")))?;
-        self.failures = 0;
+        self.failing_since = None;
         Ok(done)
     }
 }
@@ -116,9 +113,10 @@ impl Replica for EventsStream {
     }
 
     fn wait_out(&mut self, Outage(problem): &Outage) -> bool {
-        self.failures += 1;
+        // An opening sits out an election before it reports the shard as stopped.
+        let lasting = self.failing_since.get_or_insert_with(Instant::now).elapsed() > SET_UP_FOR;
         let opening = *self.controls.state.borrow() == State::Opening;
-        if (!opening || self.failures > QUIET_TRIES) && self.controls.set(State::Waiting(problem.clone())) {
+        if (!opening || lasting) && self.controls.set(State::Waiting(problem.clone())) {
             tracing::warn!(shard = self.shard, problem, "shard is waiting for NATS");
         }
         std::thread::sleep(Duration::from_millis(if opening { 500 } else { 100 }));

@@ -13,7 +13,7 @@ use super::{Nats, in_time};
 use crate::Error;
 
 /// A new cluster takes a while to elect its leaders.
-const SET_UP_FOR: Duration = Duration::from_secs(60);
+pub(super) const SET_UP_FOR: Duration = Duration::from_secs(60);
 
 impl Nats {
     fn config(&self, (name, subject): (String, String)) -> Config {
