@@ -19,7 +19,7 @@ use crate::{
     worker::judge,
 };
 
-const CONSUMER: &str = "workers";
+pub(super) const CONSUMER: &str = "workers";
 const BATCH: usize = 512;
 /// Batches in hand at once, so that one is judged while another commits.
 const BATCHES: usize = 3;

@@ -9,7 +9,7 @@ use async_nats::jetstream::{
 };
 use umpire_ledger::Identity;
 
-use super::{Nats, in_time};
+use super::{Nats, consume::CONSUMER, in_time};
 use crate::Error;
 
 /// A new cluster takes a while to elect its leaders.
@@ -95,8 +95,19 @@ impl Nats {
     pub(crate) async fn backlog(&self, shard: u16) -> Result<(u64, i64), String> {
         let stream = self.stream(self.replays_config(shard)).await?;
         let state = &stream.cached_info().state;
-        let age = crate::system::now() / 1_000 - state.first_timestamp.unix_timestamp();
-        Ok((state.messages, if state.messages == 0 { 0 } else { age.max(0) }))
+        let (mut depth, mut oldest) = (state.messages, state.first_timestamp);
+        // After a fault, a 2.9 replica may keep acknowledged messages for good. The consumer knows what still waits.
+        if depth > 0
+            && let Ok(consumer) = in_time(stream.consumer_info(CONSUMER)).await
+        {
+            depth = depth.min(consumer.num_pending + consumer.num_ack_pending as u64);
+            let next = consumer.ack_floor.stream_sequence + 1;
+            if depth > 0 && next > state.first_sequence {
+                oldest = in_time(stream.get_raw_message(next)).await.map_or(oldest, |message| message.time);
+            }
+        }
+        let age = crate::system::now() / 1_000 - oldest.unix_timestamp();
+        Ok((depth, if depth == 0 { 0 } else { age.max(0) }))
     }
 }
 
