@@ -6,9 +6,9 @@ const ARENAS: &str = "MALLOC_ARENA_MAX";
 /// With this much, the arenas leave room enough.
 const ROOMY_BYTES: u64 = 16 << 30;
 
-/// glibc reserves 64 MiB of address space for each thread that allocates, so under a cap a few threads leave none
-/// for the next one's stack. Without unsafe code that can only be turned off before a program starts, so under a
-/// cap this starts the program again in its own place.
+/// glibc reserves 64 MiB of address space for each thread, and mimalloc 128 MiB or more at a time, so under a cap
+/// they leave none for the next thread's stack. Without unsafe code that can only be changed before a program
+/// starts, so under a cap this starts the program again in its own place.
 pub(crate) fn fit() {
     let limits = fs::read_to_string("/proc/self/limits").unwrap_or_default();
     let cap = limits.lines().find_map(|line| {
@@ -19,6 +19,9 @@ pub(crate) fn fit() {
         && let Ok(program) = env::current_exe()
     {
         // This returns only if it failed, and the cap may yet be enough.
-        let _ = Command::new(program).args(env::args_os().skip(1)).env(ARENAS, "1").exec();
+        let _ = Command::new(program)
+            .args(env::args_os().skip(1))
+            .envs([(ARENAS, "1"), ("MIMALLOC_ARENA_RESERVE", "32M")])
+            .exec();
     }
 }

@@ -7,7 +7,7 @@ use umpire_protocol::{Code, PlayerId, Refusal};
 use crate::system::lock;
 
 /// A body's first bytes take no room, so an ordinary replay always gets in. Connections bound those.
-const FREE_BYTES: usize = 16 << 10;
+pub(super) const FREE_BYTES: usize = 16 << 10;
 const CALLER_BYTES: usize = 4 << 20;
 const ALL_BYTES: usize = 48 << 20;
 

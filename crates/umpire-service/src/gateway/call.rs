@@ -14,7 +14,10 @@ use percent_encoding::percent_decode_str;
 use serde::de::DeserializeOwned;
 use umpire_protocol::{Code, Instant, LAST_INSTANT, MAX_REPLAY_BYTES, PlayerId, Refusal, SessionId, json};
 
-use super::{Gateway, body_room::Share};
+use super::{
+    Gateway,
+    body_room::{FREE_BYTES, Share},
+};
 use crate::{Duty, Role, auth::Caller, message, system};
 
 pub(super) const NOW_HEADER: &str = "umpire-now";
@@ -148,7 +151,7 @@ impl Gateway {
     }
 }
 
-/// Takes room for a body as it arrives, so that a length which is only claimed holds none.
+/// Takes room for the whole of a large body once it proves to be one, so a length that is only claimed holds none.
 async fn read_body(body: &mut Body, room: &mut Share) -> Result<Vec<u8>, Refusal> {
     let mut bytes = Vec::new();
     loop {
@@ -161,7 +164,12 @@ async fn read_body(body: &mut Body, room: &mut Share) -> Result<Vec<u8>, Refusal
         let Some(frame) = body.frame().await else { return Ok(bytes) };
         let frame = frame.map_err(|error| Refusal::malformed(format!("the body was cut off: {error}")))?;
         let Some(data) = frame.data_ref() else { continue };
-        room.grow_to(bytes.len() + data.len())?;
+        if bytes.len() + data.len() > bytes.capacity().max(FREE_BYTES) {
+            let rest = body.size_hint().exact().map_or(MAX_REPLAY_BYTES, |rest| rest as usize);
+            let whole = (bytes.len() + data.len()).saturating_add(rest).min(MAX_REPLAY_BYTES);
+            room.grow_to(whole)?;
+            bytes.reserve_exact(whole - bytes.len());
+        }
         bytes.extend_from_slice(data);
     }
 }
