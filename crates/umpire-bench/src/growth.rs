@@ -1,11 +1,11 @@
 //! The ledger alone: how fast it settles verdicts, and how that, look-ups, memory and disk change as it grows.
 
-use std::{os::unix::fs::MetadataExt, path::Path, time::Instant};
+use std::{os::unix::fs::MetadataExt, path::Path, thread, time::Instant};
 
 use anyhow::Context;
 use umpire_economy::{Command, Fate};
 use umpire_protocol::api::PlayerAnswer;
-use umpire_service::parts::judge;
+use umpire_service::parts::{Judged, judge};
 
 use crate::{
     figures::Figures,
@@ -14,7 +14,7 @@ use crate::{
     workload::{Open, PLAYERS, Play, Workload},
 };
 
-/// The rounds that make the small ledger, and that each rate is taken over.
+/// The rounds that are settled in one timed stretch. The first stretch makes the small ledger.
 const SMALL: usize = 2;
 const LOOKUPS: usize = 5_000;
 
@@ -25,18 +25,15 @@ pub(crate) fn measure(umpire: &Umpire, rounds: usize, figures: &mut Figures) -> 
     let (mut seconds, mut replay_bytes) = (Vec::new(), 0);
     for (size, until) in [("small", SMALL), ("large", rounds)] {
         let mut open = workload.open()?;
-        while seconds.len() < until {
-            let plays = workload.start(&mut open, 1)?;
+        while SMALL * seconds.len() < until {
+            let plays = workload.start(&mut open, SMALL)?;
             replay_bytes += plays.iter().map(|play| play.replay.to_compact().len()).sum::<usize>();
             seconds.push(settle(&workload, &mut open, &plays)?);
         }
         drop(open);
         let sessions = (until * PLAYERS) as f64;
         figures.add(&format!("{size}_sessions"), sessions);
-        figures.add(
-            &format!("{size}_per_second"),
-            (SMALL * PLAYERS) as f64 / seconds[until - SMALL..].iter().sum::<f64>(),
-        );
+        figures.add(&format!("{size}_per_second"), (SMALL * PLAYERS) as f64 / seconds[seconds.len() - 1]);
         figures.add(&format!("{size}_disk_bytes_per_session"), disk_bytes(data)? / sessions);
         look_up(umpire, &workload, data, size, figures)?;
     }
@@ -48,30 +45,34 @@ pub(crate) fn measure(umpire: &Umpire, rounds: usize, figures: &mut Figures) -> 
 }
 
 /// Judges the plays, and then times settling them: until every commit is synced and every projection written.
-pub(crate) fn settle(workload: &Workload, open: &mut Open, plays: &[Play]) -> anyhow::Result<f64> {
-    let judged = plays.iter().map(|play| {
+pub(crate) fn settle(workload: &Workload, shards: &mut [Open], plays: &[Play]) -> anyhow::Result<f64> {
+    let mut queues = vec![Vec::new(); shards.len()];
+    for play in plays {
         let (ticket, key) = workload.keys.open(&play.ticket)?;
-        judge(
-            ticket,
-            key.hidden_seed(&play.ticket),
-            play.replay.inputs.clone(),
-            play.replay.claim.clone(),
-            play.arrived_at,
-        )
-    });
-    let judged = judged.collect::<Result<Vec<_>, _>>()?;
-
+        let (inputs, claim) = (play.replay.inputs.clone(), play.replay.claim.clone());
+        let judged = judge(ticket, key.hidden_seed(&play.ticket), inputs, claim, play.arrived_at)?;
+        queues[workload.shard_of(&judged.player)].push((judged, play));
+    }
     let began = Instant::now();
-    for (judged, play) in judged.into_iter().zip(plays) {
+    thread::scope(|scope| {
+        let writers: Vec<_> =
+            shards.iter_mut().zip(queues).map(|(shard, queue)| scope.spawn(|| write(shard, queue))).collect();
+        writers.into_iter().try_for_each(|writer| writer.join().expect("a writer panicked"))
+    })?;
+    Ok(began.elapsed().as_secs_f64())
+}
+
+fn write(shard: &mut Open, queue: Vec<(Judged, &Play)>) -> anyhow::Result<()> {
+    for (judged, play) in queue {
         let (game, mut fate) = (judged.settle.setup.game(), Fate::default());
-        for record in open.execute(&judged.player, judged.arrived_at, Command::Settle(judged.settle))?.records
+        for record in
+            shard.execute(&judged.player, judged.arrived_at, Command::Settle(judged.settle))?.records
         {
             fate.evolve(record.at, record.event);
         }
         play.check(&fate.receipt(game, true).context("the session was not settled")?)?;
     }
-    open.finish()?;
-    Ok(began.elapsed().as_secs_f64())
+    shard.finish()
 }
 
 /// Restarts the real service, and times look-ups of players that it has not yet read.

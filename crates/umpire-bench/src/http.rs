@@ -11,10 +11,11 @@ use crate::{
     workload::{PLAYERS, Play, Workload},
 };
 
-const CONNECTIONS: usize = 256;
+const CONNECTIONS: usize = 1_000;
 
 /// Sends `rounds` as fast as they are taken, and then half as many at half that rate, which takes as long.
 pub(crate) fn measure(umpire: &Umpire, rounds: usize, figures: &mut Figures) -> anyhow::Result<()> {
+    rlimit::increase_nofile_limit(2 * CONNECTIONS as u64)?;
     let scratch = umpire.scratch()?;
     let mut workload = Workload::create(scratch.path())?;
     let plays = workload.start(&mut workload.open()?, rounds + rounds / 2)?;

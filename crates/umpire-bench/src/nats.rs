@@ -1,26 +1,31 @@
 //! A queued backlog, verified and settled, beside a consumer that only acknowledges the same messages.
 
 use std::{
-    collections::HashMap,
     net::TcpListener,
     process::{Command, Stdio},
     time::{Duration, Instant},
 };
 
 use anyhow::Context;
-use async_nats::jetstream::{self, consumer::pull, stream::Stream};
-use futures_util::{StreamExt, TryStreamExt};
-use umpire_protocol::{PackedLog, Refusal, api::Receipt, binary};
+use async_nats::jetstream::{
+    self,
+    consumer::pull,
+    stream::{Config, Stream},
+};
+use futures_util::{StreamExt, TryStreamExt, future::try_join_all};
+use umpire_protocol::PackedLog;
 use umpire_service::parts::{Names, QueuedReplay};
 
 use crate::{
     figures::Figures,
     process::{Running, Umpire},
-    workload::{Play, Workload},
+    workload::{Play, SHARDS, Workload},
 };
 
+/// Where the gateway would have heard the receipts. This is a backlog, so it has stopped listening.
 const RECEIPTS: &str = "bench.receipts";
-const PATIENCE: Duration = Duration::from_secs(30);
+const BACKLOG_AGE: Duration = Duration::from_secs(12);
+const PATIENCE: Duration = Duration::from_secs(300);
 
 pub(crate) fn measure(umpire: &Umpire, rounds: usize, figures: &mut Figures) -> anyhow::Result<()> {
     let (scratch, store) = (umpire.scratch()?, umpire.scratch()?);
@@ -36,40 +41,53 @@ pub(crate) fn measure(umpire: &Umpire, rounds: usize, figures: &mut Figures) -> 
     umpire.serve(scratch.path(), &["--nats", &url, "--roles", "ledger"])?.0.stop()?;
 
     tokio::runtime::Runtime::new()?.block_on(async {
-        let client =
-            async_nats::ConnectOptions::new().subscription_capacity(2 * plays.len()).connect(&url).await?;
-        let jetstream = jetstream::new(client.clone());
-        let (name, subject) = Names(workload.identity.ledger).replays(0);
-        let queue = jetstream.get_stream(name).await?;
-        let twin = jetstream::stream::Config {
-            name: "BARE".to_owned(),
-            subjects: vec!["bare".to_owned()],
-            ..queue.cached_info().config.clone()
-        };
-        let twin = jetstream.create_stream(twin).await?;
-
-        fill(&jetstream, "bare", &plays).await?;
-        figures.add("bare_per_second", plays.len() as f64 / acknowledge(&twin, plays.len()).await?);
-
-        fill(&jetstream, &subject, &plays).await?;
-        let mut replies = client.subscribe(RECEIPTS).await?;
-        client.flush().await?;
-        let (service, _) = umpire.serve(scratch.path(), &["--nats", &url, "--roles", "worker,ledger"])?;
-        let (began, mut owed) =
-            (Instant::now(), plays.iter().map(|play| (play.session, play)).collect::<HashMap<_, _>>());
-        while !owed.is_empty() {
-            let reply = tokio::time::timeout(PATIENCE, replies.next()).await?.context("NATS closed")?;
-            let receipt = binary::decode::<Result<Receipt, Refusal>>(&reply.payload)??;
-            owed.remove(&receipt.session).map_or(Ok(()), |play| play.check(&receipt))?;
+        let jetstream = jetstream::new(async_nats::connect(&url).await?);
+        let (mut queues, mut twins) = (Vec::new(), Vec::new());
+        for shard in 0..SHARDS {
+            let (name, subject) = Names(workload.identity.ledger).replays(shard);
+            let (queue, bare) = (jetstream.get_stream(name).await?, format!("bare{shard}"));
+            let config = queue.cached_info().config.clone();
+            twins.push(
+                jetstream
+                    .create_stream(Config { name: bare.clone(), subjects: vec![bare.clone()], ..config })
+                    .await?,
+            );
+            queues.push(queue);
+            let own = || plays.iter().filter(|play| workload.identity.shard_of(play.session.slot) == shard);
+            fill(&jetstream, &bare, own()).await?;
+            fill(&jetstream, &subject, own()).await?;
         }
-        emptied(&queue).await?;
+
+        tokio::time::sleep(BACKLOG_AGE).await;
+
+        let began = Instant::now();
+        try_join_all(twins.iter().map(acknowledge)).await?;
+        figures.add("bare_per_second", plays.len() as f64 / began.elapsed().as_secs_f64());
+
+        let (service, _) = umpire.serve(scratch.path(), &["--nats", &url, "--roles", "worker,ledger"])?;
+        let began = Instant::now();
+        try_join_all(queues.iter().map(emptied)).await?;
         figures.add("nats_per_second", plays.len() as f64 / began.elapsed().as_secs_f64());
         service.stop()
     })?;
+    check_receipts(&workload, &plays)?;
     umpire.audit(scratch.path())
 }
 
-async fn fill(jetstream: &jetstream::Context, subject: &str, plays: &[Play]) -> anyhow::Result<()> {
+fn check_receipts(workload: &Workload, plays: &[Play]) -> anyhow::Result<()> {
+    let mut shards = workload.open()?;
+    plays.iter().try_for_each(|play| {
+        let shard = &mut shards[usize::from(workload.identity.shard_of(play.session.slot))];
+        let receipt = shard.ledger.entry(play.session)?.and_then(|entry| entry.receipt());
+        play.check(&receipt.context("a replay was acknowledged and not settled")?)
+    })
+}
+
+async fn fill(
+    jetstream: &jetstream::Context,
+    subject: &str,
+    plays: impl Iterator<Item = &Play>,
+) -> anyhow::Result<()> {
     let publish = async |Play { ticket, replay, arrived_at, .. }: &Play| {
         let (inputs, reply_to) = (PackedLog::pack(&replay.inputs), Some(RECEIPTS.to_owned()));
         let queued = QueuedReplay {
@@ -84,27 +102,27 @@ async fn fill(jetstream: &jetstream::Context, subject: &str, plays: &[Play]) -> 
     Ok(futures_util::stream::iter(plays).map(publish).buffered(512).try_collect().await?)
 }
 
-/// The seconds that it takes to pull and acknowledge a stream's messages, with the workers' settings.
-async fn acknowledge(stream: &Stream, count: usize) -> anyhow::Result<f64> {
+/// Pulls and acknowledges a stream's messages, with the workers' settings.
+async fn acknowledge(stream: &Stream) -> anyhow::Result<()> {
+    let count = stream.get_info().await?.state.messages as usize;
     let config = pull::Config {
         durable_name: Some("bare".to_owned()),
-        max_ack_pending: 16_384,
+        max_ack_pending: 32_768,
         ..pull::Config::default()
     };
-    let (consumer, began) = (stream.create_consumer(config).await?, Instant::now());
-    let mut messages = consumer.stream().max_messages_per_batch(1_024).messages().await?.take(count);
+    let consumer = stream.create_consumer(config).await?;
+    let mut messages = consumer.stream().max_messages_per_batch(4_096).messages().await?.take(count);
     while let Some(message) = messages.try_next().await? {
         message.ack().await.map_err(anyhow::Error::from_boxed)?;
     }
-    emptied(stream).await?;
-    Ok(began.elapsed().as_secs_f64())
+    emptied(stream).await
 }
 
 async fn emptied(stream: &Stream) -> anyhow::Result<()> {
     let began = Instant::now();
     while stream.get_info().await?.state.messages > 0 {
         anyhow::ensure!(began.elapsed() < PATIENCE, "messages were never acknowledged");
-        tokio::time::sleep(Duration::from_millis(5)).await;
+        tokio::time::sleep(Duration::from_millis(10)).await;
     }
     Ok(())
 }

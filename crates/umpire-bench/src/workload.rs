@@ -22,6 +22,8 @@ use umpire_protocol::{
 use umpire_service::{KEYS_FILE, KeyFile, Role, parts::Keys};
 
 pub(crate) const PLAYERS: usize = 100_000;
+/// One for each of the two cores that the baselines use.
+pub(crate) const SHARDS: u16 = 2;
 const SONGS: u64 = 2_048;
 const BUBBLE_SESSIONS: u64 = 256;
 const BUBBLE_LEVEL: u16 = 45;
@@ -95,11 +97,11 @@ impl Open {
 }
 
 impl Workload {
-    /// Makes a one-shard sandbox ledger in `data`, whose players have every song and Bubble's level 45.
+    /// Makes a sandbox ledger in `data`, whose players have every song and Bubble's level 45.
     pub(crate) fn create(data: &Path) -> anyhow::Result<Self> {
         let (folder, key_file) = (Folder::new(data), KeyFile::load_or_create(&data.join(KEYS_FILE), None)?);
-        let identity = Identity { ledger: key_file.ledger(), shards: 1, sandbox: true };
-        folder.adopt(&identity, &[0])?;
+        let identity = Identity { ledger: key_file.ledger(), shards: SHARDS, sandbox: true };
+        folder.adopt(&identity, &Vec::from_iter(0..SHARDS))?;
         let play = |number, setup, skill| {
             umpire_bots::play(&Seed::from_number(number), &setup, skill, 0).map(Arc::new)
         };
@@ -122,7 +124,7 @@ impl Workload {
         };
 
         let mut open = workload.open()?;
-        open.ledger.configure(FIRST_DAY, &Config::default())?;
+        open.iter_mut().try_for_each(|shard| shard.ledger.configure(FIRST_DAY, &Config::default()))?;
         let (request_id, reason, stars) =
             ("import".to_owned(), "import".to_owned(), Some([(BUBBLE_LEVEL - 1, 1)].into()));
         let transfer = Transfer { request_id, reason, xp: Some(718), stars, ..Transfer::default() };
@@ -132,18 +134,26 @@ impl Workload {
                 transfer: transfer.clone(),
                 by: "studio".to_owned(),
             };
-            open.execute(player, FIRST_DAY, grant)?;
+            open[workload.shard_of(player)].execute(player, FIRST_DAY, grant)?;
         }
-        open.finish()?;
+        open.iter_mut().try_for_each(Open::finish)?;
         Ok(workload)
     }
 
-    pub(crate) fn open(&self) -> anyhow::Result<Open> {
-        let folder = self.folder.lock_shard(0)?;
-        Ok(Open {
-            ledger: Ledger::open(folder.open()?, &self.identity, 0, Tuning::default())?,
-            _folder: folder,
-        })
+    /// Opens every shard.
+    pub(crate) fn open(&self) -> anyhow::Result<Vec<Open>> {
+        let open = |shard| {
+            let folder = self.folder.lock_shard(shard)?;
+            Ok(Open {
+                ledger: Ledger::open(folder.open()?, &self.identity, shard, Tuning::default())?,
+                _folder: folder,
+            })
+        };
+        (0..self.identity.shards).map(open).collect()
+    }
+
+    pub(crate) fn shard_of(&self, player: &PlayerId) -> usize {
+        self.identity.shard_of(player.slot()).into()
     }
 
     pub(crate) fn token(&self, player: usize) -> String {
@@ -156,16 +166,17 @@ impl Workload {
     }
 
     /// Starts `rounds` more sessions for every player, and plays them.
-    pub(crate) fn start(&mut self, open: &mut Open, rounds: usize) -> anyhow::Result<Vec<Play>> {
+    pub(crate) fn start(&mut self, open: &mut [Open], rounds: usize) -> anyhow::Result<Vec<Play>> {
         let mut plays = Vec::with_capacity(rounds * PLAYERS);
         for round in self.rounds..self.rounds + rounds {
             let opens_at = FIRST_DAY + (round / 4) as Instant * DAY_MS + (round % 4) as Instant * DAY_MS / 4;
             for (index, player) in Self::shuffled(round).enumerate() {
-                plays.push(self.start_one(open, player, round, opens_at + 100 * index as Instant)?);
+                let shard = &mut open[self.shard_of(&self.players[player])];
+                plays.push(self.start_one(shard, player, round, opens_at + 100 * index as Instant)?);
             }
         }
         self.rounds += rounds;
-        open.finish()?;
+        open.iter_mut().try_for_each(Open::finish)?;
         Ok(plays)
     }
 

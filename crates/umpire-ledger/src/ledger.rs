@@ -21,7 +21,7 @@ pub struct Tuning {
 
 impl Default for Tuning {
     fn default() -> Self {
-        Self { cached_players: 250_000, lag_events: 250_000 }
+        Self { cached_players: 250_000, lag_events: 500_000 }
     }
 }
 

@@ -124,22 +124,19 @@ impl Service {
             _ => load_keys(&keys_path, stored.as_ref(), &options)?,
         };
         let keyring = Arc::new(Keyring::new(&keys, (!offline).then(|| keys_path.clone())));
-        let nats = match &options.mode {
-            Mode::Nats { options: nats, .. } => {
-                Some(Nats::connect(nats, keys.ledger(), options.settings.limits.queue_mib).await?)
-            }
-            _ => None,
-        };
+        let nats = connect(&options, &keys).await?;
         let (identity, numbers) = agree(&options, &folder, stored, &keys, nats.as_ref()).await?;
         KeyFile::note_path(&options.data, &keys_path)?;
 
         let room = open_files::make_room(options.settings.limits.connections, numbers.len());
         let metrics = Arc::new(Metrics::new());
+        // A connection of their own, so that a commit doesn't wait behind megabytes of replays.
+        let for_commits = if numbers.is_empty() { None } else { connect(&options, &keys).await? };
         let mut shards = Vec::new();
         for (number, folder) in lock_shards(&folder, &numbers, &options.mode).await? {
             let (controls, storage) = (Controls::new(), &options.settings.storage);
             let cached_players = (storage.cached_players as usize).div_ceil(numbers.len());
-            let replica = nats
+            let replica = for_commits
                 .clone()
                 .map(|nats| Box::new(EventsStream::new(nats, number, controls.clone())) as Box<dyn Replica>);
             let tenure = Tenure {
@@ -276,6 +273,11 @@ impl Service {
             None => Ok(()),
         }
     }
+}
+
+async fn connect(options: &Options, keys: &KeyFile) -> Result<Option<Nats>, Error> {
+    let Mode::Nats { options: nats, .. } = &options.mode else { return Ok(None) };
+    Nats::connect(nats, keys.ledger(), options.settings.limits.queue_mib).await.map(Some)
 }
 
 fn load_keys(path: &Path, stored: Option<&Identity>, options: &Options) -> Result<KeyFile, Error> {

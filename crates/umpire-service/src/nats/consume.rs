@@ -22,12 +22,14 @@ use crate::{
 pub(super) const CONSUMER: &str = "workers";
 const BATCH: usize = 512;
 /// Batches in hand at once, so that one is judged while another commits.
-const BATCHES: usize = 3;
+const BATCHES: usize = 8;
 /// A request to the shard stays well under a NATS message's 1 MiB.
 const REQUEST_BYTES: usize = 512 << 10;
 const PREFETCH_BYTES: usize = 4 << 20;
 /// How soon a dead worker's replays go to another. A slow one's are settled twice, which pays once.
 const ACK_WAIT: Duration = Duration::from_secs(5);
+/// Longer than a gateway waits, with room for clocks that disagree.
+const AWAITED_SECONDS: i64 = 10;
 const RETRY_AFTER: Duration = Duration::from_millis(250);
 /// How much of an undecodable message fits in an event.
 const KEPT_BYTES: usize = 192 << 10;
@@ -79,12 +81,13 @@ impl Worker {
             ack_policy: AckPolicy::Explicit,
             ack_wait: ACK_WAIT,
             max_deliver: -1,
-            max_ack_pending: 16_384,
+            max_ack_pending: 32_768,
             ..pull::Config::default()
         };
         let stream = self.nats.stream(self.nats.replays_config(self.shard)).await?;
         let consumer = in_time(stream.get_or_create_consumer(CONSUMER, config)).await?;
-        let pulls = consumer.stream().max_messages_per_batch(2 * BATCH).max_bytes_per_batch(PREFETCH_BYTES);
+        let pulls =
+            consumer.stream().max_messages_per_batch(BATCHES * BATCH).max_bytes_per_batch(PREFETCH_BYTES);
         in_time(pulls.expires(Duration::from_secs(3)).heartbeat(Duration::from_secs(1)).messages()).await
     }
 
@@ -132,7 +135,11 @@ impl Worker {
 
     async fn work(self: Arc<Self>, messages: Vec<Message>) {
         let (mut batch, mut origins, mut bytes) = (Vec::new(), Vec::new(), 0);
-        for message in messages {
+        for (index, message) in messages.into_iter().enumerate() {
+            // Judging a whole batch in one go would keep the connections from their sockets for milliseconds.
+            if index % 16 == 15 {
+                tokio::task::yield_now().await;
+            }
             let reading = self.read(&message.payload).unwrap_or_else(|refusal| match refusal.code {
                 Code::UnsupportedRules => Reading::ForNewerWorker(refusal.detail),
                 _ => Reading::Undecodable(refusal.detail),
@@ -159,14 +166,9 @@ impl Worker {
         }
     }
 
-    /// While the shard is down this waits, and so the worker pulls no more for it and spends nothing on it.
     async fn settle(&self, batch: Vec<Judged>, origins: Vec<(Message, Option<String>)>) {
-        let receipts: Vec<Result<Receipt, Refusal>> = loop {
-            match self.router.ask(self.shard, Request::Settle(batch.clone())).await {
-                Ok(receipts) => break receipts,
-                Err(_) => tokio::time::sleep(RETRY_AFTER).await,
-            }
-        };
+        let asked = self.router.ask::<Vec<Result<Receipt, Refusal>>>(self.shard, Request::Settle(batch));
+        let Ok(receipts) = asked.await else { return self.return_later(origins).await };
         for (receipt, (message, reply_to)) in receipts.into_iter().zip(origins) {
             match &receipt {
                 Err(refusal) if refusal.code == Code::Unavailable => {
@@ -179,9 +181,20 @@ impl Worker {
                 }
                 _ => drop(message.ack().await),
             }
-            if let Some(reply_to) = reply_to {
+            if let Some(reply_to) = reply_to.filter(|_| is_awaited(&message)) {
                 let _ = self.nats.client.publish(reply_to, binary::encode(&receipt).into()).await;
             }
+        }
+    }
+
+    /// Holds messages until the shard is back, so that the worker pulls no more for it and spends nothing on it.
+    async fn return_later(&self, origins: Vec<(Message, Option<String>)>) {
+        tokio::time::sleep(RETRY_AFTER).await;
+        while self.router.ask::<()>(self.shard, Request::Ping).await.is_err() {
+            tokio::time::sleep(RETRY_AFTER).await;
+        }
+        for (message, _) in origins {
+            drop(message.ack_with(AckKind::Nak(None)).await);
         }
     }
 
@@ -203,6 +216,11 @@ impl Worker {
             Err(_) => put_back(message).await,
         }
     }
+}
+
+/// Whether a gateway may still be waiting for the receipt. In a backlog none is.
+fn is_awaited(message: &Message) -> bool {
+    !message.info().is_ok_and(|info| now() / 1_000 - info.published.unix_timestamp() > AWAITED_SECONDS)
 }
 
 /// If this or an acknowledgement is lost, the message comes again after `ACK_WAIT`, which is as good.

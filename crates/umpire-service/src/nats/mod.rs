@@ -75,7 +75,7 @@ impl NatsOptions {
             .event_callback(|event| async move {
                 match event {
                     Event::Connected | Event::Disconnected => tracing::info!("NATS: {event}"),
-                    Event::ClientError(_) => tracing::debug!("NATS: {event}"),
+                    Event::ClientError(_) | Event::Closed => tracing::debug!("NATS: {event}"),
                     _ => tracing::warn!("NATS: {event}"),
                 }
             }))

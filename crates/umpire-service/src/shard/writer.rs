@@ -24,6 +24,10 @@ use crate::{
 };
 
 const MOST_IN_BATCH: usize = 1_024;
+/// The size of batch from which the writer lingers, and for how long.
+const BUSY: usize = 16;
+const LINGER_EACH: Duration = Duration::from_micros(20);
+const LINGER_MOST: Duration = Duration::from_millis(3);
 const IDLE: Duration = Duration::from_millis(500);
 const REOPEN_AFTER: Duration = Duration::from_secs(1);
 const CLOSED: &str = "the service is shutting down";
@@ -188,7 +192,7 @@ impl Writer<'_> {
 
     fn batch(&mut self, first: (Request, oneshot::Sender<Answer>), inbox: &Inbox) -> Result<(), Halt> {
         let (mut replies, commits) = (Vec::new(), self.owner.ledger.head().commits);
-        let mut next = Some(first);
+        let (mut next, mut emptied) = (Some(first), false);
         while let Some((request, reply)) = next.take() {
             match self.handle(request) {
                 Ok(answer) => replies.push((reply, Ok(answer))),
@@ -201,11 +205,17 @@ impl Writer<'_> {
                 && self.owner.ledger.has_room(128 << 10)
             {
                 next = inbox.next(Duration::ZERO);
+                emptied = next.is_none();
             }
         }
         self.commit()?;
+        let answered = replies.len();
         for (reply, answer) in replies {
             send(reply, answer);
+        }
+        // A commit costs much the same whatever it holds, so a busy shard lets the next one fill for a moment.
+        if answered >= BUSY && emptied {
+            thread::sleep((LINGER_EACH * answered as u32).min(LINGER_MOST));
         }
         Ok(())
     }
