@@ -17,8 +17,6 @@ const FOLDER: &str = "running";
 #[non_exhaustive]
 pub struct Running {
     pub url: String,
-    /// Its keys file.
-    pub keys: PathBuf,
 }
 
 /// A service's notice in its data folder. The lock on it, which ends with the process, shows that it is true.

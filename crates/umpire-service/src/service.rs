@@ -7,6 +7,7 @@ use std::{
     time::Duration,
 };
 
+use futures_util::future::BoxFuture;
 use tokio::{net::TcpListener, sync::watch, task::JoinSet};
 use umpire_ledger::{Folder, Identity, ShardFolder, Tuning};
 use umpire_protocol::PlayerId;
@@ -103,7 +104,14 @@ pub struct Service {
 
 impl Service {
     /// Starts, and returns once every role is ready.
-    pub async fn start(options: Options) -> Result<Self, Error> {
+    // An `async fn` is compiled in its caller's crate, and this one would take the whole HTTP server with it. The box
+    // keeps that here, where it is optimised for speed.
+    #[inline(never)]
+    pub fn start(options: Options) -> BoxFuture<'static, Result<Self, Error>> {
+        Box::pin(Self::assemble(options))
+    }
+
+    async fn assemble(options: Options) -> Result<Self, Error> {
         let (folder, offline) = (Folder::new(&options.data), matches!(options.mode, Mode::Offline));
         let stored = folder.identity()?;
         if offline && stored.is_none() {
@@ -172,10 +180,7 @@ impl Service {
         };
         let started = service.open_up(&options, listener, room, keyring, metrics).await.and_then(|()| {
             let serves_staff = !offline && (options.has(Duty::Gateway) || options.has(Duty::Ledger));
-            let running = Running {
-                url: format!("http://{}", reachable(address)),
-                keys: std::path::absolute(&keys_path).unwrap_or(keys_path),
-            };
+            let running = Running { url: format!("http://{}", reachable(address)) };
             serves_staff.then(|| running.announce(&options.data)).transpose()
         });
         match started {

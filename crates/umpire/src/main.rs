@@ -6,13 +6,13 @@ mod client;
 mod demo;
 mod embedded;
 mod exit;
-mod layout;
+mod json_layout;
 mod ledger;
 mod operating;
 mod output;
+mod replays;
 mod report;
 mod terminal;
-mod testing;
 mod wording;
 
 use std::process::ExitCode;
@@ -49,7 +49,7 @@ enum Command {
     /// Look up, correct and keep up a ledger, running or not
     Ledger(Box<ledger::Arguments>),
     #[command(flatten)]
-    Testing(testing::Command),
+    Replays(replays::Command),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -66,7 +66,7 @@ fn run(command: Command, json: bool) -> anyhow::Result<Exit> {
         Command::Demo { nats } => demo::run(nats.as_deref(), json),
         Command::Operating(command) => operating::run(command, json),
         Command::Ledger(arguments) => ledger::run(*arguments, json),
-        Command::Testing(command) => testing::run(command, json),
+        Command::Replays(command) => replays::run(command, json),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "umpire", &mut script);

@@ -33,6 +33,7 @@ impl Angle {
     }
 
     /// The sine and cosine, times 2^24, each rounded to the nearest integer.
+    #[doc(hidden)]
     #[inline]
     pub const fn direction(self) -> (i64, i64) {
         let size = self.0.unsigned_abs() as usize;

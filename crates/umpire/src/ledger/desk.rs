@@ -122,7 +122,7 @@ impl Desk {
         let (began, mut told) = (Instant::now(), false);
         loop {
             if let Some(running) = Running::find(data) {
-                let token = KeyFile::load(&running.keys)?.token(name, Role::Admin, TOKEN_LIFE);
+                let token = KeyFile::load(&KeyFile::path_for(data))?.token(name, Role::Admin, TOKEN_LIFE);
                 return Ok(Self { client: Client::new(&running.url, &token), embedded: None });
             }
             match Embedded::start(Options::new(data, Mode::Offline)) {

@@ -18,7 +18,7 @@ use super::{
 };
 use crate::{
     exit::{Exit, Refused},
-    layout, report,
+    json_layout, report,
     terminal::{self, safe},
     wording,
 };
@@ -50,7 +50,7 @@ pub(super) fn show(call: &Call, id: &str) -> anyhow::Result<Exit> {
 
 pub(super) fn replay(call: &Call, id: &str) -> anyhow::Result<Exit> {
     let (replay, _) = Case::fetch(call, id)?.play()?;
-    if call.json { terminal::print_json(&replay) } else { terminal::print(layout::readable(&replay)?) }?;
+    if call.json { terminal::print_json(&replay) } else { terminal::print(json_layout::readable(&replay)?) }?;
     Ok(Exit::Fine)
 }
 

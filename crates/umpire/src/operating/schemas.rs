@@ -9,7 +9,7 @@ use umpire_ledger::Record;
 use umpire_protocol::{Replay, Verdict, api::Receipt};
 use umpire_service::Settings;
 
-use crate::testing::fixtures::Fixture;
+use crate::replays::fixtures::Fixture;
 
 /// The schema of what Umpire reads.
 fn read<T: JsonSchema>() -> Value {

@@ -4,7 +4,7 @@ use maud::{Markup, html};
 use umpire_games::bubble::{Ammo, Board, BubbleOutcome, Cell, Cells, LAUNCHER, Shot};
 
 use crate::{
-    testing::steps::{Detail, ShotDetail, Step},
+    replays::steps::{Detail, ShotDetail, Step},
     wording,
 };
 

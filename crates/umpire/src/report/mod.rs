@@ -8,7 +8,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use umpire_games::{AnyGame, Outcome};
 use umpire_protocol::{Replay, Verdict};
 
-use crate::{terminal::safe, testing::steps, wording};
+use crate::{replays::steps, terminal::safe, wording};
 
 /// The page for a replay and its verdict, with `facts` as a table. `title` and `facts` may be anybody's text.
 pub(crate) fn page(

@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 use umpire_games::rhythm::{LANES, Note, NoteState, Rating, Rhythm, Tap};
 
-use crate::testing::steps::{Detail, RhythmDetail, RhythmResult, Step};
+use crate::replays::steps::{Detail, RhythmDetail, RhythmResult, Step};
 
 const LEFT: i32 = 56;
 const PLOT: i32 = 880;

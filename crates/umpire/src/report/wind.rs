@@ -4,7 +4,7 @@ use maud::{Markup, html};
 use umpire_games::wind;
 use umpire_protocol::Replay;
 
-use crate::testing::steps::{Detail, Step};
+use crate::replays::steps::{Detail, Step};
 
 pub(super) fn draw(replay: &Replay, steps: &[Step]) -> Markup {
     let committed = replay.context.as_ref().and_then(|context| context.choices.as_deref());

@@ -6,7 +6,7 @@ use anyhow::ensure;
 use umpire_bots::Skill;
 
 use super::deal::Table;
-use crate::{exit::Exit, layout, terminal};
+use crate::{exit::Exit, json_layout, terminal};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -40,7 +40,7 @@ pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Exit> {
             .and_then(|()| stdout.flush())
             .map_err(terminal::output_error)?;
     } else {
-        terminal::print(layout::readable(&replay)?)?;
+        terminal::print(json_layout::readable(&replay)?)?;
     }
     Ok(Exit::Fine)
 }
