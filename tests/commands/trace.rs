@@ -108,7 +108,7 @@ fn a_page_is_self_contained_and_keeps_text_as_text() {
 }
 
 #[test]
-fn field_case_a_shot_that_stops_equally_far_from_two_cells_takes_the_smaller_column() {
+fn field_case_a_tie_between_landing_cells_goes_to_the_left() {
     let name = "bubble/tie-equidistant-cells-takes-the-smaller-column";
     let steps = trace(name, &["--json"]).json()["steps"].take();
     let expected = json!({"do": "shoot", "struck": [4, 4], "landed": [5, 3], "banked": false, "points": 160});

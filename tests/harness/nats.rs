@@ -10,6 +10,8 @@ use super::{
 pub(crate) struct Nats {
     process: Option<Process>,
     port: Port,
+    /// Where the other servers of its cluster reach it.
+    _route: Option<Port>,
     /// Its store is `store` in here.
     pub(crate) folder: Folder,
 }
@@ -31,10 +33,21 @@ impl Nats {
 
     /// `config` is in the server's own syntax.
     pub(crate) fn with_config(config: &str) -> Self {
-        let mut nats = Self { process: None, port: Port::claim(), folder: Folder::new() };
+        let mut nats = Self { process: None, port: Port::claim(), _route: None, folder: Folder::new() };
         nats.folder.write("nats.conf", format!("jetstream {{ store_dir: store }}\n{config}"));
         nats.restart();
         nats
+    }
+
+    /// Three clustered servers, named `nats-0` to `nats-2`.
+    pub(crate) fn cluster() -> [Self; 3] {
+        let ports = [0, 1, 2].map(|number| (number, Port::claim()));
+        let routes = ports.each_ref().map(|(_, port)| format!("nats://127.0.0.1:{}", port.number));
+        ports.map(|(number, port)| {
+            let cluster = format!("name: test, listen: \"127.0.0.1:{}\", routes: {routes:?}", port.number);
+            let nats = Self::with_config(&format!("server_name: nats-{number}\ncluster {{ {cluster} }}"));
+            Self { _route: Some(port), ..nats }
+        })
     }
 
     /// `HOST:PORT`.
@@ -48,6 +61,12 @@ impl Nats {
 
     pub(crate) fn kill(&mut self) {
         self.process = None;
+    }
+
+    /// Shuts it down, with its store in order.
+    pub(crate) fn stop(&mut self) {
+        self.signal("INT");
+        self.process.take().unwrap().wait();
     }
 
     /// Starts again, on the same port and store.

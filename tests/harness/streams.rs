@@ -1,10 +1,13 @@
 //! Looks at JetStream directly, and meddles with it.
 
+use std::time::Duration;
+
 use async_nats::jetstream::{self, stream::Config};
 use futures_util::TryStreamExt;
+use serde_json::json;
 use tokio::runtime::Runtime;
 
-use super::{Nats, PATIENCE};
+use super::{Nats, PATIENCE, eventually};
 
 pub(crate) struct Streams {
     jetstream: jetstream::Context,
@@ -41,6 +44,40 @@ impl Streams {
         self.runtime.block_on(first).unwrap().payload.into()
     }
 
+    /// All of a stream that has never dropped a message.
+    pub(crate) fn messages(&self, name: &str) -> Vec<Vec<u8>> {
+        let stream = self.stream(name);
+        let read = |number| self.runtime.block_on(stream.get_raw_message(number)).unwrap().payload.into();
+        (1..=stream.cached_info().state.last_sequence).map(read).collect()
+    }
+
+    pub(crate) fn config(&self, name: &str) -> Config {
+        self.stream(name).cached_info().config.clone()
+    }
+
+    pub(crate) fn create(&self, config: Config) {
+        self.runtime.block_on(self.jetstream.create_stream(config)).unwrap();
+    }
+
+    /// Has a replicated stream's leaders step down until it is led by `server`.
+    pub(crate) fn hand_lead(&self, name: &str, server: &str) {
+        let attempt = async || {
+            let stream = self.jetstream.get_stream(name).await.map_err(|error| error.to_string())?;
+            let cluster = stream.cached_info().cluster.clone().unwrap();
+            if cluster.leader.as_deref() == Some(server) {
+                return Ok(());
+            }
+            if cluster.leader.is_some() && cluster.replicas.iter().all(|follower| follower.current) {
+                let subject = format!("STREAM.LEADER.STEPDOWN.{name}");
+                let _: Result<serde_json::Value, _> = self.jetstream.request(subject, &json!({})).await;
+            }
+            Err(format!("{cluster:?}"))
+        };
+        // Nobody answers during an election.
+        let in_time = async || tokio::time::timeout(Duration::from_secs(2), attempt()).await;
+        eventually(|| self.runtime.block_on(in_time()).map_err(|late| late.to_string())?);
+    }
+
     pub(crate) fn publish(&self, subject: &str, payload: &[u8]) {
         let publish =
             async { self.jetstream.publish(subject.to_owned(), payload.to_vec().into()).await?.await };
@@ -48,7 +85,7 @@ impl Streams {
     }
 
     pub(crate) fn reconfigure(&self, name: &str, change: impl FnOnce(&mut Config)) {
-        let mut config = self.stream(name).cached_info().config.clone();
+        let mut config = self.config(name);
         change(&mut config);
         self.runtime.block_on(self.jetstream.update_stream(config)).unwrap();
     }

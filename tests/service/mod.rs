@@ -21,5 +21,6 @@ mod queue;
 mod replication;
 mod sandbox;
 mod schemas;
+mod strays;
 mod tokens;
 mod wind;

@@ -7,8 +7,7 @@ use std::{
 
 use crate::{client, terminal};
 
-pub(crate) const HELP: &str =
-    "Exit status: 0 fine, 1 the check failed or the request was refused, 2 bad usage or unreadable input.";
+pub(crate) const HELP: &str = "Exits with 0 on success, 1 on a failed check or a refusal, and 2 on wrong arguments or unreadable input.";
 
 /// How a command that ran to its end should exit. Of several, the greatest stands.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -46,7 +46,7 @@ fn rhythm_and_bubble_share_the_energy_the_free_play_and_the_cap_and_practice_cos
 }
 
 #[test]
-fn whether_a_session_is_rewarded_is_fixed_at_its_start() {
+fn the_start_decides_if_a_session_pays() {
     let mut ann = given_a_musician();
     let sessions = [(); 4].map(|()| ann.start(&song("gold")).unwrap());
     ann.then(json!({"open_sessions": sessions}));

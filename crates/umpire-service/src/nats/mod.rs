@@ -5,6 +5,7 @@ mod replica;
 mod rpc;
 mod streams;
 mod submit;
+mod vote;
 
 use std::{future::Future, path::PathBuf, time::Duration};
 

@@ -3,14 +3,16 @@
 use std::time::{Duration, Instant};
 
 use async_nats::jetstream::{
-    context::PublishErrorKind, message::PublishMessage, stream::RawMessageErrorKind,
+    context::PublishErrorKind,
+    message::PublishMessage,
+    stream::{RawMessageErrorKind, Stream},
 };
 use bytes::Bytes;
 use futures_util::future::try_join_all;
 use tokio::runtime::Handle;
 use umpire_ledger::Commit;
 
-use super::{Nats, in_time, streams::SET_UP_FOR};
+use super::{Nats, in_time, streams::SET_UP_FOR, vote};
 use crate::{
     message::{REQUEST, Request},
     shard::{
@@ -43,22 +45,17 @@ impl EventsStream {
     }
 }
 
+/// The stream, if it has a leader. With none, any replica may describe it, however far behind it is.
+fn led(stream: Stream) -> Result<Stream, String> {
+    let info = stream.cached_info();
+    let leaderless = info.cluster.as_ref().is_some_and(|cluster| cluster.leader.is_none());
+    if leaderless && info.config.num_replicas > 1 { Err("it has no leader".to_owned()) } else { Ok(stream) }
+}
+
 impl Replica for EventsStream {
     fn last(&mut self) -> Result<u64, Outage> {
         let config = self.nats.events_config(self.shard);
-        self.run(async |nats| {
-            let stream = nats.stream(config).await?;
-            let info = stream.cached_info();
-            // With no leader, any replica may answer, however far behind it is.
-            match info
-                .cluster
-                .as_ref()
-                .filter(|cluster| info.config.num_replicas > 1 && cluster.leader.is_none())
-            {
-                Some(_) => Err("it has no leader".to_owned()),
-                None => Ok(info.state.last_sequence),
-            }
-        })
+        Ok(self.run(async |nats| led(nats.stream(config).await?))?.cached_info().state.last_sequence)
     }
 
     fn read(&mut self, from: u64, count: u64) -> Result<Vec<Vec<u8>>, Outage> {
@@ -79,6 +76,16 @@ impl Replica for EventsStream {
                 .map_while(|message| message)
                 .collect())
         })
+    }
+
+    fn read_agreed(&mut self, number: u64) -> Result<Option<Vec<u8>>, Outage> {
+        let config = self.nats.events_config(self.shard);
+        let stream = self.run(async |nats| led(nats.stream(config).await?))?;
+        let info = stream.cached_info();
+        if info.config.num_replicas <= 1 || info.state.last_sequence < number {
+            return Ok(self.read(number, 1)?.pop());
+        }
+        self.run(async |_| vote::agreed(&stream, number).await.map(|message| Some(message.into())))
     }
 
     fn publish(&mut self, commit: &Commit) -> Result<bool, Outage> {

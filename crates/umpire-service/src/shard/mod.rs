@@ -155,3 +155,23 @@ impl Shard {
         let _ = self.controls.state.subscribe().wait_for(|state| matches!(state, State::Stopped(_))).await;
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use futures_util::FutureExt;
+
+    use super::*;
+
+    #[test]
+    fn a_shard_whose_writer_is_stuck_refuses_at_once_when_its_queue_is_full() {
+        let (queue, requests) = sync_channel(QUEUE);
+        let shard = Shard { number: 3, controls: Controls::new(), queue, waiting: Gauge::default() };
+        shard.controls.set(State::Serving);
+        let ask = || shard.ask(Request::Shard(None)).now_or_never();
+        assert!((0..QUEUE).all(|_| ask().is_none()));
+        assert_eq!(ask().unwrap().unwrap_err().detail, "shard 3 is overloaded");
+        assert_eq!(shard.waiting.get(), QUEUE as i64);
+        requests.recv().unwrap();
+        assert!(ask().is_none());
+    }
+}

@@ -3,7 +3,7 @@
 //! It touches storage and the replica only through traits, so the simulation can fail it at every step.
 
 use umpire_economy::{Config, Event};
-use umpire_ledger::{Commit, Identity, Ledger, Stores, Tuning};
+use umpire_ledger::{Commit, Head, Identity, Ledger, Stores, Tuning};
 use umpire_protocol::Instant;
 
 const CATCH_UP_COMMITS: u64 = 64;
@@ -18,8 +18,12 @@ pub(crate) trait Replica: Send {
     /// The number of its last commit.
     fn last(&mut self) -> Result<u64, Outage>;
 
-    /// Up to `count` commits from number `from`, stopping at the first that it lacks.
+    /// Up to `count` commits from number `from`, stopping at the first that it lacks. One server answers, and
+    /// any of its commits may be a *stray*: one that was never acknowledged, kept in place of the one that was.
     fn read(&mut self, from: u64, count: u64) -> Result<Vec<Vec<u8>>, Outage>;
+
+    /// Commit `number` as most of its servers have it, if the stream reaches that far.
+    fn read_agreed(&mut self, number: u64) -> Result<Option<Vec<u8>>, Outage>;
 
     /// Appends a commit if the one before it is the last. False means that it wasn't.
     fn publish(&mut self, commit: &Commit) -> Result<bool, Outage>;
@@ -87,11 +91,28 @@ fn patiently<T>(
     }
 }
 
+fn parse(message: Vec<u8>) -> Result<Commit, Halt> {
+    Commit::parse(message).map_err(|error| {
+        Halt::ForGood(format!("the EVENTS stream holds a message that is no commit: {error}"))
+    })
+}
+
 fn read(replica: &mut dyn Replica, from: u64, count: u64) -> Result<Vec<Commit>, Halt> {
-    let messages = patiently(replica, |replica| replica.read(from, count))?;
-    let foreign =
-        |error| Halt::ForGood(format!("the EVENTS stream holds a message that is no commit: {error}"));
-    messages.into_iter().map(|bytes| Commit::parse(bytes).map_err(foreign)).collect()
+    patiently(replica, |replica| replica.read(from, count))?.into_iter().map(parse).collect()
+}
+
+fn read_agreed(replica: &mut dyn Replica, number: u64) -> Result<Commit, Halt> {
+    parse(patiently(replica, |replica| replica.read_agreed(number))?.ok_or_else(went_back)?)
+}
+
+/// Some of the commits after `head`, up to number `last`, with no stray among them. Nothing is ever built on a
+/// stray, so a commit is sound if the next one follows it. Any other is put to the servers' vote.
+fn read_sound(replica: &mut dyn Replica, mut head: Head, last: u64) -> Result<Vec<Commit>, Halt> {
+    let next = head.commits + 1;
+    let mut commits = read(replica, next, CATCH_UP_COMMITS.min(last - head.commits))?;
+    let chained = commits.iter().take_while(|commit| head.follow(commit).is_ok()).count();
+    commits.truncate(chained.saturating_sub(1));
+    Ok(if commits.is_empty() { vec![read_agreed(replica, next)?] } else { commits })
 }
 
 fn went_back() -> Halt {
@@ -104,7 +125,7 @@ fn place(replica: &mut dyn Replica, commit: &Commit) -> Result<bool, Halt> {
         return Ok(true);
     }
     // A try that timed out may be what is in the way.
-    read(replica, commit.number(), 1)?.first().map(|found| found == commit).ok_or_else(went_back)
+    Ok(read_agreed(replica, commit.number())? == *commit)
 }
 
 impl<'a> Owner<'a> {
@@ -175,11 +196,7 @@ fn level(ledger: &mut Ledger, replica: &mut dyn Replica, claimant: Option<(&str,
         }
     }
     while ledger.head().commits < last {
-        let done = ledger.head().commits;
-        let commits = read(replica, done + 1, CATCH_UP_COMMITS.min(last - done))?;
-        if commits.is_empty() {
-            return Err(went_back());
-        }
+        let commits = read_sound(replica, ledger.head(), last)?;
         if let Some((name, since)) = claimant {
             for commit in commits.iter().filter(|commit| commit.number() > since) {
                 if commit
@@ -202,14 +219,22 @@ fn check_shared(ledger: &Ledger, replica: &mut dyn Replica, number: u64) -> Resu
     if number == 0 {
         return Ok(0);
     }
-    let theirs = read(replica, number, 1)?.pop().ok_or_else(went_back)?;
-    let same = theirs.head() == ledger.head()
-        || match ledger.commits(theirs.start()) {
-            Ok(ours) => theirs.number() < ledger.head().commits && ours.items.first() == Some(&theirs),
+    if let Some(theirs) = read(replica, number, 1)?.pop()
+        && has(ledger, &theirs)?
+    {
+        return Ok(theirs.head().end);
+    }
+    let agreed = read_agreed(replica, number)?;
+    if has(ledger, &agreed)? { Ok(agreed.head().end) } else { Err(forked(number)) }
+}
+
+fn has(ledger: &Ledger, commit: &Commit) -> Result<bool, Halt> {
+    Ok(commit.head() == ledger.head()
+        || match ledger.commits(commit.start()) {
+            Ok(ours) => commit.number() < ledger.head().commits && ours.items.first() == Some(commit),
             Err(umpire_ledger::Error::Refused(_)) => false,
             Err(other) => return Err(other.into()),
-        };
-    if same { Ok(theirs.head().end) } else { Err(forked(number)) }
+        })
 }
 
 fn forked(number: u64) -> Halt {

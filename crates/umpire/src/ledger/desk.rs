@@ -33,7 +33,7 @@ const TOKEN_LIFE: Duration = Duration::from_secs(7 * 86_400);
 #[derive(clap::Args)]
 #[command(next_help_heading = "Which ledger")]
 pub(super) struct Place {
-    /// The ledger's folder, whether or not a service is running on it [env: UMPIRE_DATA]
+    /// The ledger's folder, served or not [env: UMPIRE_DATA]
     #[arg(long, global = true, value_name = "DIR")]
     data: Option<PathBuf>,
     /// A running service [env: UMPIRE_URL]

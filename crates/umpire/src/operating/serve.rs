@@ -27,7 +27,7 @@ pub(crate) struct Arguments {
     /// A TOML file that changes the defaults, which `umpire config` prints
     #[arg(long, value_name = "FILE", env = "UMPIRE_CONFIG")]
     config: Option<PathBuf>,
-    /// Let requests set the clock and choose seeds. A ledger is a sandbox from its creation or never
+    /// Let requests set the clock and choose seeds. This is fixed when the ledger is created
     #[arg(long)]
     sandbox: bool,
     /// How many shards a new ledger has [default: as the ledger has, or 1]

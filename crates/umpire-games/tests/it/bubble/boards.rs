@@ -56,7 +56,7 @@ fn bct_bubble_attach_001_a_shot_stops_34_px_from_a_bubble_and_snaps_beside_it() 
 }
 
 #[test]
-fn a_shot_that_stops_equally_far_from_two_cells_takes_the_smaller_column() {
+fn a_tie_between_landing_cells_goes_to_the_left() {
     assert_eq!(fly("....A....", 0).landed, cell(1, 3));
     // After two drops, 45 degrees ends at x = 80 or 280, midway between two cells.
     let landed = |tenths| Flight::solve(Cells::NONE, 2, angle(tenths)).landed;

@@ -71,7 +71,7 @@ fn invalid_inputs_are_refused_by_name() {
 }
 
 #[test]
-fn a_swap_or_quit_outside_an_attempt_is_ignored() {
+fn between_attempts_swapping_and_quitting_do_nothing() {
     let mut game = session(0, 1, &[]);
     assert_eq!([Swap, Quit].map(|action| game.apply(action.at(9))), [Ok(BubbleEffect::Ignored); 2]);
     assert_eq!((game.finish().attempts.len(), game.played_ms()), (0, 0));

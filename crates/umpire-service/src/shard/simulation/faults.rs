@@ -45,6 +45,8 @@ pub(super) enum Flaw {
     NoFence,
     /// The replica tells each process only of its own commits.
     StaleLast,
+    /// One server's word is taken for that of most.
+    NoVote,
     /// Clients are answered although the commit failed.
     AnswersEarly,
 }

@@ -58,6 +58,7 @@ fn each_deliberate_break_is_caught() {
         (Flaw::ViewsLosePages, (false, Mishap::Kill)),
         (Flaw::NoFence, (true, Mishap::SecondOwner)),
         (Flaw::StaleLast, (true, Mishap::SecondOwner)),
+        (Flaw::NoVote, (true, Mishap::DiskLost)),
         (Flaw::AnswersEarly, (true, Mishap::DiskLost)),
     ] {
         let problem = (0..3).find_map(|seed| explore(seed, setting, Some(flaw)).err());

@@ -10,6 +10,8 @@ pub(super) struct Events {
     pub(super) commits: Vec<Commit>,
     /// Publishes that timed out, each with the exchanges that will pass before it arrives.
     in_flight: Vec<(usize, Commit)>,
+    /// Publishes that failed. One server may show any of them in place of the commit that got its number.
+    strays: Vec<Commit>,
 }
 
 impl Events {
@@ -61,13 +63,20 @@ impl Replica for Connection {
 
     fn read(&mut self, from: u64, count: u64) -> Result<Vec<Vec<u8>>, Outage> {
         self.step().map_err(outage)?;
-        let commits = &self.events.get().commits;
-        Ok(commits
-            .iter()
-            .skip(from as usize - 1)
-            .take(count as usize)
-            .map(|it| it.bytes().to_vec())
-            .collect())
+        let Events { commits, strays, .. } = &*self.events.get();
+        let shown = |commit: &Commit| {
+            let stray = strays.iter().rfind(|stray| stray.number() == commit.number() && *stray != commit);
+            stray.filter(|_| self.plan.get().up_to(1) == 0).unwrap_or(commit).bytes().to_vec()
+        };
+        Ok(commits.iter().skip(from as usize - 1).take(count as usize).map(shown).collect())
+    }
+
+    fn read_agreed(&mut self, number: u64) -> Result<Option<Vec<u8>>, Outage> {
+        if self.has(Flaw::NoVote) {
+            return Ok(self.read(number, 1)?.pop());
+        }
+        self.step().map_err(outage)?;
+        Ok(self.events.get().commits.get(number as usize - 1).map(|commit| commit.bytes().to_vec()))
     }
 
     fn publish(&mut self, commit: &Commit) -> Result<bool, Outage> {
@@ -80,6 +89,7 @@ impl Replica for Connection {
             }
             Err(Effect::None) => false,
         };
+        self.events.get().strays.extend((!accepted).then(|| commit.clone()));
         self.published = accepted.then(|| commit.number()).or(self.published);
         step.map(|()| accepted).map_err(outage)
     }
