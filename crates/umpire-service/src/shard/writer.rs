@@ -24,10 +24,9 @@ use crate::{
 };
 
 const MOST_IN_BATCH: usize = 1_024;
-/// The size of batch from which the writer lingers, and for how long.
-const BUSY: usize = 16;
-const LINGER_EACH: Duration = Duration::from_micros(20);
-const LINGER_MOST: Duration = Duration::from_millis(3);
+/// For every this many requests in a batch, the writer then lingers for as long as their commit took.
+const BUSY: usize = 4;
+const LINGER_MOST: Duration = Duration::from_millis(5);
 const IDLE: Duration = Duration::from_millis(500);
 const REOPEN_AFTER: Duration = Duration::from_secs(1);
 const CLOSED: &str = "the service is shutting down";
@@ -208,14 +207,15 @@ impl Writer<'_> {
                 emptied = next.is_none();
             }
         }
+        let began = Instant::now();
         self.commit()?;
-        let answered = replies.len();
+        let linger = (began.elapsed() * (replies.len() / BUSY) as u32).min(LINGER_MOST);
         for (reply, answer) in replies {
             send(reply, answer);
         }
         // A commit costs much the same whatever it holds, so a busy shard lets the next one fill for a moment.
-        if answered >= BUSY && emptied {
-            thread::sleep((LINGER_EACH * answered as u32).min(LINGER_MOST));
+        if emptied && !linger.is_zero() {
+            thread::sleep(linger);
         }
         Ok(())
     }
