@@ -3,7 +3,9 @@
 use std::{env, path::PathBuf};
 
 use super::{
+    Streams,
     cli::Folder,
+    eventually,
     process::{Port, Process},
 };
 
@@ -39,8 +41,15 @@ impl Nats {
         nats
     }
 
-    /// Three clustered servers, named `nats-0` to `nats-2`.
+    /// Three clustered servers, named `nats-0` to `nats-2`. Now and then 2.10 leaves one out of a new cluster for good.
     pub(crate) fn cluster() -> [Self; 3] {
+        eventually(|| {
+            let servers = Self::three();
+            Streams::of(&servers[0]).can_place(3).and(Ok(servers))
+        })
+    }
+
+    fn three() -> [Self; 3] {
         let ports = [0, 1, 2].map(|number| (number, Port::claim()));
         let routes = ports.each_ref().map(|(_, port)| format!("nats://127.0.0.1:{}", port.number));
         ports.map(|(number, port)| {

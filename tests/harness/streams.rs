@@ -9,6 +9,9 @@ use tokio::runtime::Runtime;
 
 use super::{Nats, PATIENCE, eventually};
 
+/// Nobody answers during an election, so a request that may meet one is sent again after this long.
+const ELECTION: Duration = Duration::from_secs(2);
+
 pub(crate) struct Streams {
     jetstream: jetstream::Context,
     runtime: Runtime,
@@ -59,6 +62,21 @@ impl Streams {
         self.runtime.block_on(self.jetstream.create_stream(config)).unwrap();
     }
 
+    /// Tries for a while to make a stream with this many replicas.
+    pub(super) fn can_place(&self, num_replicas: usize) -> Result<(), String> {
+        let config = Config { name: "PROBE".to_owned(), num_replicas, ..Config::default() };
+        let attempt = || tokio::time::timeout(ELECTION, self.jetstream.create_stream(config.clone()));
+        self.runtime.block_on(async {
+            for _ in 0..40 {
+                if let Ok(Ok(_)) = attempt().await {
+                    return Ok(());
+                }
+                tokio::time::sleep(Duration::from_millis(250)).await;
+            }
+            Err(format!("NATS has no room for {num_replicas} replicas"))
+        })
+    }
+
     /// Has a replicated stream's leaders step down until it is led by `server`.
     pub(crate) fn hand_lead(&self, name: &str, server: &str) {
         let attempt = async || {
@@ -73,8 +91,7 @@ impl Streams {
             }
             Err(format!("{cluster:?}"))
         };
-        // Nobody answers during an election.
-        let in_time = async || tokio::time::timeout(Duration::from_secs(2), attempt()).await;
+        let in_time = async || tokio::time::timeout(ELECTION, attempt()).await;
         eventually(|| self.runtime.block_on(in_time()).map_err(|late| late.to_string())?);
     }
 

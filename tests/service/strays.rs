@@ -42,7 +42,7 @@ fn replace_copy(server: &mut Nats, config: Config, messages: &[Vec<u8>]) {
 #[test]
 fn a_lost_disk_is_refilled_with_what_most_servers_hold() {
     let (mut site, mut cluster) = (Site::new(Mode::Alone), Nats::cluster());
-    site.servers = vec![site.server("data").with(&["--nats", &cluster[1].url(), "--replicas", "3"]).start()];
+    site.servers = vec![site.server("data").with(&["--nats", &cluster[0].url(), "--replicas", "3"]).start()];
     for (request_id, coins) in [("a", 1), ("b", 10), ("c", 100), ("d", 1_000)] {
         site.transfer("grants", "ada", request_id, json!({"coins": coins})).ok();
     }
@@ -65,5 +65,6 @@ fn a_lost_disk_is_refilled_with_what_most_servers_hold() {
     site.restart();
     assert_eq!(site.player("ada").standing()["coins"], 1_111);
     assert_eq!(site.transfer("grants", "ada", "e", json!({"coins": 10_000})).ok()["coins"], 11_111);
+    site.servers[0].waits_to_log("copy of a message was outvoted");
     site.audits_clean();
 }

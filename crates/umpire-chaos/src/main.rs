@@ -50,8 +50,8 @@ struct Options {
     /// The binary to test
     #[arg(long, value_name = "FILE")]
     umpire: PathBuf,
-    /// The NATS server to run three of
-    #[arg(long, value_name = "FILE", default_value = "nats-server")]
+    /// The NATS server to run three of [default: one that is fit for production, fetched if need be]
+    #[arg(long, value_name = "FILE", default_value = "nats-server", hide_default_value = true)]
     nats_server: PathBuf,
 }
 

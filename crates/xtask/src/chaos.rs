@@ -1,12 +1,11 @@
 //! `cargo xtask chaos`: builds the service and `umpire-chaos`, and runs the one against the other.
 
 use crate::{
-    install,
+    production_nats,
     shell::{self, cargo, command},
 };
 
 pub(crate) fn run(options: &[&str]) -> anyhow::Result<()> {
-    install::programs(&[("nats-server", "nats-server")])?;
     shell::run(&mut cargo(&["build", "--release", "--locked", "-p", "umpire", "-p", "umpire-chaos"]))?;
     run_built("release", options)
 }
@@ -20,5 +19,9 @@ pub(crate) fn short() -> anyhow::Result<()> {
 
 fn run_built(profile: &str, options: &[&str]) -> anyhow::Result<()> {
     let build = shell::target_dir().join(profile);
-    shell::run(command(build.join("umpire-chaos"), options).arg("--umpire").arg(build.join("umpire")))
+    let mut chaos = command(build.join("umpire-chaos"), options);
+    if !options.iter().any(|option| option.starts_with("--nats-server")) {
+        chaos.arg("--nats-server").arg(production_nats::program()?);
+    }
+    shell::run(chaos.arg("--umpire").arg(build.join("umpire")))
 }

@@ -12,7 +12,7 @@ use std::{
 use anyhow::{Context, ensure};
 
 use crate::{
-    install,
+    install, production_nats,
     shell::{self, cargo, command, root, target_dir},
 };
 
@@ -57,7 +57,7 @@ fn scratch() -> anyhow::Result<PathBuf> {
 }
 
 fn check_nats() -> anyhow::Result<()> {
-    let server = install::unpacked("nats-server", &["nats-server"])?;
+    let server = production_nats::program()?;
     let place = [
         ("NATS_NAME", "nats-0"),
         ("NATS_HOST", "127.0.0.1"),

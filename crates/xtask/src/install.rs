@@ -1,6 +1,10 @@
 //! Installs missing programs, or says how to.
 
-use std::{fs, path::PathBuf, process::Stdio};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    process::Stdio,
+};
 
 use anyhow::{Context, bail};
 
@@ -43,10 +47,15 @@ pub(crate) fn unpacked(program: &str, packages: &[&str]) -> anyhow::Result<PathB
     let download =
         |package| shell::run(command("apt-get", &["-qq", "download", package]).current_dir(&folder));
     if packages.iter().any(|package| download(package).is_ok()) {
-        let package = fs::read_dir(&folder)?.next().context("apt-get downloaded nothing")??.path();
-        shell::run(command("dpkg-deb", &["--extract"]).arg(package).arg(&folder))?;
+        extract(&folder, &folder)?;
     }
     inside().with_context(|| format!("can't get {program}. Install it, then run this again"))
+}
+
+/// Unpacks the one Debian package in `downloads`.
+pub(crate) fn extract(downloads: &Path, into: &Path) -> anyhow::Result<()> {
+    let package = fs::read_dir(downloads)?.next().context("apt-get downloaded nothing")??.path();
+    shell::run(command("dpkg-deb", &["--extract"]).arg(package).arg(into))
 }
 
 /// Finds a program, or installs it under `target` from conda-forge.

@@ -5,6 +5,7 @@ mod chaos;
 mod deploy;
 mod dist;
 mod install;
+mod production_nats;
 mod shell;
 mod test;
 mod wasm_toolchain;

@@ -123,8 +123,7 @@ impl<'a> Cluster<'a> {
     }
 
     pub(crate) fn start_all(&self) -> anyhow::Result<Members> {
-        let servers = (0..nats::SERVERS).map(|server| self.nats.start(server)).collect::<Result<_, _>>()?;
-        self.nats.await_healthy(self.limit)?;
+        let servers = self.nats.form(self.limit)?;
         let start = |count, role: fn(usize) -> Role| {
             (0..count).map(|number| self.start(role(number))).collect::<anyhow::Result<_>>()
         };

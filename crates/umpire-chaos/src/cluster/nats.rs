@@ -2,9 +2,11 @@
 
 use std::{
     collections::BTreeSet,
+    fs,
     net::{Ipv4Addr, TcpListener},
     path::{Path, PathBuf},
     process::Command,
+    time::Duration,
 };
 
 use anyhow::ensure;
@@ -65,12 +67,33 @@ impl Nats {
         Process::spawn(&mut command, &self.folder, &name)
     }
 
+    /// Starts a new cluster. About one in ten of 2.10.27's never counts its third server, and is begun again.
+    pub(super) fn form(&self, limit: &Limit) -> anyhow::Result<Vec<Process>> {
+        let is_whole = |server| {
+            self.monitor(server, "/jsz")
+                .is_some_and(|report| report["meta_cluster"]["cluster_size"] == SERVERS)
+        };
+        loop {
+            let servers: Vec<_> = (0..SERVERS).map(|server| self.start(server)).collect::<Result<_, _>>()?;
+            self.await_healthy(limit)?;
+            // Until the first leader has spoken, a server only guesses the size.
+            limit.sleep(Duration::from_secs(2))?;
+            if (0..SERVERS).all(is_whole) {
+                return Ok(servers);
+            }
+            println!("The new NATS cluster left a server out, and is begun again.");
+            drop(servers);
+            (0..SERVERS)
+                .try_for_each(|server| fs::remove_dir_all(self.folder.join(format!("nats-{server}"))))?;
+        }
+    }
+
     fn monitor(&self, server: usize, path: &str) -> Option<Value> {
         let answer = Http::new().get(&format!("http://127.0.0.1:{}{path}", self.ports[server].monitor))?;
         (answer.status == 200).then_some(answer.body)
     }
 
-    pub(super) fn await_healthy(&self, limit: &Limit) -> anyhow::Result<()> {
+    fn await_healthy(&self, limit: &Limit) -> anyhow::Result<()> {
         (0..SERVERS).try_for_each(|server| {
             limit.until(&format!("nats-{server} to be healthy"), || {
                 Ok(self.monitor(server, "/healthz").map(drop))

@@ -52,6 +52,17 @@ fn led(stream: Stream) -> Result<Stream, String> {
     if leaderless && info.config.num_replicas > 1 { Err("it has no leader".to_owned()) } else { Ok(stream) }
 }
 
+/// The leader's copy of a message.
+async fn message<I>(stream: &Stream<I>, number: u64) -> Result<Option<Vec<u8>>, String> {
+    in_time(async {
+        match stream.get_raw_message(number).await {
+            Err(error) if error.kind() == RawMessageErrorKind::NoMessageFound => Ok(None),
+            found => found.map(|message| Some(message.payload.into())),
+        }
+    })
+    .await
+}
+
 impl Replica for EventsStream {
     fn last(&mut self) -> Result<u64, Outage> {
         let config = self.nats.events_config(self.shard);
@@ -62,15 +73,7 @@ impl Replica for EventsStream {
         let name = self.nats.names.events(self.shard).0;
         self.run(async |nats| {
             let stream = &in_time(nats.jetstream.get_stream_no_info(name)).await?;
-            let one = |number| {
-                in_time(async move {
-                    match stream.get_raw_message(number).await {
-                        Err(error) if error.kind() == RawMessageErrorKind::NoMessageFound => Ok(None),
-                        found => found.map(|message| Some(message.payload.into())),
-                    }
-                })
-            };
-            Ok(try_join_all((from..from + count).map(one))
+            Ok(try_join_all((from..from + count).map(|number| message(stream, number)))
                 .await?
                 .into_iter()
                 .map_while(|message| message)
@@ -80,12 +83,14 @@ impl Replica for EventsStream {
 
     fn read_agreed(&mut self, number: u64) -> Result<Option<Vec<u8>>, Outage> {
         let config = self.nats.events_config(self.shard);
-        let stream = self.run(async |nats| led(nats.stream(config).await?))?;
-        let info = stream.cached_info();
-        if info.config.num_replicas <= 1 || info.state.last_sequence < number {
-            return Ok(self.read(number, 1)?.pop());
-        }
-        self.run(async |_| vote::agreed(&stream, number).await.map(|message| Some(message.into())))
+        self.run(async |nats| {
+            let stream = led(nats.stream(config).await?)?;
+            match stream.cached_info() {
+                info if info.state.last_sequence < number => Ok(None),
+                info if info.config.num_replicas <= 1 => message(&stream, number).await,
+                _ => Ok(Some(vote::agreed(&stream, number).await?.into())),
+            }
+        })
     }
 
     fn publish(&mut self, commit: &Commit) -> Result<bool, Outage> {

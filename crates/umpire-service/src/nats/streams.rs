@@ -22,7 +22,12 @@ impl Nats {
     }
 
     pub(super) fn events_config(&self, shard: u16) -> Config {
-        Config { deny_delete: true, deny_purge: true, ..self.config(self.names.events(shard)) }
+        Config {
+            deny_delete: true,
+            deny_purge: true,
+            allow_direct: true,
+            ..self.config(self.names.events(shard))
+        }
     }
 
     pub(super) fn replays_config(&self, shard: u16) -> Config {
@@ -126,6 +131,8 @@ fn check(found: &Config, wanted: &Config) -> Result<(), Error> {
         "has other subjects or another retention than Umpire gave it"
     } else if found.storage != StorageType::File {
         "is kept in memory"
+    } else if wanted.allow_direct && !found.allow_direct {
+        "has `allow_direct` turned off"
     } else if has_limit
         || found.discard != DiscardPolicy::New
         || (found.max_bytes > 0 && wanted.max_bytes == 0)

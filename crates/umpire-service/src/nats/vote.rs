@@ -1,68 +1,101 @@
-//! Reads one message of a replicated stream from most of its servers.
+//! Reads one message of a replicated stream as most of its servers have it.
 //!
-//! A stream's leader answers ordinary reads alone. But a consumer with one replica is placed on one of the stream's
-//! servers at random, reads that server's own copy, and says which server it is.
+//! A stream's leader answers ordinary reads alone. A direct read goes to any of its servers at random, and doesn't
+//! say which, so this polls them. Consumers would name their servers, but NATS can leave one half made when a server
+//! stalls, and that server then fails its health check for good.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, time::Duration};
 
-use async_nats::jetstream::{
-    consumer::{AckPolicy, DeliverPolicy, pull},
-    stream::Stream,
-};
+use async_nats::jetstream::stream::{DirectGetErrorKind, Stream};
 use bytes::Bytes;
-use futures_util::{StreamExt, stream};
+use futures_util::future::join_all;
 
-use super::{TIMEOUT, in_time};
+/// The reads in a round. Only whole rounds count, or the quickest server would seem to be most of them.
+const ROUND: usize = 32;
+const MOST_ROUNDS: usize = 20;
+const ANSWER_IN: Duration = Duration::from_secs(1);
 
-/// Consumers in hand at once, so that those placed on a server that is down don't hold up the rest.
-const AT_ONCE: usize = 6;
-/// Enough to reach each of three servers in all but one vote in 5,000. After that one, the caller asks again.
-const MOST_CONSUMERS: usize = 24;
+/// How many reads gave each copy, or found none.
+#[derive(Default)]
+struct Tally(BTreeMap<Option<Bytes>, i64>);
 
-/// Message `sequence`, once more than half of the stream's servers have given the same one.
-pub(super) async fn agreed(stream: &Stream, sequence: u64) -> Result<Bytes, String> {
-    let servers = stream.cached_info().config.num_replicas;
-    let mut answers =
-        stream::repeat_with(|| ask_any(stream, sequence)).take(MOST_CONSUMERS).buffer_unordered(AT_ONCE);
-    let (mut copies, mut problem) = (BTreeMap::new(), String::new());
-    while let Some(answer) = answers.next().await {
-        match answer {
-            Ok((server, copy)) => drop(copies.insert(server, copy)),
-            Err(failure) => problem = format!(" ({failure})"),
-        }
-        let holders = |copy| copies.values().filter(|&other| other == copy).count();
-        if let Some(most) = copies.values().find(|&copy| 2 * holders(copy) > servers) {
-            for (server, _) in copies.iter().filter(|&(_, copy)| copy != most) {
-                let stream = &stream.cached_info().config.name;
-                tracing::warn!(stream, sequence, server, "a NATS server's copy of a message was outvoted");
-            }
-            return Ok(most.clone());
-        }
+impl Tally {
+    /// Wald's sequential test that two reads in three give a copy, and not one in two: 5 and 7 are in the ratio of
+    /// the log-likelihoods of a read for it and of one against. One unanimous round passes. A copy on one server of
+    /// three passes under once in 10^12 votes, and on one of the only two that answer, about once in 10,000.
+    fn winner(&self) -> Option<&Bytes> {
+        let all: i64 = self.0.values().sum();
+        let passes = |count: i64| 5 * count - 7 * (all - count) >= 5 * ROUND as i64;
+        self.0.iter().find_map(|(copy, &count)| copy.as_ref().filter(|_| passes(count)))
     }
-    Err(format!("no majority of its {servers} servers gave the same message {sequence}{problem}"))
 }
 
-/// The name of one of the stream's servers, and its copy of the message.
-async fn ask_any(stream: &Stream, sequence: u64) -> Result<(String, Bytes), String> {
-    let config = pull::Config {
-        deliver_policy: DeliverPolicy::ByStartSequence { start_sequence: sequence },
-        ack_policy: AckPolicy::None,
-        // The server removes it after this long.
-        inactive_threshold: TIMEOUT,
-        num_replicas: 1,
-        memory_storage: true,
-        ..pull::Config::default()
-    };
-    let consumer = in_time(stream.create_consumer(config)).await?;
-    let cluster = consumer.cached_info().cluster.as_ref();
-    let server = cluster.and_then(|cluster| cluster.leader.clone()).ok_or("a consumer names no server")?;
-    let first = in_time(async {
-        let mut messages = consumer.batch().max_messages(1).expires(TIMEOUT).messages().await?;
-        messages.next().await.transpose()
-    });
-    // A server that is a little behind starts at an earlier message, or has none yet.
-    let message =
-        first.await?.filter(|found| found.info().is_ok_and(|info| info.stream_sequence == sequence));
-    let copy = message.ok_or_else(|| format!("{server} doesn't have it yet"))?.message.payload;
-    Ok((server, copy))
+/// Message `sequence`, once most of the stream's servers are seen to have the same one.
+pub(super) async fn agreed(stream: &Stream, sequence: u64) -> Result<Bytes, String> {
+    let (info, mut tally) = (stream.cached_info(), Tally::default());
+    let followers = info.cluster.iter().flat_map(|cluster| &cluster.replicas);
+    // A server takes no direct reads until it has caught up.
+    if 2 * (1 + followers.filter(|follower| follower.current).count()) <= info.config.num_replicas {
+        return Err("most of its servers are down or behind".to_owned());
+    }
+    for _ in 0..MOST_ROUNDS {
+        let answers = join_all((0..ROUND).map(|_| ask_any(stream, sequence))).await;
+        if let Some(Err(problem)) = answers.iter().filter(|answer| answer.is_err()).nth(ROUND / 2) {
+            return Err(format!("most reads of message {sequence} failed: {problem}"));
+        }
+        answers.into_iter().flatten().for_each(|copy| *tally.0.entry(copy).or_default() += 1);
+        if let Some(winner) = tally.winner() {
+            if tally.0.keys().flatten().any(|copy| copy != winner) {
+                let stream = &info.config.name;
+                tracing::warn!(stream, sequence, "a NATS server's copy of a message was outvoted");
+            }
+            return Ok(winner.clone());
+        }
+    }
+    Err(format!("its servers disagree about message {sequence}"))
+}
+
+/// Some server's copy of the message, if that server has one.
+async fn ask_any(stream: &Stream, sequence: u64) -> Result<Option<Bytes>, String> {
+    match tokio::time::timeout(ANSWER_IN, stream.direct_get(sequence)).await {
+        Ok(Ok(message)) => Ok(Some(message.payload)),
+        Ok(Err(error)) if error.kind() == DirectGetErrorKind::NotFound => Ok(None),
+        Ok(Err(error)) => Err(error.to_string()),
+        Err(_) => Err(format!("no answer in {} s", ANSWER_IN.as_secs())),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use umpire_games::{Seed, Stream};
+
+    use super::*;
+
+    /// The winners of 200 seeded votes among servers that hold these copies.
+    fn winners(servers: &[Option<&'static str>]) -> Vec<Bytes> {
+        let mut chance = Stream::new(&Seed::from_number(1), "votes");
+        let vote = |_| {
+            let mut tally = Tally::default();
+            (0..MOST_ROUNDS).find_map(|_| {
+                for _ in 0..ROUND {
+                    *tally.0.entry(chance.pick(servers).map(Bytes::from)).or_default() += 1;
+                }
+                tally.winner().cloned()
+            })
+        };
+        (0..200).filter_map(vote).collect()
+    }
+
+    #[test]
+    fn only_a_copy_that_most_servers_have_wins() {
+        let (sound, stray) = (Some("sound"), Some("stray"));
+        assert_eq!(winners(&[sound, sound]).len(), 200);
+        for third in [stray, None] {
+            let winners = winners(&[sound, sound, third]);
+            assert!(winners.len() >= 195 && winners.iter().all(|winner| winner == "sound"), "{winners:?}");
+        }
+        for servers in [&[sound, stray][..], &[stray, None], &[stray, None, None], &[sound, stray, None]] {
+            assert!(winners(servers).is_empty(), "{servers:?}");
+        }
+    }
 }

@@ -97,10 +97,6 @@ fn parse(message: Vec<u8>) -> Result<Commit, Halt> {
     })
 }
 
-fn read(replica: &mut dyn Replica, from: u64, count: u64) -> Result<Vec<Commit>, Halt> {
-    patiently(replica, |replica| replica.read(from, count))?.into_iter().map(parse).collect()
-}
-
 fn read_agreed(replica: &mut dyn Replica, number: u64) -> Result<Commit, Halt> {
     parse(patiently(replica, |replica| replica.read_agreed(number))?.ok_or_else(went_back)?)
 }
@@ -109,7 +105,9 @@ fn read_agreed(replica: &mut dyn Replica, number: u64) -> Result<Commit, Halt> {
 /// stray, so a commit is sound if the next one follows it. Any other is put to the servers' vote.
 fn read_sound(replica: &mut dyn Replica, mut head: Head, last: u64) -> Result<Vec<Commit>, Halt> {
     let next = head.commits + 1;
-    let mut commits = read(replica, next, CATCH_UP_COMMITS.min(last - head.commits))?;
+    let count = CATCH_UP_COMMITS.min(last - head.commits);
+    let messages = patiently(replica, |replica| replica.read(next, count))?;
+    let mut commits = messages.into_iter().map(parse).collect::<Result<Vec<_>, _>>()?;
     let chained = commits.iter().take_while(|commit| head.follow(commit).is_ok()).count();
     commits.truncate(chained.saturating_sub(1));
     Ok(if commits.is_empty() { vec![read_agreed(replica, next)?] } else { commits })
@@ -134,14 +132,15 @@ impl<'a> Owner<'a> {
         for attempt in 0..TAKEOVER_TRIES {
             let mut ledger = Ledger::open(stores.clone(), &tenure.identity, tenure.shard, tenure.tuning)?;
             if let Some(replica) = tenure.replica.as_deref_mut() {
+                let claimant = tenure.took_over.map(|since| (tenure.name.as_str(), since));
+                refill_replica(&ledger, replica)?;
+                catch_up(&mut ledger, replica, claimant)?;
+                // So that a lost race doesn't have to fold it all again.
+                ledger.checkpoint()?;
                 if attempt > 0 {
                     replica.ask_for_gap();
                 }
-                let claimant = tenure.took_over.map(|since| (tenure.name.as_str(), since));
-                level(&mut ledger, replica, claimant)?;
-                // So that a lost race doesn't have to fold it all again.
-                ledger.checkpoint()?;
-                level(&mut ledger, replica, claimant)?;
+                catch_up(&mut ledger, replica, claimant)?;
                 ledger.record(now, None, Event::TookOver { owner: tenure.name.clone() })?;
             }
             if let Some(config) = &tenure.config {
@@ -183,8 +182,8 @@ impl<'a> Owner<'a> {
     }
 }
 
-/// Brings whichever of the log and the replica is behind up to the other, if one is the start of the other.
-fn level(ledger: &mut Ledger, replica: &mut dyn Replica, claimant: Option<(&str, u64)>) -> Result<(), Halt> {
+/// Checks that one of the log and the replica is the start of the other, and gives the replica what it lacks.
+fn refill_replica(ledger: &Ledger, replica: &mut dyn Replica) -> Result<(), Halt> {
     let last = patiently(replica, |replica| replica.last())?;
     let mut position = check_shared(ledger, replica, last.min(ledger.head().commits))?;
     while position < ledger.head().end {
@@ -195,6 +194,16 @@ fn level(ledger: &mut Ledger, replica: &mut dyn Replica, claimant: Option<(&str,
             position = commit.head().end;
         }
     }
+    Ok(())
+}
+
+/// Stores the commits that only the replica has. For a `claimant`, another's takeover among them ends its claim.
+fn catch_up(
+    ledger: &mut Ledger,
+    replica: &mut dyn Replica,
+    claimant: Option<(&str, u64)>,
+) -> Result<(), Halt> {
+    let last = patiently(replica, |replica| replica.last())?;
     while ledger.head().commits < last {
         let commits = read_sound(replica, ledger.head(), last)?;
         if let Some((name, since)) = claimant {
@@ -219,22 +228,14 @@ fn check_shared(ledger: &Ledger, replica: &mut dyn Replica, number: u64) -> Resu
     if number == 0 {
         return Ok(0);
     }
-    if let Some(theirs) = read(replica, number, 1)?.pop()
-        && has(ledger, &theirs)?
-    {
-        return Ok(theirs.head().end);
-    }
-    let agreed = read_agreed(replica, number)?;
-    if has(ledger, &agreed)? { Ok(agreed.head().end) } else { Err(forked(number)) }
-}
-
-fn has(ledger: &Ledger, commit: &Commit) -> Result<bool, Halt> {
-    Ok(commit.head() == ledger.head()
-        || match ledger.commits(commit.start()) {
-            Ok(ours) => commit.number() < ledger.head().commits && ours.items.first() == Some(commit),
+    let theirs = read_agreed(replica, number)?;
+    let same = theirs.head() == ledger.head()
+        || match ledger.commits(theirs.start()) {
+            Ok(ours) => theirs.number() < ledger.head().commits && ours.items.first() == Some(&theirs),
             Err(umpire_ledger::Error::Refused(_)) => false,
             Err(other) => return Err(other.into()),
-        })
+        };
+    if same { Ok(theirs.head().end) } else { Err(forked(number)) }
 }
 
 fn forked(number: u64) -> Halt {
