@@ -112,8 +112,9 @@ fn a_process_that_disagrees_refuses_to_start() {
     Server::new(site.folder.path(""), &keyless).start().waits_to_log("this begins a new ledger");
     assert_eq!(site.heads(), heads);
 
-    let queue = Names(site.keys().ledger()).replays(1).0;
-    Streams::of(site.nats.as_ref().unwrap())
-        .reconfigure(&queue, |config| config.max_age = Duration::from_secs(600));
+    let (streams, names) = (Streams::of(site.nats.as_ref().unwrap()), Names(site.keys().ledger()));
+    streams.reconfigure(&names.replays(1).0, |config| config.max_age = Duration::from_secs(600));
     joining(&["--sandbox"]).refuses_to_start("has a limit that would drop");
+    streams.reconfigure(&names.events(0).0, |config| config.allow_direct = false);
+    joining(&["--sandbox"]).refuses_to_start("has `allow_direct` turned off");
 }
