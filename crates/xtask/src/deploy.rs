@@ -57,7 +57,8 @@ fn scratch() -> anyhow::Result<PathBuf> {
 }
 
 fn check_nats() -> anyhow::Result<()> {
-    let server = production_nats::program()?;
+    let (ordinary, newer) =
+        (install::unpacked("nats-server", &["nats-server"])?, production_nats::program()?);
     let place = [
         ("NATS_NAME", "nats-0"),
         ("NATS_HOST", "127.0.0.1"),
@@ -65,13 +66,13 @@ fn check_nats() -> anyhow::Result<()> {
         ("NATS_ROUTES", r#"["nats://route:third@127.0.0.1:6222"]"#),
     ];
     let check =
-        |config| shell::run(command(&server, &["-t", "--config", config]).envs(PASSWORDS).envs(place));
-    check("deploy/nats/cluster.conf")?;
-    if shell::read(&mut command(&server, &["--version"]))?.contains("v2.9.") {
+        |server, config| shell::run(command(server, &["-t", "--config", config]).envs(PASSWORDS).envs(place));
+    check(&ordinary, "deploy/nats/cluster.conf")?;
+    if shell::read(&mut command(&newer, &["--version"]))?.contains("v2.9.") {
         eprintln!("NOT CHECKED: deploy/nats/production.conf needs a nats-server newer than 2.9 on PATH");
         return Ok(());
     }
-    check("deploy/nats/production.conf")
+    check(&newer, "deploy/nats/production.conf")
 }
 
 fn check_compose() -> anyhow::Result<()> {

@@ -9,7 +9,7 @@ use anyhow::{Context, ensure};
 
 use crate::{
     install,
-    shell::{self, command, find, target_dir},
+    shell::{self, command, target_dir},
 };
 
 const OLDEST: [u32; 3] = [2, 10, 23];
@@ -19,8 +19,7 @@ const SUITE: &str = "trixie";
 /// The installed server if it is new enough, or else one unpacked under `target`. Failing both, it says so and
 /// gives the installed one.
 pub(crate) fn program() -> anyhow::Result<PathBuf> {
-    install::programs(&[("nats-server", "nats-server")])?;
-    let installed = find("nats-server").context("nats-server is not on PATH")?;
+    let installed = install::unpacked("nats-server", &["nats-server"])?;
     let folder = target_dir().join("tools/debian/production-nats");
     let unpacked = folder.join("usr/sbin/nats-server");
     if is_fit(&installed) {
