@@ -35,6 +35,8 @@ x-umpire: &umpire
   # A ledger process writes its projections as it stops.
   stop_grace_period: 60s
   read_only: true
+  # `ledger scan` sorts in temporary files.
+  tmpfs: [/tmp]
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
   ulimits: {nofile: 65536}
@@ -45,7 +47,7 @@ x-keys: &keys keys:/var/lib/umpire-keys:ro
 x-stateless: &stateless
   <<: *umpire
   volumes: [*config, *keys]
-  tmpfs: ["/var/lib/umpire:uid=10001,gid=10001"]
+  tmpfs: [/tmp, "/var/lib/umpire:uid=10001,gid=10001"]
 
 services:
   nats-0:

@@ -52,7 +52,10 @@ spec:
             - {name: config, mountPath: /etc/umpire, readOnly: true}
             # With no subPath, so that a rotation reaches running pods.
             - {name: keys, mountPath: /var/lib/umpire-keys, readOnly: true}
+            # `ledger scan` sorts in temporary files.
+            - {name: tmp, mountPath: /tmp}
       volumes:
+        - {name: tmp, emptyDir: {}}
         - name: config
           configMap: {name: umpire}
         - name: keys

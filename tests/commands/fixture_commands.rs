@@ -151,3 +151,21 @@ fn attempts_are_compared_one_by_one() {
     check(json!([{"stars": 3}])).exits(1).prints("outcome.attempts[0].stars: expected 3, found 0");
     check(json!([])).exits(1).prints("outcome.attempts.length: expected 0, found 1");
 }
+
+#[test]
+fn an_expectation_that_nothing_could_check_does_not_pass_in_silence() {
+    let folder = Folder::new();
+    let mut file = fixture("wind/end-complete-all-steady");
+    file["expect"]["signals"] = json!([{"name": "steady_timing"}]);
+    folder.write("a.json", file.to_string());
+    folder
+        .run(&["fixtures", "check", "."])
+        .exits(0)
+        .complains("`expect.signals` differs, but is never compared");
+    file["expect"]["coins"] = 99_999.into();
+    folder.write("a.json", file.to_string());
+    folder
+        .run(&["fixtures", "check", "."])
+        .exits(1)
+        .prints("coins: expected 99999, but the verdict has no such field");
+}

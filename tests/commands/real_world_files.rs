@@ -13,6 +13,12 @@ fn everywhere(value: &Value, change: &dyn Fn(Value) -> Value) -> Value {
     })
 }
 
+fn camel(name: &str) -> String {
+    let mut words = name.split(['_', '-']).filter(|word| !word.is_empty());
+    let first = words.next().unwrap_or_default().to_owned();
+    words.fold(first, |name, word| name + &word[..1].to_uppercase() + &word[1..])
+}
+
 fn variants(file: &Value) -> Vec<(&'static str, Vec<u8>)> {
     let text = format!("{file:#}\n");
     let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
@@ -37,6 +43,16 @@ fn variants(file: &Value) -> Vec<(&'static str, Vec<u8>)> {
         ("utf-16-be", windows.encode_utf16().flat_map(u16::to_be_bytes).collect()),
         ("utf-16-unmarked", text.encode_utf16().flat_map(u16::to_le_bytes).collect()),
         ("upper-case", text.to_uppercase().replace("NULL", "null").into_bytes()),
+        (
+            "camel-case",
+            edited(&|value| match value {
+                Value::Object(fields) => {
+                    fields.into_iter().map(|(key, field)| (camel(&key), field)).collect()
+                }
+                Value::String(name) => camel(&name).into(),
+                other => other,
+            }),
+        ),
         ("floats", edited(&|value| value.as_f64().map_or(value, Value::from))),
         (
             "keys-reversed",
@@ -76,8 +92,8 @@ fn every_variant_of_a_fixture_passes_and_is_left_alone_by_bless() {
             folder.write(&format!("{game}-{variant}.json"), bytes);
         }
     }
-    folder.run(&["fixtures", "check", "."]).exits(0).prints("20 passed");
-    folder.run(&["fixtures", "bless", "."]).exits(0).prints("0 blessed, 20 unchanged");
+    folder.run(&["fixtures", "check", "."]).exits(0).prints("22 passed");
+    folder.run(&["fixtures", "bless", "."]).exits(0).prints("0 blessed, 22 unchanged");
 }
 
 #[test]
@@ -106,4 +122,11 @@ fn ambiguous_input_names_the_file_the_place_and_the_cause() {
             run.exits(2).complains("play.json: ").complains(place).complains(cause);
         }
     }
+}
+
+#[test]
+fn a_context_in_another_naming_style_is_judged() {
+    let mut replay = bot(GAMES[2], &[]).json();
+    replay["context"] = json!({"startedAt": 0, "expiresAt": 10, "arrivedAt": 99_999});
+    assert_eq!(piped(&["verify", "--json", "-"], replay.to_string()).exits(1).json()["reason"], "expired");
 }

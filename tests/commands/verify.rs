@@ -126,3 +126,28 @@ fn output_that_cannot_be_written_is_an_error() {
     let run = Run::from(folder.command(UMPIRE, &["verify", "a.json"]).stdout(full).output().unwrap());
     run.exits(2).complains("can't write to standard output");
 }
+
+#[test]
+fn a_wrong_trail_with_the_right_score_is_verified_and_named() {
+    let folder = Folder::new();
+    let mut replay = bot(GAMES[0], &["--trail"]).json();
+    folder.write("right.json", replay.to_string());
+    let trail = replay["claim"]["trail"].as_array_mut().unwrap();
+    trail[30..].iter_mut().for_each(|point| point["score"] = 1.into());
+    let at = trail[30]["at"].clone();
+    folder.write("wrong.json", replay.to_string());
+
+    let named = format!("the trail first differs at {at} ms");
+    folder.run(&["verify", "wrong.json"]).exits(0).prints("verified").prints(&named);
+    folder.run(&["trace", "wrong.json"]).exits(0).prints(&format!("{at}  >>>>>>  the trail first differs"));
+    folder.run(&["trace", "wrong.json", "--html", "page.html"]).exits(0);
+    assert!(folder.read("page.html").contains(&named));
+    for command in ["verify", "trace"] {
+        let printed =
+            |file| folder.run(&[command, "--json", file]).exits(0).json()["trail_difference"].take();
+        assert_eq!(printed("wrong.json")["claimed"]["at"], at);
+        assert!(printed("right.json").is_null());
+    }
+    folder.run(&["verify", "--strict-trail", "wrong.json"]).exits(1);
+    folder.run(&["verify", "--strict-trail", "right.json"]).exits(0);
+}

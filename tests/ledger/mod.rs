@@ -3,8 +3,10 @@
 mod audit;
 mod backup;
 mod corrections;
+mod id_lists;
 mod look_ups;
 mod manual;
+mod mistakes;
 mod reaching;
 mod scene;
 mod text;

@@ -69,10 +69,17 @@ fn recorded_requests_get_their_recorded_answers_from_the_ledger_and_from_its_bac
     }
 }
 
+/// Routes that no release has had yet. The next release records them, and empties this.
+const UNRELEASED: [&str; 1] = ["GET /v1/players/{id}/similar"];
+
 #[test]
 fn every_route_has_a_recorded_success() {
     let exchanges =
         RELEASES.iter().flat_map(|release| lines::<Exchange>(&copy_of(release), "exchanges.jsonl"));
-    let recorded: BTreeSet<_> = exchanges.filter(|line| line.status == 200).map(|line| line.route).collect();
+    let recorded: BTreeSet<_> = exchanges
+        .filter(|line| line.status == 200)
+        .map(|line| line.route)
+        .chain(UNRELEASED.map(String::from))
+        .collect();
     assert_eq!(recorded, Site::new(Mode::Alone).start().servers[0].client().routes());
 }

@@ -28,6 +28,7 @@ fn expectations(replay: Value) -> Vec<(&'static str, Value, &'static [Role])> {
         ("POST /v1/players/{id}/grants", transfer("grant"), &[Backend, Admin]),
         ("POST /v1/players/{id}/spends", transfer("spend"), &[Backend, Admin]),
         ("GET /v1/players/{id}/events", Value::Null, STAFF),
+        ("GET /v1/players/{id}/similar", Value::Null, STAFF),
         ("POST /v1/players/{id}/freeze", json!({"frozen": true, "reason": "a test"}), &[Admin]),
         ("GET /v1/sessions/{id}/events", Value::Null, STAFF),
         ("POST /v1/sessions/{id}/flags", json!({"signal": signal, "reason": "a test"}), &[Admin]),

@@ -20,13 +20,14 @@ fn a_config_reads_the_same_however_it_was_saved() {
         [&expected["energy"]["max"], &expected["rhythm"]["gold"]["coins"], &expected["rhythm"]["gold"]["xp"]];
     assert_eq!(changed, [80, 12, 7]);
     let windows = format!("\u{feff}{}", CONFIG.replace('\n', "\r\n"));
-    let variants: [Vec<u8>; 7] = [
+    let variants: [Vec<u8>; 8] = [
         windows.encode_utf16().flat_map(u16::to_le_bytes).collect(),
         windows.encode_utf16().flat_map(u16::to_be_bytes).collect(),
         windows.into(),
         CONFIG.replace("= 10", "= 10.0").replace("= 80", "= 8e1").into(),
         CONFIG.to_uppercase().into(),
         CONFIG.replace("snack-time", "snack_time").into(),
+        CONFIG.replace("snack-time", "snackTime").replace("steady_timing", "SteadyTiming").into(),
         CONFIG.rsplit("\n\n").collect::<Vec<_>>().join("\n").into(),
     ];
     for variant in variants {
@@ -71,4 +72,29 @@ fn a_service_with_a_wrong_config_makes_nothing() {
     let site = Site::new(Mode::Alone).config("[energy]\nmxa = 80");
     site.server("data").refuses_to_start("umpire.toml: line 2: energy.mxa");
     assert!(!site.folder.path("data").exists());
+}
+
+#[test]
+fn a_config_that_defeats_itself_gets_a_warning() {
+    let folder = Folder::new();
+    for (config, warning) in [
+        ("[energy]\nstart_cost = 500", "line 2: energy.start_cost: a start costs 500, but energy.max is 50"),
+        ("[levels]\nmax = 25", "unlocks.pets.luxe: it needs level 30"),
+        ("[day]\nrewardedPlays = 0", "line 2: day.rewarded_plays"),
+        ("[tickets]\nlife_seconds = 24", "honest plays expire"),
+        ("[wind]\nbuff_max_percent = 25", "every buff is 25%"),
+        ("[review]\nhold = [\"solver_aim\"]", "holds nothing"),
+        ("[http]\ncors_origins = [\"https://game-*.example\"]", "matches no origin"),
+    ] {
+        folder.write("umpire.toml", config);
+        folder
+            .run(&["config", "umpire.toml"])
+            .exits(0)
+            .complains("warning: umpire.toml: ")
+            .complains(warning);
+    }
+    folder.write("umpire.toml", CONFIG);
+    assert_eq!(folder.run(&["config", "umpire.toml"]).exits(0).err, "");
+    let site = Site::new(Mode::Alone).config("[energy]\nstart_cost = 500").start();
+    site.servers[0].waits_to_log("energy.start_cost");
 }

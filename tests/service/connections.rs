@@ -11,7 +11,7 @@ use umpire_service::Role;
 
 use crate::harness::{Mode, PATIENCE, Site, assert_has, at_once, eventually};
 
-fn connect(site: &Site, first: &str) -> TcpStream {
+pub(super) fn connect(site: &Site, first: &str) -> TcpStream {
     let mut connection = TcpStream::connect(site.servers[0].address()).unwrap();
     connection.set_read_timeout(Some(PATIENCE)).unwrap();
     connection.set_write_timeout(Some(PATIENCE)).unwrap();
@@ -20,7 +20,7 @@ fn connect(site: &Site, first: &str) -> TcpStream {
 }
 
 /// What the server says before it hangs up.
-fn last_words(mut connection: TcpStream) -> String {
+pub(super) fn last_words(mut connection: TcpStream) -> String {
     let mut said = Vec::new();
     if let Err(error) = connection.read_to_end(&mut said) {
         assert_eq!(error.kind(), ErrorKind::ConnectionReset);
@@ -46,7 +46,7 @@ fn post(site: &Site, length: u64) -> String {
 
 #[test]
 fn slow_and_stalled_connections_time_out() {
-    let site = Site::new(Mode::Alone).config("[http]\ntimeout_seconds = 2").start();
+    let site = Site::new(Mode::Alone).config("[http]\ntimeout_seconds = 2\nidle_seconds = 2").start();
     let (get, drip) = ("GET /openapi.json HTTP/1.1\r\nhost: umpire\r\n\r\n", Duration::from_millis(100));
     let cases: [&(dyn Fn() + Sync); 7] = [
         &|| assert_eq!(last_words(connect(&site, "")), ""),

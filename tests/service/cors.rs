@@ -20,7 +20,10 @@ fn only_the_configured_origins_are_allowed() {
     site.restart();
     let answer = preflight(&site, GAME);
     assert_eq!((answer.status, answer.header(ALLOWED)), (200, Some(GAME)));
-    assert_eq!(answer.header("access-control-allow-headers"), Some("authorization,content-type,umpire-now"));
+    assert_eq!(
+        answer.header("access-control-allow-headers"),
+        Some("authorization,content-type,umpire-now,content-encoding")
+    );
     assert_eq!(answer.header("access-control-allow-credentials"), None);
     for other in ["https://game.example.net", "http://game.example", "null"] {
         assert_eq!(preflight(&site, other).header(ALLOWED), None);
@@ -33,4 +36,21 @@ fn only_the_configured_origins_are_allowed() {
     site = site.config("[http]\ncors_origins = [\"*\"]");
     site.restart();
     assert_eq!(preflight(&site, "https://any.example").header(ALLOWED), Some("*"));
+}
+
+#[test]
+fn an_origin_matches_with_a_wildcard_or_its_usual_port_written_out() {
+    let origins =
+        r#"["https://*.itch.zone", "https://game.example:443", "http://[::1]:80", "http://localhost:*"]"#;
+    let site = Site::new(Mode::Alone).config(&format!("[http]\ncors_origins = {origins}")).start();
+    for origin in
+        ["https://html.itch.zone", "https://a.b.itch.zone", GAME, "http://[::1]", "http://localhost:5173"]
+    {
+        assert_eq!(preflight(&site, origin).header(ALLOWED), Some(origin));
+    }
+    let others =
+        ["https://itch.zone", "https://glitch.zone", "https://a.itch.zone.net", "http://a.itch.zone"];
+    for origin in others.into_iter().chain(["https://a.itch.zone:8443", "http://localhost.net"]) {
+        assert_eq!(preflight(&site, origin).header(ALLOWED), None, "{origin}");
+    }
 }

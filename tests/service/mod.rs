@@ -2,6 +2,8 @@
 
 mod access;
 mod bad_input;
+#[cfg(target_os = "linux")]
+mod balancer;
 mod config;
 mod connections;
 mod cors;
@@ -16,8 +18,10 @@ mod keys;
 mod limits;
 mod monitoring;
 mod nats_security;
+mod openapi;
 mod player_ids;
 mod queue;
+mod real_clients;
 mod replication;
 mod sandbox;
 mod schemas;

@@ -1,15 +1,20 @@
 //! Bearer tokens, signed as a studio's own login would sign them.
 
+use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
 use jsonwebtoken::{Algorithm, EncodingKey, Header};
 use serde_json::{Value, json};
 use umpire_service::Role;
 
-use crate::harness::{Mode, Site, assert_has};
+use crate::harness::{Answer, Mode, Site, assert_has};
 
 fn sign(algorithm: Algorithm, kid: Option<&str>, secret: &Value, claims: &Value) -> String {
     let header = Header { kid: kid.map(str::to_owned), ..Header::new(algorithm) };
-    jsonwebtoken::encode(&header, claims, &EncodingKey::from_secret(secret.as_str().unwrap().as_bytes()))
-        .unwrap()
+    jsonwebtoken::encode(
+        &header,
+        claims,
+        &EncodingKey::from_secret(secret.as_str().unwrap().as_bytes()).unwrap(),
+    )
+    .unwrap()
 }
 
 #[test]
@@ -70,6 +75,54 @@ fn a_studios_token_is_taken_and_each_kind_of_bad_one_is_refused_by_cause() {
             &client.get(&format!("/v1/me?access_token={good}")).refused(401, "unauthorized"),
             "Bearer",
         );
+    }
+}
+
+/// A player's token with one more claim, and what `/v1/me` answers to it.
+fn me_with(site: &Site, name: &str, value: Value) -> Answer {
+    let keys: Value = serde_json::from_str(&site.folder.read("data/keys.json")).unwrap();
+    let mut claims = json!({"sub": "ada", "role": "player", "aud": "umpire", "exp": seconds_now() + 3_600});
+    claims[name] = value;
+    let token = sign(Algorithm::HS256, Some("1"), &keys["generations"][0]["token_secret"], &claims);
+    site.servers[0].client().bearing(&token).get("/v1/me")
+}
+
+fn seconds_now() -> i64 {
+    umpire_service::now() / 1_000
+}
+
+#[test]
+fn a_login_whose_clock_is_a_little_ahead_is_accepted() {
+    let site = Site::new(Mode::Alone).start();
+    // Go writes an unset time as the year 1.
+    for start in [json!(seconds_now() + 55), Value::Null, json!(-62_135_596_800_i64)] {
+        me_with(&site, "nbf", start).ok();
+    }
+    me_with(&site, "nbf", json!(seconds_now() + 600)).refused(401, "unauthorized");
+}
+
+#[test]
+fn a_time_in_milliseconds_or_as_text_is_refused_by_cause() {
+    let site = Site::new(Mode::Alone).start();
+    for name in ["exp", "nbf"] {
+        let refused = |value| me_with(&site, name, value).refused(401, "unauthorized");
+        assert_has(&refused(json!(1_000 * seconds_now() + 60_000)), "milliseconds");
+        assert_has(&refused(json!((seconds_now() + 9_000).to_string())), &format!("`{name}`"));
+    }
+    // The last second of 9999, which logins use to mean "never".
+    me_with(&site, "exp", json!(253_402_300_799_i64)).ok();
+    let lasting = site.run(&["token", "--data", "data", "--player", "ada", "--hours", "4294967295"]).exits(0);
+    site.servers[0].client().bearing(lasting.out.trim()).get("/v1/me").ok();
+}
+
+#[test]
+fn a_token_of_another_algorithm_is_told_so() {
+    let site = Site::new(Mode::Alone).start();
+    for algorithm in ["RS256", "ES256", "EdDSA"] {
+        let header = json!({"alg": algorithm, "kid": "a-login's-key", "ver": 2});
+        let token = format!("{}.e30.c2ln", BASE64_URL_SAFE_NO_PAD.encode(header.to_string()));
+        let detail = site.servers[0].client().bearing(&token).get("/v1/me").refused(401, "unauthorized");
+        assert_has(&detail, &format!("signed with {algorithm}, and only HS256"));
     }
 }
 

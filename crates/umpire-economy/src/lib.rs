@@ -7,6 +7,7 @@ mod amounts;
 mod clock;
 mod command;
 pub mod config;
+mod config_warnings;
 mod configs;
 mod decide;
 mod entry;

@@ -27,5 +27,5 @@ pub const RULES_VERSION: u32 = 1;
 
 #[doc(hidden)]
 pub mod macro_support {
-    pub use crate::names::{ParseVisitor, same_name};
+    pub use crate::names::{ParseVisitor, folded, same_name};
 }

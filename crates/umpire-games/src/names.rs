@@ -18,10 +18,16 @@ impl UnknownName {
     }
 }
 
-/// Compares names without regard to case, outer spaces, or which of `-`, `_` and space joins the words.
+/// Compares names without regard to case or to what joins their words: `snack-time` is `SnackTime`.
+#[inline]
 pub fn same_name(given: &str, name: &str) -> bool {
-    let fold = |byte: u8| if matches!(byte, b'_' | b' ') { b'-' } else { byte.to_ascii_lowercase() };
-    given == name || given.trim().bytes().map(fold).eq(name.bytes().map(fold))
+    given == name || folded(given).eq(folded(name))
+}
+
+/// The bytes of a name that count when it is compared.
+pub fn folded(name: &str) -> impl Iterator<Item = u8> {
+    let letters = name.trim().bytes().filter(|byte| !matches!(byte, b'-' | b'_' | b' '));
+    letters.map(|byte| byte.to_ascii_lowercase())
 }
 
 /// Deserializes a string through `FromStr`.

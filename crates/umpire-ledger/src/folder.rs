@@ -29,7 +29,7 @@ pub struct Identity {
     pub sandbox: bool,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize)]
 struct Manifest {
     format: u8,
     routing: String,
@@ -56,17 +56,23 @@ impl Identity {
             format: u64,
         }
 
+        #[derive(Deserialize)]
+        struct Routing {
+            routing: String,
+        }
+
         let unreadable = |error| Error::Unusable(format!("{place}: {error}"));
         let Version { format } = json::read(text).map_err(unreadable)?;
         if format != u64::from(FORMAT) {
             return Err(Error::newer_format(place, format));
         }
-        match json::read(text).map_err(unreadable)? {
-            Manifest { routing, identity, .. } if routing == ROUTING => identity.checked(),
-            Manifest { routing, .. } => {
-                Err(Error::Unusable(format!("{place} routes by {routing:?}, and this build by {ROUTING:?}")))
-            }
+        let Routing { routing } = json::read(text).map_err(unreadable)?;
+        if routing != ROUTING {
+            return Err(Error::Unusable(format!(
+                "{place} routes by {routing:?}, and this build by {ROUTING:?}"
+            )));
         }
+        json::read::<Self>(text).map_err(unreadable)?.checked()
     }
 
     /// Checks the shard count.

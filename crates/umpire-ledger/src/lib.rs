@@ -12,6 +12,7 @@ mod folder;
 mod ledger;
 mod log;
 mod lookup;
+mod similar;
 mod sled_store;
 mod store;
 mod views;
@@ -22,6 +23,7 @@ pub use error::Error;
 pub use folder::{Folder, Identity, ShardFolder, create_once};
 pub use ledger::{Executed, Ledger, Tuning};
 pub use lookup::{Page, PastPlayer, Span};
+pub use similar::{NearMiss, PlayerIds};
 pub use store::{Pair, Store, Stores};
 
 /// The version of the folder, the commits and the events that this build writes.

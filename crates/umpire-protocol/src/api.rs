@@ -23,9 +23,8 @@ pub struct StartRequest {
     /// Bubble needs none.
     #[serde(default)]
     pub setup: Option<SetupFields>,
-    /// The rules version that the client plays: 1 if absent.
+    /// The rules version that the client plays: 1 if absent or 0.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    #[schemars(range(min = 1))]
     pub rules: Option<u32>,
     /// The client's build, recorded for support.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -152,6 +151,14 @@ pub struct Queued {
     pub session: SessionId,
     /// Always `queued`.
     pub status: String,
+}
+
+/// A receipt, or word that the replay is queued. Then `status` is `queued`, and only `session` comes with it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(untagged)]
+pub enum SubmitAnswer {
+    Settled(Box<Receipt>),
+    Queued(Queued),
 }
 
 /// The wind-up buff.

@@ -10,10 +10,15 @@ mod ids;
 #[doc(hidden)]
 pub mod json;
 mod log;
+#[doc(hidden)]
+pub mod query;
 mod refusal;
 mod replay;
 mod setup;
 mod submission;
+#[doc(hidden)]
+pub mod text;
+mod text_value;
 mod ticket;
 mod verdict;
 
@@ -36,6 +41,9 @@ pub type Instant = i64;
 
 /// The last instant that Umpire accepts: the start of the year 9999.
 pub const LAST_INSTANT: Instant = 253_370_764_800_000;
+/// As milliseconds this is in 1973, and as seconds, past the year 5000. So a smaller number is likely seconds.
+#[doc(hidden)]
+pub const LEAST_LIKELY_INSTANT: Instant = 100_000_000_000;
 /// The most inputs in a replay, and the most points in its trail.
 pub const MAX_INPUTS: usize = 10_000;
 /// The most bytes in a replay, in either encoding.

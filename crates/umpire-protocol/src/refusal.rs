@@ -22,6 +22,7 @@ umpire_games::named_enum!(
         NotFound = "not_found",
         MethodNotAllowed = "method_not_allowed",
         Timeout = "timeout",
+        UnsupportedEncoding = "unsupported_encoding",
     }
 );
 

@@ -107,7 +107,7 @@ struct File {
     setup: SetupFields,
     #[schemars(length(max = MAX_INPUTS))]
     inputs: Vec<Input>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "json::unless_empty")]
     claim: Option<Claim>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     context: Option<Context>,

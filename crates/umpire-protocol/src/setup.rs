@@ -1,7 +1,7 @@
 //! A game's setup, as files and requests write it.
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 use umpire_games::{
     GameKind, Setup,
     bubble::BubbleSetup,
@@ -28,8 +28,13 @@ pub struct SetupFields {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     open_level: Option<u16>,
     /// Wind: required.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "even_if_empty")]
     watch: Option<String>,
+}
+
+/// Elsewhere `""` means unset. A watch decides nothing in a replay file, so its name may be empty.
+fn even_if_empty<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
+    Option::deserialize(serde_json::Value::deserialize(deserializer)?).map_err(serde::de::Error::custom)
 }
 
 impl SetupFields {

@@ -19,7 +19,7 @@ pub struct Submission {
     pub ticket: String,
     #[schemars(length(max = MAX_INPUTS))]
     pub inputs: Vec<Input>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "json::unless_empty")]
     pub claim: Option<Claim>,
 }
 

@@ -1,6 +1,6 @@
 //! What re-simulating a replay found.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, fmt};
 
 use bincode::{Decode, Encode};
 use schemars::JsonSchema;
@@ -73,6 +73,26 @@ impl Signal {
 pub struct Difference {
     pub claimed: TrailPoint,
     pub simulated: TrailPoint,
+}
+
+impl Difference {
+    /// A difference between two points of the same time.
+    pub fn new(claimed: TrailPoint, simulated: TrailPoint) -> Self {
+        Self { claimed, simulated }
+    }
+}
+
+impl fmt::Display for Difference {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { claimed, simulated } = self;
+        write!(formatter, "the trail first differs at {} ms: claimed ", claimed.at)?;
+        match (claimed.hash, simulated.hash) {
+            (Some(theirs), Some(ours)) if claimed.score == simulated.score => {
+                write!(formatter, "state {theirs}, simulated {ours}")
+            }
+            _ => write!(formatter, "score {}, simulated {}", claimed.score, simulated.score),
+        }
+    }
 }
 
 /// A claimed score beside the true one.

@@ -4,11 +4,16 @@ use std::{sync::LazyLock, time::Duration};
 
 use jsonwebtoken::{Algorithm, EncodingKey, Header, Validation, errors::ErrorKind};
 use serde::{Deserialize, Serialize};
-use umpire_protocol::{Code, PlayerId, Refusal};
+use serde_json::Value;
+use umpire_protocol::{Code, LAST_INSTANT, PlayerId, Refusal};
 
 use crate::{KeyFile, keys::Keyring, system::now};
 
 const AUDIENCE: &str = "umpire";
+/// How far ahead of ours a login's clock may be.
+const CLOCK_LEEWAY_SECONDS: f64 = 60.0;
+/// As milliseconds this is in 2001. As seconds it is far past the year 9999, which logins use to mean "never".
+const LEAST_MILLISECONDS: f64 = 1e12;
 
 umpire_games::named_enum!(
     /// What a token's bearer may do.
@@ -33,8 +38,18 @@ struct Claims<'a> {
     exp: u64,
 }
 
+/// The claims that we read. A time is Unix seconds, and may have a fraction.
+#[derive(Deserialize)]
+struct GivenClaims {
+    sub: PlayerId,
+    role: Role,
+    /// The library checks that it is there, and not past.
+    exp: Option<Value>,
+    nbf: Option<Value>,
+}
+
 /// Who a request is from.
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone)]
 pub(crate) struct Caller {
     /// A player's id, or the name of a member of staff, which is held to the same rules.
     pub(crate) sub: PlayerId,
@@ -46,14 +61,11 @@ impl KeyFile {
     pub fn token(&self, sub: &PlayerId, role: Role, life: Duration) -> String {
         let generation = self.signing();
         let header = Header { kid: Some(generation.id.to_string()), ..Header::new(Algorithm::HS256) };
-        let claims = Claims {
-            sub,
-            role,
-            aud: AUDIENCE,
-            exp: (now().unsigned_abs() / 1_000).saturating_add(life.as_secs()),
-        };
-        jsonwebtoken::encode(&header, &claims, &EncodingKey::from_secret(generation.token_secret.as_bytes()))
-            .expect("HS256 takes any key, and the claims are plain data")
+        let exp = (now().unsigned_abs() / 1_000).saturating_add(life.as_secs());
+        let claims = Claims { sub, role, aud: AUDIENCE, exp: exp.min(LAST_INSTANT.unsigned_abs() / 1_000) };
+        EncodingKey::from_secret(generation.token_secret.as_bytes())
+            .and_then(|key| jsonwebtoken::encode(&header, &claims, &key))
+            .expect("a keys file has no empty secret, and the claims are plain data")
     }
 }
 
@@ -61,14 +73,14 @@ static RULES: LazyLock<Validation> = LazyLock::new(|| {
     let mut rules = Validation::new(Algorithm::HS256);
     rules.set_audience(&[AUDIENCE]);
     rules.set_required_spec_claims(&["exp", "aud", "sub"]);
-    (rules.leeway, rules.validate_nbf) = (0, true);
+    // The library has one leeway for both ends of a token's life, so we check `nbf` ourselves.
+    rules.leeway = 0;
     rules
 });
 
 impl Caller {
     /// Checks the value of an `Authorization` header.
     pub(crate) fn from_header(header: Option<&[u8]>, keyring: &Keyring) -> Result<Self, Refusal> {
-        let refuse = |detail: &str| Refusal::new(Code::Unauthorized, detail);
         let token = header
             .and_then(|header| str::from_utf8(header).ok()?.split_once(' '))
             .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
@@ -76,21 +88,20 @@ impl Caller {
             .ok_or_else(|| refuse("the request has no `Authorization: Bearer` token"))?;
         let header = jsonwebtoken::decode_header(token)
             .map_err(|_| refuse("the token is not a JWT signed with HS256, with a string as its `kid`"))?;
+        if header.alg != Algorithm::HS256 {
+            return Err(refuse(&format!(
+                "the token is signed with {:?}, and only HS256 is accepted",
+                header.alg
+            )));
+        }
         let id = header.kid.and_then(|kid| kid.parse().ok()).unwrap_or(0);
         let keys = keyring.with_generation(id);
         let key =
             keys.token_key(id).ok_or_else(|| refuse("the token's `kid` names no key of this service"))?;
-        jsonwebtoken::decode(token, key, &RULES).map(|token| token.claims).map_err(|error| {
-            match error.kind() {
-                ErrorKind::ExpiredSignature => refuse("the token has expired"),
-                ErrorKind::ImmatureSignature => refuse("the token is not valid yet"),
-                ErrorKind::InvalidAudience => refuse("the token's `aud` is not \"umpire\""),
-                ErrorKind::InvalidAlgorithm => refuse("the token is not signed with HS256"),
-                ErrorKind::MissingRequiredClaim(claim) => refuse(&format!("the token has no `{claim}`")),
-                ErrorKind::Json(cause) => refuse(&format!("the token's claims are wrong: {cause}")),
-                _ => refuse("the token's signature is wrong"),
-            }
-        })
+        let decoded = jsonwebtoken::decode::<GivenClaims>(token, key, &RULES);
+        let claims = decoded.map_err(|error| explain(error.kind()))?.claims;
+        claims.check_times()?;
+        Ok(Self { sub: claims.sub, role: claims.role })
     }
 
     /// Checks that this is staff, or that `owner` is this player.
@@ -99,5 +110,41 @@ impl Caller {
             return Err(Refusal::new(Code::Forbidden, "that belongs to another player"));
         }
         Ok(())
+    }
+}
+
+impl GivenClaims {
+    fn check_times(&self) -> Result<(), Refusal> {
+        seconds("exp", self.exp.as_ref())?;
+        let start = seconds("nbf", self.nbf.as_ref())?;
+        if start.is_some_and(|start| start > now() as f64 / 1e3 + CLOCK_LEEWAY_SECONDS) {
+            return Err(refuse("the token is not valid yet: its `nbf` is more than 60 s ahead"));
+        }
+        Ok(())
+    }
+}
+
+fn seconds(name: &str, claim: Option<&Value>) -> Result<Option<f64>, Refusal> {
+    let problem = match claim.map(Value::as_f64) {
+        None => return Ok(None),
+        Some(Some(seconds)) if seconds < LEAST_MILLISECONDS => return Ok(Some(seconds)),
+        Some(Some(_)) => "looks like milliseconds",
+        Some(None) => "is not a number",
+    };
+    Err(refuse(&format!("the token's `{name}` must be Unix seconds, and this {problem}")))
+}
+
+fn refuse(detail: &str) -> Refusal {
+    Refusal::new(Code::Unauthorized, detail)
+}
+
+fn explain(error: &ErrorKind) -> Refusal {
+    match error {
+        ErrorKind::InvalidSignature | ErrorKind::Base64(_) => refuse("the token's signature is wrong"),
+        ErrorKind::ExpiredSignature => refuse("the token has expired"),
+        ErrorKind::InvalidAudience => refuse("the token's `aud` is not \"umpire\""),
+        ErrorKind::MissingRequiredClaim(claim) => refuse(&format!("the token has no `{claim}`")),
+        ErrorKind::Json(cause) => refuse(&format!("the token's claims are wrong: {cause}")),
+        other => refuse(&format!("the token can't be used: {other:?}")),
     }
 }

@@ -220,7 +220,8 @@ impl From<&KeyFile> for Keys {
     fn from(file: &KeyFile) -> Self {
         let ready = |generation: &Generation| {
             let ticket_key = TicketKey::new(generation.id, generation.ticket_secret.as_bytes());
-            (ticket_key, DecodingKey::from_secret(generation.token_secret.as_bytes()))
+            let token_key = DecodingKey::from_secret(generation.token_secret.as_bytes());
+            (ticket_key, token_key.expect("a keys file has no empty secret"))
         };
         Self {
             ledger: file.ledger,

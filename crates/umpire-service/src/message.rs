@@ -6,7 +6,7 @@ use bincode::{Decode, Encode};
 use umpire_economy::{Command, Settle, StartCommand};
 use umpire_games::wind::Choice;
 use umpire_protocol::{
-    Claim, Instant, PackedLog, PlayerId, Refusal, SealedTicket, SessionId, binary::Format,
+    Claim, Instant, PackedLog, PlayerId, Refusal, SealedTicket, SessionId, api::PlayerAnswer, binary::Format,
 };
 
 use crate::staff::{JobKind, PlayerQuery, Search};
@@ -30,7 +30,7 @@ pub(crate) enum Request {
     Move { player: PlayerId, now: Instant, session: SessionId, choices: Vec<Choice> },
     /// `Vec<Result<Receipt, Refusal>>`.
     Settle(Vec<Judged>),
-    /// `(PlayerAnswer, bool)`: the player, and whether this was a repeat.
+    /// `TransferReply`.
     Transfer { player: PlayerId, now: Instant, command: Command, dry_run: bool },
     /// `Events`.
     Amend { subject: Subject, now: Instant, command: Command, dry_run: bool },
@@ -52,6 +52,18 @@ pub(crate) enum Request {
     Log { cursor: u64 },
     /// `ShardAnswer`, after starting the job if one is given.
     Shard(Option<JobKind>),
+    /// `Vec<NearMiss>`.
+    SimilarPlayers(PlayerId),
+}
+
+/// What a grant or a spend came to.
+#[derive(Debug, Encode, Decode)]
+pub(crate) struct TransferReply {
+    /// As they were just after it was first made.
+    pub(crate) player: PlayerAnswer,
+    pub(crate) repeat: bool,
+    /// Whether it has been reversed since.
+    pub(crate) reversed: bool,
 }
 
 /// What a correction is addressed to.

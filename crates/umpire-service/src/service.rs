@@ -120,9 +120,8 @@ impl Service {
                 options.data.display()
             )));
         }
-        let bound = TcpListener::bind(options.listen)
-            .await
-            .and_then(|listener| Ok((listener.local_addr()?, listener)));
+        let bound =
+            gateway::listen(options.listen).and_then(|listener| Ok((listener.local_addr()?, listener)));
         let (address, listener) = bound
             .map_err(|error| Error::Unavailable(format!("can't listen on {}: {error}", options.listen)))?;
 

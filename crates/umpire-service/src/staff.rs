@@ -31,6 +31,14 @@ pub struct Cursor {
     pub cursor: Option<u64>,
 }
 
+/// Where in a shard's log to read from.
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize, JsonSchema)]
+pub struct LogPosition {
+    /// 0, or the position that follows the last commit read: its own, plus its length rounded up to a multiple of
+    /// 4,096. At the log's end the answer is empty.
+    pub cursor: Option<u64>,
+}
+
 /// Whether to record a change, or only show it.
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -49,6 +57,13 @@ pub struct PlayerQuery {
     /// Refuse with `not_found` a player who has no events, in place of showing a new player.
     #[serde(default)]
     pub known: bool,
+}
+
+/// Players whose ids are like a given one.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct SimilarPlayers {
+    /// At most five, the nearest first.
+    pub players: Vec<PlayerId>,
 }
 
 /// Events, oldest first.

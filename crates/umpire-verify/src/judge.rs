@@ -56,8 +56,8 @@ pub fn verify(replay: &Replay) -> Result<Verdict, Refusal> {
         return Ok(verdict.rejected(Reason::InvalidInput, detail));
     }
     if let Some(claim) = replay.claim.as_ref().filter(|claim| claim.score != i64::from(score)) {
-        let difference = trail::first_difference(replay, claim.trail.as_deref().unwrap_or_default())?;
-        let mismatch = Mismatch::new(claim.score, score, difference);
+        let mut mismatch = Mismatch::new(claim.score, score, None);
+        mismatch.first_difference = trail::trail_difference(replay)?;
         verdict.mismatch = Some(Box::new(mismatch));
         return Ok(verdict.rejected(Reason::ScoreMismatch, trail::describe(&mismatch)));
     }

@@ -5,3 +5,4 @@ mod signals;
 mod trail;
 
 pub use judge::{Simulation, simulate, verify};
+pub use trail::trail_difference;

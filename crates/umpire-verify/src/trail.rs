@@ -1,14 +1,16 @@
 //! Finds where a client's trail parts from the simulation.
 
 use umpire_games::{AnyGame, Game};
-use umpire_protocol::{Mismatch, Refusal, Replay, TrailPoint};
+use umpire_protocol::{Difference, Mismatch, Refusal, Replay, TrailPoint};
 
-/// The earliest point of `trail` that the simulation disagrees with, as claimed and as simulated.
-pub(crate) fn first_difference(
-    replay: &Replay,
-    trail: &[TrailPoint],
-) -> Result<Option<(TrailPoint, TrailPoint)>, Refusal> {
-    let mut points = trail.to_vec();
+/// The earliest point of a replay's trail that the simulation disagrees with, if there is one.
+///
+/// A verdict has this only for a wrong score. A client that goes astray and still ends on the right score has a
+/// fault too, and this finds it.
+pub fn trail_difference(replay: &Replay) -> Result<Option<Difference>, Refusal> {
+    let Some(mut points) = replay.claim.as_ref().and_then(|claim| claim.trail.clone()) else {
+        return Ok(None);
+    };
     points.sort_by_key(|point| point.at);
     let mut game = AnyGame::new(&replay.seed, &replay.setup)?;
     let mut rest = replay.inputs.as_slice();
@@ -21,7 +23,7 @@ pub(crate) fn first_difference(
         game.advance(claimed.at);
         let simulated = TrailPoint::new(claimed.at, game.score(), claimed.hash.map(|_| game.state_hash()));
         if simulated != claimed {
-            return Ok(Some((claimed, simulated)));
+            return Ok(Some(Difference::new(claimed, simulated)));
         }
     }
     Ok(None)
@@ -29,13 +31,8 @@ pub(crate) fn first_difference(
 
 pub(crate) fn describe(mismatch: &Mismatch) -> String {
     let scores = format!("claimed {}, simulated {}", mismatch.claimed, mismatch.simulated);
-    let Some(difference) = mismatch.first_difference else { return scores };
-    let (claimed, simulated) = (difference.claimed, difference.simulated);
-    let what = match (claimed.hash, simulated.hash) {
-        (Some(theirs), Some(ours)) if claimed.score == simulated.score => {
-            format!("state {theirs}, simulated {ours}")
-        }
-        _ => format!("score {}, simulated {}", claimed.score, simulated.score),
-    };
-    format!("{scores}; the trail first differs at {} ms: claimed {what}", claimed.at)
+    match mismatch.first_difference {
+        Some(difference) => format!("{scores}; {difference}"),
+        None => scores,
+    }
 }

@@ -19,7 +19,7 @@ impl Tokens {
         let generation = &keys["generations"][0];
         let secret = generation["token_secret"].as_str().context("the keys file has no token secret")?;
         let header = Header { kid: Some(generation["id"].to_string()), ..Header::default() };
-        Ok(Self { header, key: EncodingKey::from_secret(secret.as_bytes()) })
+        Ok(Self { header, key: EncodingKey::from_secret(secret.as_bytes())? })
     }
 
     pub(crate) fn sign(&self, name: &str, role: &str) -> String {

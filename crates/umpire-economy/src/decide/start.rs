@@ -4,11 +4,14 @@ use umpire_games::{
     GameKind, Setup,
     bubble::BubbleSetup,
     rhythm::Pet,
-    wind::{Choice, ROUNDS},
+    wind::{Choice, ROUNDS, WindSetup},
 };
 use umpire_protocol::{Code, Refusal, SessionId};
 
-use super::Known;
+use super::{
+    Known,
+    transfer::{as_listed, check_listed},
+};
 use crate::{
     Day, Event, StartCommand,
     event::{Charge, Start},
@@ -76,12 +79,13 @@ fn allowed(Known { now, player, configs, .. }: Known<'_>, setup: Setup) -> Resul
         }
         Setup::Bubble(_) => Ok(Setup::Bubble(BubbleSetup::new(player.open_level()))),
         Setup::Wind(wind) => {
-            super::transfer::check_listed("watch", &wind.watch, config.wind.watches.keys())?;
-            if !player.has_watch(&wind.watch, config) {
-                return needs_level(&format!("the {} watch", wind.watch), None);
+            let watch = as_listed(&wind.watch, config.wind.watches.keys());
+            check_listed("watch", watch, config.wind.watches.keys())?;
+            if !player.has_watch(watch, config) {
+                return needs_level(&format!("the {watch} watch"), None);
             }
             let Some(wait_ms) = player.wind_ready_at(now, config).map(|ready| ready.abs_diff(now)) else {
-                return Ok(setup);
+                return Ok(Setup::Wind(WindSetup::new(watch)));
             };
             let detail = format!("the next Wind Session may start in {} s", wait_ms.div_ceil(1_000));
             Err(Refusal::new(Code::Cooldown, detail).retry_after(wait_ms))

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use umpire_games::bubble::LEVELS;
+use umpire_games::{bubble::LEVELS, macro_support::same_name};
 use umpire_protocol::{Code, MAX_AMOUNT, Refusal, SessionId, api::Transfer};
 
 use super::{Known, check_sum};
 use crate::{
-    Amounts, Event, RequestKey, TransferKind,
+    Amounts, Config, Event, RequestKey, TransferKind,
     event::{Note, Progress, Transferred, Unlock},
 };
 
@@ -23,13 +23,27 @@ struct Asked {
     gifts: Vec<Unlock>,
 }
 
+impl Asked {
+    /// Gives each food and watch the name that the config has for it.
+    fn respell(&mut self, config: &Config) {
+        for (name, count) in std::mem::take(&mut self.amounts.food) {
+            self.amounts.add_food(as_listed(&name, config.food.values().flatten()), count);
+        }
+        for gift in &mut self.gifts {
+            if let Unlock::Watch(watch) = gift {
+                *watch = as_listed(watch, config.wind.watches.keys()).to_owned();
+            }
+        }
+    }
+}
+
 pub(super) fn transfer(
     known: Known<'_>,
     kind: TransferKind,
     transfer: Transfer,
     by: String,
 ) -> Result<(SessionId, Vec<Event>), Refusal> {
-    let asked = read(&transfer)?;
+    let mut asked = read(&transfer)?;
     let note = Note { by, reason: transfer.reason }.checked()?;
     let request = RequestKey::new(&transfer.request_id, &(kind, &note.reason, &asked))?;
     if let Some((_, first)) = known.entry.and_then(|entry| entry.transfer.as_ref()) {
@@ -39,6 +53,7 @@ pub(super) fn transfer(
     if asked == Asked::default() {
         return Err(Refusal::malformed(format!("the {kind} has no amount")));
     }
+    asked.respell(known.configs.current());
 
     let (session, request_id, config) = (known.next_id, transfer.request_id, known.configs.current_id());
     let record =
@@ -140,6 +155,12 @@ fn new_gifts(known: Known<'_>, asked: &Asked) -> Result<Vec<Unlock>, Refusal> {
         gifts.extend((!owned).then(|| gift.clone()));
     }
     Ok(gifts)
+}
+
+/// A name as the config spells it, whatever its separators. One that the config lacks is left as it is.
+pub(super) fn as_listed<'a>(name: &'a str, mut listed: impl Iterator<Item = &'a String> + Clone) -> &'a str {
+    let exact = listed.clone().find(|listed| *listed == name);
+    exact.or_else(|| listed.find(|listed| same_name(name, listed))).map_or(name, String::as_str)
 }
 
 /// Checks a name against the config's catalogue.

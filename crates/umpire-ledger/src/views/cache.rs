@@ -71,6 +71,11 @@ impl<V: View> Cache<V> {
         Ok(&mut slot.value)
     }
 
+    /// The keys whose values the store may lack.
+    pub(crate) fn unwritten(&self) -> Vec<V::Key> {
+        [self.fresh.as_slice(), &self.draining].concat()
+    }
+
     /// Whether so much is dirty that it should be written to make room.
     pub(crate) fn is_crowded(&self) -> bool {
         self.fresh.len() > self.capacity / 2

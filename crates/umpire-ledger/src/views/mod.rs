@@ -118,6 +118,11 @@ impl Views {
         Ok((self.players.get(&*self.store, player)?, &self.configs))
     }
 
+    /// The players that the store may lack.
+    pub(crate) fn unwritten_players(&self) -> Vec<PlayerId> {
+        self.players.unwritten()
+    }
+
     /// The position of the last record of the entry with this slot and ordinal, or 0.
     pub(crate) fn entry_position(&mut self, id: SessionId) -> Result<u64, Error> {
         if id.ordinal >= self.next_ordinal(id.slot) {

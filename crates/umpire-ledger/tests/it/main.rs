@@ -8,4 +8,5 @@ mod lookups;
 mod opening;
 mod properties;
 mod shard;
+mod similar;
 mod sizes;

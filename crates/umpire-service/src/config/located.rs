@@ -8,7 +8,7 @@ use toml::de::{DeTable, DeValue};
 pub(super) struct Located {
     /// With keys in lower case, and `10.0` as 10.
     pub(super) table: Map<String, Value>,
-    lines: BTreeMap<String, usize>,
+    lines: BTreeMap<Vec<u8>, usize>,
     line_starts: Vec<usize>,
 }
 
@@ -29,7 +29,12 @@ impl Located {
     /// The line of a dotted key, or else of the nearest table around it.
     pub(super) fn line_of(&self, key: &str) -> Option<usize> {
         let outer = || self.line_of(&key[..key.rfind(['.', '['])?]);
-        self.lines.get(&key.replace('-', "_")).copied().or_else(outer)
+        self.lines.get(&fold(key)).copied().or_else(outer)
+    }
+
+    /// Whether the file has this dotted key.
+    pub(super) fn sets(&self, key: &str) -> bool {
+        self.lines.contains_key(&fold(key))
     }
 
     fn line_at(&self, offset: usize) -> usize {
@@ -41,7 +46,7 @@ impl Located {
         for (key, value) in table {
             let (name, line) = (key.get_ref().to_lowercase(), self.line_at(key.span().start));
             let path = format!("{prefix}{name}");
-            if let Some(other) = self.lines.insert(path.replace('-', "_"), line) {
+            if let Some(other) = self.lines.insert(fold(&path), line) {
                 return Err(format!(
                     "line {}: {path} is already set on line {}",
                     line.max(other),
@@ -76,4 +81,9 @@ impl Located {
             DeValue::Table(table) => self.table(&format!("{path}."), table)?.into(),
         })
     }
+}
+
+/// A dotted key, the same in any naming style.
+fn fold(key: &str) -> Vec<u8> {
+    umpire_games::macro_support::folded(key).collect()
 }

@@ -1,14 +1,17 @@
 //! The config file: the economy's sections and the service's own, laid over the built-in defaults.
 
 mod located;
+mod origin;
 
 use std::{fs::File, io::Read, path::Path};
 
 use located::Located;
+pub(crate) use origin::OriginPattern;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
-use umpire_protocol::json;
+use umpire_games::macro_support::same_name;
+use umpire_protocol::{json, text};
 
 use crate::Error;
 
@@ -34,15 +37,18 @@ pub struct Settings {
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Http {
-    /// The origins whose pages may call the service, or `["*"]` for any.
+    /// The origins whose pages may call the service, such as `https://*.itch.zone`, or `["*"]` for any.
     pub cors_origins: Vec<String>,
-    /// How long a connection may idle, or take over a request's head, its body or the reading of an answer.
+    /// How long a connection may take over a request's head, its body or the reading of an answer.
     pub timeout_seconds: u32,
+    /// How long a connection may wait between requests. Keep it above your load balancer's own idle timeout.
+    /// Unless it is set, it is no less than `timeout_seconds`.
+    pub idle_seconds: u32,
 }
 
 impl Default for Http {
     fn default() -> Self {
-        Self { cors_origins: Vec::new(), timeout_seconds: 15 }
+        Self { cors_origins: Vec::new(), timeout_seconds: 15, idle_seconds: 75 }
     }
 }
 
@@ -88,25 +94,49 @@ impl Default for Storage {
 type Fault = (String, String);
 
 impl Settings {
-    /// Reads a config file. An error names the file, the line, the key and the cause.
-    pub fn load(path: &Path) -> Result<Self, Error> {
+    /// Reads a config file. Also returns warnings, of what it allows and can hardly mean.
+    /// An error or a warning names the file, the line, the key and the cause.
+    pub fn load(path: &Path) -> Result<(Self, Vec<String>), Error> {
+        let in_file = |problem: String| format!("{}: {problem}", path.display());
         let mut bytes = Vec::new();
         let read = File::open(path).and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes));
-        let settings = match read {
+        let parsed = match read {
             Err(error) => Err(error.to_string()),
             Ok(size) if size as u64 > MAX_FILE_BYTES => Err("a config file has at most 1 MiB".to_owned()),
-            Ok(_) => json::text(&bytes).map_err(|refusal| refusal.detail).and_then(|text| Self::parse(&text)),
+            Ok(_) => {
+                text::decode(&bytes).map_err(|refusal| refusal.detail).and_then(|text| Self::parse(&text))
+            }
         };
-        settings.map_err(|problem| Error::Setup(format!("{}: {problem}", path.display())))
+        let (settings, warnings) = parsed.map_err(|problem| Error::Setup(in_file(problem)))?;
+        Ok((settings, warnings.into_iter().map(in_file).collect()))
     }
 
-    /// Reads a config's TOML.
-    pub fn parse(text: &str) -> Result<Self, String> {
+    fn parse(text: &str) -> Result<(Self, Vec<String>), String> {
         let file = Located::parse(text)?;
-        Self::over_defaults(file.table.clone()).map_err(|(key, problem)| match file.line_of(&key) {
+        let locate = |(key, problem): Fault| match file.line_of(&key) {
             Some(line) => format!("line {line}: {key}: {problem}"),
             None => format!("{key}: {problem}"),
-        })
+        };
+        let mut settings = Self::over_defaults(file.table.clone()).map_err(locate)?;
+        if !file.sets("http.idle_seconds") {
+            settings.http.idle_seconds = settings.http.idle_seconds.max(settings.http.timeout_seconds);
+        }
+        let warnings = settings.warnings().into_iter().map(locate).collect();
+        Ok((settings, warnings))
+    }
+
+    fn warnings(&self) -> Vec<Fault> {
+        let mut warnings = self.economy.warnings();
+        for origin in &self.http.cors_origins {
+            if origin != "*" && OriginPattern::parse(origin).is_none() {
+                let problem = format!(
+                    "{origin:?} matches no origin: a * may only stand for the subdomains or for the port, as in \
+                     \"https://*.game.example:*\""
+                );
+                warnings.push(("http.cors_origins".to_owned(), problem));
+            }
+        }
+        warnings
     }
 
     /// The whole config as TOML, with every key.
@@ -136,6 +166,7 @@ impl Settings {
     fn checked(self) -> Result<Self, Fault> {
         let positive = [
             ("http.timeout_seconds", self.http.timeout_seconds),
+            ("http.idle_seconds", self.http.idle_seconds),
             ("limits.requests_per_second", self.limits.requests_per_second),
             ("limits.burst", self.limits.burst),
             ("limits.connections", self.limits.connections),
@@ -163,11 +194,7 @@ impl Settings {
 /// Lays `given` over `all`, table by table, so that one key can be changed without repeating its neighbours.
 fn merge(all: &mut Map<String, Value>, given: Map<String, Value>) {
     for (key, value) in given {
-        let key = all
-            .keys()
-            .find(|known| umpire_games::macro_support::same_name(&key, known))
-            .cloned()
-            .unwrap_or(key);
+        let key = all.keys().find(|known| same_name(&key, known)).cloned().unwrap_or(key);
         match (all.entry(key).or_insert(Value::Null), value) {
             (Value::Object(all), Value::Object(given)) => merge(all, given),
             (slot, value) => *slot = value,

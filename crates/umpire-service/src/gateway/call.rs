@@ -1,23 +1,20 @@
 //! What every route under `/v1` does first: token, role, rate, body, clock.
 
-use std::{sync::Arc, time::Duration};
+use std::sync::Arc;
 
 use axum::{
-    body::{Body, HttpBody},
     extract::Request,
     http::{HeaderMap, Uri, header},
 };
 use bincode::Decode;
 use governor::clock::Clock;
-use http_body_util::BodyExt;
 use percent_encoding::percent_decode_str;
 use serde::de::DeserializeOwned;
-use umpire_protocol::{Code, Instant, LAST_INSTANT, MAX_REPLAY_BYTES, PlayerId, Refusal, SessionId, json};
-
-use super::{
-    Gateway,
-    body_room::{FREE_BYTES, Share},
+use umpire_protocol::{
+    Code, Instant, LAST_INSTANT, LEAST_LIKELY_INSTANT, PlayerId, Refusal, SessionId, json, query,
 };
+
+use super::{Gateway, body, body_room::Share};
 use crate::{Duty, Role, auth::Caller, message, system};
 
 pub(super) const NOW_HEADER: &str = "umpire-now";
@@ -43,21 +40,21 @@ impl Call {
         let checked = async {
             let caller = gateway.caller(&head.headers, roles)?;
             let mut room = gateway.body_room.share(&caller.sub);
-            let read = tokio::time::timeout(gateway.timeout, read_body(&mut body, &mut room)).await;
+            let read = tokio::time::timeout(gateway.timeout, body::read(&mut body, &mut room)).await;
             let late = || {
                 Refusal::new(
                     Code::Timeout,
                     format!("the body took over {} s to arrive", gateway.timeout.as_secs()),
                 )
             };
-            let body = read.map_err(|_| late())??;
+            let body = body::decompress(read.map_err(|_| late())??, &head.headers, &mut room)?;
             Ok::<_, Refusal>((caller, gateway.now(&head.headers)?, body, room))
         };
         match checked.await {
             Ok((caller, now, body, _room)) => Ok(Self { gateway, caller, now, body, uri: head.uri, _room }),
             Err(refusal) => {
                 if !head.headers.contains_key(header::EXPECT) {
-                    discard(body);
+                    body::discard(body);
                 }
                 Err(refusal)
             }
@@ -91,9 +88,18 @@ impl Call {
     }
 
     pub(super) fn query<T: DeserializeOwned>(&self) -> Result<T, Refusal> {
-        let pairs = form_urlencoded::parse(self.uri.query().unwrap_or_default().as_bytes());
-        serde_path_to_error::deserialize(serde_urlencoded::Deserializer::new(pairs))
-            .map_err(|error| Refusal::malformed(format!("the query: {error}")))
+        query::read(form_urlencoded::parse(self.uri.query().unwrap_or_default().as_bytes()))
+    }
+
+    /// Refuses an instant in a query that is likely seconds, unless a sandbox's clock is that early too.
+    pub(super) fn check_instant(&self, name: &str, instant: Option<Instant>) -> Result<(), Refusal> {
+        let is_early = |instant| instant < LEAST_LIKELY_INSTANT;
+        if instant.is_some_and(|instant| instant > 0 && is_early(instant)) && !is_early(self.now) {
+            let detail =
+                format!("`{name}` is Unix milliseconds, and this is too small: if it is seconds, add 000");
+            return Err(Refusal::malformed(detail));
+        }
+        Ok(())
     }
 
     pub(super) fn json<T: DeserializeOwned>(&self) -> Result<T, Refusal> {
@@ -148,37 +154,5 @@ impl Gateway {
         instant.filter(|instant| (0..=LAST_INSTANT).contains(instant)).ok_or_else(|| {
             Refusal::malformed(format!("Umpire-Now is whole Unix milliseconds, from 0 to {LAST_INSTANT}"))
         })
-    }
-}
-
-/// Takes room for the whole of a large body once it proves to be one, so a length that is only claimed holds none.
-async fn read_body(body: &mut Body, room: &mut Share) -> Result<Vec<u8>, Refusal> {
-    let mut bytes = Vec::new();
-    loop {
-        if bytes.len() as u64 + body.size_hint().lower() > MAX_REPLAY_BYTES as u64 {
-            return Err(Refusal::new(
-                Code::TooLarge,
-                "a request's body has at most 1 MiB, and this has more",
-            ));
-        }
-        let Some(frame) = body.frame().await else { return Ok(bytes) };
-        let frame = frame.map_err(|error| Refusal::malformed(format!("the body was cut off: {error}")))?;
-        let Some(data) = frame.data_ref() else { continue };
-        if bytes.len() + data.len() > bytes.capacity().max(FREE_BYTES) {
-            let rest = body.size_hint().exact().map_or(MAX_REPLAY_BYTES, |rest| rest as usize);
-            let whole = (bytes.len() + data.len()).saturating_add(rest).min(MAX_REPLAY_BYTES);
-            room.grow_to(whole)?;
-            bytes.reserve_exact(whole - bytes.len());
-        }
-        bytes.extend_from_slice(data);
-    }
-}
-
-/// Reads and drops the rest of a refused body, for a while. Closing on unread bytes would reset the
-/// connection, and the client would lose the refusal.
-fn discard(mut body: Body) {
-    if !body.is_end_stream() {
-        let read_all = async move { while let Some(Ok(_)) = body.frame().await {} };
-        tokio::spawn(tokio::time::timeout(Duration::from_secs(2), read_all));
     }
 }

@@ -2,9 +2,10 @@
 
 use axum::http::StatusCode;
 use bincode::Decode;
+use futures_util::future::try_join_all;
 use serde::Serialize;
 use umpire_economy::{Command, Correction, event::Note};
-use umpire_ledger::Record;
+use umpire_ledger::{NearMiss, Record};
 use umpire_protocol::COMPACT_MEDIA_TYPE;
 
 use super::{
@@ -15,8 +16,8 @@ use super::{
 use crate::{
     message::{Request, Subject},
     staff::{
-        CorrectionRequest, Cursor, DryRun, Events, FlagRequest, FreezeRequest, JobKind, JobRequest, Page,
-        SessionRow, ShardAnswer,
+        CorrectionRequest, Cursor, DryRun, Events, FlagRequest, FreezeRequest, JobKind, JobRequest,
+        LogPosition, Page, Search, SessionRow, ShardAnswer, SimilarPlayers,
     },
 };
 
@@ -26,7 +27,18 @@ pub(super) async fn ledger(call: Call) -> Handled {
 
 pub(super) async fn history(call: Call) -> Handled {
     let (player, Cursor { cursor }) = (call.player()?, call.query()?);
+    // No page starts at 0, which is how Go and Unity write an unset cursor.
+    let cursor = cursor.filter(|&cursor| cursor != 0);
     json(&call.ask::<Page<Record>>(player.slot(), Request::History { player, cursor }).await?)
+}
+
+pub(super) async fn similar_players(call: Call) -> Handled {
+    let player = call.player()?;
+    let router = &call.gateway.router;
+    let ask = |shard| router.ask::<Vec<NearMiss>>(shard, Request::SimilarPlayers(player.clone()));
+    let found = try_join_all((0..router.identity.shards).map(ask)).await?;
+    let players = NearMiss::nearest(found.concat()).into_iter().map(|near| near.player).collect();
+    json(&SimilarPlayers { players })
 }
 
 pub(super) async fn entry_events(call: Call) -> Handled {
@@ -73,7 +85,11 @@ async fn ask_shard<T: Decode<()> + Serialize>(call: &Call, request: Request) -> 
 }
 
 pub(super) async fn search(call: Call) -> Handled {
-    ask_shard::<Page<SessionRow>>(&call, Request::Search { search: call.query()?, now: call.now }).await
+    let mut search: Search = call.query()?;
+    call.check_instant("since", search.since)?;
+    call.check_instant("until", search.until)?;
+    search.cursor = search.cursor.filter(|&cursor| cursor != 0);
+    ask_shard::<Page<SessionRow>>(&call, Request::Search { search, now: call.now }).await
 }
 
 pub(super) async fn reviews(call: Call) -> Handled {
@@ -94,7 +110,7 @@ pub(super) async fn start_job(call: Call) -> Handled {
 }
 
 pub(super) async fn log(call: Call) -> Handled {
-    let Cursor { cursor } = call.query()?;
+    let LogPosition { cursor } = call.query()?;
     let commits: Vec<u8> =
         call.gateway.router.ask(call.shard()?, Request::Log { cursor: cursor.unwrap_or(0) }).await?;
     Ok(bytes(StatusCode::OK, COMPACT_MEDIA_TYPE, commits))

@@ -1,8 +1,11 @@
 //! The HTTP side: checks who is asking and what they sent, stamps the time, and passes it on.
 
+mod body;
 mod body_room;
 mod call;
+mod cors;
 mod desk;
+mod head_timer;
 mod health;
 mod openapi;
 mod play;
@@ -15,7 +18,7 @@ use std::{num::NonZeroU32, sync::Arc, time::Duration};
 use body_room::BodyRoom;
 use governor::{DefaultKeyedRateLimiter, Quota};
 pub use openapi::openapi;
-pub(crate) use server::serve;
+pub(crate) use server::{listen, serve};
 use umpire_protocol::PlayerId;
 
 use crate::{Duty, Settings, keys::Keyring, metrics::Metrics, nats::Submitter, router::Router};

@@ -16,7 +16,7 @@ use super::{
     routes::STAFF,
 };
 use crate::{
-    message::{QueuedReplay, Request},
+    message::{QueuedReplay, Request, TransferReply},
     staff::{DryRun, PlayerQuery},
     system::random,
     worker::judge,
@@ -26,16 +26,24 @@ use crate::{
 const RECEIPT_WAIT: Duration = Duration::from_secs(3);
 
 pub(super) const REPEAT_HEADER: &str = "umpire-repeat";
+pub(super) const REVERSED_HEADER: &str = "umpire-reversed";
 
 pub(super) async fn start(call: Call) -> Handled {
+    #[derive(serde::Deserialize)]
+    struct Version {
+        rules: Option<u64>,
+    }
+
     // Newer rules may bring games and setups that we can't read, and then the version is the real cause.
     let StartRequest { request_id, game, setup, rules, client, seed } = call.json().map_err(|error| {
-        let rules = call.json::<serde_json::Value>().ok().and_then(|body| body["rules"].as_u64());
+        let rules = call.json::<Version>().ok().and_then(|body| body.rules);
         rules
+            .filter(|&rules| rules > 0)
             .and_then(|rules| Refusal::check_rules(rules.try_into().unwrap_or(u32::MAX)).err())
             .unwrap_or(error)
     })?;
-    let rules = rules.unwrap_or(1);
+    // Unity and Go write an unset number as 0.
+    let rules = rules.unwrap_or(0).max(1);
     Refusal::check_rules(rules)?;
     if seed.is_some() && !call.gateway.router.identity.sandbox {
         return Err(Refusal::new(Code::Forbidden, "only in a sandbox may a start choose its `seed`"));
@@ -116,6 +124,7 @@ pub(super) async fn player(call: Call) -> Handled {
         if !(0..=umpire_protocol::LAST_INSTANT).contains(&at) {
             return Err(Refusal::malformed("`at` is before 1970 or after 9998"));
         }
+        call.check_instant("at", Some(at))?;
     }
     json(&call.ask::<PlayerAnswer>(player.slot(), Request::Player { player, now: call.now, query }).await?)
 }
@@ -136,11 +145,13 @@ pub(super) async fn spend(call: Call) -> Handled {
 async fn transfer(call: Call, kind: TransferKind) -> Handled {
     let (player, DryRun { dry_run }) = (call.player()?, call.query()?);
     let command = Command::Transfer { kind, transfer: call.json()?, by: call.caller.sub.to_string() };
-    let (answer, repeat): (PlayerAnswer, bool) =
+    let TransferReply { player, repeat, reversed } =
         call.ask(player.slot(), Request::Transfer { player, now: call.now, command, dry_run }).await?;
-    let mut response = json(&answer)?;
-    if repeat {
-        response.headers_mut().insert(REPEAT_HEADER, HeaderValue::from_static("true"));
+    let mut response = json(&player)?;
+    for (name, holds) in [(REPEAT_HEADER, repeat), (REVERSED_HEADER, reversed)] {
+        if holds {
+            response.headers_mut().insert(name, HeaderValue::from_static("true"));
+        }
     }
     Ok(response)
 }

@@ -8,9 +8,10 @@ use futures_util::future::BoxFuture;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use umpire_ledger::{Identity, Record};
 use umpire_protocol::{
-    COMPACT_MEDIA_TYPE, Submission,
+    Submission,
     api::{
-        MoveAnswer, MoveRequest, PlayerAnswer, Receipt, SessionAnswer, StartAnswer, StartRequest, Transfer,
+        MoveAnswer, MoveRequest, PlayerAnswer, SessionAnswer, StartAnswer, StartRequest, SubmitAnswer,
+        Transfer,
     },
 };
 
@@ -18,8 +19,8 @@ use super::{Gateway, call::Call, desk, health, play, reply::Handled};
 use crate::{
     Role::{self, Admin, Backend, Player, Support},
     staff::{
-        CorrectionRequest, Cursor, DryRun, Events, FlagRequest, FreezeRequest, JobRequest, Page, PlayerQuery,
-        Search, SessionRow, ShardAnswer,
+        CorrectionRequest, Cursor, DryRun, Events, FlagRequest, FreezeRequest, JobRequest, LogPosition, Page,
+        PlayerQuery, Search, SessionRow, ShardAnswer, SimilarPlayers,
     },
 };
 
@@ -36,7 +37,9 @@ pub(super) type Describe = fn(&mut SchemaGenerator) -> Schema;
 
 pub(super) enum Gives {
     Json(Describe),
-    Other(&'static str),
+    Bytes,
+    /// With its media type.
+    Text(&'static str),
 }
 
 pub(super) struct Route {
@@ -54,16 +57,7 @@ pub(super) struct Route {
 
 impl Route {
     fn new(path: &'static str, name: &'static str, roles: &'static [Role], handler: Handler) -> Self {
-        Self {
-            path,
-            name,
-            summary: "",
-            roles,
-            query: None,
-            takes: None,
-            gives: Gives::Other(super::reply::JSON),
-            handler,
-        }
+        Self { path, name, summary: "", roles, query: None, takes: None, gives: Gives::Bytes, handler }
     }
 
     /// A route that takes a body is a POST.
@@ -83,8 +77,8 @@ impl Route {
         Self { gives: Gives::Json(SchemaGenerator::subschema_for::<T>), summary, ..self }
     }
 
-    fn gives_other(self, media_type: &'static str, summary: &'static str) -> Self {
-        Self { gives: Gives::Other(media_type), summary, ..self }
+    fn gives_other(self, gives: Gives, summary: &'static str) -> Self {
+        Self { gives, summary, ..self }
     }
 }
 
@@ -115,7 +109,7 @@ pub(super) fn all() -> Vec<Route> {
             .gives::<MoveAnswer>("Commit Wind choices, and learn their rolls"),
         route(REPLAYS, "submit", PLAYER, play::submit)
             .takes::<Submission>()
-            .gives::<Receipt>("Submit a finished game, as JSON or in the compact form"),
+            .gives::<SubmitAnswer>("Submit a finished game, as JSON or in the compact form"),
         route("/v1/sessions/{id}", "session", Role::ALL, play::session)
             .gives::<SessionAnswer>("A session's receipt, or what is needed to resume it"),
         route("/v1/me", "me", PLAYER, play::me)
@@ -126,18 +120,18 @@ pub(super) fn all() -> Vec<Route> {
         route("/v1/players/{id}/grants", "grant", BACKEND, play::grant)
             .query::<DryRun>()
             .takes::<Transfer>()
-            .gives::<PlayerAnswer>(
-                "Give to a player. A repeat gets the first answer, and `Umpire-Repeat: true`",
-            ),
+            .gives::<PlayerAnswer>("Give to a player. A repeat gets the first answer"),
         route("/v1/players/{id}/spends", "spend", BACKEND, play::spend)
             .query::<DryRun>()
             .takes::<Transfer>()
-            .gives::<PlayerAnswer>(
-                "Take from a player. A repeat gets the first answer, and `Umpire-Repeat: true`",
-            ),
+            .gives::<PlayerAnswer>("Take from a player. A repeat gets the first answer"),
         route("/v1/players/{id}/events", "history", STAFF, desk::history)
             .query::<Cursor>()
             .gives::<Page<Record>>("A player's events, newest first"),
+        route("/v1/players/{id}/similar", "similar_players", STAFF, desk::similar_players)
+            .gives::<SimilarPlayers>(
+                "Players whose ids differ from this only in case, punctuation or one typo",
+            ),
         route("/v1/players/{id}/freeze", "freeze", ADMIN, desk::freeze)
             .query::<DryRun>()
             .takes::<FreezeRequest>()
@@ -165,8 +159,8 @@ pub(super) fn all() -> Vec<Route> {
             "A shard's review queue",
         ),
         route("/v1/shards/{shard}/log", "log", STAFF, desk::log)
-            .query::<Cursor>()
-            .gives_other(COMPACT_MEDIA_TYPE, "Commits from a position in a shard's log, end to end"),
+            .query::<LogPosition>()
+            .gives_other(Gives::Bytes, "Commits from a position in a shard's log, end to end"),
         route("/v1/shards/{shard}/jobs", "start_job", STAFF, desk::start_job)
             .takes::<JobRequest>()
             .gives::<ShardAnswer>("Start an audit, or as admin, a rebuild"),
@@ -174,7 +168,8 @@ pub(super) fn all() -> Vec<Route> {
         open("/readyz", "readyz", health::readyz)
             .gives::<health::Health>("Whether the process can do its work"),
         open("/metrics", "metrics", health::metrics)
-            .gives_other(health::METRICS_MEDIA_TYPE, "Metrics, for Prometheus"),
-        open("/openapi.json", "openapi", health::openapi).gives_other(super::reply::JSON, "This document"),
+            .gives_other(Gives::Text(health::METRICS_MEDIA_TYPE), "Metrics, for Prometheus"),
+        open("/openapi.json", "openapi", health::openapi)
+            .gives::<serde_json::Map<String, serde_json::Value>>("This document"),
     ]
 }

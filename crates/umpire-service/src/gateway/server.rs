@@ -1,6 +1,8 @@
 //! Accepts connections, bounds them in number and in time, and hands their requests to the routes.
 
 use std::{
+    io,
+    net::SocketAddr,
     sync::Arc,
     time::{Duration, Instant},
 };
@@ -8,30 +10,37 @@ use std::{
 use axum::{
     Router,
     extract::Request,
-    http::{HeaderName, HeaderValue, Method, header},
+    http::Method,
     response::Response,
     routing::{get, post},
 };
-use hyper_util::{
-    rt::{TokioIo, TokioTimer},
-    server::graceful::GracefulShutdown,
-    service::TowerToHyperService,
-};
+use hyper_util::{rt::TokioIo, server::graceful::GracefulShutdown, service::TowerToHyperService};
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt},
-    net::{TcpListener, TcpStream},
+    net::{TcpListener, TcpSocket, TcpStream},
     sync::{Semaphore, watch},
 };
-use tower_http::cors::{AllowOrigin, CorsLayer};
 use umpire_protocol::{Code, Refusal};
 
-use super::{Gateway, call::NOW_HEADER, play::REPEAT_HEADER, reply::problem, routes};
+use super::{Gateway, cors, head_timer::HeadTimer, reply::problem, routes};
 use crate::{Duty, Settings, open_files::Room};
 
 /// How long a shutdown waits for requests in hand.
 const DRAIN: Duration = Duration::from_secs(5);
 /// The most that a request's head may take, and that is read ahead of it.
 const BUFFER_BYTES: usize = 32 << 10;
+/// How long a connection past the limit has to send its request, and then to read the answer.
+const TURN_AWAY_WAIT: Duration = Duration::from_secs(1);
+
+/// Listens with the longest backlog that the system allows, so that a burst of connections needn't retry.
+pub(crate) fn listen(address: SocketAddr) -> io::Result<TcpListener> {
+    let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+    // On Unix this lets a restart take its port back at once. On Windows it would let any process take the port.
+    socket.set_reuseaddr(cfg!(unix))?;
+    socket.bind(address)?;
+    // The system lowers this to its own limit.
+    socket.listen(i32::MAX as u32)
+}
 
 /// Serves until told to stop, and then finishes the requests in hand.
 pub(crate) async fn serve(
@@ -43,8 +52,7 @@ pub(crate) async fn serve(
 ) {
     let service = TowerToHyperService::new(router(&gateway, &settings.http.cors_origins));
     let mut http = hyper::server::conn::http1::Builder::new();
-    http.timer(TokioTimer::new())
-        .header_read_timeout(gateway.timeout)
+    http.header_read_timeout(Duration::from_secs(settings.http.idle_seconds.into()))
         .max_buf_size(BUFFER_BYTES)
         .half_close(true);
     let (room, room_to_refuse) =
@@ -66,7 +74,9 @@ pub(crate) async fn serve(
         let Ok(permit) = room.clone().try_acquire_owned() else {
             if let Ok(permit) = room_to_refuse.clone().try_acquire_owned() {
                 tokio::spawn(async move {
-                    (tokio::time::timeout(Duration::from_secs(1), turn_away(stream)).await.is_ok(), permit)
+                    // Nothing more is owed to a connection that breaks or stalls.
+                    let _ = tokio::time::timeout(2 * TURN_AWAY_WAIT, turn_away(stream)).await;
+                    drop(permit);
                 });
             }
             continue;
@@ -75,8 +85,9 @@ pub(crate) async fn serve(
         let _ = stream.set_nodelay(true);
         let mut stream = tokio_io_timeout::TimeoutStream::new(stream);
         stream.set_write_timeout(Some(gateway.timeout));
-        let connection =
-            connections.watch(http.serve_connection(TokioIo::new(Box::pin(stream)), service.clone()));
+        let timer = HeadTimer::new(gateway.timeout);
+        let stream = TokioIo::new(timer.watch(Box::pin(stream)));
+        let connection = connections.watch(http.timer(timer).serve_connection(stream, service.clone()));
         tokio::spawn(async move {
             if let Err(error) = connection.await {
                 tracing::debug!(%error, "a connection ended badly");
@@ -88,10 +99,22 @@ pub(crate) async fn serve(
     let _ = tokio::time::timeout(DRAIN, connections.shutdown()).await;
 }
 
-async fn turn_away(mut stream: TcpStream) -> std::io::Result<()> {
-    let body = r#"{"type":"about:blank","title":"Service Unavailable","status":503,"code":"unavailable","detail":"this gateway has too many connections"}"#;
-    let head = "HTTP/1.1 503 Service Unavailable\r\nretry-after: 1\r\nconnection: close\r\ncontent-type: application/problem+json";
-    stream.write_all(format!("{head}\r\ncontent-length: {}\r\n\r\n{body}", body.len()).as_bytes()).await?;
+/// Answers a connection that is past the limit. A busy process is alive, so `/healthz` still passes.
+async fn turn_away(mut stream: TcpStream) -> io::Result<()> {
+    let mut start = [0; b"GET /healthz".len()];
+    // One that sends nothing is told that we are busy.
+    let _ = tokio::time::timeout(TURN_AWAY_WAIT, stream.read_exact(&mut start)).await;
+    let (head, body) = if start == *b"GET /healthz" {
+        ("200 OK\r\ncontent-type: application/json", r#"{"status":"ok","problems":[]}"#)
+    } else {
+        (
+            "503 Service Unavailable\r\nretry-after: 1\r\ncontent-type: application/problem+json",
+            r#"{"type":"about:blank","title":"Service Unavailable","status":503,"code":"unavailable","detail":"this gateway has too many connections"}"#,
+        )
+    };
+    let answer =
+        format!("HTTP/1.1 {head}\r\nconnection: close\r\ncontent-length: {}\r\n\r\n{body}", body.len());
+    stream.write_all(answer.as_bytes()).await?;
     stream.shutdown().await?;
     // Closing on an unread request would reset the connection before the client has read this.
     while stream.read(&mut [0; 1_024]).await? > 0 {}
@@ -126,22 +149,7 @@ fn router(gateway: &Arc<Gateway>, origins: &[String]) -> Router {
         .method_not_allowed_fallback(async || {
             problem(Refusal::new(Code::MethodNotAllowed, "this route doesn't take that method"))
         });
-    if origins.is_empty() { router } else { router.layer(cors(origins)) }
-}
-
-fn cors(origins: &[String]) -> CorsLayer {
-    let allowed = match origins.iter().any(|origin| origin == "*") {
-        true => AllowOrigin::any(),
-        false => AllowOrigin::list(
-            origins.iter().filter_map(|origin| HeaderValue::from_str(&origin.to_lowercase()).ok()),
-        ),
-    };
-    CorsLayer::new()
-        .allow_origin(allowed)
-        .allow_methods([Method::GET, Method::POST])
-        .allow_headers([header::AUTHORIZATION, header::CONTENT_TYPE, HeaderName::from_static(NOW_HEADER)])
-        .expose_headers([header::RETRY_AFTER, HeaderName::from_static(REPEAT_HEADER)])
-        .max_age(Duration::from_secs(3_600))
+    if origins.is_empty() { router } else { router.layer(cors::layer(origins)) }
 }
 
 impl Gateway {

@@ -1,6 +1,6 @@
 //! The requests that change a shard.
 
-use umpire_economy::{Command, Entry, Event, Fate, StartCommand, event::Start};
+use umpire_economy::{Command, Entry, Event, Fate, Money, StartCommand, event::Start};
 use umpire_games::{
     Game, GameKind, Seed,
     wind::{Choice, Wind, WindEnd},
@@ -13,7 +13,7 @@ use umpire_protocol::{
 
 use super::writer::{Failure, Reply, Writer};
 use crate::{
-    message::{Judged, Subject},
+    message::{Judged, Subject, TransferReply},
     metrics::Count,
     staff::Events,
     system::random,
@@ -157,14 +157,20 @@ impl Writer<'_> {
         let Executed { records, entry, .. } = self.execute(player, now, command, dry_run)?;
         let ledger = &mut self.owner.ledger;
         if let Some(first) = entry.filter(|_| records.is_empty()) {
-            return Ok(Reply::Past { player: Box::new(ledger.player_after(player, first)?), repeat: true });
+            let reversed = ledger.entry(first)?.is_some_and(|entry| entry.fate.money == Money::Reversed);
+            let past = ledger.player_after(player, first)?;
+            return Ok(Reply::later(move || {
+                Ok(TransferReply { player: past.fold()?, repeat: true, reversed })
+            }));
         }
-        if !dry_run {
-            return Ok(Reply::of(&(ledger.answer(player, now)?, false)));
-        }
-        let mut state = ledger.player(player)?.cloned().unwrap_or_default();
-        records.iter().for_each(|record| state.evolve(record.at, &record.event));
-        Ok(Reply::of(&(state.answer(player, now, ledger.config()), false)))
+        let player = if dry_run {
+            let mut state = ledger.player(player)?.cloned().unwrap_or_default();
+            records.iter().for_each(|record| state.evolve(record.at, &record.event));
+            state.answer(player, now, ledger.config())
+        } else {
+            ledger.answer(player, now)?
+        };
+        Ok(Reply::of(&TransferReply { player, repeat: false, reversed: false }))
     }
 
     pub(super) fn amend(

@@ -54,7 +54,8 @@ impl Writer<'_> {
         }
         Ok(match query.at {
             Some(at) => {
-                Reply::Past { player: Box::new(self.owner.ledger.player_at(player, at)?), repeat: false }
+                let past = self.owner.ledger.player_at(player, at)?;
+                Reply::later(|| past.fold())
             }
             None => Reply::of(&self.owner.ledger.answer(player, now)?),
         })

@@ -8,7 +8,7 @@ use std::{
 
 use prometheus_client::metrics::gauge::Gauge;
 use tokio::sync::oneshot;
-use umpire_ledger::{Identity, PastPlayer, ShardFolder};
+use umpire_ledger::{Identity, ShardFolder};
 use umpire_protocol::{Refusal, binary};
 
 use super::{
@@ -56,16 +56,19 @@ impl Inbox {
 /// An answer that may be sent once the batch is committed.
 pub(super) enum Reply {
     Ready(Vec<u8>),
-    /// A player's history has to be folded for it. With `repeat`, it answers a transfer.
-    Past {
-        player: Box<PastPlayer>,
-        repeat: bool,
-    },
+    /// It takes too long to work out on the writer's thread.
+    Later(Box<dyn FnOnce() -> Result<Vec<u8>, umpire_ledger::Error> + Send>),
 }
 
 impl Reply {
     pub(super) fn of(value: &impl bincode::Encode) -> Self {
         Self::Ready(binary::encode(value))
+    }
+
+    pub(super) fn later<T: bincode::Encode>(
+        work: impl FnOnce() -> Result<T, umpire_ledger::Error> + Send + 'static,
+    ) -> Self {
+        Self::Later(Box::new(|| work().map(|value| binary::encode(&value))))
     }
 }
 
@@ -255,6 +258,10 @@ impl Writer<'_> {
             Request::Reviews { cursor, now } => self.reviews(cursor, now),
             Request::Log { cursor } => self.log(cursor),
             Request::Shard(job) => self.shard(job),
+            Request::SimilarPlayers(player) => {
+                let ids = self.owner.ledger.player_ids();
+                Ok(Reply::later(move || ids.similar_to(&player)))
+            }
         }
     }
 }
@@ -264,10 +271,8 @@ fn send(reply: oneshot::Sender<Answer>, answer: Result<Reply, Refusal>) {
     match answer {
         Ok(Reply::Ready(bytes)) => drop(reply.send(Ok(bytes))),
         Err(refusal) => drop(reply.send(Err(refusal))),
-        Ok(Reply::Past { player, repeat }) => drop(tokio::task::spawn_blocking(move || {
-            let encode =
-                |answer| if repeat { binary::encode(&(answer, true)) } else { binary::encode(&answer) };
-            reply.send(player.fold().map(encode).map_err(|error| Refusal::unavailable(error.to_string())))
+        Ok(Reply::Later(work)) => drop(tokio::task::spawn_blocking(move || {
+            reply.send(work().map_err(|error| Refusal::unavailable(error.to_string())))
         })),
     }
 }

@@ -2,9 +2,12 @@
 
 use anyhow::ensure;
 use serde_json::json;
-use umpire_economy::{Amounts, Correction};
+use umpire_economy::{
+    Amounts, Correction, Event,
+    event::{Settlement, Transferred},
+};
 use umpire_ledger::Record;
-use umpire_protocol::Code;
+use umpire_protocol::{Code, SessionId};
 use umpire_service::staff::{CorrectionRequest, Events};
 
 use super::{
@@ -21,7 +24,7 @@ use crate::{
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// Ids, or - to read them from standard input, where the output of `sessions` or `review list` will do.
+    /// Ids, or - to read them from standard input: a list, a spreadsheet's CSV, or the output of `sessions`.
     /// `reverse` and `reinstate` also take the ids of grants and spends
     #[arg(value_name = "SESSION", required = true)]
     sessions: Vec<String>,
@@ -64,10 +67,10 @@ pub(super) fn run(
     correction: Correction,
     Arguments { sessions, intent }: Arguments,
 ) -> anyhow::Result<Exit> {
-    let sessions = ids::gather(sessions)?;
+    let sessions = ids::gather(&sessions)?;
     let desk = call.connect()?;
     let (mut output, mut total, mut done, mut refused) = (Output::new(), Amounts::default(), 0_u64, 0_u64);
-    for session in &sessions {
+    for session in sessions {
         match send(&desk, session, correction, &intent).map_err(anyhow::Error::downcast::<Refusal>) {
             Ok(records) => {
                 done += 1;
@@ -75,7 +78,14 @@ pub(super) fn run(
                     .iter()
                     .filter_map(|record| record.event.wallet_change())
                     .for_each(|change| total.add(change));
-                output.line(&account(call, session, correction, &intent, &records)?)?;
+                // The correction stands, so a failure to look further must not look like a failure to make it.
+                let kept = kept(&desk, session, &records).unwrap_or_else(|error| {
+                    terminal::warn(safe(format!(
+                        "warning: can't tell what {session} leaves the player: {error:#}"
+                    )));
+                    Vec::new()
+                });
+                output.line(&account(call, session, correction, &intent, &records, &kept)?)?;
             }
             // The rest would fare the same.
             Err(Ok(refusal)) if matches!(refusal.code, Code::Unauthorized | Code::Forbidden) => {
@@ -109,26 +119,64 @@ pub(super) fn run(
     Ok(if refused == 0 { Exit::Fine } else { Exit::Failed })
 }
 
-fn send(desk: &Desk, session: &str, correction: Correction, intent: &Intent) -> anyhow::Result<Vec<Record>> {
-    let path = intent.path(&format!("/v1/sessions/{}/corrections", ids::parse(session)?));
+fn send(
+    desk: &Desk,
+    session: SessionId,
+    correction: Correction,
+    intent: &Intent,
+) -> anyhow::Result<Vec<Record>> {
+    let path = intent.path(&format!("/v1/sessions/{session}/corrections"));
     let request = CorrectionRequest { correction, reason: intent.reason.clone() };
     Ok(desk.client.post::<Events>(&path, &request)?.events)
 }
 
+/// If `records` reverse a session or a grant, what it gave that a reversal doesn't take back.
+fn kept(desk: &Desk, id: SessionId, records: &[Record]) -> anyhow::Result<Vec<String>> {
+    let Some(reversal) = records.iter().find(|record| matches!(record.event, Event::Reversed(_))) else {
+        return Ok(Vec::new());
+    };
+    let mut kept = Vec::new();
+    let mut energy = reversal.event.energy_change();
+    for Record { seq, event, .. } in desk.events(id)? {
+        match &event {
+            Event::Unlocked { unlock, .. } => kept.push(narration::unlock(unlock)),
+            Event::Granted(Transferred { progress, .. })
+            | Event::Settled(Settlement { progress, .. })
+            | Event::Accepted { progress, .. } => kept.extend(narration::progress(progress)),
+            _ => {}
+        }
+        if seq < reversal.seq
+            && matches!(
+                event,
+                Event::Granted(_) | Event::Spent(_) | Event::Reversed(_) | Event::Reinstated(_)
+            )
+        {
+            energy += event.energy_change();
+        }
+    }
+    if energy > 0 {
+        kept.push(format!("what they did with {energy} energy, which is already used"));
+    }
+    Ok(kept)
+}
+
 fn account(
     call: &Call,
-    session: &str,
+    session: SessionId,
     correction: Correction,
     intent: &Intent,
     records: &[Record],
+    kept: &[String],
 ) -> anyhow::Result<String> {
     let player = records.first().and_then(|record| record.player.as_ref());
     if call.json {
         return terminal::json_line(&json!({
             "session": session, "correction": correction, "dry_run": intent.dry_run, "player": player, "events": records,
+            "kept": kept,
         }));
     }
     let deeds: Vec<_> = records.iter().map(|record| narration::deed(&record.event, &call.clock)).collect();
     let player = player.map_or("", |player| player.as_str());
-    Ok(safe(format!("{session}  {}{}; for {player}", intent.prefix(), deeds.join("; "))))
+    let kept = if kept.is_empty() { String::new() } else { format!(", who still has {}", kept.join(", ")) };
+    Ok(safe(format!("{session}  {}{}; for {player}{kept}", intent.prefix(), deeds.join("; "))))
 }

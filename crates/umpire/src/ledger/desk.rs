@@ -14,7 +14,7 @@ use umpire_ledger::{Identity, Record};
 use umpire_protocol::{Code, PlayerId, SessionId, api::PlayerAnswer};
 use umpire_service::{
     KeyFile, Mode, Options, Role, Running,
-    staff::{Events, Page},
+    staff::{Events, Page, SimilarPlayers},
 };
 
 use super::times::Clock;
@@ -81,6 +81,21 @@ impl Call {
     /// The ledger's folder, if that is how it was named.
     pub(super) fn folder(&self) -> Option<&Path> {
         self.place.data.as_deref()
+    }
+
+    /// Every command takes these options, so that a wrapper can always pass them. Some do nothing with them.
+    pub(super) fn warn_of_unused_options(&self, records_a_name: bool) {
+        let Place { data, token, by, .. } = &self.place;
+        if by.is_some() && !records_a_name {
+            terminal::warn(
+                "warning: --by is the name that goes on a correction. This command makes none, and --by filters nothing.",
+            );
+        }
+        if data.is_some() && token.is_some() && *token != env::var("UMPIRE_TOKEN").ok() {
+            terminal::warn(
+                "warning: --token is for --url. With --data it is not used, and you act as admin.",
+            );
+        }
     }
 
     pub(super) fn connect(&self) -> anyhow::Result<Desk> {
@@ -162,6 +177,11 @@ impl Desk {
             }
             found => found.map(|_| true),
         }
+    }
+
+    /// The players whose ids are like this one, the nearest first.
+    pub(super) fn similar_players(&self, player: &PlayerId) -> anyhow::Result<Vec<PlayerId>> {
+        Ok(self.client.get::<SimilarPlayers>(&format!("{}/similar", player_path(player)))?.players)
     }
 
     /// A player's events, newest first.

@@ -8,7 +8,7 @@ use std::{
 use serde::Serialize;
 use serde_json::json;
 use umpire_economy::{Event, event::Start};
-use umpire_games::GameKind;
+use umpire_games::{GameKind, UnknownName, macro_support::same_name};
 use umpire_ledger::Record;
 use umpire_protocol::PlayerId;
 
@@ -25,7 +25,7 @@ use crate::{exit::Exit, terminal, wording::count};
 #[derive(clap::Args)]
 pub(super) struct Arguments {
     /// [default: csv if the file's name ends so, and otherwise jsonl]
-    #[arg(long)]
+    #[arg(long, ignore_case = true)]
     format: Option<Format>,
     /// The file to write, or - for standard output
     #[arg(short, long, value_name = "FILE", default_value = destination::STANDARD)]
@@ -42,8 +42,17 @@ pub(super) struct Arguments {
     #[arg(long, value_name = "BUILD", allow_hyphen_values = true)]
     client: Option<String>,
     /// Only these kinds of event, with commas between
-    #[arg(long, value_delimiter = ',', value_parser = Event::KINDS)]
-    kind: Vec<String>,
+    #[arg(long, value_delimiter = ',', value_parser = kind, long_help = kinds_help())]
+    kind: Vec<&'static str>,
+}
+
+fn kinds_help() -> String {
+    format!("Only these kinds of event, with commas between: {}", Event::KINDS.join(", "))
+}
+
+fn kind(given: &str) -> Result<&'static str, UnknownName> {
+    let known = Event::KINDS.into_iter().find(|kind| same_name(given, kind));
+    known.ok_or_else(|| UnknownName::new("kind", given, &Event::KINDS))
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -104,7 +113,7 @@ pub(super) fn run(call: &Call, arguments: &Arguments) -> anyhow::Result<Exit> {
         for record in &stretch.records {
             let wanted = span.holds(record.at)
                 && (player.is_none() || *player == record.player)
-                && (kind.is_empty() || kind.iter().any(|kind| kind == record.event.kind()));
+                && (kind.is_empty() || kind.contains(&record.event.kind()));
             let start = if wanted && needs_start {
                 openings.start(record)?
             } else {

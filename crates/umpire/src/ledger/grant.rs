@@ -15,6 +15,7 @@ use umpire_service::staff::{Events, FreezeRequest};
 use super::{
     correct::Intent,
     desk::{Call, Desk},
+    new_player::{self, Target},
 };
 use crate::{
     client::player_path,
@@ -97,7 +98,7 @@ fn stars(text: &str) -> anyhow::Result<(u16, u8)> {
 }
 
 impl Gifts {
-    fn into_transfer(self, request_id: String, reason: String) -> Transfer {
+    fn into_transfer(self, request_id: String, reason: String) -> anyhow::Result<Transfer> {
         let Self { coins, cash_cents, energy, xp, completions, .. } = self;
         let mut food = BTreeMap::<_, u64>::new();
         for (name, count) in self.food {
@@ -105,8 +106,16 @@ impl Gifts {
             *sum = sum.saturating_add(count);
         }
         let (food, pets, watches) = (Some(food), Some(self.pet), Some(self.watch));
-        let stars = Some(self.stars.into_iter().collect());
-        Transfer {
+        let mut stars = BTreeMap::new();
+        for (level, count) in self.stars {
+            let other = stars.insert(level, count);
+            ensure!(
+                other.is_none_or(|other| other == count),
+                "--stars gives level {level} two numbers of stars"
+            );
+        }
+        let stars = Some(stars);
+        Ok(Transfer {
             request_id,
             reason,
             coins,
@@ -118,7 +127,7 @@ impl Gifts {
             watches,
             completions,
             stars,
-        }
+        })
     }
 }
 
@@ -126,27 +135,37 @@ pub(super) fn run(
     call: &Call,
     Arguments { player, intent, request_id, gifts }: Arguments,
 ) -> anyhow::Result<Exit> {
-    let desk = call.connect()?;
-    let is_new = is_new(&desk, &player)?;
+    let Target { desk, player, is_new } = new_player::confirm(call, player)?;
     let request_id = request_id.map_or_else(new_request_id, Ok)?;
-    let body = serde_json::to_vec(&gifts.into_transfer(request_id.clone(), intent.reason.clone()))?;
+    let body = serde_json::to_vec(&gifts.into_transfer(request_id.clone(), intent.reason.clone())?)?;
     let response =
         desk.client.send(&intent.path(&format!("{}/grants", player_path(&player))), Some(&body))?;
-    let (after, repeat): (PlayerAnswer, _) =
-        (desk.client.parse(&response)?, response.headers().contains_key("umpire-repeat"));
+    let after: PlayerAnswer = desk.client.parse(&response)?;
+    let repeat = response.headers().contains_key("umpire-repeat");
+    let reversed = response.headers().contains_key("umpire-reversed");
     // The grant stands, so a failure to find its id must not look like a failure to make it.
     let id = (repeat || !intent.dry_run).then(|| find(&desk, &player, &request_id)).flatten();
     drop(desk);
 
     if call.json {
         let mut answer = serde_json::to_value(&after)?;
-        (answer["grant"], answer["request_id"], answer["repeat"]) =
-            (json!(id), json!(request_id), json!(repeat));
-        (answer["new_player"], answer["dry_run"]) = (json!(is_new), json!(intent.dry_run));
+        answer["grant"] = json!(id);
+        answer["request_id"] = json!(request_id);
+        answer["repeat"] = json!(repeat);
+        answer["reversed"] = json!(reversed);
+        answer["new_player"] = json!(is_new);
+        answer["dry_run"] = json!(intent.dry_run);
         terminal::print_json(&answer)?;
         return Ok(Exit::Fine);
     }
     let id = id.map(|id| format!(" as {id}")).unwrap_or_default();
+    if reversed {
+        terminal::print(safe(format!(
+            "Request {request_id} was already granted{id}, and has since been reversed, so {player} doesn't have it. \
+             Nothing was changed: `ledger reinstate` gives it back."
+        )))?;
+        return Ok(Exit::Fine);
+    }
     terminal::print(safe(match (repeat, intent.dry_run) {
         (true, _) => format!(
             "Request {request_id} was already granted{id}, so nothing was changed. It left {player} with:"
@@ -172,18 +191,15 @@ fn find(desk: &Desk, player: &PlayerId, request_id: &str) -> Option<SessionId> {
     })
 }
 
-/// A player may be given to or frozen before their first play, but more often the id is mistyped.
-fn is_new(desk: &Desk, player: &PlayerId) -> anyhow::Result<bool> {
-    let is_new = !desk.knows(player)?;
-    if is_new {
-        terminal::warn(safe(format!("Note: \"{player}\" is new to this ledger. Is the id spelt right?")));
-    }
-    Ok(is_new)
-}
-
 pub(super) fn freeze(call: &Call, Freeze { player, intent }: Freeze, frozen: bool) -> anyhow::Result<Exit> {
-    let desk = call.connect()?;
-    let is_new = if frozen { is_new(&desk, &player)? } else { desk.player(&player, None).map(|_| false)? };
+    let Target { desk, player, is_new } = if frozen {
+        new_player::confirm(call, player)?
+    } else {
+        new_player::check_not_a_pipe(&player)?;
+        let desk = call.connect()?;
+        desk.player(&player, None)?;
+        Target { desk, player, is_new: false }
+    };
     let path = intent.path(&format!("{}/freeze", player_path(&player)));
     let Events { events } =
         desk.client.post(&path, &FreezeRequest { frozen, reason: intent.reason.clone() })?;

@@ -2,68 +2,63 @@
 
 use std::{
     collections::HashSet,
-    io::{self, BufRead},
+    io::{self, Read},
 };
 
-use anyhow::Context;
-use umpire_protocol::SessionId;
+use anyhow::{Context, bail, ensure};
+use umpire_protocol::{Code, SessionId, text};
 
+use super::id_list;
 use crate::client::Refusal;
 
-/// The first word of the heading of a list of sessions.
-pub(super) const HEADING: &str = "SESSION";
+const MOST_INPUT_BYTES: u64 = 1 << 30;
 
 /// Text that is no id names no session, and is refused as an unknown id would be.
 pub(super) fn parse(text: &str) -> Result<SessionId, Refusal> {
     text.parse().map_err(|umpire_protocol::Refusal { code, detail, .. }| Refusal { code, detail })
 }
 
-/// The arguments, with standard input in place of `-`, in order and each once.
+/// The ids in the arguments, with standard input in place of `-`, in order and each once.
 ///
 /// Call it before connecting: the command that writes to the pipe may need the same folder.
-pub(super) fn gather(arguments: Vec<String>) -> anyhow::Result<Vec<String>> {
+pub(super) fn gather(arguments: &[String]) -> anyhow::Result<Vec<SessionId>> {
     let mut ids = Vec::new();
     for argument in arguments {
-        match argument.as_str() {
-            "-" => ids.extend(read(io::stdin().lock())?.iter().map(SessionId::to_string)),
-            _ => ids.push(parse(&argument).map_or(argument, |id| id.to_string())),
+        if argument == "-" {
+            ids.extend(read_standard_input()?);
+            continue;
+        }
+        match id_list::read(argument) {
+            Ok(given) if !given.is_empty() => ids.extend(given),
+            _ => {
+                let detail = format!(
+                    "there is no session {:?}, so nothing was changed: a session id is `s` and 20 hex digits",
+                    start_of(argument)
+                );
+                return Err(Refusal { code: Code::NotFound, detail }.into());
+            }
         }
     }
     let mut seen = HashSet::new();
-    ids.retain(|id| seen.insert(id.clone()));
+    ids.retain(|&id| seen.insert(id));
     Ok(ids)
 }
 
-fn read(input: impl BufRead) -> anyhow::Result<Vec<SessionId>> {
-    let mut ids = Vec::new();
-    for (number, line) in (1..).zip(input.lines()) {
-        let line = line.with_context(|| format!("can't read line {number} of standard input"))?;
-        let line = line.trim_start_matches('\u{feff}').trim();
-        ids.extend(in_line(line).with_context(|| {
-            let start: String = line.chars().take(60).collect();
-            format!(
-                "line {number} of standard input, {start:?}, is neither a session id nor a line of `ledger sessions`: \
-                 nothing was changed"
-            )
-        })?);
-    }
-    Ok(ids)
+fn read_standard_input() -> anyhow::Result<Vec<SessionId>> {
+    let mut bytes = Vec::new();
+    io::stdin().take(MOST_INPUT_BYTES + 1).read_to_end(&mut bytes).context("can't read standard input")?;
+    ensure!(bytes.len() as u64 <= MOST_INPUT_BYTES, "a list of ids has at most 1 GiB: nothing was changed");
+    // Ids are ASCII, so it doesn't matter how a spreadsheet saved the names beside them.
+    let (text, _) = text::decode_lossy(&bytes);
+    // Spreadsheets on a Mac may end lines with a bare CR.
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    id_list::read(&text).or_else(|id_list::Misread { offset, problem }| {
+        let number = text[..offset].split('\n').count();
+        let line = start_of(text.lines().nth(number - 1).unwrap_or_default());
+        bail!("line {number} of standard input, {line:?}, {problem}: nothing was changed")
+    })
 }
 
-fn in_line(line: &str) -> Option<Vec<SessionId>> {
-    #[derive(serde::Deserialize)]
-    struct Row {
-        session: SessionId,
-    }
-
-    if line.starts_with('{') {
-        return serde_json::from_str(line).ok().map(|Row { session }| vec![session]);
-    }
-    let mut words = line.split_whitespace().peekable();
-    if words.peek().is_none_or(|&word| word == HEADING) {
-        return Some(Vec::new());
-    }
-    // In a row the time follows the id, so a player whose name looks like an id is never taken for one.
-    let ids: Vec<_> = words.map_while(|word| word.trim_matches('"').parse().ok()).collect();
-    (!ids.is_empty()).then_some(ids)
+fn start_of(text: &str) -> String {
+    text.trim().chars().take(60).collect()
 }

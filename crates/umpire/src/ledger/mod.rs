@@ -9,10 +9,12 @@ mod desk;
 mod destination;
 mod export;
 mod grant;
+mod id_list;
 mod ids;
 mod jobs;
 mod log;
 mod narration;
+mod new_player;
 mod openings;
 mod player;
 mod progress;
@@ -21,6 +23,7 @@ mod scan;
 mod search;
 mod session;
 mod stats;
+mod time_phrase;
 mod times;
 
 use std::path::PathBuf;
@@ -128,8 +131,22 @@ enum Review {
     Reject(correct::Arguments),
 }
 
+impl Command {
+    /// Whether it changes the ledger under somebody's name.
+    fn records_a_name(&self) -> bool {
+        match self {
+            Self::Grant(_) | Self::Freeze(_) | Self::Unfreeze(_) => true,
+            Self::Reverse(_) | Self::Reinstate(_) | Self::Refund(_) | Self::Accept(_) => true,
+            Self::Review(review) => !matches!(review, Review::List(_)),
+            Self::Scan(arguments) => arguments.queue,
+            _ => false,
+        }
+    }
+}
+
 pub(crate) fn run(Arguments { command, place }: Arguments, json: bool) -> anyhow::Result<Exit> {
     let call = &place.into_call(json)?;
+    call.warn_of_unused_options(command.records_a_name());
     match command {
         Command::Player { player, at } => player::show(call, &player, at.as_deref()),
         Command::History { player, period } => player::history(call, &player, &period),

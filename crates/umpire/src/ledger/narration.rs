@@ -141,11 +141,17 @@ fn parts(Change { amounts, energy, .. }: &Change) -> impl Iterator<Item = String
     amounts.into_iter().chain((*energy != 0).then(|| format!("{energy} energy")))
 }
 
-fn gift(change: &Change, Progress { completions, stars, .. }: &Progress) -> String {
+fn gift(change: &Change, given: &Progress) -> String {
+    listed(parts(change).chain(progress(given)), "unlocks only")
+}
+
+/// Each thing that a play or a grant counts for.
+pub(super) fn progress(Progress { completions, score, stars }: &Progress) -> impl Iterator<Item = String> {
     let completions = (*completions > 0).then(|| count(*completions, "completion"));
+    let score = score.map(|(_, score)| format!("a score of {score}"));
     let stars =
         (!stars.is_empty()).then(|| format!("stars on {}", count(stars.len() as u64, "Bubble level")));
-    listed(parts(change).chain(completions).chain(stars), "unlocks only")
+    [completions, score, stars].into_iter().flatten()
 }
 
 fn refund(refund: &Refund) -> String {

@@ -29,7 +29,7 @@ pub(super) struct Arguments {
     period: Period,
     /// Put the sessions that are found in the review queue. None goes in twice for the same signal
     #[arg(long)]
-    queue: bool,
+    pub(super) queue: bool,
 }
 
 pub(super) fn run(call: &Call, Arguments { period, queue }: &Arguments) -> anyhow::Result<Exit> {

@@ -2,14 +2,14 @@
 
 use std::io::{self, BufWriter, IsTerminal, Seek, Write};
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use umpire_games::GameKind;
 use umpire_protocol::{Instant, PlayerId, Reason, api::Payment};
 use umpire_service::staff::{Search, SessionRow, SessionStatus};
 
 use super::{
     desk::{Call, Desk},
-    ids,
+    id_list,
     times::{Clock, Period},
 };
 use crate::{
@@ -56,6 +56,8 @@ type Rows<'a> = Box<dyn Iterator<Item = anyhow::Result<SessionRow>> + 'a>;
 pub(super) fn sessions(call: &Call, arguments: Arguments) -> anyhow::Result<Exit> {
     let Arguments { period, player, game, status, cause, client, payment, limit } = arguments;
     let umpire_ledger::Span { since, until } = call.clock.span(&period)?;
+    // A query can't tell it from no filter, and the list may be on its way to a correction.
+    ensure!(client.as_deref() != Some(""), "--client is empty: name a build, or leave it out");
     let search = Search { since, until, player, game, status, cause, client, payment, cursor: None };
     let route = format!("sessions?{}", serde_urlencoded::to_string(&search)?);
     list(call, limit, |desk| {
@@ -131,7 +133,16 @@ fn write(
         // A pipe gets only rows, so that `wc`, `cut` and `xargs` need skip nothing.
         if written == 0 && !call.json && io::stdout().is_terminal() {
             let time = format!("{:1$}", "TIME", call.clock.show(time(&row)).len());
-            line(&columns([ids::HEADING, &time, "GAME", "STATUS", "SCORE", "PLAYER", "CLIENT", "REWARD"]))?;
+            line(&columns([
+                id_list::HEADING,
+                &time,
+                "GAME",
+                "STATUS",
+                "SCORE",
+                "PLAYER",
+                "CLIENT",
+                "REWARD",
+            ]))?;
         }
         line(&if call.json { terminal::json_line(&row)? } else { in_words(&row, &call.clock) })?;
         written += 1;

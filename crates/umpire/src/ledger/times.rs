@@ -1,22 +1,20 @@
 //! Times as people type them, and as they are shown.
 
-use anyhow::{Context, anyhow, bail, ensure};
+use anyhow::{Context, anyhow, ensure};
 use jiff::{
-    Timestamp, ToSpan, Zoned, civil,
+    Timestamp, Zoned, civil,
     fmt::temporal::DateTimeParser,
     tz::{Offset, TimeZone},
 };
 use umpire_ledger::Span;
 use umpire_protocol::{Instant, LAST_INSTANT};
 
+use super::time_phrase;
 use crate::terminal;
 
 pub(super) const HELP: &str = "A TIME may be 2026-12-24T18:00:00Z, \"2026-12-24 18:00\", 2026-12-24, Unix milliseconds, \
-    now, today, yesterday, \"yesterday 9pm\", friday, \"2h ago\", \"last night\" (18:00 yesterday) or \"this morning\" \
-    (06:00 today). A day means its start.";
-const EXAMPLES: &str = "try 2026-12-24, \"2026-12-24 18:00\", yesterday or \"2h ago\"";
-/// As milliseconds this is in 1973, and as seconds, past the year 5000.
-const LEAST_MILLISECONDS: i64 = 100_000_000_000;
+    now, today, yesterday, \"yesterday 9pm\", friday, \"2h ago\", \"this month\", \"last night\" (18:00 yesterday) or \
+    \"this morning\" (06:00 today). A day, a week, a month or a year means its start.";
 
 /// A stretch of time.
 #[derive(clap::Args)]
@@ -66,8 +64,9 @@ impl Clock {
     }
 
     fn instant(&self, option: &str, text: &str) -> anyhow::Result<Instant> {
-        let at =
-            parse(text.trim(), &self.now).with_context(|| format!("{option} {text:?}"))?.as_millisecond();
+        let at = time_phrase::parse(text.trim(), &self.now)
+            .with_context(|| format!("{option} {text:?}"))?
+            .as_millisecond();
         ensure!((0..=LAST_INSTANT).contains(&at), "{option} {text:?} is before 1970 or after 9998");
         Ok(at)
     }
@@ -96,84 +95,6 @@ impl Clock {
     pub(super) fn date(&self, at: Instant) -> civil::Date {
         self.zoned(at).date()
     }
-}
-
-fn parse(text: &str, now: &Zoned) -> anyhow::Result<Timestamp> {
-    if let Ok(number) = text.parse::<i64>() {
-        ensure!(
-            number == 0 || number >= LEAST_MILLISECONDS,
-            "a number is Unix milliseconds, and this is too small: if it is seconds, add 000"
-        );
-        return Timestamp::from_millisecond(number)
-            .map_err(|_| anyhow!("it is too large for Unix milliseconds"));
-    }
-    if let Ok(exact) = text.parse() {
-        return Ok(exact);
-    }
-    if let Ok(zoned) = text.parse::<Zoned>() {
-        return Ok(zoned.timestamp());
-    }
-    let text = text.to_lowercase();
-    if let Some(rest) = text.strip_suffix(" utc") {
-        return parse(rest.trim(), &now.with_time_zone(TimeZone::UTC));
-    }
-    if let Ok(span) = text.parse::<jiff::Span>() {
-        return Ok(now.checked_sub(span.abs())?.timestamp());
-    }
-    let today = now.date();
-    let local = match text.as_str() {
-        "now" => return Ok(now.timestamp()),
-        "today" => return Ok(now.start_of_day()?.timestamp()),
-        "yesterday" => return Ok(now.yesterday()?.start_of_day()?.timestamp()),
-        "last night" => today.yesterday()?.at(18, 0, 0, 0),
-        "this morning" => today.at(6, 0, 0, 0),
-        _ => match numeric(&text)? {
-            Some(local) => local,
-            None => return english(&text, now),
-        },
-    };
-    let zoned = now.time_zone().to_ambiguous_zoned(local);
-    // A day has a start even where the clocks skip midnight.
-    let zoned =
-        if local.time() == civil::Time::midnight() { zoned.compatible() } else { zoned.unambiguous() };
-    Ok(zoned.map_err(|_| anyhow!("the clocks change then: add an offset, such as +01:00"))?.timestamp())
-}
-
-/// A date in figures, with or without a time. None, if the text doesn't begin with one.
-fn numeric(text: &str) -> anyhow::Result<Option<civil::DateTime>> {
-    let date = text.split([' ', 't']).next().unwrap_or_default();
-    let parts: Vec<_> = date.split(['-', '/', '.']).collect();
-    let all_figures = parts.iter().all(|part| part.parse::<u16>().is_ok());
-    if !(date.contains('/') || all_figures && parts.len() == 3) {
-        return Ok(None);
-    }
-    ensure!(
-        parts[0].len() == 4,
-        "the day and the month could be either way round: write the year first, as in 2026-12-24"
-    );
-    match text.replace('/', "-").parse() {
-        Ok(local) => Ok(Some(local)),
-        // Such as `2026-12-24 6pm`.
-        Err(_) if date.contains('-') => Ok(None),
-        Err(_) => bail!("it is not a time: {EXAMPLES}"),
-    }
-}
-
-fn english(text: &str, now: &Zoned) -> anyhow::Result<Timestamp> {
-    let read = |text: &str| interim::parse_date_string(text, now.clone(), interim::Dialect::Uk).ok();
-    let time = read(text).with_context(|| format!("it is not a time: {EXAMPLES}"))?;
-    // The parser stops where it is content, and would silently drop a zone's name.
-    if let Some((start, word)) = text.rsplit_once(' ')
-        && word != "am"
-        && word.chars().all(char::is_alphabetic)
-        && read(start).as_ref() == Some(&time)
-    {
-        bail!("{word:?} is not understood: for a time zone, use --tz");
-    }
-    // A ledger holds the past, so a bare weekday is the last one.
-    let is_weekday =
-        ["mon", "tue", "wed", "thu", "fri", "sat", "sun"].iter().any(|day| text.starts_with(day));
-    Ok(if is_weekday && time > *now { time.checked_sub(1.week())? } else { time }.timestamp())
 }
 
 #[cfg(test)]
@@ -214,6 +135,62 @@ mod tests {
         ] {
             assert_eq!(read(zone, text), expected, "{text}");
         }
+    }
+
+    #[test]
+    fn a_calendar_period_means_its_start() {
+        for (text, expected) in [
+            ("this month", "2026-12-01T00:00:00Z"),
+            ("Last Month", "2026-11-01T00:00:00Z"),
+            ("this week", "2026-12-21T00:00:00Z"),
+            ("last week", "2026-12-14T00:00:00Z"),
+            ("this year", "2026-01-01T00:00:00Z"),
+            ("next year", "2027-01-01T00:00:00Z"),
+            ("this hour", "2026-12-25T09:00:00Z"),
+            ("november", "2026-11-01T00:00:00Z"),
+            ("last december", "2025-12-01T00:00:00Z"),
+            ("Sept 2025", "2025-09-01T00:00:00Z"),
+            ("2026-11", "2026-11-01T00:00:00Z"),
+        ] {
+            assert_eq!(read("UTC", text), expected, "{text}");
+        }
+    }
+
+    #[test]
+    fn every_word_of_a_phrase_counts() {
+        for (text, expected) in [
+            ("last 7 days", "2026-12-18T09:30:00Z"),
+            ("last hour", "2026-12-25T08:30:00Z"),
+            ("the past week", "2026-12-18T09:30:00Z"),
+            ("an hour ago", "2026-12-25T08:30:00Z"),
+            ("-2d", "2026-12-23T09:30:00Z"),
+            ("2 days ago 9am", "2026-12-23T09:00:00Z"),
+            ("yesterday 12pm", "2026-12-24T12:00:00Z"),
+            ("yesterday at 12am", "2026-12-24T00:00:00Z"),
+            ("9.30 pm yesterday", "2026-12-24T21:30:00Z"),
+            ("yesterday 18:00:00+02:00", "2026-12-24T16:00:00Z"),
+            ("friday", "2026-12-25T00:00:00Z"),
+            ("friday 6pm", "2026-12-18T18:00:00Z"),
+            ("last friday", "2026-12-18T00:00:00Z"),
+            ("this tues", "2026-12-22T00:00:00Z"),
+            ("July 4th, 2026 6:05pm", "2026-07-04T18:05:00Z"),
+            ("dec 31", "2026-12-31T00:00:00Z"),
+            ("2026-1-5", "2026-01-05T00:00:00Z"),
+            ("tomorrow", "2026-12-26T09:30:00Z"),
+        ] {
+            assert_eq!(read("UTC", text), expected, "{text}");
+        }
+        for text in
+            ["this", "month", "3pm 12", "march 3 madness", "yesterday 25:00", "yesterday 13pm", "last x"]
+        {
+            assert!(read("UTC", text).contains("not a time"), "{text}: {}", read("UTC", text));
+        }
+    }
+
+    #[test]
+    fn a_date_with_no_year_is_not_taken_to_be_far_ahead() {
+        let clock = Clock::new(None, Some("2027-01-15T12:00:00Z")).unwrap();
+        assert_eq!(clock.show(clock.instant("--since", "24 december").unwrap()), "2026-12-24 00:00:00 UTC");
     }
 
     #[test]

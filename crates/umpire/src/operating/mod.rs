@@ -37,13 +37,24 @@ pub(crate) fn run(command: Command, json: bool) -> anyhow::Result<Exit> {
         Command::Serve(arguments) => serve::run(*arguments, json)?,
         Command::Token(arguments) => token::run(arguments, json)?,
         Command::Keys(command) => keys::run(command, json)?,
-        Command::Config { file } if json => terminal::print_json(&settings(file)?)?,
-        Command::Config { file } => terminal::print(terminal::lines(&settings(file)?.to_toml()))?,
+        Command::Config { file } => config(file, json)?,
         Command::Schemas { folder } => schemas::write(&folder)?,
     }
     Ok(Exit::Fine)
 }
 
-fn settings(file: Option<PathBuf>) -> Result<Settings, umpire_service::Error> {
-    file.map_or_else(|| Ok(Settings::default()), |file| Settings::load(&file))
+fn config(file: Option<PathBuf>, json: bool) -> anyhow::Result<()> {
+    let (settings, warnings) = settings(file)?;
+    if json {
+        terminal::print_json(&settings)?;
+    } else {
+        terminal::print(terminal::lines(&settings.to_toml()))?;
+    }
+    warnings.iter().for_each(|warning| terminal::warn(format!("warning: {warning}")));
+    Ok(())
+}
+
+/// The settings, and any warnings about them.
+fn settings(file: Option<PathBuf>) -> Result<(Settings, Vec<String>), umpire_service::Error> {
+    file.map_or_else(|| Ok(Default::default()), |file| Settings::load(&file))
 }

@@ -106,9 +106,13 @@ pub(super) fn run(arguments: Arguments, json: bool) -> anyhow::Result<()> {
         options.listen.set_port(DEFAULT_PORT);
     }
     options.listen = listen.unwrap_or(options.listen);
-    (options.settings, options.sandbox, options.shards, options.keys) =
-        (super::settings(config)?, sandbox, shards, keys);
+    let (settings, warnings) = super::settings(config)?;
+    options.settings = settings;
+    options.sandbox = sandbox;
+    options.shards = shards;
+    options.keys = keys;
     start_logging(log_format.map_or(json, |format| format == LogFormat::Json), log_level);
+    warnings.iter().for_each(|warning| tracing::warn!("{}", terminal::safe(warning)));
 
     embedded::runtime()?.block_on(async {
         let mut stop = std::pin::pin!(stop_signal()?);
@@ -143,7 +147,15 @@ fn start_logging(json: bool, level: LevelFilter) {
 #[cfg(unix)]
 fn stop_signal() -> io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
-    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let mut terminate = signal(SignalKind::terminate())?;
+    // A closed terminal, a log rotation and `kill -HUP` all send this, and none of them means stop.
+    let mut hangup = signal(SignalKind::hangup())?;
+    tokio::spawn(async move {
+        while hangup.recv().await.is_some() {
+            tracing::info!("SIGHUP changes nothing: to read the config again, restart");
+        }
+    });
     Ok(async move {
         tokio::select! {
             _ = interrupt.recv() => {}

@@ -33,21 +33,27 @@ pub(super) fn run(arguments: &Arguments, json: bool) -> anyhow::Result<Exit> {
         fs::write(out, page).with_context(|| format!("can't write {}", out.display()))?;
         terminal::warn(format!("wrote {}", terminal::safe(out.display())));
     }
+    let difference = umpire_verify::trail_difference(&replay)?;
     if json {
-        terminal::print_json(&json!({"steps": steps::of(&replay)?, "verdict": verdict}))?;
+        let steps = steps::of(&replay)?;
+        terminal::print_json(&json!({"steps": steps, "verdict": verdict, "trail_difference": difference}))?;
     } else if arguments.html.is_none() {
-        terminal::print(timeline(&replay, &steps::of(&replay)?, &verdict).join("\n"))?;
+        terminal::print(timeline(&replay, &steps::of(&replay)?, &verdict, difference).join("\n"))?;
     }
     Ok(Exit::Fine)
 }
 
-fn timeline(replay: &Replay, steps: &[Step], verdict: &Verdict) -> Vec<String> {
+fn timeline(
+    replay: &Replay,
+    steps: &[Step],
+    verdict: &Verdict,
+    mut difference: Option<Difference>,
+) -> Vec<String> {
     let mut lines = vec![
         wording::setup(&replay.setup),
         format!("rules {}, seed {}\n", replay.rules, replay.seed),
         "      ms   score".to_owned(),
     ];
-    let mut difference = verdict.mismatch.as_ref().and_then(|mismatch| mismatch.first_difference);
     for step in steps {
         lines.extend(difference.take_if(|difference| difference.claimed.at < step.at).map(parting));
         lines.push(format!("{:>8}  {:>6}  {}", step.at, step.score, step.text));

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use serde::Serialize;
-use umpire_protocol::{Refusal, Status, Verdict};
+use umpire_protocol::{Difference, Refusal, Status, Verdict};
 
 use super::{
     batch,
@@ -20,6 +20,9 @@ pub(crate) struct Arguments {
     /// Replay files (JSON or compact), folders of them, or - for standard input
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
+    /// Also exit with 1 if a trail differs anywhere, even though its final score is right
+    #[arg(long)]
+    strict_trail: bool,
 }
 
 #[derive(Serialize)]
@@ -28,6 +31,8 @@ struct Line<'a> {
     #[serde(flatten)]
     verdict: Option<&'a Verdict>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    trail_difference: Option<Difference>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     error: Option<Problem<'a>>,
 }
 
@@ -35,12 +40,14 @@ struct Line<'a> {
 struct Judged {
     file: String,
     status: Result<Status, Refusal>,
+    trail_differs: bool,
     line: Option<String>,
 }
 
 pub(super) fn run(arguments: &Arguments, json: bool) -> anyhow::Result<Exit> {
     let mut output = Output::new();
     let (mut verified, mut rejected, mut unreadable) = (0_u64, 0_u64, 0_u64);
+    let mut wrong_trails = 0_u64;
     let mut empty_folders = Vec::new();
     let sources = arguments.paths.iter().flat_map(|path| {
         let mut sources = files::under(path).peekable();
@@ -53,7 +60,8 @@ pub(super) fn run(arguments: &Arguments, json: bool) -> anyhow::Result<Exit> {
         sources,
         |source| judge(&source, json),
         |judged| {
-            let Judged { file, status, line } = judged?;
+            let Judged { file, status, trail_differs, line } = judged?;
+            wrong_trails += u64::from(trail_differs);
             line.map_or(Ok(()), |line| output.line(&line))?;
             match status {
                 Ok(Status::Verified) => verified += 1,
@@ -71,12 +79,17 @@ pub(super) fn run(arguments: &Arguments, json: bool) -> anyhow::Result<Exit> {
             .complain(&folder.to_string_lossy(), &Refusal::not_found("this folder holds no replay files"))?;
     }
     if !json && verified + rejected + unreadable > 1 {
-        output.line(&format!("\n{verified} verified, {rejected} rejected, {unreadable} unreadable"))?;
+        let trails = match wrong_trails {
+            0 => String::new(),
+            some => format!("; {some} with a trail that differs"),
+        };
+        output
+            .line(&format!("\n{verified} verified, {rejected} rejected, {unreadable} unreadable{trails}"))?;
     }
     output.flush()?;
     Ok(if unreadable > 0 || !empty_folders.is_empty() {
         Exit::Unreadable
-    } else if rejected > 0 {
+    } else if rejected > 0 || arguments.strict_trail && wrong_trails > 0 {
         Exit::Failed
     } else {
         Exit::Fine
@@ -85,13 +98,24 @@ pub(super) fn run(arguments: &Arguments, json: bool) -> anyhow::Result<Exit> {
 
 fn judge(source: &Source, json: bool) -> anyhow::Result<Judged> {
     let file = source.name();
-    let verdict = source.replay().and_then(|replay| umpire_verify::verify(&replay));
+    let judged = source
+        .replay()
+        .and_then(|replay| Ok((umpire_verify::verify(&replay)?, umpire_verify::trail_difference(&replay)?)));
+    let verdict = judged.as_ref().ok().map(|(verdict, _)| verdict);
+    let trail_difference = judged.as_ref().ok().and_then(|&(_, difference)| difference);
     let line = if json {
-        let (verdict, error) = (verdict.as_ref().ok(), verdict.as_ref().err().map(Problem::from));
-        Some(terminal::json_line(&Line { file: &file, verdict, error })?)
+        let error = judged.as_ref().err().map(Problem::from);
+        Some(terminal::json_line(&Line { file: &file, verdict, trail_difference, error })?)
     } else {
-        let words = verdict.as_ref().ok().map(|verdict| wording::verdict(verdict).join("\n    "));
-        words.map(|words| format!("{}: {words}", terminal::safe(&file)))
+        verdict.map(|verdict| {
+            let mut lines = wording::verdict(verdict);
+            // The detail of a wrong score already names it.
+            lines.extend(
+                trail_difference.filter(|_| verdict.mismatch.is_none()).map(|point| point.to_string()),
+            );
+            format!("{}: {}", terminal::safe(&file), lines.join("\n    "))
+        })
     };
-    Ok(Judged { file, status: verdict.map(|verdict| verdict.status), line })
+    let status = judged.map(|(verdict, _)| verdict.status);
+    Ok(Judged { file, status, trail_differs: trail_difference.is_some(), line })
 }

@@ -6,7 +6,7 @@ mod wind;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use umpire_games::{AnyGame, Outcome};
-use umpire_protocol::{Replay, Verdict};
+use umpire_protocol::{Difference, Replay, Verdict};
 
 use crate::{replays::steps, terminal::safe, wording};
 
@@ -18,6 +18,8 @@ pub(crate) fn page(
     facts: &[(String, String)],
 ) -> anyhow::Result<String> {
     let steps = steps::of(replay)?;
+    // The detail of a wrong score already names it.
+    let difference = umpire_verify::trail_difference(replay)?.filter(|_| verdict.mismatch.is_none());
     let simulation = umpire_verify::simulate(replay)?;
     let play = match (&simulation.game, &simulation.outcome) {
         (AnyGame::Rhythm(game), _) => rhythm::draw(game, &steps),
@@ -40,7 +42,7 @@ pub(crate) fn page(
                     h1 { (safe(title)) }
                     p.quiet { (wording::setup(&replay.setup)) }
                 }
-                (judgement(replay, verdict))
+                (judgement(replay, verdict, difference))
                 (signals(verdict))
                 @if !facts.is_empty() {
                     section {
@@ -67,7 +69,7 @@ pub(crate) fn page(
     Ok(page.into_string())
 }
 
-fn judgement(replay: &Replay, verdict: &Verdict) -> Markup {
+fn judgement(replay: &Replay, verdict: &Verdict, difference: Option<Difference>) -> Markup {
     let mut figures = vec![("Simulated score", verdict.outcome.score().to_string())];
     figures.extend(replay.claim.as_ref().map(|claim| ("Claimed score", claim.score.to_string())));
     match &verdict.outcome {
@@ -89,6 +91,7 @@ fn judgement(replay: &Replay, verdict: &Verdict) -> Markup {
         section.verdict.(verdict.status) {
             h2 { span.status { (verdict.status) } @if let Some(reason) = verdict.reason { " " code { (reason) } } }
             @if let Some(detail) = &verdict.detail { p { (safe(detail)) } }
+            @if let Some(difference) = difference { p { "But " (difference) "." } }
             dl.figures { @for (name, value) in figures { div { dt { (name) } dd { (value) } } } }
         }
     }

@@ -1,13 +1,12 @@
 //! The OpenAPI document, made from the list of routes and the types that they name.
 
+mod portable;
+
 use std::collections::BTreeMap;
 
 use schemars::{SchemaGenerator, generate::SchemaSettings};
 use serde_json::{Map, Value, json};
-use umpire_protocol::{
-    COMPACT_MEDIA_TYPE, Code, LAST_INSTANT, PlayerId, SessionId,
-    api::{Problem, Queued},
-};
+use umpire_protocol::{COMPACT_MEDIA_TYPE, Code, LAST_INSTANT, PlayerId, SessionId, api::Problem};
 
 use super::{
     reply::{JSON, PROBLEM_JSON, status_of},
@@ -33,7 +32,7 @@ pub fn openapi() -> Value {
             (format!("Refused{status}"), json!({"description": codes.join(", "), "content": problem}))
         })
         .collect();
-    json!({
+    let mut document = json!({
         "openapi": "3.1.0",
         "info": {
             "title": "Umpire",
@@ -47,7 +46,9 @@ pub fn openapi() -> Value {
             "responses": responses,
             "securitySchemes": {"token": {"type": "http", "scheme": "bearer", "bearerFormat": "JWT"}},
         },
-    })
+    });
+    portable::rewrite(&mut document);
+    document
 }
 
 /// The codes that each status can carry.
@@ -62,7 +63,8 @@ fn refusals() -> BTreeMap<u16, Vec<&'static str>> {
 fn operation(route: &Route, generator: &mut SchemaGenerator) -> Value {
     let content = match route.gives {
         Gives::Json(describe) => json!({JSON: {"schema": describe(generator)}}),
-        Gives::Other(media_type) => json!({media_type: {}}),
+        Gives::Bytes => json!({COMPACT_MEDIA_TYPE: {"schema": {"type": "string", "format": "binary"}}}),
+        Gives::Text(media_type) => json!({media_type: {"schema": {"type": "string"}}}),
     };
     let mut operation = json!({
         "operationId": route.name,
@@ -86,9 +88,19 @@ fn operation(route: &Route, generator: &mut SchemaGenerator) -> Value {
     if route.path == routes::REPLAYS {
         operation["requestBody"]["content"][COMPACT_MEDIA_TYPE] =
             json!({"schema": {"type": "string", "format": "binary"}});
-        let queued = json!({JSON: {"schema": generator.subschema_for::<Queued>()}});
-        operation["responses"]["202"] =
-            json!({"description": "Safely queued, and not yet settled", "content": queued});
+        // Generated clients read every success as one type, so the two share a schema.
+        operation["responses"]["200"]["description"] = "The receipt".into();
+        operation["responses"]["202"] = json!({
+            "description": "Safely queued, and not yet settled. Only `session` and `status` are given",
+            "content": content,
+        });
+    }
+    if matches!(route.name, "grant" | "spend") {
+        let flag = |description| json!({"description": description, "schema": {"type": "boolean"}});
+        operation["responses"]["200"]["headers"] = json!({
+            "Umpire-Repeat": flag("True if this request_id was carried out before. Otherwise absent."),
+            "Umpire-Reversed": flag("True if it has been reversed since. Otherwise absent."),
+        });
     }
     operation
 }
@@ -112,17 +124,19 @@ fn parameters(route: &Route, generator: &mut SchemaGenerator) -> Vec<Value> {
         "name": "Umpire-Now",
         "in": "header",
         "description": "In a sandbox only: the time of this request.",
-        "schema": {"type": "integer", "minimum": 0, "maximum": LAST_INSTANT},
+        "schema": {"type": "integer", "format": "int64", "minimum": 0, "maximum": LAST_INSTANT},
     }));
     parameters
 }
 
 /// A query says "none" by leaving the parameter out.
 fn never_null(mut schema: Value) -> Value {
-    for key in ["type", "anyOf"] {
-        if let Some(Value::Array(choices)) = schema.get_mut(key) {
-            choices.retain(|choice| choice != "null" && choice["type"] != "null");
-        }
+    if let Some(value) = schema.get("anyOf").map(|choices| choices[0]["$ref"].clone()) {
+        schema["$ref"] = value;
+        schema.as_object_mut().map(|fields| fields.shift_remove("anyOf"));
+    }
+    if let Some(Value::Array(types)) = schema.get("type") {
+        schema["type"] = types[0].clone();
     }
     schema
 }

@@ -1,0 +1,237 @@
+//! Reads a list of session ids: typed, printed by our own commands, or saved by a spreadsheet or PowerShell.
+//!
+//! Corrections move money, so an id must never be dropped or picked up by accident. Whatever isn't understood fails
+//! the whole list.
+
+use serde_json::Value;
+use umpire_games::macro_support::{folded, same_name};
+use umpire_protocol::SessionId;
+
+/// The first word of the heading of a list of sessions.
+pub(super) const HEADING: &str = "SESSION";
+/// What a column or a JSON field of ids may be called, the likeliest first.
+const ID_NAMES: [&str; 8] =
+    ["session", "session_id", "sessions", "session_ids", "grant", "spend", "id", "ids"];
+const DELIMITERS: [u8; 3] = [b',', b';', b'\t'];
+
+/// What wasn't understood, and where it is in the text.
+#[derive(Debug)]
+pub(super) struct Misread {
+    pub(super) offset: usize,
+    /// The rest of a sentence about the line.
+    pub(super) problem: &'static str,
+}
+
+/// The ids in `text`, in order.
+pub(super) fn read(text: &str) -> Result<Vec<SessionId>, Misread> {
+    let mut ids = Vec::new();
+    let mut rest = text;
+    let mut may_be_heading = true;
+    loop {
+        rest = rest.trim_start_matches(['\n', ' ', '\u{feff}']);
+        let offset = text.len() - rest.len();
+        let Some(line) = rest.lines().next() else { return Ok(ids) };
+        let mut length = line.len();
+        if line.starts_with(['{', '[']) {
+            let problem = "is not JSON that names sessions";
+            length = read_json(rest, &mut ids).ok_or(Misread { offset, problem })?;
+        } else if let Some(found) = in_line(line) {
+            ids.extend(found);
+        } else if let Some(table) = Table::headed_by(line).filter(|_| may_be_heading) {
+            return table
+                .read(rest)
+                .map_err(|misread| Misread { offset: offset + misread.offset, ..misread });
+        } else if !(is_decoration(line) || may_be_heading && names_ids(line)) {
+            let problem = "is not a list of session ids, a line of `ledger sessions`, or a first line that heads a \
+                column `session`";
+            return Err(Misread { offset, problem });
+        }
+        may_be_heading = ids.is_empty();
+        rest = &rest[length..];
+    }
+}
+
+/// The ids in text that holds nothing else but separators and quotes.
+fn bare_ids(text: &str) -> Option<Vec<SessionId>> {
+    let words = text.split(|letter: char| letter.is_whitespace() || ",;\"'“”‘’".contains(letter));
+    words.filter(|word| !word.is_empty()).map(|word| word.parse().ok()).collect()
+}
+
+/// Whether text has an id in it, even a damaged one.
+fn may_hold_id(text: &str) -> bool {
+    text.split(|letter: char| !letter.is_alphanumeric()).any(|word| {
+        let hex_digits = word.bytes().filter(u8::is_ascii_hexdigit).count();
+        hex_digits == 20 || word.starts_with(['s', 'S']) && hex_digits >= 8
+    })
+}
+
+fn in_line(line: &str) -> Option<Vec<SessionId>> {
+    if let Some(ids) = bare_ids(line) {
+        return Some(ids);
+    }
+    // Our own commands print an id, two spaces, and then what they have to say of it. Spreadsheets copy with tabs.
+    let (id, rest) = line.split_once("  ").or_else(|| line.split_once('\t'))?;
+    // Only in a row of `sessions` is a date next, and there a player whose name looks like an id is no id.
+    let is_session_row = rest.get(..10).is_some_and(|start| start.parse::<jiff::civil::Date>().is_ok());
+    bare_ids(id).filter(|ids| ids.len() == 1 && (is_session_row || !may_hold_id(rest)))
+}
+
+/// What `sessions`, Excel and PowerShell put around a list.
+fn is_decoration(line: &str) -> bool {
+    let is_rule = line.trim().bytes().all(|byte| matches!(byte, b'-' | b' '));
+    let is_heading = line.split_whitespace().next() == Some(HEADING);
+    (is_rule || is_heading || line.starts_with("#TYPE ") || line.starts_with("sep=")) && !may_hold_id(line)
+}
+
+/// Whether a heading, such as `Session ID` or `ids to refund`, says that its column holds ids.
+fn names_ids(heading: &str) -> bool {
+    let mut words = heading.split(|letter: char| !letter.is_alphanumeric());
+    words.any(|word| ID_NAMES.iter().any(|name| same_name(word, name))) && !may_hold_id(heading)
+}
+
+/// Adds the ids in the JSON value that `text` starts with, and returns its length.
+fn read_json(text: &str, ids: &mut Vec<SessionId>) -> Option<usize> {
+    let mut values = serde_json::Deserializer::from_str(text).into_iter();
+    add_json(&values.next()?.ok()?, ids)?;
+    Some(values.byte_offset())
+}
+
+fn add_json(value: &Value, ids: &mut Vec<SessionId>) -> Option<()> {
+    match value {
+        Value::String(id) => ids.push(id.parse().ok()?),
+        Value::Array(items) => items.iter().try_for_each(|item| add_json(item, ids))?,
+        Value::Object(fields) => {
+            let named = |name| fields.iter().find(|(key, _)| same_name(key, name));
+            // `export` prints some events that are of no session, and `reverify` ends with its totals.
+            let is_ours = fields.contains_key("seq") || fields.contains_key("checked");
+            match ID_NAMES.into_iter().find_map(named) {
+                Some((key, _)) if is_ours && key != "session" => {}
+                Some((_, value)) => add_json(value, ids)?,
+                None => is_ours.then_some(())?,
+            }
+        }
+        _ => return None,
+    }
+    Some(())
+}
+
+/// CSV with several columns, of which one holds the ids.
+struct Table {
+    delimiter: u8,
+    columns: usize,
+    id_column: usize,
+    /// In `export`'s CSV, the events that are of no session have no id.
+    is_export: bool,
+}
+
+impl Table {
+    fn rows(text: &str, delimiter: u8) -> csv::StringRecordsIntoIter<&[u8]> {
+        let mut builder = csv::ReaderBuilder::new();
+        builder
+            .delimiter(delimiter)
+            .has_headers(false)
+            .flexible(true)
+            .from_reader(text.as_bytes())
+            .into_records()
+    }
+
+    fn headed_by(line: &str) -> Option<Self> {
+        let split = |delimiter| Some((delimiter, Self::rows(line, delimiter).next()?.ok()?));
+        let (delimiter, names) =
+            DELIMITERS.into_iter().filter_map(split).max_by_key(|(_, names)| names.len())?;
+        let column = |wanted| names.iter().position(|name| same_name(name, wanted));
+        let mentions_session = |name| String::from_iter(folded(name).map(char::from)).contains("session");
+        let id_column = column("session")
+            .or_else(|| column("session_id"))
+            .or_else(|| names.iter().position(mentions_session))
+            .or_else(|| ID_NAMES.into_iter().find_map(column))?;
+        let is_export = column("seq").is_some() && column("kind").is_some();
+        (names.len() > 1 && !may_hold_id(line)).then_some(Self {
+            delimiter,
+            columns: names.len(),
+            id_column,
+            is_export,
+        })
+    }
+
+    /// `text` starts with the heading.
+    fn read(&self, text: &str) -> Result<Vec<SessionId>, Misread> {
+        let mut ids = Vec::new();
+        for row in Self::rows(text, self.delimiter).skip(1) {
+            let row = row.map_err(|_| Misread { offset: 0, problem: "heads a table that can't be read" })?;
+            let start = row.position().map_or(0, |position| position.byte() as usize);
+            let offset = text.len() - text[start..].trim_start_matches('\n').len();
+            let misread = |problem| Err(Misread { offset, problem });
+            let is_blank = |cell: &str| cell.trim().is_empty();
+            if !row.iter().skip(self.columns).all(is_blank) {
+                return misread("has more cells than the heading");
+            }
+            let swallows_rows = |cell: &str| cell.split_once('\n').is_some_and(|(_, rest)| may_hold_id(rest));
+            if row.iter().enumerate().any(|(index, cell)| index != self.id_column && swallows_rows(cell)) {
+                return misread("has a quote that runs on over other ids");
+            }
+            match bare_ids(row.get(self.id_column).unwrap_or_default()) {
+                Some(found) if !found.is_empty() || self.is_export || row.iter().all(is_blank) => {
+                    ids.extend(found)
+                }
+                _ => return misread("has no session id in the column of ids"),
+            }
+        }
+        Ok(ids)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    const A: &str = "s0a0000000001c0ffee01";
+    const B: &str = "s0b0000000002c0ffee02";
+
+    fn read(text: &str) -> Result<Vec<String>, &'static str> {
+        let ids = super::read(&text.replace("$A", A).replace("$B", B)).map_err(|misread| misread.problem)?;
+        Ok(ids.iter().map(ToString::to_string).collect())
+    }
+
+    #[test]
+    fn every_form_of_a_list_gives_all_its_ids_and_no_others() {
+        for text in [
+            "$A $B",
+            "$A,$B;",
+            "'$A', “$B”",
+            "Session ID\n$A\n\n$B\n",
+            "ids to refund\n$A, $B",
+            "session\n-------\n$A\n$B",
+            "$A\tAna\n$B\t76561198000000001",
+            "$A  accepted by its true outcome; paid 3 coins; for ana\n$B  2027-01-14 18:00:00 UTC  wind  $A",
+            "sep=;\nplayer;sessionId;note\n$B;$A;\"a; b\nc\"\n;;\nben;$B",
+            "#TYPE Selected.Object\n\"Session\",\"Player\"\n\"$A\",\"ana\"\n\"$B\",\"ben\"",
+            "\tid\tsession\n0\t7\t$A\n1\t8\t$B",
+            "seq,kind,session\n1,configured,\n2,started,$A\n3,granted,$B",
+            "[\n  {\"Session\": \"$A\"},\n  \"$B\"\n]",
+            "{\"seq\": 1, \"id\": \"0123\"}\n{\"player\": \"$B\", \"sessions\": [\"$A\"]}\n$B",
+        ] {
+            assert_eq!(read(text), Ok(vec![A.to_owned(), B.to_owned()]), "{text}");
+        }
+    }
+
+    #[test]
+    fn whatever_could_hide_an_id_fails_the_list() {
+        for text in [
+            "$A and $B",
+            "$A  and $B",
+            "$A  s0b0000000002c0ffee",
+            "$A not this one",
+            "s0a0000000001c0ffee0\n$B",
+            "SESSION $A",
+            "error: can't reach the service\n$A",
+            "$A\nsession\n$B",
+            "session,note\n$A,\"open\n$B,fine",
+            "session,note\n$A,x,$B",
+            "session,note\n,$A",
+            "session,note\n$A,x\nTotal,1",
+            "{\"player\": \"ana\"}",
+            "[\"$A\", \"$B\"",
+        ] {
+            assert!(read(text).is_err(), "{text}");
+        }
+    }
+}
