@@ -6,10 +6,14 @@ use std::fs::File;
 
 use serde_json::json;
 
-use crate::harness::cli::{Folder, Run, SEED, UMPIRE};
+use crate::harness::{
+    MEMORY_CAP,
+    cli::{Folder, Run, SEED, UMPIRE},
+};
 
 fn capped(folder: &Folder, arguments: &[&str]) -> Run {
-    let shell = [&["-c", r#"ulimit -v 262144 && exec "$0" "$@""#, UMPIRE], arguments].concat();
+    let script = format!(r#"{MEMORY_CAP} && exec "$0" "$@""#);
+    let shell = [&["-c", &script, UMPIRE], arguments].concat();
     folder.command("sh", &shell).output().unwrap().into()
 }
 
@@ -44,7 +48,7 @@ fn past_a_limit_each_file_is_refused_by_name() {
 #[test]
 fn endless_standard_input_is_refused() {
     let folder = Folder::new();
-    let shell = ["-c", r#"ulimit -v 262144 && yes | "$0" verify -"#, UMPIRE];
+    let shell = ["-c", &format!(r#"{MEMORY_CAP} && yes | "$0" verify -"#), UMPIRE];
     Run::from(folder.command("sh", &shell).output().unwrap()).exits(2).complains("at most 1 MiB");
 }
 

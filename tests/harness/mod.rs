@@ -25,6 +25,10 @@ pub(crate) use server::Server;
 pub(crate) use site::{Mode, Site};
 pub(crate) use streams::Streams;
 
+/// Shell that caps the address space at 256 MiB, with the two variables that docs/operations.md asks for.
+pub(crate) const MEMORY_CAP: &str =
+    "ulimit -v 262144 && export MALLOC_ARENA_MAX=1 MIMALLOC_ARENA_RESERVE=32M";
+
 pub(crate) const PATIENCE: Duration = Duration::from_secs(120);
 
 /// Tries until there is a result. A failure shows the last reason why there was none.

@@ -1,5 +1,6 @@
 //! What earlier releases stored and answered still works. README.md says what is kept.
 
+mod cluster;
 mod exchanges;
 mod newer;
 mod stored;

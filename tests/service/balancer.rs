@@ -52,6 +52,7 @@ fn liveness_holds_at_the_limit_of_connections() {
     let client = site.servers[0].client();
     eventually(|| client.once("GET", "/readyz", &[])).unavailable();
     assert_eq!(client.once("GET", "/healthz", &[]).unwrap().ok()["status"], "ok");
+    assert_eq!(client.once("HEAD", "/healthz", &[]).unwrap().status, 200);
 }
 
 #[test]

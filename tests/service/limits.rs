@@ -4,13 +4,13 @@ use serde_json::json;
 use umpire_protocol::{MAX_INPUTS, MAX_REPLAY_BYTES};
 use umpire_service::Role;
 
-use crate::harness::{Mode, Site, assert_has, at_once};
+use crate::harness::{MEMORY_CAP, Mode, Site, assert_has, at_once};
 
 fn capped(mode: Mode, config: &str) -> Site {
     let mut site = Site::new(mode).config(config);
     let mut server = site.server("data");
     // Each thread's stack counts, and by default there is one for each of this machine's cores.
-    server.run_under(&["sh", "-c", r#"ulimit -v 262144 && TOKIO_WORKER_THREADS=4 exec "$0" "$@""#]);
+    server.run_under(&["sh", "-c", &format!(r#"{MEMORY_CAP} && TOKIO_WORKER_THREADS=4 exec "$0" "$@""#)]);
     site.servers.push(server.start());
     site
 }

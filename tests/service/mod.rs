@@ -12,9 +12,11 @@ mod demo;
 mod disk;
 mod durability;
 mod field_cases;
+mod fourth_game;
 mod idempotency;
 mod keys;
 #[cfg(target_os = "linux")]
+mod later_release;
 mod limits;
 mod monitoring;
 mod nats_security;

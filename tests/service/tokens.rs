@@ -109,8 +109,10 @@ fn a_time_in_milliseconds_or_as_text_is_refused_by_cause() {
         assert_has(&refused(json!(1_000 * seconds_now() + 60_000)), "milliseconds");
         assert_has(&refused(json!((seconds_now() + 9_000).to_string())), &format!("`{name}`"));
     }
-    // The last second of 9999, which logins use to mean "never".
-    me_with(&site, "exp", json!(253_402_300_799_i64)).ok();
+    // Logins use the last second of 9999 and the largest integers to mean "never".
+    for never in [253_402_300_799, (1 << 53) - 1, i64::MAX] {
+        me_with(&site, "exp", json!(never)).ok();
+    }
     let lasting = site.run(&["token", "--data", "data", "--player", "ada", "--hours", "4294967295"]).exits(0);
     site.servers[0].client().bearing(lasting.out.trim()).get("/v1/me").ok();
 }

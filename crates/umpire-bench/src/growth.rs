@@ -3,9 +3,10 @@
 use std::{os::unix::fs::MetadataExt, path::Path, thread, time::Instant};
 
 use anyhow::Context;
-use umpire_economy::{Command, Fate};
+use umpire_economy::{Command, EntryState};
+use umpire_games::catalogue::Catalogue;
 use umpire_protocol::api::PlayerAnswer;
-use umpire_service::parts::{Judged, judge};
+use umpire_service::parts::{Inputs, Judged, judge};
 
 use crate::{
     figures::Figures,
@@ -49,8 +50,10 @@ pub(crate) fn settle(workload: &Workload, shards: &mut [Open], plays: &[Play]) -
     let mut queues = vec![Vec::new(); shards.len()];
     for play in plays {
         let (ticket, key) = workload.keys.open(&play.ticket)?;
-        let (inputs, claim) = (play.replay.inputs.clone(), play.replay.claim.clone());
-        let judged = judge(ticket, key.hidden_seed(&play.ticket), inputs, claim, play.arrived_at)?;
+        let hidden_seed = key.hidden_seed(&play.ticket);
+        let inputs = Inputs::BuiltIn(play.replay.inputs.clone());
+        let claim = play.replay.claim.clone();
+        let judged = judge(Catalogue::built_in(), ticket, hidden_seed, inputs, claim, play.arrived_at)?;
         queues[workload.shard_of(&judged.player)].push((judged, play));
     }
     let began = Instant::now();
@@ -64,13 +67,13 @@ pub(crate) fn settle(workload: &Workload, shards: &mut [Open], plays: &[Play]) -
 
 fn write(shard: &mut Open, queue: Vec<(Judged, &Play)>) -> anyhow::Result<()> {
     for (judged, play) in queue {
-        let (game, mut fate) = (judged.settle.setup.game(), Fate::default());
+        let (game, mut state) = (judged.settle.setup.game_id(), EntryState::default());
         for record in
             shard.execute(&judged.player, judged.arrived_at, Command::Settle(judged.settle))?.records
         {
-            fate.evolve(record.at, record.event);
+            state.evolve(record.at, record.event);
         }
-        play.check(&fate.receipt(game, true).context("the session was not settled")?)?;
+        play.check(&state.receipt(game, true).context("the session was not settled")?)?;
     }
     shard.finish()
 }

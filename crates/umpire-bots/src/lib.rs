@@ -35,11 +35,32 @@ umpire_games::named_enum!(
 /// Each `variation` is another performance by the same player.
 pub fn play(seed: &Seed, setup: &Setup, skill: Skill, variation: u64) -> Result<Replay, SetupError> {
     setup.check()?;
+    let game = setup.game_id();
     let hand = |part: &str| hand::Hand::new(seed, &format!("bot/{part}/{skill}/{variation}"));
-    Ok(match setup {
-        Setup::Rhythm(setup) => rhythm::play(seed, *setup, skill, hand(setup.song.name())),
-        Setup::Bubble(setup) => bubble::play(seed, *setup, skill, hand("bubble"))?,
-        Setup::Wind(setup) => wind::play(seed, setup, skill, hand("wind")),
-        other => unreachable!("no bot plays {}", other.game()),
-    })
+    match setup {
+        Setup::Rhythm(setup) => Ok(rhythm::play(seed, *setup, skill, hand(setup.song.name()))),
+        Setup::Bubble(setup) => bubble::play(seed, *setup, skill, hand("bubble")),
+        Setup::Wind(setup) => Ok(wind::play(seed, setup, skill, hand("wind"))),
+        // A game with no types of its own gets an arm here by its name.
+        _ => Err(SetupError::Refused(format!("no bot plays {game}: add one in {}", file!()))),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use umpire_games::{Seed, Setup, SetupFields, catalogue::Catalogue, custom::CustomSetup};
+
+    #[test]
+    fn a_bot_plays_every_built_in_game() {
+        let fields = br#"{"song": "snack-time", "pet": "grib", "watch": "starter"}"#;
+        let fields: SetupFields = umpire_protocol::json::read(fields).unwrap();
+        for game in Catalogue::built_in().manifests().map(|manifest| &manifest.game) {
+            let setup = match game.kind() {
+                Some(kind) => fields.for_start(kind),
+                None => CustomSetup::new(game.clone(), Default::default()).map(Setup::Custom),
+            };
+            let replay = super::play(&Seed::from_number(1), &setup.unwrap(), super::Skill::Good, 0).unwrap();
+            assert!(!replay.log().is_empty(), "{game}");
+        }
+    }
 }

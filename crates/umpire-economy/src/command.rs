@@ -11,11 +11,10 @@ use umpire_protocol::{
 use crate::{configs::short_hash, event::Note};
 
 /// A request to change one player's state.
-#[derive(Debug, Clone, Encode, Decode)]
-#[non_exhaustive]
+#[derive(Debug, Clone)]
 pub enum Command {
     Start(StartCommand),
-    /// Commit Wind choices. `played` is how many of them can be made, up to and with a slip.
+    /// Commit choices. `played` is how many of them can be made, up to and with a slip.
     Move {
         session: SessionId,
         choices: Vec<Choice>,
@@ -44,7 +43,7 @@ pub enum Command {
 }
 
 /// A request to start, with the chance that the gateway drew for it.
-#[derive(Debug, Clone, Encode, Decode)]
+#[derive(Debug, Clone)]
 pub struct StartCommand {
     pub request: RequestKey,
     pub rules: u32,
@@ -55,7 +54,7 @@ pub struct StartCommand {
 }
 
 /// A judged replay, with what its ticket says.
-#[derive(Debug, Clone, Encode, Decode)]
+#[derive(Debug, Clone)]
 pub struct Settle {
     pub session: SessionId,
     pub setup: Setup,
@@ -76,7 +75,6 @@ named_enum!(
 
 named_enum!(
     /// What staff can do to a session, and for the first two, to a grant or a spend.
-    #[non_exhaustive]
     Correction as "correction" {
         Reverse = "reverse",
         Reinstate = "reinstate",
@@ -90,8 +88,8 @@ named_enum!(
 /// Hashes of a `request_id` and of what it asked for, which tell a retry from a reused id.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Encode, Decode)]
 pub struct RequestKey {
-    pub(crate) id: [u8; 8],
-    content: [u8; 8],
+    pub id: [u8; 8],
+    pub content: [u8; 8],
 }
 
 impl RequestKey {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use umpire_games::{
-    named_enum,
+    GameId, named_enum,
     rhythm::{Pet, Song, Tier},
 };
 use umpire_protocol::SignalName;
@@ -53,6 +53,8 @@ section!(
         bubble: BubbleRewards = BubbleRewards::default(),
         wind: WindRewards = WindRewards::default(),
         review: ReviewRules = ReviewRules::default(),
+        /// For the games that have no section of their own above.
+        games: BTreeMap<GameId, GameRules> = BTreeMap::new(),
     }
 );
 
@@ -175,6 +177,32 @@ section!(
     }
 );
 
+section!(
+    /// What a game pays.
+    GameRules {
+        /// Every rule that is met pays.
+        rewards: Vec<RewardRule> = Vec::new(),
+    }
+);
+
+section!(
+    /// Pays for an outcome.
+    RewardRule {
+        /// The least that each of these facts must be. True counts as 1.
+        when: BTreeMap<String, i64> = BTreeMap::new(),
+        pay: Pay = Pay::default(),
+    }
+);
+
+section!(
+    /// What a reward rule pays.
+    Pay {
+        coins: u32 = 0,
+        xp: u32 = 0,
+        cash_cents: u32 = 0,
+    }
+);
+
 fn names(names: &[&str]) -> Vec<String> {
     names.iter().map(|&name| name.to_owned()).collect()
 }
@@ -208,13 +236,15 @@ impl Config {
         self.wind.watches =
             self.wind.watches.into_iter().map(|(name, rate)| (name.trim().to_lowercase(), rate)).collect();
         let lists = self.food.iter().map(|(rarity, list)| (format!("food.{rarity}"), list.len()));
-        let mut lists = lists.chain([
+        let lists = lists.chain([
             ("wind.watches".to_owned(), self.wind.watches.len()),
             ("unlocks.watches".to_owned(), self.unlocks.watches.len()),
             ("review.hold".to_owned(), self.review.hold.len()),
         ]);
-        if let Some((key, length)) = lists.find(|&(_, length)| length > MOST_IN_LIST) {
-            return Err((key, format!("it has {length} names, and {MOST_IN_LIST} is the most")));
+        let rules =
+            self.games.iter().map(|(game, rules)| (format!("games.{game}.rewards"), rules.rewards.len()));
+        if let Some((key, length)) = lists.chain(rules).find(|&(_, length)| length > MOST_IN_LIST) {
+            return Err((key, format!("it has {length} entries, and {MOST_IN_LIST} is the most")));
         }
         let within = |key: &str, value: i64, low: i64, high: i64| match (low..=high).contains(&value) {
             true => Ok(()),
@@ -256,10 +286,5 @@ impl Config {
             Some(watch) => Err(("unlocks.watches".to_owned(), format!("{watch:?} is not in wind.watches"))),
             None => Ok(self),
         }
-    }
-
-    /// The form that the ledger keeps: JSON with every key.
-    pub fn to_text(&self) -> String {
-        serde_json::to_string(self).expect("every map in the config has text keys")
     }
 }

@@ -61,6 +61,12 @@ impl Config {
                 format!("only `ledger scan` raises {signal}, after payment, so it holds nothing"),
             );
         }
+        for game in self.games.keys().filter(|game| crate::games::has_own_economy(game)) {
+            warn(
+                &format!("games.{game}"),
+                format!("{game} pays by its own section, so these rules are not used"),
+            );
+        }
         warnings
     }
 }

@@ -10,12 +10,14 @@ use crate::Config;
 
 /// Names a config: the start of the BLAKE3 hash of its text.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Encode, Decode)]
-pub struct ConfigId([u8; 8]);
+pub struct ConfigId {
+    pub hash: [u8; 8],
+}
 
 impl ConfigId {
     /// The id of a config's text.
     pub fn of(text: &str) -> Self {
-        Self(short_hash(text.as_bytes()))
+        Self { hash: short_hash(text.as_bytes()) }
     }
 }
 
@@ -26,7 +28,7 @@ pub(crate) fn short_hash(bytes: &[u8]) -> [u8; 8] {
 
 impl fmt::Display for ConfigId {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{:016x}", u64::from_be_bytes(self.0))
+        write!(formatter, "{:016x}", u64::from_be_bytes(self.hash))
     }
 }
 
@@ -34,7 +36,7 @@ impl FromStr for ConfigId {
     type Err = std::num::ParseIntError;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        u64::from_str_radix(text, 16).map(|number| Self(number.to_be_bytes()))
+        u64::from_str_radix(text, 16).map(|number| Self { hash: number.to_be_bytes() })
     }
 }
 
@@ -59,7 +61,9 @@ impl Configs {
     /// Puts a config in force.
     pub fn adopt(&mut self, text: &str) -> Result<(), Refusal> {
         let config = serde_json::from_str(text).map_err(|error| {
-            Refusal::malformed(format!("the ledger holds a config that this build can't read: {error}"))
+            Refusal::malformed(format!(
+                "the ledger holds a config that only a newer Umpire can read ({error}): upgrade Umpire"
+            ))
         })?;
         self.current = (ConfigId::of(text), Arc::new(config));
         self.known.insert(self.current.0, self.current.1.clone());

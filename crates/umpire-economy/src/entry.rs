@@ -1,6 +1,6 @@
 //! What the events of one session, grant or spend add up to.
 
-use umpire_games::{GameKind, Outcome, wind::Choice};
+use umpire_games::{GameId, Outcome, catalogue::Catalogue, wind::Choice};
 use umpire_protocol::{
     Context, Instant, PlayerId, Refusal, Replay, Signal, Status,
     api::{Payment, Receipt, Reward},
@@ -20,7 +20,7 @@ pub struct Entry {
     pub at: Instant,
     pub session: Option<Session>,
     pub transfer: Option<(TransferKind, Transferred)>,
-    pub fate: Fate,
+    pub state: EntryState,
 }
 
 /// A session's start and moves.
@@ -58,7 +58,7 @@ umpire_games::named_enum!(
 /// All that has happened to an entry since its start.
 #[derive(Debug, Clone, Default)]
 #[non_exhaustive]
-pub struct Fate {
+pub struct EntryState {
     /// The replay's arrival, and the settlement.
     pub settled: Option<(Instant, Settlement)>,
     pub accepted: bool,
@@ -77,9 +77,9 @@ pub struct Fate {
 impl Entry {
     /// The entry that `event` opens, if it opens one.
     pub fn open(player: PlayerId, at: Instant, event: Event) -> Option<Self> {
-        let mut entry = Self { player, at, session: None, transfer: None, fate: Fate::default() };
+        let mut entry = Self { player, at, session: None, transfer: None, state: EntryState::default() };
         if let Some(change) = event.change() {
-            (entry.fate.money, entry.fate.last_change) = (Money::Paid, change.clone());
+            (entry.state.money, entry.state.last_change) = (Money::Paid, change.clone());
         }
         match event {
             Event::Started(start) => {
@@ -99,7 +99,7 @@ impl Entry {
                 session.choices = choices.iter().copied().take(played.into()).collect();
                 session.asked = choices;
             }
-            (event, _) => self.fate.evolve(at, event),
+            (event, _) => self.state.evolve(at, event),
         }
     }
 
@@ -113,22 +113,23 @@ impl Entry {
     /// The receipt, if this is a settled session.
     pub fn receipt(&self) -> Option<Receipt> {
         let start = &self.session.as_ref()?.start;
-        self.fate.receipt(start.setup.game(), start.rewarded)
+        self.state.receipt(start.setup.game_id(), start.rewarded)
     }
 
     /// The replay as it was judged, if this is a settled session.
-    pub fn replay(&self) -> Result<Option<Replay>, Refusal> {
+    pub fn replay(&self, catalogue: &Catalogue) -> Result<Option<Replay>, Refusal> {
         let (Some(Session { start, choices, .. }), Some((arrived_at, settled))) =
-            (&self.session, &self.fate.settled)
+            (&self.session, &self.state.settled)
         else {
             return Ok(None);
         };
-        let is_wind = start.setup.game() == GameKind::Wind;
+        let manifest = catalogue.get(&start.setup.game_id(), start.rules)?.manifest();
         let mut context = Context::timed(self.at, start.expires_at, *arrived_at);
-        context.choices = is_wind.then(|| choices.clone());
-        let seed = if is_wind { settled.hidden_seed } else { start.seed };
-        let mut replay = Replay::new(seed, start.setup.clone(), settled.inputs.unpack()?);
-        (replay.rules, replay.claim, replay.context) = (start.rules, settled.claim.clone(), Some(context));
+        context.choices = manifest.commits_moves.then(|| choices.clone());
+        let seed = if manifest.hides_seed { settled.hidden_seed } else { start.seed };
+        let mut replay = Replay::unpacked(start.rules, seed, start.setup.clone(), &settled.inputs)?;
+        replay.claim = settled.claim.clone();
+        replay.context = Some(context);
         Ok(Some(replay))
     }
 }
@@ -144,7 +145,7 @@ impl Session {
     }
 }
 
-impl Fate {
+impl EntryState {
     /// Takes in an event.
     pub fn evolve(&mut self, at: Instant, event: Event) {
         if event.queues_review() == Some(true) {
@@ -195,7 +196,7 @@ impl Fate {
     }
 
     /// The receipt, if settled.
-    pub fn receipt(&self, game: GameKind, rewarded: bool) -> Option<Receipt> {
+    pub fn receipt(&self, game: GameId, rewarded: bool) -> Option<Receipt> {
         let (_, Settlement { session, hidden_seed, verdict, .. }) = self.settled.as_ref()?;
         let names = self.unlocks.iter().filter_map(|unlock| match unlock {
             Unlock::Pet(pet) => Some(pet.name().to_owned()),

@@ -1,24 +1,23 @@
 //! The facts that the ledger keeps.
 //!
-//! These types are a stored format, in which variants and fields count by position. Append variants; never
-//! reorder, remove or extend what has been released.
+//! The ledger stores their frozen twins, in its `format` module. Those that derive `Encode` here do so because they are
+//! part of a projection, or are hashed into a request's key.
 
 use bincode::{Decode, Encode};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use umpire_games::{
-    Seed, Setup, named_enum,
+    GameId, Seed, Setup, named_enum, named_setup,
     rhythm::{Pet, Song, Tier},
     wind::Choice,
 };
-use umpire_protocol::{Claim, Instant, PackedLog, SessionId, Signal, Verdict};
+use umpire_protocol::{Claim, Instant, PackedLog, SessionId, Signal, TicketFormat, Verdict};
 
 use crate::{Amounts, ConfigId, Day, Meter, RequestKey};
 
 /// Something that happened. `session` may also be the id of a grant or a spend.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, Encode, Decode)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "kind", rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Event {
     /// A config came into force. `config` is JSON.
     Configured {
@@ -88,34 +87,38 @@ pub enum Event {
 }
 
 /// Who made a change, and why.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, Encode, Decode)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Note {
     pub by: String,
     pub reason: String,
 }
 
 /// A session's start, and what it cost.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, Encode, Decode)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Start {
     pub session: SessionId,
     pub request: RequestKey,
     pub rules: u32,
+    #[serde(flatten, with = "named_setup::if_custom")]
+    #[schemars(with = "named_setup::if_custom::Schema")]
     pub setup: Setup,
     pub seed: Seed,
     /// The id of the key that signed the ticket.
     pub ticket_key: u32,
+    #[serde(skip)]
+    pub ticket_format: TicketFormat,
     pub client: Option<String>,
     /// The config that pays this session.
     pub config: ConfigId,
     pub expires_at: Instant,
     /// False for practice.
     pub rewarded: bool,
-    /// Null for Wind, which uses neither energy nor the day's plays.
+    /// Null for a game, such as Wind, that uses neither energy nor the day's plays.
     pub charge: Option<Charge>,
 }
 
 /// What a start took, and what it left.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, Encode, Decode)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Charge {
     pub free_play: bool,
     pub energy_spent: i64,
@@ -124,7 +127,7 @@ pub struct Charge {
 }
 
 /// A replay and its verdict. The event's time is the replay's arrival.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, Encode, Decode)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Settlement {
     pub session: SessionId,
     #[schemars(with = "Vec<umpire_games::Input>")]
@@ -148,18 +151,20 @@ pub struct Progress {
 
 /// What a best score is kept for.
 #[derive(
-    Debug, Clone, PartialEq, Copy, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema, Encode, Decode,
+    Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema, Encode, Decode,
 )]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum ScoreTable {
     Song(Song),
     Bubble,
     Wind,
+    /// A game that has one table, and no entry of its own here.
+    #[schemars(skip)]
+    Game(GameId),
 }
 
 /// A reward, and the rules that make it up.
-#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, JsonSchema, Encode, Decode)]
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Payout {
     pub amounts: Amounts,
     pub rules: Vec<PayRule>,
@@ -167,15 +172,41 @@ pub struct Payout {
 }
 
 /// One reason for part of a reward.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, Encode, Decode)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "rule", rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum PayRule {
-    Tier { tier: Tier, coins: u32, xp: u32 },
-    FoodDrop { food: String, percent: u32 },
-    LevelWon { level: u16, stars: u8, coins: u32 },
-    FirstClear { level: u16, stars: u8, coins: u32 },
-    Tension { tension: u32, base_cents: i64, cash_cents: i64 },
+    Tier {
+        tier: Tier,
+        coins: u32,
+        xp: u32,
+    },
+    FoodDrop {
+        food: String,
+        percent: u32,
+    },
+    LevelWon {
+        level: u16,
+        stars: u8,
+        coins: u32,
+    },
+    FirstClear {
+        level: u16,
+        stars: u8,
+        coins: u32,
+    },
+    Tension {
+        tension: u32,
+        base_cents: i64,
+        cash_cents: i64,
+    },
+    /// One of the game's reward rules in the config, counted from 1.
+    #[schemars(skip)]
+    Configured {
+        number: u32,
+        coins: u32,
+        xp: u32,
+        cash_cents: u32,
+    },
 }
 
 /// The wind-up buff of the session that began at `started_at`.
@@ -189,7 +220,6 @@ pub struct WindUp {
 /// Something that a player now has for good.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, Encode, Decode)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Unlock {
     Level(u32),
     Pet(Pet),
@@ -198,7 +228,7 @@ pub enum Unlock {
 }
 
 /// A signed change to a wallet and to energy.
-#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, JsonSchema, Encode, Decode)]
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Change {
     pub amounts: Amounts,
     pub energy: i64,
@@ -207,7 +237,7 @@ pub struct Change {
 }
 
 /// A grant or a spend. A spend's change is negative.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, Encode, Decode)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Transferred {
     pub session: SessionId,
     pub request_id: String,
@@ -221,7 +251,7 @@ pub struct Transferred {
 }
 
 /// A reversal or a reinstatement.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, Encode, Decode)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Adjustment {
     pub session: SessionId,
     pub note: Note,
@@ -231,7 +261,7 @@ pub struct Adjustment {
 }
 
 /// What support gave back of a start's cost.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, Encode, Decode)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Refund {
     pub session: SessionId,
     pub note: Note,
@@ -246,7 +276,6 @@ pub struct Refund {
 
 named_enum!(
     /// Why a reward waits for review.
-    #[non_exhaustive]
     HoldCause as "cause" {
         Frozen = "frozen",
         Overflow = "overflow",

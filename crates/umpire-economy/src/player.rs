@@ -11,6 +11,7 @@ use umpire_protocol::{Instant, SessionId};
 use crate::{
     Amounts, ConfigId, Day, Event, Meter, RequestKey,
     event::{PayRule, Payout, Progress, ScoreTable, Start, Unlock, WindUp},
+    games::economy_of,
 };
 
 /// One player's state. It doesn't grow with their history: a start is forgotten when its ticket ends.
@@ -126,10 +127,11 @@ impl Player {
     }
 
     fn start(&mut self, at: Instant, start: &Start) {
-        match &start.charge {
-            Some(charge) => (self.energy, self.day) = (Some(charge.energy_after), Some(charge.day_after)),
-            None => self.last_wind_at = Some(at),
+        if let Some(charge) = &start.charge {
+            self.energy = Some(charge.energy_after);
+            self.day = Some(charge.day_after);
         }
+        economy_of(&start.setup).note_start(self, at);
         let &Start { session, request, expires_at, rewarded, config, .. } = start;
         self.recent.retain(|earlier| at <= earlier.expires_at);
         let open = Some(OpenSession { rewarded, config, choices: Vec::new() });
@@ -148,10 +150,10 @@ impl Player {
 
     fn advance(&mut self, progress: &Progress) {
         self.completions = self.completions.saturating_add(progress.completions);
-        if let Some((table, score)) = progress.score {
-            match self.best_scores.binary_search_by_key(&table, |&(table, _)| table) {
-                Ok(index) => self.best_scores[index].1 = self.best_scores[index].1.max(score),
-                Err(index) => self.best_scores.insert(index, (table, score)),
+        if let Some((table, score)) = &progress.score {
+            match self.best_scores.binary_search_by(|(other, _)| other.cmp(table)) {
+                Ok(index) => self.best_scores[index].1 = self.best_scores[index].1.max(*score),
+                Err(index) => self.best_scores.insert(index, (table.clone(), *score)),
             }
         }
         for &(level, stars) in &progress.stars {

@@ -2,7 +2,7 @@
 
 use umpire_games::rhythm::{Pet, Song};
 use umpire_protocol::{
-    Instant, PlayerId,
+    Code, Instant, PlayerId, Refusal,
     api::{Buff, PlayerAnswer},
 };
 
@@ -22,6 +22,15 @@ impl Player {
 
     pub(crate) fn has_watch(&self, watch: &str, config: &Config) -> bool {
         self.watches.iter().chain(&config.unlocks.watches).any(|owned| owned == watch)
+    }
+
+    /// The refusal for something that the player hasn't unlocked, with the level that it needs if it has one.
+    pub(crate) fn lacks(&self, what: &str, level: Option<&u32>) -> Refusal {
+        let detail = match level {
+            Some(level) => format!("{what} needs level {level}, and this player is level {}", self.level()),
+            None => format!("this player doesn't have {what}"),
+        };
+        Refusal::new(Code::Locked, detail)
     }
 
     /// When Wind may next be started, if not at `now`.
@@ -59,10 +68,11 @@ impl Player {
         let day = Day::at(self.day, now, &config.day);
         let mut watches = config.unlocks.watches.clone();
         watches.extend(self.watches.iter().filter(|watch| !config.unlocks.watches.contains(watch)).cloned());
-        let table_name = |table| match table {
-            ScoreTable::Song(song) => song.name(),
-            ScoreTable::Bubble => "bubble",
-            ScoreTable::Wind => "wind",
+        let table_name = |table: &ScoreTable| match table {
+            ScoreTable::Song(song) => song.name().to_owned(),
+            ScoreTable::Bubble => "bubble".to_owned(),
+            ScoreTable::Wind => "wind".to_owned(),
+            ScoreTable::Game(game) => game.to_string(),
         };
         let open = self.recent.iter().filter(|start| start.open.is_some() && now <= start.expires_at);
         PlayerAnswer {
@@ -83,11 +93,7 @@ impl Player {
                 .zip(self.cleared.iter().map(|cleared| cleared.stars))
                 .filter(|&(_, stars)| stars > 0)
                 .collect(),
-            best_scores: self
-                .best_scores
-                .iter()
-                .map(|&(table, score)| (table_name(table).to_owned(), score))
-                .collect(),
+            best_scores: self.best_scores.iter().map(|(table, score)| (table_name(table), *score)).collect(),
             completions: self.completions,
             buff: self
                 .buff

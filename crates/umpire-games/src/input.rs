@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::GameKind;
+use crate::{GameKind, custom::CustomInput};
 
 /// One line of an input log.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -145,5 +145,31 @@ impl From<Input> for Fields {
             Action::Steady => bare(Verb::Steady),
             Action::Push => bare(Verb::Push),
         }
+    }
+}
+
+impl From<Input> for CustomInput {
+    fn from(input: Input) -> Self {
+        let Fields { at, verb, lane, level, angle } = input.into();
+        let arguments = [("lane", lane), ("level", level), ("angle", angle)].into_iter();
+        let arguments = arguments.filter_map(|(name, value)| Some((name.to_owned(), value?.into())));
+        Self { at, verb: verb.name().to_owned(), arguments: arguments.collect() }
+    }
+}
+
+impl TryFrom<&CustomInput> for Input {
+    type Error = String;
+
+    fn try_from(input: &CustomInput) -> Result<Self, String> {
+        let argument = |name| input.arguments.get(name).and_then(|&value| value.try_into().ok());
+        let verb = input.verb.parse::<Verb>().map_err(|unknown| unknown.to_string())?;
+        let fields = Fields {
+            at: input.at,
+            verb,
+            lane: argument("lane"),
+            level: argument("level"),
+            angle: argument("angle"),
+        };
+        fields.try_into()
     }
 }

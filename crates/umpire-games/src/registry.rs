@@ -1,25 +1,18 @@
-//! The list of games. A new game is registered here, and nowhere else in this crate.
+//! The setups, outcomes and engines of the three games that have types of their own.
+//!
+//! Any other game uses the `Custom` variants, so nothing here changes when one is added.
 
 use bincode::{Decode, Encode};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Game, Input, InputError, Seed,
+    Game, GameId, GameKind, Input, InputError, Seed,
     bubble::{self, Bubble, BubbleOutcome, BubbleSetup},
+    custom::{CustomSetup, Facts},
     rhythm::{Rhythm, RhythmOutcome, RhythmSetup, Song},
     wind::{Wind, WindOutcome, WindSetup},
 };
-
-crate::named_enum!(
-    /// Which game.
-    #[non_exhaustive]
-    GameKind as "game" {
-        Rhythm = "rhythm",
-        Bubble = "bubble",
-        Wind = "wind",
-    }
-);
 
 /// What is chosen before a game starts.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Encode, Decode)]
@@ -29,6 +22,11 @@ pub enum Setup {
     Rhythm(RhythmSetup),
     Bubble(BubbleSetup),
     Wind(WindSetup),
+    /// Its JSON could be anything, so it is read only by its game's name: see `named_setup`.
+    #[doc(hidden)]
+    #[serde(skip_deserializing)]
+    #[schemars(skip)]
+    Custom(CustomSetup),
 }
 
 /// Why a setup can't be played.
@@ -39,6 +37,13 @@ pub enum SetupError {
     HealthBar(Song),
     #[error("open_level {0} is not within 1 to {max}", max = bubble::LEVELS)]
     OpenLevel(u16),
+    #[doc(hidden)]
+    #[error("these are not the rules of {0}")]
+    OtherGame(GameId),
+    /// With the cause, in words.
+    #[doc(hidden)]
+    #[error("{0}")]
+    Refused(String),
 }
 
 impl Setup {
@@ -48,6 +53,16 @@ impl Setup {
             Self::Rhythm(_) => GameKind::Rhythm,
             Self::Bubble(_) => GameKind::Bubble,
             Self::Wind(_) => GameKind::Wind,
+            Self::Custom(_) => GameKind::Custom,
+        }
+    }
+
+    /// The name of the game that this sets up.
+    #[doc(hidden)]
+    pub fn game_id(&self) -> GameId {
+        match self {
+            Self::Custom(setup) => setup.game().clone(),
+            Self::Rhythm(_) | Self::Bubble(_) | Self::Wind(_) => self.game().into(),
         }
     }
 
@@ -56,7 +71,7 @@ impl Setup {
         match self {
             Self::Rhythm(setup) => setup.check(),
             Self::Bubble(setup) => setup.check(),
-            Self::Wind(_) => Ok(()),
+            Self::Wind(_) | Self::Custom(_) => Ok(()),
         }
     }
 }
@@ -69,6 +84,9 @@ pub enum Outcome {
     Rhythm(RhythmOutcome),
     Bubble(BubbleOutcome),
     Wind(WindOutcome),
+    #[doc(hidden)]
+    #[schemars(skip)]
+    Custom(Facts),
 }
 
 impl Outcome {
@@ -78,7 +96,25 @@ impl Outcome {
             Self::Rhythm(outcome) => outcome.score,
             Self::Bubble(outcome) => outcome.score,
             Self::Wind(outcome) => outcome.score,
+            Self::Custom(facts) => facts.score,
         }
+    }
+
+    /// The game that this is an outcome of.
+    #[doc(hidden)]
+    pub fn game(&self) -> GameKind {
+        match self {
+            Self::Rhythm(_) => GameKind::Rhythm,
+            Self::Bubble(_) => GameKind::Bubble,
+            Self::Wind(_) => GameKind::Wind,
+            Self::Custom(_) => GameKind::Custom,
+        }
+    }
+
+    /// The outcome of a game that has no types of its own.
+    #[doc(hidden)]
+    pub fn as_facts(&self) -> Option<&Facts> {
+        if let Self::Custom(facts) = self { Some(facts) } else { None }
     }
 }
 
@@ -96,18 +132,19 @@ pub enum AnyGame {
 }
 
 impl AnyGame {
-    /// Deals a game. For Wind, `seed` is the hidden seed.
+    /// Deals a game by rules version 1. For Wind, `seed` is the hidden seed.
     pub fn new(seed: &Seed, setup: &Setup) -> Result<Self, SetupError> {
         Ok(match setup {
             Setup::Rhythm(setup) => Self::Rhythm(Rhythm::new(seed, *setup)?),
             Setup::Bubble(setup) => Self::Bubble(Bubble::new(seed, *setup)?),
             Setup::Wind(_) => Self::Wind(Wind::new(seed)),
+            Setup::Custom(setup) => return Err(SetupError::OtherGame(setup.game().clone())),
         })
     }
 
     /// Applies `inputs` in order, up to the first that is refused, whose index comes with the error.
     pub fn apply_all(&mut self, inputs: &[Input]) -> Result<(), (usize, InputError)> {
-        with_game!(self, game => {
+        on_engine!(self, game => {
             for (index, &input) in inputs.iter().enumerate() {
                 game.apply(input).map_err(|error| (index, error))?;
             }
@@ -116,7 +153,7 @@ impl AnyGame {
     }
 }
 
-macro_rules! with_game {
+macro_rules! on_engine {
     ($any:expr, $game:ident => $body:expr) => {
         match $any {
             AnyGame::Rhythm($game) => $body,
@@ -125,14 +162,14 @@ macro_rules! with_game {
         }
     };
 }
-use with_game;
+use on_engine;
 
 impl Game for AnyGame {
     type Effect = ();
     type Outcome = Outcome;
 
     fn advance(&mut self, to: u32) {
-        with_game!(self, game => game.advance(to));
+        on_engine!(self, game => game.advance(to));
     }
 
     fn apply(&mut self, input: Input) -> Result<(), InputError> {
@@ -148,14 +185,14 @@ impl Game for AnyGame {
     }
 
     fn score(&self) -> u32 {
-        with_game!(self, game => game.score())
+        on_engine!(self, game => game.score())
     }
 
     fn played_ms(&self) -> u32 {
-        with_game!(self, game => game.played_ms())
+        on_engine!(self, game => game.played_ms())
     }
 
     fn state_words(&self) -> Vec<u32> {
-        with_game!(self, game => game.state_words())
+        on_engine!(self, game => game.state_words())
     }
 }

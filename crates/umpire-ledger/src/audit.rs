@@ -2,13 +2,12 @@
 
 use std::{cmp::Ordering, collections::BTreeSet, sync::Arc};
 
-use bincode::{Decode, Encode};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
     Error, Head, Ledger, Store, Tuning,
-    commit::Stored,
+    commit::Frame,
     log::{Found, Log},
     views::{Views, keys},
 };
@@ -16,7 +15,7 @@ use crate::{
 const MOST_FAULTS: usize = 20;
 
 /// Something that an audit found wrong.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Encode, Decode)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Fault {
     /// The first bad event's number. Null if the log is sound and a projection is wrong.
@@ -25,7 +24,7 @@ pub struct Fault {
 }
 
 /// What an audit found.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Encode, Decode)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct AuditReport {
     /// The events that were found sound.
@@ -94,7 +93,7 @@ impl Audit {
     fn fold(&self, views: &mut Views, progress: impl Fn(u64) -> bool) -> Result<(), Error> {
         let mut head = self.genesis;
         while head.end < self.goal.end {
-            for Stored { position, links, record } in self.log.follow(&mut head)? {
+            for Frame { position, links, record } in self.log.follow(&mut head)? {
                 if views.fold(position, &record)? != links {
                     return Err(Error::damaged(record.seq, "it doesn't link to the events before it"));
                 }

@@ -9,9 +9,9 @@ use bincode::{Decode, Encode};
 use umpire_economy::Event;
 use umpire_protocol::binary::{self, Format};
 
-use crate::{Commit, Error, FORMAT, Folder, Head, Identity, Ledger, MAX_COMMIT_BYTES, Record, Tuning};
+use crate::{Commit, Error, Folder, Head, Identity, Ledger, MAX_COMMIT_BYTES, Record, Tuning};
 
-const BACKUP: Format = Format { magic: *b"UMPB", version: FORMAT, name: "backup" };
+const BACKUP: Format = Format { magic: *b"UMPB", version: 1, name: "backup" };
 /// How many bytes of commits a restore writes between syncs.
 const BATCH_BYTES: usize = 4 << 20;
 

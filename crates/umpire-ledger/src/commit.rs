@@ -1,32 +1,18 @@
 //! The bytes of a commit, and the chain that runs through its events. docs/storage.md has the layout.
 
 use bincode::{Decode, Encode};
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use umpire_economy::Event;
-use umpire_protocol::{Instant, PlayerId, binary};
+use umpire_protocol::binary;
 
-use crate::{Error, FORMAT, Identity};
+use crate::{Error, Identity, Record};
 
+/// The newest version of a commit's header and frames, which is the one that this build writes.
+const FORMAT: u8 = 1;
 /// No commit is larger, so each fits in one NATS message.
 pub const MAX_COMMIT_BYTES: usize = 512 * 1024 - 1;
 /// A position in the log counts bytes, with each commit starting at a multiple of this.
 pub(crate) const CHUNK: u64 = 4_096;
 pub(crate) const HEADER: usize = 65;
 pub(crate) const FRAME_HEADER: usize = 12;
-
-/// An event, with when it happened and to whom.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, Encode, Decode)]
-#[non_exhaustive]
-pub struct Record {
-    /// Its number in its shard, from 1.
-    pub seq: u64,
-    pub at: Instant,
-    /// Null for the shard's own events.
-    pub player: Option<PlayerId>,
-    #[serde(flatten)]
-    pub event: Event,
-}
 
 /// The positions of the player's previous record and of the entry's, or 0 for none. They make a history a
 /// walk through the log, so that no index has to be written for it.
@@ -38,13 +24,13 @@ pub(crate) struct Links {
 
 /// A record and its place in the log.
 #[derive(Debug)]
-pub(crate) struct Stored {
+pub(crate) struct Frame {
     pub(crate) position: u64,
     pub(crate) links: Links,
     pub(crate) record: Record,
 }
 
-impl Stored {
+impl Frame {
     /// Decodes a frame's body. Links are kept as distances back, which are short, and can't make a loop.
     pub(crate) fn decode(position: u64, body: &[u8]) -> Result<Self, String> {
         let (player, entry, record): (u64, u64, Record) =
@@ -82,10 +68,10 @@ impl Head {
 
     /// Checks that `commit` is the next in this chain, moves past it, and returns its records.
     pub fn follow(&mut self, commit: &Commit) -> Result<Vec<Record>, Error> {
-        Ok(self.follow_stored(commit)?.into_iter().map(|stored| stored.record).collect())
+        Ok(self.follow_frames(commit)?.into_iter().map(|stored| stored.record).collect())
     }
 
-    pub(crate) fn follow_stored(&mut self, commit: &Commit) -> Result<Vec<Stored>, Error> {
+    pub(crate) fn follow_frames(&mut self, commit: &Commit) -> Result<Vec<Frame>, Error> {
         let Header { number, start, first_seq, count, hash: last_hash, .. } = commit.header;
         let (mut seq, mut hash) = (self.events + 1, self.hash);
         if (number, start, first_seq) != (self.commits + 1, self.end, seq) {
@@ -101,7 +87,7 @@ impl Head {
             let (check, body, after) =
                 split_frame(rest).ok_or_else(|| Error::damaged(seq, "its length is wrong"))?;
             hash = *blake3::keyed_hash(&hash, body).as_bytes();
-            let stored = Stored::decode(position, body);
+            let stored = Frame::decode(position, body);
             if let Some(other) =
                 stored.as_ref().ok().map(|stored| stored.record.seq).filter(|&other| other != seq)
             {
@@ -113,10 +99,10 @@ impl Head {
             if !hash.starts_with(check) {
                 return Err(Error::damaged(seq, "it doesn't match its hash, so it was altered"));
             }
-            records.push(
-                stored.map_err(|problem| Error::damaged(seq, format!("it can't be decoded: {problem}")))?,
-            );
-            (rest, seq) = (after, seq + 1);
+            // It matches its hash, so it is as it was written.
+            records.push(stored.map_err(|problem| Error::newer_event(seq, &problem))?);
+            rest = after;
+            seq += 1;
         }
         if records.len() != count as usize {
             return Err(Error::damaged(
@@ -178,9 +164,9 @@ impl Header {
         };
         match bytes {
             [version, ..] if *version > FORMAT => {
-                Err(Error::newer_format(&format!("the commit at event {seq}"), (*version).into()))
+                Err(Error::newer_format(&format!("the commit at event {seq}"), (*version).into(), FORMAT))
             }
-            [FORMAT, rest @ ..] => {
+            [1, rest @ ..] => {
                 fields(rest).ok_or_else(|| Error::damaged(seq, "its commit's header is damaged"))
             }
             _ => Err(Error::damaged(seq, "its commit has no header")),
@@ -232,8 +218,9 @@ impl Commit {
         for seq in (self.header.first_seq..).take(self.header.count as usize) {
             let (_, body, after) =
                 split_frame(rest).ok_or_else(|| Error::damaged(seq, "its length is wrong"))?;
-            records
-                .push(Stored::decode(u64::MAX, body).map_err(|problem| Error::damaged(seq, problem))?.record);
+            let unreadable =
+                |problem| Error::damaged(seq, format!("{problem}, unless a newer Umpire wrote it"));
+            records.push(Frame::decode(u64::MAX, body).map_err(unreadable)?.record);
             rest = after;
         }
         Ok(records)
@@ -292,7 +279,7 @@ impl Draft {
     }
 
     /// Adds a record, whose position must be [`Self::next_position`].
-    pub(crate) fn push(&mut self, Stored { position, links, record }: &Stored) {
+    pub(crate) fn push(&mut self, Frame { position, links, record }: &Frame) {
         let frame = self.bytes.len();
         let back = |link| if link == 0 { 0 } else { position - link };
         self.bytes.extend([0; FRAME_HEADER]);

@@ -18,6 +18,9 @@ pub enum Error {
     /// What is stored can't be used by this build, or with these settings.
     #[error("{0}")]
     Unusable(String),
+    /// A later release wrote it. Nothing is wrong with it, and nothing has been changed.
+    #[error("{0}")]
+    Newer(String),
     /// Another process has the shard.
     #[error("shard {0} is in use by another process")]
     InUse(u16),
@@ -37,10 +40,15 @@ impl Error {
         Self::Unusable(format!("a projection is damaged ({problem}): run `umpire ledger rebuild`"))
     }
 
-    pub(crate) fn newer_format(what: &str, found: u64) -> Self {
-        let ours = crate::FORMAT;
-        Self::Unusable(format!(
+    pub(crate) fn newer_format(what: &str, found: u64, ours: u8) -> Self {
+        Self::Newer(format!(
             "{what} has format version {found}, and this build of Umpire reads version {ours}: upgrade Umpire"
+        ))
+    }
+
+    pub(crate) fn newer_event(seq: u64, problem: &str) -> Self {
+        Self::Newer(format!(
+            "event {seq} is sound, but was written by a newer Umpire ({problem}): upgrade Umpire"
         ))
     }
 }

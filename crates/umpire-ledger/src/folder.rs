@@ -13,10 +13,14 @@ use serde::{Deserialize, Serialize};
 use umpire_protocol::{LedgerId, SLOTS, json};
 
 use crate::{
-    Error, FORMAT, Store, Stores,
+    Error, Store, Stores,
     sled_store::{SledStore, sync_path},
 };
 
+/// The newest version of `ledger.json` and the folder's layout, which is the one that this build writes.
+const FORMAT: u8 = 1;
+/// Raise it whenever a projection's key or value changes. Those of any other version are folded again from the log.
+const VIEWS_FORMAT: &str = "1";
 const ROUTING: &str = "blake3-slot-256";
 const LOG_CACHE_BYTES: u64 = 16 << 20;
 const VIEWS_CACHE_BYTES: u64 = 64 << 20;
@@ -63,8 +67,8 @@ impl Identity {
 
         let unreadable = |error| Error::Unusable(format!("{place}: {error}"));
         let Version { format } = json::read(text).map_err(unreadable)?;
-        if format != u64::from(FORMAT) {
-            return Err(Error::newer_format(place, format));
+        if !(1..=FORMAT.into()).contains(&format) {
+            return Err(Error::newer_format(place, format, FORMAT));
         }
         let Routing { routing } = json::read(text).map_err(unreadable)?;
         if routing != ROUTING {
@@ -203,11 +207,11 @@ pub struct ShardFolder {
 }
 
 impl ShardFolder {
-    /// Opens the log and the projections. Projections that sled can't read are dropped, to be folded again.
+    /// Opens the log and the projections. Projections that can't be read are dropped, to be folded again.
     pub fn open(&self) -> Result<Stores, Error> {
         let log = Arc::new(SledStore::open(&self.path.join("log"), LOG_CACHE_BYTES)?.for_appending()?);
         self.remove("scratch")?;
-        let open_views = || SledStore::open(&self.path.join("views"), VIEWS_CACHE_BYTES);
+        let open_views = || self.open_views("views");
         let views = match open_views() {
             Err(Error::Unusable(problem)) => {
                 tracing::warn!(
@@ -222,10 +226,30 @@ impl ShardFolder {
         Ok(Stores { log, views: Arc::new(views) })
     }
 
+    /// Opens a store of projections, or makes an empty one.
+    fn open_views(&self, name: &str) -> Result<SledStore, Error> {
+        let folder = self.path.join(name);
+        let mark = folder.join("format");
+        if !folder.exists() {
+            create_once(&mark, VIEWS_FORMAT.as_bytes())?;
+        }
+        let found = match fs::read_to_string(&mark) {
+            // The first release left no mark.
+            Err(error) if error.kind() == io::ErrorKind::NotFound => "1".to_owned(),
+            found => found.map_err(Error::on("read", &mark))?,
+        };
+        if found != VIEWS_FORMAT {
+            return Err(Error::Unusable(format!(
+                "they have format {found:.20}, and this build uses {VIEWS_FORMAT}"
+            )));
+        }
+        SledStore::open(&folder, VIEWS_CACHE_BYTES)
+    }
+
     /// An empty store for a fresh fold.
     pub fn scratch(&self) -> Result<Arc<dyn Store>, Error> {
         self.remove("scratch")?;
-        Ok(Arc::new(SledStore::open(&self.path.join("scratch"), VIEWS_CACHE_BYTES)?))
+        Ok(Arc::new(self.open_views("scratch")?))
     }
 
     /// Removes the scratch store, which must be closed.

@@ -1,11 +1,11 @@
 //! One shard's writer: decides commands, gathers their events into a commit, and makes it durable.
 
-use umpire_economy::{Command, Config, ConfigId, Event, Known, decide};
+use umpire_economy::{Command, Config, ConfigId, DecisionContext, Event, decide};
 use umpire_protocol::{Instant, PlayerId, Refusal, SessionId};
 
 use crate::{
     Commit, Error, Head, Identity, Record, Stores,
-    commit::{Draft, Stored},
+    commit::{Draft, Frame},
     log::{Found, Log},
     views::Views,
 };
@@ -156,8 +156,10 @@ impl Ledger {
             named.map(|id| self.entry(id)).transpose()?.flatten().filter(|entry| entry.player == *player);
         let next_id = SessionId { slot, ordinal: self.views.next_ordinal(slot), check };
         let (view, configs) = self.views.player(player)?;
-        let decision =
-            decide(Known { now, player: &view.state, entry: entry.as_ref(), configs, next_id }, command)?;
+        let decision = decide(
+            DecisionContext { now, player: &view.state, entry: entry.as_ref(), configs, next_id },
+            command,
+        )?;
         let record = |(event, seq)| Record { seq, at: now, player: Some(player.clone()), event };
         let records = decision.events.into_iter().zip(self.draft.next_seq()..).map(record).collect();
         Ok(Executed { records, entry: decision.entry })
@@ -181,7 +183,7 @@ impl Ledger {
     fn push(&mut self, record: Record) -> Result<Record, Error> {
         self.changing(|ledger| {
             let position = ledger.draft.next_position();
-            let stored = Stored { position, links: ledger.views.fold(position, &record)?, record };
+            let stored = Frame { position, links: ledger.views.fold(position, &record)?, record };
             if stored.links.player.max(stored.links.entry) >= position {
                 return Err(Error::bad_projection("it has seen events that the log lacks"));
             }
@@ -219,7 +221,7 @@ impl Ledger {
         let mut head = self.head();
         let mut checked = Vec::with_capacity(commits.len());
         for commit in commits {
-            checked.push((head.follow_stored(commit)?, head));
+            checked.push((head.follow_frames(commit)?, head));
             self.log.append(commit)?;
         }
         self.log.0.sync()?;

@@ -9,22 +9,24 @@ pub mod backup;
 mod commit;
 mod error;
 mod folder;
+mod format;
 mod ledger;
 mod log;
 mod lookup;
+mod reader;
+mod record;
 mod similar;
 mod sled_store;
 mod store;
 mod views;
 
 pub use audit::{Audit, AuditReport, Fault};
-pub use commit::{Commit, Head, MAX_COMMIT_BYTES, Record};
+pub use commit::{Commit, Head, MAX_COMMIT_BYTES};
 pub use error::Error;
 pub use folder::{Folder, Identity, ShardFolder, create_once};
 pub use ledger::{Executed, Ledger, Tuning};
-pub use lookup::{Page, PastPlayer, Span};
+pub use lookup::PastPlayer;
+pub use reader::{EntryCursor, Page, PlayerCursor, Reader, Span};
+pub use record::Record;
 pub use similar::{NearMiss, PlayerIds};
 pub use store::{Pair, Store, Stores};
-
-/// The version of the folder, the commits and the events that this build writes.
-pub const FORMAT: u8 = 1;

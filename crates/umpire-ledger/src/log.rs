@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use crate::{
     Commit, Error, Head, Store,
-    commit::{CHUNK, FRAME_HEADER, Header, Stored, body_length},
+    commit::{CHUNK, FRAME_HEADER, Frame, Header, body_length},
 };
 
 const LAST_KEY: [u8; 8] = [0xff; 8];
@@ -79,18 +79,18 @@ impl Log {
     }
 
     /// Reads and checks the commit after `head`, and moves `head` past it.
-    pub(crate) fn follow(&self, head: &mut Head) -> Result<Vec<Stored>, Error> {
-        head.follow_stored(&self.commit(head.end, head.events + 1)?)
+    pub(crate) fn follow(&self, head: &mut Head) -> Result<Vec<Frame>, Error> {
+        head.follow_frames(&self.commit(head.end, head.events + 1)?)
     }
 
     /// The record at `position`.
-    pub(crate) fn record(&self, position: u64) -> Result<Stored, Error> {
+    pub(crate) fn record(&self, position: u64) -> Result<Frame, Error> {
         let mut bytes = Vec::new();
         self.fill(position, &mut bytes, FRAME_HEADER)?;
         let end = FRAME_HEADER + body_length(&bytes).unwrap_or(0);
         self.fill(position, &mut bytes, end)?;
         let body = bytes.get(FRAME_HEADER..end).ok_or_else(|| "it is cut short".to_owned());
-        body.and_then(|body| Stored::decode(position, body)).map_err(|problem| {
+        body.and_then(|body| Frame::decode(position, body)).map_err(|problem| {
             Error::Unusable(format!(
                 "the event at position {position} can't be read ({problem}): run `umpire ledger audit`"
             ))

@@ -2,7 +2,7 @@
 
 use std::{iter, sync::Arc};
 
-use bincode::{Decode, Encode};
+use serde::{Deserialize, Serialize};
 use umpire_protocol::PlayerId;
 
 use crate::{Error, Ledger, Store, views::keys};
@@ -14,7 +14,7 @@ const MOST_READ: usize = 50_000;
 const SHORTEST_WITH_TYPO: usize = 3;
 
 /// A player whose id is like a given one. The nearer sorts first.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Encode, Decode)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct NearMiss {
     /// 0 if only case and punctuation differ, and otherwise 1.
     typos: u8,

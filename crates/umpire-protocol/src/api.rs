@@ -2,11 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use bincode::{Decode, Encode};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use umpire_games::{
-    GameKind, Outcome, Seed, Setup, named_enum,
+    GameId, GameKind, Outcome, Seed, Setup, named_enum, named_setup,
     rhythm::{Pet, Song},
     wind::Choice,
 };
@@ -15,14 +14,14 @@ use crate::{Code, Instant, Mismatch, PlayerId, Reason, SessionId, SetupFields, S
 
 /// Asks to start a session.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
-pub struct StartRequest {
+#[schemars(rename = "StartRequest")]
+pub struct StartRequest<G = GameKind, S = SetupFields> {
     /// Chosen by the client. Sending it again gets the first answer and costs nothing.
     #[schemars(length(min = 1, max = 128))]
     pub request_id: String,
-    pub game: GameKind,
+    pub game: G,
     /// Bubble needs none.
-    #[serde(default)]
-    pub setup: Option<SetupFields>,
+    pub setup: Option<S>,
     /// The rules version that the client plays: 1 if absent or 0.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rules: Option<u32>,
@@ -36,13 +35,14 @@ pub struct StartRequest {
 }
 
 /// A session that has been started and paid for.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Encode, Decode)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct StartAnswer {
     pub session: SessionId,
     /// Opaque. It goes back with the replay.
     pub ticket: String,
     pub rules: u32,
-    pub game: GameKind,
+    #[serde(flatten, with = "named_setup")]
+    #[schemars(with = "named_setup::Schema")]
     pub setup: Setup,
     /// Absent for Wind.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -56,6 +56,9 @@ pub struct StartAnswer {
     pub expires_at: Instant,
 }
 
+/// The most choices that a session can commit.
+pub const MOST_CHOICES: usize = umpire_games::wind::ROUNDS;
+
 /// Commits a Wind Session's choices.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct MoveRequest {
@@ -64,7 +67,7 @@ pub struct MoveRequest {
 }
 
 /// Where a Wind Session stands after those choices.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Encode, Decode)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct MoveAnswer {
     pub slipped: bool,
     pub tension: u32,
@@ -85,7 +88,7 @@ named_enum!(
 );
 
 /// What a session earned.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Encode, Decode)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Reward {
     pub coins: i64,
     pub xp: i64,
@@ -97,10 +100,11 @@ pub struct Reward {
 }
 
 /// The final word on a session.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Encode, Decode)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Receipt {
     pub session: SessionId,
-    pub game: GameKind,
+    #[schemars(with = "GameKind")]
+    pub game: GameId,
     pub status: Status,
     pub reason: Option<Reason>,
     pub detail: Option<String>,
@@ -128,7 +132,7 @@ named_enum!(
 );
 
 /// A session with no receipt, with all that is needed to resume it.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Encode, Decode)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct UnsettledSession {
     pub status: Unsettled,
     #[serde(flatten)]
@@ -138,7 +142,7 @@ pub struct UnsettledSession {
 }
 
 /// A session, settled or not.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Encode, Decode)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(untagged)]
 pub enum SessionAnswer {
     Settled(Receipt),
@@ -162,14 +166,14 @@ pub enum SubmitAnswer {
 }
 
 /// The wind-up buff.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Encode, Decode)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Buff {
     pub percent: u32,
     pub until: Instant,
 }
 
 /// A player's wallet, caps and unlocks at one moment.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Encode, Decode)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct PlayerAnswer {
     pub player: PlayerId,
     /// Negative for a debt.
@@ -204,7 +208,7 @@ pub struct PlayerAnswer {
 }
 
 /// A grant or a spend. A field that is not listed here is refused, so a misspelt amount can't pass as none.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Encode, Decode)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Transfer {
     /// Chosen by the caller, and remembered for good. Sending it again changes nothing.

@@ -63,6 +63,7 @@ pub fn decode<T: Decode<()>>(bytes: &[u8]) -> Result<T, Refusal> {
 /// A kind of binary document: four letters, a format version in one byte, then the value.
 pub struct Format {
     pub magic: [u8; 4],
+    /// The newest, which is the one that this build writes. It reads every version from 1.
     pub version: u8,
     pub name: &'static str,
 }
@@ -78,11 +79,11 @@ impl Format {
         encode(&(self.magic, self.version, value))
     }
 
-    /// Checks the magic and the version, and returns what follows them.
-    pub fn body<'a>(&self, bytes: &'a [u8]) -> Result<&'a [u8], Refusal> {
+    /// Checks the magic and the version. Returns the version, and what follows it.
+    pub fn body<'a>(&self, bytes: &'a [u8]) -> Result<(u8, &'a [u8]), Refusal> {
         let Self { name, version, .. } = self;
         match bytes.strip_prefix(&self.magic) {
-            Some([found, body @ ..]) if found == version => Ok(body),
+            Some([found, body @ ..]) if (1..=*version).contains(found) => Ok((*found, body)),
             Some([found, ..]) => Err(Refusal::malformed(format!(
                 "this {name} has format version {found}, and this build of Umpire reads version {version}"
             ))),
@@ -90,8 +91,8 @@ impl Format {
         }
     }
 
-    /// Decodes a document.
-    pub fn decode<T: Decode<()>>(&self, bytes: &[u8]) -> Result<T, Refusal> {
-        decode(self.body(bytes)?).map_err(|error| Refusal::malformed(format!("{}: {error}", self.name)))
+    /// Decodes what follows the version, as the type that the caller has for that version.
+    pub fn decode<T: Decode<()>>(&self, body: &[u8]) -> Result<T, Refusal> {
+        decode(body).map_err(|error| Refusal::malformed(format!("{}: {error}", self.name)))
     }
 }

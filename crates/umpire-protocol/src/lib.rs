@@ -10,11 +10,14 @@ mod ids;
 #[doc(hidden)]
 pub mod json;
 mod log;
+mod named_log;
 #[doc(hidden)]
 pub mod query;
 mod refusal;
 mod replay;
-mod setup;
+mod start;
+#[doc(hidden)]
+pub mod stored;
 mod submission;
 #[doc(hidden)]
 pub mod text;
@@ -32,8 +35,9 @@ pub use verdict::{Difference, Mismatch, Reason, Signal, SignalName, Status, Verd
 pub use {
     ids::{LedgerId, SLOTS},
     log::PackedLog,
-    setup::SetupFields,
-    ticket::{SealedTicket, Ticket, TicketKey},
+    start::CheckedStart,
+    ticket::{SealedTicket, Ticket, TicketFormat, TicketKey},
+    umpire_games::SetupFields,
 };
 
 /// Unix milliseconds.

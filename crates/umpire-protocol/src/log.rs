@@ -1,9 +1,9 @@
 //! An input log in about two and a half bytes an input.
 
 use bincode::{Decode, Encode};
-use umpire_games::{Action, Input};
+use umpire_games::{Action, Input, catalogue::Log, custom::CustomInput};
 
-use crate::{Code, MAX_INPUTS, Refusal};
+use crate::{Code, MAX_INPUTS, Refusal, named_log};
 
 const RELEASE: u8 = 4;
 const QUIT: u8 = 8;
@@ -28,6 +28,8 @@ static KEYS: [Action; QUIT as usize] = {
 
 /// Inputs as bytes. Each is its time less the one before (modulo 2^32, as LEB128), a tag, and for some tags an
 /// argument (zigzag LEB128). Packing the same inputs always gives the same bytes.
+///
+/// A log with any input that has no tag is packed by name instead, as `named_log` describes.
 #[derive(Debug, Clone, PartialEq, Eq, Encode, Decode)]
 pub struct PackedLog(Vec<u8>);
 
@@ -50,7 +52,7 @@ impl PackedLog {
                 Action::Shoot { angle } => (SHOOT, Some(angle)),
                 Action::Press { lane } => (ODD_PRESS, Some(lane)),
                 Action::Release { lane } => (ODD_RELEASE, Some(lane)),
-                other => unreachable!("`{}` has no tag in the compact form", other.name()),
+                _ => return Self(named_log::pack(Log::BuiltIn(inputs).named())),
             };
             bytes.push(tag);
             if let Some(argument) = argument {
@@ -60,12 +62,34 @@ impl PackedLog {
         Self(bytes)
     }
 
+    /// Packs any game's inputs. Those that could be a built-in game's get the same bytes as that game's would.
+    pub fn of(log: Log<'_>) -> Self {
+        let as_built_in = |named: &CustomInput| {
+            Input::try_from(named).ok().filter(|&input| CustomInput::from(input) == *named)
+        };
+        match log {
+            Log::BuiltIn(inputs) => Self::pack(inputs),
+            Log::Custom(inputs) => match inputs.iter().map(as_built_in).collect::<Option<Vec<_>>>() {
+                Some(built_in) => Self::pack(&built_in),
+                None => Self(named_log::pack(log.named())),
+            },
+        }
+    }
+
+    /// The inputs, as a custom game takes them.
+    pub fn unpack_named(&self) -> Result<Vec<CustomInput>, Refusal> {
+        match self.0.strip_prefix(&named_log::MARK) {
+            Some(body) => named_log::unpack(body),
+            None => Ok(Log::BuiltIn(&self.unpack()?).named().collect()),
+        }
+    }
+
     /// The size in bytes.
     pub fn size(&self) -> usize {
         self.0.len()
     }
 
-    /// The inputs.
+    /// The inputs, as a built-in game takes them.
     pub fn unpack(&self) -> Result<Vec<Input>, Refusal> {
         // An input has two bytes at least, and one more than the most is enough to know that there are too many.
         let mut inputs = vec![Action::Quit.at(0); (MAX_INPUTS + 1).min(self.0.len().div_ceil(2))];
@@ -96,13 +120,16 @@ impl PackedLog {
 /// In JSON, the list of inputs.
 impl serde::Serialize for PackedLog {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.unpack().map_err(serde::ser::Error::custom)?.serialize(serializer)
+        match self.unpack() {
+            Ok(inputs) => inputs.serialize(serializer),
+            Err(_) => self.unpack_named().map_err(serde::ser::Error::custom)?.serialize(serializer),
+        }
     }
 }
 
 impl<'de> serde::Deserialize<'de> for PackedLog {
     fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Vec::deserialize(deserializer).map(|inputs| Self::pack(&inputs))
+        Vec::deserialize(deserializer).map(|inputs| Self::of(Log::Custom(&inputs)))
     }
 }
 

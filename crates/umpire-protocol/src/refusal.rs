@@ -1,4 +1,5 @@
 use bincode::{Decode, Encode};
+use umpire_games::catalogue::NoRules;
 
 umpire_games::named_enum!(
     /// Why a request was refused. A refusal records nothing.
@@ -69,19 +70,21 @@ impl Refusal {
         Self { retry_after_ms: Some(ms), ..self }
     }
 
-    /// Refuses a rules version that this build doesn't have.
+    /// Refuses a rules version that no built-in game has.
     #[doc(hidden)]
     pub fn check_rules(rules: u32) -> Result<(), Self> {
         let newest = umpire_games::RULES_VERSION;
-        let problem = match rules {
-            0 => "doesn't exist",
-            _ if rules > newest => "is newer than this build of Umpire",
-            _ => return Ok(()),
-        };
-        Err(Self::new(
-            Code::UnsupportedRules,
-            format!("rules version {rules} {problem}: the newest it knows is {newest}"),
-        ))
+        match rules {
+            0 => Err(NoRules::Version { rules, newest }.into()),
+            _ if rules > newest => Err(NoRules::Newer { rules, newest }.into()),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl From<NoRules> for Refusal {
+    fn from(error: NoRules) -> Self {
+        Self::new(Code::UnsupportedRules, error.to_string())
     }
 }
 

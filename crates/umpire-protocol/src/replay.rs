@@ -3,11 +3,18 @@
 use bincode::{Decode, Encode};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use umpire_games::{GameKind, Input, RULES_VERSION, Seed, Setup, StateHash, wind::Choice};
+use serde_json::{Map, Value};
+use umpire_games::{
+    GameId, GameKind, Input, RULES_VERSION, Seed, Setup, StateHash,
+    catalogue::{Catalogue, Log},
+    custom::{CustomInput, CustomSetup},
+    stored::{Stored, v1},
+    wind::Choice,
+};
 
 use crate::{
     Code, Instant, MAX_INPUTS, MAX_REPLAY_BYTES, PackedLog, Refusal, SetupFields, binary::Format, json,
-    log::check_count,
+    log::check_count, start::custom_game, stored,
 };
 
 const COMPACT: Format = Format { magic: *b"UMPR", version: 1, name: "compact replay" };
@@ -21,6 +28,9 @@ pub struct Replay {
     pub seed: Seed,
     pub setup: Setup,
     pub inputs: Vec<Input>,
+    /// In place of `inputs`, for a game that has no types of its own.
+    #[doc(hidden)]
+    pub custom_inputs: Vec<CustomInput>,
     pub claim: Option<Claim>,
     pub context: Option<Context>,
 }
@@ -97,23 +107,23 @@ impl Context {
 /// A finished game: all that is needed to re-simulate it. Other fields are ignored.
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[schemars(rename = "Replay")]
-struct File {
+struct File<G = GameKind, S = SetupFields, I = Vec<Input>> {
     /// The rules version.
     #[schemars(range(min = 1))]
     rules: u32,
-    game: GameKind,
+    game: G,
     /// For Wind, the hidden seed.
     seed: Seed,
-    setup: SetupFields,
+    setup: S,
     #[schemars(length(max = MAX_INPUTS))]
-    inputs: Vec<Input>,
+    inputs: I,
     #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "json::unless_empty")]
     claim: Option<Claim>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     context: Option<Context>,
 }
 
-type CompactFields = (u32, Seed, Setup, PackedLog, Option<Claim>, Option<Context>);
+type CompactV1 = (u32, Seed, v1::Setup, PackedLog, Option<stored::Claim>, Option<stored::Context>);
 
 impl Replay {
     /// The most bytes in a file. A file may be indented and in UTF-16, so it gets more room than a request.
@@ -121,54 +131,98 @@ impl Replay {
 
     /// A replay under the newest rules, with no claim and no context.
     pub fn new(seed: Seed, setup: Setup, inputs: Vec<Input>) -> Self {
-        Self { rules: RULES_VERSION, seed, setup, inputs, claim: None, context: None }
+        let custom_inputs = Vec::new();
+        Self { rules: RULES_VERSION, seed, setup, inputs, custom_inputs, claim: None, context: None }
+    }
+
+    /// A replay of any game, from its packed log, with no claim and no context.
+    #[doc(hidden)]
+    pub fn unpacked(rules: u32, seed: Seed, setup: Setup, log: &PackedLog) -> Result<Self, Refusal> {
+        let mut replay = Self { rules, ..Self::new(seed, setup, Vec::new()) };
+        match replay.log() {
+            Log::BuiltIn(_) => replay.inputs = log.unpack()?,
+            Log::Custom(_) => replay.custom_inputs = log.unpack_named()?,
+        }
+        Ok(replay)
+    }
+
+    /// The inputs, of whatever game.
+    #[doc(hidden)]
+    pub fn log(&self) -> Log<'_> {
+        if let Setup::Custom(_) = self.setup {
+            Log::Custom(&self.custom_inputs)
+        } else {
+            Log::BuiltIn(&self.inputs)
+        }
     }
 
     /// Reads a replay file in either encoding.
     pub fn read(bytes: &[u8]) -> Result<Self, Refusal> {
-        let replay = if COMPACT.matches(bytes) { Self::from_compact(bytes) } else { Self::from_json(bytes) }?;
-        Refusal::check_rules(replay.rules)?;
-        check_count("inputs", replay.inputs.len())?;
+        Self::read_with(Catalogue::built_in(), bytes)
+    }
+
+    /// Reads a replay file of any game in the catalogue.
+    #[doc(hidden)]
+    pub fn read_with(catalogue: &Catalogue, bytes: &[u8]) -> Result<Self, Refusal> {
+        let replay = if COMPACT.matches(bytes) {
+            Self::from_compact(bytes)
+        } else {
+            Self::from_json(catalogue, bytes)
+        }?;
+        catalogue.get(&replay.setup.game_id(), replay.rules)?;
+        check_count("inputs", replay.log().len())?;
         Claim::check(replay.claim.as_ref())?;
         Ok(replay)
     }
 
     fn from_compact(bytes: &[u8]) -> Result<Self, Refusal> {
         check_size(bytes.len())?;
-        Refusal::check_rules(crate::binary::decode_start(COMPACT.body(bytes)?)?.0)?;
-        let (rules, seed, setup, log, claim, context): CompactFields = COMPACT.decode(bytes)?;
-        // Both encodings must allow the same setups, and mean the same by them.
-        let setup = SetupFields::from(&setup).for_game(setup.game())?;
-        Ok(Self { rules, seed, setup, inputs: log.unpack()?, claim, context })
+        let (_, body) = COMPACT.body(bytes)?;
+        // Newer rules may bring games and inputs that we can't read, and then the version is the real cause.
+        let (rules, _) = crate::binary::decode_start(body)?;
+        Self::from_compact_v1(body).map_err(|error| Refusal::check_rules(rules).err().unwrap_or(error))
     }
 
-    fn from_json(bytes: &[u8]) -> Result<Self, Refusal> {
-        #[derive(Deserialize)]
-        struct Version {
-            rules: u32,
-        }
+    fn from_compact_v1(body: &[u8]) -> Result<Self, Refusal> {
+        let (rules, seed, setup, log, claim, context): CompactV1 = COMPACT.decode(body)?;
+        // Both encodings must allow the same setups, and mean the same by them.
+        let setup = match setup.thaw() {
+            Setup::Custom(setup) => Setup::Custom(CustomSetup::new(setup.game().clone(), setup.fields())?),
+            setup => SetupFields::from(&setup).for_game(setup.game())?,
+        };
+        Ok(Self { claim: claim.thaw(), context: context.thaw(), ..Self::unpacked(rules, seed, setup, &log)? })
+    }
 
+    fn from_json(catalogue: &Catalogue, bytes: &[u8]) -> Result<Self, Refusal> {
         // The limit is on what the file says, not on how it is laid out.
         if bytes.len() > MAX_REPLAY_BYTES {
             let said = || bytes.iter().filter(|&&byte| byte != 0 && !byte.is_ascii_whitespace()).count();
             check_size(if bytes.len() > Self::MAX_FILE_BYTES { bytes.len() } else { said() })?;
         }
-        // Newer rules may bring games and inputs that we can't read, and then the version is the real cause.
-        let File { rules, game, seed, setup, inputs, claim, context } =
-            json::read(bytes).map_err(|error| {
-                json::read(bytes)
-                    .ok()
-                    .and_then(|Version { rules }| Refusal::check_rules(rules).err())
-                    .unwrap_or(error)
-            })?;
-        Refusal::check_rules(rules)?;
-        Ok(Self { rules, seed, setup: setup.for_game(game)?, inputs, claim, context })
+        let game = match json::read::<File>(bytes) {
+            Ok(File { rules, game, seed, setup, inputs, claim, context }) => {
+                catalogue.get(&game.into(), rules)?;
+                return Ok(Self { rules, claim, context, ..Self::new(seed, setup.for_game(game)?, inputs) });
+            }
+            Err(error) => custom_game(catalogue, bytes, error)?.game.clone(),
+        };
+        let File { rules, seed, setup, inputs, claim, context, .. } =
+            json::read::<File<GameId, Map<String, Value>, Vec<CustomInput>>>(bytes)?;
+        let setup = Setup::Custom(CustomSetup::new(game, setup)?);
+        Ok(Self { rules, seed, setup, inputs: Vec::new(), custom_inputs: inputs, claim, context })
     }
 
     /// The compact form.
     pub fn to_compact(&self) -> Vec<u8> {
-        let Self { rules, seed, setup, inputs, claim, context } = self;
-        COMPACT.encode(&(rules, seed, setup, PackedLog::pack(inputs), claim, context))
+        let fields: CompactV1 = (
+            self.rules,
+            self.seed,
+            Stored::freeze(&self.setup),
+            PackedLog::of(self.log()),
+            Stored::freeze(&self.claim),
+            Stored::freeze(&self.context),
+        );
+        COMPACT.encode(&fields)
     }
 }
 
@@ -181,18 +235,25 @@ pub(crate) fn check_size(bytes: usize) -> Result<(), Refusal> {
 
 impl Serialize for Replay {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Self { rules, seed, setup, inputs, claim, context } = self.clone();
-        File { rules, game: setup.game(), seed, setup: (&setup).into(), inputs, claim, context }
-            .serialize(serializer)
+        let file = File {
+            rules: self.rules,
+            game: self.setup.game_id(),
+            seed: self.seed,
+            setup: &self.setup,
+            inputs: self.log(),
+            claim: self.claim.clone(),
+            context: self.context.clone(),
+        };
+        file.serialize(serializer)
     }
 }
 
 impl JsonSchema for Replay {
     fn schema_name() -> std::borrow::Cow<'static, str> {
-        File::schema_name()
+        <File>::schema_name()
     }
 
     fn json_schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
-        File::json_schema(generator)
+        <File>::json_schema(generator)
     }
 }

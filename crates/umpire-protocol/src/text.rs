@@ -2,8 +2,6 @@
 
 use std::borrow::Cow;
 
-use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
-
 use crate::Refusal;
 
 /// Decodes UTF-8 or UTF-16, with or without a byte-order mark. Bytes that are neither are refused.
@@ -21,8 +19,23 @@ pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Refusal> {
 pub fn decode_lossy(bytes: &[u8]) -> (Cow<'_, str>, bool) {
     // All that we read starts with ASCII, which has a zero byte in UTF-16.
     match bytes {
-        [0xff, 0xfe, ..] | [1..0x80, 0, _, 0, ..] => UTF_16LE.decode_with_bom_removal(bytes),
-        [0xfe, 0xff, ..] | [0, 1..0x80, 0, _, ..] => UTF_16BE.decode_with_bom_removal(bytes),
-        _ => UTF_8.decode_with_bom_removal(bytes),
+        [0xff, 0xfe, rest @ ..] | rest @ [1..0x80, 0, _, 0, ..] => from_utf16(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] | rest @ [0, 1..0x80, 0, _, ..] => from_utf16(rest, u16::from_be_bytes),
+        [0xef, 0xbb, 0xbf, rest @ ..] | rest => {
+            let text = String::from_utf8_lossy(rest);
+            let had_errors = matches!(text, Cow::Owned(_));
+            (text, had_errors)
+        }
     }
+}
+
+/// The standard library does this, because `encoding_rs` would bring its tables into the WebAssembly.
+fn from_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> (Cow<'static, str>, bool) {
+    let (pairs, odd_byte) = bytes.as_chunks();
+    let mut units: Vec<u16> = pairs.iter().copied().map(unit).collect();
+    if !odd_byte.is_empty() {
+        // Half a unit is as wrong as half a surrogate pair.
+        units.push(0xd800);
+    }
+    (String::from_utf16_lossy(&units).into(), String::from_utf16(&units).is_err())
 }

@@ -13,7 +13,8 @@ use umpire_games::macro_support::same_name;
 #[inline]
 pub(crate) fn find_field(fields: &[&str], key: &str) -> Option<usize> {
     let exact = fields.iter().position(|field| *field == key);
-    exact.or_else(|| fields.iter().position(|field| same_name(key, field)))
+    // `_seed` is how people comment a field out.
+    exact.or_else(|| fields.iter().position(|field| same_name(key, field) && !key.starts_with(['_', '-'])))
 }
 
 /// Text that is read as a number or a boolean where one is wanted.

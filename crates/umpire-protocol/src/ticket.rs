@@ -2,22 +2,32 @@
 
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
 use bincode::{Decode, Encode};
-use umpire_games::{Seed, Setup};
+use umpire_games::{Seed, Setup, stored::Stored};
 
-use crate::{Code, Instant, LedgerId, PlayerId, Refusal, SessionId, binary};
+use crate::{Code, Instant, LedgerId, PlayerId, Refusal, SessionId, binary, stored};
 
-const FORMAT: u8 = 1;
 const MAX_TEXT: usize = 1_024;
 
+/// The layout of a ticket's bytes. Every one begins with its number and the key's id, and ends with the tag.
+///
+/// A ticket is never stored: it is sealed again whenever it is needed. The hidden seed is a hash of those bytes, so a
+/// session must keep the format that it started with, or its rolls would change.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum TicketFormat {
+    /// The default is the format for new sessions.
+    #[default]
+    V1 = 1,
+}
+
 /// What a ticket says.
-#[derive(Debug, Clone, PartialEq, Eq, Encode, Decode)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Ticket {
     pub ledger: LedgerId,
     pub rules: u32,
     pub session: SessionId,
     pub player: PlayerId,
     pub setup: Setup,
-    /// The seed that the player is shown. For Wind it only varies the hidden seed.
+    /// The seed that the player is shown. In a game that hides its seed, it only varies the hidden one.
     pub seed: Seed,
     pub started_at: Instant,
     pub expires_at: Instant,
@@ -46,9 +56,17 @@ impl TicketKey {
         self.id
     }
 
-    /// Signs a ticket. The same ticket and key always give the same bytes.
+    /// Signs a new session's ticket.
     pub fn seal(&self, ticket: &Ticket) -> SealedTicket {
-        let mut bytes = binary::encode(&(FORMAT, self.id, ticket));
+        self.seal_as(TicketFormat::default(), ticket)
+    }
+
+    /// Signs a ticket. The same format, ticket and key always give the same bytes.
+    pub fn seal_as(&self, format: TicketFormat, ticket: &Ticket) -> SealedTicket {
+        let mut bytes = binary::encode(&(format as u8, self.id));
+        match format {
+            TicketFormat::V1 => binary::append(&mut bytes, &stored::Ticket::freeze(ticket)),
+        }
         bytes.extend(blake3::keyed_hash(&self.for_tags, &bytes).as_bytes());
         SealedTicket(bytes)
     }
@@ -60,9 +78,12 @@ impl TicketKey {
         if blake3::keyed_hash(&self.for_tags, signed) != *tag {
             return Err(bad("was altered, or was not issued by this service"));
         }
-        let (_, _, ticket): (u8, u32, Ticket) = binary::decode(signed)
-            .map_err(|_| Refusal::new(Code::UnsupportedRules, "the ticket was issued by a newer Umpire"))?;
-        Ok(ticket)
+        // The tag is good, so whatever we can't read was written by a release that knows more.
+        let newer = || Refusal::new(Code::UnsupportedRules, "the ticket was issued by a newer Umpire");
+        match binary::decode_start::<(u8, u32)>(signed)? {
+            ((1, _), body) => binary::decode(body).map(stored::Ticket::thaw).map_err(|_| newer()),
+            _ => Err(newer()),
+        }
     }
 
     /// The session's hidden seed. It depends on the whole ticket, and can't be worked out without the key.
@@ -90,7 +111,7 @@ impl SealedTicket {
     /// The id of the key that the ticket says it was signed with.
     pub fn key_id(&self) -> Result<u32, Refusal> {
         match binary::decode_start::<(u8, u32)>(&self.0) {
-            Ok(((FORMAT, id), _)) => Ok(id),
+            Ok(((1.., id), _)) => Ok(id),
             _ => Err(bad("is not one that this service issues")),
         }
     }

@@ -10,7 +10,7 @@ use umpire_games::{
 };
 use umpire_protocol::{Replay, SessionId, Signal, SignalName};
 
-use crate::session::Case;
+use crate::play::Case;
 
 const FEWEST_MATCHES: u32 = 12;
 /// One shot in this many may break the habit.

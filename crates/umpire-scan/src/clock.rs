@@ -9,7 +9,7 @@ use bincode::{Decode, Encode};
 use umpire_games::{AnyGame, Game, Input};
 use umpire_protocol::{Context, Instant, LAST_INSTANT, SessionId, Signal, SignalName};
 
-use crate::session::Case;
+use crate::play::Case;
 
 /// For gateways' clocks that disagree, and devices' that run fast.
 const MARGIN_MS: i64 = 30_000;

@@ -6,11 +6,13 @@
 
 mod aim;
 mod clock;
+mod digest;
 mod frames;
+mod play;
 mod reuse;
 mod scanner;
-mod session;
 mod shape;
 mod sorter;
 
-pub use scanner::{Finding, Play, Scanner};
+pub use play::Play;
+pub use scanner::{Finding, Scanner};

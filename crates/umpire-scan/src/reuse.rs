@@ -12,7 +12,7 @@ use umpire_protocol::{Instant, PlayerId, SessionId, Signal, SignalName};
 
 use crate::{
     frames,
-    session::{Case, Key},
+    play::{Case, Key},
 };
 
 const SHINGLE_ERRORS: usize = 17;

@@ -5,27 +5,19 @@ use std::io;
 use bincode::{Decode, Encode};
 use rayon::prelude::*;
 use serde::Serialize;
-use umpire_protocol::{PlayerId, Replay, SessionId, Signal};
+use umpire_protocol::{PlayerId, SessionId, Signal};
 
 use crate::{
     aim, clock,
+    digest::{Digest, Measures},
+    play::{Key, Play},
     reuse::{self, Echo, Sighting},
-    session::{Digest, Key, Measures},
     shape,
     sorter::{Sorter, scratch_file},
 };
 
 /// How many records of each kind wait in memory before they go to disk.
 const RECORDS_HELD: usize = 1 << 17;
-
-/// A settled session.
-#[derive(Debug, Clone)]
-pub struct Play {
-    pub session: SessionId,
-    pub player: PlayerId,
-    /// Without `started_at` and `arrived_at` in its context, it has no part in `impossible_time`.
-    pub replay: Replay,
-}
 
 /// One signal against one player.
 #[derive(Debug, Clone, PartialEq, Serialize)]

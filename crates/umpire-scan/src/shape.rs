@@ -4,7 +4,7 @@ use bincode::{Decode, Encode};
 use umpire_games::rhythm::Rhythm;
 use umpire_protocol::{SessionId, Signal, SignalName};
 
-use crate::{frames, session::Case};
+use crate::{frames, play::Case};
 
 const FEWEST_SESSION_TAPS: usize = 25;
 /// Eight or nine plays of the shortest song.

@@ -1,5 +1,7 @@
 //! Bearer tokens: HS256 JWTs, which the studio's own login may sign.
 
+use std::ops::Range;
+
 use std::{sync::LazyLock, time::Duration};
 
 use jsonwebtoken::{Algorithm, EncodingKey, Header, Validation, errors::ErrorKind};
@@ -12,8 +14,8 @@ use crate::{KeyFile, keys::Keyring, system::now};
 const AUDIENCE: &str = "umpire";
 /// How far ahead of ours a login's clock may be.
 const CLOCK_LEEWAY_SECONDS: f64 = 60.0;
-/// As milliseconds this is in 2001. As seconds it is far past the year 9999, which logins use to mean "never".
-const LEAST_MILLISECONDS: f64 = 1e12;
+/// Unix seconds from 2001 to 2128.
+const LIKELY_SECONDS: Range<f64> = 1e9..5e9;
 
 umpire_games::named_enum!(
     /// What a token's bearer may do.
@@ -29,6 +31,13 @@ umpire_games::named_enum!(
         Admin = "admin",
     }
 );
+
+// The sets of roles that routes are open to.
+pub(crate) const PLAYER: &[Role] = &[Role::Player];
+pub(crate) const STAFF: &[Role] = &[Role::Support, Role::Backend, Role::Admin];
+pub(crate) const SUPPORT: &[Role] = &[Role::Support, Role::Admin];
+pub(crate) const BACKEND: &[Role] = &[Role::Backend, Role::Admin];
+pub(crate) const ADMIN: &[Role] = &[Role::Admin];
 
 #[derive(Serialize)]
 struct Claims<'a> {
@@ -127,11 +136,16 @@ impl GivenClaims {
 fn seconds(name: &str, claim: Option<&Value>) -> Result<Option<f64>, Refusal> {
     let problem = match claim.map(Value::as_f64) {
         None => return Ok(None),
-        Some(Some(seconds)) if seconds < LEAST_MILLISECONDS => return Ok(Some(seconds)),
-        Some(Some(_)) => "looks like milliseconds",
+        Some(Some(time)) if is_in_finer_unit(time) => "looks like milliseconds, or a finer unit",
+        Some(Some(seconds)) => return Ok(Some(seconds)),
         Some(None) => "is not a number",
     };
     Err(refuse(&format!("the token's `{name}` must be Unix seconds, and this {problem}")))
+}
+
+/// Other huge times are left alone, because logins use the largest integer to mean "never".
+fn is_in_finer_unit(time: f64) -> bool {
+    [1e3, 1e6, 1e9].iter().any(|per_second| LIKELY_SECONDS.contains(&(time / per_second)))
 }
 
 fn refuse(detail: &str) -> Refusal {

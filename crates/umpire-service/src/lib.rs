@@ -3,19 +3,24 @@
 //! This crate knows nothing of terminals. It reports through errors, `tracing` and `/metrics`.
 
 mod auth;
+mod calls;
 mod config;
 mod gateway;
+mod judge;
 mod keys;
-mod message;
 mod metrics;
 mod nats;
 mod open_files;
+mod options;
+mod queued;
 mod router;
+mod rpc;
 mod running;
 mod service;
 mod shard;
 pub mod staff;
 mod system;
+mod wire;
 mod worker;
 
 pub use auth::Role;
@@ -23,18 +28,20 @@ pub use config::Settings;
 pub use gateway::openapi;
 pub use keys::{KEYS_FILE, KeyFile};
 pub use nats::NatsOptions;
+pub use options::{Duty, Mode, Options};
 pub use running::Running;
-pub use service::{Duty, Mode, Options, Service};
+pub use service::Service;
 pub use system::now;
 
 /// Parts that the benchmarks drive without the rest.
 #[doc(hidden)]
 pub mod parts {
     pub use crate::{
+        calls::Judged,
+        judge::{Inputs, judge},
         keys::Keys,
-        message::{Judged, QueuedReplay},
         nats::Names,
-        worker::judge,
+        queued::QueuedReplay,
     };
 }
 

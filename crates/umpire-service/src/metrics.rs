@@ -1,5 +1,7 @@
 //! What `/metrics` shows.
 
+use std::borrow::Cow;
+
 use prometheus_client::{
     encoding::text::encode,
     metrics::{
@@ -11,7 +13,7 @@ use prometheus_client::{
     registry::{Metric, Registry},
 };
 use umpire_economy::Event;
-use umpire_games::GameKind;
+use umpire_games::{GameId, catalogue::Catalogue};
 use umpire_protocol::{Reason, Status};
 
 type Named<const N: usize> = [(&'static str, &'static str); N];
@@ -19,7 +21,7 @@ type ByShard = Family<[(&'static str, u16); 1], Gauge>;
 
 pub(crate) struct Metrics {
     registry: Registry,
-    verdicts: Family<Named<3>, Counter>,
+    verdicts: Family<[(&'static str, Cow<'static, str>); 3], Counter>,
     rewards: Family<Named<1>, Counter>,
     held: Family<Named<1>, Counter>,
     signals: Family<Named<1>, Counter>,
@@ -35,7 +37,7 @@ pub(crate) struct Metrics {
 
 /// Something to count once its commit is durable.
 pub(crate) enum Count {
-    Verdict(GameKind, Status, Option<Reason>),
+    Verdict(GameId, Status, Option<Reason>),
     Reward([i64; 4]),
     Held(&'static str),
     Signal(&'static str),
@@ -72,7 +74,7 @@ fn add<M: Metric + Clone>(registry: &mut Registry, name: &str, help: &str, metri
 }
 
 impl Metrics {
-    pub(crate) fn new() -> Self {
+    pub(crate) fn new(catalogue: &Catalogue) -> Self {
         let mut registry = Registry::with_prefix("umpire");
         let all = &mut registry;
         let metrics = Self {
@@ -116,11 +118,11 @@ impl Metrics {
             registry,
         };
         // A series that starts at zero lets an alert see its first rise.
-        for &game in GameKind::ALL {
-            metrics.verdict(game, Status::Verified, None);
+        for game in catalogue.manifests().map(|manifest| &manifest.game) {
+            metrics.verdict(game.clone(), Status::Verified, None);
             Reason::ALL
                 .iter()
-                .for_each(|&reason| drop(metrics.verdict(game, Status::Rejected, Some(reason))));
+                .for_each(|&reason| drop(metrics.verdict(game.clone(), Status::Rejected, Some(reason))));
         }
         CURRENCIES
             .into_iter()
@@ -128,11 +130,11 @@ impl Metrics {
         metrics
     }
 
-    fn verdict(&self, game: GameKind, status: Status, reason: Option<Reason>) -> Counter {
+    fn verdict(&self, game: GameId, status: Status, reason: Option<Reason>) -> Counter {
         let labels = [
-            ("game", game.name()),
-            ("status", status.name()),
-            ("reason", reason.map_or("none", Reason::name)),
+            ("game", game.into()),
+            ("status", status.name().into()),
+            ("reason", reason.map_or("none", Reason::name).into()),
         ];
         self.verdicts.get_or_create_owned(&labels)
     }

@@ -1,18 +1,17 @@
-//! Takes a request to a shard: by channel if this process serves it, and otherwise over NATS.
+//! Takes a call to a shard: by channel if this process serves it, and otherwise over NATS.
 
 use std::{
     sync::atomic::{AtomicBool, Ordering},
     time::Duration,
 };
 
-use bincode::Decode;
 use umpire_ledger::Identity;
-use umpire_protocol::{Code, Refusal, binary};
+use umpire_protocol::{Code, Refusal};
 
 use crate::{
-    message::{Answer, Request},
+    calls::Ping,
     nats::{self, Nats},
-    shard::Shard,
+    shard::{Answer, Shard},
 };
 
 /// Without NATS only a stalled disk makes a request wait, and there is no 202 to fall back on.
@@ -38,15 +37,15 @@ impl Router {
         Self { identity, nats, owned, health: (0..identity.shards).map(|_| Health::default()).collect() }
     }
 
-    async fn send(&self, shard: u16, request: Request) -> Answer {
+    async fn send<C: Answer>(&self, shard: u16, call: C) -> Result<C::Reply, Refusal> {
         let owned = self.owned.iter().find(|owned| owned.number == shard);
         match (owned.filter(|owned| self.nats.is_none() || owned.check().is_ok()), &self.nats) {
             (Some(owned), nats) => {
                 let limit = if nats.is_some() { nats::TIMEOUT } else { ALONE_TIMEOUT };
-                let asked = tokio::time::timeout(limit, owned.ask(request)).await;
+                let asked = tokio::time::timeout(limit, call.answer(owned)).await;
                 asked.unwrap_or_else(|_| Err(not_answering(shard)))
             }
-            (None, Some(nats)) => nats.ask(shard, &request).await,
+            (None, Some(nats)) => nats.ask(shard, call).await,
             (None, None) => Err(Refusal::new(
                 Code::Unavailable,
                 format!("shard {shard} is not in this folder: use --url"),
@@ -54,28 +53,24 @@ impl Router {
         }
     }
 
-    /// Asks a shard, and decodes its answer as the request's kind says.
-    pub(crate) async fn ask<T: Decode<()>>(&self, shard: u16, request: Request) -> Result<T, Refusal> {
+    /// Asks a shard.
+    pub(crate) async fn ask<C: Answer>(&self, shard: u16, call: C) -> Result<C::Reply, Refusal> {
         if self.health[usize::from(shard)].frozen.load(Ordering::Relaxed) {
             return Err(not_answering(shard));
         }
-        let answer = self
-            .send(shard, request)
-            .await
-            .map_err(|refusal| if refusal.code == Code::Timeout { not_answering(shard) } else { refusal })?;
-        binary::decode(&answer)
-            .map_err(|error| Refusal::unavailable(format!("shard {shard}'s answer: {error}")))
+        let reply = self.send(shard, call).await;
+        reply.map_err(|refusal| if refusal.code == Code::Timeout { not_answering(shard) } else { refusal })
     }
 
     /// Asks the shard that owns a slot.
-    pub(crate) async fn ask_slot<T: Decode<()>>(&self, slot: u8, request: Request) -> Result<T, Refusal> {
-        self.ask(self.identity.shard_of(slot), request).await
+    pub(crate) async fn ask_slot<C: Answer>(&self, slot: u8, call: C) -> Result<C::Reply, Refusal> {
+        self.ask(self.identity.shard_of(slot), call).await
     }
 
     /// Pings a shard, and remembers what was found.
     pub(crate) async fn watch(&self, shard: u16) {
-        let (failure, health) =
-            (self.send(shard, Request::Ping).await.err(), &self.health[usize::from(shard)]);
+        let failure = self.send(shard, Ping {}).await.err();
+        let health = &self.health[usize::from(shard)];
         health.down.store(failure.is_some(), Ordering::Relaxed);
         health.frozen.store(failure.is_some_and(|refusal| refusal.code == Code::Timeout), Ordering::Relaxed);
     }
@@ -83,7 +78,7 @@ impl Router {
     /// Whether a shard was down at the last ping, and still is.
     pub(crate) async fn is_down(&self, shard: u16) -> bool {
         self.health[usize::from(shard)].down.load(Ordering::Relaxed)
-            && self.ask::<()>(shard, Request::Ping).await.is_err()
+            && self.ask(shard, Ping {}).await.is_err()
     }
 }
 

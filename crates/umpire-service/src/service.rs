@@ -2,92 +2,38 @@
 
 use std::{
     net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr},
-    path::{Path, PathBuf},
+    path::Path,
     sync::Arc,
     time::Duration,
 };
 
 use futures_util::future::BoxFuture;
 use tokio::{net::TcpListener, sync::watch, task::JoinSet};
+use umpire_games::GameId;
 use umpire_ledger::{Folder, Identity, ShardFolder, Tuning};
 use umpire_protocol::PlayerId;
 
 use crate::{
-    Error, KeyFile, NatsOptions, Role, Running, Settings,
+    Duty, Error, KeyFile, Mode, Options, Role, Running,
     gateway::{self, Gateway},
     keys::Keyring,
     metrics::Metrics,
-    nats::{self, EventsStream, Nats, Submitter},
+    nats::{EventsStream, Nats, Submitter},
     open_files::{self, Room},
     router::Router,
+    rpc,
     running::Notice,
     shard::{
-        Controls, Plan, Shard,
-        owner::{Replica, Tenure},
+        Controls, Plan, Readers, Shard,
+        owner::{Replica, ShardClaim},
     },
     system::random,
+    worker::Worker,
 };
 
 /// How long to wait for a shard that a `ledger` command, or a process that is ending, still has.
 const LOCK_WAIT: Duration = Duration::from_secs(5);
 const WATCH_EVERY: Duration = Duration::from_millis(500);
-
-umpire_games::named_enum!(
-    /// One of the three jobs that a process can have over NATS.
-    Duty as "role" {
-        Gateway = "gateway",
-        Worker = "worker",
-        Ledger = "ledger",
-    }
-);
-
-/// How a process stands to others.
-#[derive(Clone)]
-#[non_exhaustive]
-pub enum Mode {
-    /// Everything in this process.
-    Alone,
-    /// For a moment, for the command line, on a folder that no service has. It creates no ledger and no keys,
-    /// and leaves the config in force as it is.
-    Offline,
-    /// These duties over NATS, with the ledger's duty for the shards in `own`, or for all.
-    Nats { options: NatsOptions, duties: Vec<Duty>, own: Option<Vec<u16>> },
-}
-
-/// What to run.
-#[derive(Clone)]
-#[non_exhaustive]
-pub struct Options {
-    pub data: PathBuf,
-    pub mode: Mode,
-    pub listen: SocketAddr,
-    pub settings: Settings,
-    pub sandbox: bool,
-    /// For a new ledger: 1 if absent. An existing ledger must agree.
-    pub shards: Option<u16>,
-    /// By default, in the data folder.
-    pub keys: Option<PathBuf>,
-}
-
-impl Options {
-    /// The defaults, on a free loopback port.
-    pub fn new(data: impl Into<PathBuf>, mode: Mode) -> Self {
-        let listen = (Ipv4Addr::LOCALHOST, 0).into();
-        Self {
-            data: data.into(),
-            mode,
-            listen,
-            settings: Settings::default(),
-            sandbox: false,
-            shards: None,
-            keys: None,
-        }
-    }
-
-    fn has(&self, duty: Duty) -> bool {
-        !matches!(&self.mode, Mode::Nats { duties, .. } if !duties.contains(&duty))
-    }
-}
 
 /// A running service.
 pub struct Service {
@@ -113,6 +59,7 @@ impl Service {
 
     async fn assemble(options: Options) -> Result<Self, Error> {
         let (folder, offline) = (Folder::new(&options.data), matches!(options.mode, Mode::Offline));
+        check_games(&options)?;
         let stored = folder.identity()?;
         if offline && stored.is_none() {
             return Err(Error::Setup(format!(
@@ -136,9 +83,10 @@ impl Service {
         KeyFile::note_path(&options.data, &keys_path)?;
 
         let room = open_files::make_room(options.settings.limits.connections, numbers.len());
-        let metrics = Arc::new(Metrics::new());
+        let metrics = Arc::new(Metrics::new(&options.catalogue));
         // A connection of their own, so that a commit doesn't wait behind megabytes of replays.
         let for_commits = if numbers.is_empty() { None } else { connect(&options, &keys).await? };
+        let readers = Readers::new();
         let mut shards = Vec::new();
         for (number, folder) in lock_shards(&folder, &numbers, &options.mode).await? {
             let (controls, storage) = (Controls::new(), &options.settings.storage);
@@ -146,7 +94,7 @@ impl Service {
             let replica = for_commits
                 .clone()
                 .map(|nats| Box::new(EventsStream::new(nats, number, controls.clone())) as Box<dyn Replica>);
-            let tenure = Tenure {
+            let claim = ShardClaim {
                 identity,
                 shard: number,
                 tuning: Tuning { cached_players, lag_events: storage.lag_events.into() },
@@ -158,10 +106,12 @@ impl Service {
             let read_only = nats.is_none().then(|| may_be_behind(&folder)).flatten();
             shards.push(Shard::spawn(Plan {
                 folder,
-                tenure,
+                claim,
                 controls,
                 keyring: keyring.clone(),
                 metrics: metrics.clone(),
+                catalogue: options.catalogue.clone(),
+                readers: readers.clone(),
                 read_only,
             })?);
         }
@@ -207,17 +157,18 @@ impl Service {
         let mut submitter = None;
         if let Some(nats) = &router.nats {
             for shard in &router.owned {
-                self.background.spawn(nats::answer_requests(nats.clone(), shard.clone()).await?);
+                self.background.spawn(rpc::answer_calls(nats.clone(), shard.clone()).await?);
             }
             for shard in 0..router.identity.shards {
                 if options.has(Duty::Worker) {
-                    self.front.spawn(nats::consume(
-                        nats.clone(),
+                    let worker = Worker {
+                        nats: nats.clone(),
                         shard,
-                        router.clone(),
-                        keyring.clone(),
-                        self.stop.subscribe(),
-                    ));
+                        router: router.clone(),
+                        keyring: keyring.clone(),
+                        catalogue: options.catalogue.clone(),
+                    };
+                    self.front.spawn(worker.consume(self.stop.subscribe()));
                 }
                 let router = router.clone();
                 self.background.spawn(async move {
@@ -231,8 +182,7 @@ impl Service {
             submitter = Some(made);
             self.background.spawn(hand_out);
         }
-        let duties = Duty::ALL.iter().copied().filter(|&duty| options.has(duty)).collect();
-        let gateway = Arc::new(Gateway::new(router, keyring, metrics, submitter, duties, &options.settings));
+        let gateway = Arc::new(Gateway::new(router, keyring, metrics, submitter, options));
         self.background.spawn(gateway.clone().tidy());
         self.front.spawn(gateway::serve(
             gateway,
@@ -276,6 +226,15 @@ impl Service {
             Some(nats) => nats.delete_streams(self.router.identity.shards).await,
             None => Ok(()),
         }
+    }
+}
+
+/// Refuses reward rules for a game that isn't served, as its name is likely misspelt.
+fn check_games(options: &Options) -> Result<(), Error> {
+    let is_served = |game: &&GameId| options.catalogue.manifests().any(|manifest| manifest.game == **game);
+    match options.settings.economy.games.keys().find(|game| !is_served(game)) {
+        Some(game) => Err(Error::Setup(format!("the config has games.{game}, but there is no such game"))),
+        None => Ok(()),
     }
 }
 

@@ -1,27 +1,22 @@
 //! The bodies and queries of the HTTP routes that `umpire ledger` uses.
 
-use bincode::{Decode, Encode};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use umpire_economy::{Amounts, Correction, Entry, Review};
-use umpire_games::{GameKind, Outcome, Setup, named_enum};
+use umpire_economy::Correction;
+pub use umpire_explain::{SessionRow, SessionStatus};
+use umpire_games::named_enum;
 use umpire_ledger::{AuditReport, Record};
-use umpire_protocol::{Instant, PlayerId, Reason, SessionId, Signal, Status, api::Payment};
+use umpire_protocol::{Instant, PlayerId, Signal};
+pub use umpire_support::search::Search;
 
 /// Part of a list.
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema, Encode, Decode)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[schemars(rename = "{T}Page")]
 pub struct Page<T> {
     /// May be empty, and still have a `next`.
     pub items: Vec<T>,
     /// The `cursor` for the rest. Null at the end.
     pub next: Option<u64>,
-}
-
-impl<T> From<umpire_ledger::Page<T>> for Page<T> {
-    fn from(umpire_ledger::Page { items, next }: umpire_ledger::Page<T>) -> Self {
-        Self { items, next }
-    }
 }
 
 /// Where in a list to go on from.
@@ -49,7 +44,7 @@ pub struct DryRun {
 }
 
 /// Which moment of a player to show.
-#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize, JsonSchema, Encode, Decode)]
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize, JsonSchema)]
 pub struct PlayerQuery {
     /// For staff: the player by the events dated up to this instant.
     #[schemars(range(min = 0, max = umpire_protocol::LAST_INSTANT))]
@@ -67,7 +62,7 @@ pub struct SimilarPlayers {
 }
 
 /// Events, oldest first.
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema, Encode, Decode)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Events {
     pub events: Vec<Record>,
 }
@@ -99,102 +94,8 @@ pub struct FlagRequest {
     pub reason: String,
 }
 
-named_enum!(
-    /// Where a session stands.
-    #[non_exhaustive]
-    SessionStatus as "status" {
-        Open = "open",
-        Expired = "expired",
-        Void = "void",
-        Verified = "verified",
-        Rejected = "rejected",
-        /// For searches only: verified by support's say, after a rejection.
-        Accepted = "accepted",
-    }
-);
-
-/// Which sessions to list. A session's time is its replay's arrival, or its start if none has arrived.
-#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema, Encode, Decode)]
-#[serde(deny_unknown_fields)]
-pub struct Search {
-    /// At or after this instant.
-    pub since: Option<Instant>,
-    /// Before this instant.
-    pub until: Option<Instant>,
-    pub player: Option<PlayerId>,
-    pub game: Option<GameKind>,
-    pub status: Option<SessionStatus>,
-    /// The reason that it is rejected.
-    pub cause: Option<Reason>,
-    /// The client's build, exactly.
-    pub client: Option<String>,
-    pub payment: Option<Payment>,
-    /// The last page's `next`.
-    pub cursor: Option<u64>,
-}
-
-/// A session in a list.
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema, Encode, Decode)]
-pub struct SessionRow {
-    pub session: SessionId,
-    pub player: PlayerId,
-    pub game: GameKind,
-    pub setup: Setup,
-    pub client: Option<String>,
-    pub started_at: Instant,
-    pub arrived_at: Option<Instant>,
-    pub status: SessionStatus,
-    /// Null unless the status is `rejected`.
-    pub reason: Option<Reason>,
-    /// Whether support accepted it after a rejection.
-    pub accepted: bool,
-    pub refunded: bool,
-    pub score: Option<u32>,
-    /// False for practice.
-    pub rewarded: bool,
-    pub payment: Payment,
-    /// The reward, whatever became of it.
-    pub amounts: Amounts,
-    pub review: Option<Review>,
-    pub signals: Vec<Signal>,
-}
-
-impl SessionRow {
-    /// The row for an entry at `now`, if it is a session.
-    pub fn of(entry: &Entry, now: Instant) -> Option<Self> {
-        let (start, fate) = (&entry.session.as_ref()?.start, &entry.fate);
-        let verdict = fate.settled.as_ref().map(|(_, settled)| &settled.verdict);
-        let status = match verdict {
-            Some(verdict) if verdict.status == Status::Verified || fate.accepted => SessionStatus::Verified,
-            Some(_) => SessionStatus::Rejected,
-            None if fate.void => SessionStatus::Void,
-            None if now > start.expires_at => SessionStatus::Expired,
-            None => SessionStatus::Open,
-        };
-        Some(Self {
-            session: start.session,
-            player: entry.player.clone(),
-            game: start.setup.game(),
-            setup: start.setup.clone(),
-            client: start.client.clone(),
-            started_at: entry.at,
-            arrived_at: fate.settled.as_ref().map(|&(at, _)| at),
-            status,
-            reason: verdict.and_then(|verdict| verdict.reason).filter(|_| !fate.accepted),
-            accepted: fate.accepted,
-            refunded: fate.refunded,
-            score: fate.outcome().map(Outcome::score),
-            rewarded: start.rewarded,
-            payment: fate.payment(),
-            amounts: fate.payout.amounts.clone(),
-            review: fate.review,
-            signals: fate.signals.clone(),
-        })
-    }
-}
-
 /// The end of a shard's log, and its last job.
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema, Encode, Decode)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct ShardAnswer {
     pub events: u64,
     /// The `cursor` at which the next commit will be.
@@ -224,7 +125,7 @@ pub struct JobRequest {
 }
 
 /// A job's progress. It is over once it has a `report` or an `error`.
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema, Encode, Decode)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Job {
     /// Tells it from the shard's other jobs.
     pub id: u32,

@@ -1,48 +1,221 @@
-//! A worker's one job: from a replay and its ticket to a verdict. It needs the keys and no other state.
+//! A worker's loop for one shard: pull replays, judge them, hand them to the shard, and only then acknowledge.
 
-use umpire_economy::Settle;
-use umpire_games::{GameKind, Input, Seed, wind::Choice};
-use umpire_protocol::{Claim, Context, Instant, PackedLog, Refusal, Replay, Ticket};
+use std::{sync::Arc, time::Duration};
 
-use crate::message::Judged;
+use async_nats::jetstream::{
+    AckKind, Message,
+    consumer::{AckPolicy, pull},
+};
+use futures_util::StreamExt;
+use tokio::{sync::watch, task::JoinSet};
+use umpire_games::catalogue::Catalogue;
+use umpire_protocol::{Code, Refusal};
 
-/// Judges the replay of an opened ticket.
-pub fn judge(
-    ticket: Ticket,
-    hidden_seed: Seed,
-    inputs: Vec<Input>,
-    claim: Option<Claim>,
-    arrived_at: Instant,
-) -> Result<Judged, Refusal> {
-    let Ticket { rules, session, player, setup, seed, started_at, expires_at, .. } = ticket;
-    let seed = if setup.game() == GameKind::Wind { hidden_seed } else { seed };
-    let mut replay = Replay::new(seed, setup, inputs);
-    (replay.rules, replay.claim, replay.context) =
-        (rules, claim, Some(Context::timed(started_at, expires_at, arrived_at)));
-    let verdict = umpire_verify::verify(&replay)?;
-    // Packed afresh, so that the same inputs are the same bytes however they were sent.
-    let inputs = PackedLog::pack(&replay.inputs);
-    let settle = Settle {
-        session,
-        setup: replay.setup,
-        started_at,
-        inputs,
-        claim: replay.claim,
-        hidden_seed,
-        verdict,
-    };
-    Ok(Judged { player, rules, arrived_at, expires_at, settle })
+use crate::{
+    calls::{DeadLetter, Judged, Ping, Receipts, SettleAll},
+    judge::{Inputs, judge},
+    keys::Keyring,
+    nats::{CONSUMER, Nats, in_time},
+    queued::QueuedReplay,
+    router::Router,
+    system::now,
+    wire,
+};
+
+const BATCH: usize = 512;
+/// Batches in hand at once, so that one is judged while another commits.
+const BATCHES: usize = 8;
+/// A request to the shard stays well under a NATS message's 1 MiB.
+const REQUEST_BYTES: usize = 512 << 10;
+const PREFETCH_BYTES: usize = 4 << 20;
+/// How soon a dead worker's replays go to another. A slow one's are settled twice, which pays once.
+const ACK_WAIT: Duration = Duration::from_secs(5);
+/// Longer than a gateway waits, with room for clocks that disagree.
+const AWAITED_SECONDS: i64 = 10;
+const RETRY_AFTER: Duration = Duration::from_millis(250);
+/// How much of an undecodable message fits in an event.
+const KEPT_BYTES: usize = 192 << 10;
+
+pub(crate) struct Worker {
+    pub(crate) nats: Nats,
+    pub(crate) shard: u16,
+    pub(crate) router: Arc<Router>,
+    pub(crate) keyring: Arc<Keyring>,
+    pub(crate) catalogue: Catalogue,
 }
 
-impl Judged {
-    /// Judges a Wind replay again, against the committed choices, which only the shard knows.
-    pub(crate) fn hold_to(&mut self, choices: Vec<Choice>) -> Result<(), Refusal> {
-        let settle = &mut self.settle;
-        let mut context = Context::timed(settle.started_at, self.expires_at, self.arrived_at);
-        context.choices = Some(choices);
-        let mut replay = Replay::new(settle.hidden_seed, settle.setup.clone(), settle.inputs.unpack()?);
-        (replay.rules, replay.claim, replay.context) = (self.rules, settle.claim.clone(), Some(context));
-        settle.verdict = umpire_verify::verify(&replay)?;
-        Ok(())
+/// What a message turned out to be.
+enum Reading {
+    Judged(Box<Judged>, Option<String>),
+    /// It needs a key, a game, a rules version or a format that this worker lacks.
+    ForNewerWorker(String),
+    Undecodable(String),
+}
+
+impl Worker {
+    /// Works on a shard's queue until told to stop, and then finishes what is in hand.
+    pub(crate) async fn consume(self, mut stop: watch::Receiver<bool>) {
+        let worker = Arc::new(self);
+        let mut batches = JoinSet::new();
+        let work = async {
+            loop {
+                let problem = worker.pull(&mut batches).await;
+                tracing::debug!(shard = worker.shard, problem, "pulling replays again");
+                tokio::time::sleep(RETRY_AFTER).await;
+            }
+        };
+        tokio::select! {
+            _ = work => {}
+            _ = stop.wait_for(|&stop| stop) => {}
+        }
+        // What isn't finished by then is delivered again.
+        let _ = tokio::time::timeout(Duration::from_secs(2), batches.join_all()).await;
     }
+
+    async fn messages(&self) -> Result<pull::Stream, String> {
+        let config = pull::Config {
+            durable_name: Some(CONSUMER.to_owned()),
+            ack_policy: AckPolicy::Explicit,
+            ack_wait: ACK_WAIT,
+            max_deliver: -1,
+            max_ack_pending: 32_768,
+            ..pull::Config::default()
+        };
+        let stream = self.nats.stream(self.nats.replays_config(self.shard)).await?;
+        let consumer = in_time(stream.get_or_create_consumer(CONSUMER, config)).await?;
+        let pulls =
+            consumer.stream().max_messages_per_batch(BATCHES * BATCH).max_bytes_per_batch(PREFETCH_BYTES);
+        in_time(pulls.expires(Duration::from_secs(3)).heartbeat(Duration::from_secs(1)).messages()).await
+    }
+
+    /// Pulls until something goes wrong, and returns what.
+    async fn pull(self: &Arc<Self>, batches: &mut JoinSet<()>) -> String {
+        let mut chunks = match self.messages().await {
+            Ok(messages) => messages.ready_chunks(BATCH),
+            Err(problem) => return problem,
+        };
+        loop {
+            while batches.len() >= BATCHES {
+                batches.join_next().await;
+            }
+            let Some(chunk) = chunks.next().await else { return "the subscription ended".to_owned() };
+            let problem = chunk.iter().find_map(|message| message.as_ref().err().map(ToString::to_string));
+            batches.spawn(self.clone().work(chunk.into_iter().flatten().collect()));
+            if let Some(problem) = problem {
+                return problem;
+            }
+        }
+    }
+
+    fn read(&self, payload: &[u8]) -> Result<Reading, Refusal> {
+        let QueuedReplay { ticket: sealed, inputs, claim, arrived_at, reply_to } =
+            QueuedReplay::read(payload)?;
+        let key_id = sealed.key_id()?;
+        let keys = self.keyring.with_generation(key_id);
+        if keys.ticket_key(key_id).is_none() {
+            return Ok(Reading::ForNewerWorker(format!("its ticket was signed by key {key_id}")));
+        }
+        let (ticket, key) = keys.open(&sealed)?;
+        if self.router.identity.shard_of(ticket.session.slot) != self.shard
+            || !(0..=umpire_protocol::LAST_INSTANT).contains(&arrived_at)
+        {
+            return Err(Refusal::malformed("no gateway would have put it in this queue"));
+        }
+        umpire_protocol::Claim::check(claim.as_ref())?;
+        let hidden_seed = key.hidden_seed(&sealed);
+        let judged = judge(&self.catalogue, ticket, hidden_seed, Inputs::Packed(inputs), claim, arrived_at)?;
+        Ok(Reading::Judged(Box::new(judged), reply_to))
+    }
+
+    async fn work(self: Arc<Self>, messages: Vec<Message>) {
+        let mut batch = Vec::new();
+        let mut origins = Vec::new();
+        let mut bytes = 0;
+        for (index, message) in messages.into_iter().enumerate() {
+            // Judging a whole batch in one go would keep the connections from their sockets for milliseconds.
+            if index % 16 == 15 {
+                tokio::task::yield_now().await;
+            }
+            let reading = self.read(&message.payload).unwrap_or_else(|refusal| match refusal.code {
+                Code::UnsupportedRules => Reading::ForNewerWorker(refusal.detail),
+                _ => Reading::Undecodable(refusal.detail),
+            });
+            match reading {
+                Reading::Judged(judged, reply_to) => {
+                    batch.push(*judged);
+                    bytes += message.payload.len() + 512;
+                    origins.push((message, reply_to));
+                }
+                Reading::ForNewerWorker(why) => {
+                    tracing::warn!(shard = self.shard, why, "a replay waits for a newer worker");
+                    put_back(&message).await;
+                }
+                Reading::Undecodable(detail) => self.dead_letter(&message, detail).await,
+            }
+            if bytes >= REQUEST_BYTES {
+                self.settle(std::mem::take(&mut batch), std::mem::take(&mut origins)).await;
+                bytes = 0;
+            }
+        }
+        if !batch.is_empty() {
+            self.settle(batch, origins).await;
+        }
+    }
+
+    async fn settle(&self, batch: Vec<Judged>, origins: Vec<(Message, Option<String>)>) {
+        let asked = self.router.ask(self.shard, SettleAll { replays: batch });
+        let Ok(Receipts { receipts }) = asked.await else { return self.return_later(origins).await };
+        for (receipt, (message, reply_to)) in receipts.into_iter().zip(origins) {
+            match &receipt.0 {
+                Err(refusal) if refusal.code == Code::Unavailable => {
+                    put_back(&message).await;
+                    continue;
+                }
+                // A true ticket for a session that the ledger lacks, as after restoring an old backup.
+                Err(refusal) if refusal.code != Code::Conflict => {
+                    self.dead_letter(&message, refusal.detail.clone()).await
+                }
+                _ => drop(message.ack().await),
+            }
+            if let Some(reply_to) = reply_to.filter(|_| is_awaited(&message)) {
+                let _ = self.nats.client.publish(reply_to, wire::encode(&receipt).into()).await;
+            }
+        }
+    }
+
+    /// Holds messages until the shard is back, so that the worker pulls no more for it and spends nothing on it.
+    async fn return_later(&self, origins: Vec<(Message, Option<String>)>) {
+        tokio::time::sleep(RETRY_AFTER).await;
+        while self.router.ask(self.shard, Ping {}).await.is_err() {
+            tokio::time::sleep(RETRY_AFTER).await;
+        }
+        for (message, _) in origins {
+            drop(message.ack_with(AckKind::Nak(None)).await);
+        }
+    }
+
+    /// Records a message that can never be settled, and only then removes it.
+    async fn dead_letter(&self, message: &Message, detail: String) {
+        tracing::error!(
+            shard = self.shard,
+            detail,
+            "a queued message can't be settled, and is being recorded"
+        );
+        let size = message.payload.len() as u64;
+        let start = message.payload.iter().copied().take(KEPT_BYTES).collect();
+        match self.router.ask(self.shard, DeadLetter { now: now(), detail, size, start }).await {
+            Ok(_) => drop(message.ack().await),
+            Err(_) => put_back(message).await,
+        }
+    }
+}
+
+/// Whether a gateway may still be waiting for the receipt. In a backlog none is.
+fn is_awaited(message: &Message) -> bool {
+    !message.info().is_ok_and(|info| now() / 1_000 - info.published.unix_timestamp() > AWAITED_SECONDS)
+}
+
+/// If this or an acknowledgement is lost, the message comes again after `ACK_WAIT`, which is as good.
+async fn put_back(message: &Message) {
+    let _ = message.ack_with(AckKind::Nak(Some(ACK_WAIT))).await;
 }

@@ -1,9 +1,14 @@
 //! Re-simulates a replay and decides whether it stands.
 
-use umpire_games::{Action, AnyGame, Game, Input, InputError, Outcome, wind::Choice};
+use umpire_games::{
+    AnyGame, Game, Input, InputError, Outcome, SetupError,
+    catalogue::{Catalogue, InvalidInput, Log, Ruleset},
+    custom::CustomInput,
+    wind::Choice,
+};
 use umpire_protocol::{Context, Mismatch, Reason, Refusal, Replay, Verdict};
 
-use crate::{signals, trail};
+use crate::{rhythm_signals, trail};
 
 /// How much sooner than its game could have been played a replay may arrive.
 const EARLY_GRACE_MS: i64 = 5_000;
@@ -21,14 +26,25 @@ pub struct Simulation {
 
 /// Plays a replay's inputs, as far as they are valid. Fails only if its rules or setup can't be played.
 pub fn simulate(replay: &Replay) -> Result<Simulation, Refusal> {
-    play(replay, &replay.inputs)
+    let ruleset = Catalogue::built_in().get(&replay.setup.game_id(), replay.rules)?;
+    let dealt = ruleset.deal(&replay.seed, &replay.setup)?;
+    let mut game = dealt.built_in().cloned().ok_or_else(|| SetupError::OtherGame(replay.setup.game_id()))?;
+    let invalid = game.apply_all(&replay.inputs).err();
+    Ok(Simulation { outcome: game.finish(), game, invalid })
 }
 
-fn play(replay: &Replay, inputs: &[Input]) -> Result<Simulation, Refusal> {
-    Refusal::check_rules(replay.rules)?;
-    let mut game = AnyGame::new(&replay.seed, &replay.setup)?;
-    let invalid = game.apply_all(inputs).err();
-    Ok(Simulation { outcome: game.finish(), game, invalid })
+/// A [`Simulation`] of any game.
+pub struct Played {
+    pub play: Box<dyn umpire_games::catalogue::Play>,
+    pub outcome: Outcome,
+    pub invalid: Option<InvalidInput>,
+}
+
+/// Plays `log` on a replay's deal, as far as it is valid.
+pub fn play(ruleset: &dyn Ruleset, replay: &Replay, log: Log<'_>) -> Result<Played, Refusal> {
+    let mut play = ruleset.deal(&replay.seed, &replay.setup)?;
+    let invalid = play.apply_all(ruleset.manifest(), log).err();
+    Ok(Played { outcome: play.finish(), play, invalid })
 }
 
 /// Judges a replay. Fails only if its rules or setup can't be played.
@@ -36,28 +52,34 @@ fn play(replay: &Replay, inputs: &[Input]) -> Result<Simulation, Refusal> {
 /// Of several faults the verdict names the first of: `move_mismatch`, `invalid_input`, `score_mismatch`,
 /// `expired`, `too_early`. So `expired` means that nothing else was wrong with the log.
 pub fn verify(replay: &Replay) -> Result<Verdict, Refusal> {
+    verify_with(Catalogue::built_in(), replay)
+}
+
+/// Judges a replay of any game in the catalogue.
+pub fn verify_with(catalogue: &Catalogue, replay: &Replay) -> Result<Verdict, Refusal> {
+    let ruleset = catalogue.get(&replay.setup.game_id(), replay.rules)?;
     let context = replay.context.as_ref();
     if let Some(choices) = context.and_then(|context| context.choices.as_deref())
-        && let Some(detail) = departure(choices, &replay.inputs)
+        && let Some(detail) = departure(choices, replay.log())
     {
         let committed: Vec<Input> = choices.iter().map(|choice| choice.action().at(0)).collect();
-        return Ok(
-            Verdict::verified(play(replay, &committed)?.outcome).rejected(Reason::MoveMismatch, detail)
-        );
+        let outcome = play(ruleset, replay, Log::BuiltIn(&committed))?.outcome;
+        return Ok(Verdict::verified(outcome).rejected(Reason::MoveMismatch, detail));
     }
 
-    let Simulation { game, outcome, invalid } = simulate(replay)?;
+    let Played { play: game, outcome, invalid } = play(ruleset, replay, replay.log())?;
     let score = outcome.score();
     let mut verdict = Verdict::verified(outcome);
-    verdict.signals = signals::of(&game);
-    if let Some((index, error)) = invalid {
-        let Input { at, action } = replay.inputs[index];
-        let detail = format!("inputs[{index}], `{}` at {at} ms, is invalid: {error}", action.name());
+    verdict.signals = game.built_in().map(rhythm_signals::of).unwrap_or_default();
+    if let Some(InvalidInput { index, reason }) = invalid
+        && let Some(CustomInput { at, verb, .. }) = replay.log().split_at(index).1.named().next()
+    {
+        let detail = format!("inputs[{index}], `{verb}` at {at} ms, is invalid: {reason}");
         return Ok(verdict.rejected(Reason::InvalidInput, detail));
     }
     if let Some(claim) = replay.claim.as_ref().filter(|claim| claim.score != i64::from(score)) {
         let mut mismatch = Mismatch::new(claim.score, score, None);
-        mismatch.first_difference = trail::trail_difference(replay)?;
+        mismatch.first_difference = trail::trail_difference_with(catalogue, replay)?;
         verdict.mismatch = Some(Box::new(mismatch));
         return Ok(verdict.rejected(Reason::ScoreMismatch, trail::describe(&mismatch)));
     }
@@ -67,13 +89,14 @@ pub fn verify(replay: &Replay) -> Result<Verdict, Refusal> {
     })
 }
 
-/// How a Wind log departs from the committed choices, if it does.
-fn departure(committed: &[Choice], inputs: &[Input]) -> Option<String> {
+/// How a log departs from the committed choices, if it does.
+fn departure(committed: &[Choice], log: Log<'_>) -> Option<String> {
+    let mut verbs = log.named().map(|input| input.verb);
     for (index, choice) in committed.iter().enumerate() {
-        match inputs.get(index).map(|input| input.action) {
-            Some(action) if action == choice.action() => {}
+        match verbs.next() {
+            Some(verb) if verb == choice.name() => {}
             Some(other) => {
-                return Some(format!("inputs[{index}] is `{}`, but `{choice}` was committed", other.name()));
+                return Some(format!("inputs[{index}] is `{other}`, but `{choice}` was committed"));
             }
             None => {
                 return Some(format!(
@@ -83,7 +106,7 @@ fn departure(committed: &[Choice], inputs: &[Input]) -> Option<String> {
             }
         }
     }
-    let uncommitted = inputs.iter().skip(committed.len()).position(|input| input.action == Action::Push)?;
+    let uncommitted = verbs.position(|verb| verb == Choice::Push.name())?;
     Some(format!("inputs[{}] is a push that was never committed with a move", committed.len() + uncommitted))
 }
 
@@ -97,7 +120,8 @@ fn untimely(context: &Context, played_ms: u32) -> Option<(Reason, String)> {
     }
     let elapsed_ms = arrived_at.saturating_sub(context.started_at?);
     (elapsed_ms < i64::from(played_ms) - EARLY_GRACE_MS).then(|| {
-        let (elapsed, played) = (seconds(elapsed_ms), seconds(played_ms.into()));
+        let elapsed = seconds(elapsed_ms);
+        let played = seconds(played_ms.into());
         (
             Reason::TooEarly,
             format!("the replay arrived {elapsed} after its start, but the game takes {played} to play"),

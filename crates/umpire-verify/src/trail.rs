@@ -1,6 +1,6 @@
 //! Finds where a client's trail parts from the simulation.
 
-use umpire_games::{AnyGame, Game};
+use umpire_games::catalogue::Catalogue;
 use umpire_protocol::{Difference, Mismatch, Refusal, Replay, TrailPoint};
 
 /// The earliest point of a replay's trail that the simulation disagrees with, if there is one.
@@ -8,16 +8,22 @@ use umpire_protocol::{Difference, Mismatch, Refusal, Replay, TrailPoint};
 /// A verdict has this only for a wrong score. A client that goes astray and still ends on the right score has a
 /// fault too, and this finds it.
 pub fn trail_difference(replay: &Replay) -> Result<Option<Difference>, Refusal> {
+    trail_difference_with(Catalogue::built_in(), replay)
+}
+
+/// The same, for a replay of any game in the catalogue.
+pub fn trail_difference_with(catalogue: &Catalogue, replay: &Replay) -> Result<Option<Difference>, Refusal> {
     let Some(mut points) = replay.claim.as_ref().and_then(|claim| claim.trail.clone()) else {
         return Ok(None);
     };
     points.sort_by_key(|point| point.at);
-    let mut game = AnyGame::new(&replay.seed, &replay.setup)?;
-    let mut rest = replay.inputs.as_slice();
+    let ruleset = catalogue.get(&replay.setup.game_id(), replay.rules)?;
+    let mut game = ruleset.deal(&replay.seed, &replay.setup)?;
+    let mut rest = replay.log();
     for claimed in points {
         let due;
-        (due, rest) = rest.split_at(rest.iter().take_while(|input| input.at <= claimed.at).count());
-        if game.apply_all(due).is_err() {
+        (due, rest) = rest.split_at(rest.times().take_while(|&at| at <= claimed.at).count());
+        if game.apply_all(ruleset.manifest(), due).is_err() {
             break;
         }
         game.advance(claimed.at);

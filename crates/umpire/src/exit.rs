@@ -41,5 +41,7 @@ fn is_refusal(error: &anyhow::Error) -> bool {
     use umpire_service::Error::{Ledger, Unavailable};
     error.is::<Refused>()
         || error.is::<client::Refusal>()
+        || error.is::<umpire_support::Damaged>()
+        || error.is::<umpire_explain::NoReplay>()
         || matches!(error.downcast_ref(), Some(Unavailable(_) | Ledger(umpire_ledger::Error::InUse(_))))
 }

@@ -1,7 +1,5 @@
 //! The command line.
 
-#[cfg(all(target_os = "linux", target_env = "gnu"))]
-mod address_space;
 mod client;
 mod demo;
 mod embedded;
@@ -11,9 +9,7 @@ mod ledger;
 mod operating;
 mod output;
 mod replays;
-mod report;
 mod terminal;
-mod wording;
 
 use std::process::ExitCode;
 
@@ -55,8 +51,6 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    address_space::fit();
     let Cli { json, command } = Cli::parse();
     exit::status(run(command, json))
 }

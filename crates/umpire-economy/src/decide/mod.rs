@@ -11,7 +11,7 @@ use crate::{Amounts, Command, Configs, Entry, Event, Meter, Player, event::Chang
 
 /// Everything that a decision reads, already loaded.
 #[derive(Clone, Copy)]
-pub struct Known<'a> {
+pub struct DecisionContext<'a> {
     /// For a settlement, the replay's arrival.
     pub now: Instant,
     pub player: &'a Player,
@@ -34,25 +34,25 @@ pub struct Decision {
 }
 
 /// Decides a command. It changes nothing: the caller records the events, and folds them into the state.
-pub fn decide(known: Known<'_>, command: Command) -> Result<Decision, Refusal> {
+pub fn decide(context: DecisionContext<'_>, command: Command) -> Result<Decision, Refusal> {
     let (entry, events) = match command {
-        Command::Start(command) => start::start(known, command)?,
+        Command::Start(command) => start::start(context, command)?,
         Command::Move { session, choices, played } => {
-            (session, start::commit_move(known, session, choices, played)?)
+            (session, start::commit_move(context, session, choices, played)?)
         }
-        Command::Settle(command) => (command.session, settle::settle(known, command)?),
-        Command::Transfer { kind, transfer, by } => transfer::transfer(known, kind, transfer, by)?,
+        Command::Settle(command) => (command.session, settle::settle(context, command)?),
+        Command::Transfer { kind, transfer, by } => transfer::transfer(context, kind, transfer, by)?,
         Command::Correct { session, correction, note } => {
-            (session, correct::correct(known, session, correction, note.checked()?)?)
+            (session, correct::correct(context, session, correction, note.checked()?)?)
         }
         Command::Flag { session, signal, note } => {
-            (session, correct::flag(known, session, signal, note.checked()?)?)
+            (session, correct::flag(context, session, signal, note.checked()?)?)
         }
         Command::Freeze { frozen, note } => {
             let note = note.checked()?;
             let event = if frozen { Event::Frozen { note } } else { Event::Unfrozen { note } };
             return Ok(Decision {
-                events: (frozen != known.player.frozen).then_some(event).into_iter().collect(),
+                events: (frozen != context.player.frozen).then_some(event).into_iter().collect(),
                 entry: None,
             });
         }
@@ -60,7 +60,7 @@ pub fn decide(known: Known<'_>, command: Command) -> Result<Decision, Refusal> {
     Ok(Decision { events, entry: Some(entry) })
 }
 
-impl<'a> Known<'a> {
+impl<'a> DecisionContext<'a> {
     fn entry(self, id: SessionId) -> Result<&'a Entry, Refusal> {
         self.entry.ok_or_else(|| Refusal::not_found(format!("there is no session {id}")))
     }

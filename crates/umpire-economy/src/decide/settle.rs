@@ -2,21 +2,21 @@
 
 use umpire_protocol::{Reason, Refusal, SessionId, Signal, Status};
 
-use super::Known;
+use super::DecisionContext;
 use crate::{
     Entry, Event, OpenSession, Settle,
     event::{HoldCause, Note, Progress, Settlement},
-    rewards::Play,
+    games::Play,
 };
 
-pub(super) fn settle(known: Known<'_>, command: Settle) -> Result<Vec<Event>, Refusal> {
+pub(super) fn settle(context: DecisionContext<'_>, command: Settle) -> Result<Vec<Event>, Refusal> {
     let Settle { session, setup, started_at, inputs, claim, hidden_seed, verdict } = command;
-    let terms = match known.player.open_session(session) {
+    let terms = match context.player.open_session(session) {
         Some(terms) => terms,
         None => {
-            let entry = known.entry(session)?;
-            match &entry.fate.settled {
-                None if entry.fate.void => {
+            let entry = context.entry(session)?;
+            match &entry.state.settled {
+                None if entry.state.void => {
                     return Err(Refusal::conflict("support refunded this session, which made it void"));
                 }
                 None => &entry.as_session()?.terms(),
@@ -29,11 +29,11 @@ pub(super) fn settle(known: Known<'_>, command: Settle) -> Result<Vec<Event>, Re
                 Some((_, first))
                     if first.verdict.reason == Some(Reason::Expired)
                         && verdict.status == Status::Verified
-                        && !entry.fate.accepted
-                        && !entry.fate.refunded =>
+                        && !entry.state.accepted
+                        && !entry.state.refunded =>
                 {
                     let reason = "a copy of the same replay arrived before the ticket expired".to_owned();
-                    return accept(known, session, entry, Note { by: "umpire".to_owned(), reason });
+                    return accept(context, session, entry, Note { by: "umpire".to_owned(), reason });
                 }
                 Some(_) => return Ok(Vec::new()),
             }
@@ -42,8 +42,8 @@ pub(super) fn settle(known: Known<'_>, command: Settle) -> Result<Vec<Event>, Re
     let (progress, mut events) = match verdict.status {
         Status::Verified => {
             let (setup, outcome, hidden_seed) = (&setup, &verdict.outcome, &hidden_seed);
-            let play = Play { setup, outcome, hidden_seed, started_at, arrived_at: known.now };
-            reward(known, session, &play, terms, &verdict.signals)?
+            let play = Play { setup, outcome, hidden_seed, started_at, arrived_at: context.now };
+            reward(context, session, &play, terms, &verdict.signals)?
         }
         Status::Rejected => Default::default(),
     };
@@ -53,19 +53,19 @@ pub(super) fn settle(known: Known<'_>, command: Settle) -> Result<Vec<Event>, Re
 
 /// Overturns a rejection: what counts is the simulated outcome, never the claim.
 pub(super) fn accept(
-    known: Known<'_>,
+    context: DecisionContext<'_>,
     id: SessionId,
     entry: &Entry,
     note: Note,
 ) -> Result<Vec<Event>, Refusal> {
     let session = entry.as_session()?;
-    let (arrived_at, settled) = match &entry.fate.settled {
+    let (arrived_at, settled) = match &entry.state.settled {
         None => {
             return Err(Refusal::conflict(format!(
                 "no replay has arrived for {id}, so there is none to accept"
             )));
         }
-        Some(_) if entry.fate.accepted => {
+        Some(_) if entry.state.accepted => {
             return Err(Refusal::conflict(format!("{id} has already been accepted")));
         }
         Some((_, settled)) if settled.verdict.status == Status::Verified => {
@@ -76,32 +76,30 @@ pub(super) fn accept(
     let (setup, outcome, hidden_seed) =
         (&session.start.setup, &settled.verdict.outcome, &settled.hidden_seed);
     let play = Play { setup, outcome, hidden_seed, started_at: entry.at, arrived_at };
-    let (progress, mut events) = reward(known, id, &play, &session.terms(), &settled.verdict.signals)?;
+    let (progress, mut events) = reward(context, id, &play, &session.terms(), &settled.verdict.signals)?;
     events.insert(0, Event::Accepted { session: id, note, progress });
     Ok(events)
 }
 
 /// What a play counts for, and the events that pay or hold its reward and unlock what it earned.
 fn reward(
-    known: Known<'_>,
+    context: DecisionContext<'_>,
     session: SessionId,
     play: &Play<'_>,
     terms: &OpenSession,
     signals: &[Signal],
 ) -> Result<(Progress, Vec<Event>), Refusal> {
-    let config = known.configs.get(terms.config)?;
+    let config = context.configs.get(terms.config)?;
     let mut events = Vec::with_capacity(3);
     let mut xp = 0;
-    if let Some(payout) =
-        terms.rewarded.then(|| play.payout(known.player, config)).filter(|payout| !payout.rules.is_empty())
-    {
+    if let Some(payout) = terms.rewarded.then(|| play.payout(context.player, config)).flatten() {
         // Holding loses nothing, so a rule made since the start applies too.
         let hold = |signal: &Signal| {
-            [config, known.configs.current()].iter().any(|config| config.review.hold.contains(&signal.name))
+            [config, context.configs.current()].iter().any(|config| config.review.hold.contains(&signal.name))
         };
         let causes = [
-            (known.player.frozen, HoldCause::Frozen),
-            (known.check_fits(&payout.amounts).is_err(), HoldCause::Overflow),
+            (context.player.frozen, HoldCause::Frozen),
+            (context.check_fits(&payout.amounts).is_err(), HoldCause::Overflow),
             (signals.iter().any(hold), HoldCause::Signal),
         ];
         events.push(match causes.into_iter().find(|&(applies, _)| applies) {
@@ -113,9 +111,9 @@ fn reward(
         });
     }
     let mut progress = play.progress();
-    if super::check_sum("completions", known.player.completions as i64, 1).is_err() {
+    if super::check_sum("completions", context.player.completions as i64, 1).is_err() {
         progress.completions = 0;
     }
-    events.extend(known.unlocks(session, xp, progress.completions));
+    events.extend(context.unlocks(session, xp, progress.completions));
     Ok((progress, events))
 }

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use umpire_games::{bubble::LEVELS, macro_support::same_name};
+use umpire_games::bubble::LEVELS;
 use umpire_protocol::{Code, MAX_AMOUNT, Refusal, SessionId, api::Transfer};
 
-use super::{Known, check_sum};
+use super::{DecisionContext, check_sum};
 use crate::{
     Amounts, Config, Event, RequestKey, TransferKind,
+    config_names::{as_listed, check_listed},
     event::{Note, Progress, Transferred, Unlock},
 };
 
@@ -38,7 +39,7 @@ impl Asked {
 }
 
 pub(super) fn transfer(
-    known: Known<'_>,
+    context: DecisionContext<'_>,
     kind: TransferKind,
     transfer: Transfer,
     by: String,
@@ -46,32 +47,32 @@ pub(super) fn transfer(
     let mut asked = read(&transfer)?;
     let note = Note { by, reason: transfer.reason }.checked()?;
     let request = RequestKey::new(&transfer.request_id, &(kind, &note.reason, &asked))?;
-    if let Some((_, first)) = known.entry.and_then(|entry| entry.transfer.as_ref()) {
+    if let Some((_, first)) = context.entry.and_then(|entry| entry.transfer.as_ref()) {
         request.repeats(first.request)?;
         return Ok((first.session, Vec::new()));
     }
     if asked == Asked::default() {
         return Err(Refusal::malformed(format!("the {kind} has no amount")));
     }
-    asked.respell(known.configs.current());
+    asked.respell(context.configs.current());
 
-    let (session, request_id, config) = (known.next_id, transfer.request_id, known.configs.current_id());
+    let (session, request_id, config) = (context.next_id, transfer.request_id, context.configs.current_id());
     let record =
         |change, progress| Transferred { session, request_id, request, note, config, change, progress };
     if kind == TransferKind::Spend {
-        check_spend(known, &asked)?;
-        let change = known.change(asked.amounts.negated(), -asked.energy)?;
+        check_spend(context, &asked)?;
+        let change = context.change(asked.amounts.negated(), -asked.energy)?;
         return Ok((session, vec![Event::Spent(record(change, Progress::default()))]));
     }
 
     let mut unlocks =
-        known.player.unlocks_after(asked.amounts.xp, asked.progress.completions, known.configs.current());
-    for gift in new_gifts(known, &asked)? {
+        context.player.unlocks_after(asked.amounts.xp, asked.progress.completions, context.configs.current());
+    for gift in new_gifts(context, &asked)? {
         if !unlocks.contains(&gift) {
             unlocks.push(gift);
         }
     }
-    let grant = Event::Granted(record(known.change(asked.amounts, asked.energy)?, asked.progress));
+    let grant = Event::Granted(record(context.change(asked.amounts, asked.energy)?, asked.progress));
     Ok((
         session,
         [grant]
@@ -118,13 +119,13 @@ fn read(transfer: &Transfer) -> Result<Asked, Refusal> {
     Ok(asked)
 }
 
-fn check_spend(known: Known<'_>, asked: &Asked) -> Result<(), Refusal> {
+fn check_spend(context: DecisionContext<'_>, asked: &Asked) -> Result<(), Refusal> {
     if asked.amounts.xp != 0 || asked.progress != Progress::default() || !asked.gifts.is_empty() {
         return Err(Refusal::malformed("a spend takes only coins, cash_cents, energy and food"));
     }
-    known.not_frozen("spend")?;
-    let energy = ("energy", known.energy().amount, asked.energy);
-    match known.player.wallet.beside(&asked.amounts).chain([energy]).find(|(_, has, wanted)| has < wanted) {
+    context.not_frozen("spend")?;
+    let energy = ("energy", context.energy().amount, asked.energy);
+    match context.player.wallet.beside(&asked.amounts).chain([energy]).find(|(_, has, wanted)| has < wanted) {
         Some((name, has, wanted)) => {
             let name: String = name.chars().take(64).collect();
             Err(Refusal::new(
@@ -137,8 +138,8 @@ fn check_spend(known: Known<'_>, asked: &Asked) -> Result<(), Refusal> {
 }
 
 /// Checks a grant's names, and returns the pets and watches that the player lacks.
-fn new_gifts(known: Known<'_>, asked: &Asked) -> Result<Vec<Unlock>, Refusal> {
-    let (player, config) = (known.player, known.configs.current());
+fn new_gifts(context: DecisionContext<'_>, asked: &Asked) -> Result<Vec<Unlock>, Refusal> {
+    let (player, config) = (context.player, context.configs.current());
     check_sum("completions", player.completions as i64, asked.progress.completions as i64)?;
     for (name, _) in &asked.amounts.food {
         check_listed("food", name, config.food.values().flatten())?;
@@ -155,24 +156,4 @@ fn new_gifts(known: Known<'_>, asked: &Asked) -> Result<Vec<Unlock>, Refusal> {
         gifts.extend((!owned).then(|| gift.clone()));
     }
     Ok(gifts)
-}
-
-/// A name as the config spells it, whatever its separators. One that the config lacks is left as it is.
-pub(super) fn as_listed<'a>(name: &'a str, mut listed: impl Iterator<Item = &'a String> + Clone) -> &'a str {
-    let exact = listed.clone().find(|listed| *listed == name);
-    exact.or_else(|| listed.find(|listed| same_name(name, listed))).map_or(name, String::as_str)
-}
-
-/// Checks a name against the config's catalogue.
-pub(super) fn check_listed<'a>(
-    what: &str,
-    name: &str,
-    catalogue: impl Iterator<Item = &'a String> + Clone,
-) -> Result<(), Refusal> {
-    if catalogue.clone().any(|listed| listed == name) {
-        return Ok(());
-    }
-    let (name, listed): (String, Vec<_>) =
-        (name.chars().take(64).collect(), catalogue.map(String::as_str).collect());
-    Err(Refusal::malformed(format!("unknown {what} {name:?}: expected one of {}", listed.join(", "))))
 }

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, from_value, json, to_value};
 use umpire_economy::{
-    Command, Config, Configs, Correction, Decision, Entry, Event, Known, Player, RequestKey, Settle,
-    StartCommand, TransferKind, decide, event::Note,
+    Command, Config, Configs, Correction, Decision, DecisionContext, Entry, Event, Player, RequestKey,
+    Settle, StartCommand, TransferKind, decide, event::Note,
 };
 use umpire_games::{Seed, Setup};
 use umpire_protocol::{Code, Instant, PackedLog, PlayerId, Reason, Refusal, SessionId, Verdict};
@@ -112,7 +112,7 @@ impl Story {
             _ => None,
         };
         let (now, next_id) = (self.now, self.next_id());
-        decide(Known { now, player: &self.player, entry, configs: &self.configs, next_id }, command)
+        decide(DecisionContext { now, player: &self.player, entry, configs: &self.configs, next_id }, command)
     }
 
     /// Decides a command and folds its events. Returns the entry that it concerns.

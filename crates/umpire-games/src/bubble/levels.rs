@@ -6,12 +6,7 @@ use super::{Board, Special};
 pub const LEVELS: u16 = 1_000;
 
 /// One fixed-width line a level: number, goal's initial, shots, target, then eleven rows of letters.
-#[cfg(not(target_family = "wasm"))]
 static TABLE: &[u8; LINE * LEVELS as usize] = include_bytes!("levels.txt");
-#[cfg(target_family = "wasm")]
-static TABLE: std::sync::LazyLock<Vec<u8>> = std::sync::LazyLock::new(|| {
-    super::packing::unpack(include_bytes!(concat!(env!("OUT_DIR"), "/levels.packed")), LINE * LEVELS as usize)
-});
 const LINE: usize = 122;
 
 crate::named_enum!(

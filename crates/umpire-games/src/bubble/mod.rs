@@ -6,9 +6,8 @@ mod cells;
 mod direction;
 mod flight;
 mod levels;
-#[cfg(target_family = "wasm")]
-mod packing;
 mod queue;
+pub(crate) mod ruleset;
 mod session;
 
 pub use attempt::{Attempt, AttemptEnd, AttemptOutcome, Shot};

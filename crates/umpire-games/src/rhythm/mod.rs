@@ -4,6 +4,7 @@ mod chart;
 mod engine;
 mod judgement;
 mod pets;
+pub(crate) mod ruleset;
 mod score;
 mod songs;
 

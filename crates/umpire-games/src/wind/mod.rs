@@ -1,5 +1,7 @@
 //! Wind Session: five rounds of winding steadily or pushing one's luck.
 
+pub(crate) mod ruleset;
+
 use bincode::{Decode, Encode};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

@@ -4,6 +4,7 @@ use proptest::{collection::vec, prelude::*, sample::select};
 use umpire_games::{
     Action, AnyGame, Game, GameKind, Input, InputError, Seed, Setup,
     bubble::BubbleSetup,
+    catalogue::{Catalogue, Log},
     rhythm::{Pet, RhythmSetup, Song},
     wind::WindSetup,
 };
@@ -61,6 +62,18 @@ proptest! {
         prop_assert_eq!(outcome.score(), game.score());
         prop_assert_eq!(&game.finish(), &outcome);
         prop_assert_eq!(spared.finish(), outcome);
+    }
+
+    #[test]
+    fn a_log_plays_the_same_by_its_manifests_names(seed: [u8; 32], setup in setups(), log in logs()) {
+        let ruleset = Catalogue::built_in().get(&setup.game_id(), 1).unwrap();
+        let [mut typed, mut named] = [(); 2].map(|()| ruleset.deal(&Seed(seed), &setup).unwrap());
+        for input in log {
+            let by_type = typed.apply_all(ruleset.manifest(), Log::BuiltIn(&[input]));
+            let by_name = named.apply_all(ruleset.manifest(), Log::Custom(&[input.into()]));
+            prop_assert_eq!(by_type.is_ok(), by_name.is_ok(), "{:?}: {:?} {:?}", input, by_type, by_name);
+        }
+        prop_assert_eq!(typed.finish(), named.finish());
     }
 
     #[test]

@@ -16,7 +16,7 @@ use umpire_protocol::{Instant, PlayerId, SLOTS, SessionId, binary};
 
 use crate::{
     Error, Head, Record, Store, Tuning,
-    commit::{Links, Stored},
+    commit::{Frame, Links},
 };
 
 /// The index of times has an entry for about this many bytes of log.
@@ -108,7 +108,7 @@ impl Views {
     }
 
     fn adopt(&mut self, at: Instant, config: &str) -> Result<(), Error> {
-        self.configs.adopt(config).map_err(|refusal| Error::Unusable(refusal.detail))?;
+        self.configs.adopt(config).map_err(|refusal| Error::Newer(refusal.detail))?;
         self.config_times.push((at, self.configs.current_id()));
         Ok(())
     }
@@ -186,7 +186,7 @@ impl Views {
     }
 
     /// Takes in the records of a durable commit, which brings the chain to `head`.
-    pub(crate) fn fold_commit(&mut self, records: &[Stored], head: Head) -> Result<(), Error> {
+    pub(crate) fn fold_commit(&mut self, records: &[Frame], head: Head) -> Result<(), Error> {
         for stored in records {
             self.fold(stored.position, &stored.record)?;
         }

@@ -6,7 +6,7 @@ use serde_json::json;
 use tempfile::TempDir;
 use umpire_economy::{Command, Correction, Event, TransferKind};
 use umpire_games::{GameKind, wind::Choice};
-use umpire_ledger::{Commit, Folder, Record, Tuning, backup::Reader};
+use umpire_ledger::{Commit, Folder, Head, Record, Tuning, backup::Reader};
 use umpire_protocol::{Reason, binary};
 
 use crate::{
@@ -100,4 +100,21 @@ fn a_newer_format_is_refused_by_name() {
 
     fs::write(shard.dir.path().join("ledger.json"), r#"{"format": 2}"#).unwrap();
     assert_fails(Folder::new(shard.dir.path()).identity(), &format!("ledger.json {newer}"));
+}
+
+#[test]
+fn an_unknown_kind_of_event_is_newer_if_it_matches_its_hash_and_damage_if_not() {
+    let genesis = Head::genesis(&IDENTITY, 0);
+    let shard = Shard::new(Tuning::default());
+    let header = commits(&shard.ledger)[0].bytes()[..25].to_vec();
+    // No links, event 1, at time 0, of no player, and of kind 200.
+    let body = [0, 0, 1, 0, 0, 200];
+    let hash = blake3::keyed_hash(&genesis.hash, &body);
+    let follow = |hash: &[u8; 32]| {
+        let [count, length, body_length] = [1, 65 + 12 + 6, 6].map(u32::to_le_bytes);
+        let bytes = [&header[..], &count, &length, hash, &body_length, &hash[..8], &body].concat();
+        { genesis }.follow(&Commit::parse(bytes).unwrap())
+    };
+    assert_fails(follow(hash.as_bytes()), "event 1 is sound, but was written by a newer Umpire");
+    assert_fails(follow(&[0; 32]), "it was altered");
 }

@@ -46,33 +46,35 @@ fn the_pages_of_each_list_hold_everything_once() {
     let (mut shard, mut flagged) = busy_shard(300);
     let (all, ann) = (records(&shard.ledger), player("ann"));
 
-    let (history, pages) = walk(|cursor| shard.ledger.history(&ann, cursor));
+    let newest = shard.ledger.player_cursor(&ann).unwrap().unwrap();
+    let (history, pages) = walk(|cursor| shard.ledger.reader().history(&newest, cursor));
     assert!(history.iter().eq(all.iter().rev().filter(|record| record.player.as_ref() == Some(&ann))));
     assert_eq!(pages, 5);
 
     let span = Span { since: Some(NOON + 20 * DAY), until: Some(NOON + 220 * DAY) };
-    let (plays, pages) = walk(|cursor| shard.ledger.plays(span, cursor));
+    let (plays, pages) = walk(|cursor| shard.ledger.reader().plays(span, cursor));
     assert_eq!((plays.len(), plays[0].at, plays[799].at), (800, NOON + 20 * DAY, NOON + 219 * DAY));
     assert!(pages > 1 && plays.is_sorted_by(|a, b| a.seq < b.seq));
 
     shard.execute("ann", correct(flagged.remove(5), Correction::Approve));
     shard.commit();
-    assert_eq!(walk(|cursor| shard.ledger.review_queue(cursor)), (flagged, 2));
+    assert_eq!(walk(|cursor| shard.ledger.reader().review_queue(cursor)), (flagged, 2));
 }
 
 #[test]
 fn a_cursor_that_was_not_given_out_is_refused() {
     let (mut shard, _) = busy_shard(70);
-    let anns = shard.ledger.history(&player("ann"), None).unwrap().next.unwrap();
+    let [ann, bob] = ["ann", "bob"].map(|name| shard.ledger.player_cursor(&player(name)).unwrap().unwrap());
+    let anns = shard.ledger.reader().history(&ann, None).unwrap().next.unwrap();
     let refused = |error| matches!(error, Some(Error::Refused(refusal)) if refusal.code == Code::Malformed);
     for cursor in [1, anns, anns + 1, u64::MAX] {
-        assert!(refused(shard.ledger.history(&player("bob"), Some(cursor)).err()), "{cursor}");
+        assert!(refused(shard.ledger.reader().history(&bob, Some(cursor)).err()), "{cursor}");
     }
     for cursor in [1, anns, 4_095] {
         assert!(refused(shard.ledger.commits(cursor).err()), "{cursor}");
     }
     assert!(shard.ledger.commits(u64::MAX).unwrap().items.is_empty());
-    assert!(shard.ledger.review_queue(Some(u64::MAX)).unwrap().items.is_empty());
+    assert!(shard.ledger.reader().review_queue(Some(u64::MAX)).unwrap().items.is_empty());
 }
 
 #[test]
@@ -113,7 +115,7 @@ fn the_time_index_skips_old_commits_and_misses_no_late_arrival() {
     }
     let players_since = |shard: &Shard, day| {
         let span = Span { since: Some(NOON + day * DAY), until: None };
-        let (plays, _) = walk(|cursor| shard.ledger.plays(span, cursor));
+        let (plays, _) = walk(|cursor| shard.ledger.reader().plays(span, cursor));
         plays.iter().step_by(2).map(|record| record.player.clone().unwrap().to_string()).collect::<Vec<_>>()
     };
     assert_eq!(players_since(&shard, 1), ["ann", "bob", "cat", "dan"]);

@@ -138,6 +138,18 @@ fn lost_projections_and_a_crash_in_sleds_opening_cost_nothing() {
 }
 
 #[test]
+fn projections_of_another_format_are_folded_again() {
+    let mut shard = Shard::new(TINY);
+    shard.drip("ann", 12);
+    shard.ledger.checkpoint().unwrap();
+    let dir = shard.close();
+    fs::write(dir.path().join("shard-0/views/format"), "2").unwrap();
+
+    let mut shard = Shard::open(dir, TINY);
+    assert_eq!((shard.ledger.caught_up(), shard.coins("ann")), (13, 12));
+}
+
+#[test]
 fn a_shard_belongs_to_one_process_and_one_ledger() {
     let shard = Shard::new(Tuning::default());
     let folder = Folder::new(shard.dir.path());

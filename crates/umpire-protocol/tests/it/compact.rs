@@ -1,7 +1,11 @@
 //! Compact documents that Umpire itself would never write.
 
-use umpire_games::{Action, Seed, Setup, bubble::BubbleSetup, wind::WindSetup};
-use umpire_protocol::{Claim, Code, MAX_INPUTS, MAX_REPLAY_BYTES, Refusal, Replay, Submission, TrailPoint};
+use umpire_games::{
+    Action, Seed, Setup, bubble::BubbleSetup, catalogue::Log, custom::CustomInput, wind::WindSetup,
+};
+use umpire_protocol::{
+    Claim, Code, MAX_INPUTS, MAX_REPLAY_BYTES, PackedLog, Refusal, Replay, Submission, TrailPoint,
+};
 
 /// Reads a submission from the hex that follows its header.
 fn read(body: &str) -> Result<Submission, Refusal> {
@@ -94,4 +98,14 @@ fn limits_hold_at_their_edges_in_both_encodings() {
     assert!(Submission::read(&padded).is_ok());
     padded.push(b' ');
     check(Submission::read(&padded), Code::TooLarge, "1 MiB");
+}
+
+#[test]
+fn a_log_of_named_inputs_unpacks_as_it_was() {
+    let inputs: Vec<CustomInput> = serde_json::from_str(
+        r#"[{"at": 5, "do": "slide", "x": -9223372036854775808, "y": 2}, {"at": 4294967295, "do": "undo"},
+            {"at": 0, "do": "slide", "x": 9223372036854775807}]"#,
+    )
+    .unwrap();
+    assert_eq!(PackedLog::of(Log::Custom(&inputs)).unpack_named(), Ok(inputs));
 }

@@ -42,6 +42,12 @@ fn a_field_is_found_in_any_naming_style() {
 }
 
 #[test]
+fn a_field_behind_an_underscore_is_commented_out() {
+    let context: Context = read(br#"{"_started_at": 1, "_expires_at": 2, "expires_at": 3}"#).unwrap();
+    assert_eq!((context.started_at, context.expires_at), (None, Some(3)));
+}
+
+#[test]
 fn a_field_in_two_styles_is_read_only_if_they_agree() {
     let context: Context = read(br#"{"started_at": 12, "startedAt": 12, "expiresAt": 3}"#).unwrap();
     assert_eq!((context.started_at, context.expires_at), (Some(12), Some(3)));

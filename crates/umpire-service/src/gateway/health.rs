@@ -12,10 +12,10 @@ use serde::Serialize;
 use umpire_protocol::Refusal;
 
 use super::{
-    Gateway,
     reply::{Handled, JSON, bytes, json},
+    state::Gateway,
 };
-use crate::{Duty, message::Request};
+use crate::{Duty, calls::Ping};
 
 pub(super) const METRICS_MEDIA_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
@@ -39,7 +39,7 @@ pub(super) async fn readyz(gateway: Arc<Gateway>) -> Handled {
     router.nats.iter().try_for_each(|nats| nats.check())?;
     router.owned.iter().try_for_each(|shard| shard.check())?;
     let shards = if gateway.duties.contains(&Duty::Gateway) { router.identity.shards } else { 0 };
-    let pings = join_all((0..shards).map(|shard| router.ask::<()>(shard, Request::Ping))).await;
+    let pings = join_all((0..shards).map(|shard| router.ask(shard, Ping {}))).await;
     let problems: Vec<String> = pings.into_iter().filter_map(|ping| Some(ping.err()?.detail)).collect();
     match problems.len() {
         0 => json(&Health { status: "ok", problems }),

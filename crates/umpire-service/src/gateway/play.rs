@@ -3,23 +3,27 @@
 use std::time::Duration;
 
 use axum::http::{HeaderValue, StatusCode};
-use umpire_economy::{Command, RequestKey, StartCommand, TransferKind};
-use umpire_games::Seed;
+use umpire_economy::{RequestKey, TransferKind};
+use umpire_games::{
+    Seed, Setup,
+    stored::{Stored, v1},
+};
 use umpire_protocol::{
-    Code, PackedLog, PlayerId, Refusal, SealedTicket, Submission,
-    api::{MoveAnswer, MoveRequest, PlayerAnswer, Queued, Receipt, SessionAnswer, StartAnswer, StartRequest},
+    CheckedStart, Code, Refusal, SealedTicket, Submission,
+    api::{MOST_CHOICES, MoveRequest, Queued},
 };
 
 use super::{
-    call::{Call, check_role},
     reply::{Handled, json, json_with},
-    routes::STAFF,
+    request::{Admitted, check_role},
 };
 use crate::{
-    message::{QueuedReplay, Request, TransferReply},
+    auth::STAFF,
+    calls::{GetPlayer, GetSession, Move, OwnedSession, SettleAll, Start, Transfer, Transferred},
+    judge::{Inputs, judge},
+    queued::QueuedReplay,
     staff::{DryRun, PlayerQuery},
     system::random,
-    worker::judge,
 };
 
 /// How long a queued replay's request waits for its receipt before answering 202.
@@ -28,76 +32,68 @@ const RECEIPT_WAIT: Duration = Duration::from_secs(3);
 pub(super) const REPEAT_HEADER: &str = "umpire-repeat";
 pub(super) const REVERSED_HEADER: &str = "umpire-reversed";
 
-pub(super) async fn start(call: Call) -> Handled {
-    #[derive(serde::Deserialize)]
-    struct Version {
-        rules: Option<u64>,
-    }
-
-    // Newer rules may bring games and setups that we can't read, and then the version is the real cause.
-    let StartRequest { request_id, game, setup, rules, client, seed } = call.json().map_err(|error| {
-        let rules = call.json::<Version>().ok().and_then(|body| body.rules);
-        rules
-            .filter(|&rules| rules > 0)
-            .and_then(|rules| Refusal::check_rules(rules.try_into().unwrap_or(u32::MAX)).err())
-            .unwrap_or(error)
-    })?;
-    // Unity and Go write an unset number as 0.
-    let rules = rules.unwrap_or(0).max(1);
-    Refusal::check_rules(rules)?;
-    if seed.is_some() && !call.gateway.router.identity.sandbox {
+pub(super) async fn start(request: Admitted) -> Handled {
+    let CheckedStart { request_id, rules, setup, client, seed } =
+        CheckedStart::read(&request.gateway.catalogue, &request.body)?;
+    if seed.is_some() && !request.gateway.router.identity.sandbox {
         return Err(Refusal::new(Code::Forbidden, "only in a sandbox may a start choose its `seed`"));
     }
-    if client.as_ref().is_some_and(|client| client.chars().count() > 128) {
-        return Err(Refusal::malformed("`client` has more than 128 characters"));
-    }
-    let setup = setup.unwrap_or_default().for_start(game)?;
-    let request = RequestKey::new(&request_id, &(rules, &setup, seed, &client))?;
-    let command = StartCommand {
-        request,
-        rules,
-        setup,
-        seed: seed.unwrap_or_else(|| Seed(random())),
-        ticket_key: 0,
-        client,
+    // The key is stored, and a retry must get the same one after an upgrade.
+    let key = RequestKey::new(&request_id, &(rules, v1::Setup::freeze(&setup), seed, &client))?;
+    let player = request.caller.sub.clone();
+    let seed = seed.unwrap_or_else(|| Seed(random()));
+    let slot = player.slot();
+    json(
+        &request
+            .ask(slot, Start { player, now: request.now, request: key, rules, setup, seed, client })
+            .await?,
+    )
+}
+
+pub(super) async fn commit_move(request: Admitted) -> Handled {
+    let session = request.session()?;
+    let MoveRequest { mut choices } = request.json()?;
+    // Keep one extra choice, so that an over-long list is still refused.
+    choices.truncate(MOST_CHOICES + 1);
+    let player = request.caller.sub.clone();
+    json(&request.ask(session.slot, Move { player, now: request.now, session, choices }).await?)
+}
+
+pub(super) async fn submit(request: Admitted) -> Handled {
+    let gateway = &request.gateway;
+    // Only the ticket says which game the inputs are of. Trying a built-in one first spares those a second reading.
+    let as_built_in = Submission::read(&request.body);
+    let ticket_text = match &as_built_in {
+        Ok(submission) => submission.ticket.clone(),
+        Err(error) => Submission::read_ticket(&request.body).map_err(|_| error.clone())?,
     };
-    let player = call.caller.sub.clone();
-    json(&call.ask::<StartAnswer>(player.slot(), Request::Start { player, now: call.now, command }).await?)
-}
-
-pub(super) async fn commit_move(call: Call) -> Handled {
-    let (session, MoveRequest { mut choices }) = (call.session()?, call.json()?);
-    // One too many is as wrong as any number.
-    choices.truncate(umpire_games::wind::ROUNDS + 1);
-    let request = Request::Move { player: call.caller.sub.clone(), now: call.now, session, choices };
-    json(&call.ask::<MoveAnswer>(session.slot, request).await?)
-}
-
-pub(super) async fn submit(call: Call) -> Handled {
-    let Submission { ticket, inputs, claim, .. } = Submission::read(&call.body)?;
-    let (gateway, sealed) = (&call.gateway, SealedTicket::from_text(&ticket)?);
+    let sealed = SealedTicket::from_text(&ticket_text)?;
     let keys = gateway.keyring.with_generation(sealed.key_id()?);
-    let (ticket, key) = keys.open(&sealed).map_err(|refusal| match refusal.code {
-        // The ticket is true, so a newer gateway will take it.
-        Code::UnsupportedRules => Refusal::unavailable(refusal.detail),
-        _ => refusal,
-    })?;
-    if ticket.player != call.caller.sub {
+    let (ticket, key) = keys.open(&sealed).map_err(for_a_newer_gateway)?;
+    let (inputs, claim) = if let Setup::Custom(_) = ticket.setup {
+        let (log, claim) = Submission::read_custom(&request.body)?;
+        (Inputs::Packed(log), claim)
+    } else {
+        let Submission { inputs, claim, .. } = as_built_in?;
+        (Inputs::BuiltIn(inputs), claim)
+    };
+    if ticket.player != request.caller.sub {
         return Err(Refusal::new(Code::Forbidden, "the ticket was issued to another player"));
     }
-    let (session, shard) = (ticket.session, gateway.router.identity.shard_of(ticket.session.slot));
+    let session = ticket.session;
+    let shard = gateway.router.identity.shard_of(session.slot);
 
     let Some(submitter) = &gateway.submitter else {
-        let judged = judge(ticket, key.hidden_seed(&sealed), inputs, claim, call.now)?;
-        let mut receipts: Vec<Result<Receipt, Refusal>> =
-            gateway.router.ask(shard, Request::Settle(vec![judged])).await?;
-        return json(&receipts.pop().ok_or_else(|| Refusal::unavailable("the shard gave no receipt"))??);
+        let judged = judge(&gateway.catalogue, ticket, key.hidden_seed(&sealed), inputs, claim, request.now);
+        let replays = vec![judged.map_err(for_a_newer_gateway)?];
+        let receipt = gateway.router.ask(shard, SettleAll { replays }).await?.receipts.pop();
+        return json(&receipt.ok_or_else(|| Refusal::unavailable("the shard gave no receipt"))?.0?);
     };
     let replay = QueuedReplay {
         ticket: sealed,
-        inputs: PackedLog::pack(&inputs),
+        inputs: inputs.packed(),
         claim,
-        arrived_at: call.now,
+        arrived_at: request.now,
         reply_to: None,
     };
     let mut pending = submitter.queue(shard, replay).await?;
@@ -109,44 +105,56 @@ pub(super) async fn submit(call: Call) -> Handled {
     json_with(StatusCode::ACCEPTED, &Queued { session, status: "queued".to_owned() })
 }
 
-pub(super) async fn session(call: Call) -> Handled {
-    let session = call.session()?;
-    let (owner, answer): (PlayerId, SessionAnswer) =
-        call.ask(session.slot, Request::Session { session, now: call.now }).await?;
-    call.caller.may_reach(&owner)?;
-    json(&answer)
+/// The ticket is true, so if this build can't read or play it, the client should try again and reach one that can.
+fn for_a_newer_gateway(refusal: Refusal) -> Refusal {
+    if refusal.code == Code::UnsupportedRules { Refusal::unavailable(refusal.detail) } else { refusal }
 }
 
-pub(super) async fn player(call: Call) -> Handled {
-    let (player, query): (_, PlayerQuery) = (call.player()?, call.query()?);
+pub(super) async fn session(request: Admitted) -> Handled {
+    let id = request.session()?;
+    let OwnedSession { owner, session } =
+        request.ask(id.slot, GetSession { session: id, now: request.now }).await?;
+    request.caller.may_reach(&owner)?;
+    json(&session)
+}
+
+pub(super) async fn player(request: Admitted) -> Handled {
+    let player = request.player()?;
+    let query: PlayerQuery = request.query()?;
     if let Some(at) = query.at {
-        check_role(&call.caller, STAFF, "`at`")?;
+        check_role(&request.caller, STAFF, "`at`")?;
         if !(0..=umpire_protocol::LAST_INSTANT).contains(&at) {
             return Err(Refusal::malformed("`at` is before 1970 or after 9998"));
         }
-        call.check_instant("at", Some(at))?;
+        request.check_instant("at", Some(at))?;
     }
-    json(&call.ask::<PlayerAnswer>(player.slot(), Request::Player { player, now: call.now, query }).await?)
+    json(&request.ask(player.slot(), GetPlayer { player, now: request.now, query }).await?)
 }
 
-pub(super) async fn me(call: Call) -> Handled {
-    let (player, query) = (call.caller.sub.clone(), PlayerQuery::default());
-    json(&call.ask::<PlayerAnswer>(player.slot(), Request::Player { player, now: call.now, query }).await?)
+pub(super) async fn me(request: Admitted) -> Handled {
+    let player = request.caller.sub.clone();
+    json(
+        &request
+            .ask(player.slot(), GetPlayer { player, now: request.now, query: PlayerQuery::default() })
+            .await?,
+    )
 }
 
-pub(super) async fn grant(call: Call) -> Handled {
-    transfer(call, TransferKind::Grant).await
+pub(super) async fn grant(request: Admitted) -> Handled {
+    transfer(request, TransferKind::Grant).await
 }
 
-pub(super) async fn spend(call: Call) -> Handled {
-    transfer(call, TransferKind::Spend).await
+pub(super) async fn spend(request: Admitted) -> Handled {
+    transfer(request, TransferKind::Spend).await
 }
 
-async fn transfer(call: Call, kind: TransferKind) -> Handled {
-    let (player, DryRun { dry_run }) = (call.player()?, call.query()?);
-    let command = Command::Transfer { kind, transfer: call.json()?, by: call.caller.sub.to_string() };
-    let TransferReply { player, repeat, reversed } =
-        call.ask(player.slot(), Request::Transfer { player, now: call.now, command, dry_run }).await?;
+async fn transfer(request: Admitted, kind: TransferKind) -> Handled {
+    let player = request.player()?;
+    let DryRun { dry_run } = request.query()?;
+    let by = request.caller.sub.to_string();
+    let slot = player.slot();
+    let call = Transfer { player, now: request.now, kind, transfer: request.json()?, by, dry_run };
+    let Transferred { player, repeat, reversed } = request.ask(slot, call).await?;
     let mut response = json(&player)?;
     for (name, holds) in [(REPEAT_HEADER, repeat), (REVERSED_HEADER, reversed)] {
         if holds {

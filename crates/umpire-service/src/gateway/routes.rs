@@ -15,20 +15,15 @@ use umpire_protocol::{
     },
 };
 
-use super::{Gateway, call::Call, desk, health, play, reply::Handled};
+use super::{health, play, reply::Handled, request::Admitted, staff, state::Gateway};
 use crate::{
-    Role::{self, Admin, Backend, Player, Support},
+    Role,
+    auth::{ADMIN, BACKEND, PLAYER, STAFF, SUPPORT},
     staff::{
         CorrectionRequest, Cursor, DryRun, Events, FlagRequest, FreezeRequest, JobRequest, LogPosition, Page,
         PlayerQuery, Search, SessionRow, ShardAnswer, SimilarPlayers,
     },
 };
-
-const PLAYER: &[Role] = &[Player];
-pub(super) const STAFF: &[Role] = &[Support, Backend, Admin];
-const SUPPORT: &[Role] = &[Support, Admin];
-const BACKEND: &[Role] = &[Backend, Admin];
-pub(super) const ADMIN: &[Role] = &[Admin];
 
 pub(super) const REPLAYS: &str = "/v1/replays";
 
@@ -44,7 +39,7 @@ pub(super) enum Gives {
 
 pub(super) struct Route {
     pub(super) path: &'static str,
-    /// The OpenAPI `operationId`.
+    /// Its label in the metrics and, in camel case, its OpenAPI `operationId`.
     pub(super) name: &'static str,
     pub(super) summary: &'static str,
     /// None for a route that needs no token.
@@ -82,12 +77,17 @@ impl Route {
     }
 }
 
-fn route<F>(path: &'static str, name: &'static str, roles: &'static [Role], handle: fn(Call) -> F) -> Route
+fn route<F>(
+    path: &'static str,
+    name: &'static str,
+    roles: &'static [Role],
+    handle: fn(Admitted) -> F,
+) -> Route
 where
     F: Future<Output = Handled> + Send + 'static,
 {
     let admit_first = move |gateway, request| -> BoxFuture<'static, Handled> {
-        Box::pin(async move { handle(Call::admit(gateway, roles, request).await?).await })
+        Box::pin(async move { handle(Admitted::admit(gateway, roles, request).await?).await })
     };
     Route::new(path, name, roles, Box::new(admit_first))
 }
@@ -125,43 +125,45 @@ pub(super) fn all() -> Vec<Route> {
             .query::<DryRun>()
             .takes::<Transfer>()
             .gives::<PlayerAnswer>("Take from a player. A repeat gets the first answer"),
-        route("/v1/players/{id}/events", "history", STAFF, desk::history)
+        route("/v1/players/{id}/events", "history", STAFF, staff::history)
             .query::<Cursor>()
             .gives::<Page<Record>>("A player's events, newest first"),
-        route("/v1/players/{id}/similar", "similar_players", STAFF, desk::similar_players)
+        route("/v1/players/{id}/similar", "similar_players", STAFF, staff::similar_players)
             .gives::<SimilarPlayers>(
                 "Players whose ids differ from this only in case, punctuation or one typo",
             ),
-        route("/v1/players/{id}/freeze", "freeze", ADMIN, desk::freeze)
+        route("/v1/players/{id}/freeze", "freeze", ADMIN, staff::freeze)
             .query::<DryRun>()
             .takes::<FreezeRequest>()
             .gives::<Events>("Freeze or unfreeze a player"),
-        route("/v1/sessions/{id}/events", "session_events", STAFF, desk::entry_events)
+        route("/v1/sessions/{id}/events", "session_events", STAFF, staff::entry_events)
             .gives::<Events>("The events of a session, a grant or a spend"),
-        route("/v1/sessions/{id}/corrections", "correct", SUPPORT, desk::correct)
+        route("/v1/sessions/{id}/corrections", "correct", SUPPORT, staff::correct)
             .query::<DryRun>()
             .takes::<CorrectionRequest>()
             .gives::<Events>("Make a correction. Only admin may reverse or reinstate"),
-        route("/v1/sessions/{id}/flags", "flag", ADMIN, desk::flag)
+        route("/v1/sessions/{id}/flags", "flag", ADMIN, staff::flag)
             .query::<DryRun>()
             .takes::<FlagRequest>()
             .gives::<Events>("Put a settled session in the review queue"),
-        route("/v1/ledger", "ledger", STAFF, desk::ledger)
+        route("/v1/ledger", "ledger", STAFF, staff::ledger)
             .gives::<Identity>("The ledger's id and its number of shards"),
-        route("/v1/shards/{shard}", "shard", STAFF, desk::shard)
+        route("/v1/shards/{shard}", "shard", STAFF, staff::shard)
             .gives::<ShardAnswer>("The end of a shard's log, and its last job"),
-        route("/v1/shards/{shard}/sessions", "search", STAFF, desk::search)
-            .query::<Search>()
-            .gives::<Page<SessionRow>>("Search a shard's sessions"),
-        route("/v1/shards/{shard}/reviews", "reviews", STAFF, desk::reviews).query::<Cursor>().gives::<Page<
+        route("/v1/shards/{shard}/sessions", "search", STAFF, staff::search).query::<Search>().gives::<Page<
+            SessionRow,
+        >>(
+            "Search a shard's sessions",
+        ),
+        route("/v1/shards/{shard}/reviews", "reviews", STAFF, staff::reviews).query::<Cursor>().gives::<Page<
             SessionRow,
         >>(
             "A shard's review queue",
         ),
-        route("/v1/shards/{shard}/log", "log", STAFF, desk::log)
+        route("/v1/shards/{shard}/log", "log", STAFF, staff::log)
             .query::<LogPosition>()
             .gives_other(Gives::Bytes, "Commits from a position in a shard's log, end to end"),
-        route("/v1/shards/{shard}/jobs", "start_job", STAFF, desk::start_job)
+        route("/v1/shards/{shard}/jobs", "start_job", STAFF, staff::start_job)
             .takes::<JobRequest>()
             .gives::<ShardAnswer>("Start an audit, or as admin, a rebuild"),
         open("/healthz", "healthz", health::healthz).gives::<health::Health>("Whether the process is up"),

@@ -22,7 +22,7 @@ use tokio::{
 };
 use umpire_protocol::{Code, Refusal};
 
-use super::{Gateway, cors, head_timer::HeadTimer, reply::problem, routes};
+use super::{cors, head_timer::HeadTimer, reply::problem, routes, state::Gateway};
 use crate::{Duty, Settings, open_files::Room};
 
 /// How long a shutdown waits for requests in hand.
@@ -101,10 +101,12 @@ pub(crate) async fn serve(
 
 /// Answers a connection that is past the limit. A busy process is alive, so `/healthz` still passes.
 async fn turn_away(mut stream: TcpStream) -> io::Result<()> {
-    let mut start = [0; b"GET /healthz".len()];
+    let mut start = [0; b"HEAD /healthz".len()];
     // One that sends nothing is told that we are busy.
     let _ = tokio::time::timeout(TURN_AWAY_WAIT, stream.read_exact(&mut start)).await;
-    let (head, body) = if start == *b"GET /healthz" {
+    let (head, body) = if start == *b"HEAD /healthz" {
+        ("200 OK", "")
+    } else if start.starts_with(b"GET /healthz") {
         ("200 OK\r\ncontent-type: application/json", r#"{"status":"ok","problems":[]}"#)
     } else {
         (

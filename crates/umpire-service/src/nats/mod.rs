@@ -1,8 +1,6 @@
-//! Everything that touches NATS. Nothing here needs a server newer than 2.9.
+//! The connection to NATS, and the streams. Nothing here needs a server newer than 2.9.
 
-mod consume;
 mod replica;
-mod rpc;
 mod streams;
 mod submit;
 mod vote;
@@ -10,10 +8,8 @@ mod vote;
 use std::{future::Future, path::PathBuf, time::Duration};
 
 use async_nats::{Client, ConnectOptions, Event, ServerAddr, connection::State, jetstream};
-pub(crate) use consume::consume;
 use percent_encoding::percent_decode_str;
 pub(crate) use replica::EventsStream;
-pub(crate) use rpc::answer_requests;
 pub(crate) use submit::Submitter;
 use umpire_protocol::{LedgerId, Refusal};
 
@@ -21,6 +17,8 @@ use crate::Error;
 
 /// How long any one exchange with NATS may take.
 pub(crate) const TIMEOUT: Duration = Duration::from_secs(3);
+/// The durable consumer that all workers of a shard share.
+pub(crate) const CONSUMER: &str = "workers";
 const CONNECT_FOR: Duration = Duration::from_secs(5);
 
 /// How to reach NATS.
@@ -103,7 +101,8 @@ impl Names {
         (format!("UMPIRE_{}_LEDGER", self.0), format!("umpire.{}.ledger", self.0))
     }
 
-    fn requests(self, shard: u16) -> String {
+    /// The subject on which a shard's owner takes calls.
+    pub(crate) fn requests(self, shard: u16) -> String {
         format!("umpire.{}.shard.{shard}", self.0)
     }
 }
@@ -111,9 +110,9 @@ impl Names {
 /// A connection, for one ledger.
 #[derive(Clone)]
 pub(crate) struct Nats {
-    client: Client,
+    pub(crate) client: Client,
     jetstream: jetstream::Context,
-    names: Names,
+    pub(crate) names: Names,
     replicas: usize,
     queue_bytes: i64,
 }
@@ -182,7 +181,9 @@ impl Nats {
 }
 
 /// Bounds an exchange. The client's own timeouts don't cover waiting for room in its queue.
-async fn in_time<T, E: std::fmt::Display>(exchange: impl Future<Output = Result<T, E>>) -> Result<T, String> {
+pub(crate) async fn in_time<T, E: std::fmt::Display>(
+    exchange: impl Future<Output = Result<T, E>>,
+) -> Result<T, String> {
     match tokio::time::timeout(TIMEOUT, exchange).await {
         Ok(result) => result.map_err(|error| error.to_string()),
         Err(_) => Err(format!("no answer in {} s", TIMEOUT.as_secs())),

@@ -14,11 +14,12 @@ use umpire_ledger::Commit;
 
 use super::{Nats, in_time, streams::SET_UP_FOR, vote};
 use crate::{
-    message::{REQUEST, Request},
+    calls::{Call, Pause},
     shard::{
         Controls, State,
         owner::{Outage, Replica},
     },
+    wire,
 };
 
 pub(crate) struct EventsStream {
@@ -119,7 +120,7 @@ impl Replica for EventsStream {
         let subject = self.nats.names.requests(self.shard);
         // If this is lost, the next try at taking over asks again.
         let _ = self.run(async |nats| {
-            in_time(nats.client.publish(subject, REQUEST.encode(&Request::Pause).into())).await
+            in_time(nats.client.publish(subject, wire::encode_call(Pause::NAME, &Pause {}).into())).await
         });
         std::thread::sleep(Duration::from_millis(50));
     }

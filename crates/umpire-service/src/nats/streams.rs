@@ -9,7 +9,7 @@ use async_nats::jetstream::{
 };
 use umpire_ledger::Identity;
 
-use super::{Nats, consume::CONSUMER, in_time};
+use super::{CONSUMER, Nats, in_time};
 use crate::Error;
 
 /// A new cluster takes a while to elect its leaders.
@@ -30,7 +30,7 @@ impl Nats {
         }
     }
 
-    pub(super) fn replays_config(&self, shard: u16) -> Config {
+    pub(crate) fn replays_config(&self, shard: u16) -> Config {
         Config {
             retention: RetentionPolicy::WorkQueue,
             max_bytes: self.queue_bytes,
@@ -49,7 +49,7 @@ impl Nats {
     }
 
     /// The stream, with its present state, made first if it is missing.
-    pub(super) async fn stream(&self, config: Config) -> Result<Stream, String> {
+    pub(crate) async fn stream(&self, config: Config) -> Result<Stream, String> {
         let name = config.name.clone();
         let stream = async {
             match self.find(&name).await? {

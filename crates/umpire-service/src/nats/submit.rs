@@ -9,10 +9,15 @@ use async_nats::jetstream::context::PublishErrorKind;
 use bytes::Bytes;
 use futures_util::StreamExt;
 use tokio::sync::oneshot;
-use umpire_protocol::{Refusal, api::Receipt, binary};
+use umpire_protocol::{Refusal, api::Receipt};
 
 use super::{Nats, in_time};
-use crate::{Error, message::QueuedReplay, system::lock};
+use crate::{
+    Error,
+    queued::QueuedReplay,
+    system::lock,
+    wire::{self, Fallible},
+};
 
 type Waiting = Arc<Mutex<foldhash::HashMap<u64, oneshot::Sender<Bytes>>>>;
 
@@ -80,7 +85,8 @@ impl Submitter {
 impl Pending<'_> {
     /// Waits, without limit, for what the shard said.
     pub(crate) async fn receipt(&mut self) -> Option<Result<Receipt, Refusal>> {
-        binary::decode(&(&mut self.reply).await.ok()?).ok()
+        let message = (&mut self.reply).await.ok()?;
+        wire::decode(&message).ok().map(|Fallible(receipt)| receipt)
     }
 }
 

@@ -1,33 +1,40 @@
-//! The requests that change a shard.
+//! The calls that change a shard. All their work is done on the writer.
 
-use umpire_economy::{Command, Entry, Event, Fate, Money, StartCommand, event::Start};
-use umpire_games::{
-    Game, GameKind, Seed,
-    wind::{Choice, Wind, WindEnd},
-};
-use umpire_ledger::{Executed, Record};
+use std::time::Duration;
+
+use umpire_economy::{Command, EntryState, Event, Money, StartCommand};
+use umpire_games::{Input, catalogue::Log};
+use umpire_ledger::{Executed, PastPlayer, Record};
 use umpire_protocol::{
-    Code, Instant, PlayerId, Refusal, SessionId, Ticket,
-    api::{MoveAnswer, Receipt, StartAnswer},
+    Code, Instant, PlayerId, Refusal,
+    api::{MoveAnswer, PlayerAnswer, Receipt, StartAnswer},
 };
 
-use super::writer::{Failure, Reply, Writer};
-use crate::{
-    message::{Judged, Subject, TransferReply},
-    metrics::Count,
-    staff::Events,
-    system::random,
+use super::{
+    core::{Failure, Host},
+    handle::{Answer, Shard, Writer},
+    sessions::no_session,
 };
+use crate::{
+    calls::{
+        Amend, Amendment, DeadLetter, Done, Judged, Move, Pause, Receipts, Records, SettleAll, Start,
+        Transfer, Transferred,
+    },
+    metrics::Count,
+    system::random,
+    wire::Fallible,
+};
+
+/// Long enough for another process to read the last commits and publish its own.
+const PAUSE: Duration = Duration::from_millis(500);
 
 impl Writer<'_> {
-    fn make_room(&mut self, bytes: usize) -> Result<(), Failure> {
-        if let Some(reason) = self.read_only {
-            return Err(Refusal::conflict(reason).into());
-        }
-        if self.owner.ledger.has_room(bytes) { Ok(()) } else { self.commit().map_err(Failure::Halt) }
+    fn check_writable(&self) -> Result<(), Refusal> {
+        self.host.read_only.as_deref().map_or(Ok(()), |reason| Err(Refusal::conflict(reason)))
     }
 
-    fn execute(
+    /// Executes a command, or in a dry run only says what it would record.
+    fn carry_out(
         &mut self,
         player: &PlayerId,
         now: Instant,
@@ -37,190 +44,160 @@ impl Writer<'_> {
         let opens_entry = matches!(command, Command::Start(_) | Command::Transfer { .. });
         let check = if opens_entry { u32::from_le_bytes(random()) } else { 0 };
         if dry_run {
-            return Ok(self.owner.ledger.rehearse(player, now, check, command)?);
+            return Ok(self.ledger().rehearse(player, now, check, command)?);
         }
-        self.make_room(command.weight())?;
-        let executed = self.owner.ledger.execute(player, now, check, command)?;
-        executed.records.iter().for_each(|record| Count::of(&record.event, &mut self.counts));
+        self.check_writable()?;
+        let executed = self.execute(player, now, check, command)?;
+        executed.records.iter().for_each(|record| Count::of(&record.event, &mut self.host.counts));
         Ok(executed)
     }
 
-    pub(super) fn entry(&mut self, id: Option<SessionId>) -> Result<Entry, Failure> {
-        let entry = id.map(|id| self.owner.ledger.entry(id)).transpose()?.flatten();
-        Ok(entry.ok_or_else(|| no_session(id))?)
-    }
-
-    /// A start's answer and its hidden seed, from its ticket, which is made again each time and never stored.
-    pub(super) fn issue(
-        &self,
-        player: &PlayerId,
-        started_at: Instant,
-        start: &Start,
-    ) -> Result<(StartAnswer, Seed), Refusal> {
-        let &Start { session, rules, ref setup, seed, ticket_key, expires_at, .. } = start;
-        let keys = self.keyring.with_generation(ticket_key);
-        let key = keys.ticket_key(ticket_key).ok_or_else(|| {
-            Refusal::new(
-                Code::BadTicket,
-                format!(
-                    "the ticket of {session} was signed by key {ticket_key}, which this service no longer has"
-                ),
-            )
-        })?;
-        let (ledger, player, setup) = (self.identity.ledger, player.clone(), setup.clone());
-        let sealed =
-            key.seal(&Ticket { ledger, rules, session, player, setup, seed, started_at, expires_at });
-        let hidden_seed = key.hidden_seed(&sealed);
-        let (ticket, commitment) = (sealed.to_text(), hidden_seed.commitment());
-        Ok((StartAnswer { ticket, commitment, ..without_ticket(started_at, start) }, hidden_seed))
-    }
-
-    pub(super) fn start(
-        &mut self,
-        player: &PlayerId,
-        now: Instant,
-        mut command: StartCommand,
-    ) -> Result<Reply, Failure> {
-        command.ticket_key = self.keyring.get().active;
-        let Executed { records, entry, .. } = self.execute(player, now, Command::Start(command), false)?;
+    fn start(&mut self, call: Start) -> Result<StartAnswer, Failure> {
+        let Start { player, now, request, rules, setup, seed, client } = call;
+        // A gateway may be newer than this process. Nothing is charged for a game that couldn't be settled here.
+        self.ruleset(&setup, rules)?;
+        let ticket_key = self.host.keyring.get().active;
+        let command = Command::Start(StartCommand { request, rules, setup, seed, ticket_key, client });
+        let Executed { records, entry, .. } = self.carry_out(&player, now, command, false)?;
         let entry = Record::fold_entry(records).map_or_else(|| self.entry(entry), Ok)?;
-        Ok(Reply::of(&self.issue(player, entry.at, &entry.as_session()?.start)?.0))
+        Ok(self.issue(&player, entry.at, &entry.as_session()?.start)?.0)
     }
 
-    pub(super) fn commit_move(
-        &mut self,
-        player: &PlayerId,
-        now: Instant,
-        session: SessionId,
-        choices: Vec<Choice>,
-    ) -> Result<Reply, Failure> {
+    fn commit_move(&mut self, Move { player, now, session, choices }: Move) -> Result<MoveAnswer, Failure> {
         let entry = self.entry(Some(session))?;
-        if entry.player != *player {
+        if entry.player != player {
             return Err(Refusal::new(Code::Forbidden, "that session belongs to another player").into());
         }
-        let mut game = Wind::new(&self.issue(player, entry.at, &entry.as_session()?.start)?.1);
-        let played =
-            choices.iter().take_while(|choice| game.apply(choice.action().at(0)).is_ok()).count() as u8;
-        self.execute(player, now, Command::Move { session, choices, played }, false)?;
-        Ok(Reply::of(&MoveAnswer {
-            slipped: game.end() == Some(WindEnd::Slipped),
-            tension: game.score(),
-            round: game.round(),
-        }))
+        let start = &entry.as_session()?.start;
+        let ruleset = self.ruleset(&start.setup, start.rules)?;
+        if !ruleset.manifest().commits_moves {
+            let detail = format!("{} has no moves to commit, as Wind has", ruleset.manifest().game);
+            return Err(Refusal::conflict(detail).into());
+        }
+        let (_, hidden_seed) = self.issue(&player, entry.at, start)?;
+        let mut play = ruleset.deal(&hidden_seed, &start.setup).map_err(Refusal::from)?;
+        let inputs: Vec<Input> = choices.iter().map(|choice| choice.action().at(0)).collect();
+        let refused = play.apply_all(ruleset.manifest(), Log::BuiltIn(&inputs)).err();
+        let played = refused.map_or(inputs.len(), |invalid| invalid.index) as u8;
+        let facts = ruleset.facts(&play.finish());
+
+        self.carry_out(&player, now, Command::Move { session, choices, played }, false)?;
+        let round = facts.get("rounds").unwrap_or(0) as u32;
+        Ok(MoveAnswer { slipped: facts.get("slipped") == Some(1), tension: facts.score, round })
     }
 
-    pub(super) fn settle_all(&mut self, batch: Vec<Judged>) -> Result<Reply, Failure> {
-        let mut receipts = Vec::with_capacity(batch.len());
-        for judged in batch {
-            receipts.push(match self.settle(judged) {
+    fn settle_all(&mut self, SettleAll { replays }: SettleAll) -> Result<Receipts, Failure> {
+        let mut receipts = Vec::with_capacity(replays.len());
+        for judged in replays {
+            receipts.push(Fallible(match self.settle(judged) {
                 Ok(receipt) => Ok(receipt),
                 Err(Failure::Refused(refusal)) => Err(refusal),
                 Err(halt) => return Err(halt),
-            });
+            }));
         }
-        Ok(Reply::of(&receipts))
+        Ok(Receipts { receipts })
     }
 
     fn settle(&mut self, mut judged: Judged) -> Result<Receipt, Failure> {
-        let (session, game) = (judged.settle.session, judged.settle.setup.game());
-        let open = self
-            .owner
-            .ledger
-            .player(&judged.player)?
-            .and_then(|player| player.open_session(session))
-            .cloned();
-        let terms = match &open {
+        let session = judged.settle.session;
+        let game = judged.settle.setup.game_id();
+        let open =
+            self.ledger().player(&judged.player)?.and_then(|player| player.open_session(session)).cloned();
+        let terms = match open {
             Some(terms) => terms,
-            None => &self.entry(Some(session))?.as_session()?.terms(),
+            None => self.entry(Some(session))?.as_session()?.terms(),
         };
-        if game == GameKind::Wind {
-            judged.hold_to(terms.choices.clone())?;
+        if self.ruleset(&judged.settle.setup, judged.rules)?.manifest().commits_moves {
+            judged.check_against_moves(&self.host.catalogue, terms.choices)?;
         }
-        let records =
-            self.execute(&judged.player, judged.arrived_at, Command::Settle(judged.settle), false)?.records;
-        let mut fate = Fate::default();
-        records.into_iter().for_each(|record| fate.evolve(record.at, record.event));
-        if let Some(receipt) = fate.receipt(game, terms.rewarded) {
-            self.counts.push(Count::Verdict(game, receipt.status, receipt.reason));
+        let executed =
+            self.carry_out(&judged.player, judged.arrived_at, Command::Settle(judged.settle), false)?;
+        let mut state = EntryState::default();
+        executed.records.into_iter().for_each(|record| state.evolve(record.at, record.event));
+        if let Some(receipt) = state.receipt(game.clone(), terms.rewarded) {
+            self.host.counts.push(Count::Verdict(game, receipt.status, receipt.reason));
             return Ok(receipt);
         }
         Ok(self.entry(Some(session))?.receipt().ok_or_else(|| no_session(Some(session)))?)
     }
 
-    pub(super) fn transfer(
-        &mut self,
-        player: &PlayerId,
-        now: Instant,
-        command: Command,
-        dry_run: bool,
-    ) -> Result<Reply, Failure> {
-        let Executed { records, entry, .. } = self.execute(player, now, command, dry_run)?;
-        let ledger = &mut self.owner.ledger;
+    fn transfer(&mut self, call: Transfer) -> Result<TransferOutcome, Failure> {
+        let Transfer { player, now, kind, transfer, by, dry_run } = call;
+        let command = Command::Transfer { kind, transfer, by };
+        let Executed { records, entry, .. } = self.carry_out(&player, now, command, dry_run)?;
+        let ledger = self.ledger();
         if let Some(first) = entry.filter(|_| records.is_empty()) {
-            let reversed = ledger.entry(first)?.is_some_and(|entry| entry.fate.money == Money::Reversed);
-            let past = ledger.player_after(player, first)?;
-            return Ok(Reply::later(move || {
-                Ok(TransferReply { player: past.fold()?, repeat: true, reversed })
-            }));
+            let reversed = ledger.entry(first)?.is_some_and(|entry| entry.state.money == Money::Reversed);
+            return Ok(TransferOutcome::Repeat {
+                then: Box::new(ledger.player_after(&player, first)?),
+                reversed,
+            });
         }
-        let player = if dry_run {
-            let mut state = ledger.player(player)?.cloned().unwrap_or_default();
-            records.iter().for_each(|record| state.evolve(record.at, &record.event));
-            state.answer(player, now, ledger.config())
-        } else {
-            ledger.answer(player, now)?
-        };
-        Ok(Reply::of(&TransferReply { player, repeat: false, reversed: false }))
+        if !dry_run {
+            return Ok(TransferOutcome::Made(Box::new(ledger.answer(&player, now)?)));
+        }
+        let mut state = ledger.player(&player)?.cloned().unwrap_or_default();
+        records.iter().for_each(|record| state.evolve(record.at, &record.event));
+        Ok(TransferOutcome::Made(Box::new(state.answer(&player, now, ledger.config()))))
     }
 
-    pub(super) fn amend(
-        &mut self,
-        subject: Subject,
-        now: Instant,
-        command: Command,
-        dry_run: bool,
-    ) -> Result<Reply, Failure> {
-        let player = match subject {
-            Subject::Player(player) => player,
-            Subject::Entry(id) => self.entry(Some(id))?.player,
+    fn amend(&mut self, Amend { now, amendment, note, dry_run }: Amend) -> Result<Records, Failure> {
+        let (player, command) = match amendment {
+            Amendment::Correct { entry: session, correction } => {
+                (self.entry(Some(session))?.player, Command::Correct { session, correction, note })
+            }
+            Amendment::Flag { session, signal } => {
+                (self.entry(Some(session))?.player, Command::Flag { session, signal, note })
+            }
+            Amendment::Freeze { player, frozen } => (player, Command::Freeze { frozen, note }),
         };
-        Ok(Reply::of(&Events { events: self.execute(&player, now, command, dry_run)?.records }))
+        Ok(Records { records: self.carry_out(&player, now, command, dry_run)?.records, next: None })
     }
 
-    pub(super) fn undecodable(
-        &mut self,
-        now: Instant,
-        detail: String,
-        size: u64,
-        start: &[u8],
-    ) -> Result<Reply, Failure> {
+    fn dead_letter(&mut self, DeadLetter { now, detail, size, start }: DeadLetter) -> Result<Done, Failure> {
+        self.check_writable()?;
         self.make_room(2 * start.len() + detail.len() + 128)?;
-        self.owner.ledger.record(now, None, Event::Undecodable { detail, size, hex: hex::encode(start) })?;
-        self.counts.push(Count::Undecodable);
-        Ok(Reply::of(&()))
+        self.ledger().record(now, None, Event::Undecodable { detail, size, hex: hex::encode(start) })?;
+        self.host.counts.push(Count::Undecodable);
+        Ok(Done {})
+    }
+
+    fn pause(&mut self, _: Pause) -> Result<Done, Failure> {
+        self.commit()?;
+        self.host.sleep(PAUSE);
+        Ok(Done {})
     }
 }
 
-/// What can be said of a start without its key: the ticket is empty, and the commitment is zeros.
-pub(super) fn without_ticket(started_at: Instant, start: &Start) -> StartAnswer {
-    let game = start.setup.game();
-    StartAnswer {
-        session: start.session,
-        ticket: String::new(),
-        rules: start.rules,
-        game,
-        setup: start.setup.clone(),
-        seed: (game != GameKind::Wind).then_some(start.seed),
-        commitment: Seed([0; 32]),
-        rewarded: start.rewarded,
-        energy_spent: start.charge.as_ref().map_or(0, |charge| charge.energy_spent),
-        started_at,
-        expires_at: start.expires_at,
+enum TransferOutcome {
+    Made(Box<PlayerAnswer>),
+    /// The first answer has to be folded from the player's history.
+    Repeat {
+        then: Box<PastPlayer>,
+        reversed: bool,
+    },
+}
+
+impl Answer for Transfer {
+    async fn answer(self, shard: &Shard) -> Result<Transferred, Refusal> {
+        Ok(match shard.on_writer(|writer| writer.transfer(self)).await? {
+            TransferOutcome::Made(player) => Transferred { player: *player, repeat: false, reversed: false },
+            TransferOutcome::Repeat { then, reversed } => {
+                Transferred { player: shard.readers.run(|| then.fold()).await?, repeat: true, reversed }
+            }
+        })
     }
 }
 
-pub(super) fn no_session(id: Option<SessionId>) -> Refusal {
-    Refusal::not_found(
-        id.map_or("there is no such session".to_owned(), |id| format!("there is no session {id}")),
-    )
+macro_rules! answered_by_writer {
+    ($($call:ident => $method:ident),+) => {$(
+        impl Answer for $call {
+            async fn answer(self, shard: &Shard) -> Result<Self::Reply, Refusal> {
+                shard.on_writer(|writer| writer.$method(self)).await
+            }
+        }
+    )+};
 }
+
+answered_by_writer!(Start => start, Move => commit_move, SettleAll => settle_all);
+answered_by_writer!(Amend => amend, DeadLetter => dead_letter, Pause => pause);

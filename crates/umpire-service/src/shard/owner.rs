@@ -47,14 +47,16 @@ pub(crate) enum Halt {
 impl From<umpire_ledger::Error> for Halt {
     fn from(error: umpire_ledger::Error) -> Self {
         match error {
-            umpire_ledger::Error::Damaged { .. } => Self::ForGood(error.to_string()),
+            umpire_ledger::Error::Damaged { .. } | umpire_ledger::Error::Newer(_) => {
+                Self::ForGood(error.to_string())
+            }
             _ => Self::ForNow(error.to_string()),
         }
     }
 }
 
 /// What a process knows of its claim on a shard. It outlasts any one opening.
-pub(crate) struct Tenure {
+pub(crate) struct ShardClaim {
     pub(crate) identity: Identity,
     pub(crate) shard: u16,
     pub(crate) tuning: Tuning,
@@ -70,7 +72,7 @@ pub(crate) struct Tenure {
 /// An open shard.
 pub(crate) struct Owner<'a> {
     pub(crate) ledger: Ledger,
-    tenure: &'a mut Tenure,
+    claim: &'a mut ShardClaim,
 }
 
 fn deposed() -> Halt {
@@ -78,7 +80,7 @@ fn deposed() -> Halt {
 }
 
 /// Asks the replica until it answers, or the wait is given up.
-fn patiently<T>(
+fn retry_during_outage<T>(
     replica: &mut dyn Replica,
     mut ask: impl FnMut(&mut dyn Replica) -> Result<T, Outage>,
 ) -> Result<T, Halt> {
@@ -92,13 +94,14 @@ fn patiently<T>(
 }
 
 fn parse(message: Vec<u8>) -> Result<Commit, Halt> {
-    Commit::parse(message).map_err(|error| {
-        Halt::ForGood(format!("the EVENTS stream holds a message that is no commit: {error}"))
+    Commit::parse(message).map_err(|error| match error {
+        umpire_ledger::Error::Newer(_) => error.into(),
+        _ => Halt::ForGood(format!("the EVENTS stream holds a message that is no commit: {error}")),
     })
 }
 
 fn read_agreed(replica: &mut dyn Replica, number: u64) -> Result<Commit, Halt> {
-    parse(patiently(replica, |replica| replica.read_agreed(number))?.ok_or_else(went_back)?)
+    parse(retry_during_outage(replica, |replica| replica.read_agreed(number))?.ok_or_else(went_back)?)
 }
 
 /// Some of the commits after `head`, up to number `last`, with no stray among them. Nothing is ever built on a
@@ -106,7 +109,7 @@ fn read_agreed(replica: &mut dyn Replica, number: u64) -> Result<Commit, Halt> {
 fn read_sound(replica: &mut dyn Replica, mut head: Head, last: u64) -> Result<Vec<Commit>, Halt> {
     let next = head.commits + 1;
     let count = CATCH_UP_COMMITS.min(last - head.commits);
-    let messages = patiently(replica, |replica| replica.read(next, count))?;
+    let messages = retry_during_outage(replica, |replica| replica.read(next, count))?;
     let mut commits = messages.into_iter().map(parse).collect::<Result<Vec<_>, _>>()?;
     let chained = commits.iter().take_while(|commit| head.follow(commit).is_ok()).count();
     commits.truncate(chained.saturating_sub(1));
@@ -119,7 +122,7 @@ fn went_back() -> Halt {
 
 /// Puts a commit in the replica. False means that another's is in its place.
 fn place(replica: &mut dyn Replica, commit: &Commit) -> Result<bool, Halt> {
-    if patiently(replica, |replica| replica.publish(commit))? {
+    if retry_during_outage(replica, |replica| replica.publish(commit))? {
         return Ok(true);
     }
     // A try that timed out may be what is in the way.
@@ -128,11 +131,11 @@ fn place(replica: &mut dyn Replica, commit: &Commit) -> Result<bool, Halt> {
 
 impl<'a> Owner<'a> {
     /// Opens the shard, levels it with its replica, and commits the takeover and the config.
-    pub(crate) fn open(stores: &Stores, tenure: &'a mut Tenure, now: Instant) -> Result<Self, Halt> {
+    pub(crate) fn open(stores: &Stores, claim: &'a mut ShardClaim, now: Instant) -> Result<Self, Halt> {
         for attempt in 0..TAKEOVER_TRIES {
-            let mut ledger = Ledger::open(stores.clone(), &tenure.identity, tenure.shard, tenure.tuning)?;
-            if let Some(replica) = tenure.replica.as_deref_mut() {
-                let claimant = tenure.took_over.map(|since| (tenure.name.as_str(), since));
+            let mut ledger = Ledger::open(stores.clone(), &claim.identity, claim.shard, claim.tuning)?;
+            if let Some(replica) = claim.replica.as_deref_mut() {
+                let claimant = claim.took_over.map(|since| (claim.name.as_str(), since));
                 refill_replica(&ledger, replica)?;
                 catch_up(&mut ledger, replica, claimant)?;
                 // So that a lost race doesn't have to fold it all again.
@@ -141,19 +144,19 @@ impl<'a> Owner<'a> {
                     replica.ask_for_gap();
                 }
                 catch_up(&mut ledger, replica, claimant)?;
-                ledger.record(now, None, Event::TookOver { owner: tenure.name.clone() })?;
+                ledger.record(now, None, Event::TookOver { owner: claim.name.clone() })?;
             }
-            if let Some(config) = &tenure.config {
+            if let Some(config) = &claim.config {
                 ledger.configure(now, config)?;
             }
             if let Some(commit) = ledger.prepare() {
-                if !tenure.replica.as_deref_mut().map_or(Ok(true), |replica| place(replica, &commit))? {
+                if !claim.replica.as_deref_mut().map_or(Ok(true), |replica| place(replica, &commit))? {
                     continue;
                 }
-                tenure.took_over = Some(commit.number());
+                claim.took_over = Some(commit.number());
                 ledger.apply(&[commit])?;
             }
-            return Ok(Self { ledger, tenure });
+            return Ok(Self { ledger, claim });
         }
         Err(Halt::ForNow("the shard's present owner left no gap in which to take over".to_owned()))
     }
@@ -165,11 +168,12 @@ impl<'a> Owner<'a> {
             return Err(Halt::ForNow("a write failed".to_owned()));
         }
         let commit = self.ledger.prepare();
-        match (self.tenure.replica.as_deref_mut(), &commit) {
+        match (self.claim.replica.as_deref_mut(), &commit) {
             (None, _) => {}
             (Some(replica), Some(commit)) => place(replica, commit)?.then_some(()).ok_or_else(deposed)?,
             (Some(replica), None) => {
-                match patiently(replica, |replica| replica.last())?.cmp(&self.ledger.head().commits) {
+                match retry_during_outage(replica, |replica| replica.last())?.cmp(&self.ledger.head().commits)
+                {
                     std::cmp::Ordering::Less => return Err(went_back()),
                     std::cmp::Ordering::Equal => {}
                     std::cmp::Ordering::Greater => return Err(deposed()),
@@ -184,7 +188,7 @@ impl<'a> Owner<'a> {
 
 /// Checks that one of the log and the replica is the start of the other, and gives the replica what it lacks.
 fn refill_replica(ledger: &Ledger, replica: &mut dyn Replica) -> Result<(), Halt> {
-    let last = patiently(replica, |replica| replica.last())?;
+    let last = retry_during_outage(replica, |replica| replica.last())?;
     let mut position = check_shared(ledger, replica, last.min(ledger.head().commits))?;
     while position < ledger.head().end {
         for commit in ledger.commits(position)?.items {
@@ -203,7 +207,7 @@ fn catch_up(
     replica: &mut dyn Replica,
     claimant: Option<(&str, u64)>,
 ) -> Result<(), Halt> {
-    let last = patiently(replica, |replica| replica.last())?;
+    let last = retry_during_outage(replica, |replica| replica.last())?;
     while ledger.head().commits < last {
         let commits = read_sound(replica, ledger.head(), last)?;
         if let Some((name, since)) = claimant {

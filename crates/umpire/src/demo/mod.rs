@@ -4,13 +4,14 @@ mod gamer;
 mod story;
 
 use serde::Serialize;
+use umpire_explain::wording;
 use umpire_protocol::{
     Code,
     api::{PlayerAnswer, Receipt},
 };
 use umpire_service::{Duty, Mode, NatsOptions, Options};
 
-use crate::{embedded::Embedded, exit::Exit, terminal, wording};
+use crate::{embedded::Embedded, exit::Exit, terminal};
 
 /// One thing that a client tried, and what the service said.
 #[derive(Serialize)]

@@ -8,22 +8,22 @@ use std::{
 
 use anyhow::{Context, ensure};
 use serde_json::json;
+use umpire_explain::text::count;
 use umpire_ledger::{
     Error, Folder, Identity,
     backup::{Reader, Writer},
 };
 use umpire_service::{KEYS_FILE, KeyFile};
+use umpire_support::Log;
 
 use super::{
-    desk::Call,
+    connection::Invocation,
     destination::{Destination, STANDARD},
-    log::Log,
     progress,
 };
 use crate::{
     exit::{Exit, Refused},
     terminal::{self, safe},
-    wording::count,
 };
 
 #[derive(clap::Args)]
@@ -41,19 +41,20 @@ pub(super) struct Restore {
     check: bool,
 }
 
-pub(super) fn write(call: &Call, file: &Path) -> anyhow::Result<Exit> {
+pub(super) fn write(call: &Invocation, file: &Path) -> anyhow::Result<Exit> {
     let is_other_file = file != STANDARD
         && fs::metadata(file).is_ok_and(|found| found.is_file() && found.len() > 0)
         && File::open(file).is_ok_and(|old| Reader::new(old).is_err());
     ensure!(!is_other_file, "{} exists and is not a backup, so it is left as it is", file.display());
     let mut destination = Destination::open(file)?;
-    let desk = call.connect()?;
-    let log = Log::open(&desk, "backup")?;
+    let ledger = call.connect()?;
+    let (log, bar) = progress::log(&ledger, "backup")?;
     let events = match copy(&log, &mut destination).map_err(anyhow::Error::downcast) {
         Ok(events) => events,
         Err(Ok(Error::Storage { cause, .. })) => destination.check(Err(cause))?,
         Err(other) => return Err(other.map_or_else(|error| error, Into::into)),
     };
+    bar.finish_and_clear();
     let what =
         format!("{}. It holds no keys, so keep a copy of the keys file too", contents(&log.identity, events));
     destination.finish(call, summary(&log.identity, events), &what)
@@ -81,7 +82,10 @@ fn summary(Identity { ledger, shards, sandbox }: &Identity, events: u64) -> serd
     json!({"ledger": ledger, "shards": shards, "sandbox": sandbox, "events": events})
 }
 
-pub(super) fn restore(call: &Call, Restore { file, shards, keys, check }: &Restore) -> anyhow::Result<Exit> {
+pub(super) fn restore(
+    call: &Invocation,
+    Restore { file, shards, keys, check }: &Restore,
+) -> anyhow::Result<Exit> {
     let unreadable = || format!("can't read {}", file.display());
     let (input, size): (Box<dyn Read>, _) = if file == STANDARD {
         (Box::new(io::stdin()), 0)

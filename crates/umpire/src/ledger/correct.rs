@@ -2,24 +2,22 @@
 
 use anyhow::ensure;
 use serde_json::json;
-use umpire_economy::{
-    Amounts, Correction, Event,
-    event::{Settlement, Transferred},
-};
+use umpire_economy::{Amounts, Correction, Event};
+use umpire_explain::{narration, text::count};
 use umpire_ledger::Record;
 use umpire_protocol::{Code, SessionId};
 use umpire_service::staff::{CorrectionRequest, Events};
+use umpire_support::LedgerReader;
 
 use super::{
-    desk::{Call, Desk},
-    ids, narration,
+    connection::{Connection, Invocation},
+    ids,
 };
 use crate::{
     client::Refusal,
     exit::Exit,
     output::Output,
     terminal::{self, safe},
-    wording::count,
 };
 
 #[derive(clap::Args)]
@@ -63,15 +61,15 @@ impl Intent {
 }
 
 pub(super) fn run(
-    call: &Call,
+    call: &Invocation,
     correction: Correction,
     Arguments { sessions, intent }: Arguments,
 ) -> anyhow::Result<Exit> {
     let sessions = ids::gather(&sessions)?;
-    let desk = call.connect()?;
+    let ledger = call.connect()?;
     let (mut output, mut total, mut done, mut refused) = (Output::new(), Amounts::default(), 0_u64, 0_u64);
     for session in sessions {
-        match send(&desk, session, correction, &intent).map_err(anyhow::Error::downcast::<Refusal>) {
+        match send(&ledger, session, correction, &intent).map_err(anyhow::Error::downcast::<Refusal>) {
             Ok(records) => {
                 done += 1;
                 records
@@ -79,7 +77,7 @@ pub(super) fn run(
                     .filter_map(|record| record.event.wallet_change())
                     .for_each(|change| total.add(change));
                 // The correction stands, so a failure to look further must not look like a failure to make it.
-                let kept = kept(&desk, session, &records).unwrap_or_else(|error| {
+                let kept = kept(&ledger, session, &records).unwrap_or_else(|error| {
                     terminal::warn(safe(format!(
                         "warning: can't tell what {session} leaves the player: {error:#}"
                     )));
@@ -120,48 +118,26 @@ pub(super) fn run(
 }
 
 fn send(
-    desk: &Desk,
+    ledger: &Connection,
     session: SessionId,
     correction: Correction,
     intent: &Intent,
 ) -> anyhow::Result<Vec<Record>> {
     let path = intent.path(&format!("/v1/sessions/{session}/corrections"));
     let request = CorrectionRequest { correction, reason: intent.reason.clone() };
-    Ok(desk.client.post::<Events>(&path, &request)?.events)
+    Ok(ledger.client.post::<Events>(&path, &request)?.events)
 }
 
 /// If `records` reverse a session or a grant, what it gave that a reversal doesn't take back.
-fn kept(desk: &Desk, id: SessionId, records: &[Record]) -> anyhow::Result<Vec<String>> {
+fn kept(ledger: &Connection, id: SessionId, records: &[Record]) -> anyhow::Result<Vec<String>> {
     let Some(reversal) = records.iter().find(|record| matches!(record.event, Event::Reversed(_))) else {
         return Ok(Vec::new());
     };
-    let mut kept = Vec::new();
-    let mut energy = reversal.event.energy_change();
-    for Record { seq, event, .. } in desk.events(id)? {
-        match &event {
-            Event::Unlocked { unlock, .. } => kept.push(narration::unlock(unlock)),
-            Event::Granted(Transferred { progress, .. })
-            | Event::Settled(Settlement { progress, .. })
-            | Event::Accepted { progress, .. } => kept.extend(narration::progress(progress)),
-            _ => {}
-        }
-        if seq < reversal.seq
-            && matches!(
-                event,
-                Event::Granted(_) | Event::Spent(_) | Event::Reversed(_) | Event::Reinstated(_)
-            )
-        {
-            energy += event.energy_change();
-        }
-    }
-    if energy > 0 {
-        kept.push(format!("what they did with {energy} energy, which is already used"));
-    }
-    Ok(kept)
+    Ok(narration::kept(reversal, &ledger.entry_records(id)?))
 }
 
 fn account(
-    call: &Call,
+    call: &Invocation,
     session: SessionId,
     correction: Correction,
     intent: &Intent,
@@ -175,7 +151,8 @@ fn account(
             "kept": kept,
         }));
     }
-    let deeds: Vec<_> = records.iter().map(|record| narration::deed(&record.event, &call.clock)).collect();
+    let deeds: Vec<_> =
+        records.iter().map(|record| narration::deed(&record.event, &call.times.clock)).collect();
     let player = player.map_or("", |player| player.as_str());
     let kept = if kept.is_empty() { String::new() } else { format!(", who still has {}", kept.join(", ")) };
     Ok(safe(format!("{session}  {}{}; for {player}{kept}", intent.prefix(), deeds.join("; "))))

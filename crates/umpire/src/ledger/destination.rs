@@ -10,7 +10,7 @@ use anyhow::Context;
 use serde_json::Value;
 use tempfile::{NamedTempFile, TempPath};
 
-use super::desk::Call;
+use super::connection::Invocation;
 use crate::{exit::Exit, terminal};
 
 pub(super) const STANDARD: &str = "-";
@@ -61,7 +61,12 @@ impl Destination {
     }
 
     /// Puts the file in place, durably, and says that it holds `what`.
-    pub(super) fn finish(mut self, call: &Call, mut summary: Value, what: &str) -> anyhow::Result<Exit> {
+    pub(super) fn finish(
+        mut self,
+        call: &Invocation,
+        mut summary: Value,
+        what: &str,
+    ) -> anyhow::Result<Exit> {
         let finished = self.writer.flush().and_then(|()| self.draft.take().map_or(Ok(()), Draft::keep));
         self.check(finished)?;
         if self.name == Path::new(STANDARD) {

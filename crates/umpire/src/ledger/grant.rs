@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::{Context, ensure};
 use serde_json::json;
 use umpire_economy::Event;
+use umpire_explain::wording;
 use umpire_games::rhythm::Pet;
 use umpire_protocol::{
     PlayerId, SessionId,
@@ -13,15 +14,14 @@ use umpire_protocol::{
 use umpire_service::staff::{Events, FreezeRequest};
 
 use super::{
+    connection::{Connection, Invocation},
     correct::Intent,
-    desk::{Call, Desk},
     new_player::{self, Target},
 };
 use crate::{
     client::player_path,
     exit::Exit,
     terminal::{self, safe},
-    wording,
 };
 
 #[derive(clap::Args)]
@@ -132,20 +132,20 @@ impl Gifts {
 }
 
 pub(super) fn run(
-    call: &Call,
+    call: &Invocation,
     Arguments { player, intent, request_id, gifts }: Arguments,
 ) -> anyhow::Result<Exit> {
-    let Target { desk, player, is_new } = new_player::confirm(call, player)?;
+    let Target { ledger, player, is_new } = new_player::confirm(call, player)?;
     let request_id = request_id.map_or_else(new_request_id, Ok)?;
     let body = serde_json::to_vec(&gifts.into_transfer(request_id.clone(), intent.reason.clone())?)?;
     let response =
-        desk.client.send(&intent.path(&format!("{}/grants", player_path(&player))), Some(&body))?;
-    let after: PlayerAnswer = desk.client.parse(&response)?;
+        ledger.client.send(&intent.path(&format!("{}/grants", player_path(&player))), Some(&body))?;
+    let after: PlayerAnswer = ledger.client.parse(&response)?;
     let repeat = response.headers().contains_key("umpire-repeat");
     let reversed = response.headers().contains_key("umpire-reversed");
     // The grant stands, so a failure to find its id must not look like a failure to make it.
-    let id = (repeat || !intent.dry_run).then(|| find(&desk, &player, &request_id)).flatten();
-    drop(desk);
+    let id = (repeat || !intent.dry_run).then(|| find(&ledger, &player, &request_id)).flatten();
+    drop(ledger);
 
     if call.json {
         let mut answer = serde_json::to_value(&after)?;
@@ -184,25 +184,29 @@ fn new_request_id() -> anyhow::Result<String> {
     Ok(id)
 }
 
-fn find(desk: &Desk, player: &PlayerId, request_id: &str) -> Option<SessionId> {
-    desk.history(player).map_while(Result::ok).find_map(|record| match record.event {
+fn find(ledger: &Connection, player: &PlayerId, request_id: &str) -> Option<SessionId> {
+    ledger.history(player).map_while(Result::ok).find_map(|record| match record.event {
         Event::Granted(grant) if grant.request_id == request_id => Some(grant.session),
         _ => None,
     })
 }
 
-pub(super) fn freeze(call: &Call, Freeze { player, intent }: Freeze, frozen: bool) -> anyhow::Result<Exit> {
-    let Target { desk, player, is_new } = if frozen {
+pub(super) fn freeze(
+    call: &Invocation,
+    Freeze { player, intent }: Freeze,
+    frozen: bool,
+) -> anyhow::Result<Exit> {
+    let Target { ledger, player, is_new } = if frozen {
         new_player::confirm(call, player)?
     } else {
         new_player::check_not_a_pipe(&player)?;
-        let desk = call.connect()?;
-        desk.player(&player, None)?;
-        Target { desk, player, is_new: false }
+        let ledger = call.connect()?;
+        ledger.player(&player, None)?;
+        Target { ledger, player, is_new: false }
     };
     let path = intent.path(&format!("{}/freeze", player_path(&player)));
     let Events { events } =
-        desk.client.post(&path, &FreezeRequest { frozen, reason: intent.reason.clone() })?;
+        ledger.client.post(&path, &FreezeRequest { frozen, reason: intent.reason.clone() })?;
     if call.json {
         terminal::print_json(&json!({
             "player": player, "frozen": frozen, "dry_run": intent.dry_run, "new_player": is_new, "events": events,

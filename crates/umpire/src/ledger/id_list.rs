@@ -27,10 +27,12 @@ pub(super) fn read(text: &str) -> Result<Vec<SessionId>, Misread> {
     let mut ids = Vec::new();
     let mut rest = text;
     let mut may_be_heading = true;
+    // Prose that names ids is taken for a heading only if ids follow, or an error message would be an empty list.
+    let mut prose = None;
     loop {
         rest = rest.trim_start_matches(['\n', ' ', '\u{feff}']);
         let offset = text.len() - rest.len();
-        let Some(line) = rest.lines().next() else { return Ok(ids) };
+        let Some(line) = rest.lines().next() else { break };
         let mut length = line.len();
         if line.starts_with(['{', '[']) {
             let problem = "is not JSON that names sessions";
@@ -41,13 +43,20 @@ pub(super) fn read(text: &str) -> Result<Vec<SessionId>, Misread> {
             return table
                 .read(rest)
                 .map_err(|misread| Misread { offset: offset + misread.offset, ..misread });
-        } else if !(is_decoration(line) || may_be_heading && names_ids(line)) {
+        } else if may_be_heading && names_ids(line) && !is_decoration(line) {
+            let is_only_a_name = ID_NAMES.iter().any(|name| same_name(line.trim_matches('"'), name));
+            prose = prose.or((!is_only_a_name).then_some(offset));
+        } else if !is_decoration(line) {
             let problem = "is not a list of session ids, a line of `ledger sessions`, or a first line that heads a \
                 column `session`";
             return Err(Misread { offset, problem });
         }
         may_be_heading = ids.is_empty();
         rest = &rest[length..];
+    }
+    match prose {
+        Some(offset) if ids.is_empty() => Err(Misread { offset, problem: "has no session id under it" }),
+        _ => Ok(ids),
     }
 }
 
@@ -105,7 +114,7 @@ fn add_json(value: &Value, ids: &mut Vec<SessionId>) -> Option<()> {
             // `export` prints some events that are of no session, and `reverify` ends with its totals.
             let is_ours = fields.contains_key("seq") || fields.contains_key("checked");
             match ID_NAMES.into_iter().find_map(named) {
-                Some((key, _)) if is_ours && key != "session" => {}
+                Some((_, value)) if is_ours && !holds_id(value) && !fields.contains_key("session") => {}
                 Some((_, value)) => add_json(value, ids)?,
                 None => is_ours.then_some(())?,
             }
@@ -115,11 +124,20 @@ fn add_json(value: &Value, ids: &mut Vec<SessionId>) -> Option<()> {
     Some(())
 }
 
+fn holds_id(value: &Value) -> bool {
+    match value {
+        Value::String(text) => text.parse::<SessionId>().is_ok(),
+        Value::Array(items) => items.iter().any(holds_id),
+        _ => false,
+    }
+}
+
 /// CSV with several columns, of which one holds the ids.
 struct Table {
     delimiter: u8,
     columns: usize,
-    id_column: usize,
+    /// The columns whose headings say that they may hold the ids. There is at least one.
+    candidates: Vec<usize>,
     /// In `export`'s CSV, the events that are of no session have no id.
     is_export: bool,
 }
@@ -141,21 +159,32 @@ impl Table {
             DELIMITERS.into_iter().filter_map(split).max_by_key(|(_, names)| names.len())?;
         let column = |wanted| names.iter().position(|name| same_name(name, wanted));
         let mentions_session = |name| String::from_iter(folded(name).map(char::from)).contains("session");
-        let id_column = column("session")
-            .or_else(|| column("session_id"))
-            .or_else(|| names.iter().position(mentions_session))
-            .or_else(|| ID_NAMES.into_iter().find_map(column))?;
+        let may_head_ids = |&index: &usize| names_ids(&names[index]) || mentions_session(&names[index]);
+        let candidates: Vec<usize> = (0..names.len()).filter(may_head_ids).collect();
         let is_export = column("seq").is_some() && column("kind").is_some();
-        (names.len() > 1 && !may_hold_id(line)).then_some(Self {
-            delimiter,
-            columns: names.len(),
-            id_column,
-            is_export,
-        })
+        let is_table = names.len() > 1 && !candidates.is_empty() && !may_hold_id(line);
+        is_table.then_some(Self { delimiter, columns: names.len(), candidates, is_export })
+    }
+
+    /// The one candidate that has an id in it. With two, either could be meant.
+    fn id_column(&self, text: &str) -> Result<usize, Misread> {
+        let holds_ids = |&column: &usize| {
+            let mut rows = Self::rows(text, self.delimiter).flatten();
+            rows.any(|row| row.get(column).and_then(bare_ids).is_some_and(|ids| !ids.is_empty()))
+        };
+        match self.candidates.iter().copied().filter(holds_ids).collect::<Vec<_>>()[..] {
+            [] => Ok(self.candidates[0]),
+            [column] => Ok(column),
+            _ => Err(Misread {
+                offset: 0,
+                problem: "heads more than one column of session ids: keep only one",
+            }),
+        }
     }
 
     /// `text` starts with the heading.
     fn read(&self, text: &str) -> Result<Vec<SessionId>, Misread> {
+        let id_column = self.id_column(text)?;
         let mut ids = Vec::new();
         for row in Self::rows(text, self.delimiter).skip(1) {
             let row = row.map_err(|_| Misread { offset: 0, problem: "heads a table that can't be read" })?;
@@ -167,10 +196,10 @@ impl Table {
                 return misread("has more cells than the heading");
             }
             let swallows_rows = |cell: &str| cell.split_once('\n').is_some_and(|(_, rest)| may_hold_id(rest));
-            if row.iter().enumerate().any(|(index, cell)| index != self.id_column && swallows_rows(cell)) {
+            if row.iter().enumerate().any(|(index, cell)| index != id_column && swallows_rows(cell)) {
                 return misread("has a quote that runs on over other ids");
             }
-            match bare_ids(row.get(self.id_column).unwrap_or_default()) {
+            match bare_ids(row.get(id_column).unwrap_or_default()) {
                 Some(found) if !found.is_empty() || self.is_export || row.iter().all(is_blank) => {
                     ids.extend(found)
                 }
@@ -206,6 +235,8 @@ mod tests {
             "#TYPE Selected.Object\n\"Session\",\"Player\"\n\"$A\",\"ana\"\n\"$B\",\"ben\"",
             "\tid\tsession\n0\t7\t$A\n1\t8\t$B",
             "seq,kind,session\n1,configured,\n2,started,$A\n3,granted,$B",
+            "Session date,Grant ID,Player ID\n2027-01-14,$A,ana\n2027-01-15,$B,ben",
+            "{\"seq\": 1, \"sessionId\": \"$A\"}\n{\"checked\": true, \"id\": \"$B\"}",
             "[\n  {\"Session\": \"$A\"},\n  \"$B\"\n]",
             "{\"seq\": 1, \"id\": \"0123\"}\n{\"player\": \"$B\", \"sessions\": [\"$A\"]}\n$B",
         ] {
@@ -224,6 +255,8 @@ mod tests {
             "SESSION $A",
             "error: can't reach the service\n$A",
             "$A\nsession\n$B",
+            "error: no session found",
+            "Original session,Duplicate session\n$A,$B",
             "session,note\n$A,\"open\n$B,fine",
             "session,note\n$A,x,$B",
             "session,note\n,$A",

@@ -5,12 +5,14 @@ use std::{thread, time::Duration};
 use indicatif::ProgressBar;
 use serde::Serialize;
 use serde_json::json;
+use umpire_explain::text::count;
 use umpire_ledger::{Error, Folder, Ledger, Tuning};
 use umpire_protocol::Code;
 use umpire_service::staff::{Job, JobKind, JobRequest, ShardAnswer};
+use umpire_support::LedgerReader;
 
 use super::{
-    desk::{Call, Desk},
+    connection::{Connection, Invocation},
     progress,
 };
 use crate::{
@@ -18,7 +20,6 @@ use crate::{
     exit::Exit,
     output::Output,
     terminal::{self, safe},
-    wording::count,
 };
 
 /// Each job has a cache of its own, so this bounds the memory of a process with many shards.
@@ -47,9 +48,9 @@ impl Checked {
     }
 }
 
-pub(super) fn run(call: &Call, kind: JobKind) -> anyhow::Result<Exit> {
+pub(super) fn run(call: &Invocation, kind: JobKind) -> anyhow::Result<Exit> {
     let shards = match call.connect() {
-        Ok(desk) => run_jobs(&desk, kind)?,
+        Ok(ledger) => run_jobs(&ledger, kind)?,
         Err(error) => {
             let stopped = matches!(error.downcast_ref(), Some(umpire_service::Error::Unavailable(_)));
             let Some(data) = call.folder().filter(|_| stopped) else { return Err(error) };
@@ -123,10 +124,10 @@ fn unopenable(folder: &Folder, kind: JobKind) -> anyhow::Result<Vec<Checked>> {
     Ok(faulty)
 }
 
-fn run_jobs(desk: &Desk, kind: JobKind) -> anyhow::Result<Vec<Checked>> {
-    let shards: Vec<u16> = (0..desk.identity()?.shards).collect();
+fn run_jobs(ledger: &Connection, kind: JobKind) -> anyhow::Result<Vec<Checked>> {
+    let shards: Vec<u16> = (0..ledger.identity()?.shards).collect();
     let bar = &progress::events(kind.name(), 0);
-    let (client, mut checked) = (&desk.client, Vec::new());
+    let (client, mut checked) = (&ledger.client, Vec::new());
     for some in shards.chunks(SHARDS_AT_ONCE) {
         let results: Vec<_> = thread::scope(|scope| {
             let jobs: Vec<_> =

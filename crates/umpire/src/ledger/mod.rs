@@ -1,21 +1,18 @@
-//! `umpire ledger`: the support desk, and a ledger's upkeep.
+//! `umpire ledger`: support's commands, and a ledger's upkeep.
 //!
 //! Every command but `restore` talks HTTP, to a service of its own if the folder has none. So a folder and a URL
 //! behave alike, and no rule is decided here.
 
 mod backup;
+mod connection;
 mod correct;
-mod desk;
 mod destination;
 mod export;
 mod grant;
 mod id_list;
 mod ids;
 mod jobs;
-mod log;
-mod narration;
 mod new_player;
-mod openings;
 mod player;
 mod progress;
 mod reverify;
@@ -32,7 +29,7 @@ use umpire_economy::Correction;
 use umpire_protocol::PlayerId;
 use umpire_service::staff::JobKind;
 
-use self::{desk::Place, times::Period};
+use self::{connection::Place, times::Period};
 use crate::exit::Exit;
 
 #[derive(clap::Args)]
@@ -169,7 +166,7 @@ pub(crate) fn run(Arguments { command, place }: Arguments, json: bool) -> anyhow
         Command::Reverify(period) => reverify::run(call, &period),
         Command::Scan(arguments) => scan::run(call, &arguments),
         Command::Stats(period) => stats::run(call, &period),
-        Command::Export(arguments) => export::run(call, &arguments),
+        Command::Export(arguments) => export::run(call, arguments),
         Command::Backup { file } => backup::write(call, &file),
         Command::Restore(arguments) => backup::restore(call, &arguments),
     }

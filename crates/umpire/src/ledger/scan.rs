@@ -2,22 +2,21 @@
 
 use std::collections::HashSet;
 
+use umpire_explain::text::{count, listed};
+use umpire_games::catalogue::Catalogue;
 use umpire_protocol::SessionId;
-use umpire_scan::{Play, Scanner};
 use umpire_service::staff::{Events, FlagRequest};
+use umpire_support::scan::{self, Scan};
 
 use super::{
-    desk::{Call, Desk},
-    log::Log,
-    narration::listed,
-    openings::Openings,
+    connection::{Connection, Invocation},
+    progress,
     times::Period,
 };
 use crate::{
     exit::Exit,
     output::Output,
     terminal::{self, safe},
-    wording::count,
 };
 
 /// How many of a finding's sessions are shown to a person.
@@ -32,19 +31,12 @@ pub(super) struct Arguments {
     pub(super) queue: bool,
 }
 
-pub(super) fn run(call: &Call, Arguments { period, queue }: &Arguments) -> anyhow::Result<Exit> {
-    let span = call.clock.span(period)?;
-    let desk = call.connect()?;
-    let (mut scanner, mut openings, mut scanned) = (Scanner::new()?, Openings::new(&desk), 0);
-    Log::open(&desk, "scan")?.read(|stretch| {
-        let mut plays = Vec::new();
-        for (session, entry) in openings.settled(stretch.records, span)? {
-            plays.extend(entry.replay()?.map(|replay| Play { session, player: entry.player, replay }));
-        }
-        scanned += plays.len() as u64;
-        Ok(scanner.add(&plays)?)
-    })?;
-    let findings = scanner.finish()?;
+pub(super) fn run(call: &Invocation, Arguments { period, queue }: &Arguments) -> anyhow::Result<Exit> {
+    let span = call.times.span(period)?;
+    let ledger = call.connect()?;
+    let (log, bar) = progress::log(&ledger, "scan")?;
+    let Scan { sessions: scanned, findings } = scan::run(&log, Catalogue::built_in(), span)?;
+    bar.finish_and_clear();
 
     let mut output = Output::new();
     for finding in &findings {
@@ -52,7 +44,7 @@ pub(super) fn run(call: &Call, Arguments { period, queue }: &Arguments) -> anyho
     }
     output.flush()?;
     let advice = match queue {
-        true => format!(" Put {} in the review queue.", count(flag(&desk, &findings)?, "session")),
+        true => format!(" Put {} in the review queue.", count(flag(&ledger, &findings)?, "session")),
         false if findings.is_empty() => String::new(),
         false => " To put their sessions in the review queue, add --queue.".to_owned(),
     };
@@ -71,13 +63,13 @@ pub(super) fn run(call: &Call, Arguments { period, queue }: &Arguments) -> anyho
 }
 
 /// Returns how many sessions were newly flagged.
-fn flag(desk: &Desk, findings: &[umpire_scan::Finding]) -> anyhow::Result<u64> {
+fn flag(ledger: &Connection, findings: &[umpire_scan::Finding]) -> anyhow::Result<u64> {
     let mut flagged = HashSet::<&SessionId>::new();
     for finding in findings {
         let request =
             FlagRequest { signal: finding.signal.clone(), reason: "found by `ledger scan`".to_owned() };
         for session in &finding.sessions {
-            let Events { events } = desk.client.post(&format!("/v1/sessions/{session}/flags"), &request)?;
+            let Events { events } = ledger.client.post(&format!("/v1/sessions/{session}/flags"), &request)?;
             flagged.extend((!events.is_empty()).then_some(session));
         }
     }

@@ -3,19 +3,19 @@
 use std::io::{self, BufWriter, IsTerminal, Seek, Write};
 
 use anyhow::{Context, ensure};
-use umpire_games::GameKind;
-use umpire_protocol::{Instant, PlayerId, Reason, api::Payment};
-use umpire_service::staff::{Search, SessionRow, SessionStatus};
+use umpire_explain::{Clock, SessionRow, SessionStatus, text::count};
+use umpire_games::{GameId, catalogue::Catalogue};
+use umpire_protocol::{PlayerId, Reason, api::Payment};
+use umpire_support::search::{self, Rows, Search};
 
 use super::{
-    desk::{Call, Desk},
+    connection::{Connection, Invocation},
     id_list,
-    times::{Clock, Period},
+    times::Period,
 };
 use crate::{
     exit::Exit,
     terminal::{self, safe},
-    wording::count,
 };
 
 #[derive(clap::Args)]
@@ -26,8 +26,8 @@ pub(super) struct Arguments {
     #[arg(long, value_name = "ID", allow_hyphen_values = true)]
     player: Option<PlayerId>,
     /// rhythm, bubble or wind
-    #[arg(long)]
-    game: Option<GameKind>,
+    #[arg(long, value_parser = game)]
+    game: Option<GameId>,
     /// open, expired, void, verified, rejected, or accepted (verified after a rejection)
     #[arg(long)]
     status: Option<SessionStatus>,
@@ -51,66 +51,46 @@ pub(super) struct Limit {
     limit: Option<u64>,
 }
 
-type Rows<'a> = Box<dyn Iterator<Item = anyhow::Result<SessionRow>> + 'a>;
+pub(super) fn game(name: &str) -> Result<GameId, String> {
+    Catalogue::built_in().game(name)
+}
 
-pub(super) fn sessions(call: &Call, arguments: Arguments) -> anyhow::Result<Exit> {
+pub(super) fn sessions(call: &Invocation, arguments: Arguments) -> anyhow::Result<Exit> {
     let Arguments { period, player, game, status, cause, client, payment, limit } = arguments;
-    let umpire_ledger::Span { since, until } = call.clock.span(&period)?;
+    let umpire_ledger::Span { since, until } = call.times.span(&period)?;
     // A query can't tell it from no filter, and the list may be on its way to a correction.
     ensure!(client.as_deref() != Some(""), "--client is empty: name a build, or leave it out");
     let search = Search { since, until, player, game, status, cause, client, payment, cursor: None };
-    let route = format!("sessions?{}", serde_urlencoded::to_string(&search)?);
-    list(call, limit, |desk| {
-        let Some(player) = &search.player else { return every_shard(desk, &route) };
-        // One player's sessions come newest first.
-        let shard = desk.identity()?.shard_of(player.slot());
-        let rows: Vec<_> = desk.list(format!("/v1/shards/{shard}/{route}")).collect::<anyhow::Result<_>>()?;
-        Ok(Box::new(rows.into_iter().rev().map(Ok)))
-    })
+    list(call, call.connect()?, limit, Some(&search))
 }
 
-pub(super) fn reviews(call: &Call, limit: Limit) -> anyhow::Result<Exit> {
-    list(call, limit, |desk| every_shard(desk, "reviews?"))
+pub(super) fn reviews(call: &Invocation, limit: Limit) -> anyhow::Result<Exit> {
+    list(call, call.connect()?, limit, None)
 }
 
-fn time(row: &SessionRow) -> Instant {
-    row.arrived_at.unwrap_or(row.started_at)
-}
-
-/// Merges the shards' lists by time, holding one page of each.
-fn every_shard<'a>(desk: &'a Desk, route: &str) -> anyhow::Result<Rows<'a>> {
-    let shards = 0..desk.identity()?.shards;
-    let mut lists: Vec<_> =
-        shards.map(|shard| desk.list(format!("/v1/shards/{shard}/{route}")).peekable()).collect();
-    Ok(Box::new(std::iter::from_fn(move || {
-        // An error has no time, so it comes first.
-        let fronts = lists
-            .iter_mut()
-            .enumerate()
-            .filter_map(|(index, list)| Some((list.peek()?.as_ref().ok().map(time), index)));
-        let (_, earliest) = fronts.min()?;
-        lists[earliest].next()
-    })))
-}
-
+/// Lists what a search finds, or with none, the review queue.
 fn list(
-    call: &Call,
+    call: &Invocation,
+    ledger: Connection,
     limit: Limit,
-    rows: impl for<'a> FnOnce(&'a Desk) -> anyhow::Result<Rows<'a>>,
+    search: Option<&Search>,
 ) -> anyhow::Result<Exit> {
-    let desk = call.connect()?;
+    let rows = match search {
+        Some(search) => search::sessions(&ledger, search)?,
+        None => search::reviews(&ledger)?,
+    };
     let mut stdout = BufWriter::new(io::stdout());
-    let summary = if desk.holds_folder() {
+    let summary = if ledger.holds_folder() {
         // Whoever reads the list may run a command for each line, and so need the folder before reading on.
         let mut spool = tempfile::spooled_tempfile(8 << 20);
         let unwritable = |error| anyhow::Error::new(error).context("can't write a temporary file");
-        let summary = write(call, rows(&desk)?, limit, |line| writeln!(spool, "{line}").map_err(unwritable))?;
-        drop(desk);
+        let summary = write(call, rows, limit, |line| writeln!(spool, "{line}").map_err(unwritable))?;
+        drop(ledger);
         spool.rewind().context("can't read a temporary file")?;
         io::copy(&mut spool, &mut stdout).map_err(terminal::output_error)?;
         summary
     } else {
-        write(call, rows(&desk)?, limit, |line| writeln!(stdout, "{line}").map_err(terminal::output_error))?
+        write(call, rows, limit, |line| writeln!(stdout, "{line}").map_err(terminal::output_error))?
     };
     stdout.flush().map_err(terminal::output_error)?;
     terminal::warn(summary);
@@ -119,7 +99,7 @@ fn list(
 
 /// Writes the rows, and returns a summary.
 fn write(
-    call: &Call,
+    call: &Invocation,
     rows: Rows,
     Limit { limit }: Limit,
     mut line: impl FnMut(&str) -> anyhow::Result<()>,
@@ -132,7 +112,7 @@ fn write(
         }
         // A pipe gets only rows, so that `wc`, `cut` and `xargs` need skip nothing.
         if written == 0 && !call.json && io::stdout().is_terminal() {
-            let time = format!("{:1$}", "TIME", call.clock.show(time(&row)).len());
+            let time = format!("{:1$}", "TIME", call.times.clock.show(row.time()).len());
             line(&columns([
                 id_list::HEADING,
                 &time,
@@ -144,7 +124,7 @@ fn write(
                 "REWARD",
             ]))?;
         }
-        line(&if call.json { terminal::json_line(&row)? } else { in_words(&row, &call.clock) })?;
+        line(&if call.json { terminal::json_line(&row)? } else { in_words(&row, &call.times.clock) })?;
         written += 1;
     }
     Ok(format!("{}.", count(written, "session")))
@@ -172,8 +152,8 @@ fn in_words(row: &SessionRow, clock: &Clock) -> String {
     remarks.extend(row.signals.iter().map(|signal| format!("signal {}", signal.name)));
     columns([
         &row.session.to_string(),
-        &clock.show(time(row)),
-        row.game.name(),
+        &clock.show(row.time()),
+        row.setup.game_id().name(),
         &status,
         &row.score.map_or("-".to_owned(), |score| score.to_string()),
         &safe(&row.player),

@@ -1,11 +1,8 @@
 //! Times as people type them, and as they are shown.
 
 use anyhow::{Context, anyhow, ensure};
-use jiff::{
-    Timestamp, Zoned, civil,
-    fmt::temporal::DateTimeParser,
-    tz::{Offset, TimeZone},
-};
+use jiff::{Timestamp, fmt::temporal::DateTimeParser, tz::TimeZone};
+use umpire_explain::Clock;
 use umpire_ledger::Span;
 use umpire_protocol::{Instant, LAST_INSTANT};
 
@@ -27,14 +24,14 @@ pub(super) struct Period {
     until: Option<String>,
 }
 
-/// The present, in the user's time zone.
-pub(super) struct Clock {
-    now: Zoned,
+/// Reads the times in a command's options.
+pub(super) struct Times {
+    pub(super) clock: Clock,
     /// The present, if the user has set it.
     pub(super) set: Option<Instant>,
 }
 
-impl Clock {
+impl Times {
     pub(super) fn new(zone: Option<&str>, now: Option<&str>) -> anyhow::Result<Self> {
         let zone = match zone {
             None => TimeZone::UTC,
@@ -44,27 +41,23 @@ impl Clock {
                 anyhow!("--tz: {name:?} is not a time zone: try Europe/Paris, +02:00 or local")
             })?,
         };
-        let real = Self { now: Timestamp::now().to_zoned(zone.clone()), set: None };
+        let real = Self { clock: Clock(Timestamp::now().to_zoned(zone.clone())), set: None };
         let Some(now) = now else { return Ok(real) };
         let set = real.read("--now", now)?;
-        Ok(Self { now: Timestamp::from_millisecond(set)?.to_zoned(zone), set: Some(set) })
-    }
-
-    pub(super) fn now(&self) -> Instant {
-        self.now.timestamp().as_millisecond()
+        Ok(Self { clock: Clock(Timestamp::from_millisecond(set)?.to_zoned(zone)), set: Some(set) })
     }
 
     /// Reads an option's time. If there was room for doubt, says on standard error how it was understood.
     pub(super) fn read(&self, option: &str, text: &str) -> anyhow::Result<Instant> {
         let at = self.instant(option, text)?;
         if text.parse::<i64>().is_err() && text.parse::<Timestamp>().is_err() {
-            terminal::warn(format!("Taking {option} {text:?} as {}.", self.show(at)));
+            terminal::warn(format!("Taking {option} {text:?} as {}.", self.clock.show(at)));
         }
         Ok(at)
     }
 
     fn instant(&self, option: &str, text: &str) -> anyhow::Result<Instant> {
-        let at = time_phrase::parse(text.trim(), &self.now)
+        let at = time_phrase::parse(text.trim(), &self.clock.0)
             .with_context(|| format!("{option} {text:?}"))?
             .as_millisecond();
         ensure!((0..=LAST_INSTANT).contains(&at), "{option} {text:?} is before 1970 or after 9998");
@@ -80,31 +73,16 @@ impl Clock {
         );
         Ok(Span { since, until })
     }
-
-    fn zoned(&self, at: Instant) -> Zoned {
-        let at = Timestamp::from_millisecond(at).unwrap_or(Timestamp::MAX);
-        at.to_zoned(self.now.time_zone().clone())
-    }
-
-    /// To the second, in a form that can be typed back.
-    pub(super) fn show(&self, at: Instant) -> String {
-        let at = self.zoned(at);
-        at.strftime(if at.offset() == Offset::UTC { "%F %T UTC" } else { "%F %T%:z" }).to_string()
-    }
-
-    pub(super) fn date(&self, at: Instant) -> civil::Date {
-        self.zoned(at).date()
-    }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::Clock;
+    use super::Times;
 
     /// On a Friday.
     fn read(zone: &str, text: &str) -> String {
-        let clock = Clock::new(Some(zone), Some("2026-12-25T09:30:00Z")).unwrap();
-        match clock.instant("--at", text) {
+        let times = Times::new(Some(zone), Some("2026-12-25T09:30:00Z")).unwrap();
+        match times.instant("--at", text) {
             Ok(at) => jiff::Timestamp::from_millisecond(at).unwrap().to_string(),
             Err(error) => format!("{error:#}"),
         }
@@ -189,8 +167,11 @@ mod tests {
 
     #[test]
     fn a_date_with_no_year_is_not_taken_to_be_far_ahead() {
-        let clock = Clock::new(None, Some("2027-01-15T12:00:00Z")).unwrap();
-        assert_eq!(clock.show(clock.instant("--since", "24 december").unwrap()), "2026-12-24 00:00:00 UTC");
+        let times = Times::new(None, Some("2027-01-15T12:00:00Z")).unwrap();
+        assert_eq!(
+            times.clock.show(times.instant("--since", "24 december").unwrap()),
+            "2026-12-24 00:00:00 UTC"
+        );
     }
 
     #[test]
@@ -215,8 +196,11 @@ mod tests {
     #[test]
     fn a_shown_time_reads_back() {
         for zone in ["UTC", "+05:30"] {
-            let clock = Clock::new(Some(zone), None).unwrap();
-            assert_eq!(clock.instant("--at", &clock.show(1_798_135_201_000)).unwrap(), 1_798_135_201_000);
+            let times = Times::new(Some(zone), None).unwrap();
+            assert_eq!(
+                times.instant("--at", &times.clock.show(1_798_135_201_000)).unwrap(),
+                1_798_135_201_000
+            );
         }
     }
 }

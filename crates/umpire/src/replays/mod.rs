@@ -5,7 +5,6 @@ mod bot;
 mod deal;
 mod files;
 pub(crate) mod fixtures;
-pub(crate) mod steps;
 mod trace;
 mod verify;
 

@@ -4,13 +4,16 @@ use std::{fs, path::PathBuf};
 
 use anyhow::{Context, anyhow};
 use serde_json::json;
+use umpire_explain::{
+    report,
+    steps::{self, Step},
+    wording,
+};
+use umpire_games::catalogue::Catalogue;
 use umpire_protocol::{Difference, Replay, TrailPoint, Verdict};
 
-use super::{
-    files::Source,
-    steps::{self, Step},
-};
-use crate::{exit::Exit, output::complaint, report, terminal, wording};
+use super::files::Source;
+use crate::{exit::Exit, output::complaint, terminal};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -22,6 +25,7 @@ pub(crate) struct Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments, json: bool) -> anyhow::Result<Exit> {
+    let catalogue = Catalogue::built_in();
     let source = Source::new(&arguments.file);
     let (verdict, replay) = source
         .replay()
@@ -29,16 +33,17 @@ pub(super) fn run(arguments: &Arguments, json: bool) -> anyhow::Result<Exit> {
         .map_err(|problem| anyhow!(complaint(&source.name(), &problem)))?;
     if let Some(out) = &arguments.html {
         let title = arguments.file.file_name().unwrap_or_default().to_string_lossy();
-        let page = report::page(&replay, &verdict, if title == "-" { "Replay" } else { &title }, &[])?;
+        let page =
+            report::page(catalogue, &replay, &verdict, if title == "-" { "Replay" } else { &title }, &[])?;
         fs::write(out, page).with_context(|| format!("can't write {}", out.display()))?;
         terminal::warn(format!("wrote {}", terminal::safe(out.display())));
     }
     let difference = umpire_verify::trail_difference(&replay)?;
     if json {
-        let steps = steps::of(&replay)?;
+        let steps = steps::of(catalogue, &replay)?;
         terminal::print_json(&json!({"steps": steps, "verdict": verdict, "trail_difference": difference}))?;
     } else if arguments.html.is_none() {
-        terminal::print(timeline(&replay, &steps::of(&replay)?, &verdict, difference).join("\n"))?;
+        terminal::print(timeline(&replay, &steps::of(catalogue, &replay)?, &verdict, difference).join("\n"))?;
     }
     Ok(Exit::Fine)
 }
@@ -57,8 +62,8 @@ fn timeline(
     for step in steps {
         lines.extend(difference.take_if(|difference| difference.claimed.at < step.at).map(parting));
         lines.push(format!("{:>8}  {:>6}  {}", step.at, step.score, step.text));
-        if let Some((rows, landed)) = step.board() {
-            lines.extend(wording::board(rows, landed).iter().map(|row| format!("{:18}{row}", "")));
+        if !step.picture.is_empty() {
+            lines.extend(step.picture.iter().map(|row| format!("{:18}{row}", "")));
             lines.push(String::new());
         }
     }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use serde::Serialize;
+use umpire_explain::wording;
 use umpire_protocol::{Difference, Refusal, Status, Verdict};
 
 use super::{
@@ -12,7 +13,7 @@ use super::{
 use crate::{
     exit::Exit,
     output::{Output, Problem},
-    terminal, wording,
+    terminal,
 };
 
 #[derive(clap::Args)]

@@ -4,6 +4,7 @@ mod portable;
 
 use std::collections::BTreeMap;
 
+use heck::ToLowerCamelCase;
 use schemars::{SchemaGenerator, generate::SchemaSettings};
 use serde_json::{Map, Value, json};
 use umpire_protocol::{COMPACT_MEDIA_TYPE, Code, LAST_INSTANT, PlayerId, SessionId, api::Problem};
@@ -67,7 +68,8 @@ fn operation(route: &Route, generator: &mut SchemaGenerator) -> Value {
         Gives::Text(media_type) => json!({media_type: {"schema": {"type": "string"}}}),
     };
     let mut operation = json!({
-        "operationId": route.name,
+        // NSwag would split a client in two at an underscore.
+        "operationId": route.name.to_lower_camel_case(),
         "summary": route.summary,
         "responses": {"200": {"description": "Done", "content": content}},
     });

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, VecDeque};
 use serde_json::{from_value, json};
 use umpire_economy::{Command, Event, RequestKey, Settle, StartCommand, TransferKind};
 use umpire_games::{Outcome, Seed, Setup, Stream, bubble::BubbleSetup};
-use umpire_ledger::{Error, Ledger, Record};
+use umpire_ledger::{Executed, Ledger, Record};
 use umpire_protocol::{Instant, PackedLog, PlayerId, SessionId, Verdict, api::Transfer};
 
 pub(super) const NOW: Instant = 1_800_000_000_000;
@@ -29,6 +29,12 @@ pub(super) struct Told {
     entry: SessionId,
     /// Its records, unless it was taken for a repeat.
     records: Vec<Record>,
+}
+
+impl From<Executed> for Told {
+    fn from(executed: Executed) -> Self {
+        Self { entry: executed.entry.expect("each request has an entry"), records: executed.records }
+    }
 }
 
 pub(super) struct Clients {
@@ -75,10 +81,11 @@ impl Clients {
         (!self.told.is_empty()).then(|| self.chance.pick(&self.told).0)
     }
 
-    pub(super) fn execute(&mut self, ledger: &mut Ledger, (name, ask): Request) -> Result<Told, Error> {
+    /// The command for a request, and a random number for any new id.
+    pub(super) fn command(&mut self, (name, ask): Request) -> (Command, u32) {
         let command = match ask {
             Ask::Start(id) => {
-                let (request, seed) = (RequestKey::new(&id.to_string(), &())?, Seed([id; 32]));
+                let (request, seed) = (RequestKey::new(&id.to_string(), &()).unwrap(), Seed([id; 32]));
                 Command::Start(StartCommand {
                     request,
                     rules: 1,
@@ -106,8 +113,7 @@ impl Clients {
                 Command::Transfer { kind: TransferKind::Grant, transfer, by: "backend".to_owned() }
             }
         };
-        let executed = ledger.execute(&name.parse()?, NOW, self.chance.word(), command)?;
-        Ok(Told { entry: executed.entry.expect("each of these has an entry"), records: executed.records })
+        (command, self.chance.word())
     }
 
     pub(super) fn hear(&mut self, request: Request, told: Told) -> Result<(), String> {

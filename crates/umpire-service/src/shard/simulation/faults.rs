@@ -47,7 +47,7 @@ pub(super) enum Flaw {
     StaleLast,
     /// One server's word is taken for that of most.
     NoVote,
-    /// Clients are answered although the commit failed.
+    /// A task sends its reply itself, before the commit.
     AnswersEarly,
 }
 

@@ -7,6 +7,7 @@
 mod clients;
 mod disk;
 mod faults;
+mod process;
 mod stream;
 mod world;
 
@@ -59,7 +60,7 @@ fn each_deliberate_break_is_caught() {
         (Flaw::NoFence, (true, Mishap::SecondOwner)),
         (Flaw::StaleLast, (true, Mishap::SecondOwner)),
         (Flaw::NoVote, (true, Mishap::DiskLost)),
-        (Flaw::AnswersEarly, (true, Mishap::DiskLost)),
+        (Flaw::AnswersEarly, (false, Mishap::Kill)),
     ] {
         let problem = (0..3).find_map(|seed| explore(seed, setting, Some(flaw)).err());
         println!("{flaw:?}: {}", problem.unwrap_or_else(|| panic!("{flaw:?} went unnoticed")));

@@ -5,15 +5,18 @@ use umpire_ledger::{Commit, Error, Identity, Ledger, Tuning};
 use umpire_protocol::LedgerId;
 
 use super::{
-    clients::{Clients, NOW, Request},
+    clients::{Clients, Request},
     disk::{Disk, MemoryStore},
-    faults::{Flaw, Plan, Shared},
+    faults::{Plan, Shared},
+    process::Process,
     stream::{Connection, Events},
 };
-use crate::shard::owner::{Halt, Owner, Replica, Tenure};
+use crate::shard::{
+    core,
+    owner::{Halt, Replica, ShardClaim},
+};
 
 const IDENTITY: Identity = Identity { ledger: LedgerId([5; 8]), shards: 1, sandbox: false };
-const MOST_OPENINGS: usize = 30;
 
 /// What happens once, partway through, whatever else fails.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -35,38 +38,17 @@ pub(super) struct Script {
     pub(super) mishap: Mishap,
 }
 
-/// Why a process stopped serving.
-enum Stop {
-    Halt(Halt),
-    Broken(String),
-}
-
-impl From<Halt> for Stop {
-    fn from(halt: Halt) -> Self {
-        Self::Halt(halt)
-    }
-}
-
-impl From<Error> for Stop {
-    fn from(error: Error) -> Self {
-        match error {
-            Error::Storage { .. } => Self::Halt(error.into()),
-            other => Self::Broken(format!("a request or its upkeep was refused: {other}")),
-        }
-    }
-}
-
 pub(super) struct World {
-    script: Script,
-    plan: Shared<Plan>,
-    disks: [Disk; 2],
+    pub(super) script: Script,
+    pub(super) plan: Shared<Plan>,
+    pub(super) disks: [Disk; 2],
     events: Shared<Events>,
-    clients: Clients,
+    pub(super) clients: Clients,
     /// The mishaps to come, the last first.
     mishaps: Vec<Mishap>,
-    openings: usize,
+    pub(super) openings: usize,
     /// The machine that opened the shard last.
-    owner: usize,
+    pub(super) owner: usize,
 }
 
 impl World {
@@ -93,11 +75,11 @@ impl World {
         Ok(world.plan.get().steps)
     }
 
-    fn new_process(&mut self, machine: usize) -> Tenure {
+    fn new_process(&mut self, machine: usize) -> ShardClaim {
         self.plan.get().dead[machine] = false;
         let (plan, events) = (self.plan.clone(), self.events.clone());
         let connection: Box<dyn Replica> = Box::new(Connection { machine, plan, events, published: None });
-        Tenure {
+        ShardClaim {
             identity: IDENTITY,
             shard: 0,
             tuning: Tuning { cached_players: [1, 8][self.script.seed as usize % 2], lag_events: 5 },
@@ -108,76 +90,41 @@ impl World {
         }
     }
 
-    /// Does for a machine what the shard's thread and a supervisor do, until `done` or another machine's takeover.
+    /// Runs the real writer on a machine, and starts it again whenever it dies, as a supervisor would. Returns once
+    /// `done`, or after another machine's takeover.
     fn operate(&mut self, machine: usize, done: fn(&Self) -> bool) -> Result<(), String> {
-        let mut tenure = self.new_process(machine);
         loop {
-            self.openings += 1;
-            if self.openings > MOST_OPENINGS {
-                return Err("the shard never recovered".to_owned());
+            let mut claim = self.new_process(machine);
+            let mut process = Process::new(self, machine, done);
+            let ended = core::run(&mut process, &mut claim);
+            if process.finish()? {
+                return Ok(());
             }
-            match self.serve(machine, &mut tenure, done) {
-                Ok(()) => return Ok(()),
-                Err(Stop::Broken(problem)) => return Err(problem),
-                Err(Stop::Halt(Halt::ForGood(_))) if self.owner != machine => return Ok(()),
-                Err(Stop::Halt(Halt::ForGood(problem))) => {
-                    return Err(format!("the owner gave up: {problem}"));
-                }
-                Err(Stop::Halt(Halt::ForNow(_))) if !self.plan.get().dead[machine] => {}
-                Err(Stop::Halt(Halt::ForNow(_))) => {
-                    let power_cut = self.plan.get().up_to(1) == 0;
-                    self.disks[machine].crash(power_cut);
-                    if self.owner > machine {
-                        return Ok(());
-                    }
-                    tenure = self.new_process(machine);
-                }
+            match ended {
+                Err(Halt::ForGood(_)) if self.owner != machine => return Ok(()),
+                Err(Halt::ForGood(problem)) => return Err(format!("the owner gave up: {problem}")),
+                Ok(()) | Err(Halt::ForNow(_)) => {}
+            }
+            let power_cut = self.plan.get().up_to(1) == 0;
+            self.disks[machine].crash(power_cut);
+            if self.owner > machine {
+                return Ok(());
             }
         }
     }
 
-    fn serve(&mut self, machine: usize, tenure: &mut Tenure, done: fn(&Self) -> bool) -> Result<(), Stop> {
-        let deposed = self.owner > machine;
-        let mut owner = Owner::open(&self.disks[machine].stores(), tenure, NOW)?;
-        if deposed {
-            return Err(Stop::Broken("a deposed owner took the shard back".to_owned()));
+    /// The next requests, and the mishap to come before them if one is due.
+    pub(super) fn next_batch(&mut self) -> (Option<Mishap>, Vec<Request>) {
+        let due = self.clients.answered() >= 7 - 2 * self.mishaps.len() + self.script.seed as usize % 4;
+        let mishap = self.mishaps.pop_if(|_| due);
+        // A batch that writes nothing is the one that a deposed owner could answer without noticing.
+        if mishap.is_some() && self.plan.get().up_to(1) == 0 {
+            return (mishap, self.clients.repeat().into_iter().collect());
         }
-        self.owner = machine;
-        while !done(self) {
-            let due = self.clients.answered() >= 7 - 2 * self.mishaps.len() + self.script.seed as usize % 4;
-            let mut batch = self.clients.next_batch();
-            if let Some(mishap) = self.mishaps.pop_if(|_| due) {
-                self.suffer(mishap)?;
-                if self.plan.get().up_to(1) == 0 {
-                    batch = self.clients.repeat().into_iter().collect();
-                }
-            }
-            self.answer(machine, &mut owner, batch)?;
-            owner.ledger.keep_up()?;
-        }
-        Ok(())
+        (mishap, self.clients.next_batch())
     }
 
-    /// As the writer does: execute all, commit, and only then answer.
-    fn answer(&mut self, machine: usize, owner: &mut Owner<'_>, batch: Vec<Request>) -> Result<(), Stop> {
-        let mut answers = Vec::new();
-        for request in batch {
-            answers.push((request, self.clients.execute(&mut owner.ledger, request)?));
-        }
-        let committed = owner.commit();
-        if committed.is_ok() || self.plan.get().flaw == Some(Flaw::AnswersEarly) {
-            if self.owner != machine {
-                return Err(Stop::Broken("a deposed owner gave an answer".to_owned()));
-            }
-            answers
-                .into_iter()
-                .try_for_each(|(request, told)| self.clients.hear(request, told))
-                .map_err(Stop::Broken)?;
-        }
-        Ok(committed.map(drop)?)
-    }
-
-    fn suffer(&mut self, mishap: Mishap) -> Result<(), Stop> {
+    pub(super) fn suffer(&mut self, mishap: Mishap) -> Result<(), String> {
         match mishap {
             Mishap::ReplicaLost => {
                 *self.events.get() = Events::default();
@@ -185,15 +132,14 @@ impl World {
             }
             // It serves a little, and then the first owner, which knows nothing of it, goes on.
             Mishap::SecondOwner => {
-                let served = |world: &Self| world.clients.answered() >= 10 || world.clients.are_done();
-                return self.operate(1, served).map_err(Stop::Broken);
+                return self.operate(1, |world| world.clients.answered() >= 10 || world.clients.are_done());
             }
             Mishap::PowerCut => self.disks[0].crash(true),
             Mishap::Kill => self.disks[0].crash(false),
             Mishap::DiskLost | Mishap::DiskLostUnderfoot => self.disks[0] = Disk::new(0, &self.plan),
         }
         self.plan.get().dead[0] = mishap != Mishap::DiskLostUnderfoot;
-        Err(Halt::ForNow(format!("{mishap:?}")).into())
+        Ok(())
     }
 
     /// After one last power cut, the owner's disk alone must hold everything, and so must the replica alone.

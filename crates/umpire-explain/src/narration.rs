@@ -1,0 +1,201 @@
+//! Events in plain words. The text may hold anybody's, so pass it through `text::safe`.
+
+use umpire_economy::{
+    Amounts, Event,
+    event::{
+        Change, HoldCause, Note, PayRule, Payout, Progress, Refund, Settlement, Start, Transferred, Unlock,
+    },
+};
+use umpire_games::wind::Choice;
+use umpire_ledger::Record;
+
+use crate::{
+    Clock,
+    text::{count, listed},
+    wording,
+};
+
+/// What happened, and then who did it and why, if somebody did.
+pub fn signed(event: &Event, clock: &Clock) -> String {
+    let note = event.note().map(|Note { by, reason }| format!(" (by {by}: {reason})"));
+    deed(event, clock) + &note.unwrap_or_default()
+}
+
+/// What happened.
+pub fn deed(event: &Event, clock: &Clock) -> String {
+    match event {
+        Event::Configured { id, .. } => format!("config {id} came into force"),
+        Event::TookOver { owner } => format!("process {owner} took the shard over"),
+        Event::Undecodable { detail, .. } => format!("a queued message couldn't be decoded: {detail}"),
+        Event::Started(start) => {
+            format!(
+                "started {}; charged {}; {}",
+                wording::setup(&start.setup),
+                charge(start),
+                terms(start, clock)
+            )
+        }
+        Event::Moved { choices, played, .. } => {
+            format!("committed {}", self::choices(&choices[..choices.len().min(usize::from(*played))]))
+        }
+        Event::Settled(settlement) => self::settlement(settlement),
+        Event::Paid { payout, .. } => format!("paid {}", self::payout(payout, clock)),
+        Event::Held { payout, cause, .. } => {
+            let why = match cause {
+                HoldCause::Frozen => "the player is frozen",
+                HoldCause::Overflow => "the wallet would overflow",
+                HoldCause::Signal => "the play raised a signal",
+            };
+            format!("held for review, because {why}: {}", self::payout(payout, clock))
+        }
+        Event::Unlocked { unlock, .. } => format!("unlocked {}", self::unlock(unlock)),
+        Event::Granted(grant) => format!("granted {}", gift(&grant.change, &grant.progress)),
+        Event::Spent(spend) => {
+            let taken = Change {
+                amounts: spend.change.amounts.negated(),
+                energy: -spend.change.energy,
+                energy_after: None,
+            };
+            format!("spent {}", change(&taken))
+        }
+        Event::Reversed(reversal) => format!("reversed: {}", change(&reversal.change)),
+        Event::Reinstated(again) => format!("reinstated: {}", change(&again.change)),
+        Event::Refunded(refund) => self::refund(refund),
+        Event::Accepted { .. } => "accepted by its true outcome".to_owned(),
+        Event::Flagged { signal, .. } => {
+            format!("flagged for review, {}: {}", signal.name, signal.explanation)
+        }
+        Event::Reviewed { approved: true, .. } => "approved in review".to_owned(),
+        Event::Reviewed { approved: false, .. } => "rejected in review".to_owned(),
+        Event::Frozen { .. } => "frozen".to_owned(),
+        Event::Unfrozen { .. } => "unfrozen".to_owned(),
+    }
+}
+
+/// What a start cost.
+pub fn charge(start: &Start) -> String {
+    match &start.charge {
+        None => "nothing, as this game is free".to_owned(),
+        Some(charge) if charge.free_play => "the day's free play".to_owned(),
+        Some(charge) => format!("{} energy, leaving {}", charge.energy_spent, charge.energy_after.amount),
+    }
+}
+
+/// Whether a start can earn a reward, and if not, why.
+pub fn terms(start: &Start, clock: &Clock) -> String {
+    match start.charge.as_ref().map(|charge| charge.day_after) {
+        None => "rewarded, outside the daily cap".to_owned(),
+        Some(day) if start.rewarded => format!("rewarded play {} of the day", day.rewarded_plays),
+        Some(day) => format!(
+            "practice, which pays nothing: the daily cap of {} was reached, until {}",
+            count(day.rewarded_plays, "rewarded play"),
+            clock.show(day.ends_at)
+        ),
+    }
+}
+
+pub fn choices(choices: &[Choice]) -> String {
+    choices.iter().map(|choice| choice.name()).collect::<Vec<_>>().join(", ")
+}
+
+fn settlement(Settlement { verdict, .. }: &Settlement) -> String {
+    wording::verdict(verdict).join("; ")
+}
+
+/// A reward, and each rule that made it.
+pub fn payout(Payout { amounts, rules, buff }: &Payout, clock: &Clock) -> String {
+    let buff = buff.map(|buff| format!("a {}% buff until {}", buff.percent, clock.show(buff.until)));
+    format!("{amounts} ({})", rules.iter().map(rule).chain(buff).collect::<Vec<_>>().join("; "))
+}
+
+fn rule(rule: &PayRule) -> String {
+    match *rule {
+        PayRule::Tier { tier, coins, xp } => {
+            format!("the {tier} tier pays {} and {xp} XP", count(coins, "coin"))
+        }
+        PayRule::FoodDrop { ref food, percent } => format!("a {percent}% chance of food gave {food}"),
+        PayRule::LevelWon { level, stars, coins } => {
+            format!("winning level {level} with {} pays {}", count(stars, "star"), count(coins, "coin"))
+        }
+        PayRule::FirstClear { level, coins, .. } => {
+            format!("the first clear of level {level} pays {}", count(coins, "coin"))
+        }
+        PayRule::Tension { tension, base_cents, .. } => {
+            format!("the watch's base of {base_cents} cents, and a tenth more for each of {tension} tension")
+        }
+        PayRule::Configured { number, coins, xp, cash_cents } => {
+            let amounts = Amounts {
+                coins: coins.into(),
+                xp: xp.into(),
+                cash_cents: cash_cents.into(),
+                food: Vec::new(),
+            };
+            format!("the game's reward rule {number} pays {amounts}")
+        }
+    }
+}
+
+pub fn unlock(unlock: &Unlock) -> String {
+    match unlock {
+        Unlock::Level(level) => format!("level {level}"),
+        Unlock::Pet(pet) => format!("the pet {pet}"),
+        Unlock::Song(song) => format!("the song {song}"),
+        Unlock::Watch(watch) => format!("the {watch} watch"),
+    }
+}
+
+fn change(change: &Change) -> String {
+    listed(parts(change), "nothing")
+}
+
+fn parts(Change { amounts, energy, .. }: &Change) -> impl Iterator<Item = String> {
+    let amounts = (!amounts.is_nothing()).then(|| amounts.to_string());
+    amounts.into_iter().chain((*energy != 0).then(|| format!("{energy} energy")))
+}
+
+fn gift(change: &Change, given: &Progress) -> String {
+    listed(parts(change).chain(progress(given)), "unlocks only")
+}
+
+/// Each thing that a play or a grant counts for.
+pub fn progress(Progress { completions, score, stars }: &Progress) -> impl Iterator<Item = String> {
+    let completions = (*completions > 0).then(|| count(*completions, "completion"));
+    let score = score.as_ref().map(|(_, score)| format!("a score of {score}"));
+    let stars =
+        (!stars.is_empty()).then(|| format!("stars on {}", count(stars.len() as u64, "Bubble level")));
+    [completions, score, stars].into_iter().flatten()
+}
+
+fn refund(refund: &Refund) -> String {
+    let plays = [(refund.free_play, "the free play"), (refund.rewarded_play, "a rewarded play")];
+    let plays = plays.into_iter().filter(|&(returned, _)| returned).map(|(_, play)| play.to_owned());
+    let voided = if refund.voided { "; the session is void" } else { "" };
+    format!("refunded {}{voided}", listed(parts(&refund.change).chain(plays), "nothing"))
+}
+
+/// What an entry gave that its `reversal` doesn't take back. `records` are all of the entry's.
+pub fn kept(reversal: &Record, records: &[Record]) -> Vec<String> {
+    let mut kept = Vec::new();
+    let mut energy = reversal.event.energy_change();
+    for Record { seq, event, .. } in records {
+        match event {
+            Event::Unlocked { unlock, .. } => kept.push(self::unlock(unlock)),
+            Event::Granted(Transferred { progress, .. })
+            | Event::Settled(Settlement { progress, .. })
+            | Event::Accepted { progress, .. } => kept.extend(self::progress(progress)),
+            _ => {}
+        }
+        if *seq < reversal.seq
+            && matches!(
+                event,
+                Event::Granted(_) | Event::Spent(_) | Event::Reversed(_) | Event::Reinstated(_)
+            )
+        {
+            energy += event.energy_change();
+        }
+    }
+    if energy > 0 {
+        kept.push(format!("what they did with {energy} energy, which is already used"));
+    }
+    kept
+}

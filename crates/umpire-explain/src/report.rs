@@ -1,0 +1,121 @@
+//! One self-contained web page that shows a play: no scripts, and no requests.
+
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+use umpire_games::catalogue::Catalogue;
+use umpire_protocol::{Difference, Replay, Verdict};
+
+use crate::{games::explainer_of, steps, text::safe, wording};
+
+/// The page for a replay and its verdict, with `facts` as a table. `title` and `facts` may be anybody's text.
+pub fn page(
+    catalogue: &Catalogue,
+    replay: &Replay,
+    verdict: &Verdict,
+    title: &str,
+    facts: &[(String, String)],
+) -> anyhow::Result<String> {
+    let steps = steps::of(catalogue, replay)?;
+    // The detail of a wrong score already names it.
+    let difference =
+        umpire_verify::trail_difference_with(catalogue, replay)?.filter(|_| verdict.mismatch.is_none());
+    let game = replay.setup.game_id();
+    let played = umpire_verify::play(catalogue.get(&game, replay.rules)?, replay, replay.log())?;
+    let play = explainer_of(&game).draw(replay, &played, &steps).unwrap_or_default();
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'";
+                title { (safe(title)) }
+                style { (PreEscaped(include_str!("report.css"))) }
+            }
+            body {
+                header {
+                    h1 { (safe(title)) }
+                    p.quiet { (wording::setup(&replay.setup)) }
+                }
+                (judgement(replay, verdict, difference))
+                (signals(verdict))
+                @if !facts.is_empty() {
+                    section {
+                        h2 { "Session" }
+                        table.facts {
+                            @for (name, value) in facts { tr { th scope="row" { (safe(name)) } td { (safe(value)) } } }
+                        }
+                    }
+                }
+                (play)
+                section {
+                    details {
+                        summary { "Every step (" (steps.len()) ")" }
+                        table.steps {
+                            tr { th { "ms" } th { "Score" } th { "What happened" } }
+                            @for step in &steps { tr { td { (step.at) } td { (step.score) } td { (step.text) } } }
+                        }
+                    }
+                }
+                footer.quiet { "Rules version " (replay.rules) ", seed " code { (replay.seed) } }
+            }
+        }
+    };
+    Ok(page.into_string())
+}
+
+fn judgement(replay: &Replay, verdict: &Verdict, difference: Option<Difference>) -> Markup {
+    let mut figures = vec![("Simulated score".to_owned(), verdict.outcome.score().to_string())];
+    figures.extend(replay.claim.as_ref().map(|claim| ("Claimed score".to_owned(), claim.score.to_string())));
+    match explainer_of(&replay.setup.game_id()).figures(&verdict.outcome) {
+        Some(own) => figures.extend(own.into_iter().map(|(name, value)| (name.to_owned(), value))),
+        None => figures.extend(wording::facts(&verdict.outcome)),
+    }
+    html! {
+        section.verdict.(verdict.status) {
+            h2 { span.status { (verdict.status) } @if let Some(reason) = verdict.reason { " " code { (reason) } } }
+            @if let Some(detail) = &verdict.detail { p { (safe(detail)) } }
+            @if let Some(difference) = difference { p { "But " (difference) "." } }
+            dl.figures { @for (name, value) in figures { div { dt { (name) } dd { (value) } } } }
+        }
+    }
+}
+
+fn signals(verdict: &Verdict) -> Markup {
+    html! {
+        section.flagged[!verdict.signals.is_empty()] {
+            h2 { "Signals" }
+            @if verdict.signals.is_empty() { p.quiet { "None was raised." } }
+            @for signal in &verdict.signals {
+                p {
+                    code { (signal.name) } " " (safe(&signal.explanation))
+                    br;
+                    small.quiet {
+                        (signal.figures.iter().map(|(name, value)| safe(format!("{name} {value}"))).collect::<Vec<_>>().join(", "))
+                    }
+                }
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use umpire_games::{Seed, Setup, wind::WindSetup};
+    use umpire_protocol::Replay;
+
+    #[test]
+    fn facts_stay_text() {
+        let replay = Replay::new(Seed::from_number(1), Setup::Wind(WindSetup::new("starter")), Vec::new());
+        let facts = [("<b>".to_owned(), "</td><img src=\"x\">\u{202e}".to_owned())];
+        let page = super::page(
+            super::Catalogue::built_in(),
+            &replay,
+            &umpire_verify::verify(&replay).unwrap(),
+            "</title>",
+            &facts,
+        )
+        .unwrap();
+        assert!(page.contains("<title>&lt;/title&gt;</title>"));
+        assert!(page.contains(r"&lt;b&gt;</th><td>&lt;/td&gt;&lt;img src=&quot;x&quot;&gt;\u{202e}</td>"));
+    }
+}

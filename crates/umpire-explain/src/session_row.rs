@@ -1,0 +1,87 @@
+//! A session as one line of a list.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use umpire_economy::{Amounts, Entry, Review};
+use umpire_games::{Outcome, Setup, named_enum, named_setup};
+use umpire_protocol::{Instant, PlayerId, Reason, SessionId, Signal, Status, api::Payment};
+
+named_enum!(
+    /// Where a session stands.
+    #[non_exhaustive]
+    SessionStatus as "status" {
+        Open = "open",
+        Expired = "expired",
+        Void = "void",
+        Verified = "verified",
+        Rejected = "rejected",
+        /// For searches only: verified by support's say, after a rejection.
+        Accepted = "accepted",
+    }
+);
+
+/// A session in a list.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct SessionRow {
+    pub session: SessionId,
+    pub player: PlayerId,
+    #[serde(flatten, with = "named_setup")]
+    #[schemars(with = "named_setup::Schema")]
+    pub setup: Setup,
+    pub client: Option<String>,
+    pub started_at: Instant,
+    pub arrived_at: Option<Instant>,
+    pub status: SessionStatus,
+    /// Null unless the status is `rejected`.
+    pub reason: Option<Reason>,
+    /// Whether support accepted it after a rejection.
+    pub accepted: bool,
+    pub refunded: bool,
+    pub score: Option<u32>,
+    /// False for practice.
+    pub rewarded: bool,
+    pub payment: Payment,
+    /// The reward, whatever became of it.
+    pub amounts: Amounts,
+    pub review: Option<Review>,
+    pub signals: Vec<Signal>,
+}
+
+impl SessionRow {
+    /// Its replay's arrival, or its start if none has arrived.
+    pub fn time(&self) -> Instant {
+        self.arrived_at.unwrap_or(self.started_at)
+    }
+
+    /// The row for an entry at `now`, if it is a session.
+    pub fn of(entry: &Entry, now: Instant) -> Option<Self> {
+        let start = &entry.session.as_ref()?.start;
+        let state = &entry.state;
+        let verdict = state.settled.as_ref().map(|(_, settled)| &settled.verdict);
+        let status = match verdict {
+            Some(verdict) if verdict.status == Status::Verified || state.accepted => SessionStatus::Verified,
+            Some(_) => SessionStatus::Rejected,
+            None if state.void => SessionStatus::Void,
+            None if now > start.expires_at => SessionStatus::Expired,
+            None => SessionStatus::Open,
+        };
+        Some(Self {
+            session: start.session,
+            player: entry.player.clone(),
+            setup: start.setup.clone(),
+            client: start.client.clone(),
+            started_at: entry.at,
+            arrived_at: state.settled.as_ref().map(|&(at, _)| at),
+            status,
+            reason: verdict.and_then(|verdict| verdict.reason).filter(|_| !state.accepted),
+            accepted: state.accepted,
+            refunded: state.refunded,
+            score: state.outcome().map(Outcome::score),
+            rewarded: start.rewarded,
+            payment: state.payment(),
+            amounts: state.payout.amounts.clone(),
+            review: state.review,
+            signals: state.signals.clone(),
+        })
+    }
+}

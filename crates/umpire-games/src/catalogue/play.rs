@@ -1,0 +1,93 @@
+//! A play of any game, as the service drives it.
+
+use super::{Log, Manifest};
+use crate::{AnyGame, Game, Input, InputError, Outcome, StateHash, custom::CustomInput};
+
+/// An input that a game refused. Nothing after it was played.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct InvalidInput {
+    /// Its place in the log that was given.
+    pub index: usize,
+    pub reason: String,
+}
+
+/// A play in progress. Apart from the last two, the methods mean what [`Game`]'s do.
+pub trait Play {
+    fn advance(&mut self, to: u32);
+
+    /// The input has passed [`Manifest::check`], and is no earlier than the one before it.
+    fn apply(&mut self, input: &CustomInput) -> Result<(), String>;
+
+    fn finish(&mut self) -> Outcome;
+
+    fn score(&self) -> u32;
+
+    fn played_ms(&self) -> u32;
+
+    fn state_hash(&self) -> StateHash;
+
+    /// Applies inputs in order, up to the first that is refused.
+    fn apply_all(&mut self, manifest: &Manifest, log: Log<'_>) -> Result<(), InvalidInput> {
+        apply_each(self, manifest, log)
+    }
+
+    /// The engine, if this is a game with types of its own. A layer's file for that game looks inside it.
+    fn built_in(&self) -> Option<&AnyGame> {
+        None
+    }
+}
+
+fn apply_each(
+    play: &mut (impl Play + ?Sized),
+    manifest: &Manifest,
+    log: Log<'_>,
+) -> Result<(), InvalidInput> {
+    let mut previous = play.played_ms();
+    for (index, input) in log.named().enumerate() {
+        let invalid = |reason| InvalidInput { index, reason };
+        if input.at < previous {
+            return Err(invalid(InputError::TimeWentBack { previous }.to_string()));
+        }
+        manifest.check(&input).and_then(|()| play.apply(&input)).map_err(invalid)?;
+        previous = input.at;
+    }
+    Ok(())
+}
+
+impl Play for AnyGame {
+    fn advance(&mut self, to: u32) {
+        Game::advance(self, to);
+    }
+
+    fn apply(&mut self, input: &CustomInput) -> Result<(), String> {
+        let input = Input::try_from(input)?;
+        Game::apply(self, input).map_err(|error| error.to_string())
+    }
+
+    fn finish(&mut self) -> Outcome {
+        Game::finish(self)
+    }
+
+    fn score(&self) -> u32 {
+        Game::score(self)
+    }
+
+    fn played_ms(&self) -> u32 {
+        Game::played_ms(self)
+    }
+
+    fn state_hash(&self) -> StateHash {
+        Game::state_hash(self)
+    }
+
+    /// The engine checks its own inputs, in a loop of its own: one dispatch for the whole log.
+    fn apply_all(&mut self, manifest: &Manifest, log: Log<'_>) -> Result<(), InvalidInput> {
+        let Log::BuiltIn(inputs) = log else { return apply_each(self, manifest, log) };
+        AnyGame::apply_all(self, inputs)
+            .map_err(|(index, error)| InvalidInput { index, reason: error.to_string() })
+    }
+
+    fn built_in(&self) -> Option<&AnyGame> {
+        Some(self)
+    }
+}

@@ -1,0 +1,114 @@
+//! Events in format 1, as `umpire_games::stored` describes. Released: only append variants.
+//!
+//! tests/format-1/records.txt pins these bytes.
+
+use umpire_economy::{self as economy, event};
+use umpire_games::{
+    GameId, Seed,
+    stored::v1::{Choice, Pet, Setup, Song, Tier},
+    stored_enum, stored_struct,
+};
+use umpire_protocol::{
+    PackedLog, PlayerId, TicketFormat,
+    stored::{Claim, SessionId, Signal, Verdict},
+};
+
+stored_struct!(Record for crate::Record { seq: u64, at: i64, player: Option<PlayerId>, event: Event });
+
+stored_enum!(Event for event::Event {
+    Configured { id: ConfigId, config: String },
+    TookOver { owner: String },
+    Undecodable { detail: String, size: u64, hex: String },
+    Started(start: Start),
+    Moved { session: SessionId, choices: Vec<Choice>, played: u8 },
+    Settled(settlement: Settlement),
+    Paid { session: SessionId, payout: Payout },
+    Held { session: SessionId, payout: Payout, cause: HoldCause },
+    Unlocked { session: SessionId, unlock: Unlock },
+    Granted(grant: Transferred),
+    Spent(spend: Transferred),
+    Reversed(reversal: Adjustment),
+    Reinstated(reinstatement: Adjustment),
+    Refunded(refund: Refund),
+    Accepted { session: SessionId, note: Note, progress: Progress },
+    Flagged { session: SessionId, note: Note, signal: Signal },
+    Reviewed { session: SessionId, note: Note, approved: bool },
+    Frozen { note: Note },
+    Unfrozen { note: Note },
+});
+
+stored_struct!(Start for event::Start {
+    session: SessionId,
+    request: RequestKey,
+    rules: u32,
+    setup: Setup,
+    seed: Seed,
+    ticket_key: u32,
+    client: Option<String>,
+    config: ConfigId,
+    expires_at: i64,
+    rewarded: bool,
+    charge: Option<Charge>,
+} where ticket_format = TicketFormat::V1);
+stored_struct!(Charge for event::Charge { free_play: bool, energy_spent: i64, energy_after: Meter, day_after: Day });
+stored_struct!(Meter for economy::Meter { amount: i64, since: i64 });
+stored_struct!(Day for economy::Day { number: i64, ends_at: i64, free_plays: u32, rewarded_plays: u32 });
+
+stored_struct!(Settlement for event::Settlement {
+    session: SessionId,
+    inputs: PackedLog,
+    claim: Option<Claim>,
+    hidden_seed: Seed,
+    verdict: Verdict,
+    progress: Progress,
+});
+stored_struct!(Progress for event::Progress {
+    completions: u64,
+    score: Option<(ScoreTable, u32)>,
+    stars: Vec<(u16, u8)>,
+});
+stored_enum!(ScoreTable for event::ScoreTable { Song(song: Song), Bubble, Wind, Game(game: GameId) });
+
+stored_struct!(Payout for event::Payout { amounts: Amounts, rules: Vec<PayRule>, buff: Option<WindUp> });
+stored_struct!(Amounts for economy::Amounts { coins: i64, cash_cents: i64, xp: i64, food: Vec<(String, i64)> });
+stored_enum!(PayRule for event::PayRule {
+    Tier { tier: Tier, coins: u32, xp: u32 },
+    FoodDrop { food: String, percent: u32 },
+    LevelWon { level: u16, stars: u8, coins: u32 },
+    FirstClear { level: u16, stars: u8, coins: u32 },
+    Tension { tension: u32, base_cents: i64, cash_cents: i64 },
+    Configured { number: u32, coins: u32, xp: u32, cash_cents: u32 },
+});
+stored_struct!(WindUp for event::WindUp { percent: u32, until: i64, started_at: i64 });
+stored_enum!(HoldCause for event::HoldCause { Frozen, Overflow, Signal });
+stored_enum!(Unlock for event::Unlock { Level(level: u32), Pet(pet: Pet), Song(song: Song), Watch(watch: String) });
+
+stored_struct!(Note for event::Note { by: String, reason: String });
+stored_struct!(Change for event::Change { amounts: Amounts, energy: i64, energy_after: Option<Meter> });
+stored_struct!(Transferred for event::Transferred {
+    session: SessionId,
+    request_id: String,
+    request: RequestKey,
+    note: Note,
+    config: ConfigId,
+    change: Change,
+    progress: Progress,
+});
+stored_struct!(Adjustment for event::Adjustment {
+    session: SessionId,
+    note: Note,
+    change: Change,
+    buff: Option<WindUp>,
+});
+stored_struct!(Refund for event::Refund {
+    session: SessionId,
+    note: Note,
+    change: Change,
+    free_play: bool,
+    rewarded_play: bool,
+    day_after: Option<Day>,
+    voided: bool,
+});
+
+stored_struct!(RequestKey for economy::RequestKey { id: [u8; 8], content: [u8; 8] });
+stored_struct!(ConfigId for economy::ConfigId { hash: [u8; 8] });

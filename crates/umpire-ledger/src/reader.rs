@@ -1,0 +1,183 @@
+//! Reads a shard from any thread. What is committed never changes, so a long read needn't hold the writer up.
+
+use std::sync::Arc;
+
+use umpire_economy::{Entry, Event};
+use umpire_protocol::{Instant, PlayerId, Refusal, SessionId, binary};
+
+use crate::{Commit, Error, Head, Record, Store, commit::Frame, log::Log, views::keys};
+
+const PAGE_ITEMS: usize = 256;
+/// With one commit more, a page still fits in a NATS message.
+const PAGE_BYTES: usize = 384 << 10;
+
+/// Part of a list, and the cursor for the rest, if there is more.
+#[derive(Debug, Clone)]
+pub struct Page<T> {
+    pub items: Vec<T>,
+    pub next: Option<u64>,
+}
+
+/// The instants from `since` up to but not including `until`.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Span {
+    pub since: Option<Instant>,
+    pub until: Option<Instant>,
+}
+
+impl Span {
+    /// Whether `at` is in the span.
+    pub fn holds(&self, at: Instant) -> bool {
+        self.since.is_none_or(|since| since <= at) && self.until.is_none_or(|until| at < until)
+    }
+}
+
+/// The newest record of a player. Only the writer knows where that is, and each record links to the one before.
+#[derive(Debug, Clone)]
+pub struct PlayerCursor {
+    pub(crate) player: PlayerId,
+    pub(crate) newest: u64,
+}
+
+/// The newest record of a session, a grant or a spend.
+#[derive(Debug, Clone, Copy)]
+pub struct EntryCursor {
+    pub(crate) id: SessionId,
+    /// 0 if there is none.
+    pub(crate) newest: u64,
+}
+
+/// A shard as it stood at one moment. It keeps the stores open, so don't hold it for long.
+#[derive(Clone)]
+pub struct Reader {
+    pub(crate) log: Log,
+    pub(crate) views: Arc<dyn Store>,
+    pub(crate) genesis: Head,
+    pub(crate) head: Head,
+}
+
+impl Reader {
+    /// The records of a session, grant or spend, oldest first. None, if there is no such id.
+    pub fn entry_records(&self, cursor: EntryCursor) -> Result<Vec<Record>, Error> {
+        entry_records(cursor, |position| self.log.record(position))
+    }
+
+    /// A session, grant or spend.
+    pub fn entry(&self, cursor: EntryCursor) -> Result<Option<Entry>, Error> {
+        self.entry_records(cursor).map(Record::fold_entry)
+    }
+
+    /// A player's records, newest first. `next` is the last page's.
+    pub fn history(
+        &self,
+        PlayerCursor { player, newest }: &PlayerCursor,
+        next: Option<u64>,
+    ) -> Result<Page<Record>, Error> {
+        let mut position = next.unwrap_or(*newest);
+        let mut items = Vec::new();
+        let mut bytes = 0;
+        while position != 0 && items.len() < PAGE_ITEMS && bytes < PAGE_BYTES {
+            let frame = match (position <= *newest).then(|| self.log.record(position)) {
+                Some(Ok(frame)) if frame.record.player.as_ref() == Some(player) => frame,
+                Some(Err(error)) if next != Some(position) => return Err(error),
+                _ => return Err(Refusal::malformed("the cursor is not one that this list gave out").into()),
+            };
+            bytes += binary::encode(&frame.record).len();
+            position = frame.links.player;
+            items.push(frame.record);
+        }
+        Ok(Page { items, next: (position != 0).then_some(position) })
+    }
+
+    /// Durable commits from the position `start`, oldest first.
+    pub fn commits(&self, mut start: u64) -> Result<Page<Commit>, Error> {
+        let end = self.head.end;
+        let mut items = Vec::<Commit>::new();
+        let mut bytes = 0;
+        while start < end && items.len() < 4 * PAGE_ITEMS && bytes < PAGE_BYTES {
+            let seq = items.last().map_or(u64::from(start == 0), |last| last.head().events + 1);
+            let commit = match self.log.commit(start, seq) {
+                Ok(commit) if commit.start() == start => commit,
+                Ok(other) => {
+                    return Err(Error::damaged(seq, format!("commit {} is in its place", other.number())));
+                }
+                Err(Error::Damaged { seq: 0, .. } | Error::Unusable(_) | Error::Newer(_)) if seq == 0 => {
+                    let problem = format!(
+                        "no commit starts at position {start}: if Umpire gave that cursor, run `umpire ledger audit`"
+                    );
+                    return Err(Refusal::malformed(problem).into());
+                }
+                Err(error) => return Err(error),
+            };
+            start = commit.head().end;
+            bytes += commit.bytes().len();
+            items.push(commit);
+        }
+        Ok(Page { items, next: (start < end).then_some(start) })
+    }
+
+    /// The starts and settlements within `span`, oldest first. A page may be empty and still have a next.
+    pub fn plays(&self, span: Span, cursor: Option<u64>) -> Result<Page<Record>, Error> {
+        let start = match (cursor, span.since) {
+            (None, Some(since)) => self.before_time(since)?.end,
+            _ => cursor.unwrap_or(0),
+        };
+        let Page { items: commits, mut next } = self.commits(start)?;
+        let mut items = Vec::new();
+        for commit in commits {
+            if items.len() >= PAGE_ITEMS {
+                next = Some(commit.start());
+                break;
+            }
+            let is_play = |record: &Record| matches!(record.event, Event::Started(_) | Event::Settled(_));
+            items.extend(
+                commit.records()?.into_iter().filter(|record| is_play(record) && span.holds(record.at)),
+            );
+        }
+        Ok(Page { items, next })
+    }
+
+    /// A point in the chain before which every event is earlier than `at`.
+    fn before_time(&self, at: Instant) -> Result<Head, Error> {
+        let found = self.views.range(&[keys::TIME], &keys::time(at)).next_back().transpose()?;
+        found.map_or(Ok(self.genesis), |(_, head)| binary::decode(&head).map_err(Error::bad_projection))
+    }
+
+    /// The sessions that wait for review, roughly oldest first.
+    pub fn review_queue(&self, cursor: Option<u64>) -> Result<Page<SessionId>, Error> {
+        let from = cursor.unwrap_or(0);
+        let from = keys::queue(SessionId { ordinal: from >> 8, slot: from as u8, check: 0 });
+        let decode =
+            |pair: Result<crate::Pair, Error>| binary::decode(&pair?.1).map_err(Error::bad_projection);
+        let mut items: Vec<SessionId> = self
+            .views
+            .range(&from, &[keys::QUEUE + 1])
+            .take(PAGE_ITEMS + 1)
+            .map(decode)
+            .collect::<Result<_, _>>()?;
+        let next = (items.len() > PAGE_ITEMS)
+            .then(|| items.pop())
+            .flatten()
+            .map(|id| id.ordinal << 8 | u64::from(id.slot));
+        Ok(Page { items, next })
+    }
+}
+
+/// Follows an entry's links back, with `read` giving the frame at each position.
+pub(crate) fn entry_records(
+    EntryCursor { id, newest }: EntryCursor,
+    read: impl Fn(u64) -> Result<Frame, Error>,
+) -> Result<Vec<Record>, Error> {
+    let mut position = newest;
+    let mut records = Vec::new();
+    while position != 0 {
+        let frame = read(position)?;
+        if frame.record.event.entry() != Some(id) {
+            return Ok(Vec::new());
+        }
+        position = frame.links.entry;
+        records.push(frame.record);
+    }
+    records.reverse();
+    Ok(records)
+}

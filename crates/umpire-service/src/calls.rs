@@ -1,0 +1,157 @@
+//! What gateways and workers ask of a shard, and what it replies.
+//!
+//! In one process these are passed as they are. Between processes they go as `wire` describes, and during an upgrade
+//! the other side may be another release. So never rename or remove a call or a field, and give a new field a default.
+
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use umpire_economy::{Correction, RequestKey, Settle, TransferKind, event::Note};
+use umpire_games::{Seed, Setup, named_setup, wind::Choice};
+use umpire_ledger::{NearMiss, Record};
+use umpire_protocol::{
+    Instant, PlayerId, SessionId, Signal,
+    api::{self, MoveAnswer, PlayerAnswer, Receipt, SessionAnswer, StartAnswer},
+};
+
+use crate::{
+    staff::{JobKind, Page, PlayerQuery, Search, SessionRow, ShardAnswer},
+    wire::{self, Fallible},
+};
+
+/// A request to a shard.
+pub(crate) trait Call: Serialize + DeserializeOwned + Send + 'static {
+    /// What it is called between processes.
+    const NAME: &'static str;
+    type Reply: Serialize + DeserializeOwned + Send + 'static;
+}
+
+macro_rules! calls {
+    ($($(#[$doc:meta])* $call:ident { $($(#[$meta:meta])* $field:ident: $type:ty),* $(,)? } -> $reply:ty;)+) => {$(
+        $(#[$doc])*
+        #[derive(Debug, Serialize, Deserialize)]
+        pub(crate) struct $call {
+            $($(#[$meta])* pub(crate) $field: $type,)*
+        }
+
+        impl Call for $call {
+            const NAME: &'static str = stringify!($call);
+            type Reply = $reply;
+        }
+    )+};
+}
+
+calls! {
+    /// Whether the shard is serving. It doesn't wait for the writer.
+    Ping {} -> Done;
+    /// Another owner is taking over, and needs a gap between commits.
+    Pause {} -> Done;
+
+    Start {
+        player: PlayerId,
+        now: Instant,
+        request: RequestKey,
+        rules: u32,
+        #[serde(flatten, with = "named_setup")]
+        setup: Setup,
+        seed: Seed,
+        client: Option<String>,
+    } -> StartAnswer;
+    Move { player: PlayerId, now: Instant, session: SessionId, choices: Vec<Choice> } -> MoveAnswer;
+    SettleAll { replays: Vec<Judged> } -> Receipts;
+    /// Records a queued message that can never be settled.
+    DeadLetter { now: Instant, detail: String, size: u64, #[serde(with = "serde_bytes")] start: Vec<u8> } -> Done;
+    Transfer {
+        player: PlayerId,
+        now: Instant,
+        kind: TransferKind,
+        transfer: api::Transfer,
+        by: String,
+        dry_run: bool,
+    } -> Transferred;
+    Amend { now: Instant, amendment: Amendment, note: Note, dry_run: bool } -> Records;
+
+    GetSession { session: SessionId, now: Instant } -> OwnedSession;
+    GetPlayer { player: PlayerId, now: Instant, query: PlayerQuery } -> PlayerAnswer;
+    EntryEvents { entry: SessionId } -> Records;
+    History { player: PlayerId, cursor: Option<u64> } -> Records;
+    FindSimilar { player: PlayerId } -> NearMisses;
+    FindSessions { search: Search, now: Instant } -> Page<SessionRow>;
+    Reviews { cursor: Option<u64>, now: Instant } -> Page<SessionRow>;
+    ReadLog { cursor: u64 } -> Commits;
+    /// Starts the job first, if one is given.
+    GetShard { job: Option<JobKind> } -> ShardAnswer;
+}
+
+/// A change that staff make.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) enum Amendment {
+    Correct { entry: SessionId, correction: Correction },
+    Flag { session: SessionId, signal: Signal },
+    Freeze { player: PlayerId, frozen: bool },
+}
+
+impl Amendment {
+    /// The slot of the player whom it concerns.
+    pub(crate) fn slot(&self) -> u8 {
+        match self {
+            Self::Correct { entry: id, .. } | Self::Flag { session: id, .. } => id.slot,
+            Self::Freeze { player, .. } => player.slot(),
+        }
+    }
+}
+
+/// A replay with its verdict, on its way to the player's shard.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Judged {
+    pub player: PlayerId,
+    pub rules: u32,
+    pub arrived_at: Instant,
+    pub expires_at: Instant,
+    #[serde(with = "wire::settle")]
+    pub settle: Settle,
+}
+
+/// A reply with nothing to say. It is a struct so that it can gain fields.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Done {}
+
+/// One for each replay, in order.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Receipts {
+    pub(crate) receipts: Vec<Fallible<Receipt>>,
+}
+
+/// What a grant or a spend came to.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Transferred {
+    /// As they were just after it was first made.
+    pub(crate) player: PlayerAnswer,
+    pub(crate) repeat: bool,
+    /// Whether it has been reversed since.
+    pub(crate) reversed: bool,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Records {
+    #[serde(with = "wire::records")]
+    pub(crate) records: Vec<Record>,
+    /// The cursor for the rest, if this is part of a list.
+    pub(crate) next: Option<u64>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct OwnedSession {
+    pub(crate) owner: PlayerId,
+    pub(crate) session: SessionAnswer,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct NearMisses {
+    pub(crate) players: Vec<NearMiss>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Commits {
+    /// End to end.
+    #[serde(with = "serde_bytes")]
+    pub(crate) bytes: Vec<u8>,
+}

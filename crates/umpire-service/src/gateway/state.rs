@@ -1,0 +1,58 @@
+//! What all of a gateway's requests share.
+
+use std::{num::NonZeroU32, sync::Arc, time::Duration};
+
+use governor::{DefaultKeyedRateLimiter, Quota};
+use umpire_games::catalogue::Catalogue;
+use umpire_protocol::PlayerId;
+
+use super::body_room::BodyRoom;
+use crate::{Duty, Options, keys::Keyring, metrics::Metrics, nats::Submitter, router::Router};
+
+pub(crate) struct Gateway {
+    pub(super) router: Arc<Router>,
+    pub(super) keyring: Arc<Keyring>,
+    pub(super) metrics: Arc<Metrics>,
+    /// Absent without NATS.
+    pub(super) submitter: Option<Submitter>,
+    pub(super) duties: Vec<Duty>,
+    pub(super) limiter: DefaultKeyedRateLimiter<PlayerId>,
+    pub(super) body_room: BodyRoom,
+    pub(super) timeout: Duration,
+    pub(super) catalogue: Catalogue,
+}
+
+impl Gateway {
+    pub(crate) fn new(
+        router: Arc<Router>,
+        keyring: Arc<Keyring>,
+        metrics: Arc<Metrics>,
+        submitter: Option<Submitter>,
+        options: &Options,
+    ) -> Self {
+        let settings = &options.settings;
+        let positive = |limit| NonZeroU32::new(limit).unwrap_or(NonZeroU32::MIN);
+        let quota = Quota::per_second(positive(settings.limits.requests_per_second))
+            .allow_burst(positive(settings.limits.burst));
+        Self {
+            router,
+            keyring,
+            metrics,
+            submitter,
+            duties: Duty::ALL.iter().copied().filter(|&duty| options.has(duty)).collect(),
+            limiter: DefaultKeyedRateLimiter::keyed(quota),
+            body_room: BodyRoom::default(),
+            timeout: Duration::from_secs(settings.http.timeout_seconds.into()),
+            catalogue: options.catalogue.clone(),
+        }
+    }
+
+    /// Each second, takes up a rotation of the keys and forgets players who have gone quiet.
+    pub(crate) async fn tidy(self: Arc<Self>) {
+        loop {
+            tokio::time::sleep(Duration::from_secs(1)).await;
+            self.keyring.reload();
+            self.limiter.retain_recent();
+        }
+    }
+}

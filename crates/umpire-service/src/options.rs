@@ -1,0 +1,70 @@
+//! What a process is asked to run.
+
+use std::{
+    net::{Ipv4Addr, SocketAddr},
+    path::PathBuf,
+};
+
+use umpire_games::catalogue::Catalogue;
+
+use crate::{NatsOptions, Settings};
+
+umpire_games::named_enum!(
+    /// One of the three jobs that a process can have over NATS.
+    Duty as "role" {
+        Gateway = "gateway",
+        Worker = "worker",
+        Ledger = "ledger",
+    }
+);
+
+/// How a process stands to others.
+#[derive(Clone)]
+#[non_exhaustive]
+pub enum Mode {
+    /// Everything in this process.
+    Alone,
+    /// For a moment, for the command line, on a folder that no service has. It creates no ledger and no keys,
+    /// and leaves the config in force as it is.
+    Offline,
+    /// These duties over NATS, with the ledger's duty for the shards in `own`, or for all.
+    Nats { options: NatsOptions, duties: Vec<Duty>, own: Option<Vec<u16>> },
+}
+
+/// What to run.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Options {
+    pub data: PathBuf,
+    pub mode: Mode,
+    pub listen: SocketAddr,
+    pub settings: Settings,
+    pub sandbox: bool,
+    /// For a new ledger: 1 if absent. An existing ledger must agree.
+    pub shards: Option<u16>,
+    /// By default, in the data folder.
+    pub keys: Option<PathBuf>,
+    /// The games to serve: by default, the built-in ones. Every process of a ledger needs the same.
+    pub catalogue: Catalogue,
+}
+
+impl Options {
+    /// The defaults, on a free loopback port.
+    pub fn new(data: impl Into<PathBuf>, mode: Mode) -> Self {
+        let listen = (Ipv4Addr::LOCALHOST, 0).into();
+        Self {
+            data: data.into(),
+            mode,
+            listen,
+            settings: Settings::default(),
+            sandbox: false,
+            shards: None,
+            keys: None,
+            catalogue: Catalogue::built_in().clone(),
+        }
+    }
+
+    pub(crate) fn has(&self, duty: Duty) -> bool {
+        !matches!(&self.mode, Mode::Nats { duties, .. } if !duties.contains(&duty))
+    }
+}

@@ -1,0 +1,71 @@
+//! A replay as it waits in a REPLAYS stream. It may wait through an upgrade, so this is a stored format.
+
+use umpire_games::{stored::Stored, stored_struct};
+use umpire_protocol::{Claim, Code, Instant, PackedLog, Refusal, SealedTicket, binary::Format, stored};
+
+const QUEUED: Format = Format { magic: *b"UMPQ", version: 1, name: "queued replay" };
+
+/// A replay that a gateway has checked and stamped.
+#[derive(Debug, Clone)]
+pub struct QueuedReplay {
+    pub ticket: SealedTicket,
+    pub inputs: PackedLog,
+    pub claim: Option<Claim>,
+    pub arrived_at: Instant,
+    /// The subject on which the gateway waits a moment for the receipt.
+    pub reply_to: Option<String>,
+}
+
+stored_struct!(QueuedV1 for QueuedReplay {
+    ticket: SealedTicket,
+    inputs: PackedLog,
+    claim: Option<stored::Claim>,
+    arrived_at: i64,
+    reply_to: Option<String>,
+});
+
+impl QueuedReplay {
+    /// The message for a REPLAYS stream.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        QUEUED.encode(&QueuedV1::freeze(self))
+    }
+
+    /// Reads such a message. One in a newer format is `unsupported_rules`, as all that needs a newer worker is.
+    pub(crate) fn read(bytes: &[u8]) -> Result<Self, Refusal> {
+        if QUEUED.matches(bytes) && bytes.get(4).is_some_and(|&version| version > QUEUED.version) {
+            return Err(Refusal::new(Code::UnsupportedRules, "its format is newer"));
+        }
+        let (_, body) = QUEUED.body(bytes)?;
+        QUEUED.decode(body).map(QueuedV1::thaw)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use umpire_games::Action;
+
+    use super::*;
+
+    /// Replays wait in NATS through an upgrade, so these bytes must be read for good.
+    #[test]
+    fn a_queued_replay_of_format_1_has_these_bytes() {
+        let pinned = [
+            b"UMPQ\x01".as_slice(),
+            &[3, 1, 2, 3],
+            &[2, 100, 10],
+            &[1, 2, 0],
+            &[251, 0xd0, 0x07],
+            &[1, 2, b'i', b'n'],
+        ]
+        .concat();
+        let replay = QueuedReplay {
+            ticket: SealedTicket::from_text("AQID").unwrap(),
+            inputs: PackedLog::pack(&[Action::Steady.at(100)]),
+            claim: Some(Claim::new(1)),
+            arrived_at: 1_000,
+            reply_to: Some("in".to_owned()),
+        };
+        assert_eq!(replay.to_bytes(), pinned);
+        assert_eq!(QueuedReplay::read(&pinned).unwrap().to_bytes(), pinned);
+    }
+}

@@ -1,0 +1,147 @@
+//! How the rest of a process reaches a shard that it owns.
+
+use std::{
+    panic::{AssertUnwindSafe, catch_unwind},
+    sync::{
+        Arc,
+        mpsc::{SyncSender, TrySendError, sync_channel},
+    },
+};
+
+use prometheus_client::metrics::gauge::Gauge;
+use tokio::sync::oneshot;
+use umpire_protocol::Refusal;
+
+use super::{
+    controls::{Controls, State},
+    core::{Core, Failure, task},
+    readers::Readers,
+    thread::{self, Plan, Queued, Thread},
+};
+use crate::{Error, calls::Call};
+
+/// The most tasks that wait for one shard. More are refused at once.
+const QUEUE: usize = 8_192;
+
+/// The writer, as a call sees it.
+pub(super) type Writer<'a> = Core<'a, Thread>;
+
+/// A call that a shard can carry out.
+pub(crate) trait Answer: Call {
+    fn answer(self, shard: &Shard) -> impl Future<Output = Result<Self::Reply, Refusal>> + Send;
+}
+
+/// A handle on a shard that this process owns.
+#[derive(Clone)]
+pub(crate) struct Shard {
+    pub(crate) number: u16,
+    pub(crate) controls: Controls,
+    pub(super) readers: Readers,
+    queue: SyncSender<Option<Queued>>,
+    waiting: Gauge,
+}
+
+impl Shard {
+    /// Starts the shard's thread, which opens it.
+    pub(crate) fn spawn(plan: Plan) -> Result<Self, Error> {
+        let (queue, tasks) = sync_channel(QUEUE);
+        let number = plan.claim.shard;
+        let waiting = plan.metrics.shard_waiting.get_or_create_owned(&[("shard", number)]);
+        let shard = Self {
+            number,
+            controls: plan.controls.clone(),
+            readers: plan.readers.clone(),
+            queue,
+            waiting: waiting.clone(),
+        };
+        let runtime = tokio::runtime::Handle::current();
+        let run = move || {
+            let _inside = runtime.enter();
+            let controls = plan.controls.clone();
+            let ended = catch_unwind(AssertUnwindSafe(|| thread::run(plan, tasks, waiting)));
+            controls.set(State::Stopped(ended.unwrap_or_else(|_| "its writer panicked".to_owned())));
+        };
+        let spawned = std::thread::Builder::new().name(format!("shard-{number}")).spawn(run);
+        spawned.map_err(|error| Error::Unavailable(format!("can't start shard {number}: {error}")))?;
+        Ok(shard)
+    }
+
+    /// Waits until the shard serves, or has failed to open.
+    pub(crate) async fn opened(&self) -> Result<(), Error> {
+        let _ = self.controls.state.subscribe().wait_for(|state| *state != State::Opening).await;
+        self.check().map_err(|refusal| Error::Unavailable(refusal.detail))
+    }
+
+    /// Says why the shard isn't serving, if it isn't.
+    pub(crate) fn check(&self) -> Result<(), Refusal> {
+        let number = self.number;
+        Err(Refusal::unavailable(match &*self.controls.state.borrow() {
+            State::Serving => return Ok(()),
+            State::Opening => format!("shard {number} is opening"),
+            State::Waiting(problem) | State::Stopped(problem) => {
+                format!("shard {number} has stopped: {problem}")
+            }
+        }))
+    }
+
+    /// Has the writer do `work`. The result comes only once all that it could have seen is durable.
+    pub(super) async fn on_writer<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&mut Writer<'_>) -> Result<T, Failure> + Send + 'static,
+    ) -> Result<T, Refusal> {
+        self.check()?;
+        let (sender, reply) = oneshot::channel();
+        let still_waiting = Arc::new(());
+        // Whoever asked may have gone. Their retry will get the same reply.
+        let task = task(work, |result| drop(sender.send(result)));
+        self.waiting.inc();
+        if let Err(error) = self.queue.try_send(Some(Queued { task, caller: Arc::downgrade(&still_waiting) }))
+        {
+            self.waiting.dec();
+            if matches!(error, TrySendError::Full(_)) {
+                return Err(Refusal::unavailable(format!("shard {} is overloaded", self.number)));
+            }
+        }
+        // The writer drops a reply when it can't vouch for it.
+        reply.await.unwrap_or_else(|_| {
+            self.check().and(Err(Refusal::unavailable(format!("shard {} was interrupted", self.number))))
+        })
+    }
+
+    /// Tells the shard to finish what is queued, write its projections and close.
+    pub(crate) fn close(&self) {
+        self.controls.close();
+        // If the queue is full or gone, the thread is awake or gone.
+        let _ = self.queue.try_send(None);
+    }
+
+    pub(crate) async fn closed(&self) {
+        let _ = self.controls.state.subscribe().wait_for(|state| matches!(state, State::Stopped(_))).await;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use futures_util::FutureExt;
+
+    use super::*;
+
+    #[test]
+    fn a_shard_whose_writer_is_stuck_refuses_at_once_when_its_queue_is_full() {
+        let (queue, requests) = sync_channel(QUEUE);
+        let shard = Shard {
+            number: 3,
+            controls: Controls::new(),
+            readers: Readers::new(),
+            queue,
+            waiting: Gauge::default(),
+        };
+        shard.controls.set(State::Serving);
+        let ask = || shard.on_writer(|_| Ok(())).now_or_never();
+        assert!((0..QUEUE).all(|_| ask().is_none()));
+        assert_eq!(ask().unwrap().unwrap_err().detail, "shard 3 is overloaded");
+        assert_eq!(shard.waiting.get(), QUEUE as i64);
+        requests.recv().unwrap();
+        assert!(ask().is_none());
+    }
+}

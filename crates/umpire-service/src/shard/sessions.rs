@@ -1,0 +1,106 @@
+//! What the writer knows of one session: its entry, its rules and its ticket.
+
+use umpire_economy::{Entry, event::Start};
+use umpire_games::{Seed, Setup, catalogue::Ruleset};
+use umpire_protocol::{
+    Code, Instant, PlayerId, Refusal, SessionId, Ticket,
+    api::{SessionAnswer, StartAnswer, Unsettled, UnsettledSession},
+};
+
+use super::{core::Failure, handle::Writer};
+use crate::calls::OwnedSession;
+
+impl Writer<'_> {
+    pub(super) fn entry(&mut self, id: Option<SessionId>) -> Result<Entry, Failure> {
+        let entry = id.map(|id| self.ledger().entry(id)).transpose()?.flatten();
+        Ok(entry.ok_or_else(|| no_session(id))?)
+    }
+
+    /// Lacking the rules is this process's fault, so the caller should try again, and no replay is given up for it.
+    pub(super) fn ruleset(&self, setup: &Setup, rules: u32) -> Result<&dyn Ruleset, Refusal> {
+        let found = self.host.catalogue.get(&setup.game_id(), rules);
+        found.map_err(|missing| Refusal::unavailable(format!("the shard's owner needs upgrading: {missing}")))
+    }
+
+    /// A start's answer and its hidden seed, from its ticket, which is made again each time and never stored.
+    pub(super) fn issue(
+        &self,
+        player: &PlayerId,
+        started_at: Instant,
+        start: &Start,
+    ) -> Result<(StartAnswer, Seed), Refusal> {
+        let &Start { session, rules, seed, ticket_key, ticket_format, expires_at, .. } = start;
+        let keys = self.host.keyring.with_generation(ticket_key);
+        let key = keys.ticket_key(ticket_key).ok_or_else(|| {
+            let detail = format!(
+                "the ticket of {session} was signed by key {ticket_key}, which this service no longer has"
+            );
+            Refusal::new(Code::BadTicket, detail)
+        })?;
+        let ticket = Ticket {
+            ledger: self.host.identity.ledger,
+            rules,
+            session,
+            player: player.clone(),
+            setup: start.setup.clone(),
+            seed,
+            started_at,
+            expires_at,
+        };
+        let sealed = key.seal_as(ticket_format, &ticket);
+        let hidden_seed = key.hidden_seed(&sealed);
+        let mut answer = self.without_ticket(started_at, start)?;
+        answer.ticket = sealed.to_text();
+        answer.commitment = hidden_seed.commitment();
+        Ok((answer, hidden_seed))
+    }
+
+    /// What can be said of a start without its key. As the released route has it, the ticket is empty and the
+    /// commitment is zeros.
+    fn without_ticket(&self, started_at: Instant, start: &Start) -> Result<StartAnswer, Refusal> {
+        let hides_seed = self.ruleset(&start.setup, start.rules)?.manifest().hides_seed;
+        Ok(StartAnswer {
+            session: start.session,
+            ticket: String::new(),
+            rules: start.rules,
+            setup: start.setup.clone(),
+            seed: (!hides_seed).then_some(start.seed),
+            commitment: Seed([0; 32]),
+            rewarded: start.rewarded,
+            energy_spent: start.charge.as_ref().map_or(0, |charge| charge.energy_spent),
+            started_at,
+            expires_at: start.expires_at,
+        })
+    }
+
+    /// A session's receipt, or what is needed to resume it.
+    pub(super) fn session(&mut self, id: SessionId, now: Instant) -> Result<OwnedSession, Failure> {
+        let entry = self.entry(Some(id))?;
+        let session = entry.as_session()?;
+        let owner = entry.player.clone();
+        if let Some(receipt) = entry.receipt() {
+            return Ok(OwnedSession { owner, session: SessionAnswer::Settled(receipt) });
+        }
+        // Once its key is gone, no replay can arrive for it.
+        let issued = self.issue(&owner, entry.at, &session.start).ok();
+        let status = if entry.state.void {
+            Unsettled::Void
+        } else if issued.is_none() || now > session.start.expires_at {
+            Unsettled::Expired
+        } else {
+            Unsettled::Open
+        };
+        let start = match issued {
+            Some((start, _)) => start,
+            None => self.without_ticket(entry.at, &session.start)?,
+        };
+        let unsettled = UnsettledSession { status, start, choices: session.choices.clone() };
+        Ok(OwnedSession { owner, session: SessionAnswer::Unsettled(unsettled) })
+    }
+}
+
+pub(super) fn no_session(id: Option<SessionId>) -> Refusal {
+    Refusal::not_found(
+        id.map_or("there is no such session".to_owned(), |id| format!("there is no session {id}")),
+    )
+}

@@ -1,0 +1,151 @@
+//! The simulated host of the real writer: one process on one machine.
+
+use std::{collections::VecDeque, time::Duration};
+
+use umpire_ledger::{Error, Ledger, Stores};
+use umpire_protocol::{Instant, Refusal};
+
+use super::{
+    clients::{NOW, Request, Told},
+    faults::{Flaw, Shared},
+    world::{Mishap, World},
+};
+use crate::shard::core::{Core, Host, Task, task};
+
+const MOST_OPENINGS: usize = 30;
+/// Before one batch in this many, the writer is left idle for a moment.
+const IDLE_ODDS: usize = 6;
+
+pub(super) struct Process<'a> {
+    world: &'a mut World,
+    machine: usize,
+    done: fn(&World) -> bool,
+    /// The requests that wait. A `None` ends a batch.
+    queue: VecDeque<Option<Request>>,
+    /// The replies that the writer has sent, and that the clients have yet to hear.
+    replies: Shared<Vec<(Request, Result<Told, Refusal>)>>,
+    disk_was_replaced: bool,
+    is_done: bool,
+    /// The first invariant that broke.
+    broken: Option<String>,
+}
+
+impl<'a> Process<'a> {
+    pub(super) fn new(world: &'a mut World, machine: usize, done: fn(&World) -> bool) -> Self {
+        Self {
+            world,
+            machine,
+            done,
+            queue: VecDeque::new(),
+            replies: Shared::default(),
+            disk_was_replaced: false,
+            is_done: false,
+            broken: None,
+        }
+    }
+
+    /// Whether its work was done, or the invariant that it broke.
+    pub(super) fn finish(self) -> Result<bool, String> {
+        self.broken.map_or(Ok(self.is_done), Err)
+    }
+
+    fn check(&mut self, invariant: Result<(), String>) {
+        self.broken = self.broken.take().or(invariant.err());
+    }
+
+    fn hear_replies(&mut self) {
+        let replies = std::mem::take(&mut *self.replies.get());
+        for (request, reply) in replies {
+            let heard = match reply {
+                _ if self.world.owner != self.machine => Err("a deposed owner gave an answer".to_owned()),
+                Ok(told) => self.world.clients.hear(request, told),
+                Err(refusal) => Err(format!("{request:?} was refused: {refusal}")),
+            };
+            self.check(heard);
+        }
+    }
+
+    /// Lets the world move on between two batches.
+    fn fill_queue(&mut self) {
+        self.hear_replies();
+        self.is_done = (self.done)(self.world);
+        if self.is_done {
+            // A clean close syncs everything, which would hide what a crash leaves. So every other seed ends in one.
+            self.world.plan.get().dead[self.machine] = self.world.script.seed.is_multiple_of(2);
+        }
+        if self.is_closing() || self.world.plan.get().up_to(IDLE_ODDS - 1) == 0 {
+            return;
+        }
+        let (mishap, batch) = self.world.next_batch();
+        if let Some(mishap) = mishap {
+            let suffered = self.world.suffer(mishap);
+            self.check(suffered);
+            self.disk_was_replaced = mishap == Mishap::DiskLostUnderfoot;
+        }
+        if !self.is_closing() && !self.disk_was_replaced {
+            self.queue.extend(batch.into_iter().map(Some).chain([None]));
+        }
+    }
+}
+
+impl Host for Process<'_> {
+    fn open_stores(&mut self) -> Result<Stores, Error> {
+        self.world.openings += 1;
+        if self.world.openings > MOST_OPENINGS {
+            self.check(Err("the shard never recovered".to_owned()));
+        }
+        Ok(self.world.disks[self.machine].stores())
+    }
+
+    fn opened(&mut self, _: &Ledger) {
+        if self.world.owner > self.machine {
+            self.check(Err("a deposed owner took the shard back".to_owned()));
+        }
+        self.world.owner = self.machine;
+    }
+
+    fn closed(&mut self, _: bool) -> Result<(), Error> {
+        self.queue.clear();
+        self.hear_replies();
+        Ok(())
+    }
+
+    fn wait_to_reopen(&mut self, _: &str) {}
+
+    fn next_task(&mut self, _: Duration) -> Option<Task<Self>> {
+        if self.queue.is_empty() {
+            self.fill_queue();
+        }
+        let request = self.queue.pop_front()??;
+        let player = request.0.parse().expect("the players' names are ids");
+        let (command, check) = self.world.clients.command(request);
+        let replies = self.replies.clone();
+        let reply = move |told| replies.get().push((request, told));
+        let work =
+            move |core: &mut Core<'_, Self>| core.execute(&player, NOW, check, command).map(Told::from);
+        if self.world.plan.get().flaw == Some(Flaw::AnswersEarly) {
+            return Some(task(move |core| work(core).map(|told| reply(Ok(told))), drop));
+        }
+        Some(task(work, reply))
+    }
+
+    fn committed(&mut self, _: Duration) {}
+
+    fn is_closing(&self) -> bool {
+        self.is_done || self.broken.is_some() || self.world.plan.get().dead[self.machine]
+    }
+
+    fn must_reopen(&mut self) -> bool {
+        std::mem::take(&mut self.disk_was_replaced)
+    }
+
+    fn now(&self) -> Instant {
+        NOW
+    }
+
+    fn uptime(&self) -> Duration {
+        Duration::ZERO
+    }
+
+    fn sleep(&mut self, _: Duration) {}
+}

@@ -1,0 +1,15 @@
+//! What support staff ask of a whole ledger: searches, statistics, scans, re-verifying and exports.
+//!
+//! It reads through a [`LedgerReader`], and prints nothing, so that any front end can use it.
+
+pub mod export;
+mod ledger_reader;
+mod log;
+mod openings;
+pub mod reverify;
+pub mod scan;
+pub mod search;
+pub mod stats;
+
+pub use ledger_reader::{LedgerReader, LogEnd};
+pub use log::{Damaged, Log, Stretch};

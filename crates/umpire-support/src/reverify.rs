@@ -1,0 +1,67 @@
+//! Whether this build still reaches the verdicts that are stored.
+
+use rayon::prelude::*;
+use serde::Serialize;
+use umpire_economy::Entry;
+use umpire_explain::wording;
+use umpire_games::catalogue::Catalogue;
+use umpire_ledger::Span;
+use umpire_protocol::{PlayerId, SessionId, Verdict};
+
+use crate::{Log, openings::Openings};
+
+/// A session whose verdict would now be another.
+#[derive(Serialize)]
+pub struct Difference {
+    session: SessionId,
+    player: PlayerId,
+    stored: Verdict,
+    /// Null if the replay can no longer be played.
+    fresh: Option<Verdict>,
+    error: Option<String>,
+}
+
+/// Judges again every replay that arrived within `span`, and gives `found` each difference. Returns how many it judged.
+pub fn run(
+    log: &Log<'_>,
+    catalogue: &Catalogue,
+    span: Span,
+    mut found: impl FnMut(Difference) -> anyhow::Result<()>,
+) -> anyhow::Result<u64> {
+    let mut openings = Openings::new(log.ledger);
+    let mut checked = 0;
+    log.read(|stretch| {
+        let entries = openings.settled(stretch.records, span)?;
+        checked += entries.len() as u64;
+        let differences: Vec<_> =
+            entries.into_par_iter().filter_map(|(id, entry)| compare(catalogue, id, entry)).collect();
+        differences.into_iter().try_for_each(&mut found)
+    })?;
+    Ok(checked)
+}
+
+/// Details and signals are left out, as a release may word or tune them anew.
+fn compare(catalogue: &Catalogue, session: SessionId, entry: Entry) -> Option<Difference> {
+    let fresh = entry
+        .replay(catalogue)
+        .transpose()?
+        .and_then(|replay| umpire_verify::verify_with(catalogue, &replay));
+    let stored = entry.state.settled?.1.verdict;
+    let same = |fresh: &Verdict| {
+        (fresh.status, fresh.reason, &fresh.outcome) == (stored.status, stored.reason, &stored.outcome)
+    };
+    if fresh.as_ref().is_ok_and(same) {
+        return None;
+    }
+    let error = fresh.as_ref().err().map(ToString::to_string);
+    Some(Difference { session, player: entry.player, stored, fresh: fresh.ok(), error })
+}
+
+impl Difference {
+    /// The session, and both verdicts.
+    pub fn in_words(&self) -> String {
+        let words = |verdict: &Verdict| wording::verdict(verdict).join("; ");
+        let fresh = self.fresh.as_ref().map(words).or(self.error.clone()).unwrap_or_default();
+        format!("{}  of {}  was: {}  now: {fresh}", self.session, self.player, words(&self.stored))
+    }
+}
