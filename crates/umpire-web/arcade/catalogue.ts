@@ -1,6 +1,7 @@
 /** How things look and are described. Whether one is unlocked is for the ledger to say. */
 
-import type { GameName, Pet, Song } from "umpire-web";
+import type { GameName, Pet, Piece, Song, Special, Started } from "umpire-web";
+import { title } from "./wording.js";
 
 export const GAMES: Record<GameName, { icon: string; name: string; about: string }> = {
   rhythm: { icon: "🥁", name: "Rhythm Tap", about: "Tap the notes on the beat" },
@@ -8,23 +9,49 @@ export const GAMES: Record<GameName, { icon: string; name: string; about: string
   wind: { icon: "⌚", name: "Wind Session", about: "Wind steadily, or push your luck" },
 };
 
-/** The hints follow the service's default config. */
-export const PETS: Record<Pet, { icon: string; ability: string; hint: string }> = {
-  munchlet: { icon: "🐹", ability: "A wider window for OK", hint: "Locked" },
-  grib: { icon: "🐸", ability: "Notes fall 15% slower", hint: "Locked" },
-  plompo: { icon: "🐼", ability: "Holds are worth double", hint: "Locked" },
-  fizz: { icon: "🐰", ability: "25% more points in fever", hint: "Level 10" },
-  ember: { icon: "🦊", ability: "A combo of 15 hits the next 2 seconds", hint: "10 games" },
-  chomper: { icon: "🐊", ability: "The first miss keeps the combo", hint: "Level 20" },
-  whisp: { icon: "👻", ability: "Three misses are forgiven", hint: "Level 25" },
-  luxe: { icon: "🦄", ability: "The combo multiplier reaches 3×", hint: "Level 30" },
+export const PETS: Record<Pet, { icon: string; ability: string }> = {
+  munchlet: { icon: "🐹", ability: "A wider window for OK" },
+  grib: { icon: "🐸", ability: "Notes fall 15% slower" },
+  plompo: { icon: "🐼", ability: "Holds are worth double" },
+  fizz: { icon: "🐰", ability: "25% more points from a combo of 50" },
+  ember: { icon: "🦊", ability: "A combo of 15 hits the next 2 seconds for you" },
+  chomper: { icon: "🐊", ability: "The first miss keeps the combo" },
+  whisp: { icon: "👻", ability: "Three misses are forgiven" },
+  luxe: { icon: "🦄", ability: "Triple points from a combo of 100" },
 };
 
-export const SONGS: Record<Song, { icon: string; about: string; hint: string; hard?: true }> = {
-  "morning-munch": { icon: "🥞", about: "Easy · 80 BPM", hint: "Level 5" },
-  "snack-time": { icon: "🍪", about: "Easy · 100 BPM", hint: "Level 5" },
-  "dinner-dance": { icon: "🍝", about: "Medium · 120 BPM", hint: "Level 7" },
-  "feast-frenzy": { icon: "🍗", about: "Hard · 140 BPM", hint: "Level 10", hard: true },
+export const SONGS: Record<Song, { icon: string; about: string; hard?: true }> = {
+  "morning-munch": { icon: "🥞", about: "Easy · 80 BPM" },
+  "snack-time": { icon: "🍪", about: "Easy · 100 BPM" },
+  "dinner-dance": { icon: "🍝", about: "Medium · 120 BPM" },
+  "feast-frenzy": { icon: "🍗", about: "Hard · 140 BPM", hard: true },
 };
 
-export const WATCHES = ["starter", "classic", "chronograph", "tourbillon"];
+/** Bubble's pieces. */
+export const LOOKS: Record<Piece["kind"], { icon: string; colour: string }> = {
+  A: { icon: "🍎", colour: "#e74c3c" },
+  P: { icon: "🍕", colour: "#e67e22" },
+  S: { icon: "🥗", colour: "#27ae60" },
+  B: { icon: "🍔", colour: "#8b4513" },
+  G: { icon: "🍇", colour: "#9b59b6" },
+  C: { icon: "🧁", colour: "#ff69b4" },
+  "*": { icon: "🐥", colour: "#8fd3f4" },
+  rainbow: { icon: "🌈", colour: "#e8f6ff" },
+  bomb: { icon: "💣", colour: "#9aa3b5" },
+  star: { icon: "⭐", colour: "#3b3f8f" },
+  fire: { icon: "🔥", colour: "#ffe08a" },
+};
+
+/** What each of Bubble's specials does. */
+export const SPECIALS: Record<Special, string> = {
+  rainbow: "Rainbow matches any food",
+  bomb: "Bomb pops all around it",
+  star: "Star pops every one of a food",
+  fire: "Fire pops the row that it hits",
+};
+
+/** A session's game, with its song or watch. */
+export function nameOf({ game, setup }: Started): string {
+  const chosen = "song" in setup ? setup.song : "watch" in setup ? setup.watch : undefined;
+  return GAMES[game].name + (chosen ? `: ${title(chosen)}` : "");
+}

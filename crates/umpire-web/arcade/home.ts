@@ -1,78 +1,172 @@
-/** The wallet, and the choice of game. */
+/** The wallet, whatever needs the player's attention, and the choice of game. */
 
-import type { GameName, Player } from "umpire-web";
-import { GAMES } from "./catalogue.js";
-import { button, div, dollars, element, figure, screen, title } from "./dom.js";
+import type { GameName, Player, Receipt, Unfinished } from "umpire-web";
+import type { Account } from "./account.js";
+import { GAMES, nameOf } from "./catalogue.js";
+import { button, type Child, div, element, identified, note } from "./dom.js";
+import { playsLeft, termsOf } from "./economy.js";
+import { explain } from "./failure.js";
+import { enter, open } from "./navigation.js";
+import { showReceipt, standingOf } from "./receipt.js";
+import { resume } from "./session.js";
+import { choose } from "./start.js";
+import type { View } from "./view.js";
+import { counted, deadlineTime, dollars, figure, readyTime, title } from "./wording.js";
 
-export type HomeChoice = { start: GameName } | { resume: string } | { refresh: true };
+/** Another device can spend a play at any time, so the screen is never older than this. */
+const REFRESH_MS = 30_000;
+/** Keeps a device whose clock is ahead from asking without end. */
+const SOONEST_REFRESH_MS = 1_000;
 
-export async function home(player: Player, interrupted: string[]): Promise<HomeChoice> {
-  const changes = [player.wind_ready_at, player.next_energy_at, player.buff?.until, player.day_resets_at];
-  const nextChange = Math.min(...changes.map((instant) => instant ?? Infinity));
-  const unfinished = interrupted.at(-1);
-  const pantry = Object.entries(player.food).filter(([, count]) => count !== 0);
-  let timer: number | undefined;
+/** What the screen shows. Until the service answers, and when it can't, there is only what this device has saved. */
+interface Overview {
+  player?: Player;
+  unfinished: Unfinished[];
+  receipts: Receipt[];
+  failure?: unknown;
+}
 
-  const choice = await screen<HomeChoice>("home", (done) => {
-    // The floor keeps a device whose clock is ahead from asking without end.
-    timer = window.setTimeout(done, Math.max(5_000, nextChange - Date.now()), { refresh: true });
-    return [
-      element("h1", "logo", "Umpire Arcade"),
-      element("p", "note", `${player.player} · Level ${player.level} · ${figure(player.xp)} XP`),
-      div(
-        "wallet",
-        tile("coins", "🪙", figure(player.coins), "coins"),
-        tile("cash", "💵", dollars(player.cash_cents), "cash"),
-        tile("energy", "🔋", figure(player.energy), "energy"),
-        tile("plays", "🎟️", figure(player.rewarded_plays_left), "plays left"),
-      ),
-      player.buff &&
-        div("banner", `Wind-up: income at ${player.buff.percent}% until ${clock(player.buff.until)}`),
-      unfinished && button("primary", () => done({ resume: unfinished }), "Resume your unfinished game"),
-      ...(Object.keys(GAMES) as GameName[]).map((name) => {
-        const { icon, name: heading, about } = GAMES[name];
-        const lock = lockOn(name, player);
-        const words = div(
-          "words",
-          element("b", "", heading),
-          div("", about),
-          div("tag", lock ?? cost(name, player)),
-        );
-        return button(`card ${name}`, !lock && (() => done({ start: name })), div("icon", icon), words);
-      }),
-      pantry.length > 0 &&
-        element(
-          "p",
-          "note",
-          `Pantry: ${pantry.map(([food, count]) => `${title(food)} ×${count}`).join(", ")}`,
-        ),
-      player.next_energy_at !== null &&
-        element("p", "note", `More energy at ${clock(player.next_energy_at)}`),
-    ];
+export async function home(view: View, account: Account): Promise<void> {
+  const saved = async (): Promise<Overview> => ({
+    unfinished: await account.client.unfinished(),
+    receipts: [],
   });
-  clearTimeout(timer);
-  return choice;
+  let wake = () => {};
+  const refresh = () => wake();
+  account.addEventListener("change", refresh, { signal: view.signal });
+  for (const name of ["focus", "online", "visibilitychange"])
+    addEventListener(name, refresh, { signal: view.signal });
+
+  view.show("home", ...draw(account, await saved(), refresh));
+  for (;;) {
+    // Made before the request, so that news which arrives during it brings another refresh.
+    const woken = new Promise<void>((resolve) => {
+      wake = resolve;
+    });
+    const overview = await load(account).catch(
+      async (failure: unknown): Promise<Overview> => ({ ...(await saved()), failure }),
+    );
+    view.redraw(...draw(account, overview, refresh));
+    const timer = setTimeout(wake, msUntilRefresh(overview.player));
+    await woken;
+    clearTimeout(timer);
+    view.signal.throwIfAborted();
+  }
 }
 
-function tile(name: string, icon: string, amount: string, label: string): HTMLElement {
-  return div(name, div("icon", icon), element("b", "", amount), element("small", "", label));
+async function load(account: Account): Promise<Overview> {
+  const { client } = account;
+  const player = await account.player();
+  const unread = await Promise.all(account.unreadReceipts.map((session) => receiptOf(account, session)));
+  return { player, unfinished: await client.unfinished(player), receipts: unread.flat() };
 }
 
-function lockOn(name: GameName, player: Player): string | undefined {
-  if (player.frozen) return "🔒 This account is frozen";
-  if (name === "rhythm" && player.songs.length === 0) return "🔒 Level 5";
-  if (name === "wind" && player.wind_ready_at !== null) return `Ready at ${clock(player.wind_ready_at)}`;
-  return undefined;
+/** A receipt that can't be had is left out, so that it never keeps the player from the games. */
+async function receiptOf({ client }: Account, session: string): Promise<Receipt[]> {
+  const found = await client.session(session).catch(() => undefined);
+  return found && "payment" in found ? [found] : [];
 }
 
-function cost(name: GameName, player: Player): string {
-  if (name === "wind") return "No energy needed";
-  return (
-    (player.free_play ? "Free play" : "10 energy") +
-    (player.rewarded_plays_left > 0 ? "" : " · practice, no reward")
+function msUntilRefresh(player: Player | undefined): number {
+  const changes = [player?.wind_ready_at, player?.next_energy_at, player?.buff?.until, player?.day_resets_at];
+  const untilChange = Math.min(...changes.map((instant) => instant ?? Infinity)) - Date.now();
+  return Math.max(SOONEST_REFRESH_MS, Math.min(untilChange, REFRESH_MS));
+}
+
+function draw(
+  account: Account,
+  { player, unfinished, receipts, failure }: Overview,
+  refresh: () => void,
+): Child[] {
+  const loading = !player && failure === undefined;
+  return [
+    element("h1", "logo", "Umpire Arcade"),
+    note(account.name, player && ` · Level ${player.level} · ${figure(player.xp)} XP`),
+    player && wallet(player),
+    loading && note("Loading…"),
+    failure !== undefined &&
+      div("banner warning", explain(failure).advice, identified("retry", button("", refresh, "Try again"))),
+    ...banners(account, player),
+    ...receipts.map((receipt) => receiptRow(account, receipt)),
+    ...unfinished.map((session) => unfinishedRow(account, session)),
+    ...(player ? (Object.keys(GAMES) as GameName[]).map((name) => gameCard(account, name, player)) : []),
+    ...(player ? footnotes(player) : []),
+  ];
+}
+
+function wallet(player: Player): HTMLElement {
+  const plays = player.rewarded_plays_left;
+  return div(
+    "wallet",
+    tile("coins", "🪙", figure(player.coins), player.coins === 1 ? "coin" : "coins"),
+    tile("cash", "💵", dollars(player.cash_cents), "cash"),
+    tile("energy", "🔋", figure(player.energy), "energy"),
+    tile("plays", "🎟️", figure(plays), plays === 1 ? "play left" : "plays left"),
   );
 }
 
-function clock(instant: number): string {
-  return new Date(instant).toLocaleTimeString([], { timeStyle: "short" });
+function tile(name: string, icon: string, amount: string, label: string): HTMLElement {
+  return div(name, div("", icon), element("b", "", amount), element("small", "", label));
+}
+
+function banners({ client, refusal }: Account, player: Player | undefined): Child[] {
+  const waiting = client.outbox.sessions;
+  const saved = !waiting.some((session) => client.unsaved.includes(session));
+  const safety = saved ? "Saved on this device." : "Not saved on this device: keep this page open.";
+  return [
+    waiting.length > 0 &&
+      div(
+        `banner sending ${saved ? "" : "warning"}`,
+        `📮 Sending ${counted(waiting.length, "finished game")}. ${safety}`,
+      ),
+    refusal && div("banner warning", `A finished game was refused: ${refusal.message}.`),
+    player?.buff &&
+      div("banner", `📈 Income +${player.buff.percent - 100}% until ${readyTime(player.buff.until)}`),
+  ];
+}
+
+function row(id: string, action: () => void, heading: string, ...lines: string[]): HTMLElement {
+  const words = div("words", element("b", "", heading), ...lines.map((line) => element("small", "", line)));
+  return identified(id, button("card notice", action, words, div("", "›")));
+}
+
+function receiptRow(account: Account, receipt: Receipt): HTMLElement {
+  const show = () => enter((view) => showReceipt(view, account, receipt));
+  return row(
+    `receipt-${receipt.session}`,
+    show,
+    `Receipt for ${GAMES[receipt.game].name}`,
+    standingOf(receipt).stamp,
+  );
+}
+
+function unfinishedRow(account: Account, unfinished: Unfinished): HTMLElement {
+  const { started, progress } = unfinished;
+  const where = { here: [], another_tab: ["Open in another tab"], elsewhere: ["Not saved on this device"] }[
+    progress
+  ];
+  const deadline = `Finish by ${deadlineTime(started.expires_at)}${started.rewarded ? "" : " · practice"}`;
+  const play = () => enter((view) => resume(view, account, unfinished));
+  return row(`resume-${started.session}`, play, `Resume ${nameOf(started)}`, deadline, ...where);
+}
+
+function gameCard(account: Account, name: GameName, player: Player): HTMLElement {
+  const { icon, name: heading, about } = GAMES[name];
+  const { cost, rewarded, blocked } = termsOf(name, player);
+  const tag = div("tag", blocked ?? (rewarded ? cost : `${cost} · practice, no reward`));
+  const words = div("words", element("b", "", heading), element("small", "", about), tag);
+  const pick = () => open((view) => choose(view, account, name, player));
+  return identified(name, button(`card ${name}`, !blocked && pick, div("icon", icon), words));
+}
+
+function footnotes(player: Player): Child[] {
+  const pantry = Object.entries(player.food).filter(([, count]) => count !== 0);
+  return [
+    note(
+      `${playsLeft(player)} for Rhythm and Bubble. They and the free play come back at ${readyTime(player.day_resets_at)}.`,
+    ),
+    player.next_energy_at !== null && note(`+1 energy at ${readyTime(player.next_energy_at)}`),
+    pantry.length > 0 &&
+      note(`Pantry: ${pantry.map(([food, count]) => `${title(food)} ×${count}`).join(", ")}`),
+  ];
 }

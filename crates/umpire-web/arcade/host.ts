@@ -62,17 +62,23 @@ export async function startHost({ program, folder, port, sandbox }: HostOptions)
 
   const sign = async (...who: string[]) =>
     (await promisify(execFile)(program, ["token", "--data", data, ...who])).stdout.trim();
+  const welcomed = new Set<string>();
+  const welcome = async (player: string) => {
+    const backend = await sign("--staff", "arcade", "--role", "backend");
+    const granted = await fetch(`${serviceUrl}/v1/players/${encodeURIComponent(player)}/grants`, {
+      method: "POST",
+      headers: { Authorization: `Bearer ${backend}`, "Content-Type": "application/json" },
+      body: JSON.stringify(WELCOME),
+    });
+    if (!granted.ok) throw new Error(`the welcome grant was refused: ${await granted.text()}`);
+    welcomed.add(player);
+  };
   const host: Host = {
     url,
     ended,
     async login(player) {
-      const backend = await sign("--staff", "arcade", "--role", "backend");
-      const welcome = await fetch(`${serviceUrl}/v1/players/${encodeURIComponent(player)}/grants`, {
-        method: "POST",
-        headers: { Authorization: `Bearer ${backend}`, "Content-Type": "application/json" },
-        body: JSON.stringify(WELCOME),
-      });
-      if (!welcome.ok) throw new Error(`the welcome grant was refused: ${await welcome.text()}`);
+      // Only the first login needs the service, so a player can come back to a saved game while it is down.
+      if (!welcomed.has(player)) await welcome(player);
       return { url: serviceUrl, player, token: await sign(`--player=${player}`), sandbox };
     },
     async close() {

@@ -1,75 +1,139 @@
-/** What the ledger made of a game. Rewards are only ever read from here, never worked out. */
+/** Handing a game in, and what the ledger made of it. */
 
-import type { Receipt } from "umpire-web";
+import type { AnyGame, Game, Receipt } from "umpire-web";
+import type { Account } from "./account.js";
 import { GAMES } from "./catalogue.js";
-import { button, div, dollars, element, facts, figure, screen, show, stars, title } from "./dom.js";
+import { button, div, element, facts, paragraph } from "./dom.js";
+import { guardTaps } from "./tap_guard.js";
+import type { View } from "./view.js";
+import { counted, dollars, figure, stars, title } from "./wording.js";
 
 const MEDALS = { bronze: "🥉", silver: "🥈", gold: "🥇", rainbow: "🌈" };
+/** A song can end while the player is tapping, and the slowest song's beats are 750 ms apart. */
+const QUIET_AFTER_SONG_MS = 1_000;
 
-/** Waits for receipts, however long the network takes, then shows each. */
-export async function showReceipts(arriving: Promise<Receipt[]>, score?: number): Promise<void> {
-  show(
-    "receipt waiting",
+/** Waits for the receipt, however long the network takes. The game is still sent if the player leaves. */
+export async function handIn(view: View, account: Account, game: AnyGame, reason?: string): Promise<void> {
+  view.signal.throwIfAborted();
+  const arriving = account.client.submit(game as Game);
+  arriving.catch((error: unknown) => view.signal.aborted && account.report(error));
+  const saved = !account.client.unsaved.includes(game.started?.session ?? "");
+  view.show(
+    "message waiting",
     div("hero", "📮"),
     element("h1", "", "Sending your game…"),
-    score !== undefined && div("paper", facts({ Score: figure(score) })),
-    element(
-      "p",
-      "note",
-      "It is saved on this device, and will be sent as soon as there is a connection, even after a reload.",
-    ),
+    reason && paragraph(reason),
+    div("paper", facts({ Score: figure(game.score) })),
+    saved
+      ? paragraph(
+          "It is saved on this device, and will be sent as soon as there is a connection, even after a reload.",
+        )
+      : div("banner warning", "This device can't save it. Keep this page open until it has been sent."),
+    button("", () => view.back(), "Back to the arcade"),
   );
-  for (const receipt of await arriving) await showReceipt(receipt);
+  if (game.name === "rhythm") guardTaps(QUIET_AFTER_SONG_MS);
+  await showReceipt(view, account, await arriving, reason);
 }
 
-function showReceipt(receipt: Receipt): Promise<void> {
-  const { coins, xp, cash_cents, food, unlocks } = receipt.reward;
-  const foods = Object.entries(food).map(([name, count]) => `${title(name)} ×${count}`);
-  const { icon, heading, rows } = summary(receipt);
-  return screen<void>("receipt", (done) => [
-    div("hero", icon),
-    element("h1", "", heading),
+export async function showReceipt(
+  view: View,
+  account: Account,
+  receipt: Receipt,
+  reason?: string,
+): Promise<void> {
+  const { icon, heading, rows, remark } = summaryOf(receipt);
+  const standing = standingOf(receipt);
+  const dismissed = view.ask<void>("message receipt", (done) => [
+    element("h1", "", receipt.status === "rejected" ? "📭 Not paid" : `${icon} ${heading}`),
+    reason && paragraph(reason),
     div(
       "paper",
       element("h2", "", GAMES[receipt.game].name),
       facts({ Score: figure(receipt.outcome.score), ...rows }),
-      facts({
-        Coins: coins !== 0 && `+${figure(coins)}`,
-        XP: xp !== 0 && `+${figure(xp)}`,
-        Cash: cash_cents !== 0 && `+${dollars(cash_cents)}`,
-        Food: foods.join(", "),
-        Unlocked: unlocks.map(title).join(", "),
-      }),
-      div(`stamp ${receipt.status}`, stamp(receipt)),
-      receipt.detail && element("p", "", receipt.detail),
+      remark && paragraph(remark),
+      rewardOf(receipt),
+      div(`stamp ${standing.tone}`, standing.stamp),
+      standing.meaning && paragraph(standing.meaning),
       element("small", "", `Session ${receipt.session}`),
     ),
     button("primary", done, "Continue"),
   ]);
+  if (receipt.game === "rhythm") guardTaps(QUIET_AFTER_SONG_MS);
+  if (receipt.payment !== "held") account.markRead(receipt.session);
+  await dismissed;
 }
 
-function stamp({ status, payment, rewarded }: Receipt): string {
-  if (status === "rejected") return "Rejected";
-  if (!rewarded) return "Verified · practice";
-  return `Verified · ${{ paid: "paid", held: "held for review", reversed: "reversed", none: "no reward" }[payment]}`;
+function rewardOf({ reward, payment }: Receipt): HTMLElement {
+  const shown = (amount: string) => (payment === "paid" ? `+${amount}` : `${amount}, ${payment}`);
+  const foods = Object.entries(reward.food).map(([name, count]) => `${title(name)} ×${count}`);
+  return facts({
+    Coins: reward.coins !== 0 && shown(figure(reward.coins)),
+    XP: reward.xp !== 0 && shown(figure(reward.xp)),
+    Cash: reward.cash_cents !== 0 && shown(dollars(reward.cash_cents)),
+    Food: foods.length > 0 && shown(foods.join(", ")),
+    Unlocked: reward.unlocks.map(title).join(", "),
+  });
 }
 
-function summary({ game, outcome }: Receipt): {
+interface Standing {
+  stamp: string;
+  tone: "good" | "pending" | "bad";
+  meaning?: string;
+}
+
+export function standingOf({ status, reason, payment, rewarded }: Receipt): Standing {
+  const support = "Give support the session below, and they can still accept it.";
+  if (status === "rejected" && reason === "expired") {
+    return {
+      stamp: "Arrived too late",
+      tone: "bad",
+      meaning: `It reached us after its deadline, and is on record. ${support}`,
+    };
+  }
+  if (status === "rejected") {
+    return {
+      stamp: "Rejected",
+      tone: "bad",
+      meaning: `It didn't pass our checks (${title(reason ?? "unknown")}). ${support}`,
+    };
+  }
+  if (payment === "held") {
+    return {
+      stamp: "Held for review",
+      tone: "pending",
+      meaning: "It isn't in your wallet yet. It will be, if support approves it.",
+    };
+  }
+  if (payment === "reversed")
+    return { stamp: "Reversed", tone: "bad", meaning: "Support took this reward back." };
+  if (!rewarded) return { stamp: "Verified · practice", tone: "good" };
+  return { stamp: payment === "paid" ? "Verified · paid" : "Verified · no reward", tone: "good" };
+}
+
+interface Summary {
   icon: string;
   heading: string;
   rows: Record<string, string>;
-} {
+  remark?: string | false;
+}
+
+function summaryOf({ game, outcome }: Receipt): Summary {
   if (game === "rhythm") {
-    const { tier, end, perfect, good, ok, miss, max_combo } = outcome;
-    const rows = {
-      "Perfect / Good": `${perfect} / ${good}`,
-      "OK / Miss": `${ok} / ${miss}`,
-      "Best combo": `${max_combo}`,
-    };
+    const { tier, end, perfect, good, ok, miss, stray, max_combo } = outcome;
+    const notes = perfect + good + ok + miss;
     return {
       icon: tier ? MEDALS[tier] : GAMES.rhythm.icon,
       heading: tier ? `${title(tier)}!` : `Song ${end}`,
-      rows,
+      rows: {
+        "Perfect / Good": `${perfect} / ${good}`,
+        "OK / Miss": `${ok} / ${miss}`,
+        Strays: figure(stray),
+        "Best combo": `${max_combo}`,
+      },
+      remark:
+        tier !== null &&
+        stray > notes &&
+        `Taps with no note are strays. More than this song's ${notes} notes means Bronze.`,
     };
   }
   if (game === "bubble") {
@@ -80,7 +144,7 @@ function summary({ game, outcome }: Receipt): {
     const won = outcome.attempts.filter(({ end }) => end === "won").length;
     return {
       icon: won ? "🎉" : "🍎",
-      heading: `${won} ${won === 1 ? "level" : "levels"} cleared`,
+      heading: `${counted(won, "level")} cleared`,
       rows: Object.fromEntries(lines),
     };
   }

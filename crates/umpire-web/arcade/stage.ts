@@ -1,7 +1,11 @@
 /** A canvas of 360 by 560 units, with its frame loop, pause and effects. */
 
 import type { Game, Point } from "umpire-web";
-import { button, dialog, element, labelled } from "./dom.js";
+import { button, type Child, div, element, labelled } from "./dom.js";
+import { pauseMenu, type Quitting } from "./pause_menu.js";
+import type { SessionStatus } from "./session_status.js";
+import type { View } from "./view.js";
+import { figure } from "./wording.js";
 
 export const WIDTH = 360;
 export const HEIGHT = 560;
@@ -9,28 +13,33 @@ export const HEIGHT = 560;
 /** Draws an effect that is `progress` of the way through, from 0 to 1. */
 type Effect = (progress: number) => void;
 
+export interface StageOptions {
+  /** The count-in comes before the start, and after each pause. */
+  countInMs?: number;
+  quitting: () => Quitting;
+}
+
 export class Stage {
   readonly canvas = element("canvas", "");
   readonly pen = this.canvas.getContext("2d") as CanvasRenderingContext2D;
-  readonly pauseButton = labelled(
-    "Pause",
-    button("round", () => void this.#pause(), "❚❚"),
-  );
+  readonly #score = element("b", "score");
+  readonly #tag = element("small", "terms");
+  readonly #view: View;
   readonly #game: Game;
+  readonly #status: SessionStatus;
+  readonly #options: StageOptions;
   readonly #leaving = new AbortController();
   #effects: { from: number; ms: number; draw: Effect }[] = [];
   #quit = false;
-  readonly #countInMs: number;
   /** When the count-in ends, while there is one. */
   #playAt: number | undefined;
 
-  /** The count-in comes before the start, and after each pause. */
-  constructor(game: Game, countInMs = 0) {
+  constructor(view: View, game: Game, status: SessionStatus, options: StageOptions) {
+    this.#view = view;
     this.#game = game;
-    this.#countInMs = countInMs;
-    const scale = devicePixelRatio * Math.min(innerWidth / WIDTH, innerHeight / HEIGHT);
-    Object.assign(this.canvas, { width: WIDTH * scale, height: HEIGHT * scale });
-    this.pen.scale(scale, scale);
+    this.#status = status;
+    this.#options = options;
+    view.signal.addEventListener("abort", () => this.#leaving.abort(), { signal: this.#leaving.signal });
     this.on("blur", () => void this.#pause());
     this.on("pagehide", () => void this.#pause());
     this.on("contextmenu", (event) => event.preventDefault());
@@ -42,6 +51,28 @@ export class Stage {
     });
   }
 
+  set score(score: number) {
+    this.#score.textContent = figure(score);
+  }
+
+  /** Puts the stage on the screen, with the game's own controls below it. */
+  show(heading: string, ...controls: Child[]): void {
+    const pause = labelled(
+      "Pause",
+      button("round", () => void this.#pause(), "❚❚"),
+    );
+    // A browser makes no click of a finger's tap while another finger is down.
+    pause.addEventListener("pointerdown", () => void this.#pause());
+    const header = element(
+      "header",
+      "bar",
+      pause,
+      div("words", element("h1", "", heading), this.#tag),
+      this.#score,
+    );
+    this.#view.show(`play ${this.#game.name}`, header, div("board", this.canvas), ...controls);
+  }
+
   /** Listens for as long as the stage runs. */
   on<Name extends keyof WindowEventMap>(name: Name, listener: (event: WindowEventMap[Name]) => void): void {
     addEventListener(name, listener, { signal: this.#leaving.signal });
@@ -50,28 +81,15 @@ export class Stage {
   /** Plays, calling `frame` until it returns false. Tells whether it got there without the player quitting. */
   async run(frame: (time: number) => boolean): Promise<boolean> {
     this.#play();
-    for (let going = true; going && !this.#quit; ) {
-      const now = await new Promise<number>(requestAnimationFrame);
-      if (this.#playAt !== undefined && now >= this.#playAt) {
-        this.#playAt = undefined;
-        this.#game.play(now);
+    try {
+      for (let going = true; going && !this.#quit; ) {
+        const now = await new Promise<number>(requestAnimationFrame);
+        this.#view.signal.throwIfAborted();
+        going = this.#step(now, frame);
       }
-      this.#game.advance(now);
-      const time = this.#game.time;
-      this.pen.clearRect(0, 0, WIDTH, HEIGHT);
-      going = frame(time);
-      this.#effects = this.#effects.filter(({ from, ms }) => time < from + ms);
-      for (const { from, ms, draw } of this.#effects) {
-        this.pen.globalAlpha = Math.min(1, 2 - (2 * (time - from)) / ms);
-        if (time >= from) draw((time - from) / ms);
-      }
-      this.pen.globalAlpha = 1;
-      if (this.#playAt !== undefined) {
-        const count = Math.min(3, Math.ceil((3 * (this.#playAt - now)) / this.#countInMs));
-        this.text(`${count}`, { x: WIDTH / 2, y: 300 }, 96);
-      }
+    } finally {
+      this.#leaving.abort();
     }
-    this.#leaving.abort();
     return !this.#quit;
   }
 
@@ -125,21 +143,56 @@ export class Stage {
     this.pen.fillText(words, x, y);
   }
 
+  #step(now: number, frame: (time: number) => boolean): boolean {
+    if (this.#playAt !== undefined && now >= this.#playAt) {
+      this.#playAt = undefined;
+      this.#game.play(now);
+    }
+    this.#game.advance(now);
+    const time = this.#game.time;
+    this.#clear();
+    const going = frame(time);
+    this.#tag.textContent = this.#status.tag;
+    this.#effects = this.#effects.filter(({ from, ms }) => time < from + ms);
+    for (const { from, ms, draw } of this.#effects) {
+      this.pen.globalAlpha = Math.min(1, 2 - (2 * (time - from)) / ms);
+      if (time >= from) draw((time - from) / ms);
+    }
+    this.pen.globalAlpha = 1;
+    if (this.#playAt !== undefined) {
+      const count = Math.min(3, Math.ceil((3 * (this.#playAt - now)) / (this.#options.countInMs ?? 1)));
+      this.text(`${count}`, { x: WIDTH / 2, y: 300 }, 96);
+    }
+    return going;
+  }
+
+  /** Also gives the canvas one pixel for each of the screen's, which a zoom or a turn of the phone changes. */
+  #clear(): void {
+    const width = Math.round(this.canvas.clientWidth * devicePixelRatio);
+    if (width !== this.canvas.width) Object.assign(this.canvas, { width, height: (width * HEIGHT) / WIDTH });
+    this.pen.setTransform(width / WIDTH, 0, 0, width / WIDTH, 0, 0);
+    this.pen.clearRect(0, 0, WIDTH, HEIGHT);
+  }
+
   get #resting(): boolean {
     return this.#game.paused && this.#playAt === undefined;
   }
 
   #play(): void {
-    if (this.#countInMs > 0) this.#playAt = performance.now() + this.#countInMs;
+    const { countInMs } = this.#options;
+    if (countInMs) this.#playAt = performance.now() + countInMs;
     else this.#game.play();
   }
 
   async #pause(): Promise<void> {
-    if (this.#resting) return;
+    if (this.#resting || this.#leaving.signal.aborted) return;
     this.#playAt = undefined;
     this.#game.pause();
-    this.pauseButton.blur();
-    this.#quit = (await dialog("Paused", [], { Resume: true, Quit: true }, "Resume")) === "Quit";
-    if (!this.#quit) this.#play();
+    // The menu gives the focus back when it closes, and on the pause button Space would pause rather than shoot.
+    this.canvas.closest("section")?.focus({ preventScroll: true });
+    const choice = await pauseMenu(this.#view, this.#game.name, this.#status, this.#options.quitting());
+    if (choice === "resume") this.#play();
+    else if (choice === "quit") this.#quit = true;
+    else this.#view.back();
   }
 }

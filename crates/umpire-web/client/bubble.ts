@@ -1,6 +1,6 @@
 import { UmpireError } from "./error.js";
 import { Game, type Origin, type Progress } from "./game.js";
-import type { AttemptOutcome } from "./replay.js";
+import type { AttemptOutcome, BubbleOutcome } from "./replay.js";
 
 /** Apple, pizza, salad, burger, grapes and cupcake. */
 export type Colour = "A" | "P" | "S" | "B" | "G" | "C";
@@ -90,12 +90,22 @@ export class BubbleGame extends Game<"bubble"> {
     return this.engine.state();
   }
 
+  /** The attempts that have ended, in order. */
+  get attempts(): AttemptOutcome[] {
+    const { attempts } = this.engine.outcomeSoFar<BubbleOutcome>();
+    return this.#underWay ? attempts.slice(0, -1) : attempts;
+  }
+
+  get hasWinnings(): boolean {
+    return this.attempts.some((attempt) => attempt.end === "won");
+  }
+
   /** Begins an attempt, and starts the clock. Throws if the level isn't open, or no attempt may begin. */
   start(level: number, now?: number): void {
     this.play(now);
     this.advance(now);
     if (this.record({ do: "start", level }) === undefined) {
-      throw new UmpireError("invalid_input", "the session is finished, or its log is full");
+      throw new UmpireError("invalid_input", "the game is finished or stopped, or its log is full");
     }
   }
 

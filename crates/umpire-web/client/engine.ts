@@ -1,41 +1,47 @@
 /** Loads the WebAssembly, and gives types to the JSON text that it speaks. */
 
-import { type ErrorCode, UmpireError } from "./error.js";
+import { type ErrorCode, messageOf, UmpireError } from "./error.js";
 import type { Input, ReplayFile } from "./replay.js";
 import instantiate, * as wasm from "./wasm/engine.js";
+import { defaultBytes, readBytes } from "./wasm_source.js";
 
-let loading: Promise<unknown> | undefined;
+let loading: Promise<void> | undefined;
+let loaded = false;
 
 /**
  * Loads the engine, once. Whatever needs it calls this itself, so call it only to load early, or to say where
  * the `.wasm` file is when it isn't beside this module.
  */
 export async function loadEngine(source?: URL | Uint8Array): Promise<void> {
-  loading ??= bytesOf(source ?? new URL("./wasm/engine_bg.wasm", import.meta.url)).then((bytes) =>
-    instantiate({ module_or_path: bytes }),
-  );
+  loading ??= load(source);
   try {
     await loading;
-  } catch (error) {
+  } catch (cause) {
     // A lost network may be back by the next call.
     loading = undefined;
-    throw new UmpireError("unreachable", `can't load the engine's WebAssembly: ${String(error)}`);
+    throw new UmpireError("unreachable", `can't load the engine's WebAssembly: ${messageOf(cause)}`, 0, {
+      cause,
+    });
   }
 }
 
-async function bytesOf(source: URL | Uint8Array): Promise<Uint8Array> {
-  if (!(source instanceof URL)) return source;
-  if (source.protocol === "file:") {
-    // In a variable, so that bundlers for the browser leave it alone.
-    const name = "node:fs/promises";
-    const files: typeof import("node:fs/promises") = await import(
-      /* @vite-ignore */ /* webpackIgnore: true */ name
-    );
-    return files.readFile(source);
+async function load(source?: URL | Uint8Array): Promise<void> {
+  const bytes = source instanceof URL ? await readBytes(source) : (source ?? (await defaultBytes()));
+  await instantiate({ module_or_path: bytes });
+  loaded = true;
+}
+
+/**
+ * A submission's compact form. It is undefined if the engine isn't loaded, as for a replay that an earlier page left, or
+ * can't read the submission. The service takes JSON too, so neither holds a replay back.
+ */
+export function compactSubmission(submission: object): Uint8Array | undefined {
+  if (!loaded) return undefined;
+  try {
+    return wasm.compact_submission(new TextEncoder().encode(JSON.stringify(submission)));
+  } catch {
+    return undefined;
   }
-  const response = await fetch(source);
-  if (!response.ok) throw new Error(`${source} answered ${response.status}`);
-  return new Uint8Array(await response.arrayBuffer());
 }
 
 /** Calls into the engine, which throws its refusals as the text `CODE: DETAIL`. */
@@ -78,6 +84,10 @@ export class Engine {
   finish<Outcome>(): Outcome {
     this.#state = undefined;
     return JSON.parse(this.#game.finish());
+  }
+
+  outcomeSoFar<Outcome>(): Outcome {
+    return JSON.parse(this.#game.outcome_so_far());
   }
 
   state<State>(): State {

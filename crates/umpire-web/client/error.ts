@@ -1,26 +1,7 @@
+import type { Code } from "./generated/schemas.js";
+
 /** The service's refusals, then the causes that arise in the client. */
-export type ErrorCode =
-  | "unauthorized"
-  | "forbidden"
-  | "bad_ticket"
-  | "malformed"
-  | "too_large"
-  | "locked"
-  | "unsupported_rules"
-  | "no_energy"
-  | "cooldown"
-  | "frozen"
-  | "insufficient_funds"
-  | "overflow"
-  | "conflict"
-  | "rate_limited"
-  | "unavailable"
-  | "not_found"
-  | "method_not_allowed"
-  | "timeout"
-  | "unreachable"
-  | "invalid_input"
-  | "closed";
+export type ErrorCode = Code | "unreachable" | "invalid_input" | "closed";
 
 /** Something that the service or the engine would not do. The message names the cause. */
 export class UmpireError extends Error {
@@ -31,8 +12,9 @@ export class UmpireError extends Error {
     message: string,
     /** How long the service asked us to wait, or 0. */
     readonly retryAfterMs = 0,
+    options?: { cause: unknown },
   ) {
-    super(message);
+    super(message, options);
   }
 
   /** Whether the same request may well succeed if it is sent again. */
@@ -43,4 +25,12 @@ export class UmpireError extends Error {
 
 export function isTransient(error: unknown): error is UmpireError {
   return error instanceof UmpireError && error.transient;
+}
+
+export function hasCode(error: unknown, ...codes: ErrorCode[]): error is UmpireError {
+  return error instanceof UmpireError && codes.includes(error.code);
+}
+
+export function messageOf(thrown: unknown): string {
+  return thrown instanceof Error ? thrown.message : String(thrown);
 }

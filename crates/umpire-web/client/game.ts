@@ -14,6 +14,7 @@ import type {
   Setups,
   TrailPoint,
 } from "./replay.js";
+import { EACH_SCORE, EVERY_FEW_SECONDS, Trail } from "./trail.js";
 
 /** The service refuses a longer log. The last place is kept for a `quit`. */
 const MAX_INPUTS = 10_000;
@@ -34,15 +35,22 @@ export interface Progress {
   inputs: readonly Input[];
 }
 
-/** Where a game comes from, and its ties to the service if it has any. */
+/** Why the client stopped a game: its session was resumed elsewhere, or was submitted as its ticket ran out. */
+export type StopCause = "taken" | "deadline";
+
+/** A game's ties to its client. */
+export interface Connection {
+  save: (progress: Progress) => void;
+  move: (choices: Choice[]) => Promise<Move>;
+}
+
+/** Where a game comes from. */
 export interface Origin<G extends GameName> extends GameOptions {
   rules: number;
   game: G;
   setup: Setups[G];
   seed?: string;
   started?: Started<G>;
-  save?: (progress: Progress) => void;
-  move?: (choices: Choice[]) => Promise<Move>;
 }
 
 export function checkOptions({ audioOffsetMs = 0 }: GameOptions): void {
@@ -67,9 +75,12 @@ export abstract class Game<G extends GameName = GameName> {
   readonly started: Started<G> | undefined;
   protected readonly engine: Engine;
   protected readonly origin: Origin<G>;
+  /** Undefined for a game from `createGame`. */
+  protected connection: Connection | undefined;
 
   readonly #inputs: Input[] = [];
-  readonly #trail: TrailPoint[] = [];
+  readonly #trail = new Trail(EACH_SCORE);
+  readonly #sentTrail = new Trail(EVERY_FEW_SECONDS);
   readonly #offsetMs: number;
   #time = 0;
   #savedTime = 0;
@@ -77,6 +88,7 @@ export abstract class Game<G extends GameName = GameName> {
   #zero: number | undefined;
   #elapsedAtPause = 0;
   #outcome: Outcomes[G] | undefined;
+  #stopped: StopCause | null = null;
 
   constructor(origin: Origin<G>) {
     checkOptions(origin);
@@ -102,6 +114,14 @@ export abstract class Game<G extends GameName = GameName> {
     return this.#outcome !== undefined;
   }
 
+  /** Why the client has stopped this game, or null. A stopped game stays paused, and takes no inputs. */
+  get stopped(): StopCause | null {
+    return this.#stopped;
+  }
+
+  /** Whether something has been won that would be lost if the game were never submitted. */
+  abstract get hasWinnings(): boolean;
+
   get score(): number {
     return this.engine.score();
   }
@@ -118,7 +138,7 @@ export abstract class Game<G extends GameName = GameName> {
 
   /** The score, and the trail that led to it. */
   get claim(): Required<Claim> {
-    return { score: this.score, trail: structuredClone(this.#trail) };
+    return { score: this.score, trail: this.#trail.points };
   }
 
   /** Time played, less pauses, with no offset and no rounding. Schedule sound by this. */
@@ -129,7 +149,7 @@ export abstract class Game<G extends GameName = GameName> {
 
   /** Starts the clock, or starts it again after a pause. */
   play(now = performance.now()): void {
-    if (this.paused && !this.finished) this.#zero = now - this.elapsed(now);
+    if (this.paused && !this.finished && !this.#stopped) this.#zero = now - this.elapsed(now);
   }
 
   /** Stops the clock, and releases any lanes that are held. */
@@ -155,10 +175,10 @@ export abstract class Game<G extends GameName = GameName> {
   finish(): Outcomes[G] {
     if (this.#outcome === undefined) {
       this.leave();
-      this.#mark();
+      this.#trail.add(this.#point());
+      this.#sentTrail.add(this.#point());
       this.#save();
-      this.#elapsedAtPause = this.#time + this.#offsetMs;
-      this.#zero = undefined;
+      this.#stopClock();
       this.#outcome = this.engine.finish<Outcomes[G]>();
     }
     return this.#outcome;
@@ -173,6 +193,38 @@ export abstract class Game<G extends GameName = GameName> {
     return { rules, game, seed, setup, inputs: this.inputs, claim: this.claim };
   }
 
+  /** @internal */
+  connect(connection: Connection): void {
+    this.connection = connection;
+  }
+
+  /** @internal */
+  stop(cause: StopCause): void {
+    this.#stopped = cause;
+    this.#stopClock();
+  }
+
+  /** @internal Lets the time pass that stands between the player and what they have won. */
+  runOut(): void {}
+
+  /** @internal Finishes the game, and gives what the service is sent. */
+  handIn(): { inputs: Input[]; claim: Claim } {
+    this.checkNotTaken();
+    this.finish();
+    return { inputs: this.inputs, claim: { score: this.score, trail: this.#sentTrail.points } };
+  }
+
+  /** Throws if another game has the session. Where there are no locks, saving is how that is found out. */
+  protected checkNotTaken(): void {
+    if (!this.#stopped) this.connection?.save({ time: this.#time, inputs: this.#inputs });
+    if (this.#stopped === "taken") {
+      throw new UmpireError(
+        "conflict",
+        "this session has been resumed elsewhere, with all that was played here",
+      );
+    }
+  }
+
   /** Plays a saved log into a new game, and leaves it paused where that stopped. */
   protected restore({ time, inputs }: Progress): void {
     for (const input of inputs) {
@@ -184,10 +236,10 @@ export abstract class Game<G extends GameName = GameName> {
     this.#elapsedAtPause = this.#time === 0 ? 0 : this.#time + this.#offsetMs;
   }
 
-  /** Applies and logs an action at the time reached. Undefined if the game is finished or the log is full. */
+  /** Applies and logs an action at the time reached. Undefined if the game is over or the log is full. */
   protected record<Effect>(action: Action): Effect | undefined {
     const room = MAX_INPUTS - this.#inputs.length - (action.do === "quit" ? 0 : 1);
-    if (this.finished || room <= 0) return undefined;
+    if (this.finished || this.#stopped || room <= 0) return undefined;
     const effect = this.#apply<Effect>({ at: this.#time, ...action });
     this.#save();
     return effect;
@@ -209,19 +261,23 @@ export abstract class Game<G extends GameName = GameName> {
     // The engine throws before anything is logged, so the log never holds an invalid input.
     const effect = this.engine.apply<Effect>(input);
     this.#inputs.push(input);
-    const last = this.#trail.at(-1);
-    if (last?.at === this.#time || this.score !== (last?.score ?? 0)) this.#mark();
+    const point = this.#point();
+    this.#trail.offer(point);
+    this.#sentTrail.offer(point);
     return effect;
   }
 
-  #mark(): void {
-    // A point speaks for its whole millisecond, so a later input in the same one replaces it.
-    if (this.#trail.at(-1)?.at === this.#time || this.#trail.length === MAX_INPUTS) this.#trail.pop();
-    this.#trail.push({ at: this.#time, score: this.score, hash: this.hash });
+  #point(): TrailPoint {
+    return { at: this.#time, score: this.score, hash: this.hash };
+  }
+
+  #stopClock(): void {
+    this.#elapsedAtPause = this.#time + this.#offsetMs;
+    this.#zero = undefined;
   }
 
   #save(): void {
     this.#savedTime = this.#time;
-    if (!this.finished) this.origin.save?.({ time: this.#time, inputs: this.#inputs });
+    if (!this.finished && !this.#stopped) this.connection?.save({ time: this.#time, inputs: this.#inputs });
   }
 }

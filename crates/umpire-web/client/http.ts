@@ -1,6 +1,7 @@
 /** Requests to the service, and how they are retried. */
 
-import { type ErrorCode, isTransient, UmpireError } from "./error.js";
+import { type Signals, throwIfCancelled, unlessCancelled } from "./cancellation.js";
+import { type ErrorCode, hasCode, isTransient, messageOf, UmpireError } from "./error.js";
 
 const FIRST_WAIT_MS = 500;
 const LONGEST_WAIT_MS = 30_000;
@@ -10,7 +11,9 @@ export interface HttpOptions {
   url: string;
   /** The player's bearer token. A function is asked before every request, so it can renew the token. */
   token: string | (() => string | Promise<string>);
-  /** How long one request may take: 15,000 by default. */
+  /** Called when the service refuses the token, so that a `token` function can forget the one that it has cached. */
+  onUnauthorized?: () => void;
+  /** How long one request may take, with its token: 15,000 by default. */
   timeoutMs?: number;
   /** For a sandbox only: the instant to send as `Umpire-Now`. */
   sandboxNow?: () => number;
@@ -18,10 +21,16 @@ export interface HttpOptions {
   fetch?: (url: string, request: RequestInit) => Promise<Response>;
 }
 
+/** Bytes are sent as they are, and any other object as JSON. */
+type Body = object | Uint8Array;
+
+export function sessionPath(session: string): string {
+  return `/v1/sessions/${encodeURIComponent(session)}`;
+}
+
 export class Http {
   readonly url: string;
   readonly #options: HttpOptions;
-  readonly #closing = new AbortController();
 
   constructor(options: HttpOptions) {
     if (!/^(https?:\/\/|\/)/i.test(options.url)) {
@@ -31,42 +40,46 @@ export class Http {
     this.#options = options;
   }
 
-  /** Sends a request, up to `tries` times while its failure is one that passes. Every route is safe to repeat. */
-  async send<Answer>(
-    path: string,
-    body?: object,
-    tries = 4,
+  /** Sends a request, up to four times while its failure is one that passes. Every route is safe to repeat. */
+  send<Answer>(signals: Signals, path: string, body?: Body): Promise<Answer> {
+    return this.retry(signals, 4, () => this.sendOnce(signals, path, body));
+  }
+
+  async retry<Answer>(
+    signals: Signals,
+    tries: number,
+    attempt: () => Promise<Answer>,
     onRetry?: (error: UmpireError) => void,
   ): Promise<Answer> {
     for (let tried = 1; ; tried++) {
       try {
-        return await this.#once(path, body);
+        return await attempt();
       } catch (error) {
-        const renewable =
-          error instanceof UmpireError &&
-          error.code === "unauthorized" &&
-          typeof this.#options.token === "function";
-        if (tried >= tries || !(renewable || isTransient(error))) throw error;
+        if (tried >= tries || !(error instanceof UmpireError && this.mayPass(error))) throw error;
         onRetry?.(error);
         // The jitter keeps players who lost the service together from all coming back together.
         const backoffMs =
           Math.min(LONGEST_WAIT_MS, FIRST_WAIT_MS * 2 ** (tried - 1)) * (1 - Math.random() / 2);
-        await this.#wait(Math.max(backoffMs, error.retryAfterMs));
+        await wait(Math.max(backoffMs, error.retryAfterMs), signals);
       }
     }
   }
 
-  close(): void {
-    this.#closing.abort(new UmpireError("closed", "the client was closed"));
+  /** Whether a later try may succeed. A `token` function may have a better token by then. */
+  mayPass(error: unknown): boolean {
+    return (
+      isTransient(error) || (hasCode(error, "unauthorized") && typeof this.#options.token === "function")
+    );
   }
 
-  async #once<Answer>(path: string, body?: object): Promise<Answer> {
-    const [response, text] = await this.#exchange(path, body);
+  async sendOnce<Answer>(signals: Signals, path: string, body?: Body): Promise<Answer> {
+    const [response, text] = await this.#exchange(signals, path, body);
     const answer = parseObject(text);
     const retryAfterMs = 1_000 * Number(response.headers.get("Retry-After")) || 0;
     if (response.status === 202) throw new UmpireError("unavailable", "the replay is queued", retryAfterMs);
     if (response.ok && answer) return answer as Answer;
     if (typeof answer?.code === "string" && typeof answer.detail === "string") {
+      if (answer.code === "unauthorized") this.#options.onUnauthorized?.();
       throw new UmpireError(answer.code as ErrorCode, answer.detail, retryAfterMs);
     }
     // A proxy or a captive portal spoke, so the service has yet to.
@@ -74,47 +87,78 @@ export class Http {
     throw new UmpireError("unreachable", problem, retryAfterMs);
   }
 
-  async #exchange(path: string, body?: object): Promise<[Response, string]> {
-    const { token, timeoutMs = 15_000, sandboxNow, fetch: send = fetch } = this.#options;
-    const closing = this.#closing.signal;
+  async #exchange(signals: Signals, path: string, body?: Body): Promise<[Response, string]> {
+    throwIfCancelled(signals);
+    const { timeoutMs = 15_000 } = this.#options;
     const request = new AbortController();
-    const abort = () => request.abort(new Error(`no answer in ${timeoutMs} ms`));
-    const timer = setTimeout(abort, timeoutMs);
-    closing.addEventListener("abort", abort);
+    let token: string | undefined;
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    const timedOut = new Promise<never>((_, reject) => {
+      timer = setTimeout(() => {
+        reject(
+          token === undefined
+            ? new UmpireError("timeout", `the \`token\` function gave no token in ${timeoutMs} ms`)
+            : new UmpireError("unreachable", `can't reach ${this.url}: no answer in ${timeoutMs} ms`),
+        );
+      }, timeoutMs);
+    });
+    // The caller's `token` and `fetch` may never settle, so each is raced rather than trusted to stop.
+    const bounded = <Result>(work: Promise<Result>) =>
+      unlessCancelled(Promise.race([timedOut, work]), signals);
     try {
-      closing.throwIfAborted();
-      const headers = {
-        Authorization: `Bearer ${(typeof token === "string" ? token : await token()).trim()}`,
-        ...(body && { "Content-Type": "application/json" }),
-        ...(sandboxNow && { "Umpire-Now": String(Math.round(sandboxNow())) }),
-      };
-      const post = body && { method: "POST", body: JSON.stringify(body) };
-      const response = await send(this.url + path, { headers, signal: request.signal, ...post });
-      return [response, await response.text()];
+      token = await bounded(this.#token());
+      return await bounded(this.#fetch(path, token, request.signal, body));
     } catch (error) {
-      closing.throwIfAborted();
-      const cause = error instanceof Error ? error.message : String(error);
-      throw new UmpireError("unreachable", `can't reach ${this.url}: ${cause}`);
+      request.abort(error);
+      throw error;
     } finally {
       clearTimeout(timer);
-      closing.removeEventListener("abort", abort);
     }
   }
 
-  /** Ends early when the browser comes back online, or the client is closed. */
-  #wait(ms: number): Promise<void> {
-    const closing = this.#closing.signal;
-    return new Promise((resolve) => {
-      const wake = () => {
-        clearTimeout(timer);
-        globalThis.removeEventListener?.("online", wake);
-        closing.removeEventListener("abort", wake);
-        resolve();
-      };
-      const timer = setTimeout(wake, closing.aborted ? 0 : ms);
-      globalThis.addEventListener?.("online", wake);
-      closing.addEventListener("abort", wake);
-    });
+  async #token(): Promise<string> {
+    const { token } = this.#options;
+    try {
+      return (typeof token === "string" ? token : await token()).trim();
+    } catch (cause) {
+      if (cause instanceof UmpireError) throw cause;
+      throw new UmpireError("unauthorized", `the \`token\` function failed: ${messageOf(cause)}`, 0, {
+        cause,
+      });
+    }
+  }
+
+  async #fetch(path: string, token: string, signal: AbortSignal, body?: Body): Promise<[Response, string]> {
+    const { sandboxNow, fetch: send = fetch } = this.#options;
+    const compact = body instanceof Uint8Array;
+    const headers = {
+      Authorization: `Bearer ${token}`,
+      ...(body && { "Content-Type": compact ? "application/octet-stream" : "application/json" }),
+      ...(sandboxNow && { "Umpire-Now": String(Math.round(sandboxNow())) }),
+    };
+    const post = body && { method: "POST", body: compact ? new Uint8Array(body) : JSON.stringify(body) };
+    try {
+      const response = await send(this.url + path, { headers, signal, ...post });
+      return [response, await response.text()];
+    } catch (cause) {
+      throw new UmpireError("unreachable", `can't reach ${this.url}: ${messageOf(cause)}`, 0, { cause });
+    }
+  }
+}
+
+/** Ends early when the browser comes back online. */
+async function wait(ms: number, signals: Signals): Promise<void> {
+  let wake = () => {};
+  const woken = new Promise<void>((resolve) => {
+    wake = resolve;
+  });
+  const timer = setTimeout(wake, ms);
+  globalThis.addEventListener?.("online", wake);
+  try {
+    await unlessCancelled(woken, signals);
+  } finally {
+    clearTimeout(timer);
+    globalThis.removeEventListener?.("online", wake);
   }
 }
 

@@ -15,11 +15,17 @@ export type {
   Shot,
   Special,
 } from "./bubble.js";
-export { Client, type ClientOptions, type StartOptions } from "./client.js";
+export {
+  Client,
+  type ClientOptions,
+  type ResumeOptions,
+  type StartOptions,
+  type Unfinished,
+} from "./client.js";
 export { type AnyGame, createGame, type Deal, type Games } from "./deal.js";
 export { loadEngine } from "./engine.js";
 export { type ErrorCode, UmpireError } from "./error.js";
-export type { Game, GameOptions } from "./game.js";
+export type { Game, GameOptions, StopCause } from "./game.js";
 export type { Outbox } from "./outbox.js";
 export type * from "./replay.js";
 export type { Chart, Judgement, Note, NoteState, Press, Rating, RhythmGame, RhythmState } from "./rhythm.js";

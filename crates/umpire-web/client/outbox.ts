@@ -1,14 +1,9 @@
-import type { Receipt } from "./api.js";
-import { type ErrorCode, UmpireError } from "./error.js";
-import type { Http } from "./http.js";
-import type { Claim, Input } from "./replay.js";
-import type { Store } from "./store.js";
-
-export interface Submission {
-  ticket: string;
-  inputs: Input[];
-  claim: Claim;
-}
+import type { Receipt, Unsettled } from "./api.js";
+import { compactSubmission } from "./engine.js";
+import { type ErrorCode, hasCode, UmpireError } from "./error.js";
+import { type Http, sessionPath } from "./http.js";
+import type { Store, Submission } from "./store.js";
+import { beginsWith } from "./wind.js";
 
 export interface OutboxListeners {
   /** Called for each receipt, those of replays left from before a reload too. */
@@ -22,62 +17,80 @@ const HOPELESS: readonly ErrorCode[] = ["conflict", "bad_ticket", "malformed", "
 
 /** Finished replays, kept until each has its receipt. */
 export class Outbox {
-  readonly #sending = new Map<string, Promise<Receipt>>();
+  readonly #sending = new Map<string, { receipt: Promise<Receipt>; signal: AbortSignal }>();
   readonly #http: Http;
-  readonly #store: Store<Submission>;
+  readonly #store: Store;
   readonly #listeners: OutboxListeners;
-  readonly #forget: (session: string) => void;
+  /** Gives the signal that closing the client aborts. */
+  readonly #open: () => AbortSignal;
 
-  constructor(
-    http: Http,
-    store: Store<Submission>,
-    listeners: OutboxListeners,
-    forget: (session: string) => void,
-  ) {
+  constructor(http: Http, store: Store, listeners: OutboxListeners, open: () => AbortSignal) {
     this.#http = http;
     this.#store = store;
     this.#listeners = listeners;
-    this.#forget = forget;
+    this.#open = open;
   }
 
   /** The sessions that are waiting for a receipt. */
   get sessions(): string[] {
-    return this.#store.sessions();
+    return this.#store.sessions("outbox");
   }
 
   /** Stores a replay before anything is sent, then sends it until it has a receipt. */
   add(session: string, submission: Submission): Promise<Receipt> {
     // The first replay of a session is the one that counts, and it may have arrived already.
-    const first = this.#store.get(session);
-    if (!first) this.#store.set(session, submission);
+    const first = this.#store.get("outbox", session);
+    if (!first) this.#store.set("outbox", session, submission);
     return this.#send(session, first ?? submission);
   }
 
   /** Sends all that is waiting, and gives the receipts. A refusal of one doesn't stop the others. */
-  flush(): Promise<Receipt[]> {
-    const sending = this.sessions.flatMap((session) => {
-      const submission = this.#store.get(session);
-      return submission ? [this.#send(session, submission)] : [];
+  async flush(): Promise<Receipt[]> {
+    const sending = this.sessions.map(async (session) => {
+      const submission = this.#store.get("outbox", session);
+      try {
+        return submission ? [await this.#send(session, submission)] : [];
+      } catch (error) {
+        if (this.#store.isIgnored(session)) return [];
+        throw error;
+      }
     });
-    return Promise.all(sending);
+    return (await Promise.all(sending)).flat();
   }
 
   #send(session: string, submission: Submission): Promise<Receipt> {
-    const sending =
-      this.#sending.get(session) ??
-      this.#deliver(session, submission).finally(() => this.#sending.delete(session));
-    this.#sending.set(session, sending);
-    return sending;
+    const signal = this.#open();
+    const earlier = this.#sending.get(session);
+    if (earlier?.signal === signal) return earlier.receipt;
+    const receipt = this.#deliver(session, submission, signal).finally(() => {
+      if (this.#sending.get(session)?.signal === signal) this.#sending.delete(session);
+    });
+    this.#sending.set(session, { receipt, signal });
+    return receipt;
   }
 
-  async #deliver(session: string, submission: Submission): Promise<Receipt> {
+  async #deliver(session: string, submission: Submission, signal: AbortSignal): Promise<Receipt> {
     const { onReceipt, onRetry } = this.#listeners;
+    const attempt = async () => {
+      if (await this.#contradictsMoves(session, submission, signal)) return undefined;
+      return this.#http.sendOnce<Receipt>(
+        [signal],
+        "/v1/replays",
+        compactSubmission(submission) ?? submission,
+      );
+    };
     const receipt = await this.#http
-      .send<Receipt>("/v1/replays", submission, Infinity, (cause) => onRetry?.(session, cause))
+      .retry([signal], Infinity, attempt, (cause) => onRetry?.(session, cause))
       .catch((error: unknown) => {
-        if (error instanceof UmpireError && HOPELESS.includes(error.code)) this.#remove(session);
+        const foreign = hasCode(error, "bad_ticket") && this.#store.ignoreIfForeign(session);
+        if (!foreign && hasCode(error, ...HOPELESS)) this.#remove(session);
         throw error;
       });
+    if (!receipt) {
+      // The session stays open, and its save stays too, so that its deadline is still watched.
+      this.#store.delete("outbox", session);
+      throw new UmpireError("conflict", `session ${session} went on elsewhere with other choices: resume it`);
+    }
     if (receipt.session !== session) {
       throw new UmpireError("unreachable", `the answer to session ${session}'s replay is not its receipt`);
     }
@@ -86,8 +99,22 @@ export class Outbox {
     return receipt;
   }
 
+  /** Whether another device has committed Wind choices that this log lacks. Sent, it would be rejected for good. */
+  async #contradictsMoves(session: string, { inputs }: Submission, signal: AbortSignal): Promise<boolean> {
+    if (!inputs.every((input) => input.do === "steady" || input.do === "push")) return false;
+    try {
+      const found = await this.#http.sendOnce<Receipt | Unsettled>([signal], sessionPath(session));
+      return "choices" in found && !beginsWith(inputs, found.choices);
+    } catch (error) {
+      // A cluster queues a replay while its shard is down, and that arrival time may be what beats the deadline.
+      // A session that the service doesn't know is left for the replay's own refusal to explain.
+      if (hasCode(error, "unavailable", "not_found", "forbidden", "malformed")) return false;
+      throw error;
+    }
+  }
+
   #remove(session: string): void {
-    this.#forget(session);
-    this.#store.delete(session);
+    this.#store.delete("playing", session);
+    this.#store.delete("outbox", session);
   }
 }

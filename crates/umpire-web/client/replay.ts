@@ -1,82 +1,61 @@
-/** Replay files and verdicts, as they are in JSON. */
+/** Replay files and verdicts. The fields come from the schemas, narrowed by game and by verb. */
 
-export type Song = "morning-munch" | "snack-time" | "dinner-dance" | "feast-frenzy";
-export type Pet = "munchlet" | "grib" | "plompo" | "fizz" | "ember" | "chomper" | "whisp" | "luxe";
+import type * as schema from "./generated/schemas.js";
+
+export type Song = schema.Song;
+export type Pet = schema.Pet;
 export type Lane = 0 | 1 | 2 | 3;
-export type Choice = "steady" | "push";
-export type Tier = "bronze" | "silver" | "gold" | "rainbow";
+export type Choice = schema.Choice;
+export type Tier = schema.Tier;
+
+/** Umpire reads null for an optional field, but leaves the field out when it writes. */
+type WithoutNulls<Fields> = { [Name in keyof Fields]: Exclude<Fields[Name], null> };
 
 /** What is chosen before each game. */
 export interface Setups {
-  rhythm: { song: Song; pet: Pet; health_bar?: boolean };
-  bubble: { open_level: number };
-  wind: { watch: string };
+  rhythm: Plain<schema.RhythmSetup>;
+  bubble: Plain<schema.BubbleSetup>;
+  wind: Plain<schema.WindSetup>;
 }
+
+/** Unlike an interface, this can be passed as a `Record<string, unknown>`. */
+type Plain<Fields> = { [Name in keyof Fields]: Fields[Name] };
 
 export type GameName = keyof Setups;
 
+/** A verb, which must be one of the schema's. */
+interface Does<Verb extends schema.Verb> {
+  do: Verb;
+}
+
 export type Action =
-  | { do: "press" | "release"; lane: Lane }
-  | { do: "start"; level: number }
-  | { do: "shoot"; angle: number }
-  | { do: "quit" | "swap" | Choice };
+  | Plain<Does<"press" | "release"> & { lane: Lane }>
+  | Plain<Does<"start"> & { level: number }>
+  | Plain<Does<"shoot"> & { angle: number }>
+  | Plain<Does<"quit" | "swap" | Choice>>;
 
 /** One line of a log. `at` is whole milliseconds of game time. */
 export type Input = { at: number } & Action;
 
 /** The state once everything up to `at` has happened. */
-export interface TrailPoint {
-  at: number;
-  score: number;
-  hash?: string;
-}
+export interface TrailPoint extends WithoutNulls<schema.TrailPoint> {}
 
-export interface Claim {
-  score: number;
+export interface Claim extends Omit<schema.Claim, "trail"> {
   trail?: TrailPoint[];
 }
 
-export interface ReplayFile<G extends GameName = GameName> {
-  rules: number;
+export interface ReplayFile<G extends GameName = GameName> extends Pick<schema.Replay, "rules" | "seed"> {
   game: G;
-  /** 64 hex digits. For Wind, the hidden seed. */
-  seed: string;
   setup: Setups[G];
   inputs: Input[];
   claim?: Claim;
-  context?: { started_at?: number; expires_at?: number; arrived_at?: number; choices?: Choice[] };
+  context?: WithoutNulls<schema.Context>;
 }
 
-export interface RhythmOutcome {
-  end: "completed" | "failed" | "quit";
-  score: number;
-  max_combo: number;
-  perfect: number;
-  good: number;
-  ok: number;
-  miss: number;
-  stray: number;
-  tier: Tier | null;
-}
-
-export interface AttemptOutcome {
-  level: number;
-  end: "won" | "failed" | "quit";
-  score: number;
-  shots: number;
-  stars: number;
-}
-
-export interface BubbleOutcome {
-  score: number;
-  attempts: AttemptOutcome[];
-}
-
-export interface WindOutcome {
-  end: "complete" | "slipped" | "abandoned";
-  score: number;
-  rounds: number;
-}
+export interface RhythmOutcome extends Required<schema.RhythmOutcome> {}
+export interface AttemptOutcome extends schema.AttemptOutcome {}
+export interface BubbleOutcome extends schema.BubbleOutcome {}
+export interface WindOutcome extends schema.WindOutcome {}
 
 /** How each game ends. */
 export interface Outcomes {
@@ -86,19 +65,15 @@ export interface Outcomes {
 }
 
 /** What a verdict and a receipt share. */
-export interface Ruling<G extends GameName = GameName> {
-  status: "verified" | "rejected";
-  reason: "score_mismatch" | "invalid_input" | "move_mismatch" | "expired" | "too_early" | null;
-  detail: string | null;
+export interface Ruling<G extends GameName = GameName>
+  extends Required<Pick<schema.Verdict, "status" | "reason" | "detail">> {
   outcome: Outcomes[G];
   /** Only for `score_mismatch`. */
-  mismatch?: {
-    claimed: number;
-    simulated: number;
-    first_difference: { claimed: TrailPoint; simulated: TrailPoint } | null;
+  mismatch?: Omit<schema.Mismatch, "first_difference"> & {
+    first_difference: Record<keyof schema.Difference, TrailPoint> | null;
   };
 }
 
 export interface Verdict extends Ruling {
-  signals: { name: string; explanation: string; figures: Record<string, number> }[];
+  signals: (Omit<schema.Signal, "name"> & { name: string })[];
 }

@@ -72,6 +72,12 @@ export class RhythmGame extends Game<"rhythm"> {
     return this.engine.state();
   }
 
+  /** True once no note is left to play, even if the song's last bars are. */
+  get hasWinnings(): boolean {
+    const { end, notes } = this.state;
+    return end === null ? notes.every((note) => note.judgement) : end === "completed";
+  }
+
   press(lane: Lane, now?: number): Press {
     this.advance(now);
     if (this.paused || this.state.end) return "ignored";
@@ -90,6 +96,11 @@ export class RhythmGame extends Game<"rhythm"> {
     );
     for (const { note } of fresh) this.#told.add(note);
     return fresh.sort((first, second) => first.at - second.at);
+  }
+
+  /** @internal */
+  override runOut(): void {
+    this.restore({ time: this.chart.length, inputs: [] });
   }
 
   protected override letGo(): void {

@@ -1,3 +1,10 @@
+/** What the client keeps on a device. The keys and values are a stored format: see docs/clients.md. */
+
+import type { Started } from "./api.js";
+import type { Progress } from "./game.js";
+import type { Claim, Input } from "./replay.js";
+import type { TabLocks } from "./tab_locks.js";
+
 /** The part of `localStorage` that the client uses. */
 export interface KeyValueStorage {
   readonly length: number;
@@ -6,6 +13,32 @@ export interface KeyValueStorage {
   setItem(key: string, value: string): void;
   removeItem(key: string): void;
 }
+
+/** A game in progress. */
+export interface Save extends Progress {
+  started: Started;
+  /** How many times the session has been opened here. Only the latest opening may write. 0 if absent. */
+  opening?: number;
+  /** How far this device's clock was ahead of the service's at the start. 0 if absent. */
+  clock_ahead_ms?: number;
+}
+
+/** A finished game. */
+export interface Submission {
+  ticket: string;
+  inputs: Input[];
+  claim: Claim;
+}
+
+interface Values {
+  playing: Save;
+  outbox: Submission;
+}
+
+type Kind = keyof Values;
+
+const FORMAT = "umpire/1";
+const KINDS: readonly Kind[] = ["playing", "outbox"];
 
 /** `localStorage`, in a page that is allowed it. */
 export function defaultStorage(): KeyValueStorage | undefined {
@@ -16,58 +49,141 @@ export function defaultStorage(): KeyValueStorage | undefined {
   }
 }
 
-/**
- * A value for each session. Each has a key of its own, so that two tabs never write over each other's. What the
- * storage refuses stays in memory.
- */
-export class Store<Value> {
-  readonly #memory = new Map<string, string>();
-  readonly #storage: KeyValueStorage | undefined;
-  readonly #prefix: string;
-  readonly #report: (error: unknown) => void;
+export interface StoreOptions {
+  storage: KeyValueStorage | undefined;
+  url: string;
+  player: string;
+  locks: TabLocks;
+  onError: (error: unknown) => void;
+}
 
-  constructor(storage: KeyValueStorage | undefined, prefix: string, report: (error: unknown) => void) {
-    this.#storage = storage;
-    this.#prefix = prefix;
-    this.#report = report;
+/**
+ * One player's saves and finished games, with a key for each. What the storage refuses stays in memory.
+ *
+ * A key holds the `url` that it was written under. Keys with any url are read, because a new build may reach the same
+ * service by another address.
+ */
+export class Store {
+  readonly #options: StoreOptions;
+  readonly #memory = new Map<string, string>();
+  readonly #ignored = new Set<string>();
+
+  constructor(options: StoreOptions) {
+    this.#options = options;
   }
 
-  sessions(): string[] {
-    const keys = Array.from({ length: this.#storage?.length ?? 0 }, (_, index) => this.#storage?.key(index));
-    const stored = keys.flatMap((key) =>
-      key?.startsWith(this.#prefix) ? [key.slice(this.#prefix.length)] : [],
-    );
-    return [...new Set([...stored, ...this.#memory.keys()])];
+  sessions(kind: Kind): string[] {
+    return [...this.#keys(kind).keys()].filter((session) => !this.#ignored.has(session));
   }
 
   /** A damaged value is reported and removed, since nothing could ever use it. */
-  get(session: string): Value | undefined {
-    const text = this.#memory.get(session) ?? this.#storage?.getItem(this.#prefix + session);
+  get<K extends Kind>(kind: K, session: string): Values[K] | undefined {
+    const text = this.#read(this.#key(kind, session));
+    if (!text) return undefined;
     try {
-      return text ? JSON.parse(text) : undefined;
+      const value = JSON.parse(text);
+      const ticket = kind === "playing" ? value.started.ticket : value.ticket;
+      if (typeof ticket !== "string" || !Array.isArray(value.inputs))
+        throw new Error("it lacks its ticket or its log");
+      return value;
     } catch (cause) {
-      this.delete(session);
-      this.#report(new Error(`what was stored for session ${session} is damaged`, { cause }));
+      this.delete(kind, session);
+      this.#options.onError(new Error(`what was stored for session ${session} is damaged`, { cause }));
       return undefined;
     }
   }
 
-  set(session: string, value: Value): void {
+  set<K extends Kind>(kind: K, session: string, value: Values[K]): void {
+    const { storage, locks, onError } = this.#options;
+    const key = this.#key(kind, session);
     const text = JSON.stringify(value);
-    const refusedBefore = this.#memory.has(session);
-    this.#memory.set(session, text);
-    if (!this.#storage) return;
+    const refusedBefore = this.#memory.has(key);
+    this.#memory.set(key, text);
     try {
-      this.#storage.setItem(this.#prefix + session, text);
-      this.#memory.delete(session);
+      storage?.setItem(key, text);
+      if (storage) this.#memory.delete(key);
     } catch (cause) {
       if (!refusedBefore)
-        this.#report(new Error(`can't store session ${session}: a reload would lose it`, { cause }));
+        onError(new Error(`can't store session ${session}: a reload would lose it`, { cause }));
     }
+    const refused = this.#memory.has(key);
+    if (refused && !refusedBefore) locks.take("unsaved", session);
+    if (!refused && refusedBefore) this.#unlockIfStored(session);
   }
 
-  delete(session: string): void {
-    this.#memory.delete(session);
-    this.#storage?.removeItem(this.#prefix + session);
+  delete(kind: Kind, session: string): void {
+    const key = this.#key(kind, session);
+    this.#memory.delete(key);
+    this.#withStorage((storage) => storage.removeItem(key));
+    this.#unlockIfStored(session);
+  }
+
+  /** The sessions that have a value in memory only. */
+  unsaved(): string[] {
+    return [...new Set(KINDS.flatMap((kind) => [...this.#bySession(kind, this.#memory.keys()).keys()]))];
+  }
+
+  /**
+   * For a session that the service doesn't know. If it was stored under another url, it may be another service's. It is
+   * then hidden from this client and left for that service's, and the answer is true.
+   */
+  ignoreIfForeign(session: string): boolean {
+    const foreign = KINDS.some((kind) => this.#key(kind, session) !== this.#ownKey(kind, session));
+    if (foreign) this.#ignored.add(session);
+    return foreign;
+  }
+
+  isIgnored(session: string): boolean {
+    return this.#ignored.has(session);
+  }
+
+  #unlockIfStored(session: string): void {
+    if (!this.unsaved().includes(session)) this.#options.locks.release("unsaved", session);
+  }
+
+  /** The key that a session has already, or else the one to give it. */
+  #key(kind: Kind, session: string): string {
+    const own = this.#ownKey(kind, session);
+    return this.#read(own) ? own : (this.#keys(kind).get(session) ?? own);
+  }
+
+  #ownKey(kind: Kind, session: string): string {
+    return `${FORMAT} ${this.#options.url}${this.#infix(kind)}${session}`;
+  }
+
+  #infix(kind: Kind): string {
+    return ` ${encodeURIComponent(this.#options.player)} ${kind} `;
+  }
+
+  /** The keys of one kind, by session. */
+  #keys(kind: Kind): Map<string, string> {
+    const stored = this.#withStorage((storage) =>
+      Array.from({ length: storage.length }, (_, index) => storage.key(index)),
+    );
+    return this.#bySession(kind, [...(stored ?? []), ...this.#memory.keys()]);
+  }
+
+  #bySession(kind: Kind, anyKeys: Iterable<string | null>): Map<string, string> {
+    const infix = this.#infix(kind);
+    const keys = new Map<string, string>();
+    for (const key of anyKeys) {
+      if (!key?.startsWith(`${FORMAT} `)) continue;
+      const [, session] = key.split(infix);
+      if (session) keys.set(session, key);
+    }
+    return keys;
+  }
+
+  #read(key: string): string | null | undefined {
+    return this.#memory.get(key) ?? this.#withStorage((storage) => storage.getItem(key));
+  }
+
+  /** Storage that is blocked throws on every use. It counts as empty, and `set` reports it. */
+  #withStorage<Result>(use: (storage: KeyValueStorage) => Result): Result | undefined {
+    try {
+      return this.#options.storage && use(this.#options.storage);
+    } catch {
+      return undefined;
+    }
   }
 }

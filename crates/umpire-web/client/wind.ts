@@ -1,6 +1,6 @@
 import { UmpireError } from "./error.js";
 import { Game, type Origin, type Progress } from "./game.js";
-import type { Choice, WindOutcome } from "./replay.js";
+import type { Choice, Input, WindOutcome } from "./replay.js";
 
 export interface WindState {
   readonly end: WindOutcome["end"] | null;
@@ -14,6 +14,11 @@ export interface WindState {
 /** A Wind log, and whether the service says that its last push slipped. */
 export interface WindProgress extends Progress {
   slipped?: boolean;
+}
+
+/** Whether a log opens with the choices that were committed, as the service demands. */
+export function beginsWith(inputs: readonly Input[], committed: readonly Choice[]): boolean {
+  return committed.every((choice, index) => inputs[index]?.do === choice);
 }
 
 /** Wind Session. A choice starts the clock. */
@@ -32,6 +37,10 @@ export class WindGame extends Game<"wind"> {
 
   get state(): WindState {
     return this.engine.state();
+  }
+
+  get hasWinnings(): boolean {
+    return this.state.end === "complete" || this.state.end === "slipped";
   }
 
   /** Whether a push may have reached the service without its answer reaching us. Only `push` can go on from there. */
@@ -57,10 +66,10 @@ export class WindGame extends Game<"wind"> {
 
   async #push(now?: number): Promise<boolean> {
     this.#begin(now);
-    if (this.origin.move) {
+    if (this.connection) {
       const choices = this.inputs.map((input) => input.do as Choice);
       this.#unanswered = true;
-      this.engine.reveal(!(await this.origin.move([...choices, "push"])).slipped);
+      this.engine.reveal(!(await this.connection.move([...choices, "push"])).slipped);
       this.#unanswered = false;
     }
     return this.record<number>({ do: "push" }) !== 0;
@@ -68,6 +77,7 @@ export class WindGame extends Game<"wind"> {
 
   #begin(now?: number): void {
     if (this.state.end) throw new UmpireError("invalid_input", "the session has already ended");
+    this.checkNotTaken();
     this.play(now);
     this.advance(now);
   }

@@ -92,6 +92,11 @@ impl Engine {
         self.0.state_hash().to_string()
     }
 
+    /// The outcome that ending the log now would give. The game itself goes on.
+    pub fn outcome_so_far(&self) -> String {
+        json(&self.0.clone().finish())
+    }
+
     /// Ends the log, and gives the outcome.
     pub fn finish(&mut self) -> String {
         json(&self.0.finish())

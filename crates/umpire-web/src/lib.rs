@@ -10,7 +10,7 @@ mod rhythm;
 pub use engine::Engine;
 use serde::Serialize;
 use umpire_games::{Game, RULES_VERSION, Seed};
-use umpire_protocol::{Refusal, Replay};
+use umpire_protocol::{Refusal, Replay, Submission};
 use wasm_bindgen::prelude::wasm_bindgen;
 
 /// The verdict on a replay file, in either encoding.
@@ -23,6 +23,12 @@ pub fn verify(file: &[u8]) -> Result<String, String> {
 #[wasm_bindgen]
 pub fn final_hash(file: &[u8]) -> Result<String, String> {
     Ok(umpire_verify::simulate(&read(file)?).map_err(thrown)?.game.state_hash().to_string())
+}
+
+/// The compact form of a submission.
+#[wasm_bindgen]
+pub fn compact_submission(submission: &[u8]) -> Result<Vec<u8>, String> {
+    Ok(Submission::read(submission).map_err(thrown)?.to_compact())
 }
 
 /// The commitment to a hidden seed.

@@ -1,24 +1,11 @@
 /** Draws the board, the launcher, and what a shot does. */
 
 import type { AimLine, Ammo, Attempt, Piece, Point, Shot } from "umpire-web";
-import { PETS } from "../catalogue.js";
-import { preferences } from "../rhythm/choose.js";
+import { LOOKS, PETS } from "../catalogue.js";
+import { preferences } from "../preferences.js";
 import { type Stage, WIDTH } from "../stage.js";
 
 export const LAUNCHER: Point = { x: 180, y: 510 };
-export const LOOKS: Record<Piece["kind"], { icon: string; colour: string }> = {
-  A: { icon: "🍎", colour: "#e74c3c" },
-  P: { icon: "🍕", colour: "#e67e22" },
-  S: { icon: "🥗", colour: "#27ae60" },
-  B: { icon: "🍔", colour: "#8b4513" },
-  G: { icon: "🍇", colour: "#9b59b6" },
-  C: { icon: "🧁", colour: "#ff69b4" },
-  "*": { icon: "🐥", colour: "#8fd3f4" },
-  rainbow: { icon: "🌈", colour: "#e8f6ff" },
-  bomb: { icon: "💣", colour: "#9aa3b5" },
-  star: { icon: "⭐", colour: "#3b3f8f" },
-  fire: { icon: "🔥", colour: "#ffe08a" },
-};
 const ROW_HEIGHT = 35;
 const DANGER_Y = 20 + 12 * ROW_HEIGHT - 12;
 const SPEED_PX_PER_MS = 1.5;
@@ -83,7 +70,7 @@ export function drawLanding(stage: Stage, shot: Shot): void {
   stage.effect(900, (progress) => {
     const middle = place(progress);
     stage.box(middle.x - 6 * words.length - 8, middle.y - 14, 12 * words.length + 16, 27, "#5a3214", 14);
-    stage.text(words, middle, 17, "#ffd447");
+    stage.text(words, middle, 18, "#ffd447");
   });
 }
 

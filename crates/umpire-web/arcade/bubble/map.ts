@@ -1,13 +1,20 @@
 /** The level map: a winding path, twenty levels a page. */
 
-import { button, div, element, fill, labelled, screen, stars, titleBar } from "../dom.js";
+import { button, type Child, div, element, fill, labelled } from "../dom.js";
+import type { View } from "../view.js";
+import { stars } from "../wording.js";
 
 const LAST_LEVEL = 1_000;
 const ACROSS = 4;
 const PER_WORLD = 20;
 
-export function levelMap(openLevel: number, best: Record<string, number>): Promise<number | undefined> {
-  return screen("map", (done) => {
+export function levelMap(
+  view: View,
+  openLevel: number,
+  best: Record<string, number>,
+  ...remarks: Child[]
+): Promise<number> {
+  return view.ask("map", (done) => {
     const path = div("path");
     const pager = div("bar");
     const turnTo = (world: number) => {
@@ -20,7 +27,8 @@ export function levelMap(openLevel: number, best: Record<string, number>): Promi
           `${level}`,
         );
         // The path climbs from the bottom, and turns back at the end of each row.
-        const [row, step] = [Math.floor(index / ACROSS), index % ACROSS];
+        const row = Math.floor(index / ACROSS);
+        const step = index % ACROSS;
         const onward = index === PER_WORLD - 1 ? "" : step === ACROSS - 1 ? "up" : row % 2 ? "left" : "right";
         const stop = div(
           `stop ${onward}`,
@@ -42,6 +50,6 @@ export function levelMap(openLevel: number, best: Record<string, number>): Promi
       );
     };
     turnTo(Math.floor((openLevel - 1) / PER_WORLD));
-    return [titleBar("Bubble Pop Kitchen", () => done(undefined)), path, pager];
+    return [view.titleBar("Choose a level"), ...remarks, path, pager];
   });
 }

@@ -2,47 +2,58 @@
 
 import type { Pet, Player, Setups, Song } from "umpire-web";
 import { PETS, SONGS } from "../catalogue.js";
-import { button, div, element, figure, screen, title, titleBar } from "../dom.js";
+import { button, div, element } from "../dom.js";
+import { CONFIG } from "../economy.js";
+import { preferences } from "../preferences.js";
+import type { View } from "../view.js";
+import { figure, title } from "../wording.js";
 
-export const preferences = {
-  pet: "munchlet" as Pet,
-  healthBar: false,
-  audioOffsetMs: Number(localStorage.getItem("audio offset")) || 0,
-};
-
-export function chooseSong(player: Player): Promise<Setups["rhythm"] | undefined> {
-  return screen("choose", (done) => [
-    titleBar("Rhythm Tap", () => done(undefined)),
+export function chooseSong(view: View, player: Player): Promise<Setups["rhythm"]> {
+  return view.ask("choose", (done) => [
+    view.titleBar("Rhythm Tap"),
     ...petPicker(player),
     ...(Object.keys(SONGS) as Song[]).map((song) => {
-      const { icon, about, hint, hard = false } = SONGS[song];
+      const { icon, about, hard = false } = SONGS[song];
       const open = player.songs.includes(song);
       const best = player.best_scores[song];
       const play = () => done({ song, pet: preferences.pet, health_bar: hard && preferences.healthBar });
-      const words = div("words", element("b", "", title(song)), div("", about));
-      const tag = div("tag", open ? (best ? `Best ${figure(best)}` : "Play") : `🔒 ${hint}`);
-      return button("card slim", open && play, div("icon", icon), words, tag);
+      const tag = open
+        ? best !== undefined && `Best ${figure(best)}`
+        : `🔒 Level ${CONFIG.unlocks.songs[song]}`;
+      const words = div(
+        "words",
+        element("b", "", title(song)),
+        element("small", "", about),
+        tag && div("tag", tag),
+      );
+      return button("card", open && play, div("icon", icon), words);
     }),
     healthBarSwitch(),
     offsetSlider(),
   ]);
 }
 
+/** Tapping a locked pet tells what it does and what it takes, and leaves the choice as it was. */
 function petPicker(player: Player): HTMLElement[] {
-  const ability = element("p", "note");
+  const about = Object.assign(element("p", "note ability"), { role: "status" });
   const pets = Object.keys(PETS) as Pet[];
   const pick = (pet: Pet) => {
-    preferences.pet = pet;
-    ability.textContent = PETS[pet].ability;
-    for (const [index, tile] of tiles.entries()) tile.ariaPressed = String(pets[index] === pet);
+    const owned = player.pets.includes(pet);
+    if (owned) preferences.pet = pet;
+    about.textContent = `${title(pet)}: ${PETS[pet].ability}.${owned ? "" : ` 🔒 ${unlockOf(pet)}.`}`;
+    for (const [index, tile] of tiles.entries()) tile.ariaPressed = String(pets[index] === preferences.pet);
   };
   const tiles = pets.map((pet) => {
-    const open = player.pets.includes(pet);
-    const label = element("small", "", open ? title(pet) : `🔒 ${PETS[pet].hint}`);
-    return button("pet", open && (() => pick(pet)), div("icon", PETS[pet].icon), label);
+    const className = player.pets.includes(pet) ? "pet" : "pet locked";
+    return button(className, () => pick(pet), div("icon", PETS[pet].icon), element("small", "", title(pet)));
   });
   pick(preferences.pet);
-  return [div("pets", ...tiles), ability];
+  return [div("pets", ...tiles), about];
+}
+
+function unlockOf(pet: Pet): string {
+  const { pets, ember_completions } = CONFIG.unlocks;
+  return pet === "ember" ? `Finish ${ember_completions} games` : `Reach level ${pets[pet]}`;
 }
 
 function healthBarSwitch(): HTMLElement {
@@ -57,12 +68,13 @@ function offsetSlider(): HTMLElement {
   const shown = element("span", "");
   const slider = Object.assign(element("input", ""), { type: "range", min: -300, max: 300, step: 5 });
   slider.valueAsNumber = preferences.audioOffsetMs;
-  const read = () => {
-    preferences.audioOffsetMs = slider.valueAsNumber;
-    localStorage.setItem("audio offset", slider.value);
-    shown.textContent = `Audio offset ${slider.value} ms`;
+  const label = () => {
+    shown.textContent = `Sound delay ${slider.value} ms`;
   };
-  slider.addEventListener("input", read);
-  read();
+  slider.addEventListener("input", () => {
+    preferences.audioOffsetMs = slider.valueAsNumber;
+    label();
+  });
+  label();
   return element("label", "", shown, slider);
 }

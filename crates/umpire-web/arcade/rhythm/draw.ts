@@ -110,6 +110,6 @@ export function drawJudgement(stage: Stage, game: RhythmGame, { note, rating }: 
   for (const lane of game.chart.notes[note]?.lanes ?? []) {
     const x = centre(lane);
     stage.burst({ x, y: TARGET_Y }, colour, sparks);
-    stage.effect(500, (progress) => stage.text(word, { x, y: TARGET_Y - 56 - 30 * progress }, 16, colour));
+    stage.effect(500, (progress) => stage.text(word, { x, y: TARGET_Y - 56 - 30 * progress }, 18, colour));
   }
 }

@@ -1,0 +1,79 @@
+/** The logged-in player: their client, and the news that it has brought them. */
+
+import { type AnyGame, Client, type Player, type Receipt, UmpireError } from "umpire-web";
+import type { Login } from "./host.js";
+import { recall, remember } from "./preferences.js";
+
+/** In your game, this is your own login, and it signs the player's token. */
+export async function logIn(): Promise<Login> {
+  const response = await fetch(`/login${location.search}`).catch((cause: unknown) => {
+    throw new UmpireError("unreachable", "the login can't be reached", 0, { cause });
+  });
+  if (!response.ok) throw new UmpireError("unauthorized", `the login was refused: ${await response.text()}`);
+  return response.json();
+}
+
+/** Fires `change` when a receipt or a refusal arrives. */
+export class Account extends EventTarget {
+  readonly client: Client;
+  readonly name: string;
+  /** The last refusal of a game that was sent while no screen was waiting for it. */
+  refusal: UmpireError | undefined;
+  /** Bubble's stars by level, as the ledger last gave them. */
+  stars: Player["stars"] = {};
+  readonly #receiptsKey: string;
+
+  constructor(login: Login, onStop: (game: AnyGame) => void) {
+    super();
+    this.name = login.player;
+    this.#receiptsKey = `receipts ${login.player}`;
+    let token: string | undefined = login.token;
+    this.client = new Client({
+      url: login.url,
+      player: login.player,
+      build: "arcade",
+      // The token is kept until the service refuses it. The client then asks again, and we log in again.
+      token: async () => {
+        token ??= (await logIn()).token;
+        return token;
+      },
+      onUnauthorized: () => {
+        token = undefined;
+      },
+      onReceipt: (receipt) => this.#keep(receipt),
+      onError: (error) => this.report(error),
+      onStop,
+      ...(login.sandbox && { sandboxNow: Date.now }),
+    });
+  }
+
+  async player(): Promise<Player> {
+    const player = await this.client.player();
+    this.stars = player.stars;
+    return player;
+  }
+
+  /** The sessions whose receipts the player hasn't seen, or whose rewards were still held when they did. */
+  get unreadReceipts(): string[] {
+    return recall(this.#receiptsKey).split(" ").filter(Boolean);
+  }
+
+  markRead(session: string): void {
+    remember(this.#receiptsKey, this.unreadReceipts.filter((unread) => unread !== session).join(" "));
+  }
+
+  /** A failure of storage isn't a refusal. Screens tell of that from `client.unsaved`. */
+  report(error: unknown): void {
+    if (!(error instanceof UmpireError)) {
+      console.error(error);
+      return;
+    }
+    this.refusal = error;
+    this.dispatchEvent(new Event("change"));
+  }
+
+  #keep({ session }: Receipt): void {
+    remember(this.#receiptsKey, [...new Set([...this.unreadReceipts, session])].join(" "));
+    this.dispatchEvent(new Event("change"));
+  }
+}

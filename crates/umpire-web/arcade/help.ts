@@ -1,0 +1,66 @@
+/** How each game is played. It is shown before a start, and from the pause menu. */
+
+import type { GameName, Special } from "umpire-web";
+import { LOOKS, SPECIALS } from "./catalogue.js";
+import { div, element } from "./dom.js";
+import { CONFIG } from "./economy.js";
+
+type Tip = [icon: string, words: string];
+
+const { rhythm, bubble, wind } = CONFIG;
+
+const TIPS: Record<GameName, Tip[]> = {
+  rhythm: [
+    ["👆", "Tap a lane as its note reaches the ring. On a keyboard, use D F J K or the arrows."],
+    ["✌️", "Hold a long note to its end. Tap joined notes together."],
+    ["🔥", "Perfect and Good hits build a combo, which multiplies your points. A miss ends it."],
+    [
+      "🏅",
+      `Perfect or Good on 95% of the notes is Rainbow (${rhythm.rainbow.coins} coins), on 80% Gold (${rhythm.gold.coins}), ` +
+        `and on 60% Silver (${rhythm.silver.coins}). Less is Bronze (${rhythm.bronze.coins}).`,
+    ],
+    ["💨", "A tap with no note is a stray. More strays than notes means Bronze."],
+    ["🏁", "Only a song that plays to its end is paid."],
+  ],
+  bubble: [
+    [
+      "👆",
+      "Drag on the board to aim, and let go to shoot. Let go on the launcher to call it off. Next swaps your two bubbles.",
+    ],
+    ["⌨️", "On a keyboard, ← and → aim, Space shoots and S swaps."],
+    ["🍎", "Three of a food pop, and whatever hung from them drops. Chicks never pop: drop them."],
+    [
+      "⬇️",
+      "The ceiling drops after every fifth shot. You lose if a bubble reaches the red line, or your shots run out.",
+    ],
+    [
+      "🏅",
+      `A win pays ${bubble.coins[0]} coins. With half of your shots left it is ★★ and ${bubble.coins[1]}, and with 70% ★★★ ` +
+        `and ${bubble.coins[2]}. A level's first win pays ${bubble.first_clear[0]} to ${bubble.first_clear[2]} more.`,
+    ],
+    ["🎟️", "One start gives five attempts, on any open levels. Collect after the fifth, or sooner."],
+    ...Object.entries(SPECIALS).map(([kind, does]): Tip => [LOOKS[kind as Special].icon, `${does}.`]),
+  ],
+  wind: [
+    ["⌚", "There are five rounds. Steady adds 1 tension. Push adds 2, but slips 4 times in 10."],
+    ["💥", "A slip ends the session. You are still paid for the tension that you had."],
+    ["💵", "Each point of tension adds a tenth to your watch's pay."],
+    [
+      "📈",
+      `Collecting also boosts your income for up to ${wind.buff_seconds} seconds: by ${wind.buff_base_percent - 100}%, and ` +
+        `${wind.buff_percent_per_tension}% more for each point.`,
+    ],
+    [
+      "⏱️",
+      `You can start again ${(wind.buff_seconds + wind.cooldown_seconds) / 60} minutes after this start.`,
+    ],
+  ],
+};
+
+export function howToPlay(name: GameName): HTMLElement {
+  return element(
+    "ul",
+    "tips",
+    ...TIPS[name].map(([icon, words]) => element("li", "", div("", icon), div("", words))),
+  );
+}

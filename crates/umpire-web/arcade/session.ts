@@ -1,0 +1,76 @@
+/** The life of a session that has been paid for: resuming it, playing it, and handing it in. */
+
+import type { AnyGame, Unfinished } from "umpire-web";
+import type { Account } from "./account.js";
+import { playBubble } from "./bubble/play.js";
+import { nameOf } from "./catalogue.js";
+import { button, div, element, paragraph } from "./dom.js";
+import { enter } from "./navigation.js";
+import { preferences } from "./preferences.js";
+import { handIn } from "./receipt.js";
+import { playRhythm } from "./rhythm/play.js";
+import { SessionStatus } from "./session_status.js";
+import type { View } from "./view.js";
+import { playWind } from "./wind/play.js";
+
+/** Leaving, by Back or any other way, keeps the game for later. Only the game's own end hands it in. */
+export async function play(view: View, account: Account, game: AnyGame): Promise<void> {
+  if (game.stopped) return showStopped(account, game);
+  const status = new SessionStatus(account.client, game);
+  view.signal.addEventListener("abort", () => account.client.leave(game));
+  if (game.name === "rhythm") await playRhythm(view, game, status);
+  else if (game.name === "bubble") await playBubble(view, game, status, account.stars);
+  else await playWind(view, game, status);
+  await handIn(view, account, game);
+}
+
+export async function resume(view: View, account: Account, unfinished: Unfinished): Promise<void> {
+  const { started, progress } = unfinished;
+  if (progress === "another_tab") {
+    const words =
+      "It is open in another tab. If you play it here, that tab stops, and you keep all that you have won.";
+    await notice(view, nameOf(started), words, "Play it here");
+  } else if (progress === "elsewhere") {
+    const atStake =
+      started.game === "wind"
+        ? "Here it goes on from its last push."
+        : "What you won there is saved only there, so go back to collect it. If you finish it here, only this play counts.";
+    const words = `It began on another device, or its start was cut off. ${atStake}`;
+    await notice(view, nameOf(started), words, "Play it here anyway");
+  }
+  const options = { signal: view.signal, audioOffsetMs: preferences.audioOffsetMs };
+  const game = await view.busy("Resuming…", () => account.client.resume(started.session, options));
+  await play(view, account, game);
+}
+
+/** Takes over the screen when the client stops the game that is on it. */
+export function showStopped(account: Account, game: AnyGame): void {
+  enter(async (view) => {
+    if (game.stopped === "deadline") {
+      return handIn(view, account, game, "This game's time ran out, so your wins were sent for you.");
+    }
+    const { started } = new SessionStatus(account.client, game);
+    const words =
+      "You resumed it in another tab, so it has stopped here. All that you have won went with it.";
+    await notice(view, nameOf(started), words, "Play it here");
+    await resume(view, account, { started, progress: "here" });
+  });
+}
+
+/** Has the browser ask before it closes a page that holds the only copy of a game. */
+export function warnIfUnsaved({ client }: Account): void {
+  addEventListener("beforeunload", (event) => {
+    if (client.unsaved.length > 0) event.preventDefault();
+  });
+}
+
+/** Waits until the player chooses to go on. Going back is the first choice. */
+function notice(view: View, heading: string, words: string, goOn: string): Promise<void> {
+  return view.ask<void>("message elsewhere", (done) => [
+    div("hero", "📲"),
+    element("h1", "", heading),
+    paragraph(words),
+    button("primary", () => view.back(), "Back"),
+    button("", done, goOn),
+  ]);
+}

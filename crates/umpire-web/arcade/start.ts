@@ -1,0 +1,102 @@
+/** From a game's card to its start: the choices, then the rules and the cost, and only then the charge. */
+
+import type { AnyGame, GameName, Player, StartOptions, Unfinished } from "umpire-web";
+import type { Account } from "./account.js";
+import { levelMap } from "./bubble/map.js";
+import { GAMES, nameOf, PETS } from "./catalogue.js";
+import { button, div, element, facts } from "./dom.js";
+import { playsLeft, termsOf } from "./economy.js";
+import { howToPlay } from "./help.js";
+import { enter, open } from "./navigation.js";
+import { preferences } from "./preferences.js";
+import { chooseSong } from "./rhythm/choose.js";
+import { play, resume } from "./session.js";
+import type { View } from "./view.js";
+import { chooseWatch } from "./wind/choose.js";
+import { title } from "./wording.js";
+
+/** What the player has chosen, and the call that pays for it. */
+interface Order {
+  name: GameName;
+  heading: string;
+  start: (options: StartOptions) => Promise<AnyGame>;
+}
+
+export async function choose(view: View, account: Account, name: GameName, player: Player): Promise<void> {
+  const order = await takeOrder(view, account, name, player);
+  open((next) => confirm(next, account, order));
+}
+
+async function takeOrder(view: View, { client }: Account, name: GameName, player: Player): Promise<Order> {
+  if (name === "rhythm") {
+    const setup = await chooseSong(view, player);
+    const heading = `${title(setup.song)} with ${PETS[setup.pet].icon}`;
+    return { name, heading, start: (options) => client.start(name, setup, options) };
+  }
+  if (name === "wind") {
+    const watch = await chooseWatch(view, player);
+    return {
+      name,
+      heading: `Wind the ${title(watch)}`,
+      start: (options) => client.start(name, { watch }, options),
+    };
+  }
+  const level = await levelMap(view, player.open_level, player.stars);
+  const start = async (options: StartOptions) => {
+    const game = await client.start(name, {}, options);
+    game.start(level);
+    return game;
+  };
+  return { name, heading: `Level ${level}`, start };
+}
+
+async function confirm(view: View, account: Account, order: Order): Promise<void> {
+  const { client } = account;
+  const seed = new URLSearchParams(location.search).get("seed");
+  const options = { signal: view.signal, audioOffsetMs: preferences.audioOffsetMs, ...(seed && { seed }) };
+  // A start that was charged, but whose answer was lost, shows here as one more open session.
+  const offerTo = (player: Player) => JSON.stringify([termsOf(order.name, player), player.open_sessions]);
+
+  for (let changed = false; ; changed = true) {
+    const { player, unfinished } = await view.busy("Checking the cost…", async () => {
+      const player = await client.player();
+      return { player, unfinished: await client.unfinished(player) };
+    });
+    const sameGame = unfinished.filter(({ started }) => started.game === order.name);
+    const instead = await briefing(view, order, player, sameGame, changed);
+    if (instead) return enter((next) => resume(next, account, instead));
+
+    // The briefing may have been open for hours, so the player is asked again if its terms no longer hold.
+    const game = await view.busy("Starting…", async () =>
+      offerTo(await client.player()) === offerTo(player) ? order.start(options) : undefined,
+    );
+    if (game) return enter((next) => play(next, account, game));
+  }
+}
+
+/** Gives the unfinished session to resume, or undefined to pay for a new one. */
+function briefing(view: View, order: Order, player: Player, unfinished: Unfinished[], changed: boolean) {
+  const { cost, rewarded, blocked } = termsOf(order.name, player);
+  const reward = order.name === "wind" ? "Cash and a boost" : `Yes (${playsLeft(player)})`;
+  const label = unfinished.length > 0 ? "Start another" : rewarded ? "Start" : "Start practice";
+  return view.ask<Unfinished | undefined>("briefing", (done) => [
+    view.titleBar(order.heading),
+    changed &&
+      div("banner warning", "Your plays have changed since you were shown the cost. Check it again."),
+    ...unfinished.map((session) =>
+      div(
+        "banner",
+        `You have already paid for ${nameOf(session.started)}, and it isn't finished.`,
+        button("primary", () => done(session), "Resume it"),
+      ),
+    ),
+    element("h2", "", `How to play ${GAMES[order.name].name}`),
+    howToPlay(order.name),
+    element(
+      "footer",
+      "",
+      facts({ Cost: cost, Reward: rewarded ? reward : "None: this is practice" }),
+      button(unfinished.length > 0 ? "" : "primary", !blocked && (() => done(undefined)), blocked ?? label),
+    ),
+  ]);
+}

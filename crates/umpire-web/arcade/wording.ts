@@ -1,0 +1,42 @@
+/** Numbers, names and times, as a player reads them. */
+
+export function figure(value: number): string {
+  return value.toLocaleString("en");
+}
+
+export function dollars(cents: number): string {
+  return (cents / 100).toLocaleString("en", { style: "currency", currency: "USD" });
+}
+
+export function stars(count: number): string {
+  return "★".repeat(count) + "☆".repeat(3 - count);
+}
+
+/** `1 shot`, or `2 shots`. */
+export function counted(count: number, noun: string): string {
+  return `${figure(count)} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** `snack-time` as `Snack Time`. */
+export function title(name: string): string {
+  return name.replace(/[-_]/g, " ").replace(/\b\w/g, (letter) => letter.toUpperCase());
+}
+
+/** When a wait ends, to the second. It rounds up, so that the wait is over by the time shown. */
+export function readyTime(instant: number): string {
+  return timeOfDay(Math.ceil(instant / 1_000) * 1_000, { second: "2-digit" });
+}
+
+/** When something runs out, to the minute. It rounds down, so that the time shown is still in time. */
+export function deadlineTime(instant: number): string {
+  return timeOfDay(instant, {});
+}
+
+function timeOfDay(instant: number, parts: Intl.DateTimeFormatOptions): string {
+  const date = new Date(instant);
+  const isToday = date.toDateString() === new Date().toDateString();
+  const day = isToday ? {} : ({ weekday: "short" } as const);
+  const text = date.toLocaleString([], { ...day, hour: "numeric", minute: "2-digit", ...parts });
+  // A time is hard to read when it is split over two lines.
+  return text.replaceAll(" ", "\u00a0");
+}

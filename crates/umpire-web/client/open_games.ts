@@ -1,0 +1,99 @@
+/** The games that are open in this client, and the rule that a session has one player at a time. */
+
+import type { Move } from "./api.js";
+import { type AnyGame, construct } from "./deal.js";
+import type { Game, GameOptions, Progress, StopCause } from "./game.js";
+import type { Choice } from "./replay.js";
+import type { Save, Store } from "./store.js";
+import type { TabLocks } from "./tab_locks.js";
+import type { WindProgress } from "./wind.js";
+
+export interface StopListener {
+  /** Called when a game stops taking inputs through no call of yours. `game.stopped` says why. */
+  onStop?: (game: AnyGame) => void;
+}
+
+interface OpenOptions extends GameOptions {
+  /** Whether this device started the session, or has a save of it. */
+  knownHere: boolean;
+}
+
+type CommitMove = (session: string, choices: Choice[], leaving: AbortSignal) => Promise<Move>;
+
+/**
+ * The game that was opened last has the session. A tab that loses one hears of it from its lock. Where there are no
+ * locks, it finds out from the storage before its next write.
+ */
+export class OpenGames {
+  readonly #games = new Map<string, { game: AnyGame; leaving: AbortController }>();
+  readonly #store: Store;
+  readonly #locks: TabLocks;
+  readonly #move: CommitMove;
+  readonly #listener: StopListener;
+
+  constructor(store: Store, locks: TabLocks, move: CommitMove, listener: StopListener) {
+    this.#move = move;
+    this.#store = store;
+    this.#locks = locks;
+    this.#listener = listener;
+  }
+
+  get(session: string): AnyGame | undefined {
+    return this.#games.get(session)?.game;
+  }
+
+  /** Deals a session's game at its saved progress, and takes the session from whichever game had it. */
+  open(save: Save & WindProgress, { knownHere, audioOffsetMs = 0 }: OpenOptions): AnyGame {
+    const { started, clock_ahead_ms = 0 } = save;
+    const { session } = started;
+    const opening = (save.opening ?? 0) + 1;
+    const write = ({ time, inputs }: Progress) => {
+      // A mere look at another device's session leaves no save, so it still shows as begun elsewhere.
+      if (!knownHere && inputs.length === 0) return;
+      this.#store.set("playing", session, { started, time, inputs, opening, clock_ahead_ms });
+    };
+
+    const game = construct({ ...started, audioOffsetMs, started }, save);
+    const earlier = this.get(session);
+    if (earlier) this.stop(earlier, "taken");
+    const leaving = new AbortController();
+    this.#games.set(session, { game, leaving });
+    this.#locks.take("playing", session, () => this.stop(game, "taken"));
+    write(game);
+    game.connect({
+      move: (choices) => this.#move(session, choices, leaving.signal),
+      save: (progress) => {
+        const stored = this.#store.get("playing", session);
+        // The first release counted no openings, so a tab that still runs it is known only by its longer log.
+        const overtaken =
+          stored && ((stored.opening ?? 0) > opening || stored.inputs.length > progress.inputs.length);
+        if (overtaken) this.stop(game, "taken");
+        else write(progress);
+      },
+    });
+    return game;
+  }
+
+  stop(game: AnyGame, cause: StopCause): void {
+    if (game.stopped) return;
+    game.stop(cause);
+    this.release(game);
+    // Later, so that the listener never runs in the middle of a game's or the client's own call.
+    queueMicrotask(() => this.#listener.onStop?.(game));
+  }
+
+  /** Frees the game's session for other tabs, and stops waiting for any move of its. */
+  release(game: Game): void {
+    for (const [session, open] of this.#games) {
+      if (open.game !== game) continue;
+      this.#games.delete(session);
+      this.#locks.release("playing", session);
+      open.leaving.abort();
+    }
+  }
+
+  releaseAll(): void {
+    this.#games.clear();
+    this.#locks.releaseAll();
+  }
+}

@@ -1,0 +1,65 @@
+/** Works out where an interrupted session stands, from this device's save and the service's record. */
+
+import type { Move, Receipt, Started, Unsettled } from "./api.js";
+import { type Signals, unlessCancelled } from "./cancellation.js";
+import { loadEngine } from "./engine.js";
+import { hasCode } from "./error.js";
+import { type Http, sessionPath } from "./http.js";
+import type { Choice } from "./replay.js";
+import type { Save, Store } from "./store.js";
+import { beginsWith, type WindProgress } from "./wind.js";
+
+/** A session that the service has yet to settle. */
+export interface Standing {
+  status: "open" | "expired";
+  started: Started;
+  /** Wind's committed choices, and whether the last of them slipped. */
+  choices: Choice[];
+  slipped: boolean;
+}
+
+/** Asks the service about a session, and loads the engine that it will need. */
+export async function lookUp(
+  http: Http,
+  store: Store,
+  session: string,
+  signals: Signals,
+): Promise<Standing | { status: Receipt["status"] | "void" }> {
+  const saved = store.get("playing", session)?.started;
+  const path = sessionPath(session);
+  let found: Receipt | Unsettled;
+  // Only Wind, which has no seed, needs the service in order to play. The others don't wait through retries.
+  if (saved?.seed) {
+    found = await http.sendOnce<Receipt | Unsettled>(signals, path).catch((error: unknown) => {
+      if (http.mayPass(error)) return { ...saved, status: "open", choices: [] };
+      throw error;
+    });
+  } else {
+    found = await http.send(signals, path);
+  }
+  if (!("choices" in found)) return found;
+  const { status, choices, ...started } = found;
+  if (status === "void") return { status };
+  const slipped =
+    choices.length > 0 && (await http.send<Move>(signals, `${path}/moves`, { choices })).slipped;
+  await unlessCancelled(loadEngine(), signals);
+  return { status, started, choices, slipped };
+}
+
+/** Whether an error says that the session is not one of this player's at this service. */
+export function isUnknownSession(error: unknown): boolean {
+  return hasCode(error, "not_found", "forbidden", "bad_ticket");
+}
+
+/** A Wind log must begin with what was committed, of which this device may have seen only part. */
+export function reconcile(
+  { started, choices, slipped }: Standing,
+  saved: Save | undefined,
+): Save & WindProgress {
+  const { time = 0, inputs = [] } = saved ?? {};
+  if (!beginsWith(inputs, choices)) {
+    return { ...saved, started, time, slipped, inputs: choices.map((choice) => ({ at: time, do: choice })) };
+  }
+  // Nothing can follow a slip.
+  return { ...saved, started, time, slipped, inputs: slipped ? inputs.slice(0, choices.length) : inputs };
+}

@@ -1,0 +1,39 @@
+/** Finds the bytes of the WebAssembly. */
+
+/** The first four bytes of every WebAssembly module. */
+const MAGIC = [0x00, 0x61, 0x73, 0x6d];
+
+/**
+ * The file beside this module, or else the copy that the package carries as text.
+ *
+ * Some tools move this module and leave the file behind, as Vite's dev server does. Their server then answers with
+ * an error or with a web page. The copy is a module too, so it goes wherever they put the code. It comes second
+ * because it is a third larger.
+ */
+export async function defaultBytes(): Promise<Uint8Array> {
+  const url = new URL("./wasm/engine_bg.wasm", import.meta.url);
+  // A lost network throws here. A browser would remember a failed import, and never try it again.
+  const bytes =
+    url.protocol === "file:" ? await readBytes(url).catch(() => []) : await bodyOf(await fetch(url));
+  if (MAGIC.every((byte, index) => bytes[index] === byte)) return new Uint8Array(bytes);
+  const { base64 } = await import("./generated/embedded_engine.js");
+  return Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
+}
+
+export async function readBytes(source: URL): Promise<Uint8Array> {
+  if (source.protocol === "file:") {
+    // In a variable, so that bundlers for the browser leave it alone.
+    const name = "node:fs/promises";
+    const files: typeof import("node:fs/promises") = await import(
+      /* @vite-ignore */ /* webpackIgnore: true */ name
+    );
+    return files.readFile(source);
+  }
+  const response = await fetch(source);
+  if (!response.ok) throw new Error(`${source} answered ${response.status}`);
+  return bodyOf(response);
+}
+
+async function bodyOf(response: Response): Promise<Uint8Array> {
+  return new Uint8Array(await response.arrayBuffer());
+}

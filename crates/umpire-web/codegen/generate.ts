@@ -1,0 +1,47 @@
+/** Writes the parts of the client that are made from other files: the API's types, and the engine as text. */
+
+import { mkdir, readFile, writeFile } from "node:fs/promises";
+import { compile, type JSONSchema } from "json-schema-to-typescript";
+
+const PACKAGE = new URL("../../", import.meta.url);
+const GENERATED = new URL("client/generated/", PACKAGE);
+
+/** The schemas that the client names. The generator adds those that they refer to. */
+const WANTED = [
+  "Code",
+  "MoveAnswer",
+  "PlayerAnswer",
+  "Receipt",
+  "Replay",
+  "StartAnswer",
+  "UnsettledSession",
+  "Verdict",
+];
+
+async function readSchema(file: string) {
+  const text = await readFile(new URL(`../../schemas/${file}`, PACKAGE), "utf8");
+  return JSON.parse(text.replaceAll("#/components/schemas/", "#/$defs/"));
+}
+
+async function schemaTypes(): Promise<string> {
+  const api = await readSchema("openapi.json");
+  const { $defs: replayParts, ...replay } = await readSchema("replay.schema.json");
+  const root: JSONSchema = {
+    properties: Object.fromEntries(WANTED.map((name) => [name, { $ref: `#/$defs/${name}` }])),
+    $defs: { ...api.components.schemas, ...replayParts, Replay: replay },
+  };
+  return compile(root, "Schemas", {
+    bannerComment: "// Generated from schemas/ by codegen/generate.ts.",
+    additionalProperties: false,
+    ignoreMinAndMaxItems: true,
+  });
+}
+
+async function embeddedEngine(): Promise<string> {
+  const base64 = await readFile(new URL("client/wasm/engine_bg.wasm", PACKAGE), "base64");
+  return `export const base64: string = "${base64}";\n`;
+}
+
+await mkdir(GENERATED, { recursive: true });
+await writeFile(new URL("schemas.ts", GENERATED), await schemaTypes());
+await writeFile(new URL("embedded_engine.ts", GENERATED), await embeddedEngine());
