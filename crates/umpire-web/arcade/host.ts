@@ -29,6 +29,8 @@ export interface HostOptions {
 export interface Host {
   url: string;
   login(player: string): Promise<Login>;
+  /** Signs a token, for the flags of `umpire token` that say whose it is. */
+  sign(...who: string[]): Promise<string>;
   /** Settles when the service has ended. */
   ended: Promise<unknown>;
   close(): Promise<void>;
@@ -76,6 +78,7 @@ export async function startHost({ program, folder, port, sandbox }: HostOptions)
   const host: Host = {
     url,
     ended,
+    sign,
     async login(player) {
       // Only the first login needs the service, so a player can come back to a saved game while it is down.
       if (!welcomed.has(player)) await welcome(player);

@@ -47,10 +47,12 @@ export class OpenGames {
     const { started, clock_ahead_ms = 0 } = save;
     const { session } = started;
     const opening = (save.opening ?? 0) + 1;
+    let inputsWritten = 0;
     const write = ({ time, inputs }: Progress) => {
       // A mere look at another device's session leaves no save, so it still shows as begun elsewhere.
       if (!knownHere && inputs.length === 0) return;
       this.#store.set("playing", session, { started, time, inputs, opening, clock_ahead_ms });
+      inputsWritten = inputs.length;
     };
 
     const game = construct({ ...started, audioOffsetMs, started }, save);
@@ -65,8 +67,7 @@ export class OpenGames {
       save: (progress) => {
         const stored = this.#store.get("playing", session);
         // The first release counted no openings, so a tab that still runs it is known only by its longer log.
-        const overtaken =
-          stored && ((stored.opening ?? 0) > opening || stored.inputs.length > progress.inputs.length);
+        const overtaken = stored && ((stored.opening ?? 0) > opening || stored.inputs.length > inputsWritten);
         if (overtaken) this.stop(game, "taken");
         else write(progress);
       },

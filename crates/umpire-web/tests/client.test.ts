@@ -1,64 +1,12 @@
 /** The client against the real service, over a network that the tests can break. */
 
 import assert from "node:assert/strict";
-import { type TestContext, test } from "node:test";
-import {
-  Client,
-  type ClientOptions,
-  commitment,
-  type KeyValueStorage,
-  type Receipt,
-  verify,
-  type WindGame,
-} from "umpire-web";
-import { flawless, tapOut } from "./players.js";
-import { NOON, SEED, throwawayHost } from "./programs.js";
-
-const host = await throwawayHost();
-const SONG = { song: "morning-munch", pet: "munchlet" } as const;
-
-type Fault = (send: () => Promise<Response>) => Promise<Response>;
-const offline: Fault = () => Promise.reject(new Error("no network"));
-const replyLost: Fault = (send) => send().then(offline as () => Promise<Response>);
-const answering =
-  (status: number, body: string, headers = {}): Fault =>
-  async () =>
-    new Response(body, { status, headers });
-
-class MapStorage extends Map<string, string> implements KeyValueStorage {
-  get length() {
-    return this.size;
-  }
-  key = (index: number) => [...this.keys()][index] ?? null;
-  getItem = (key: string) => this.get(key) ?? null;
-  setItem = (key: string, value: string) => void this.set(key, value);
-  removeItem = (key: string) => void this.delete(key);
-}
-
-/** A new player's device. Each request takes the next of its `faults`, and each `load` is a fresh page. */
-async function device(context: TestContext) {
-  const login = await host.login(`Zoë/${context.name.slice(0, 60)}?`);
-  const state = { now: NOON, faults: [] as Fault[], storage: new MapStorage() };
-  const load = (options: Partial<ClientOptions> = {}) => {
-    const client = new Client({
-      ...login,
-      storage: state.storage,
-      timeoutMs: 120_000,
-      sandboxNow: () => state.now,
-      fetch: (url, request) => (state.faults.shift() ?? ((send) => send()))(() => fetch(url, request)),
-      ...options,
-    });
-    context.after(() => client.close());
-    return client;
-  };
-  return Object.assign(state, { load, login });
-}
-
-async function wound(client: Client): Promise<WindGame> {
-  const game = await client.start("wind", { watch: "starter" });
-  while (!game.state.end) game.steady(0);
-  return game;
-}
+import { test } from "node:test";
+import { commitment, type Receipt, verify } from "umpire-web";
+import { answering, device, host, offline, replyLost, SONG, wound } from "./device.js";
+import { MapStorage } from "./map_storage.js";
+import { flawless, shootOut, tapOut, winningShots } from "./players.js";
+import { SEED, until } from "./programs.js";
 
 test("a song is started, verified and paid", async (context) => {
   const phone = await device(context);
@@ -97,7 +45,9 @@ test("the outbox waits longer each time, obeys Retry-After, and is paid once", a
   const phone = await device(context);
   const causes: string[] = [];
   const client = phone.load({ onRetry: (_, cause) => causes.push(cause.code) });
-  const game = await wound(client);
+  const game = await client.start("bubble", {}, { seed: SEED });
+  shootOut(game, await winningShots(SEED));
+  phone.now += 60_000;
   const waits: number[] = [];
   const realTimeout = setTimeout;
   // Only the timer that follows a retry is the backoff.
@@ -124,7 +74,7 @@ test("the outbox waits longer each time, obeys Retry-After, and is paid once", a
     const wait = waits[index] ?? 0;
     assert.ok(longest / 2 <= wait && wait <= longest, `wait ${index} is ${wait} ms`);
   }
-  assert.deepEqual([reward.cash_cents, (await client.player()).cash_cents], [1_500, 1_500]);
+  assert.deepEqual([reward.coins, (await client.player()).coins], [10, 10]);
 });
 
 test("a request that hangs is given up and sent again", async (context) => {
@@ -173,7 +123,10 @@ test("storage that is full or damaged is reported, and play goes on", async (con
   phone.storage.setItem = () => assert.fail("the quota is used up");
   const errors: unknown[] = [];
   const client = phone.load({ onError: (error) => errors.push(error) });
-  assert.equal((await client.submit(await wound(client))).payment, "paid");
+  const game = await wound(client);
+  assert.deepEqual(client.unsaved, [game.started?.session]);
+  assert.equal((await client.submit(game)).payment, "paid");
+  assert.deepEqual(client.unsaved, []);
   assert.match(errors.join(), /session old is damaged.*a reload would lose it/);
 });
 
@@ -190,7 +143,7 @@ test("an interrupted song resumes where it was, even offline", async (context) =
 
   const client = phone.load();
   const [session = ""] = client.interrupted(await client.player());
-  phone.faults.push(offline, offline, offline, offline);
+  phone.faults.push(offline);
   const game = await client.resume(session, { audioOffsetMs: 30 });
   assert.ok(game.name === "rhythm" && game.paused);
   assert.deepEqual([game.time, game.hash, game.claim], [before.time, before.hash, before.claim]);
@@ -223,4 +176,93 @@ test("a push with no answer can't be taken back, and resumes on any device", asy
   const receipt = await tablet.submit(resumed);
   assert.deepEqual([receipt.status, receipt.outcome], ["verified", resumed.finish()]);
   assert.deepEqual((await verify(resumed.replayFile(receipt.hidden_seed))).outcome, receipt.outcome);
+});
+
+test("storage that throws on every use doesn't stop a game", async (context) => {
+  const phone = await device(context);
+  const storage = new Proxy(phone.storage, { get: () => assert.fail("access is denied") });
+  const client = phone.load({ storage, onError: () => {} });
+  assert.equal((await client.submit(await wound(client))).payment, "paid");
+});
+
+test("a token function that hangs is timed out, and is abandoned on closing", async (context) => {
+  const phone = await device(context);
+  const token = () => new Promise<string>(() => {});
+  await assert.rejects(phone.load({ token, timeoutMs: 1 }).player(), {
+    code: "timeout",
+    message: /no token in 1 ms/,
+  });
+  const client = phone.load({ token });
+  const asking = client.player();
+  client.close();
+  await assert.rejects(asking, { code: "closed" });
+});
+
+test("a token function that throws is told apart from a lost network", async (context) => {
+  const phone = await device(context);
+  const cause = new Error("logged out");
+  const loggedOut = phone.load({ token: () => Promise.reject(cause) });
+  const noNetwork = phone.load({ fetch: () => Promise.reject(cause) });
+  await Promise.all([
+    assert.rejects(loggedOut.player(), { code: "unauthorized", message: /logged out/, cause }),
+    assert.rejects(noNetwork.player(), { code: "unreachable", cause }),
+  ]);
+});
+
+test("`player` serves the id `..`, and staff, but not another player's token", async (context) => {
+  const phone = await device(context);
+  const dots = phone.load({ player: "..", token: await host.sign("--player=..") });
+  assert.equal((await dots.player()).player, "..");
+  const staff = phone.load({ token: await host.sign("--staff=sam", "--role=support") });
+  assert.equal((await staff.player()).player, phone.login.player);
+  await assert.rejects(phone.load({ player: "someone else" }).player(), { code: "forbidden" });
+});
+
+test("closing stops a start before it is charged, and a later request takes up the outbox", async (context) => {
+  const phone = await device(context);
+  const receipts: Receipt[] = [];
+  const client = phone.load({ onReceipt: (receipt) => receipts.push(receipt) });
+  const game = await wound(client);
+  const calls = [client.submit(game), client.start("bubble")];
+  client.close();
+  // At once, as StrictMode runs an effect again.
+  const reopened = client.player();
+  await Promise.all(calls.map((call) => assert.rejects(call, { code: "closed" })));
+  await reopened;
+  await until(() => receipts.length > 0);
+  const { cash_cents, open_sessions } = await client.player();
+  assert.deepEqual([cash_cents, open_sessions], [1_500, []]);
+});
+
+test("a signal cancels a start that hangs", async (context) => {
+  const leaving = new AbortController();
+  const hang = () => {
+    leaving.abort();
+    return new Promise<Response>(() => {});
+  };
+  const client = (await device(context)).load({ fetch: hang });
+  await assert.rejects(client.start("bubble", {}, { signal: leaving.signal }), { code: "closed" });
+});
+
+test("it needs no more of AbortSignal than React Native has", async (context) => {
+  class BareSignal extends EventTarget {
+    aborted = false;
+  }
+  class BareController {
+    signal = new BareSignal();
+    abort() {
+      this.signal.aborted = true;
+      this.signal.dispatchEvent(new Event("abort"));
+    }
+  }
+  const phone = await device(context);
+  const real = AbortController;
+  // Node's own fetch must have been loaded with the real class, which the login has seen to.
+  Object.assign(globalThis, { AbortController: BareController });
+  context.after(() => Object.assign(globalThis, { AbortController: real }));
+  const client = phone.load({ fetch: (url, request) => fetch(url, { ...request, signal: null }) });
+  assert.equal((await client.player()).energy, 50);
+  const asking = client.player();
+  client.close();
+  await assert.rejects(asking, { code: "closed" });
 });

@@ -1,9 +1,7 @@
 /** Plans of play, which the tests carry out through the package or through a browser. */
 
-import { execFile } from "node:child_process";
-import { promisify } from "node:util";
-import type { BubbleGame, Chart, Input, Lane, ReplayFile, RhythmGame } from "umpire-web";
-import { UMPIRE } from "./programs.js";
+import type { BubbleGame, Chart, Input, Lane, Point, ReplayFile, RhythmGame } from "umpire-web";
+import { umpire } from "./programs.js";
 
 export interface Touch {
   at: number;
@@ -36,10 +34,34 @@ export function shootOut(game: BubbleGame, inputs: Input[]): void {
   }
 }
 
-/** The inputs with which the native bot wins level 1, its `start` first. */
+/** A point of Bubble's board at an angle from the launcher. It is far away, so that whole pixels are exact enough. */
+export function aimPoint(angle: number): Point {
+  const radians = (angle * Math.PI) / 1_800;
+  const reach = Math.min(480, 170 / Math.abs(Math.sin(radians)));
+  return { x: 180 + reach * Math.sin(radians), y: 510 - reach * Math.cos(radians) };
+}
+
+/** The native bot's attempts from level 1 on, each with its `start` first. */
+export async function botAttempts(seed: string): Promise<Input[][]> {
+  const file = await umpire(
+    "bot",
+    "bubble",
+    "--seed",
+    seed,
+    "--setup",
+    '{"open_level": 1}',
+    "--skill",
+    "perfect",
+  );
+  const attempts: Input[][] = [];
+  for (const input of (JSON.parse(file) as ReplayFile).inputs) {
+    if (input.do === "start") attempts.push([]);
+    attempts.at(-1)?.push(input);
+  }
+  return attempts;
+}
+
+/** The inputs with which the native bot wins level 1. */
 export async function winningShots(seed: string): Promise<Input[]> {
-  const bot = ["bot", "bubble", "--seed", seed, "--setup", '{"open_level": 1}', "--skill", "perfect"];
-  const { inputs }: ReplayFile = JSON.parse((await promisify(execFile)(UMPIRE, bot)).stdout);
-  const next = inputs.findIndex((input, index) => index > 0 && input.do === "start");
-  return next < 0 ? inputs : inputs.slice(0, next);
+  return (await botAttempts(seed))[0] ?? [];
 }

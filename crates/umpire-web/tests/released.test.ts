@@ -1,0 +1,93 @@
+/** What the first release stored in a browser, and the types that it declared. */
+
+import assert from "node:assert/strict";
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { type TestContext, test } from "node:test";
+import type * as now from "umpire-web";
+import { Client, type Receipt } from "umpire-web";
+import { MapStorage } from "./map_storage.js";
+import { flawless, tapOut } from "./players.js";
+import { DAY_MS, NOON, PACKAGE, PATIENCE_MS, throwawayHost, umpire, until } from "./programs.js";
+import type * as api from "./released/v1/api.js";
+import type * as error from "./released/v1/error.js";
+import type * as replay from "./released/v1/replay.js";
+
+/** Compiles only if a `From` can be used where a `To` is wanted. */
+type Fits<From extends To, To> = From;
+
+/** What a program is given must fit the types that it was written for, and what it passes must still be taken. */
+export type StillCompiles = [
+  Fits<now.Player, api.Player>,
+  Fits<now.Started, api.Started>,
+  Fits<now.Unsettled, api.Unsettled>,
+  Fits<now.Move, api.Move>,
+  Fits<now.Receipt, api.Receipt>,
+  Fits<now.Verdict, replay.Verdict>,
+  Fits<now.ReplayFile, replay.ReplayFile>,
+  Fits<replay.ReplayFile, now.ReplayFile>,
+  Fits<replay.Setups, now.Setups>,
+  Fits<api.Player, now.Player>,
+  Fits<error.ErrorCode, now.ErrorCode>,
+];
+
+const V1 = join(PACKAGE, "tests/released/v1");
+const STORED = await readFile(join(V1, "storage.json"), "utf8");
+
+/** The first release's storage, and a service on the ledger that it was written against. */
+async function upgraded(context: TestContext, now: number, sameUrl: boolean) {
+  const keys = join(V1, "keys-for-tests-only.json");
+  const host = await throwawayHost((data) =>
+    umpire("ledger", "restore", join(V1, "backup.umpb"), "--keys", keys, "--data", data),
+  );
+  const login = await host.login("Zoë K");
+  const text = sameUrl ? STORED.replaceAll("http://127.0.0.1:7431", login.url) : STORED;
+  const storage = new MapStorage(Object.entries(JSON.parse(text)));
+  const receipts: Receipt[] = [];
+  const client = new Client({
+    ...login,
+    storage,
+    timeoutMs: PATIENCE_MS,
+    sandboxNow: () => now,
+    onReceipt: (receipt) => receipts.push(receipt),
+  });
+  context.after(() => client.close());
+  return { client, storage, receipts };
+}
+
+for (const sameUrl of [true, false]) {
+  test(`the first release's outbox is sent and its saves resume, at ${sameUrl ? "the same" : "another"} url`, async (context) => {
+    const { client, storage, receipts } = await upgraded(context, NOON + 60_000, sameUrl);
+    await until(() => receipts.length === 1);
+    for (const session of client.interrupted(await client.player())) {
+      const game = await client.resume(session);
+      if (game.name === "rhythm") {
+        assert.deepEqual([game.time, game.score], [9_060, 1_000]);
+        game.play(game.time);
+        tapOut(game, flawless(game.chart).slice(game.inputs.length));
+        game.advance(game.chart.length);
+      }
+      await client.submit<now.GameName>(game);
+    }
+    assert.deepEqual(
+      receipts.map(({ game, reward }) => [game, reward.coins, reward.cash_cents]),
+      [
+        ["rhythm", 15, 0],
+        ["rhythm", 15, 0],
+        ["bubble", 10, 0],
+        ["wind", 0, 1_100],
+      ],
+    );
+    assert.equal(storage.size, 0);
+  });
+}
+
+test("the first release's wins are sent late, for support to accept", async (context) => {
+  const { storage, receipts } = await upgraded(context, NOON + 2 * DAY_MS, true);
+  await until(() => storage.size === 0);
+  assert.deepEqual(receipts.map(({ game, reason }) => `${game} ${reason}`).sort(), [
+    "bubble expired",
+    "rhythm expired",
+    "wind expired",
+  ]);
+});

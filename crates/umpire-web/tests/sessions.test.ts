@@ -1,0 +1,158 @@
+/** Who has a session, and what happens as its ticket ends. These run in Node, where there are no Web Locks. */
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import type { AnyGame, BubbleGame, Client, Receipt } from "umpire-web";
+import { device, offline, SONG, wound } from "./device.js";
+import { MapStorage } from "./map_storage.js";
+import { botAttempts, flawless, shootOut, tapOut } from "./players.js";
+import { DAY_MS, NOON, SEED, throwawayHost, until } from "./programs.js";
+
+const [firstWin = [], secondWin = []] = await botAttempts(SEED);
+const otherService = await throwawayHost();
+
+async function withOneWin(client: Client, requestId = "one win"): Promise<[BubbleGame, string]> {
+  const game = await client.start("bubble", {}, { seed: SEED, requestId });
+  shootOut(game, firstWin);
+  game.pause(game.time);
+  return [game, game.started?.session ?? ""];
+}
+
+function winAgain(game: AnyGame): void {
+  assert.ok(game.name === "bubble");
+  // With the clock started at the game's own time, the bot's times still apply.
+  game.play(game.time);
+  shootOut(game, secondWin);
+}
+
+test("the game that was opened last has the session, and the other can neither save nor submit", async (context) => {
+  const phone = await device(context);
+  const stopped: AnyGame[] = [];
+  const first = phone.load({ onStop: (game) => stopped.push(game) });
+  const second = phone.load();
+  const [stale, session] = await withOneWin(first);
+  const game = await second.resume(session);
+  winAgain(game);
+  const saved = [...phone.storage];
+
+  stale.start(1);
+  await assert.rejects(first.submit(stale), { code: "conflict", message: /resumed elsewhere/ });
+  assert.deepEqual(
+    [stale.stopped, stale.paused, stopped, [...phone.storage]],
+    ["taken", true, [stale], saved],
+  );
+  phone.now += 60_000;
+  assert.equal((await second.submit(game)).reward.coins, 10 + 35);
+});
+
+test("a save never replaces a longer one, even from a tab that counts no openings", async (context) => {
+  const phone = await device(context);
+  const [game] = await withOneWin(phone.load());
+  const [key = "", text = ""] = [...phone.storage][0] ?? [];
+  const longer = JSON.stringify({
+    started: game.started,
+    time: 0,
+    inputs: [...JSON.parse(text).inputs, ...secondWin],
+  });
+  phone.storage.set(key, longer);
+  game.start(1);
+  assert.deepEqual([game.stopped, phone.storage.get(key)], ["taken", longer]);
+});
+
+test("a start that is repeated keeps what was played", async (context) => {
+  const phone = await device(context);
+  const [game] = await withOneWin(phone.load());
+  const again = await phone.load().start("bubble", {}, { seed: SEED, requestId: "one win" });
+  assert.deepEqual([again.hasWinnings, again.inputs], [true, game.inputs]);
+});
+
+test("a look from another device leaves the session as it was, even at its deadline", async (context) => {
+  const phone = await device(context);
+  const client = phone.load();
+  const [game, session] = await withOneWin(client);
+  const storage = new MapStorage();
+  const desktop = phone.load({ storage, sandboxNow: () => NOON + DAY_MS - 1_000 });
+  desktop.leave(await desktop.resume(session));
+  const [seen] = await desktop.unfinished(await desktop.player());
+  assert.deepEqual([seen?.started.session, seen?.progress, storage.size], [session, "elsewhere", 0]);
+  assert.deepEqual(await client.unfinished(), [{ started: game.started, progress: "here" }]);
+  phone.now += 60_000;
+  assert.equal((await client.submit(game)).reward.coins, 10);
+});
+
+test("a Wind log that another device's push has overtaken is not sent", async (context) => {
+  const phone = await device(context);
+  const client = phone.load();
+  const game = await wound(client);
+  const session = game.started?.session ?? "";
+  const { slipped } = await phone.load({ storage: new MapStorage() }).move(session, ["push"]);
+  phone.faults.push(offline);
+  await assert.rejects(client.submit(game), { code: "conflict", message: /went on elsewhere/ });
+
+  const resumed = await client.resume(session);
+  assert.ok(resumed.name === "wind");
+  while (!resumed.state.end) resumed.steady(0);
+  const receipt = await client.submit(resumed);
+  assert.deepEqual([receipt.status, receipt.reward.cash_cents], ["verified", slipped ? 1_000 : 1_600]);
+});
+
+test("near its deadline a saved game is sent if something was won in it, and otherwise left open", async (context) => {
+  const phone = await device(context);
+  const earlier = phone.load();
+  const empty = await earlier.start("bubble");
+  await withOneWin(earlier);
+  const song = await earlier.start("rhythm", SONG);
+  song.play(0);
+  tapOut(song, flawless(song.chart));
+  song.pause(song.time);
+  assert.deepEqual([song.state.end, song.hasWinnings], [null, true]);
+  earlier.close();
+
+  phone.now += DAY_MS - 100_000;
+  const receipts: Receipt[] = [];
+  const client = phone.load({ onReceipt: (receipt) => receipts.push(receipt) });
+  await until(() => receipts.length === 2);
+  const { coins, open_sessions } = await client.player();
+  assert.deepEqual([coins, open_sessions], [10 + 15, [empty.started?.session]]);
+
+  phone.now += DAY_MS;
+  phone.load();
+  await until(() => phone.storage.size === 0);
+  assert.equal((await client.session(empty.started?.session ?? "")).status, "expired");
+});
+
+test("a device whose clock is a day ahead doesn't take that for the deadline", async (context) => {
+  const phone = await device(context);
+  // The service is told the true time, whatever the device believes.
+  const withTrueTime = (url: string, request: RequestInit) =>
+    fetch(url, { ...request, headers: { ...request.headers, "Umpire-Now": String(phone.now) } });
+  const client = phone.load({ sandboxNow: () => phone.now + DAY_MS, fetch: withTrueTime });
+  const started = await client.start("bubble", {}, { seed: SEED });
+  shootOut(started, firstWin);
+  // Resuming checks the deadlines, and would submit a game that was due before it returned.
+  const game = await client.resume(started.started?.session ?? "");
+  assert.deepEqual([game.hasWinnings, game.stopped, client.outbox.sessions], [true, null, []]);
+});
+
+test("a replay stored under another url is sent, and another service's is left for that service", async (context) => {
+  const phone = await device(context);
+  const first = phone.load({ onRetry: () => first.close() });
+  const game = await wound(first);
+  phone.faults.push(offline);
+  await assert.rejects(first.submit(game), { code: "closed" });
+  const stored = [...phone.storage];
+
+  const stranger = phone.load({ ...(await otherService.login(phone.login.player)), onError: assert.ifError });
+  assert.deepEqual(
+    [await stranger.outbox.flush(), stranger.outbox.sessions, [...phone.storage]],
+    [[], [], stored],
+  );
+
+  const url = "https://new-name.example";
+  const moved = phone.load({
+    url,
+    fetch: (address, request) => fetch(address.replace(url, phone.login.url), request),
+  });
+  const [receipt] = await moved.outbox.flush();
+  assert.deepEqual([receipt?.reward.cash_cents, phone.storage.size], [1_500, 0]);
+});

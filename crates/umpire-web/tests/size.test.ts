@@ -1,0 +1,110 @@
+/** What a song costs to send and to keep. */
+
+import assert from "node:assert/strict";
+import { readdir, stat } from "node:fs/promises";
+import { join } from "node:path";
+import { test } from "node:test";
+import { Client, type Started, verify } from "umpire-web";
+import { MapStorage } from "./map_storage.js";
+import { flawless, tapOut } from "./players.js";
+import { DAY_MS, NOON, PATIENCE_MS, SEED, throwawayHost } from "./programs.js";
+import { tokenSigner } from "./tokens.js";
+
+const SONG = { song: "dinner-dance", pet: "munchlet" } as const;
+/** The song opens at level 7. */
+const GRANT = { request_id: "level 7", reason: "to open the song", xp: 315 };
+const PLAYERS = Number(process.env.SIZE_PLAYERS ?? 500);
+/** As in the benchmark's large ledger. */
+const SONGS_EACH = 20;
+const AT_ONCE = 100;
+
+const host = await throwawayHost();
+const { url, token: adasToken } = await host.login("ada");
+const backend = await host.sign("--staff=sizes", "--role=backend");
+
+async function post<Answer>(path: string, token: string, body: object, now = NOON): Promise<Answer> {
+  const headers = { Authorization: `Bearer ${token}`, "Umpire-Now": String(now) };
+  const response = await fetch(url + path, { method: "POST", headers, body: JSON.stringify(body) });
+  assert.ok(response.ok, `${path} answered ${response.status}`);
+  return response.json();
+}
+
+/** Plays the song through the package, with a person's unsteady timing, and watches what is stored and sent. */
+async function playSong() {
+  await post("/v1/players/ada/grants", backend, GRANT);
+  const storage = new MapStorage();
+  let now = NOON;
+  let body: unknown;
+  const watching = (address: string, request: RequestInit) => {
+    body = request.body;
+    return fetch(address, request);
+  };
+  const client = new Client({
+    url,
+    player: "ada",
+    token: adasToken,
+    storage,
+    timeoutMs: PATIENCE_MS,
+    sandboxNow: () => now,
+    fetch: watching,
+  });
+  const game = await client.start("rhythm", SONG, { seed: SEED });
+  game.play(0);
+  tapOut(
+    game,
+    flawless(game.chart).map((touch, index) => ({ ...touch, at: touch.at + ((index * 37) % 59) - 29 })),
+  );
+  game.advance(game.chart.length);
+  now += game.chart.length;
+  const arriving = client.submit(game);
+  const [, queued = ""] = [...storage].find(([key]) => key.includes(" outbox ")) ?? [];
+  const receipt = await arriving;
+  client.close();
+  return { game, receipt, body, submission: JSON.parse(queued) };
+}
+
+const { game, receipt, body, submission } = await playSong();
+
+test("a song of 90 notes is under 2,000 bytes on the wire", (context) => {
+  assert.ok(body instanceof Uint8Array);
+  context.diagnostic(`${body.length} bytes, with ${submission.claim.trail.length} trail points`);
+  assert.deepEqual([receipt.payment, receipt.outcome.perfect], ["paid", 90]);
+  assert.ok(body.length < 2_000, `it is ${body.length} bytes`);
+});
+
+test("its trail places a desync at any press within five seconds", async () => {
+  const file = game.replayFile();
+  for (const lost of file.inputs.filter((input) => input.do === "press")) {
+    const inputs = file.inputs.filter((input) => input !== lost);
+    const { mismatch } = await verify({ ...file, inputs, claim: submission.claim });
+    const afterMs = (mismatch?.first_difference?.claimed.at ?? Infinity) - lost.at;
+    assert.ok(afterMs >= 0 && afterMs <= 5_000, `the press at ${lost.at} ms is placed ${afterMs} ms later`);
+  }
+});
+
+test("it takes under 1,500 bytes of disk", async (context) => {
+  const sign = await tokenSigner(host.ledger);
+  const players = Array.from({ length: PLAYERS }, (_, number) => `player-${number}`);
+  const playAll = async (player: string) => {
+    const token = sign(player);
+    await post(`/v1/players/${player}/grants`, backend, GRANT);
+    // One a day, so that every song is rewarded.
+    for (let day = 0; day < SONGS_EACH; day++) {
+      const now = NOON + day * DAY_MS;
+      const start = { request_id: `${day}`, game: "rhythm", setup: SONG, seed: SEED };
+      const { ticket } = await post<Started>("/v1/sessions", token, start, now);
+      const paid = await post<typeof receipt>("/v1/replays", token, { ...submission, ticket }, now + 60_000);
+      assert.equal(paid.payment, "paid");
+    }
+  };
+  for (let first = 0; first < PLAYERS; first += AT_ONCE)
+    await Promise.all(players.slice(first, first + AT_ONCE).map(playAll));
+  await host.close();
+
+  const names = await readdir(host.ledger, { recursive: true });
+  const files = await Promise.all(names.map((name) => stat(join(host.ledger, name))));
+  const sessions = PLAYERS * SONGS_EACH;
+  const bytes = Math.round(files.reduce((sum, file) => sum + 512 * file.blocks, 0) / sessions);
+  context.diagnostic(`${bytes} bytes for each of ${sessions} sessions`);
+  assert.ok(bytes < 1_500, `it is ${bytes} bytes`);
+});

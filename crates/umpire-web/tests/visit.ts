@@ -1,0 +1,51 @@
+/** A player at the arcade, in headless Chromium. The pages' clock moves only when a test moves it. */
+
+import assert from "node:assert/strict";
+import type { TestContext } from "node:test";
+import type { BrowserContext } from "playwright-core";
+import { Client } from "umpire-web";
+import { launchChromium } from "./browsers.js";
+import { NOON, PATIENCE_MS, SEED, throwawayHost } from "./programs.js";
+import { PHONE, Tab } from "./tab.js";
+
+export const host = await throwawayHost();
+const browser = await launchChromium();
+
+/** A browser profile with storage of its own. A test fails if any of its pages throws. */
+export async function newDevice(context: TestContext, now = NOON): Promise<BrowserContext> {
+  const device = await browser.newContext({
+    viewport: PHONE,
+    hasTouch: true,
+    locale: "en-US",
+    timezoneId: "UTC",
+    deviceScaleFactor: process.env.SCREENSHOTS ? 1.5 : 1,
+  });
+  device.setDefaultTimeout(PATIENCE_MS);
+  const errors: Error[] = [];
+  device.on("weberror", (thrown) => errors.push(thrown.error()));
+  context.after(async () => {
+    await device.close();
+    assert.deepEqual(errors, []);
+  });
+  await device.clock.install({ time: now - 3_600_000 });
+  await device.clock.pauseAt(now);
+  return device;
+}
+
+export async function openTab(device: BrowserContext, player: string, seed = SEED): Promise<Tab> {
+  const page = await device.newPage();
+  await page.goto(`${host.url}/?${new URLSearchParams({ player, seed })}`);
+  return new Tab(page);
+}
+
+/** A tab on a new device. */
+export async function visit(context: TestContext, player: string, seed = SEED): Promise<Tab> {
+  return openTab(await newDevice(context), player, seed);
+}
+
+/** The player's own client outside the browser, to ask the ledger or to act behind the page's back. */
+export async function outside(context: TestContext, player: string, now = NOON): Promise<Client> {
+  const client = new Client({ ...(await host.login(player)), sandboxNow: () => now, timeoutMs: PATIENCE_MS });
+  context.after(() => client.close());
+  return client;
+}
