@@ -4,7 +4,7 @@
  */
 
 import type { GameName, Player } from "umpire-web";
-import { counted, readyTime } from "./wording.js";
+import { readyTime } from "./wording.js";
 
 /** In the shape that `umpire config --json` prints. */
 export const CONFIG = {
@@ -55,10 +55,6 @@ function obstacle(name: GameName, player: Player): string | undefined {
   // A new day brings a free play, which may come before the energy does.
   const enoughAt = (player.next_energy_at ?? Infinity) + (lacking - 1) * regain_seconds * 1_000;
   return `Not enough energy. Next play at ${readyTime(Math.min(enoughAt, player.day_resets_at))}`;
-}
-
-export function playsLeft(player: Player): string {
-  return `${counted(player.rewarded_plays_left, "rewarded play")} left`;
 }
 
 /** Undefined for a watch that the default config doesn't have. */

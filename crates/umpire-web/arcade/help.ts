@@ -25,7 +25,7 @@ const TIPS: Record<GameName, Tip[]> = {
   bubble: [
     [
       "👆",
-      "Drag on the board to aim, and let go to shoot. Let go on the launcher to call it off. Next swaps your two bubbles.",
+      "Drag on the board to aim, and let go to shoot. Let go on the launcher to call it off. Swap loads the next bubble.",
     ],
     ["⌨️", "On a keyboard, ← and → aim, Space shoots and S swaps."],
     ["🍎", "Three of a food pop, and whatever hung from them drops. Chicks never pop: drop them."],

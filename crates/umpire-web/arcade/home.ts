@@ -4,7 +4,7 @@ import type { GameName, Player, Receipt, Unfinished } from "umpire-web";
 import type { Account } from "./account.js";
 import { GAMES, nameOf } from "./catalogue.js";
 import { button, type Child, div, element, identified, note } from "./dom.js";
-import { playsLeft, termsOf } from "./economy.js";
+import { termsOf } from "./economy.js";
 import { explain } from "./failure.js";
 import { enter, open } from "./navigation.js";
 import { showReceipt, standingOf } from "./receipt.js";
@@ -84,9 +84,8 @@ function draw(
     note(account.name, player && ` · Level ${player.level} · ${figure(player.xp)} XP`),
     player && wallet(player),
     loading && note("Loading…"),
-    failure !== undefined &&
-      div("banner warning", explain(failure).advice, identified("retry", button("", refresh, "Try again"))),
-    ...banners(account, player),
+    failure !== undefined && div("banner warning", explain(failure).advice, retryButton(refresh)),
+    ...banners(account, player, refresh),
     ...receipts.map((receipt) => receiptRow(account, receipt)),
     ...unfinished.map((session) => unfinishedRow(account, session)),
     ...(player ? (Object.keys(GAMES) as GameName[]).map((name) => gameCard(account, name, player)) : []),
@@ -109,7 +108,21 @@ function tile(name: string, icon: string, amount: string, label: string): HTMLEl
   return div(name, div("", icon), element("b", "", amount), element("small", "", label));
 }
 
-function banners({ client, refusal }: Account, player: Player | undefined): Child[] {
+function retryButton(refresh: () => void): HTMLElement {
+  const retry = () => {
+    made.textContent = "Trying…";
+    refresh();
+  };
+  const made = identified("retry", button("", retry, "Try again"));
+  return made;
+}
+
+function banners(account: Account, player: Player | undefined, refresh: () => void): Child[] {
+  const { client, refusal } = account;
+  const dismiss = () => {
+    account.refusal = undefined;
+    refresh();
+  };
   const waiting = client.outbox.sessions;
   const saved = !waiting.some((session) => client.unsaved.includes(session));
   const safety = saved ? "Saved on this device." : "Not saved on this device: keep this page open.";
@@ -119,7 +132,12 @@ function banners({ client, refusal }: Account, player: Player | undefined): Chil
         `banner sending ${saved ? "" : "warning"}`,
         `📮 Sending ${counted(waiting.length, "finished game")}. ${safety}`,
       ),
-    refusal && div("banner warning", `A finished game was refused: ${refusal.message}.`),
+    refusal &&
+      div(
+        "banner warning",
+        `A finished game was refused: ${refusal.message}.`,
+        identified("dismiss", button("", dismiss, "OK")),
+      ),
     player?.buff &&
       div("banner", `📈 Income +${player.buff.percent - 100}% until ${readyTime(player.buff.until)}`),
   ];
@@ -162,9 +180,7 @@ function gameCard(account: Account, name: GameName, player: Player): HTMLElement
 function footnotes(player: Player): Child[] {
   const pantry = Object.entries(player.food).filter(([, count]) => count !== 0);
   return [
-    note(
-      `${playsLeft(player)} for Rhythm and Bubble. They and the free play come back at ${readyTime(player.day_resets_at)}.`,
-    ),
+    note(`Rewarded plays and the free play are renewed at ${readyTime(player.day_resets_at)}.`),
     player.next_energy_at !== null && note(`+1 energy at ${readyTime(player.next_energy_at)}`),
     pantry.length > 0 &&
       note(`Pantry: ${pantry.map(([food, count]) => `${title(food)} ×${count}`).join(", ")}`),

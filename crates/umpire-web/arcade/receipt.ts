@@ -64,13 +64,14 @@ export async function showReceipt(
 }
 
 function rewardOf({ reward, payment }: Receipt): HTMLElement {
-  const shown = (amount: string) => (payment === "paid" ? `+${amount}` : `${amount}, ${payment}`);
+  const shown = (amount: string, sign = "+") =>
+    payment === "paid" ? sign + amount : `${amount}, ${payment}`;
   const foods = Object.entries(reward.food).map(([name, count]) => `${title(name)} ×${count}`);
   return facts({
     Coins: reward.coins !== 0 && shown(figure(reward.coins)),
     XP: reward.xp !== 0 && shown(figure(reward.xp)),
     Cash: reward.cash_cents !== 0 && shown(dollars(reward.cash_cents)),
-    Food: foods.length > 0 && shown(foods.join(", ")),
+    Food: foods.length > 0 && shown(foods.join(", "), ""),
     Unlocked: reward.unlocks.map(title).join(", "),
   });
 }

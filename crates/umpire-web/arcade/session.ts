@@ -34,7 +34,7 @@ export async function resume(view: View, account: Account, unfinished: Unfinishe
     const atStake =
       started.game === "wind"
         ? "Here it goes on from its last push."
-        : "What you won there is saved only there, so go back to collect it. If you finish it here, only this play counts.";
+        : "What you won there is saved only there, so collect it on that device. If you finish it here, only this play counts.";
     const words = `It began on another device, or its start was cut off. ${atStake}`;
     await notice(view, nameOf(started), words, "Play it here anyway");
   }
@@ -50,8 +50,7 @@ export function showStopped(account: Account, game: AnyGame): void {
       return handIn(view, account, game, "This game's time ran out, so your wins were sent for you.");
     }
     const { started } = new SessionStatus(account.client, game);
-    const words =
-      "You resumed it in another tab, so it has stopped here. All that you have won went with it.";
+    const words = "You resumed it in another tab, so it has stopped here. Nothing that you have won is lost.";
     await notice(view, nameOf(started), words, "Play it here");
     await resume(view, account, { started, progress: "here" });
   });

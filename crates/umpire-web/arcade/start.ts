@@ -5,7 +5,7 @@ import type { Account } from "./account.js";
 import { levelMap } from "./bubble/map.js";
 import { GAMES, nameOf, PETS } from "./catalogue.js";
 import { button, div, element, facts } from "./dom.js";
-import { playsLeft, termsOf } from "./economy.js";
+import { termsOf } from "./economy.js";
 import { howToPlay } from "./help.js";
 import { enter, open } from "./navigation.js";
 import { preferences } from "./preferences.js";
@@ -13,7 +13,7 @@ import { chooseSong } from "./rhythm/choose.js";
 import { play, resume } from "./session.js";
 import type { View } from "./view.js";
 import { chooseWatch } from "./wind/choose.js";
-import { title } from "./wording.js";
+import { counted, title } from "./wording.js";
 
 /** What the player has chosen, and the call that pays for it. */
 interface Order {
@@ -77,7 +77,8 @@ async function confirm(view: View, account: Account, order: Order): Promise<void
 /** Gives the unfinished session to resume, or undefined to pay for a new one. */
 function briefing(view: View, order: Order, player: Player, unfinished: Unfinished[], changed: boolean) {
   const { cost, rewarded, blocked } = termsOf(order.name, player);
-  const reward = order.name === "wind" ? "Cash and a boost" : `Yes (${playsLeft(player)})`;
+  const reward =
+    order.name === "wind" ? "Cash and a boost" : `Yes (${counted(player.rewarded_plays_left, "play")} left)`;
   const label = unfinished.length > 0 ? "Start another" : rewarded ? "Start" : "Start practice";
   return view.ask<Unfinished | undefined>("briefing", (done) => [
     view.titleBar(order.heading),

@@ -24,7 +24,8 @@ export function title(name: string): string {
 
 /** When a wait ends, to the second. It rounds up, so that the wait is over by the time shown. */
 export function readyTime(instant: number): string {
-  return timeOfDay(Math.ceil(instant / 1_000) * 1_000, { second: "2-digit" });
+  const seconds = Math.ceil(instant / 1_000);
+  return timeOfDay(1_000 * seconds, seconds % 60 === 0 ? {} : { second: "2-digit" });
 }
 
 /** When something runs out, to the minute. It rounds down, so that the time shown is still in time. */

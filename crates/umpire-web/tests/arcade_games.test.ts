@@ -55,7 +55,7 @@ test("Rhythm Tap pays what the screen showed, and warns before a quit in its las
   await ada.tap("Snack Time");
   assert.deepEqual(await ada.facts(".briefing"), {
     Cost: "Today's free play",
-    Reward: "Yes (3 rewarded plays left)",
+    Reward: "Yes (3 plays left)",
   });
   await ada.look("rhythm-briefing");
   await ada.tap("Start");
@@ -283,8 +283,8 @@ test("home says when the next play is, and keeps the focus as it refreshes", asy
   await spend(4);
   await tab.pass(30_000);
   // Ten points, at half an hour each.
-  assert.match(await tab.text(".card.bubble:disabled .tag"), /Next play at 5:00:00\sPM/);
-  assert.match(await tab.text(".home"), /come back at Wed\s12:00:00\sAM/);
+  assert.match(await tab.text(".card.bubble:disabled .tag"), /Next play at 5:00\sPM/);
+  assert.match(await tab.text(".home"), /renewed at Wed\s12:00\sAM/);
   assert.equal(await tab.page.evaluate(() => document.activeElement?.id), "wind");
   await tab.look("home-no-energy");
 });

@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import type { BrowserContext } from "playwright-core";
+import type { GameName } from "umpire-web";
 import { botAttempts } from "./players.js";
 import { DAY_MS, NOON, SEED, until } from "./programs.js";
 import { COUNT_IN_MS } from "./tab.js";
@@ -135,6 +136,23 @@ test("a game finished offline survives a reload, and is paid once", async (conte
   await page.reload();
   assert.deepEqual([await di.text(".cash b"), (await ledger.player()).cash_cents], ["$15.00", 1_500]);
   assert.equal(await page.evaluate(() => localStorage.length), 0);
+});
+
+test("a waiting game that another device has beaten is reported on the home screen", async (context) => {
+  const tab = await tabWithWin(await newDevice(context), "beaten");
+  await tab.page.route(REPLAYS, (route) => route.abort());
+  await tab.tap("Collect 1 win", "Back to the arcade");
+  await tab.page.locator(".wallet").waitFor();
+  await tab.look("home-sending");
+  const other = await outside(context, "beaten");
+  const [session = ""] = (await other.player()).open_sessions;
+  await other.submit<GameName>(await other.resume(session));
+  await tab.page.unrouteAll();
+  await tab.passUntil(tab.page.getByText("A finished game was refused"), 500);
+  await tab.page.locator(".sending").waitFor({ state: "detached" });
+  await tab.look("home-refused");
+  await tab.tap(/^OK$/);
+  await tab.page.locator(".banner").waitFor({ state: "detached" });
 });
 
 test("full storage: the player is told the truth, no other tab takes the game, and it is still paid", async (context) => {

@@ -21,7 +21,7 @@ pub(crate) fn build() -> anyhow::Result<()> {
     shell::run(wasm_toolchain::cargo(&arguments)?.arg("--target-dir").arg(&built))?;
 
     let (generated, shipped) = (package().join("client/wasm"), package().join("dist/wasm"));
-    for stale in ["client/wasm", "dist", "build"].map(|folder| package().join(folder)) {
+    for stale in ["client/generated", "client/wasm", "dist", "build"].map(|folder| package().join(folder)) {
         if stale.exists() {
             fs::remove_dir_all(&stale).with_context(|| format!("can't remove {}", stale.display()))?;
         }
@@ -51,11 +51,15 @@ pub(crate) fn serve() -> anyhow::Result<()> {
     shell::run(command("node", &[]).arg(script).arg(program("umpire")).arg(target_dir().join("web/arcade")))
 }
 
-/// Lints and type-checks all the TypeScript, then tests it in Node and in Chromium.
+/// Lints and type-checks all the TypeScript, then tests it in Node, Chromium and Firefox.
 pub(crate) fn test() -> anyhow::Result<()> {
     build()?;
     if std::env::var_os("CHROMIUM").is_none() {
         install::programs(&[("chromium", "chromium")])?;
+    }
+    // Other systems have no `firefox-esr` package, and the tests take their `firefox` instead.
+    if std::env::var_os("FIREFOX").is_none() && shell::find("firefox").is_none() {
+        install::programs(&[("firefox-esr", "firefox-esr")])?;
     }
     shell::run(&mut npm(&["run", "--silent", "lint"]))?;
     // The whole workspace, so that features, and so the crates already built, are those of `cargo test`.

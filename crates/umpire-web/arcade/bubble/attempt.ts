@@ -71,7 +71,7 @@ export async function playAttempt(
     drawLauncher(stage, end ? undefined : queue[0], flying ? null : game.aim(launcher.angle));
     if (flying) drawFlight(stage, flying, time - game.state.ready_at + flying.duration_ms);
     stage.score = shown.score;
-    next.textContent = `${LOOKS[queue[1]].icon} Next`;
+    next.textContent = `${LOOKS[queue[1]].icon} Swap`;
     goal.textContent = goalOf(shown);
     counts.textContent = countsOf(shown);
     hint.textContent = hintOf(shown, queue[0]);
@@ -83,7 +83,7 @@ export async function playAttempt(
 }
 
 function goalOf({ goal, target, budget, pieces }: Attempt): string {
-  if (goal === "score-target") return `Score ${figure(target ?? 0)}`;
+  if (goal === "score-target") return `Reach ${figure(target ?? 0)} points`;
   if (goal === "limited-shots") return `Clear it in ${budget} shots`;
   if (goal === "clear-all") return "Clear the board";
   const chicks = pieces.filter(({ kind }) => kind === "*").length;
