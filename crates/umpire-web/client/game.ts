@@ -14,7 +14,7 @@ import type {
   Setups,
   TrailPoint,
 } from "./replay.js";
-import { EACH_SCORE, EVERY_FEW_SECONDS, Trail } from "./trail.js";
+import { Trail } from "./trail.js";
 
 /** The service refuses a longer log. The last place is kept for a `quit`. */
 const MAX_INPUTS = 10_000;
@@ -79,8 +79,7 @@ export abstract class Game<G extends GameName = GameName> {
   protected connection: Connection | undefined;
 
   readonly #inputs: Input[] = [];
-  readonly #trail = new Trail(EACH_SCORE);
-  readonly #sentTrail = new Trail(EVERY_FEW_SECONDS);
+  readonly #trail = new Trail();
   readonly #offsetMs: number;
   #time = 0;
   #savedTime = 0;
@@ -138,7 +137,7 @@ export abstract class Game<G extends GameName = GameName> {
 
   /** The score, and the trail that led to it. */
   get claim(): Required<Claim> {
-    return { score: this.score, trail: this.#trail.points };
+    return { score: this.score, trail: this.#trail.dense };
   }
 
   /** Time played, less pauses, with no offset and no rounding. Schedule sound by this. */
@@ -175,8 +174,7 @@ export abstract class Game<G extends GameName = GameName> {
   finish(): Outcomes[G] {
     if (this.#outcome === undefined) {
       this.leave();
-      this.#trail.add(this.#point());
-      this.#sentTrail.add(this.#point());
+      this.#trail.end(this.#point());
       this.#save();
       this.#stopClock();
       this.#outcome = this.engine.finish<Outcomes[G]>();
@@ -211,7 +209,7 @@ export abstract class Game<G extends GameName = GameName> {
   handIn(): { inputs: Input[]; claim: Claim } {
     this.checkNotTaken();
     this.finish();
-    return { inputs: this.inputs, claim: { score: this.score, trail: this.#sentTrail.points } };
+    return { inputs: this.inputs, claim: { score: this.score, trail: this.#trail.sparse } };
   }
 
   /** Throws if another game has the session. Where there are no locks, saving is how that is found out. */
@@ -261,9 +259,7 @@ export abstract class Game<G extends GameName = GameName> {
     // The engine throws before anything is logged, so the log never holds an invalid input.
     const effect = this.engine.apply<Effect>(input);
     this.#inputs.push(input);
-    const point = this.#point();
-    this.#trail.offer(point);
-    this.#sentTrail.offer(point);
+    this.#trail.add(this.#point());
     return effect;
   }
 

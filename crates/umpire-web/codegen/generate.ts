@@ -8,19 +8,32 @@ const GENERATED = new URL("client/generated/", PACKAGE);
 
 /** The schemas that the client names. The generator adds those that they refer to. */
 const WANTED = [
-  "Code",
-  "MoveAnswer",
-  "PlayerAnswer",
-  "Receipt",
-  "Replay",
-  "StartAnswer",
-  "UnsettledSession",
-  "Verdict",
+  ...[
+    "StartAnswer",
+    "UnsettledSession",
+    "MoveAnswer",
+    "Receipt",
+    "PlayerAnswer",
+    "Code",
+    "Replay",
+    "Verdict",
+  ],
+  ...["Rhythm", "Bubble", "Wind"].flatMap((game) => [`${game}Setup`, `${game}Outcome`]),
 ];
 
 async function readSchema(file: string) {
   const text = await readFile(new URL(`../../schemas/${file}`, PACKAGE), "utf8");
-  return JSON.parse(text.replaceAll("#/components/schemas/", "#/$defs/"));
+  return JSON.parse(text.replaceAll("#/components/schemas/", "#/$defs/"), closed);
+}
+
+/**
+ * The schemas allow for the names and fields of later releases, so that a client which checks answers can read them.
+ * TypeScript checks none, and its types are of most use when they list exactly what is known today.
+ */
+function closed(key: string, value: unknown): unknown {
+  if (key === "additionalProperties" && value === true) return undefined;
+  const known = (value as JSONSchema | null)?.["x-extensible-enum"];
+  return known ? { type: "string", enum: known } : value;
 }
 
 async function schemaTypes(): Promise<string> {
