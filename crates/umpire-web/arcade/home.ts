@@ -16,7 +16,7 @@ import { counted, deadlineTime, dollars, figure, readyTime, title } from "./word
 /** Another device can spend a play at any time, so the screen is never older than this. */
 const REFRESH_MS = 30_000;
 /** Keeps a device whose clock is ahead from asking without end. */
-const SOONEST_REFRESH_MS = 1_000;
+const OVERDUE_REFRESH_MS = 3_000;
 
 /** What the screen shows. Until the service answers, and when it can't, there is only what this device has saved. */
 interface Overview {
@@ -70,7 +70,7 @@ async function receiptOf({ client }: Account, session: string): Promise<Receipt[
 function msUntilRefresh(player: Player | undefined): number {
   const changes = [player?.wind_ready_at, player?.next_energy_at, player?.buff?.until, player?.day_resets_at];
   const untilChange = Math.min(...changes.map((instant) => instant ?? Infinity)) - Date.now();
-  return Math.max(SOONEST_REFRESH_MS, Math.min(untilChange, REFRESH_MS));
+  return untilChange > 0 ? Math.min(untilChange, REFRESH_MS) : OVERDUE_REFRESH_MS;
 }
 
 function draw(

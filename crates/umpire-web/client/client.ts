@@ -109,8 +109,9 @@ export class Client {
     // A repeated request id may name a session that has been played already.
     const { session } = started;
     if (this.#store.get("outbox", session)) return construct({ ...options, ...started, started }, NOT_BEGUN);
-    if (this.#store.get("playing", session))
+    if (this.#store.get("playing", session)) {
       return (await this.#resume(session, options, signals)) as Games[G];
+    }
     // An old `started_at`, from a repeat, looks like a clock that is ahead. Believing that would make us late.
     const aheadMs = Math.round(askedAt - started.started_at);
     const clock_ahead_ms = options.requestId === undefined ? aheadMs : Math.min(aheadMs, 0);
@@ -142,7 +143,7 @@ export class Client {
     return this.#http.send([this.#open()], sessionPath(session));
   }
 
-  /** The sessions, finished or not, of which a reload would lose something, because storage is full, blocked or absent. */
+  /** The sessions, finished or not, that a reload would lose, because storage is full, blocked or absent. */
   get unsaved(): string[] {
     return this.#store.unsaved();
   }

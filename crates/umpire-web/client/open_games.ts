@@ -32,9 +32,9 @@ export class OpenGames {
   readonly #listener: StopListener;
 
   constructor(store: Store, locks: TabLocks, move: CommitMove, listener: StopListener) {
-    this.#move = move;
     this.#store = store;
     this.#locks = locks;
+    this.#move = move;
     this.#listener = listener;
   }
 

@@ -60,6 +60,15 @@ export function reconcile(
   if (!beginsWith(inputs, choices)) {
     return { ...saved, started, time, slipped, inputs: choices.map((choice) => ({ at: time, do: choice })) };
   }
-  // Nothing can follow a slip.
-  return { ...saved, started, time, slipped, inputs: slipped ? inputs.slice(0, choices.length) : inputs };
+  // Nothing can follow a slip. Nor is a later push any use without its answer, if another tab has just made one.
+  const unknownFrom = inputs.findIndex(
+    (input, index) => index >= choices.length && (slipped || input.do === "push"),
+  );
+  return {
+    ...saved,
+    started,
+    time,
+    slipped,
+    inputs: unknownFrom < 0 ? inputs : inputs.slice(0, unknownFrom),
+  };
 }

@@ -33,7 +33,9 @@ export class Trail {
   }
 
   /** The end, and the points that are wanted. `last` is the last point kept, or else the game's start. */
-  #select(wanted: (point: TrailPoint, last: TrailPoint, next: TrailPoint | undefined) => boolean): TrailPoint[] {
+  #select(
+    wanted: (point: TrailPoint, last: TrailPoint, next: TrailPoint | undefined) => boolean,
+  ): TrailPoint[] {
     const kept: TrailPoint[] = [];
     for (const [index, point] of this.#points.entries()) {
       const last = kept.at(-1) ?? { at: 0, score: 0 };

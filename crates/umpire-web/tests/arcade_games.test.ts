@@ -143,7 +143,7 @@ test("Bubble Pop Kitchen pays what the screen showed, through a reload and all f
   await bo.tap("Next level");
   await bo.shoot([]);
   await page.keyboard.press("ArrowLeft");
-  await bo.button("Swap").tap();
+  await bo.tap("Swap");
   await page.keyboard.press("Space");
   await bo.pass(1_500);
   await page.touchscreen.tap(160, 250);

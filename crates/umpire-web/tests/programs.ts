@@ -19,7 +19,7 @@ export const NOON = Date.UTC(2030, 0, 1, 12);
 export const SEED = "7".padStart(64, "0");
 export const DAY_MS = 86_400_000;
 /** For waits that only a failing test sits out. */
-export const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 180_000);
+export const PATIENCE_MS = 180_000;
 
 /** Runs `umpire`, and gives what it printed. */
 export async function umpire(...words: string[]): Promise<string> {

@@ -96,6 +96,22 @@ test("a Wind log that another device's push has overtaken is not sent", async (c
   assert.deepEqual([receipt.status, receipt.reward.cash_cents], ["verified", slipped ? 1_000 : 1_600]);
 });
 
+test("a push that lands while another tab is resuming isn't taken to have held", async (context) => {
+  const phone = await device(context);
+  const game = await phone.load().start("wind", { watch: "starter" });
+  const second = phone.load();
+  phone.faults.push(async (send) => {
+    const beforeThePush = await send();
+    await game.push(0);
+    return beforeThePush;
+  });
+  const resumed = await second.resume(game.started?.session ?? "");
+  assert.ok(resumed.name === "wind");
+  assert.deepEqual(resumed.inputs, []);
+  await resumed.push(0);
+  assert.deepEqual(resumed.state, game.state);
+});
+
 test("near its deadline a saved game is sent if something was won in it, and otherwise left open", async (context) => {
   const phone = await device(context);
   const earlier = phone.load();

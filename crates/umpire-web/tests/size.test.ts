@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { readdir, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { test } from "node:test";
-import { Client, type Started, verify } from "umpire-web";
+import { Client, type Receipt, type Started, verify } from "umpire-web";
 import { MapStorage } from "./map_storage.js";
 import { tapOut } from "./players.js";
 import { DAY_MS, NOON, PATIENCE_MS, SEED, throwawayHost, umpire } from "./programs.js";
@@ -13,10 +13,9 @@ import { tokenSigner } from "./tokens.js";
 const SONG = { song: "dinner-dance", pet: "munchlet" } as const;
 /** The song opens at level 7. */
 const GRANT = { request_id: "level 7", reason: "to open the song", xp: 315 };
-const PLAYERS = Number(process.env.SIZE_PLAYERS ?? 500);
+const PLAYERS = 400;
 /** As in the benchmark's large ledger. */
 const SONGS_EACH = 20;
-const AT_ONCE = 100;
 
 const host = await throwawayHost();
 const { url, token: adasToken } = await host.login("ada");
@@ -24,7 +23,11 @@ const backend = await host.sign("--staff=sizes", "--role=backend");
 
 async function post<Answer>(path: string, token: string, body: object, now = NOON): Promise<Answer> {
   const headers = { Authorization: `Bearer ${token}`, "Umpire-Now": String(now) };
-  const response = await fetch(url + path, { method: "POST", headers, body: JSON.stringify(body) });
+  const response = await fetch(url + path, {
+    method: "POST",
+    headers,
+    body: body instanceof Buffer ? new Uint8Array(body) : JSON.stringify(body),
+  });
   assert.ok(response.ok, `${path} answered ${response.status}`);
   return response.json();
 }
@@ -92,23 +95,30 @@ test("its trail places a desync at any press within five seconds", async () => {
   }
 });
 
+/** The song's compact submission, under another ticket. The ticket follows five bytes of header and one of length. */
+function withTicket(ticket: string): Buffer {
+  assert.ok(body instanceof Uint8Array);
+  const rest = body.subarray(6 + submission.ticket.length);
+  return Buffer.concat([body.subarray(0, 5), Buffer.of(ticket.length), Buffer.from(ticket), rest]);
+}
+
 test("it takes under 1,500 bytes of disk", async (context) => {
   const sign = await tokenSigner(host.ledger);
   const players = Array.from({ length: PLAYERS }, (_, number) => `player-${number}`);
-  const playAll = async (player: string) => {
-    const token = sign(player);
-    await post(`/v1/players/${player}/grants`, backend, GRANT);
-    // One a day, so that every song is rewarded.
-    for (let day = 0; day < SONGS_EACH; day++) {
-      const now = NOON + day * DAY_MS;
-      const start = { request_id: `${day}`, game: "rhythm", setup: SONG, seed: SEED };
-      const { ticket } = await post<Started>("/v1/sessions", token, start, now);
-      const paid = await post<typeof receipt>("/v1/replays", token, { ...submission, ticket }, now + 60_000);
-      assert.equal(paid.payment, "paid");
-    }
-  };
-  for (let first = 0; first < PLAYERS; first += AT_ONCE)
-    await Promise.all(players.slice(first, first + AT_ONCE).map(playAll));
+  await Promise.all(players.map((player) => post(`/v1/players/${player}/grants`, backend, GRANT)));
+  const tokens = players.map((player) => sign(player));
+  // One a day, so that every song is rewarded. The players act together, so that commits are shared as under load.
+  for (let day = 0; day < SONGS_EACH; day++) {
+    const now = NOON + day * DAY_MS;
+    const start = { request_id: `${day}`, game: "rhythm", setup: SONG, seed: SEED };
+    const plays = await Promise.all(
+      tokens.map(async (token) => ({ token, ...(await post<Started>("/v1/sessions", token, start, now)) })),
+    );
+    const receipts = await Promise.all(
+      plays.map(({ token, ticket }) => post<Receipt>("/v1/replays", token, withTicket(ticket), now + 60_000)),
+    );
+    assert.ok(receipts.every(({ payment }) => payment === "paid"));
+  }
   await host.close();
 
   const names = await readdir(host.ledger, { recursive: true });

@@ -41,7 +41,14 @@ export class Tab {
     for (const name of names) {
       await this.button(name).waitFor();
       await this.pass(QUIET_MS);
+      // The browser makes the click a moment after the finger lifts.
+      const next = await this.page.evaluateHandle(() => ({
+        click: new Promise<void>((clicked) =>
+          addEventListener("click", () => clicked(), { once: true, capture: true }),
+        ),
+      }));
       await this.button(name).tap();
+      await next.evaluate(({ click }) => click);
     }
   }
 
