@@ -7,7 +7,7 @@ import type { GameName } from "umpire-web";
 import { botAttempts } from "./players.js";
 import { DAY_MS, NOON, SEED, until } from "./programs.js";
 import { COUNT_IN_MS } from "./tab.js";
-import { host, newDevice, openTab, outside, visit } from "./visit.js";
+import { deviceWithStorageBlocked, host, newDevice, openTab, outside, visit } from "./visit.js";
 
 const [firstWin = [], secondWin = []] = await botAttempts(SEED);
 const REPLAYS = "**/v1/replays";
@@ -192,19 +192,11 @@ test("full storage: the player is told the truth, no other tab takes the game, a
 });
 
 test("blocked storage: the arcade opens, says that it can't save, and pays", async (context) => {
-  const device = await newDevice(context);
-  await device.addInitScript(() => {
-    // What a browser does when a site's data is blocked.
-    const denied = () => new DOMException("Access is denied for this document.", "SecurityError");
-    Object.defineProperty(window, "localStorage", {
-      get() {
-        throw denied();
-      },
-    });
-    const refuse = () => Promise.reject(denied());
-    Object.defineProperty(navigator, "locks", { value: { request: refuse, query: refuse } });
-  });
-  const tab = await openTab(device, "blocked");
+  const tab = await openTab(await deviceWithStorageBlocked(context), "blocked");
+  await assert.rejects(
+    tab.page.evaluate(() => localStorage.length),
+    /Access is denied/,
+  );
   await tab.tap("Rhythm Tap");
   await tab.page.getByRole("slider").press("ArrowRight");
   await tab.tap("Back");

@@ -2,9 +2,10 @@
 
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
+import { mkdir, writeFile } from "node:fs/promises";
 import { delimiter, join } from "node:path";
 import { after } from "node:test";
-import { chromium } from "playwright-core";
+import { type BrowserContextOptions, chromium } from "playwright-core";
 import puppeteer from "puppeteer-core";
 import { PATIENCE_MS } from "./programs.js";
 
@@ -16,12 +17,27 @@ function find(variable: string, ...programs: string[]): string {
   return path;
 }
 
+function chromiumOptions() {
+  return {
+    executablePath: find("CHROMIUM", "chromium"),
+    args: ["--disable-gpu", "--disable-quic"],
+    timeout: PATIENCE_MS,
+  };
+}
+
 export async function launchChromium() {
-  const executablePath = find("CHROMIUM", "chromium");
-  const args = ["--disable-gpu", "--disable-quic"];
-  const browser = await chromium.launch({ executablePath, args, timeout: PATIENCE_MS });
+  const browser = await chromium.launch(chromiumOptions());
   after(() => browser.close());
   return browser;
+}
+
+/** A Chromium whose user has forbidden sites to keep any data. Its profile goes in `folder`. */
+export async function launchWithStorageBlocked(folder: string, options: BrowserContextOptions) {
+  const BLOCK = 2;
+  const preferences = { profile: { default_content_setting_values: { cookies: BLOCK } } };
+  await mkdir(join(folder, "Default"), { recursive: true });
+  await writeFile(join(folder, "Default/Preferences"), JSON.stringify(preferences));
+  return chromium.launchPersistentContext(folder, { ...chromiumOptions(), ...options });
 }
 
 /** Playwright needs a patched Firefox of its own. Puppeteer drives a stock one, over WebDriver BiDi. */

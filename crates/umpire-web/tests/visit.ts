@@ -1,25 +1,36 @@
 /** A player at the arcade, in headless Chromium. The pages' clock moves only when a test moves it. */
 
 import assert from "node:assert/strict";
+import { join } from "node:path";
 import type { TestContext } from "node:test";
 import type { BrowserContext } from "playwright-core";
 import { Client } from "umpire-web";
-import { launchChromium } from "./browsers.js";
+import { launchChromium, launchWithStorageBlocked } from "./browsers.js";
 import { NOON, PATIENCE_MS, SEED, throwawayHost } from "./programs.js";
 import { PHONE, Tab } from "./tab.js";
 
 export const host = await throwawayHost();
 const browser = await launchChromium();
 
-/** A browser profile with storage of its own. A test fails if any of its pages throws. */
-export async function newDevice(context: TestContext, now = NOON): Promise<BrowserContext> {
-  const device = await browser.newContext({
-    viewport: PHONE,
-    hasTouch: true,
-    locale: "en-US",
-    timezoneId: "UTC",
-    deviceScaleFactor: process.env.SCREENSHOTS ? 1.5 : 1,
-  });
+const DEVICE = {
+  viewport: PHONE,
+  hasTouch: true,
+  locale: "en-US",
+  timezoneId: "UTC",
+  deviceScaleFactor: process.env.SCREENSHOTS ? 1.5 : 1,
+};
+
+/** A browser profile with storage of its own. */
+export async function newDevice(context: TestContext): Promise<BrowserContext> {
+  return watched(context, await browser.newContext(DEVICE));
+}
+
+export async function deviceWithStorageBlocked(context: TestContext): Promise<BrowserContext> {
+  return watched(context, await launchWithStorageBlocked(join(host.folder, "profile"), DEVICE));
+}
+
+/** Stops a device's clock at noon, and fails the test if any of its pages throws. */
+async function watched(context: TestContext, device: BrowserContext): Promise<BrowserContext> {
   device.setDefaultTimeout(PATIENCE_MS);
   const errors: Error[] = [];
   device.on("weberror", (thrown) => errors.push(thrown.error()));
@@ -27,8 +38,8 @@ export async function newDevice(context: TestContext, now = NOON): Promise<Brows
     await device.close();
     assert.deepEqual(errors, []);
   });
-  await device.clock.install({ time: now - 3_600_000 });
-  await device.clock.pauseAt(now);
+  await device.clock.install({ time: NOON - 3_600_000 });
+  await device.clock.pauseAt(NOON);
   return device;
 }
 
@@ -44,8 +55,12 @@ export async function visit(context: TestContext, player: string, seed = SEED): 
 }
 
 /** The player's own client outside the browser, to ask the ledger or to act behind the page's back. */
-export async function outside(context: TestContext, player: string, now = NOON): Promise<Client> {
-  const client = new Client({ ...(await host.login(player)), sandboxNow: () => now, timeoutMs: PATIENCE_MS });
+export async function outside(context: TestContext, player: string): Promise<Client> {
+  const client = new Client({
+    ...(await host.login(player)),
+    sandboxNow: () => NOON,
+    timeoutMs: PATIENCE_MS,
+  });
   context.after(() => client.close());
   return client;
 }
