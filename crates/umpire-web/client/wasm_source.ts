@@ -8,7 +8,7 @@ const MAGIC = [0x00, 0x61, 0x73, 0x6d];
  *
  * Some tools move this module and leave the file behind, as Vite's dev server does. Their server then answers with
  * an error or with a web page. The copy is a module too, so it goes wherever they put the code. It comes second
- * because it is a third larger.
+ * because a browser must parse it as a script first.
  */
 export async function defaultBytes(): Promise<Uint8Array> {
   const url = new URL("./wasm/engine_bg.wasm", import.meta.url);
@@ -17,7 +17,8 @@ export async function defaultBytes(): Promise<Uint8Array> {
     url.protocol === "file:" ? await readBytes(url).catch(() => []) : await bodyOf(await fetch(url));
   if (MAGIC.every((byte, index) => bytes[index] === byte)) return new Uint8Array(bytes);
   const { base64 } = await import("./generated/embedded_engine.js");
-  return Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
+  const gzipped = new Blob([Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0))]);
+  return bodyOf(new Response(gzipped.stream().pipeThrough(new DecompressionStream("gzip"))));
 }
 
 export async function readBytes(source: URL): Promise<Uint8Array> {

@@ -1,6 +1,7 @@
 /** Writes the parts of the client that are made from other files: the API's types, and the engine as text. */
 
 import { mkdir, readFile, writeFile } from "node:fs/promises";
+import { gzipSync } from "node:zlib";
 import { compile, type JSONSchema } from "json-schema-to-typescript";
 
 const PACKAGE = new URL("../../", import.meta.url);
@@ -50,8 +51,9 @@ async function schemaTypes(): Promise<string> {
   });
 }
 
+/** Gzipped, because bundlers warn of a module as large as the plain bytes would make it. */
 async function embeddedEngine(): Promise<string> {
-  const base64 = await readFile(new URL("client/wasm/engine_bg.wasm", PACKAGE), "base64");
+  const base64 = gzipSync(await readFile(new URL("client/wasm/engine_bg.wasm", PACKAGE))).toString("base64");
   return `export const base64: string = "${base64}";\n`;
 }
 

@@ -58,11 +58,17 @@ test("every fixture has the same verdict and state hash, and the verdict of `ump
   const files = names.map((name) => join(folder, name));
   assert.ok(files.length > 0);
   const natives = await lines<Native>(PARITY, "files", ...files);
-  const printed = await lines<Verdict & { file?: string }>(UMPIRE, "verify", "--json", ...files);
+  const printed = await lines<Verdict & { file?: string; trail_difference?: unknown }>(
+    UMPIRE,
+    "verify",
+    "--json",
+    ...files,
+  );
   for (const [index, file] of files.entries()) {
     const bytes = await readFile(file);
     await agree(bytes, natives[index], file);
-    const { file: _, ...verdict } = printed[index] ?? {};
+    // The command adds these two to the verdict.
+    const { file: _file, trail_difference: _difference, ...verdict } = printed[index] ?? {};
     assert.deepEqual(await verify(bytes), verdict, file);
   }
 });
