@@ -17,4 +17,4 @@ configMapGenerator:
     files: [nats/cluster.conf, nats/production.conf]
 images:
   # Set newName to where you pushed the image.
-  - {name: umpire, newTag: 1.0.0}
+  - {name: umpire, newTag: 1.1.0}

@@ -35,14 +35,6 @@ fn answer_schema<'a>(document: &'a Value, path: &str, method: &str, status: &str
 }
 
 #[test]
-fn no_operation_id_has_an_underscore() {
-    let document = document();
-    let ids: Vec<_> =
-        objects(&document).into_iter().filter_map(|object| object["operationId"].as_str()).collect();
-    assert!(ids.contains(&"sessionEvents") && !ids.concat().contains('_'), "{ids:?}");
-}
-
-#[test]
 fn every_whole_number_has_a_format_that_holds_it() {
     let document = document();
     let is_whole = |schema: &&Value| schema["type"] == "integer" || schema["type"][0] == "integer";

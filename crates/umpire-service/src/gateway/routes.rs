@@ -39,7 +39,7 @@ pub(super) enum Gives {
 
 pub(super) struct Route {
     pub(super) path: &'static str,
-    /// Its label in the metrics and, in camel case, its OpenAPI `operationId`.
+    /// The OpenAPI `operationId`.
     pub(super) name: &'static str,
     pub(super) summary: &'static str,
     /// None for a route that needs no token.

@@ -4,7 +4,6 @@ mod portable;
 
 use std::collections::BTreeMap;
 
-use heck::ToLowerCamelCase;
 use schemars::{SchemaGenerator, generate::SchemaSettings};
 use serde_json::{Map, Value, json};
 use umpire_protocol::{COMPACT_MEDIA_TYPE, Code, LAST_INSTANT, PlayerId, SessionId, api::Problem};
@@ -68,8 +67,7 @@ fn operation(route: &Route, generator: &mut SchemaGenerator) -> Value {
         Gives::Text(media_type) => json!({media_type: {"schema": {"type": "string"}}}),
     };
     let mut operation = json!({
-        // NSwag would split a client in two at an underscore.
-        "operationId": route.name.to_lower_camel_case(),
+        "operationId": route.name,
         "summary": route.summary,
         "responses": {"200": {"description": "Done", "content": content}},
     });
