@@ -1,6 +1,6 @@
 //! The names of games.
 
-use std::{borrow::Cow, fmt, str::FromStr};
+use std::{borrow::Cow, cmp::Ordering, fmt, str::FromStr};
 
 use bincode::{Decode, Encode, de::Decoder, error::DecodeError};
 
@@ -52,8 +52,22 @@ crate::text_in_json!(GameKind, "game", "enum": GameKind::NAMES);
 
 /// The name of any game: 1 to 32 lower-case letters, digits, `-` and `_`.
 #[doc(hidden)]
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Encode)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Encode)]
 pub struct GameId(Cow<'static, str>);
+
+/// The first release's games come first, in its order, and then the others by name.
+impl Ord for GameId {
+    fn cmp(&self, other: &Self) -> Ordering {
+        let place = |game: &Self| game.kind().unwrap_or(GameKind::Custom);
+        (place(self), &self.0).cmp(&(place(other), &other.0))
+    }
+}
+
+impl PartialOrd for GameId {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
 
 impl<Context> Decode<Context> for GameId {
     fn decode<D: Decoder<Context = Context>>(decoder: &mut D) -> Result<Self, DecodeError> {

@@ -2,6 +2,8 @@
 //!
 //! In one process these are passed as they are. Between processes they go as `wire` describes, and during an upgrade
 //! the other side may be another release. So never rename or remove a call or a field, and give a new field a default.
+//! A search or a transfer with an unknown field is refused, since ignoring it would give a wrong answer. So a new field
+//! of those two must be left out while it is not in use.
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use umpire_economy::{Correction, RequestKey, Settle, TransferKind, event::Note};

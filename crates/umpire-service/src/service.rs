@@ -24,7 +24,7 @@ use crate::{
     rpc,
     running::Notice,
     shard::{
-        Controls, Plan, Readers, Shard,
+        Controls, Plan, Shard,
         owner::{Replica, ShardClaim},
     },
     system::random,
@@ -86,7 +86,6 @@ impl Service {
         let metrics = Arc::new(Metrics::new(&options.catalogue));
         // A connection of their own, so that a commit doesn't wait behind megabytes of replays.
         let for_commits = if numbers.is_empty() { None } else { connect(&options, &keys).await? };
-        let readers = Readers::new();
         let mut shards = Vec::new();
         for (number, folder) in lock_shards(&folder, &numbers, &options.mode).await? {
             let (controls, storage) = (Controls::new(), &options.settings.storage);
@@ -111,7 +110,6 @@ impl Service {
                 keyring: keyring.clone(),
                 metrics: metrics.clone(),
                 catalogue: options.catalogue.clone(),
-                readers: readers.clone(),
                 read_only,
             })?);
         }

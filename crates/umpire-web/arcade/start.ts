@@ -66,9 +66,11 @@ async function confirm(view: View, account: Account, order: Order): Promise<void
     const instead = await briefing(view, order, player, sameGame, changed);
     if (instead) return enter((next) => resume(next, account, instead));
 
+    // "Try again" repeats the request, so it can't be charged twice.
+    const requestId = crypto.getRandomValues(new Uint32Array(4)).join("-");
     // The briefing may have been open for hours, so the player is asked again if its terms no longer hold.
     const game = await view.busy("Starting…", async () =>
-      offerTo(await client.player()) === offerTo(player) ? order.start(options) : undefined,
+      offerTo(await client.player()) === offerTo(player) ? order.start({ ...options, requestId }) : undefined,
     );
     if (game) return enter((next) => play(next, account, game));
   }

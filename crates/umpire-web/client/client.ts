@@ -63,6 +63,8 @@ export class Client {
   readonly #games: OpenGames;
   readonly #deadlines: DeadlineWatch;
   /** Undefined while the client is closed. */
+  /** For each session, when its latest `resume` is over. */
+  readonly #resuming = new Map<string, Promise<void>>();
   #closing: AbortController | undefined;
 
   constructor(options: ClientOptions) {
@@ -219,12 +221,25 @@ export class Client {
     } catch (error) {
       if (this.#http.mayPass(error) || hasCode(error, "closed")) return false;
       const foreign = isUnknownSession(error) && this.#store.ignoreIfForeign(session);
-      if (!foreign) this.#report(error);
+      if (foreign) return true;
+      this.#report(error);
+      if (urgency === "expired" && hasCode(error, "not_found")) this.#store.delete("playing", session);
       return true;
     }
   };
 
-  async #resume(session: string, options: GameOptions, signals: Signals): Promise<AnyGame> {
+  /** Overlapping calls take turns, so that the last one has the session whichever answer comes first. */
+  #resume(session: string, options: GameOptions, signals: Signals): Promise<AnyGame> {
+    const earlier = this.#resuming.get(session) ?? Promise.resolve();
+    const game = unlessCancelled(earlier, signals).then(() => this.#resumeNow(session, options, signals));
+    const over = Promise.allSettled([earlier, game]).then(() => {
+      if (this.#resuming.get(session) === over) this.#resuming.delete(session);
+    });
+    this.#resuming.set(session, over);
+    return game;
+  }
+
+  async #resumeNow(session: string, options: GameOptions, signals: Signals): Promise<AnyGame> {
     const refusal = (cause: string) => new UmpireError("conflict", `session ${session} ${cause}`);
     const checkNotFinished = () => {
       if (this.#store.get("outbox", session)) throw refusal("is finished, and waits in the outbox");

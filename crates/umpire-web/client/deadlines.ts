@@ -16,7 +16,9 @@ type Handler = (session: string, urgency: Urgency) => Promise<boolean>;
 
 /** The time left until a session's ticket ends, allowing for a device whose clock is wrong. */
 export function msLeft({ started, clock_ahead_ms = 0 }: Save, now: number): number {
-  return started.expires_at + clock_ahead_ms - now;
+  // The clock may have been set right since the start. Sending early loses nothing, so only a vast lead is believed.
+  const isVast = clock_ahead_ms > (started.expires_at - started.started_at) / 2;
+  return started.expires_at + (isVast ? clock_ahead_ms : Math.min(clock_ahead_ms, 0)) - now;
 }
 
 function marginMs({ started }: Save): number {

@@ -46,6 +46,13 @@ export async function lookUp(
   return { status, started, choices, slipped };
 }
 
+/** A Wind log that ends in a Steady had no slip, so it can be finished and queued while its shard is down. */
+export function standingOfSteadyEnd(saved: Save | undefined): Standing | undefined {
+  if (saved?.inputs.at(-1)?.do !== "steady") return undefined;
+  const choices = saved.inputs.map((input) => input.do as Choice);
+  return { status: "open", started: saved.started, choices, slipped: false };
+}
+
 /** Whether an error says that the session is not one of this player's at this service. */
 export function isUnknownSession(error: unknown): boolean {
   return hasCode(error, "not_found", "forbidden", "bad_ticket");

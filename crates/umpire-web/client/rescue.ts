@@ -3,9 +3,10 @@
 import { type Signals, throwIfCancelled } from "./cancellation.js";
 import type { Urgency } from "./deadlines.js";
 import { type AnyGame, construct } from "./deal.js";
+import { loadEngine } from "./engine.js";
 import type { Http } from "./http.js";
 import type { OpenGames } from "./open_games.js";
-import { lookUp, reconcile } from "./recovery.js";
+import { lookUp, reconcile, standingOfSteadyEnd } from "./recovery.js";
 import type { Store } from "./store.js";
 import type { TabLocks } from "./tab_locks.js";
 
@@ -27,6 +28,8 @@ export async function rescue(context: RescueContext, session: string, urgency: U
   const { http, store, locks, games, signals, submit } = context;
   const open = games.get(session);
   if (open) {
+    // The player has made this push, and its answer may end the game.
+    if (open.name === "wind" && open.unanswered) await open.push();
     if (!open.hasWinnings) return true;
     open.runOut();
     const receipt = submit(open);
@@ -38,7 +41,11 @@ export async function rescue(context: RescueContext, session: string, urgency: U
   // The tab that is playing goes first. It may be frozen, so this one doesn't wait to the end.
   if (urgency === "due" && (await locks.heldElsewhere("playing", session))) return false;
   if (await locks.heldElsewhere("unsaved", session)) return false;
-  const standing = await lookUp(http, store, session, signals);
+  const standing = await lookUp(http, store, session, signals).catch((error: unknown) => {
+    const assumed = http.mayPass(error) && standingOfSteadyEnd(store.get("playing", session));
+    if (!assumed) throw error;
+    return loadEngine().then(() => assumed);
+  });
   throwIfCancelled(signals);
   const saved = store.get("playing", session);
   if (!saved || games.get(session) || store.get("outbox", session)) return false;

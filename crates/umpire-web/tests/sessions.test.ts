@@ -2,8 +2,9 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { AnyGame, BubbleGame, Client, Receipt } from "umpire-web";
-import { device, offline, SONG, wound } from "./device.js";
+import { answering, device, offline, replyLost, SONG, wound } from "./device.js";
 import { MapStorage } from "./map_storage.js";
 import { botAttempts, flawless, shootOut, tapOut } from "./players.js";
 import { DAY_MS, NOON, SEED, throwawayHost, until } from "./programs.js";
@@ -148,6 +149,65 @@ test("a device whose clock is a day ahead doesn't take that for the deadline", a
   // Resuming checks the deadlines, and would submit a game that was due before it returned.
   const game = await client.resume(started.started?.session ?? "");
   assert.deepEqual([game.hasWinnings, game.stopped, client.outbox.sessions], [true, null, []]);
+});
+
+test("a clock that is set right after the start doesn't miss the deadline", async (context) => {
+  const phone = await device(context);
+  const withTrueTime = (url: string, request: RequestInit) =>
+    fetch(url, { ...request, headers: { ...request.headers, "Umpire-Now": String(phone.now) } });
+  const fast = phone.load({ sandboxNow: () => phone.now + 3_600_000, fetch: withTrueTime });
+  await wound(fast);
+  fast.close();
+
+  phone.now += DAY_MS - 100_000;
+  const receipt = await new Promise<Receipt>((onReceipt) => phone.load({ onReceipt }));
+  assert.equal(receipt.status, "verified");
+});
+
+test("a last push whose answer was lost is finished at the deadline", async (context) => {
+  const phone = await device(context);
+  const receipts: Receipt[] = [];
+  const leaving = phone.load({ onReceipt: (receipt) => receipts.push(receipt) });
+  const game = await leaving.start("wind", { watch: "starter" });
+  while (game.state.round < game.state.rounds - 1) game.steady(0);
+  phone.faults.push((send) => {
+    leaving.close();
+    return replyLost(send);
+  });
+  await assert.rejects(game.push(0));
+  assert.ok(game.unanswered);
+
+  phone.now += DAY_MS - 100_000;
+  // A request opens the client again, and with it the watch on deadlines.
+  await leaving.player();
+  await until(() => receipts.length === 1);
+  assert.equal(receipts[0]?.status, "verified");
+});
+
+test("a finished Wind game is sent at its deadline even if its shard can't be asked", async (context) => {
+  const phone = await device(context);
+  const earlier = phone.load();
+  await wound(earlier);
+  earlier.close();
+
+  phone.now += DAY_MS - 100_000;
+  const down = answering(503, JSON.stringify({ code: "unavailable", detail: "the shard is down" }));
+  const onlyReplays = (url: string, request: RequestInit) =>
+    url.endsWith("/v1/replays") ? fetch(url, request) : down(() => fetch(url, request));
+  const receipt = await new Promise<Receipt>((onReceipt) => phone.load({ onReceipt, fetch: onlyReplays }));
+  assert.equal(receipt.reward.cash_cents, 1_500);
+});
+
+test("of two overlapping resumes the later has the session, even if the earlier is slow", async (context) => {
+  const phone = await device(context);
+  const [, session] = await withOneWin(phone.load());
+  const client = phone.load();
+  phone.faults.push((send) => sleep(200).then(send));
+  const games = await Promise.all([client.resume(session), client.resume(session)]);
+  assert.deepEqual(
+    games.map((game) => game.stopped),
+    ["taken", null],
+  );
 });
 
 test("a replay stored under another url is sent, and another service's is left for that service", async (context) => {

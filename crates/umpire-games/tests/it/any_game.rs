@@ -2,7 +2,7 @@
 
 use proptest::{collection::vec, prelude::*, sample::select};
 use umpire_games::{
-    Action, AnyGame, Game, GameKind, Input, InputError, Seed, Setup,
+    Action, AnyGame, Game, GameId, GameKind, Input, InputError, Seed, Setup,
     bubble::BubbleSetup,
     catalogue::{Catalogue, Log},
     rhythm::{Pet, RhythmSetup, Song},
@@ -111,4 +111,10 @@ fn bad_text_is_refused_with_its_cause() {
     assert_eq!(unknown.to_string(), r#"unknown game "chess": expected one of rhythm, bubble, wind"#);
     assert_eq!("abc".parse::<Seed>().unwrap_err().to_string(), "expected 64 hex digits, found 3");
     assert_eq!(" Snack_Time ".parse(), Ok(Song::SnackTime));
+}
+
+#[test]
+fn games_are_listed_in_the_first_releases_order_and_then_by_name() {
+    let games = ["rhythm", "bubble", "wind", "archery", "darts"];
+    assert!(games.map(|name| name.parse::<GameId>().unwrap()).is_sorted());
 }

@@ -67,9 +67,14 @@ pub(super) async fn submit(request: Admitted) -> Handled {
         Ok(submission) => submission.ticket.clone(),
         Err(error) => Submission::read_ticket(&request.body).map_err(|_| error.clone())?,
     };
-    let sealed = SealedTicket::from_text(&ticket_text)?;
-    let keys = gateway.keyring.with_generation(sealed.key_id()?);
-    let (ticket, key) = keys.open(&sealed).map_err(for_a_newer_gateway)?;
+    // With no ticket to go by, a body that can't be read is the first thing wrong.
+    let or_malformed = |refusal: Refusal| match &as_built_in {
+        Err(malformed) if refusal.code == Code::BadTicket => malformed.clone(),
+        _ => for_a_newer_gateway(refusal),
+    };
+    let sealed = SealedTicket::from_text(&ticket_text).map_err(or_malformed)?;
+    let keys = gateway.keyring.with_generation(sealed.key_id().map_err(or_malformed)?);
+    let (ticket, key) = keys.open(&sealed).map_err(or_malformed)?;
     let (inputs, claim) = if let Setup::Custom(_) = ticket.setup {
         let (log, claim) = Submission::read_custom(&request.body)?;
         (Inputs::Packed(log), claim)

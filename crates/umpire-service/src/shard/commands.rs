@@ -71,7 +71,7 @@ impl Writer<'_> {
         let start = &entry.as_session()?.start;
         let ruleset = self.ruleset(&start.setup, start.rules)?;
         if !ruleset.manifest().commits_moves {
-            let detail = format!("{} has no moves to commit, as Wind has", ruleset.manifest().game);
+            let detail = format!("{} has no moves to commit", ruleset.manifest().game);
             return Err(Refusal::conflict(detail).into());
         }
         let (_, hidden_seed) = self.issue(&player, entry.at, start)?;
@@ -183,7 +183,8 @@ impl Answer for Transfer {
         Ok(match shard.on_writer(|writer| writer.transfer(self)).await? {
             TransferOutcome::Made(player) => Transferred { player: *player, repeat: false, reversed: false },
             TransferOutcome::Repeat { then, reversed } => {
-                Transferred { player: shard.readers.run(|| then.fold()).await?, repeat: true, reversed }
+                let player = shard.repeat_readers.turn().await?.run(|| then.fold()).await?;
+                Transferred { player, repeat: true, reversed }
             }
         })
     }

@@ -37,6 +37,8 @@ pub(crate) struct Shard {
     pub(crate) number: u16,
     pub(crate) controls: Controls,
     pub(super) readers: Readers,
+    /// A repeated grant or spend reads its first answer, and must not wait behind staff.
+    pub(super) repeat_readers: Readers,
     queue: SyncSender<Option<Queued>>,
     waiting: Gauge,
 }
@@ -50,7 +52,8 @@ impl Shard {
         let shard = Self {
             number,
             controls: plan.controls.clone(),
-            readers: plan.readers.clone(),
+            readers: Readers::new(),
+            repeat_readers: Readers::new(),
             queue,
             waiting: waiting.clone(),
         };
@@ -133,6 +136,7 @@ mod tests {
             number: 3,
             controls: Controls::new(),
             readers: Readers::new(),
+            repeat_readers: Readers::new(),
             queue,
             waiting: Gauge::default(),
         };

@@ -18,5 +18,4 @@ mod thread;
 
 pub(crate) use controls::{Controls, State};
 pub(crate) use handle::{Answer, Shard};
-pub(crate) use readers::Readers;
 pub(crate) use thread::Plan;

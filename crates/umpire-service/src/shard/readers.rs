@@ -1,30 +1,42 @@
 //! The threads that serve long reads, so that staff never hold up a payment.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
-use tokio::sync::Semaphore;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use umpire_ledger::Error;
 use umpire_protocol::Refusal;
 
-/// Over all of a process's shards. Other reads wait their turn, for as long as their callers do.
 const MOST_AT_ONCE: usize = 4;
+/// A read whose caller is in another process doesn't hear when that one gives up.
+const LONGEST_WAIT: Duration = Duration::from_secs(10);
 
 #[derive(Clone)]
-pub(crate) struct Readers(Arc<Semaphore>);
+pub(super) struct Readers(Arc<Semaphore>);
+
+/// The right to one reader's thread.
+pub(super) struct Turn(OwnedSemaphorePermit);
 
 impl Readers {
-    pub(crate) fn new() -> Self {
+    pub(super) fn new() -> Self {
         Self(Arc::new(Semaphore::new(MOST_AT_ONCE)))
     }
 
+    pub(super) async fn turn(&self) -> Result<Turn, Refusal> {
+        match tokio::time::timeout(LONGEST_WAIT, self.0.clone().acquire_owned()).await {
+            Ok(Ok(permit)) => Ok(Turn(permit)),
+            _ => Err(Refusal::unavailable("the shard is busy with other long reads")),
+        }
+    }
+}
+
+impl Turn {
     pub(super) async fn run<T: Send + 'static>(
-        &self,
+        self,
         read: impl FnOnce() -> Result<T, Error> + Send + 'static,
     ) -> Result<T, Refusal> {
-        let turn = self.0.clone().acquire_owned().await;
         let reading = tokio::task::spawn_blocking(move || {
             // The turn lasts as long as the read, even if its caller has given up.
-            let _turn = turn;
+            let _permit = self.0;
             read()
         });
         match reading.await {

@@ -4,7 +4,7 @@
 //! records are, which it alone knows, and the readers' threads do the rest.
 
 use umpire_explain::SessionRow;
-use umpire_ledger::{EntryCursor, PlayerCursor, Reader};
+use umpire_ledger::{EntryCursor, Error, PlayerCursor, Reader, Record};
 use umpire_protocol::{Instant, PlayerId, Refusal, SessionId, api::PlayerAnswer};
 
 use super::{
@@ -29,12 +29,33 @@ impl Writer<'_> {
 }
 
 impl Shard {
-    async fn reader(&self) -> Result<Reader, Refusal> {
-        self.on_writer(|writer| Ok(writer.ledger().reader())).await
+    /// Has the writer `locate` something, and a reader's thread `read` from there.
+    async fn read_from<Place: Send + 'static, T: Send + 'static>(
+        &self,
+        locate: impl FnOnce(&mut Writer<'_>) -> Result<Place, Failure> + Send + 'static,
+        read: impl FnOnce(&Reader, Place) -> Result<T, Error> + Send + 'static,
+    ) -> Result<T, Refusal> {
+        // The turn comes first, because a reader that waited would keep the stores open, and the shard from reopening.
+        let turn = self.readers.turn().await?;
+        let (reader, place) =
+            self.on_writer(|writer| Ok((writer.ledger().reader(), locate(writer)?))).await?;
+        turn.run(move || read(&reader, place)).await
     }
 
-    async fn player_reader(&self, player: PlayerId) -> Result<(Reader, PlayerCursor), Refusal> {
-        self.on_writer(move |writer| Ok((writer.ledger().reader(), writer.known_player(&player)?))).await
+    async fn read<T: Send + 'static>(
+        &self,
+        read: impl FnOnce(&Reader) -> Result<T, Error> + Send + 'static,
+    ) -> Result<T, Refusal> {
+        self.read_from(|_| Ok(()), |reader, ()| read(reader)).await
+    }
+
+    async fn history(
+        &self,
+        player: PlayerId,
+        cursor: Option<u64>,
+    ) -> Result<umpire_ledger::Page<Record>, Refusal> {
+        let locate = move |writer: &mut Writer<'_>| writer.known_player(&player);
+        self.read_from(locate, move |reader, newest| reader.history(&newest, cursor)).await
     }
 
     /// The row of each id, or None where it is not a session's.
@@ -44,12 +65,13 @@ impl Shard {
         }
         let locate = |writer: &mut Writer<'_>| {
             let cursors = ids.into_iter().map(|id| writer.ledger().entry_cursor(id));
-            let cursors = cursors.collect::<Result<Vec<EntryCursor>, _>>()?;
-            Ok((writer.ledger().reader(), cursors))
+            Ok(cursors.collect::<Result<Vec<EntryCursor>, _>>()?)
         };
-        let (reader, cursors) = self.on_writer(locate).await?;
-        let row = move |cursor| Ok(reader.entry(cursor)?.and_then(|entry| SessionRow::of(&entry, now)));
-        self.readers.run(|| cursors.into_iter().map(row).collect()).await
+        let read = move |reader: &Reader, cursors: Vec<EntryCursor>| {
+            let row = |cursor| Ok(reader.entry(cursor)?.and_then(|entry| SessionRow::of(&entry, now)));
+            cursors.into_iter().map(row).collect()
+        };
+        self.read_from(locate, read).await
     }
 }
 
@@ -83,34 +105,31 @@ impl Answer for GetPlayer {
             check(writer, &player)?;
             Ok(writer.ledger().player_at(&player, at)?)
         };
-        let past = shard.on_writer(locate).await?;
-        shard.readers.run(|| past.fold()).await
+        shard.read_from(locate, |_, past| past.fold()).await
     }
 }
 
 impl Answer for EntryEvents {
     async fn answer(self, shard: &Shard) -> Result<Records, Refusal> {
         let id = self.entry;
-        let locate =
-            move |writer: &mut Writer<'_>| Ok((writer.ledger().reader(), writer.ledger().entry_cursor(id)?));
-        let (reader, cursor) = shard.on_writer(locate).await?;
-        let records = shard.readers.run(move || reader.entry_records(cursor)).await?;
+        let locate = move |writer: &mut Writer<'_>| Ok(writer.ledger().entry_cursor(id)?);
+        let records = shard.read_from(locate, Reader::entry_records).await?;
         if records.is_empty() { Err(no_session(Some(id))) } else { Ok(Records { records, next: None }) }
     }
 }
 
 impl Answer for History {
     async fn answer(self, shard: &Shard) -> Result<Records, Refusal> {
-        let (reader, player) = shard.player_reader(self.player).await?;
-        let page = shard.readers.run(move || reader.history(&player, self.cursor)).await?;
+        let page = shard.history(self.player, self.cursor).await?;
         Ok(Records { records: page.items, next: page.next })
     }
 }
 
 impl Answer for FindSimilar {
     async fn answer(self, shard: &Shard) -> Result<NearMisses, Refusal> {
-        let ids = shard.on_writer(|writer| Ok(writer.ledger().player_ids())).await?;
-        Ok(NearMisses { players: shard.readers.run(move || ids.similar_to(&self.player)).await? })
+        let locate = |writer: &mut Writer<'_>| Ok(writer.ledger().player_ids());
+        let players = shard.read_from(locate, move |_, ids| ids.similar_to(&self.player)).await?;
+        Ok(NearMisses { players })
     }
 }
 
@@ -119,14 +138,8 @@ impl Answer for FindSessions {
         let Self { search, now } = self;
         let (span, cursor) = (search.span(), search.cursor);
         let page = match search.player.clone() {
-            Some(player) => {
-                let (reader, player) = shard.player_reader(player).await?;
-                shard.readers.run(move || reader.history(&player, cursor)).await?
-            }
-            None => {
-                let reader = shard.reader().await?;
-                shard.readers.run(move || reader.plays(span, cursor)).await?
-            }
+            Some(player) => shard.history(player, cursor).await?,
+            None => shard.read(move |reader| reader.plays(span, cursor)).await?,
         };
         let candidates: Vec<_> = page.items.iter().filter_map(|record| search.candidate(record)).collect();
         let rows = shard.rows(candidates.iter().map(|candidate| candidate.session).collect(), now).await?;
@@ -140,8 +153,7 @@ impl Answer for FindSessions {
 
 impl Answer for Reviews {
     async fn answer(self, shard: &Shard) -> Result<Page<SessionRow>, Refusal> {
-        let reader = shard.reader().await?;
-        let page = shard.readers.run(move || reader.review_queue(self.cursor)).await?;
+        let page = shard.read(move |reader| reader.review_queue(self.cursor)).await?;
         let rows = shard.rows(page.items, self.now).await?;
         Ok(Page { items: rows.into_iter().flatten().collect(), next: page.next })
     }
@@ -149,8 +161,7 @@ impl Answer for Reviews {
 
 impl Answer for ReadLog {
     async fn answer(self, shard: &Shard) -> Result<Commits, Refusal> {
-        let reader = shard.reader().await?;
-        let commits = shard.readers.run(move || reader.commits(self.cursor)).await?.items;
+        let commits = shard.read(move |reader| reader.commits(self.cursor)).await?.items;
         Ok(Commits { bytes: commits.iter().map(|commit| commit.bytes()).collect::<Vec<_>>().concat() })
     }
 }

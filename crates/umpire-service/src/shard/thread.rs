@@ -15,7 +15,6 @@ use super::{
     core::{self, Host, Task},
     jobs::Jobs,
     owner::{Halt, ShardClaim},
-    readers::Readers,
 };
 use crate::{
     keys::Keyring,
@@ -33,7 +32,6 @@ pub(crate) struct Plan {
     pub(crate) keyring: Arc<Keyring>,
     pub(crate) metrics: Arc<Metrics>,
     pub(crate) catalogue: Catalogue,
-    pub(crate) readers: Readers,
     /// Why changes are refused, if they are.
     pub(crate) read_only: Option<String>,
 }

@@ -2,8 +2,8 @@
 
 use anyhow::Context;
 use umpire_explain::wording;
-use umpire_games::{GameKind, Seed, Setup};
-use umpire_protocol::{Refusal, SetupFields};
+use umpire_games::{GameId, Seed, Setup, catalogue::Catalogue, custom::CustomSetup};
+use umpire_protocol::{Refusal, SetupFields, json};
 
 use crate::{exit::Exit, terminal};
 
@@ -11,7 +11,8 @@ use crate::{exit::Exit, terminal};
 #[derive(clap::Args)]
 pub(crate) struct Table {
     /// rhythm, bubble or wind
-    game: GameKind,
+    #[arg(value_parser = |name: &str| Catalogue::built_in().game(name))]
+    game: GameId,
     /// 64 hex digits; for wind, the hidden seed
     #[arg(long, value_name = "HEX")]
     pub(super) seed: Seed,
@@ -22,8 +23,14 @@ pub(crate) struct Table {
 
 impl Table {
     pub(super) fn setup(&self) -> anyhow::Result<Setup> {
-        let fields: SetupFields = umpire_protocol::json::read(self.setup.as_bytes()).context("--setup")?;
-        Ok(fields.for_game(self.game).map_err(Refusal::from)?)
+        let text = self.setup.as_bytes();
+        let setup = match self.game.kind() {
+            Some(kind) => json::read::<SetupFields>(text).context("--setup")?.for_game(kind),
+            None => {
+                CustomSetup::new(self.game.clone(), json::read(text).context("--setup")?).map(Setup::Custom)
+            }
+        };
+        Ok(setup.map_err(Refusal::from)?)
     }
 }
 
