@@ -80,7 +80,7 @@ pub enum Fact {
 impl Facts {
     /// A score, and the facts beside it.
     pub fn new<const COUNT: usize>(score: u32, others: [(&str, Fact); COUNT]) -> Self {
-        Self { score, others: others.into_iter().map(|(name, fact)| (name.to_owned(), fact)).collect() }
+        Self { score, others: by_name(others) }
     }
 
     /// A fact as a number, in which true counts as 1.
@@ -102,4 +102,11 @@ impl fmt::Display for Fact {
             Self::Flag(flag) => flag.fmt(formatter),
         }
     }
+}
+
+/// Gathers named values. `collect` would sort them first, and each sort adds kilobytes to the WebAssembly.
+pub fn by_name<'a, T>(values: impl IntoIterator<Item = (&'a str, T)>) -> BTreeMap<String, T> {
+    let mut map = BTreeMap::new();
+    map.extend(values.into_iter().map(|(name, value)| (name.to_owned(), value)));
+    map
 }

@@ -3,7 +3,10 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{GameKind, custom::CustomInput};
+use crate::{
+    GameKind,
+    custom::{CustomInput, by_name},
+};
 
 /// One line of an input log.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -152,8 +155,8 @@ impl From<Input> for CustomInput {
     fn from(input: Input) -> Self {
         let Fields { at, verb, lane, level, angle } = input.into();
         let arguments = [("lane", lane), ("level", level), ("angle", angle)].into_iter();
-        let arguments = arguments.filter_map(|(name, value)| Some((name.to_owned(), value?.into())));
-        Self { at, verb: verb.name().to_owned(), arguments: arguments.collect() }
+        let arguments = arguments.filter_map(|(name, value)| Some((name, value?.into())));
+        Self { at, verb: verb.name().to_owned(), arguments: by_name(arguments) }
     }
 }
 

@@ -1,7 +1,7 @@
 //! The packed log of a game with verbs of its own. It lists its names once, so it can be read without the game's rules.
 
 use bincode::{Decode, Encode};
-use umpire_games::custom::CustomInput;
+use umpire_games::custom::{CustomInput, by_name};
 
 use crate::{Refusal, binary, log::check_count};
 
@@ -62,7 +62,7 @@ pub(crate) fn unpack(body: &[u8]) -> Result<Vec<CustomInput>, Refusal> {
         let Shape { verb, arguments } =
             shape.ok_or_else(|| Refusal::malformed("the compact log is damaged"))?;
         at = at.wrapping_add(delay);
-        let arguments = arguments.iter().cloned().zip(values).collect();
+        let arguments = by_name(arguments.iter().map(String::as_str).zip(values));
         inputs.push(CustomInput { at, verb: verb.clone(), arguments });
     }
     Ok(inputs)

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use umpire_games::{
     GameId, GameKind, Input, RULES_VERSION, Seed, Setup, StateHash,
-    catalogue::{Catalogue, Log},
+    catalogue::{Catalogue, Log, NoRules},
     custom::{CustomInput, CustomSetup},
     stored::{Stored, v1},
     wind::Choice,
@@ -16,6 +16,9 @@ use crate::{
     Code, Instant, MAX_INPUTS, MAX_REPLAY_BYTES, PackedLog, Refusal, SetupFields, binary::Format, json,
     log::check_count, start::custom_game, stored,
 };
+
+/// The browser's engine plays only the games with types of their own, and has no room for a second reader.
+const READS_CUSTOM_GAMES: bool = cfg!(not(target_family = "wasm"));
 
 const COMPACT: Format = Format { magic: *b"UMPR", version: 1, name: "compact replay" };
 
@@ -141,7 +144,8 @@ impl Replay {
         let mut replay = Self { rules, ..Self::new(seed, setup, Vec::new()) };
         match replay.log() {
             Log::BuiltIn(_) => replay.inputs = log.unpack()?,
-            Log::Custom(_) => replay.custom_inputs = log.unpack_named()?,
+            Log::Custom(_) if READS_CUSTOM_GAMES => replay.custom_inputs = log.unpack_named()?,
+            Log::Custom(_) => return Err(NoRules::Game(replay.setup.game_id()).into()),
         }
         Ok(replay)
     }
@@ -187,6 +191,9 @@ impl Replay {
         let (rules, seed, setup, log, claim, context): CompactV1 = COMPACT.decode(body)?;
         // Both encodings must allow the same setups, and mean the same by them.
         let setup = match setup.thaw() {
+            Setup::Custom(setup) if !READS_CUSTOM_GAMES => {
+                return Err(NoRules::Game(setup.game().clone()).into());
+            }
             Setup::Custom(setup) => Setup::Custom(CustomSetup::new(setup.game().clone(), setup.fields())?),
             setup => SetupFields::from(&setup).for_game(setup.game())?,
         };
@@ -206,6 +213,9 @@ impl Replay {
             }
             Err(error) => custom_game(catalogue, bytes, error)?.game.clone(),
         };
+        if !READS_CUSTOM_GAMES {
+            return Err(NoRules::Game(game).into());
+        }
         let File { rules, seed, setup, inputs, claim, context, .. } =
             json::read::<File<GameId, Map<String, Value>, Vec<CustomInput>>>(bytes)?;
         let setup = Setup::Custom(CustomSetup::new(game, setup)?);

@@ -167,19 +167,16 @@ test("a clock that is set right after the start doesn't miss the deadline", asyn
 test("a last push whose answer was lost is finished at the deadline", async (context) => {
   const phone = await device(context);
   const receipts: Receipt[] = [];
-  const leaving = phone.load({ onReceipt: (receipt) => receipts.push(receipt) });
-  const game = await leaving.start("wind", { watch: "starter" });
+  const client = phone.load({ onReceipt: (receipt) => receipts.push(receipt) });
+  const game = await client.start("wind", { watch: "starter" });
   while (game.state.round < game.state.rounds - 1) game.steady(0);
-  phone.faults.push((send) => {
-    leaving.close();
-    return replyLost(send);
-  });
+  phone.faults.push(replyLost, replyLost, replyLost, replyLost);
   await assert.rejects(game.push(0));
   assert.ok(game.unanswered);
 
   phone.now += DAY_MS - 100_000;
-  // A request opens the client again, and with it the watch on deadlines.
-  await leaving.player();
+  // A start checks the deadlines, without waiting for the timer.
+  await client.start("bubble");
   await until(() => receipts.length === 1);
   assert.equal(receipts[0]?.status, "verified");
 });

@@ -110,8 +110,20 @@ impl Board {
         self.by_colour.into_iter().chain([self.items]).flat_map(Cells::words)
     }
 
+    /// Reads one letter for each cell, with nothing between the rows.
+    pub(super) fn from_letters(letters: &[u8]) -> Self {
+        let mut spaced = [b' '; 6 * 19];
+        // A long row and a short one have 17 cells, and take 19 bits.
+        for (bits, rows) in spaced.chunks_mut(19).zip(letters.chunks(17)) {
+            let (long, short) = rows.split_at(9);
+            bits[..9].copy_from_slice(long);
+            bits[10..][..short.len()].copy_from_slice(short);
+        }
+        Self::from_spaced(&spaced)
+    }
+
     /// Reads letters that are laid out as the bits are: each row, then one separator.
-    pub(super) const fn from_spaced(letters: &[u8]) -> Self {
+    const fn from_spaced(letters: &[u8]) -> Self {
         let mut sets = [0; 8];
         let mut bit = 0;
         while bit < letters.len() {

@@ -5,9 +5,30 @@ use super::{Board, Special};
 /// The number of levels.
 pub const LEVELS: u16 = 1_000;
 
-/// One fixed-width line a level: number, goal's initial, shots, target, then eleven rows of letters.
-static TABLE: &[u8; LINE * LEVELS as usize] = include_bytes!("levels.txt");
-const LINE: usize = 122;
+/// One line a level: number, goal's initial, shots, target, then eleven rows of letters.
+const FILE: &[u8] = include_bytes!("levels.txt");
+/// The file without its numbers and spaces, which would add 7 KB to the gzipped WebAssembly.
+static TABLE: [[u8; LINE]; LEVELS as usize] = squeeze(FILE);
+const LINE: usize = 103;
+
+const fn squeeze(file: &[u8]) -> [[u8; LINE]; LEVELS as usize] {
+    let mut table = [[0; LINE]; LEVELS as usize];
+    let mut from = 0;
+    let mut to = 0;
+    while to < LINE * table.len() {
+        if to % LINE == 0 {
+            from += "0001 ".len();
+        }
+        table[to / LINE][to % LINE] = file[from];
+        to += 1;
+        from += 1;
+        if file[from].is_ascii_whitespace() {
+            from += 1;
+        }
+    }
+    assert!(from == file.len(), "levels.txt has a line of the wrong length");
+    table
+}
 
 crate::named_enum!(
     /// What wins a level.
@@ -35,15 +56,15 @@ pub struct Level {
 impl Level {
     /// The level with this number, from 1 to [`LEVELS`].
     pub fn get(number: u16) -> Option<Self> {
-        let line = TABLE.chunks_exact(LINE).nth(usize::from(number).checked_sub(1)?)?;
+        let line = TABLE.get(usize::from(number).checked_sub(1)?)?;
         let digits = |field: &[u8]| field.iter().fold(0, |sum, digit| 10 * sum + u32::from(digit - b'0'));
-        let goal = *Goal::ALL.iter().find(|goal| goal.name().as_bytes()[0] == line[5])?;
+        let goal = *Goal::ALL.iter().find(|goal| goal.name().as_bytes()[0] == line[0])?;
         Some(Self::new(
             number,
             goal,
-            digits(&line[7..10]),
-            digits(&line[11..16]),
-            Board::from_spaced(&line[17..]),
+            digits(&line[1..4]),
+            digits(&line[4..9]),
+            Board::from_letters(&line[9..]),
         ))
     }
 
