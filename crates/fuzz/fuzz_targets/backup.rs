@@ -7,12 +7,14 @@ use std::{
     sync::{Arc, Mutex},
 };
 
+use umpire_games::catalogue::Catalogue;
 use umpire_ledger::{
-    Commit, Error, FORMAT, Head, Identity, Ledger, Pair, Record, Store, Stores, Tuning,
+    Commit, Error, Head, Identity, Ledger, Pair, Record, Store, Stores, Tuning,
     backup::{Reader, Writer},
 };
 use umpire_protocol::binary;
 
+const FORMAT: u8 = 1;
 const COMMIT_HEADER: usize = 65;
 const FRAME_HEADER: usize = 12;
 
@@ -84,13 +86,15 @@ fn restore(identity: &Identity, commits: &[Commit]) -> Result<(), Error> {
     ledger.apply(commits)?;
     for Record { player, event, .. } in commits.iter().flat_map(|commit| commit.records().unwrap()) {
         if let Some(entry) = event.entry().map(|id| ledger.entry(id)).transpose()?.flatten() {
-            drop((entry.receipt(), entry.replay()));
+            drop((entry.receipt(), entry.replay(Catalogue::built_in())));
         }
-        if let Some(player) = player.filter(|_| event.entry().is_none()) {
-            ledger.history(&player, None)?;
+        if let Some(player) = player.filter(|_| event.entry().is_none())
+            && let Some(cursor) = ledger.player_cursor(&player)?
+        {
+            ledger.reader().history(&cursor, None)?;
         }
     }
-    ledger.review_queue(None)?;
+    ledger.reader().review_queue(None)?;
     let report = ledger.audit()?.run(Arc::new(Memory::default()), |_| true)?;
     assert!(report.faults.iter().all(|fault| fault.event.is_some()), "two folds differ: {report:?}");
     Ok(())

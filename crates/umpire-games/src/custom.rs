@@ -2,6 +2,8 @@
 //!
 //! Each carries its own names, so that it can be stored, exported and read back without the game's rules.
 
+#![expect(clippy::disallowed_types, reason = "serde's `flatten` names floats, and no field here takes one")]
+
 use std::{collections::BTreeMap, fmt};
 
 use bincode::{Decode, Encode};
