@@ -34,15 +34,23 @@ pub trait Game {
     /// A fingerprint of the state, for finding where a client and the service part ways.
     fn state_hash(&self) -> StateHash {
         let bytes: Vec<u8> = self.state_words().into_iter().flat_map(u32::to_le_bytes).collect();
-        let mut hash = [0; 8];
-        hash.copy_from_slice(&blake3::hash(&bytes).as_bytes()[..8]);
-        StateHash(hash)
+        StateHash::of(&bytes)
     }
 }
 
 /// The first eight bytes of the BLAKE3 hash of a game's state. In text, 16 hex digits.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, bincode::Encode, bincode::Decode)]
 pub struct StateHash(pub [u8; 8]);
+
+impl StateHash {
+    /// The hash of a state's bytes.
+    #[doc(hidden)]
+    pub fn of(state: &[u8]) -> Self {
+        let mut hash = [0; 8];
+        hash.copy_from_slice(&blake3::hash(state).as_bytes()[..8]);
+        Self(hash)
+    }
+}
 
 impl fmt::Display for StateHash {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -22,8 +22,13 @@ pub struct Stream {
 impl Stream {
     /// The stream whose key is the BLAKE3 hash of `purpose`, keyed with the seed.
     pub fn new(seed: &Seed, purpose: &str) -> Self {
-        let key = blake3::keyed_hash(&seed.0, purpose.as_bytes());
-        Self { cipher: ChaCha8Core::from_seed(key.into()), words: [0; BATCH], next: BATCH }
+        Self { cipher: ChaCha8Core::from_seed(Self::key(seed, purpose)), words: [0; BATCH], next: BATCH }
+    }
+
+    /// That key, for a module, which runs the cipher itself.
+    #[doc(hidden)]
+    pub fn key(seed: &Seed, purpose: &str) -> [u8; 32] {
+        blake3::keyed_hash(&seed.0, purpose.as_bytes()).into()
     }
 
     /// The next 32-bit word.

@@ -55,3 +55,16 @@ fn thrown(refusal: Refusal) -> String {
 fn json(value: &impl Serialize) -> String {
     serde_json::to_string(value).expect("every key is a string")
 }
+
+/// The key of a seed's stream for one purpose.
+#[wasm_bindgen]
+pub fn stream_key(seed: &str, purpose: &str) -> Result<Vec<u8>, String> {
+    let seed: Seed = seed.parse().map_err(|error| format!("malformed: {error}"))?;
+    Ok(umpire_games::Stream::key(&seed, purpose).into())
+}
+
+/// The state hash of a module's game, from the text of its state.
+#[wasm_bindgen]
+pub fn state_hash(state: &str) -> String {
+    umpire_games::StateHash::of(state.as_bytes()).to_string()
+}
