@@ -1,0 +1,207 @@
+/**
+ * Drives a studio's module as docs/modules.md lays down, and so as the service does.
+ *
+ * This file imports nothing and uses nothing of its host's, so that tests can run it in a bare JavaScript engine.
+ */
+
+/** A fresh copy of a game's rules. A `boolean` says whether the game is over, and a `string` is a refusal. */
+export interface ModuleInstance {
+  manifest(): string;
+  init(setup: string): boolean | string;
+  apply(at: number, verb: number, values: number[]): boolean | string;
+  tick(): boolean;
+  outcome(): string;
+  state(): string;
+  view(): unknown;
+}
+
+/** The range of each of a verb's arguments. */
+type Ranges = Record<string, [least: number, most: number]>;
+
+export interface Manifest {
+  interface: number;
+  name: string;
+  inputs: Record<string, Ranges>;
+  tick_us?: number | null;
+  plays_on?: boolean;
+}
+
+/** One line of a log: its time, its verb and the verb's arguments. */
+export interface ModuleInput {
+  at: number;
+  do: string;
+  [argument: string]: number | string;
+}
+
+/** An outcome. */
+export interface Facts {
+  score: number;
+  [fact: string]: number | boolean;
+}
+
+const LAST_TICK = 360_000;
+const MAX_U32 = 2 ** 32 - 1;
+
+/** The module's own refusal of a setup. Anything else that a `ModulePlay` throws is a fault in the rules. */
+export class RefusedSetup extends Error {}
+
+/** One play of a module. It keeps no clock: times are whole milliseconds, from its caller. */
+export class ModulePlay {
+  readonly manifest: Manifest;
+  readonly #makeInstance: () => ModuleInstance;
+  readonly #setup: string;
+  readonly #taken: ModuleInput[] = [];
+  #instance: ModuleInstance;
+  #time = 0;
+  #ticks = 0;
+  #over = false;
+
+  constructor(makeInstance: () => ModuleInstance, setup: object) {
+    this.#makeInstance = makeInstance;
+    this.#setup = sortedJson(JSON.parse(JSON.stringify(setup)));
+    this.#instance = makeInstance();
+    this.manifest = JSON.parse(this.#instance.manifest());
+    this.#init();
+  }
+
+  get over(): boolean {
+    return this.#over;
+  }
+
+  /** How many ticks have been played. */
+  get ticks(): number {
+    return this.#ticks;
+  }
+
+  /** Plays every tick that is due up to and at `to`. */
+  advance(to: number): void {
+    this.#time = Math.max(this.#time, to);
+    this.#tickUntil(this.#ticksDue(to));
+  }
+
+  /** Plays the ticks that are due, and then the input. Gives the reason if it is refused, and otherwise null. */
+  apply(input: ModuleInput): string | null {
+    if (!isWhole(input.at, this.#time, MAX_U32)) {
+      return `the time is ${input.at}, not a whole number from ${this.#time} to ${MAX_U32}`;
+    }
+    this.advance(input.at);
+    const mistake = this.#mistakeIn(input);
+    if (mistake !== null) return mistake;
+    const logged = this.asLogged(input);
+    const refusal = this.#give(logged);
+    // The module may have changed its state or drawn chance before it refused.
+    if (refusal !== null) this.rebuild();
+    else this.#taken.push(logged);
+    return refusal;
+  }
+
+  /** An input with only the arguments that the manifest lists. */
+  asLogged(input: ModuleInput): ModuleInput {
+    const logged: ModuleInput = { at: input.at, do: input.do };
+    // A log writes -0 as 0, so adding 0 gives the module what the service will give it.
+    for (const name of Object.keys(this.#rangesOf(input.do) ?? {})) logged[name] = Number(input[name]) + 0;
+    return logged;
+  }
+
+  /** Ends the log, and gives the outcome. */
+  finish(): Facts {
+    if (this.manifest.plays_on && this.manifest.tick_us) this.#tickUntil(LAST_TICK);
+    return this.outcome();
+  }
+
+  /** The facts as they stand. */
+  outcome(): Facts {
+    const facts: Facts = JSON.parse(this.#instance.outcome());
+    if (!isWhole(facts.score, 0, MAX_U32)) {
+      throw new Error(`the outcome's score is ${facts.score}, not a whole number from 0 to ${MAX_U32}`);
+    }
+    for (const [name, value] of Object.entries(facts)) {
+      if (typeof value !== "boolean" && !Number.isSafeInteger(value)) {
+        throw new Error(`the outcome's ${name} is ${value}, not a whole number or a boolean`);
+      }
+    }
+    return facts;
+  }
+
+  /** The text that the state hash is made from. */
+  state(): string {
+    return this.#instance.state();
+  }
+
+  /** The state, for a page to draw. */
+  view(): unknown {
+    return this.#instance.view();
+  }
+
+  /** Undoes a call that was refused or threw, by playing all that came before it on a fresh instance. */
+  rebuild(): void {
+    const ticks = this.#ticks;
+    this.#instance = this.#makeInstance();
+    this.#ticks = 0;
+    this.#init();
+    for (const input of this.#taken) {
+      this.#tickUntil(this.#ticksDue(input.at));
+      const refusal = this.#give(input);
+      if (refusal !== null) throw new Error(`an input that was taken once was then refused: ${refusal}`);
+    }
+    this.#tickUntil(ticks);
+  }
+
+  #init(): void {
+    const answer = this.#instance.init(this.#setup);
+    if (typeof answer === "string") throw new RefusedSetup(answer);
+    this.#over = answer;
+  }
+
+  #ticksDue(time: number): number {
+    const { tick_us } = this.manifest;
+    return tick_us ? Math.floor((time * 1_000) / tick_us) : 0;
+  }
+
+  #tickUntil(count: number): void {
+    while (!this.#over && this.#ticks < count) {
+      const over = this.#instance.tick();
+      this.#ticks++;
+      this.#over = over || this.#ticks === LAST_TICK;
+    }
+  }
+
+  #rangesOf(verb: string): Ranges | undefined {
+    const { inputs } = this.manifest;
+    return Object.keys(inputs).includes(verb) ? inputs[verb] : undefined;
+  }
+
+  /** What the host refuses without asking the module. */
+  #mistakeIn(input: ModuleInput): string | null {
+    if (this.#over) return "the game is over";
+    const ranges = this.#rangesOf(input.do);
+    if (!ranges) return input.do === "quit" ? null : `${this.manifest.name} has no input "${input.do}"`;
+    for (const [name, [least, most]] of Object.entries(ranges)) {
+      if (!isWhole(input[name], least, most)) {
+        return `${name} is ${JSON.stringify(input[name])}, not a whole number from ${least} to ${most}`;
+      }
+    }
+    return null;
+  }
+
+  /** Gives the module an input that has been checked. Gives back its refusal, or null. */
+  #give(input: ModuleInput): string | null {
+    const verb = Object.keys(this.manifest.inputs).indexOf(input.do);
+    const values = Object.keys(this.#rangesOf(input.do) ?? {}).map((name) => Number(input[name]));
+    const answer = verb < 0 ? true : this.#instance.apply(input.at, verb, values);
+    if (typeof answer === "string") return answer;
+    this.#over = answer || input.do === "quit";
+    return null;
+  }
+}
+
+function isWhole(value: unknown, least: number, most: number): boolean {
+  return typeof value === "number" && Number.isInteger(value) && value >= least && value <= most;
+}
+
+function sortedJson(value: unknown): string {
+  if (typeof value !== "object" || value === null) return JSON.stringify(value);
+  if (Array.isArray(value)) return `[${value.map(sortedJson).join(",")}]`;
+  const entries = Object.entries(value).sort(([first], [second]) => (first < second ? -1 : 1));
+  return `{${entries.map(([key, item]) => `${JSON.stringify(key)}:${sortedJson(item)}`).join(",")}}`;
+}
