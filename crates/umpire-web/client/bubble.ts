@@ -1,5 +1,6 @@
+import type { Progress } from "./base_game.js";
 import { UmpireError } from "./error.js";
-import { Game, type Origin, type Progress } from "./game.js";
+import { Game, type Origin } from "./game.js";
 import type { AttemptOutcome, BubbleOutcome } from "./replay.js";
 
 /** Apple, pizza, salad, burger, grapes and cupcake. */

@@ -1,20 +1,32 @@
-import type { Move, Player, Receipt, Started, Unsettled } from "./api.js";
+import type { Move, Player, PublishedGame, Receipt, StartedGame } from "./api.js";
+import { type BaseGame, checkOptions, type GameOptions } from "./base_game.js";
 import { type Signals, throwIfCancelled, unlessCancelled } from "./cancellation.js";
 import { DeadlineWatch, msLeft, type Urgency } from "./deadlines.js";
 import { type AnyGame, construct, type Games, NOT_BEGUN } from "./deal.js";
-import { rulesVersion } from "./engine.js";
 import { hasCode, UmpireError } from "./error.js";
-import { checkOptions, type Game, type GameOptions } from "./game.js";
+import type { Game } from "./game.js";
 import { Http, type HttpOptions, sessionPath } from "./http.js";
-import { OpenGames, type StopListener } from "./open_games.js";
+import type { ModuleGame } from "./module_game.js";
+import type { LoadedModule } from "./module_source.js";
+import { OpenGames } from "./open_games.js";
 import { Outbox, type OutboxListeners } from "./outbox.js";
+import type {
+  AnyReceipt,
+  AnyStarted,
+  AnyUnsettled,
+  ModuleReceipt,
+  NoGames,
+  RulesOf,
+  SetupOf,
+} from "./own_games.js";
 import { isUnknownSession, lookUp, reconcile } from "./recovery.js";
 import type { Choice, GameName, Setups } from "./replay.js";
 import { rescue } from "./rescue.js";
+import { RulesLoader, type RulesOptions } from "./rules_loader.js";
 import { defaultStorage, type KeyValueStorage, type Save, Store } from "./store.js";
 import { TabLocks } from "./tab_locks.js";
 
-export interface ClientOptions extends HttpOptions, OutboxListeners, StopListener {
+export interface ClientOptions<Own = NoGames> extends HttpOptions, OutboxListeners<Own>, RulesOptions {
   /** The account id that the token names. */
   player: string;
   /** Your game's build, which the ledger records with each session. */
@@ -23,6 +35,8 @@ export interface ClientOptions extends HttpOptions, OutboxListeners, StopListene
   storage?: KeyValueStorage;
   /** Called for failures that no call of yours is waiting on. They go to the console by default. */
   onError?: (error: unknown) => void;
+  /** Called when a game stops taking inputs through no call of yours. `game.stopped` says why. */
+  onStop?: (game: AnyGame<Own>) => void;
 }
 
 export interface ResumeOptions extends GameOptions {
@@ -37,10 +51,15 @@ export interface StartOptions extends ResumeOptions {
   seed?: string;
 }
 
+export interface ModuleStartOptions extends StartOptions {
+  /** The version to play. The newest published, by default. */
+  rules?: number;
+}
+
 /** A session that can be resumed. */
-export interface Unfinished {
+export interface Unfinished<Own = NoGames> {
   /** Its id, its game and setup, and when its ticket ends. */
-  started: Started;
+  started: AnyStarted<Own>;
   /** Where its progress is. For `elsewhere` this device has none, and another device may have. */
   progress: "here" | "another_tab" | "elsewhere";
 }
@@ -50,24 +69,32 @@ type Chosen<G extends GameName> = G extends "bubble"
   ? [setup?: Record<string, never>, options?: StartOptions]
   : [setup: Setups[G], options?: StartOptions];
 
+/** A setup can be left out if it has no field that is required. */
+type ModuleChosen<Setup> = NoGames extends Setup
+  ? [setup?: Setup, options?: ModuleStartOptions]
+  : [setup: Setup, options?: ModuleStartOptions];
+
 /**
  * One player's line to the service. Once made, it sends whatever an earlier page left in the outbox, and the winnings
  * of any saved game whose ticket is ending.
+ *
+ * `Own` gives the types of a studio's games, as in `new Client<{ tiles: typeof tiles }>(options)`.
  */
-export class Client {
-  readonly outbox: Outbox;
-  readonly #options: ClientOptions;
+export class Client<Own = NoGames> {
+  readonly outbox: Outbox<Own>;
+  readonly #options: ClientOptions<Own>;
   readonly #http: Http;
   readonly #locks = new TabLocks();
   readonly #store: Store;
+  readonly #loader: RulesLoader;
   readonly #games: OpenGames;
   readonly #deadlines: DeadlineWatch;
-  /** Undefined while the client is closed. */
   /** For each session, when its latest `resume` is over. */
   readonly #resuming = new Map<string, Promise<void>>();
+  /** Undefined while the client is closed. */
   #closing: AbortController | undefined;
 
-  constructor(options: ClientOptions) {
+  constructor(options: ClientOptions<Own>) {
     const { player, token, storage = defaultStorage() } = options;
     if (!player || !token) throw new UmpireError("malformed", "a client needs a `player` and a `token`");
     this.#options = options;
@@ -79,7 +106,9 @@ export class Client {
       locks: this.#locks,
       onError: this.#report,
     });
-    this.#games = new OpenGames(this.#store, this.#locks, this.#move, options);
+    this.#loader = new RulesLoader(this.#http, options);
+    const onStop = (game: BaseGame) => options.onStop?.(game as AnyGame<Own>);
+    this.#games = new OpenGames(this.#store, this.#locks, this.#move, onStop);
     this.#deadlines = new DeadlineWatch(this.#store, this.#now, this.#rescue);
     this.outbox = new Outbox(this.#http, this.#store, options, () => this.#open());
     this.#open();
@@ -97,27 +126,39 @@ export class Client {
     return this.#http.send(signals, `/v1/players/${encodeURIComponent(player)}`);
   }
 
+  /** Every published version of the studio's own games, oldest first. */
+  games(): Promise<PublishedGame[]> {
+    return this.#loader.published([this.#open()]);
+  }
+
+  /** Loads the module of a studio's own game, then starts a session, which is what costs energy, and deals it. */
+  start<Name extends string>(
+    game: Exclude<Name, GameName>,
+    ...chosen: ModuleChosen<SetupOf<RulesOf<Own, Name>>>
+  ): Promise<ModuleGame<RulesOf<Own, Name>, Name>>;
   /** Starts a session, which is what costs energy, and deals its game. */
-  async start<G extends GameName>(game: G, ...[setup, options = {}]: Chosen<G>): Promise<Games[G]> {
+  start<G extends GameName>(game: G, ...chosen: Chosen<G>): Promise<Games[G]>;
+  async start(game: string, setup: unknown = {}, options: ModuleStartOptions = {}): Promise<unknown> {
     const signals = [this.#open(), options.signal];
     // Whatever can fail here does so before the player is charged.
     checkOptions(options);
-    const rules = await unlessCancelled(rulesVersion(), signals);
+    const rules = await this.#loader.prepare(game, options.rules, signals);
     const { requestId = crypto.getRandomValues(new Uint32Array(4)).join("-"), seed } = options;
     const request = { request_id: requestId, game, setup, rules, seed, client: this.#options.build };
     const askedAt = this.#now();
-    const started = await this.#http.send<Started<G>>(signals, "/v1/sessions", request);
+    const started = await this.#http.send<StartedGame>(signals, "/v1/sessions", request);
 
-    // A repeated request id may name a session that has been played already.
+    // A repeated request id may name a session that has been played already, and under older rules.
+    const module = await this.#loader.forSession(started, undefined, signals);
     const { session } = started;
-    if (this.#store.get("outbox", session)) return construct({ ...options, ...started, started }, NOT_BEGUN);
-    if (this.#store.get("playing", session)) {
-      return (await this.#resume(session, options, signals)) as Games[G];
+    if (this.#store.get("outbox", session)) {
+      return construct({ ...options, ...started, started }, NOT_BEGUN, module);
     }
+    if (this.#store.get("playing", session)) return this.#resume(session, options, signals);
     // An old `started_at`, from a repeat, looks like a clock that is ahead. Believing that would make us late.
     const aheadMs = Math.round(askedAt - started.started_at);
     const clock_ahead_ms = options.requestId === undefined ? aheadMs : Math.min(aheadMs, 0);
-    return this.#deal({ ...NOT_BEGUN, started, clock_ahead_ms }, options, true) as Games[G];
+    return this.#deal({ ...NOT_BEGUN, started, clock_ahead_ms }, module, options, true);
   }
 
   /** Commits a Wind Session's choices so far. A game's `push` does this for you. */
@@ -126,22 +167,25 @@ export class Client {
   }
 
   /** Finishes a game, and keeps sending it until there is a receipt. */
-  async submit<G extends GameName>(game: Game<G>): Promise<Receipt<G>> {
+  submit<Rules, Name extends string>(game: ModuleGame<Rules, Name>): Promise<ModuleReceipt<Rules, Name>>;
+  submit<G extends GameName>(game: Game<G>): Promise<Receipt<G>>;
+  submit(game: AnyGame<Own>): Promise<AnyReceipt<Own>>;
+  async submit(game: BaseGame): Promise<unknown> {
     if (!game.started) throw new UmpireError("malformed", "this game has no ticket: get one from `start`");
     const { session, ticket } = game.started;
     const submission = { ticket, ...game.handIn() };
     this.#games.release(game);
-    return (await this.outbox.add(session, submission)) as Receipt<G>;
+    return this.outbox.add(session, submission);
   }
 
   /** Pauses a game and puts it aside, unsettled. Other tabs see it as free, and `resume` brings it back. */
-  leave(game: Game): void {
+  leave(game: BaseGame): void {
     game.pause();
     this.#games.release(game);
   }
 
   /** A session's receipt, or else how it stands. */
-  session(session: string): Promise<Receipt | Unsettled> {
+  session(session: string): Promise<AnyReceipt<Own> | AnyUnsettled<Own>> {
     return this.#http.send([this.#open()], sessionPath(session));
   }
 
@@ -157,15 +201,16 @@ export class Client {
   }
 
   /** The same sessions, described. Without a `player` it asks the service nothing, and gives those saved here. */
-  async unfinished(player?: Player): Promise<Unfinished[]> {
+  async unfinished(player?: Player): Promise<Unfinished<Own>[]> {
     const finished = this.outbox.sessions;
     const sessions = player?.open_sessions ?? this.#store.sessions("playing");
-    const described = sessions.map(async (session): Promise<Unfinished[]> => {
+    const described = sessions.map(async (session): Promise<Unfinished<Own>[]> => {
       if (finished.includes(session)) return [];
       const save = this.#store.get("playing", session);
       if (!player && !(save && msLeft(save, this.#now()) >= 0)) return [];
-      const started = save?.started ?? (await this.session(session));
-      if (!("ticket" in started)) return [];
+      const found: object = save?.started ?? (await this.session(session));
+      if (!("ticket" in found)) return [];
+      const started = found as AnyStarted<Own>;
       if (await this.#locks.heldElsewhere("playing", session)) return [{ started, progress: "another_tab" }];
       return [{ started, progress: save ? "here" : "elsewhere" }];
     });
@@ -173,8 +218,8 @@ export class Client {
   }
 
   /** Brings back an interrupted game, paused where this device left it. A tab that has it open loses it. */
-  resume(session: string, options: ResumeOptions = {}): Promise<AnyGame> {
-    return this.#resume(session, options, [this.#open(), options.signal]);
+  resume(session: string, options: ResumeOptions = {}): Promise<AnyGame<Own>> {
+    return this.#resume(session, options, [this.#open(), options.signal]) as Promise<AnyGame<Own>>;
   }
 
   /**
@@ -213,8 +258,9 @@ export class Client {
       store: this.#store,
       locks: this.#locks,
       games: this.#games,
+      loader: this.#loader,
       signals: [this.#open()],
-      submit: (game: Game) => this.submit(game),
+      submit: (game: BaseGame) => this.submit(game as Game),
     };
     try {
       return await rescue(context, session, urgency);
@@ -229,7 +275,7 @@ export class Client {
   };
 
   /** Overlapping calls take turns, so that the last one has the session whichever answer comes first. */
-  #resume(session: string, options: GameOptions, signals: Signals): Promise<AnyGame> {
+  #resume(session: string, options: GameOptions, signals: Signals): Promise<BaseGame> {
     const earlier = this.#resuming.get(session) ?? Promise.resolve();
     const game = unlessCancelled(earlier, signals).then(() => this.#resumeNow(session, options, signals));
     const over = Promise.allSettled([earlier, game]).then(() => {
@@ -239,7 +285,7 @@ export class Client {
     return game;
   }
 
-  async #resumeNow(session: string, options: GameOptions, signals: Signals): Promise<AnyGame> {
+  async #resumeNow(session: string, options: GameOptions, signals: Signals): Promise<BaseGame> {
     const refusal = (cause: string) => new UmpireError("conflict", `session ${session} ${cause}`);
     const checkNotFinished = () => {
       if (this.#store.get("outbox", session)) throw refusal("is finished, and waits in the outbox");
@@ -251,6 +297,8 @@ export class Client {
       if (standing.status !== "expired") this.#store.delete("playing", session);
       throw refusal(`is ${standing.status}, so it can't be resumed`);
     }
+    const hash = this.#store.get("playing", session)?.module;
+    const module = await this.#loader.forSession(standing.started, hash, signals);
     if (await this.#locks.heldElsewhere("unsaved", session)) {
       throw refusal("is in another tab that can't save it, so it must be finished there");
     }
@@ -258,11 +306,11 @@ export class Client {
     throwIfCancelled(signals);
     checkNotFinished();
     const saved = this.#store.get("playing", session);
-    return this.#deal(reconcile(standing, saved), options, saved !== undefined);
+    return this.#deal(reconcile(standing, saved), module, options, saved !== undefined);
   }
 
-  #deal(save: Save, { audioOffsetMs = 0 }: GameOptions, knownHere: boolean): AnyGame {
-    const game = this.#games.open(save, { knownHere, audioOffsetMs });
+  #deal(save: Save, module: LoadedModule | undefined, options: GameOptions, knownHere: boolean): BaseGame {
+    const game = this.#games.open(save, { knownHere, module, audioOffsetMs: options.audioOffsetMs ?? 0 });
     if (this.#closing) this.#deadlines.check();
     return game;
   }

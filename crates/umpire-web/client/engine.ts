@@ -1,7 +1,8 @@
 /** Loads the WebAssembly, and gives types to the JSON text that it speaks. */
 
+import type { Logged, Simulation } from "./base_game.js";
 import { type ErrorCode, messageOf, UmpireError } from "./error.js";
-import type { Input, ReplayFile } from "./replay.js";
+import type { ReplayFile } from "./replay.js";
 import instantiate, * as wasm from "./wasm/engine.js";
 import { defaultBytes, readBytes } from "./wasm_source.js";
 
@@ -61,8 +62,8 @@ export async function rulesVersion(): Promise<number> {
   return wasm.rules_version();
 }
 
-/** One game's rules. Its memory is freed when it is collected. */
-export class Engine {
+/** One built-in game's rules. Its memory is freed when it is collected. */
+export class Engine implements Simulation {
   readonly #game: wasm.Engine;
   #state: unknown;
 
@@ -71,7 +72,7 @@ export class Engine {
     this.#game = call(() => new wasm.Engine(file));
   }
 
-  apply<Effect>(input: Input): Effect {
+  apply(input: Logged): unknown {
     this.#state = undefined;
     return JSON.parse(call(() => this.#game.apply(JSON.stringify(input))));
   }
@@ -81,7 +82,7 @@ export class Engine {
     this.#game.advance(to);
   }
 
-  finish<Outcome>(): Outcome {
+  finish(): unknown {
     this.#state = undefined;
     return JSON.parse(this.#game.finish());
   }

@@ -1,7 +1,8 @@
 import type { Code } from "./generated/schemas.js";
 
 /** The service's refusals, then the causes that arise in the client. The client never compresses a body. */
-export type ErrorCode = Exclude<Code, "unsupported_encoding"> | "unreachable" | "invalid_input" | "closed";
+export type ErrorCode =
+  Exclude<Code, "unsupported_encoding"> | "unreachable" | "invalid_input" | "rules_fault" | "closed";
 
 /** Something that the service or the engine would not do. The message names the cause. */
 export class UmpireError extends Error {

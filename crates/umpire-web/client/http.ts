@@ -3,6 +3,8 @@
 import { type Signals, throwIfCancelled, unlessCancelled } from "./cancellation.js";
 import { type ErrorCode, hasCode, isTransient, messageOf, UmpireError } from "./error.js";
 
+/** How often a request is sent while its failure is one that passes. */
+export const TRIES = 4;
 const FIRST_WAIT_MS = 500;
 const LONGEST_WAIT_MS = 30_000;
 
@@ -24,6 +26,13 @@ export interface HttpOptions {
 /** Bytes are sent as they are, and any other object as JSON. */
 type Body = object | Uint8Array;
 
+/** A request, and how to read the body of its answer. */
+interface Call<Content> {
+  path: string;
+  body?: Body | undefined;
+  read: (response: Response) => Promise<Content>;
+}
+
 export function sessionPath(session: string): string {
   return `/v1/sessions/${encodeURIComponent(session)}`;
 }
@@ -42,7 +51,7 @@ export class Http {
 
   /** Sends a request, up to four times while its failure is one that passes. Every route is safe to repeat. */
   send<Answer>(signals: Signals, path: string, body?: Body): Promise<Answer> {
-    return this.retry(signals, 4, () => this.sendOnce(signals, path, body));
+    return this.retry(signals, TRIES, () => this.sendOnce(signals, path, body));
   }
 
   async retry<Answer>(
@@ -73,21 +82,37 @@ export class Http {
   }
 
   async sendOnce<Answer>(signals: Signals, path: string, body?: Body): Promise<Answer> {
-    const [response, text] = await this.#exchange(signals, path, body);
+    const [response, text] = await this.#exchange(signals, { path, body, read: (reply) => reply.text() });
     const answer = parseObject(text);
+    if (response.ok && response.status !== 202 && answer) return answer as Answer;
+    throw this.#failure(response, answer);
+  }
+
+  /** Fetches a file, once. `isWanted` tells it from a page that something else sent in its place. */
+  async download(
+    signals: Signals,
+    path: string,
+    isWanted: (file: Uint8Array) => boolean,
+  ): Promise<Uint8Array> {
+    const [response, buffer] = await this.#exchange(signals, { path, read: (reply) => reply.arrayBuffer() });
+    const file = new Uint8Array(buffer);
+    if (response.ok && isWanted(file)) return file;
+    throw this.#failure(response, parseObject(new TextDecoder().decode(file)));
+  }
+
+  #failure(response: Response, answer: Record<string, unknown> | null): UmpireError {
     const retryAfterMs = 1_000 * Number(response.headers.get("Retry-After")) || 0;
-    if (response.status === 202) throw new UmpireError("unavailable", "the replay is queued", retryAfterMs);
-    if (response.ok && answer) return answer as Answer;
+    if (response.status === 202) return new UmpireError("unavailable", "the replay is queued", retryAfterMs);
     if (typeof answer?.code === "string" && typeof answer.detail === "string") {
       if (answer.code === "unauthorized") this.#options.onUnauthorized?.();
-      throw new UmpireError(answer.code as ErrorCode, answer.detail, retryAfterMs);
+      return new UmpireError(answer.code as ErrorCode, answer.detail, retryAfterMs);
     }
     // A proxy or a captive portal spoke, so the service has yet to.
     const problem = `${this.url} answered ${response.status}, but not as Umpire does`;
-    throw new UmpireError("unreachable", problem, retryAfterMs);
+    return new UmpireError("unreachable", problem, retryAfterMs);
   }
 
-  async #exchange(signals: Signals, path: string, body?: Body): Promise<[Response, string]> {
+  async #exchange<Content>(signals: Signals, call: Call<Content>): Promise<[Response, Content]> {
     throwIfCancelled(signals);
     const { timeoutMs = 15_000 } = this.#options;
     const request = new AbortController();
@@ -107,7 +132,7 @@ export class Http {
       unlessCancelled(Promise.race([timedOut, work]), signals);
     try {
       token = await bounded(this.#token());
-      return await bounded(this.#fetch(path, token, request.signal, body));
+      return await bounded(this.#fetch(call, token, request.signal));
     } catch (error) {
       request.abort(error);
       throw error;
@@ -128,7 +153,12 @@ export class Http {
     }
   }
 
-  async #fetch(path: string, token: string, signal: AbortSignal, body?: Body): Promise<[Response, string]> {
+  async #fetch<Content>(
+    call: Call<Content>,
+    token: string,
+    signal: AbortSignal,
+  ): Promise<[Response, Content]> {
+    const { path, body, read } = call;
     const { sandboxNow, fetch: send = fetch } = this.#options;
     const compact = body instanceof Uint8Array;
     const headers = {
@@ -139,7 +169,7 @@ export class Http {
     const post = body && { method: "POST", body: compact ? new Uint8Array(body) : JSON.stringify(body) };
     try {
       const response = await send(this.url + path, { headers, signal, ...post });
-      return [response, await response.text()];
+      return [response, await read(response)];
     } catch (cause) {
       throw new UmpireError("unreachable", `can't reach ${this.url}: ${messageOf(cause)}`, 0, { cause });
     }

@@ -1,6 +1,7 @@
 /** Umpire's game engines, and a client for its service. docs/clients.md is the manual. */
 
 export type * from "./api.js";
+export type { BaseGame, GameOptions, StopCause } from "./base_game.js";
 export type {
   AimLine,
   Ammo,
@@ -18,17 +19,23 @@ export type {
 export {
   Client,
   type ClientOptions,
+  type ModuleStartOptions,
   type ResumeOptions,
   type StartOptions,
   type Unfinished,
 } from "./client.js";
-export { type AnyGame, createGame, type Deal, type Games } from "./deal.js";
+export { type AnyGame, createGame, type Deal, type Games, type ModuleDeal } from "./deal.js";
 export { loadEngine } from "./engine.js";
 export { type ErrorCode, UmpireError } from "./error.js";
-export type { Game, GameOptions, StopCause } from "./game.js";
+export type { Game } from "./game.js";
+export type { InputResult, ModuleGame } from "./module_game.js";
+export type { Facts } from "./module_play.js";
+export type { ModuleSource } from "./module_source.js";
 export type { Outbox } from "./outbox.js";
+export type { ActionOf, AnyReceipt, AnyStarted, AnyUnsettled, ModuleReceipt } from "./own_games.js";
 export type * from "./replay.js";
 export type { Chart, Judgement, Note, NoteState, Press, Rating, RhythmGame, RhythmState } from "./rhythm.js";
+export type { ModuleVersion } from "./rules_loader.js";
 export type { KeyValueStorage } from "./store.js";
 export { commitment, finalHash, type ReplaySource, verify } from "./verify.js";
 export type { WindGame, WindState } from "./wind.js";

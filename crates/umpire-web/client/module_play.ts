@@ -90,7 +90,7 @@ export class ModulePlay {
     const logged = this.asLogged(input);
     const refusal = this.#give(logged);
     // The module may have changed its state or drawn chance before it refused.
-    if (refusal !== null) this.rebuild();
+    if (refusal !== null) this.#rebuild(this.#ticks);
     else this.#taken.push(logged);
     return refusal;
   }
@@ -98,8 +98,11 @@ export class ModulePlay {
   /** An input with only the arguments that the manifest lists. */
   asLogged(input: ModuleInput): ModuleInput {
     const logged: ModuleInput = { at: input.at, do: input.do };
-    // A log writes -0 as 0, so adding 0 gives the module what the service will give it.
-    for (const name of Object.keys(this.#rangesOf(input.do) ?? {})) logged[name] = Number(input[name]) + 0;
+    for (const name of Object.keys(this.#rangesOf(input.do) ?? {})) {
+      const value = input[name];
+      // JSON writes -0 as 0, and the module must be given here what the service will give it.
+      if (value !== undefined) logged[name] = value === 0 ? 0 : value;
+    }
     return logged;
   }
 
@@ -133,9 +136,15 @@ export class ModulePlay {
     return this.#instance.view();
   }
 
-  /** Undoes a call that was refused or threw, by playing all that came before it on a fresh instance. */
-  rebuild(): void {
-    const ticks = this.#ticks;
+  /** Takes back the last tick, which no input may have followed. Gives the last time before it was due. */
+  undoTick(): number {
+    this.#time = Math.ceil((this.#ticks * (this.manifest.tick_us ?? 0)) / 1_000) - 1;
+    this.#rebuild(this.#ticks - 1);
+    return this.#time;
+  }
+
+  /** Plays the inputs that were taken on a fresh instance, and so many ticks in all. */
+  #rebuild(ticks: number): void {
     this.#instance = this.#makeInstance();
     this.#ticks = 0;
     this.#init();

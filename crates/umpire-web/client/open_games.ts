@@ -1,21 +1,19 @@
 /** The games that are open in this client, and the rule that a session has one player at a time. */
 
 import type { Move } from "./api.js";
-import { type AnyGame, construct } from "./deal.js";
-import type { Game, GameOptions, Progress, StopCause } from "./game.js";
+import type { BaseGame, GameOptions, Progress, StopCause } from "./base_game.js";
+import { construct } from "./deal.js";
+import type { LoadedModule } from "./module_source.js";
 import type { Choice } from "./replay.js";
 import type { Save, Store } from "./store.js";
 import type { TabLocks } from "./tab_locks.js";
 import type { WindProgress } from "./wind.js";
 
-export interface StopListener {
-  /** Called when a game stops taking inputs through no call of yours. `game.stopped` says why. */
-  onStop?: (game: AnyGame) => void;
-}
-
 interface OpenOptions extends GameOptions {
   /** Whether this device started the session, or has a save of it. */
   knownHere: boolean;
+  /** Undefined for a built-in game. */
+  module: LoadedModule | undefined;
 }
 
 type CommitMove = (session: string, choices: Choice[], leaving: AbortSignal) => Promise<Move>;
@@ -25,37 +23,38 @@ type CommitMove = (session: string, choices: Choice[], leaving: AbortSignal) => 
  * locks, it finds out from the storage before its next write.
  */
 export class OpenGames {
-  readonly #games = new Map<string, { game: AnyGame; leaving: AbortController }>();
+  readonly #games = new Map<string, { game: BaseGame; leaving: AbortController }>();
   readonly #store: Store;
   readonly #locks: TabLocks;
   readonly #move: CommitMove;
-  readonly #listener: StopListener;
+  readonly #onStop: (game: BaseGame) => void;
 
-  constructor(store: Store, locks: TabLocks, move: CommitMove, listener: StopListener) {
+  constructor(store: Store, locks: TabLocks, move: CommitMove, onStop: (game: BaseGame) => void) {
     this.#store = store;
     this.#locks = locks;
     this.#move = move;
-    this.#listener = listener;
+    this.#onStop = onStop;
   }
 
-  get(session: string): AnyGame | undefined {
+  get(session: string): BaseGame | undefined {
     return this.#games.get(session)?.game;
   }
 
   /** Deals a session's game at its saved progress, and takes the session from whichever game had it. */
-  open(save: Save & WindProgress, { knownHere, audioOffsetMs = 0 }: OpenOptions): AnyGame {
+  open(save: Save & WindProgress, { knownHere, module, audioOffsetMs = 0 }: OpenOptions): BaseGame {
     const { started, clock_ahead_ms = 0 } = save;
     const { session } = started;
     const opening = (save.opening ?? 0) + 1;
+    const unchanging = { started, opening, clock_ahead_ms, ...(module?.hash && { module: module.hash }) };
     let inputsWritten = 0;
     const write = ({ time, inputs }: Progress) => {
       // A mere look at another device's session leaves no save, so it still shows as begun elsewhere.
       if (!knownHere && inputs.length === 0) return;
-      this.#store.set("playing", session, { started, time, inputs, opening, clock_ahead_ms });
+      this.#store.set("playing", session, { ...unchanging, time, inputs });
       inputsWritten = inputs.length;
     };
 
-    const game = construct({ ...started, audioOffsetMs, started }, save);
+    const game = construct({ ...started, audioOffsetMs, started }, save, module);
     const earlier = this.get(session);
     if (earlier) this.stop(earlier, "taken");
     const leaving = new AbortController();
@@ -75,16 +74,16 @@ export class OpenGames {
     return game;
   }
 
-  stop(game: AnyGame, cause: StopCause): void {
+  stop(game: BaseGame, cause: StopCause): void {
     if (game.stopped) return;
     game.stop(cause);
     this.release(game);
     // Later, so that the listener never runs in the middle of a game's or the client's own call.
-    queueMicrotask(() => this.#listener.onStop?.(game));
+    queueMicrotask(() => this.#onStop(game));
   }
 
   /** Frees the game's session for other tabs, and stops waiting for any move of its. */
-  release(game: Game): void {
+  release(game: BaseGame): void {
     for (const [session, open] of this.#games) {
       if (open.game !== game) continue;
       this.#games.delete(session);

@@ -2,12 +2,13 @@ import type { Receipt, Unsettled } from "./api.js";
 import { compactSubmission } from "./engine.js";
 import { type ErrorCode, hasCode, UmpireError } from "./error.js";
 import { type Http, sessionPath } from "./http.js";
+import type { AnyReceipt, NoGames } from "./own_games.js";
 import type { Store, Submission } from "./store.js";
 import { beginsWith } from "./wind.js";
 
-export interface OutboxListeners {
+export interface OutboxListeners<Own = NoGames> {
   /** Called for each receipt, those of replays left from before a reload too. */
-  onReceipt?: (receipt: Receipt) => void;
+  onReceipt?: (receipt: AnyReceipt<Own>) => void;
   /** Called each time a replay has to wait for another try. */
   onRetry?: (session: string, cause: UmpireError) => void;
 }
@@ -16,15 +17,15 @@ export interface OutboxListeners {
 const HOPELESS: readonly ErrorCode[] = ["conflict", "bad_ticket", "malformed", "too_large"];
 
 /** Finished replays, kept until each has its receipt. */
-export class Outbox {
+export class Outbox<Own = NoGames> {
   readonly #sending = new Map<string, { receipt: Promise<Receipt>; signal: AbortSignal }>();
   readonly #http: Http;
   readonly #store: Store;
-  readonly #listeners: OutboxListeners;
+  readonly #listeners: OutboxListeners<Own>;
   /** Gives the signal that closing the client aborts. */
   readonly #open: () => AbortSignal;
 
-  constructor(http: Http, store: Store, listeners: OutboxListeners, open: () => AbortSignal) {
+  constructor(http: Http, store: Store, listeners: OutboxListeners<Own>, open: () => AbortSignal) {
     this.#http = http;
     this.#store = store;
     this.#listeners = listeners;
@@ -45,7 +46,7 @@ export class Outbox {
   }
 
   /** Sends all that is waiting, and gives the receipts. A refusal of one doesn't stop the others. */
-  async flush(): Promise<Receipt[]> {
+  async flush(): Promise<AnyReceipt<Own>[]> {
     const sending = this.sessions.map(async (session) => {
       const submission = this.#store.get("outbox", session);
       try {
@@ -71,13 +72,12 @@ export class Outbox {
 
   async #deliver(session: string, submission: Submission, signal: AbortSignal): Promise<Receipt> {
     const { onReceipt, onRetry } = this.#listeners;
+    const { json_only, ...json } = submission;
+    const post = (body: object) => this.#http.sendOnce<Receipt>([signal], "/v1/replays", body);
     const attempt = async () => {
+      if (json_only) return post(json);
       if (await this.#contradictsMoves(session, submission, signal)) return undefined;
-      return this.#http.sendOnce<Receipt>(
-        [signal],
-        "/v1/replays",
-        compactSubmission(submission) ?? submission,
-      );
+      return post(compactSubmission(json) ?? json);
     };
     const receipt = await this.#http
       .retry([signal], Infinity, attempt, (cause) => onRetry?.(session, cause))

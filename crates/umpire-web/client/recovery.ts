@@ -1,8 +1,7 @@
 /** Works out where an interrupted session stands, from this device's save and the service's record. */
 
-import type { Move, Receipt, Started, Unsettled } from "./api.js";
-import { type Signals, unlessCancelled } from "./cancellation.js";
-import { loadEngine } from "./engine.js";
+import type { Move, Receipt, StartedGame, Unsettled } from "./api.js";
+import type { Signals } from "./cancellation.js";
 import { hasCode } from "./error.js";
 import { type Http, sessionPath } from "./http.js";
 import type { Choice } from "./replay.js";
@@ -12,13 +11,13 @@ import { beginsWith, type WindProgress } from "./wind.js";
 /** A session that the service has yet to settle. */
 export interface Standing {
   status: "open" | "expired";
-  started: Started;
+  started: StartedGame;
   /** Wind's committed choices, and whether the last of them slipped. */
   choices: Choice[];
   slipped: boolean;
 }
 
-/** Asks the service about a session, and loads the engine that it will need. */
+/** Asks the service about a session. */
 export async function lookUp(
   http: Http,
   store: Store,
@@ -27,7 +26,7 @@ export async function lookUp(
 ): Promise<Standing | { status: Receipt["status"] | "void" }> {
   const saved = store.get("playing", session)?.started;
   const path = sessionPath(session);
-  let found: Receipt | Unsettled;
+  let found: Receipt | (StartedGame & Pick<Unsettled, "status" | "choices">);
   // Only Wind, which has no seed, needs the service in order to play. The others don't wait through retries.
   if (saved?.seed) {
     found = await http.sendOnce<Receipt | Unsettled>(signals, path).catch((error: unknown) => {
@@ -42,13 +41,12 @@ export async function lookUp(
   if (status === "void") return { status };
   const slipped =
     choices.length > 0 && (await http.send<Move>(signals, `${path}/moves`, { choices })).slipped;
-  await unlessCancelled(loadEngine(), signals);
   return { status, started, choices, slipped };
 }
 
 /** A Wind log that ends in a Steady had no slip, so it can be finished and queued while its shard is down. */
 export function standingOfSteadyEnd(saved: Save | undefined): Standing | undefined {
-  if (saved?.inputs.at(-1)?.do !== "steady") return undefined;
+  if (saved?.started.game !== "wind" || saved.inputs.at(-1)?.do !== "steady") return undefined;
   const choices = saved.inputs.map((input) => input.do as Choice);
   return { status: "open", started: saved.started, choices, slipped: false };
 }
@@ -64,6 +62,8 @@ export function reconcile(
   saved: Save | undefined,
 ): Save & WindProgress {
   const { time = 0, inputs = [] } = saved ?? {};
+  // A studio's own game may have a `push` too, and it commits nothing.
+  if (started.game !== "wind") return { ...saved, started, time, inputs };
   if (!beginsWith(inputs, choices)) {
     return { ...saved, started, time, slipped, inputs: choices.map((choice) => ({ at: time, do: choice })) };
   }

@@ -21,6 +21,7 @@ export interface Setups {
 /** Unlike an interface, this can be passed as a `Record<string, unknown>`. */
 type Plain<Fields> = { [Name in keyof Fields]: Fields[Name] };
 
+/** The name of a built-in game. */
 export type GameName = keyof Setups;
 
 /** A verb, which must be one of the schema's. */
@@ -44,13 +45,16 @@ export interface Claim extends Omit<schema.Claim, "trail"> {
   trail?: TrailPoint[];
 }
 
-export interface ReplayFile<G extends GameName = GameName> extends Pick<schema.Replay, "rules" | "seed"> {
-  game: G;
-  setup: Setups[G];
-  inputs: Input[];
+/** A replay file of any game, built in or a studio's own. */
+export interface ReplayOf<Name extends string, Setup, Line> extends Pick<schema.Replay, "rules" | "seed"> {
+  game: Name;
+  setup: Setup;
+  inputs: Line[];
   claim?: Claim;
   context?: WithoutNulls<schema.Context>;
 }
+
+export interface ReplayFile<G extends GameName = GameName> extends ReplayOf<G, Setups[G], Input> {}
 
 export interface RhythmOutcome extends Required<schema.RhythmOutcome> {}
 export interface AttemptOutcome extends schema.AttemptOutcome {}
@@ -66,7 +70,9 @@ export interface Outcomes {
 
 /** What a verdict and a receipt share. */
 export interface Ruling<G extends GameName = GameName>
-  extends Required<Pick<schema.Verdict, "status" | "reason" | "detail">> {
+  extends Required<Pick<schema.Verdict, "status" | "detail">> {
+  /** Only a module's rules can have a fault. */
+  reason: Exclude<Required<schema.Verdict>["reason"], "rules_fault">;
   outcome: Outcomes[G];
   /** Only for `score_mismatch`. */
   mismatch?: Omit<schema.Mismatch, "first_difference"> & {

@@ -1,22 +1,25 @@
 /** Sends what a player has won in a game that they never finished, before its ticket ends or failing that after. */
 
+import type { BaseGame } from "./base_game.js";
 import { type Signals, throwIfCancelled } from "./cancellation.js";
 import type { Urgency } from "./deadlines.js";
-import { type AnyGame, construct } from "./deal.js";
-import { loadEngine } from "./engine.js";
+import { construct } from "./deal.js";
 import type { Http } from "./http.js";
 import type { OpenGames } from "./open_games.js";
 import { lookUp, reconcile, standingOfSteadyEnd } from "./recovery.js";
+import type { RulesLoader } from "./rules_loader.js";
 import type { Store } from "./store.js";
 import type { TabLocks } from "./tab_locks.js";
+import { WindGame } from "./wind.js";
 
 export interface RescueContext {
   http: Http;
   store: Store;
   locks: TabLocks;
   games: OpenGames;
+  loader: RulesLoader;
   signals: Signals;
-  submit: (game: AnyGame) => Promise<unknown>;
+  submit: (game: BaseGame) => Promise<unknown>;
 }
 
 /**
@@ -25,11 +28,11 @@ export interface RescueContext {
  * A game with nothing won is never sent. That would settle the session, and another device may hold wins in it.
  */
 export async function rescue(context: RescueContext, session: string, urgency: Urgency): Promise<boolean> {
-  const { http, store, locks, games, signals, submit } = context;
+  const { http, store, locks, games, loader, signals, submit } = context;
   const open = games.get(session);
   if (open) {
     // The player has made this push, and its answer may end the game.
-    if (open.name === "wind" && open.unanswered) await open.push();
+    if (open instanceof WindGame && open.unanswered) await open.push();
     if (!open.hasWinnings) return true;
     open.runOut();
     const receipt = submit(open);
@@ -44,16 +47,18 @@ export async function rescue(context: RescueContext, session: string, urgency: U
   const standing = await lookUp(http, store, session, signals).catch((error: unknown) => {
     const assumed = http.mayPass(error) && standingOfSteadyEnd(store.get("playing", session));
     if (!assumed) throw error;
-    return loadEngine().then(() => assumed);
+    return assumed;
   });
+  const hash = store.get("playing", session)?.module;
+  const module = "started" in standing ? await loader.forSession(standing.started, hash, signals) : undefined;
   throwIfCancelled(signals);
   const saved = store.get("playing", session);
   if (!saved || games.get(session) || store.get("outbox", session)) return false;
 
   if ("started" in standing) {
     const save = reconcile(standing, saved);
-    if (construct(save.started, save).hasWinnings) {
-      const game = games.open(save, { knownHere: true });
+    if (construct(save.started, save, module).hasWinnings) {
+      const game = games.open(save, { knownHere: true, module });
       game.runOut();
       await submit(game);
       return true;

@@ -1,4 +1,5 @@
-import { Game, type Origin, type Progress } from "./game.js";
+import type { Progress } from "./base_game.js";
+import { Game, type Origin } from "./game.js";
 import type { Lane, RhythmOutcome } from "./replay.js";
 
 export type Rating = "perfect" | "good" | "ok" | "miss";

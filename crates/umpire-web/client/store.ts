@@ -1,8 +1,7 @@
 /** What the client keeps on a device. The keys and values are a stored format: see docs/clients.md. */
 
-import type { Started } from "./api.js";
-import type { Progress } from "./game.js";
-import type { Claim, Input } from "./replay.js";
+import type { StartedGame } from "./api.js";
+import type { HandedIn, Progress } from "./base_game.js";
 import type { TabLocks } from "./tab_locks.js";
 
 /** The part of `localStorage` that the client uses. */
@@ -16,7 +15,9 @@ export interface KeyValueStorage {
 
 /** A game in progress. */
 export interface Save extends Progress {
-  started: Started;
+  started: StartedGame;
+  /** For a studio's own game, the hash of its module. */
+  module?: string;
   /** How many times the session has been opened here. Only the latest opening may write. 0 if absent. */
   opening?: number;
   /** How far this device's clock was ahead of the service's at the start. 0 if absent. */
@@ -24,10 +25,8 @@ export interface Save extends Progress {
 }
 
 /** A finished game. */
-export interface Submission {
+export interface Submission extends HandedIn {
   ticket: string;
-  inputs: Input[];
-  claim: Claim;
 }
 
 interface Values {

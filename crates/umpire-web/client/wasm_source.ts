@@ -3,6 +3,10 @@
 /** The first four bytes of every WebAssembly module. */
 const MAGIC = [0x00, 0x61, 0x73, 0x6d];
 
+export function isWebAssembly(bytes: ArrayLike<number>): boolean {
+  return MAGIC.every((byte, index) => bytes[index] === byte);
+}
+
 /**
  * The file beside this module, or else the copy that the package carries as text.
  *
@@ -15,7 +19,7 @@ export async function defaultBytes(): Promise<Uint8Array> {
   // A lost network throws here. A browser would remember a failed import, and never try it again.
   const bytes =
     url.protocol === "file:" ? await readBytes(url).catch(() => []) : await bodyOf(await fetch(url));
-  if (MAGIC.every((byte, index) => bytes[index] === byte)) return new Uint8Array(bytes);
+  if (isWebAssembly(bytes)) return new Uint8Array(bytes);
   const { base64 } = await import("./generated/embedded_engine.js");
   const gzipped = new Blob([Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0))]);
   return bodyOf(new Response(gzipped.stream().pipeThrough(new DecompressionStream("gzip"))));

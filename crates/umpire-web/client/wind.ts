@@ -1,6 +1,7 @@
+import type { Logged, Progress } from "./base_game.js";
 import { UmpireError } from "./error.js";
-import { Game, type Origin, type Progress } from "./game.js";
-import type { Choice, Input, WindOutcome } from "./replay.js";
+import { Game, type Origin } from "./game.js";
+import type { Choice, WindOutcome } from "./replay.js";
 
 export interface WindState {
   readonly end: WindOutcome["end"] | null;
@@ -17,7 +18,7 @@ export interface WindProgress extends Progress {
 }
 
 /** Whether a log opens with the choices that were committed, as the service demands. */
-export function beginsWith(inputs: readonly Input[], committed: readonly Choice[]): boolean {
+export function beginsWith(inputs: readonly Logged[], committed: readonly Choice[]): boolean {
   return committed.every((choice, index) => inputs[index]?.do === choice);
 }
 

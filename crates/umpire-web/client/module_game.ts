@@ -1,0 +1,118 @@
+import { BaseGame, type BaseOrigin, type HandedIn, type Logged, type Progress } from "./base_game.js";
+import { hasCode, type UmpireError } from "./error.js";
+import { ModuleEngine } from "./module_engine.js";
+import type { LoadedModule } from "./module_source.js";
+import type { ActionOf, OutcomeOf, SetupOf, StateOf } from "./own_games.js";
+
+/** The service takes a submission of 1 MiB. This leaves room for the ticket, the score and a `quit`. */
+const MAX_JSON_BYTES = 1_040_000;
+
+/** Whether an input was played and logged. One that wasn't has changed nothing. */
+export type InputResult = { taken: true; reason: null } | { taken: false; reason: string };
+
+/** A studio's own game. `Rules` is the type of what `defineGame` gave. */
+export class ModuleGame<Rules = unknown, Name extends string = string> extends BaseGame<
+  Name,
+  SetupOf<Rules>,
+  ActionOf<Rules>,
+  OutcomeOf<Rules>
+> {
+  protected readonly engine: ModuleEngine;
+  readonly #outcomeAtStart: string;
+  #logBytes: number;
+
+  constructor(origin: BaseOrigin<Name, SetupOf<Rules>>, progress: Progress, module: LoadedModule) {
+    super(origin);
+    this.engine = new ModuleEngine(module, origin.seed ?? "", origin.setup);
+    this.#outcomeAtStart = JSON.stringify(this.outcome);
+    this.#logBytes = JSON.stringify(progress.inputs).length;
+    this.restore(progress);
+  }
+
+  /** The module's live state. Don't change it, and read it afresh after each input: a refusal replaces it. */
+  get state(): Readonly<StateOf<Rules>> {
+    return this.engine.view() as StateOf<Rules>;
+  }
+
+  /** The facts as they stand. */
+  get outcome(): OutcomeOf<Rules> {
+    return this.engine.outcome() as OutcomeOf<Rules>;
+  }
+
+  /** Whether the rules take no more inputs, because the game has ended or they have failed. */
+  get over(): boolean {
+    return this.engine.over || this.fault !== null;
+  }
+
+  /** The `rules_fault` that ended the game, or null. Submit the game all the same, so that staff see it. */
+  get fault(): UmpireError | null {
+    return this.engine.fault;
+  }
+
+  /** Only the service knows which facts it pays for, so any change in them counts. */
+  get hasWinnings(): boolean {
+    return JSON.stringify(this.outcome) !== this.#outcomeAtStart || this.over;
+  }
+
+  /** Plays the ticks that are due by `now`. Call it every frame. It throws the `fault`, if there is one. */
+  override advance(now?: number): void {
+    super.advance(now);
+    this.#throwIfFaulty();
+  }
+
+  /**
+   * Plays and logs an input, or says why not. It throws only for a `fault`, and an input that causes one is logged.
+   *
+   * In a game with no ticks an input starts the clock. A game with ticks takes none while it is paused.
+   */
+  input(action: ActionOf<Rules>, now?: number): InputResult {
+    if (!this.engine.hasTicks) this.play(now);
+    this.advance(now);
+    const reason = this.#obstacle() ?? this.#log(action);
+    this.#throwIfFaulty();
+    return reason === null ? { taken: true, reason } : { taken: false, reason };
+  }
+
+  /** @internal */
+  override handIn(): HandedIn {
+    const whole = super.handIn();
+    const { inputs } = whole;
+    // If only this device has the fault, a claim of the score before it would get a sound play rejected.
+    if (this.fault) return { inputs, json_only: true };
+    if (JSON.stringify(whole).length <= MAX_JSON_BYTES) return { ...whole, json_only: true };
+    return { inputs, claim: { score: this.score }, json_only: true };
+  }
+
+  /** Without a `quit`, the service would stop the ticks at the last input, or play them on to the end. */
+  protected leave(): void {
+    const earlier = this.engine.undoUnreachableEnd();
+    if (earlier !== undefined) this.rewind(earlier);
+    if (this.engine.hasTicks && !this.engine.over && this.inputs.at(-1)?.do !== "quit")
+      this.#log({ do: "quit" });
+  }
+
+  #obstacle(): string | null {
+    if (this.stopped) return "the game has been stopped";
+    if (this.finished || this.over) return "the game is over";
+    return this.paused ? "the game is paused" : null;
+  }
+
+  /** Gives the reason if the action is refused, and otherwise null. */
+  #log(action: { do: string }): string | null {
+    const input = this.engine.asLogged({ ...action, at: this.time });
+    const bytes = this.#logBytes + JSON.stringify(input).length + ",".length;
+    const fits = bytes <= MAX_JSON_BYTES || action.do === "quit";
+    try {
+      if (!fits || !this.record(input as Logged & ActionOf<Rules>)) return "the log is full";
+    } catch (error) {
+      if (hasCode(error, "invalid_input")) return error.message;
+      throw error;
+    }
+    this.#logBytes = bytes;
+    return null;
+  }
+
+  #throwIfFaulty(): void {
+    if (this.fault) throw this.fault;
+  }
+}
