@@ -32,7 +32,7 @@ export type { InputResult, ModuleGame } from "./module_game.js";
 export type { Facts } from "./module_play.js";
 export type { ModuleSource } from "./module_source.js";
 export type { Outbox } from "./outbox.js";
-export type { ActionOf, AnyReceipt, AnyStarted, AnyUnsettled, ModuleReceipt } from "./own_games.js";
+export type { AnyReceipt, AnyStarted, AnyUnsettled, ModuleReceipt } from "./own_games.js";
 export type * from "./replay.js";
 export type { Chart, Judgement, Note, NoteState, Press, Rating, RhythmGame, RhythmState } from "./rhythm.js";
 export type { ModuleVersion } from "./rules_loader.js";
