@@ -1,6 +1,7 @@
 /** The logged-in player: their client, and the news that it has brought them. */
 
-import { type AnyGame, Client, type Player, type Receipt, UmpireError } from "umpire-web";
+import { Client, type Player, UmpireError } from "umpire-web";
+import type { ArcadeClient, ArcadeGame, ArcadeReceipt, OwnGames } from "./games.js";
 import type { Login } from "./host.js";
 import { recall, remember } from "./preferences.js";
 
@@ -15,7 +16,7 @@ export async function logIn(): Promise<Login> {
 
 /** Fires `change` when a receipt or a refusal arrives. */
 export class Account extends EventTarget {
-  readonly client: Client;
+  readonly client: ArcadeClient;
   readonly name: string;
   /** The last refusal of a game that was sent while no screen was waiting for it. */
   refusal: UmpireError | undefined;
@@ -23,12 +24,12 @@ export class Account extends EventTarget {
   stars: Player["stars"] = {};
   readonly #receiptsKey: string;
 
-  constructor(login: Login, onStop: (game: AnyGame) => void) {
+  constructor(login: Login, onStop: (game: ArcadeGame) => void) {
     super();
     this.name = login.player;
     this.#receiptsKey = `receipts ${login.player}`;
     let token: string | undefined = login.token;
-    this.client = new Client({
+    this.client = new Client<OwnGames>({
       url: login.url,
       player: login.player,
       build: "arcade",
@@ -72,7 +73,7 @@ export class Account extends EventTarget {
     this.dispatchEvent(new Event("change"));
   }
 
-  #keep({ session }: Receipt): void {
+  #keep({ session }: ArcadeReceipt): void {
     remember(this.#receiptsKey, [...new Set([...this.unreadReceipts, session])].join(" "));
     this.dispatchEvent(new Event("change"));
   }

@@ -1,12 +1,14 @@
 /** How things look and are described. Whether one is unlocked is for the ledger to say. */
 
-import type { GameName, Pet, Piece, Song, Special, Started } from "umpire-web";
+import type { Pet, Piece, Song, Special } from "umpire-web";
+import type { ArcadeName, ArcadeStarted } from "./games.js";
 import { title } from "./wording.js";
 
-export const GAMES: Record<GameName, { icon: string; name: string; about: string }> = {
+export const GAMES: Record<ArcadeName, { icon: string; name: string; about: string }> = {
   rhythm: { icon: "🥁", name: "Rhythm Tap", about: "Tap the notes on the beat" },
   bubble: { icon: "🍎", name: "Bubble Pop Kitchen", about: "Match three and clear the board" },
   wind: { icon: "⌚", name: "Wind Session", about: "Wind steadily, or push your luck" },
+  tiles: { icon: "🧩", name: "Tiles", about: "Slide and join the numbers" },
 };
 
 export const PETS: Record<Pet, { icon: string; ability: string }> = {
@@ -51,7 +53,7 @@ export const SPECIALS: Record<Special, string> = {
 };
 
 /** A session's game, with its song or watch. */
-export function nameOf({ game, setup }: Started): string {
+export function nameOf({ game, setup }: ArcadeStarted): string {
   const chosen = "song" in setup ? setup.song : "watch" in setup ? setup.watch : undefined;
   return GAMES[game].name + (chosen ? `: ${title(chosen)}` : "");
 }

@@ -3,8 +3,9 @@
  * test holds them to it. What was really paid is only ever read from a receipt.
  */
 
-import type { GameName, Player } from "umpire-web";
-import { readyTime } from "./wording.js";
+import type { Player } from "umpire-web";
+import type { ArcadeName } from "./games.js";
+import { counted, readyTime } from "./wording.js";
 
 /** In the shape that `umpire config --json` prints. */
 export const CONFIG = {
@@ -32,29 +33,46 @@ export const CONFIG = {
 export interface Terms {
   cost: string;
   rewarded: boolean;
+  /** What a rewarded play is worth, or how many are left. */
+  reward: string;
   /** Why it can't be started, and when it can. */
   blocked: string | undefined;
 }
 
-export function termsOf(name: GameName, player: Player): Terms {
+export function termsOf(name: ArcadeName, player: Player): Terms {
   const blocked = obstacle(name, player);
-  if (name === "wind") return { cost: "Free", rewarded: true, blocked };
+  if (name === "wind") return { cost: "Free", rewarded: true, reward: "Cash and a boost", blocked };
+  if (name === "tiles") {
+    // A game that the config doesn't mention is free, and pays nothing.
+    const { energy = 0, rewarded_plays_left: left = 0 } = player.games?.[name] ?? {};
+    const reward = left === null ? "Tickets" : `Tickets (${counted(left, "play")} left)`;
+    return { cost: energy > 0 ? `${energy} energy` : "Free", rewarded: left !== 0, reward, blocked };
+  }
+  const reward = `Yes (${counted(player.rewarded_plays_left, "play")} left)`;
   const cost = player.free_play ? "Today's free play" : `${CONFIG.energy.start_cost} energy`;
-  return { cost, rewarded: player.rewarded_plays_left > 0, blocked };
+  return { cost, rewarded: player.rewarded_plays_left > 0, reward, blocked };
 }
 
-function obstacle(name: GameName, player: Player): string | undefined {
+function obstacle(name: ArcadeName, player: Player): string | undefined {
   if (player.frozen) return "This account is frozen";
   if (name === "wind")
     return player.wind_ready_at === null ? undefined : `Ready at ${readyTime(player.wind_ready_at)}`;
   if (name === "rhythm" && player.songs.length === 0)
     return `Opens at level ${CONFIG.unlocks.songs["morning-munch"]}`;
-  const { start_cost, regain_seconds } = CONFIG.energy;
-  const lacking = start_cost - player.energy;
-  if (player.free_play || lacking <= 0) return undefined;
+  if (name === "tiles") {
+    const { energy = 0, ready_at = null } = player.games?.[name] ?? {};
+    return ready_at === null ? lackOfEnergy(player, energy) : `Ready at ${readyTime(ready_at)}`;
+  }
   // A new day brings a free play, which may come before the energy does.
-  const enoughAt = (player.next_energy_at ?? Infinity) + (lacking - 1) * regain_seconds * 1_000;
-  return `Not enough energy. Next play at ${readyTime(Math.min(enoughAt, player.day_resets_at))}`;
+  return player.free_play ? undefined : lackOfEnergy(player, CONFIG.energy.start_cost, player.day_resets_at);
+}
+
+function lackOfEnergy(player: Player, cost: number, freeAt = Infinity): string | undefined {
+  const lacking = cost - player.energy;
+  if (lacking <= 0) return undefined;
+  if (player.next_energy_at === null) return "Not enough energy";
+  const enoughAt = player.next_energy_at + (lacking - 1) * CONFIG.energy.regain_seconds * 1_000;
+  return `Not enough energy. Next play at ${readyTime(Math.min(enoughAt, freeAt))}`;
 }
 
 /** Undefined for a watch that the default config doesn't have. */

@@ -1,15 +1,17 @@
 /** How each game is played. It is shown before a start, and from the pause menu. */
 
-import type { GameName, Special } from "umpire-web";
+import type { Special } from "umpire-web";
 import { LOOKS, SPECIALS } from "./catalogue.js";
 import { div, element } from "./dom.js";
 import { CONFIG } from "./economy.js";
+import type { ArcadeName } from "./games.js";
+import { GOAL, GOAL_TICKETS, POINTS_PER_TICKET } from "./tiles/rules.js";
 
 type Tip = [icon: string, words: string];
 
 const { rhythm, bubble, wind } = CONFIG;
 
-const TIPS: Record<GameName, Tip[]> = {
+const TIPS: Record<ArcadeName, Tip[]> = {
   rhythm: [
     ["👆", "Tap a lane as its note reaches the ring. On a keyboard, use D F J K or the arrows."],
     ["✌️", "Hold a long note to its end. Tap joined notes together."],
@@ -55,9 +57,22 @@ const TIPS: Record<GameName, Tip[]> = {
       `You can start again ${(wind.buff_seconds + wind.cooldown_seconds) / 60} minutes after this start.`,
     ],
   ],
+  tiles: [
+    [
+      "👆",
+      "Swipe the board or tap an arrow, and every tile slides that way. On a keyboard, use the arrows or W A S D.",
+    ],
+    ["➕", "Two alike that meet join: 2 and 2 make 4, and you score 4. Each slide adds a new tile."],
+    ["🏁", `Make ${GOAL} to win. If the board is full and nothing can join, the game is over.`],
+    ["💡", "Keep your biggest tile in one corner. There is no clock."],
+    [
+      "🎫",
+      `Every ${POINTS_PER_TICKET} points pay a ticket, win or lose. Making ${GOAL} pays ${GOAL_TICKETS} more.`,
+    ],
+  ],
 };
 
-export function howToPlay(name: GameName): HTMLElement {
+export function howToPlay(name: ArcadeName): HTMLElement {
   return element(
     "ul",
     "tips",

@@ -1,11 +1,12 @@
 /** The wallet, whatever needs the player's attention, and the choice of game. */
 
-import type { GameName, Player, Receipt, Unfinished } from "umpire-web";
+import type { Player } from "umpire-web";
 import type { Account } from "./account.js";
 import { GAMES, nameOf } from "./catalogue.js";
 import { button, type Child, div, element, identified, note } from "./dom.js";
 import { termsOf } from "./economy.js";
 import { explain } from "./failure.js";
+import type { ArcadeName, ArcadeReceipt, ArcadeUnfinished } from "./games.js";
 import { enter, open } from "./navigation.js";
 import { showReceipt, standingOf } from "./receipt.js";
 import { resume } from "./session.js";
@@ -21,14 +22,17 @@ const OVERDUE_REFRESH_MS = 3_000;
 /** What the screen shows. Until the service answers, and when it can't, there is only what this device has saved. */
 interface Overview {
   player?: Player;
-  unfinished: Unfinished[];
-  receipts: Receipt[];
+  /** The games that the service has. */
+  offered: ArcadeName[];
+  unfinished: ArcadeUnfinished[];
+  receipts: ArcadeReceipt[];
   failure?: unknown;
 }
 
 export async function home(view: View, account: Account): Promise<void> {
   const saved = async (): Promise<Overview> => ({
-    unfinished: await account.client.unfinished(),
+    offered: [],
+    unfinished: playable(await account.client.unfinished()),
     receipts: [],
   });
   let wake = () => {};
@@ -56,26 +60,39 @@ export async function home(view: View, account: Account): Promise<void> {
 
 async function load(account: Account): Promise<Overview> {
   const { client } = account;
-  const player = await account.player();
+  const [player, published] = await Promise.all([account.player(), client.games()]);
+  const hasTiles = published.some(({ game }) => game === "tiles");
+  const offered = (Object.keys(GAMES) as ArcadeName[]).filter((name) => name !== "tiles" || hasTiles);
   const unread = await Promise.all(account.unreadReceipts.map((session) => receiptOf(account, session)));
-  return { player, unfinished: await client.unfinished(player), receipts: unread.flat() };
+  return { player, offered, unfinished: playable(await client.unfinished(player)), receipts: unread.flat() };
+}
+
+/** The service may have games that the arcade has no screens for. */
+function playable(unfinished: ArcadeUnfinished[]): ArcadeUnfinished[] {
+  return unfinished.filter(({ started }) => Object.hasOwn(GAMES, started.game));
 }
 
 /** A receipt that can't be had is left out, so that it never keeps the player from the games. */
-async function receiptOf({ client }: Account, session: string): Promise<Receipt[]> {
+async function receiptOf({ client }: Account, session: string): Promise<ArcadeReceipt[]> {
   const found = await client.session(session).catch(() => undefined);
   return found && "payment" in found ? [found] : [];
 }
 
 function msUntilRefresh(player: Player | undefined): number {
-  const changes = [player?.wind_ready_at, player?.next_energy_at, player?.buff?.until, player?.day_resets_at];
+  const changes = [
+    player?.wind_ready_at,
+    player?.games?.tiles?.ready_at,
+    player?.next_energy_at,
+    player?.buff?.until,
+    player?.day_resets_at,
+  ];
   const untilChange = Math.min(...changes.map((instant) => instant ?? Infinity)) - Date.now();
   return untilChange > 0 ? Math.min(untilChange, REFRESH_MS) : OVERDUE_REFRESH_MS;
 }
 
 function draw(
   account: Account,
-  { player, unfinished, receipts, failure }: Overview,
+  { player, offered, unfinished, receipts, failure }: Overview,
   refresh: () => void,
 ): Child[] {
   const loading = !player && failure === undefined;
@@ -88,19 +105,23 @@ function draw(
     ...banners(account, player, refresh),
     ...receipts.map((receipt) => receiptRow(account, receipt)),
     ...unfinished.map((session) => unfinishedRow(account, session)),
-    ...(player ? (Object.keys(GAMES) as GameName[]).map((name) => gameCard(account, name, player)) : []),
+    ...(player ? offered.map((name) => gameCard(account, name, player)) : []),
     ...(player ? footnotes(player) : []),
   ];
 }
 
 function wallet(player: Player): HTMLElement {
   const plays = player.rewarded_plays_left;
+  const assets = Object.entries(player.assets ?? {}).filter(([, amount]) => amount !== 0);
   return div(
     "wallet",
     tile("coins", "🪙", figure(player.coins), player.coins === 1 ? "coin" : "coins"),
     tile("cash", "💵", dollars(player.cash_cents), "cash"),
     tile("energy", "🔋", figure(player.energy), "energy"),
     tile("plays", "🎟️", figure(plays), plays === 1 ? "play left" : "plays left"),
+    ...assets.map(([name, amount]) =>
+      tile("asset", name === "tickets" ? "🎫" : "🎁", figure(amount), title(name).toLowerCase()),
+    ),
   );
 }
 
@@ -148,7 +169,7 @@ function row(id: string, action: () => void, heading: string, ...lines: string[]
   return identified(id, button("card notice", action, words, div("", "›")));
 }
 
-function receiptRow(account: Account, receipt: Receipt): HTMLElement {
+function receiptRow(account: Account, receipt: ArcadeReceipt): HTMLElement {
   const show = () => enter((view) => showReceipt(view, account, receipt));
   return row(
     `receipt-${receipt.session}`,
@@ -158,7 +179,7 @@ function receiptRow(account: Account, receipt: Receipt): HTMLElement {
   );
 }
 
-function unfinishedRow(account: Account, unfinished: Unfinished): HTMLElement {
+function unfinishedRow(account: Account, unfinished: ArcadeUnfinished): HTMLElement {
   const { started, progress } = unfinished;
   const where = { here: [], another_tab: ["Open in another tab"], elsewhere: ["Not saved on this device"] }[
     progress
@@ -168,7 +189,7 @@ function unfinishedRow(account: Account, unfinished: Unfinished): HTMLElement {
   return row(`resume-${started.session}`, play, `Resume ${nameOf(started)}`, deadline, ...where);
 }
 
-function gameCard(account: Account, name: GameName, player: Player): HTMLElement {
+function gameCard(account: Account, name: ArcadeName, player: Player): HTMLElement {
   const { icon, name: heading, about } = GAMES[name];
   const { cost, rewarded, blocked } = termsOf(name, player);
   const tag = div("tag", blocked ?? (rewarded ? cost : `${cost} · practice, no reward`));

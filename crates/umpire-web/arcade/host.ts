@@ -24,6 +24,8 @@ export interface HostOptions {
   /** The arcade's. The service takes the next. With 0, both take any that is free. */
   port: number;
   sandbox: boolean;
+  /** More of the service's config, as TOML. */
+  config?: string;
 }
 
 export interface Host {
@@ -31,6 +33,8 @@ export interface Host {
   login(player: string): Promise<Login>;
   /** Signs a token, for the flags of `umpire token` that say whose it is. */
   sign(...who: string[]): Promise<string>;
+  /** Makes a module's file the newest rules of its game. */
+  publish(module: string): Promise<void>;
   /** Settles when the service has ended. */
   ended: Promise<unknown>;
   close(): Promise<void>;
@@ -46,14 +50,15 @@ const MEDIA_TYPES: Record<string, string> = {
 /** Enough for level 5, which opens Rhythm Tap. Its request id makes it count once for each player. */
 const WELCOME = { request_id: "arcade-welcome", reason: "Welcome to the arcade", xp: 156 };
 
-export async function startHost({ program, folder, port, sandbox }: HostOptions): Promise<Host> {
+export async function startHost(options: HostOptions): Promise<Host> {
+  const { program, folder, port, sandbox } = options;
   const pages = createServer().listen(port, "127.0.0.1");
   await once(pages, "listening");
   const url = `http://127.0.0.1:${(pages.address() as AddressInfo).port}`;
 
   const [data, config] = [join(folder, "ledger"), join(folder, "umpire.toml")];
   await mkdir(folder, { recursive: true });
-  await writeFile(config, `[http]\ncors_origins = ["${url}"]\n`);
+  await writeFile(config, `[http]\ncors_origins = ["${url}"]\n${options.config ?? ""}`);
   const serve = ["serve", "--data", data, "--config", config, "--listen", `127.0.0.1:${port && port + 1}`];
   const service = spawn(program, sandbox ? [...serve, "--sandbox"] : serve, {
     stdio: ["ignore", "pipe", "inherit"],
@@ -62,8 +67,9 @@ export async function startHost({ program, folder, port, sandbox }: HostOptions)
   const failed = ended.then(() => Promise.reject(new Error("`umpire serve` ended before it was ready")));
   const [serviceUrl] = await Promise.race([once(createInterface(service.stdout), "line"), failed]);
 
-  const sign = async (...who: string[]) =>
-    (await promisify(execFile)(program, ["token", "--data", data, ...who])).stdout.trim();
+  const run = async (...words: string[]) =>
+    (await promisify(execFile)(program, [...words, "--data", data])).stdout.trim();
+  const sign = (...who: string[]) => run("token", ...who);
   const welcomed = new Set<string>();
   const welcome = async (player: string) => {
     const backend = await sign("--staff", "arcade", "--role", "backend");
@@ -79,6 +85,9 @@ export async function startHost({ program, folder, port, sandbox }: HostOptions)
     url,
     ended,
     sign,
+    async publish(module) {
+      await run("ledger", "publish", module, "--reason", "The arcade offers it");
+    },
     async login(player) {
       // Only the first login needs the service, so a player can come back to a saved game while it is down.
       if (!welcomed.has(player)) await welcome(player);

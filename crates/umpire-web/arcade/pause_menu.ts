@@ -1,5 +1,5 @@
-import type { GameName } from "umpire-web";
 import { paragraph } from "./dom.js";
+import type { ArcadeName } from "./games.js";
 import { howToPlay } from "./help.js";
 import type { SessionStatus } from "./session_status.js";
 import type { View } from "./view.js";
@@ -13,7 +13,7 @@ export interface Quitting {
 /** Asks until the player has decided. Quitting takes a second answer, because it can't be undone. */
 export async function pauseMenu(
   view: View,
-  name: GameName,
+  name: ArcadeName,
   status: SessionStatus,
   quitting: Quitting,
 ): Promise<"resume" | "quit" | "leave"> {

@@ -1,9 +1,9 @@
 /** Handing a game in, and what the ledger made of it. */
 
-import type { AnyGame, Game, Receipt } from "umpire-web";
 import type { Account } from "./account.js";
 import { GAMES } from "./catalogue.js";
 import { button, div, element, facts, paragraph } from "./dom.js";
+import type { ArcadeGame, ArcadeReceipt } from "./games.js";
 import { guardTaps } from "./tap_guard.js";
 import type { View } from "./view.js";
 import { counted, dollars, figure, stars, title } from "./wording.js";
@@ -13,9 +13,9 @@ const MEDALS = { bronze: "🥉", silver: "🥈", gold: "🥇", rainbow: "🌈" }
 const QUIET_AFTER_SONG_MS = 1_000;
 
 /** Waits for the receipt, however long the network takes. The game is still sent if the player leaves. */
-export async function handIn(view: View, account: Account, game: AnyGame, reason?: string): Promise<void> {
+export async function handIn(view: View, account: Account, game: ArcadeGame, reason?: string): Promise<void> {
   view.signal.throwIfAborted();
-  const arriving = account.client.submit(game as Game);
+  const arriving = account.client.submit(game);
   arriving.catch((error: unknown) => view.signal.aborted && account.report(error));
   const saved = !account.client.unsaved.includes(game.started?.session ?? "");
   view.show(
@@ -38,7 +38,7 @@ export async function handIn(view: View, account: Account, game: AnyGame, reason
 export async function showReceipt(
   view: View,
   account: Account,
-  receipt: Receipt,
+  receipt: ArcadeReceipt,
   reason?: string,
 ): Promise<void> {
   const { icon, heading, rows, remark } = summaryOf(receipt);
@@ -63,11 +63,16 @@ export async function showReceipt(
   await dismissed;
 }
 
-function rewardOf({ reward, payment }: Receipt): HTMLElement {
+function rewardOf({ reward, payment }: ArcadeReceipt): HTMLElement {
   const shown = (amount: string, sign = "+") =>
     payment === "paid" ? sign + amount : `${amount}, ${payment}`;
   const foods = Object.entries(reward.food).map(([name, count]) => `${title(name)} ×${count}`);
+  const assets = Object.entries(reward.assets ?? {}).map(([name, amount]) => [
+    title(name),
+    shown(figure(amount)),
+  ]);
   return facts({
+    ...Object.fromEntries(assets),
     Coins: reward.coins !== 0 && shown(figure(reward.coins)),
     XP: reward.xp !== 0 && shown(figure(reward.xp)),
     Cash: reward.cash_cents !== 0 && shown(dollars(reward.cash_cents)),
@@ -82,13 +87,21 @@ interface Standing {
   meaning?: string;
 }
 
-export function standingOf({ status, reason, payment, rewarded }: Receipt): Standing {
+export function standingOf({ status, reason, payment, rewarded }: ArcadeReceipt): Standing {
   const support = "Give support the session below, and they can still accept it.";
   if (status === "rejected" && reason === "expired") {
     return {
       stamp: "Arrived too late",
       tone: "bad",
       meaning: `It reached us after its deadline, and is on record. ${support}`,
+    };
+  }
+  if (status === "rejected" && reason === "rules_fault") {
+    return {
+      stamp: "Our mistake",
+      tone: "pending",
+      meaning:
+        "The game broke, through no fault of yours. Your play is on record, and support will look at it.",
     };
   }
   if (status === "rejected") {
@@ -118,7 +131,7 @@ interface Summary {
   remark?: string | false;
 }
 
-function summaryOf({ game, outcome }: Receipt): Summary {
+function summaryOf({ game, outcome }: ArcadeReceipt): Summary {
   if (game === "rhythm") {
     const { tier, end, perfect, good, ok, miss, stray, max_combo } = outcome;
     const notes = perfect + good + ok + miss;
@@ -147,6 +160,14 @@ function summaryOf({ game, outcome }: Receipt): Summary {
       icon: won ? "🎉" : "🍎",
       heading: `${counted(won, "level")} cleared`,
       rows: Object.fromEntries(lines),
+    };
+  }
+  if (game === "tiles") {
+    return {
+      icon: outcome.completed ? "🎉" : GAMES.tiles.icon,
+      heading: outcome.completed ? "Puzzle solved!" : "Puzzle ended",
+      // The rules of a game with a fault may have given no facts but the score.
+      rows: { "Best tile": figure(outcome.best_tile ?? 0), Moves: figure(outcome.moves ?? 0) },
     };
   }
   const heading = { complete: "Fully wound!", slipped: "It slipped", abandoned: "Left unwound" }[outcome.end];

@@ -1,30 +1,32 @@
 /** The life of a session that has been paid for: resuming it, playing it, and handing it in. */
 
-import type { AnyGame, Unfinished } from "umpire-web";
 import type { Account } from "./account.js";
 import { playBubble } from "./bubble/play.js";
 import { nameOf } from "./catalogue.js";
 import { button, div, element, paragraph } from "./dom.js";
+import type { ArcadeGame, ArcadeUnfinished } from "./games.js";
 import { enter } from "./navigation.js";
 import { preferences } from "./preferences.js";
 import { handIn } from "./receipt.js";
 import { playRhythm } from "./rhythm/play.js";
 import { SessionStatus } from "./session_status.js";
+import { playTiles } from "./tiles/play.js";
 import type { View } from "./view.js";
 import { playWind } from "./wind/play.js";
 
 /** Leaving, by Back or any other way, keeps the game for later. Only the game's own end hands it in. */
-export async function play(view: View, account: Account, game: AnyGame): Promise<void> {
+export async function play(view: View, account: Account, game: ArcadeGame): Promise<void> {
   if (game.stopped) return showStopped(account, game);
   const status = new SessionStatus(account.client, game);
   view.signal.addEventListener("abort", () => account.client.leave(game));
   if (game.name === "rhythm") await playRhythm(view, game, status);
   else if (game.name === "bubble") await playBubble(view, game, status, account.stars);
+  else if (game.name === "tiles") await playTiles(view, game, status);
   else await playWind(view, game, status);
   await handIn(view, account, game);
 }
 
-export async function resume(view: View, account: Account, unfinished: Unfinished): Promise<void> {
+export async function resume(view: View, account: Account, unfinished: ArcadeUnfinished): Promise<void> {
   const { started, progress } = unfinished;
   if (progress === "another_tab") {
     const words =
@@ -44,7 +46,7 @@ export async function resume(view: View, account: Account, unfinished: Unfinishe
 }
 
 /** Takes over the screen when the client stops the game that is on it. */
-export function showStopped(account: Account, game: AnyGame): void {
+export function showStopped(account: Account, game: ArcadeGame): void {
   enter(async (view) => {
     if (game.stopped === "deadline") {
       return handIn(view, account, game, "This game's time ran out, so your wins were sent for you.");

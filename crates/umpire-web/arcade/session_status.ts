@@ -1,16 +1,17 @@
 /** What every game's screens say about its session: whether it pays, when it ends, and whether it is saved. */
 
-import type { Client, Game, Started } from "umpire-web";
+import type { BaseGame } from "umpire-web";
 import { element, note } from "./dom.js";
+import type { ArcadeClient, ArcadeStarted } from "./games.js";
 import { deadlineTime } from "./wording.js";
 
 export class SessionStatus {
-  readonly started: Started;
-  readonly #client: Client;
+  readonly started: ArcadeStarted;
+  readonly #client: ArcadeClient;
 
-  constructor(client: Client, { started }: Game) {
+  constructor(client: ArcadeClient, { started }: BaseGame) {
     if (!started) throw new Error("the arcade plays only games that the service has started");
-    this.started = started;
+    this.started = started as ArcadeStarted;
     this.#client = client;
   }
 

@@ -1,11 +1,12 @@
 /** From a game's card to its start: the choices, then the rules and the cost, and only then the charge. */
 
-import type { AnyGame, GameName, Player, StartOptions, Unfinished } from "umpire-web";
+import type { GameName, Player, StartOptions } from "umpire-web";
 import type { Account } from "./account.js";
 import { levelMap } from "./bubble/map.js";
 import { GAMES, nameOf, PETS } from "./catalogue.js";
 import { button, div, element, facts } from "./dom.js";
 import { termsOf } from "./economy.js";
+import type { ArcadeGame, ArcadeName, ArcadeUnfinished } from "./games.js";
 import { howToPlay } from "./help.js";
 import { enter, open } from "./navigation.js";
 import { preferences } from "./preferences.js";
@@ -13,16 +14,21 @@ import { chooseSong } from "./rhythm/choose.js";
 import { play, resume } from "./session.js";
 import type { View } from "./view.js";
 import { chooseWatch } from "./wind/choose.js";
-import { counted, title } from "./wording.js";
+import { title } from "./wording.js";
 
 /** What the player has chosen, and the call that pays for it. */
 interface Order {
-  name: GameName;
+  name: ArcadeName;
   heading: string;
-  start: (options: StartOptions) => Promise<AnyGame>;
+  start: (options: StartOptions) => Promise<ArcadeGame>;
 }
 
-export async function choose(view: View, account: Account, name: GameName, player: Player): Promise<void> {
+export async function choose(view: View, account: Account, name: ArcadeName, player: Player): Promise<void> {
+  if (name === "tiles") {
+    // It has nothing to choose, so its briefing is its first screen.
+    const start = (options: StartOptions) => account.client.start(name, {}, options);
+    return confirm(view, account, { name, heading: GAMES.tiles.name, start });
+  }
   const order = await takeOrder(view, account, name, player);
   open((next) => confirm(next, account, order));
 }
@@ -77,12 +83,16 @@ async function confirm(view: View, account: Account, order: Order): Promise<void
 }
 
 /** Gives the unfinished session to resume, or undefined to pay for a new one. */
-function briefing(view: View, order: Order, player: Player, unfinished: Unfinished[], changed: boolean) {
-  const { cost, rewarded, blocked } = termsOf(order.name, player);
-  const reward =
-    order.name === "wind" ? "Cash and a boost" : `Yes (${counted(player.rewarded_plays_left, "play")} left)`;
+function briefing(
+  view: View,
+  order: Order,
+  player: Player,
+  unfinished: ArcadeUnfinished[],
+  changed: boolean,
+) {
+  const { cost, rewarded, reward, blocked } = termsOf(order.name, player);
   const label = unfinished.length > 0 ? "Start another" : rewarded ? "Start" : "Start practice";
-  return view.ask<Unfinished | undefined>("briefing", (done) => [
+  return view.ask<ArcadeUnfinished | undefined>("briefing", (done) => [
     view.titleBar(order.heading),
     changed &&
       div("banner warning", "Your plays have changed since you were shown the cost. Check it again."),
