@@ -1,0 +1,82 @@
+/** Turns a game's definition into the instance that hosts drive, as docs/modules.md gives it. */
+
+import type { Game, Input, InvalidInput, Verbs } from "../index.js";
+import { random, withoutChance } from "./chance.js";
+import { describe, outcomeText } from "./outcome.js";
+import { stateText } from "./state_text.js";
+
+export interface Instance {
+  manifest(): string;
+  init(setup: string): boolean | string;
+  apply(at: number, verb: number, values: number[]): boolean | string;
+  tick(): boolean;
+  outcome(): string;
+  state(): string;
+  view(): unknown;
+}
+
+/** `Refusal` is passed in because the game's bundle has its own copy of the class. */
+export function makeInstance(game: Game, Refusal: typeof InvalidInput): Instance {
+  const verbs = Object.entries(game.inputs).map(([name, ranges]) => ({ name, fields: Object.keys(ranges) }));
+  const context = { random };
+  let state: object;
+
+  const readOver = () => Boolean(game.over?.(state));
+  const isOver = () => withoutChance("over", readOver);
+
+  function reasonFor(error: unknown): string {
+    if (error instanceof Refusal) return error.message || "the rules refuse it";
+    throw error;
+  }
+
+  function checkReturned(name: string, returned: unknown): void {
+    if (typeof returned !== "object" || returned === null || returned === state) return;
+    throw new TypeError(
+      `${name} returned an object, but must change the state in place and return nothing. ` +
+        "For a reducer, write Object.assign(state, reduce(state))",
+    );
+  }
+
+  return {
+    manifest: () =>
+      JSON.stringify({
+        interface: 1,
+        name: game.name,
+        inputs: game.inputs,
+        tick_us: game.tickMs && Math.floor(game.tickMs * 1000),
+        plays_on: game.tick && game.over && true,
+      }),
+    init(setup) {
+      try {
+        state = game.init({ setup: JSON.parse(setup), random });
+      } catch (error) {
+        return reasonFor(error);
+      }
+      if (typeof state !== "object" || state === null) {
+        throw new TypeError(`init must return the state as an object, but it is ${describe(state)}`);
+      }
+      return isOver();
+    },
+    apply(at, number, values) {
+      const verb = verbs[number];
+      if (!verb) throw new RangeError(`the game has no verb number ${number}`);
+      const input: Record<string, unknown> = { at, do: verb.name };
+      verb.fields.forEach((field, index) => {
+        input[field] = values[index];
+      });
+      try {
+        checkReturned("apply", game.apply(state, input as Input<Verbs>, context));
+      } catch (error) {
+        return reasonFor(error);
+      }
+      return isOver();
+    },
+    tick() {
+      checkReturned("tick", game.tick?.(state, context));
+      return isOver();
+    },
+    outcome: () => withoutChance("outcome", () => outcomeText(game.outcome(state))),
+    state: () => withoutChance("a getter of the state", () => stateText(state)),
+    view: () => state,
+  };
+}

@@ -1,0 +1,84 @@
+/** A bundle's syntax tree, with what the checks and the rewriting need to know of each node. */
+
+import { type AnyNode, type Identifier, parse } from "acorn";
+import { fullAncestor } from "acorn-walk";
+import { analyze } from "eslint-scope";
+import type { Place } from "./build_error.js";
+import type { Bundle } from "./bundle.js";
+import { placeAt } from "./source_map.js";
+
+export class Syntax {
+  /** Children come before their parents. */
+  readonly nodes: AnyNode[] = [];
+  /** Every use of a name that the bundle doesn't declare. */
+  readonly globals: Set<Identifier>;
+  readonly #parents = new Map<AnyNode, AnyNode | undefined>();
+  readonly #bundle: Bundle;
+
+  constructor(bundle: Bundle) {
+    this.#bundle = bundle;
+    const options = { ecmaVersion: 2022, sourceType: "module" } as const;
+    const program = parse(bundle.code, { ...options, locations: true, ranges: true });
+    fullAncestor(program, (node, _, ancestors) => {
+      this.nodes.push(node);
+      this.#parents.set(node, ancestors.at(-2));
+    });
+    // The two libraries describe the same tree with different types.
+    const { globalScope } = analyze(program as never, { ...options, ignoreEval: true });
+    this.globals = new Set(globalScope?.through.map(({ identifier }) => identifier as Identifier));
+  }
+
+  parentOf(node: AnyNode): AnyNode | undefined {
+    return this.#parents.get(node);
+  }
+
+  /** Undefined for code that the studio didn't write or import, such as esbuild's own. */
+  placeOf(node: AnyNode): Place | undefined {
+    return node.loc ? placeAt(this.#bundle.map, node.loc.start) : undefined;
+  }
+
+  /** For `node.key`, that whole expression. */
+  memberOf(node: AnyNode): AnyNode | undefined {
+    const parent = this.parentOf(node);
+    return parent?.type === "MemberExpression" && parent.object === node ? parent : undefined;
+  }
+
+  /** Whether a node is assigned to or deleted, rather than only read. */
+  isWritten(node: AnyNode): boolean {
+    const parent = this.parentOf(node);
+    switch (parent?.type) {
+      case "AssignmentExpression":
+      case "AssignmentPattern":
+      case "ForInStatement":
+      case "ForOfStatement":
+        return parent.left === node;
+      case "UnaryExpression":
+        return parent.operator === "delete";
+      case "ObjectPattern":
+        return parent.properties.some((property) => property.type === "Property" && property.value === node);
+      default:
+        return ["UpdateExpression", "ArrayPattern", "RestElement"].includes(parent?.type ?? "");
+    }
+  }
+
+  /** For `node(...)`, the arguments. */
+  argumentsTo(node: AnyNode): AnyNode[] | undefined {
+    const parent = this.parentOf(node);
+    return parent?.type === "CallExpression" && parent.callee === node ? parent.arguments : undefined;
+  }
+}
+
+/** The key of `a.key`, `a["key"]` or `{ key: a }`. Undefined if it is known only when the code runs. */
+export function keyOf(node: AnyNode | undefined): string | undefined {
+  if (node?.type !== "MemberExpression" && node?.type !== "Property") return undefined;
+  const key = node.type === "Property" ? node.key : node.property;
+  return key.type === "Identifier" && !node.computed ? key.name : textOf(key);
+}
+
+/** The value of a string literal. */
+export function textOf(node: AnyNode | undefined): string | undefined {
+  if (node?.type === "TemplateLiteral" && node.expressions.length === 0) {
+    return node.quasis[0]?.value.cooked ?? undefined;
+  }
+  return node?.type === "Literal" && typeof node.value === "string" ? node.value : undefined;
+}

@@ -1,0 +1,88 @@
+/** Comets spiral in on a planet for twenty seconds. Aim its beam to burn them, before three get through. */
+
+import { defineGame, InvalidInput } from "umpire-web/rules";
+
+const TICK_MS = 50;
+const LAST_TICK = 400;
+const TICKS_BETWEEN_COMETS = 25;
+const SHIELDS = 3;
+const SKY_RADIUS = 100;
+const PLANET_RADIUS = 10;
+const BEAM_WIDTH = 20;
+const RELOAD_MS = 200;
+
+class Comet {
+  distance = SKY_RADIUS;
+  spin = (Math.random() - 0.5) / 20;
+
+  constructor(public bearing: number) {}
+
+  /** It falls and turns faster as it comes closer. */
+  fall(): void {
+    // biome-ignore lint/style/useExponentiationOperator: this example shows that both ways of writing a power work.
+    this.distance -= 0.6 * Math.pow(SKY_RADIUS / this.distance, 0.4);
+    this.bearing += this.spin * (SKY_RADIUS / this.distance) ** 0.5 + Math.sin(this.distance / 7) / 50;
+  }
+
+  isInBeam(aim: number): boolean {
+    const ahead = Math.cos(this.bearing - aim) > 0;
+    return ahead && Math.abs(this.distance * Math.sin(this.bearing - aim)) < BEAM_WIDTH / 2;
+  }
+}
+
+class Sky {
+  comets: Comet[] = [];
+  /** The eighths of the sky that have not yet sent a comet in this wave. */
+  sectors: number[] = [];
+  ticks = 0;
+  shields = SHIELDS;
+  reloadedAt = 0;
+  burnt = 0;
+  score = 0;
+
+  tick(): void {
+    if (this.ticks % TICKS_BETWEEN_COMETS === 0) this.addComet();
+    this.ticks += 1;
+    for (const comet of this.comets) comet.fall();
+    const landed = this.remove((comet) => comet.distance < PLANET_RADIUS);
+    this.shields = Math.max(0, this.shields - landed.length);
+  }
+
+  fire(at: number, aim: number): void {
+    if (at < this.reloadedAt) throw new InvalidInput("the beam is still reloading");
+    this.reloadedAt = at + RELOAD_MS;
+    for (const comet of this.remove((comet) => comet.isInBeam(aim))) {
+      this.burnt += 1;
+      // A far comet is harder to hit, so it is worth more.
+      this.score += Math.round(comet.distance ** 1.5 / 10);
+    }
+  }
+
+  private addComet(): void {
+    if (this.sectors.length === 0) this.sectors = [0, 1, 2, 3, 4, 5, 6, 7].sort(() => Math.random() - 0.5);
+    const sector = this.sectors.pop() ?? 0;
+    this.comets.push(new Comet(((sector + Math.random()) * Math.PI) / 4));
+  }
+
+  private remove(isGone: (comet: Comet) => boolean): Comet[] {
+    const gone = this.comets.filter(isGone);
+    if (gone.length > 0) this.comets = this.comets.filter((comet) => !gone.includes(comet));
+    return gone;
+  }
+}
+
+export default defineGame({
+  name: "comets",
+  inputs: { fire: { degrees: [0, 359] } },
+  init: () => new Sky(),
+  apply: (sky, { at, degrees }) => sky.fire(at, (degrees * Math.PI) / 180),
+  tickMs: TICK_MS,
+  tick: (sky) => sky.tick(),
+  over: (sky) => sky.shields === 0 || sky.ticks === LAST_TICK,
+  outcome: (sky) => ({
+    score: sky.score,
+    completed: sky.shields > 0 && sky.ticks === LAST_TICK,
+    burnt: sky.burnt,
+    shields: sky.shields,
+  }),
+});
