@@ -15,11 +15,11 @@ import { Syntax } from "./syntax.js";
 const LARGEST_MODULE = 4 * 1024 * 1024;
 const HEADER = "// umpire-rules 1\nexport default function (key) {\n";
 
-/** Gives the module's text, or throws a `BuildError`. */
-export async function buildModule(file: string): Promise<string> {
+/** Gives the module's text, or throws a `BuildError`. `allowed` is the list that `--allow` gives. */
+export async function buildModule(file: string, allowed: string[] = []): Promise<string> {
   const bundle = await bundleGame(await realpath(file));
   const syntax = new Syntax(bundle);
-  const refusals = findRefusals(syntax);
+  const refusals = findRefusals(syntax, allowed);
   if (refusals.length > 0) throw new BuildError(refusals);
 
   const code = new MagicString(bundle.code);

@@ -2,7 +2,7 @@
 
 import * as ownMath from "../runtime/math/index.js";
 import { bundleOwn } from "./bundle.js";
-import { EXACT_MATH, GLOBAL_OBJECT, STAND_INS, STANDARD } from "./globals.js";
+import { EXACT_MATH, GLOBAL_OBJECT, STANDARD } from "./globals.js";
 import type { Needs } from "./rewrite.js";
 
 const FOUND_IN_GLOBAL_OBJECT = [...GLOBAL_OBJECT, "Function"];
@@ -18,7 +18,14 @@ export function runtimeFor(needs: Needs): Promise<string> {
       .filter(isNeededOfMath)
       .map((name) => `${name}: math.${name}`),
   ];
-  const standIns = STAND_INS.filter(isNeeded).map((name) => (name === "Math" ? `Math: { ${math} }` : name));
+  const standIns = Object.entries({
+    Math: `{ ${math} }`,
+    Date: "StoppedDate",
+    console: "console",
+    structuredClone: "structuredClone",
+  })
+    .filter(([name]) => isNeeded(name))
+    .map(([name, value]) => `${name}: ${value}`);
   return bundleOwn(`
     import { seed } from "umpire-rules:runtime/chance.js";
     import { console } from "umpire-rules:runtime/console.js";
@@ -26,6 +33,7 @@ export function runtimeFor(needs: Needs): Promise<string> {
     import { makeInstance } from "umpire-rules:runtime/instance.js";
     import * as math from "umpire-rules:runtime/math/index.js";
     import { method, read, replace } from "umpire-rules:runtime/methods.js";
+    import { StoppedDate } from "umpire-rules:runtime/stopped_clock.js";
     import { structuredClone } from "umpire-rules:runtime/structured_clone.js";
     seed(key);
     __umpire.makeInstance = makeInstance;

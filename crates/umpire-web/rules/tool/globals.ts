@@ -15,7 +15,7 @@ export const EXACT_MATH = words(`
   E LN10 LN2 LOG10E LOG2E PI SQRT1_2 SQRT2 abs ceil clz32 floor fround imul max min round sign sqrt trunc`);
 
 /** A module has its own version of each of these. */
-export const STAND_INS = ["Math", "console", "structuredClone"];
+const STAND_INS = ["Math", "console", "structuredClone"];
 
 /** The names of the module's own global object. */
 export const GLOBAL_OBJECT = ["globalThis", "global"];

@@ -12,7 +12,11 @@ import { template } from "./template.js";
 
 const USAGE = `Usage:
   umpire-rules new NAME              Writes NAME.ts, a small game to start from
-  umpire-rules build FILE -o MODULE  Bundles a game's .ts or .js file into one module`;
+  umpire-rules build FILE -o MODULE  Bundles a game's .ts or .js file into one module
+
+Options of build:
+  --allow PACKAGE  Accepts a library that mentions globals which rules can't use. Its clock stands
+                   at 0, and the other globals are undefined. Repeat it for each library`;
 
 class UsageError extends Error {}
 
@@ -28,13 +32,13 @@ async function startGame(name: string): Promise<void> {
   umpire ledger publish ${name}.module.js --reason "the first version"`);
 }
 
-async function buildGame(file: string, output: string): Promise<void> {
+async function buildGame(file: string, output: string, allowed: string[]): Promise<void> {
   if (!existsSync(file) || !(await stat(file)).isFile()) throw new Error(`there is no file ${file}`);
   if (existsSync(output) && (await realpath(output)) === (await realpath(file))) {
     throw new Error(`the module would overwrite its source, ${file}. Give -o another name`);
   }
   try {
-    const module = await buildModule(file);
+    const module = await buildModule(file, allowed);
     await mkdir(dirname(output), { recursive: true });
     await writeFile(output, module);
     console.log(`Built ${output}: ${Buffer.byteLength(module)} bytes`);
@@ -48,7 +52,11 @@ async function buildGame(file: string, output: string): Promise<void> {
 }
 
 function readArguments() {
-  const options = { output: { type: "string", short: "o" }, help: { type: "boolean", short: "h" } } as const;
+  const options = {
+    output: { type: "string", short: "o" },
+    allow: { type: "string", multiple: true },
+    help: { type: "boolean", short: "h" },
+  } as const;
   try {
     return parseArgs({ options, allowPositionals: true });
   } catch (error) {
@@ -63,12 +71,13 @@ async function run(): Promise<void> {
   if (extra.length > 0) throw new UsageError(`"${extra[0]}" is one argument too many`);
   switch (command) {
     case "new":
-      if (!subject || values.output) throw new UsageError("new takes a name, and nothing else");
+      if (!subject || values.output || values.allow)
+        throw new UsageError("new takes a name, and nothing else");
       return startGame(subject);
     case "build":
       if (!subject || !values.output)
         throw new UsageError("build needs a file, and -o with the module's name");
-      return buildGame(subject, values.output);
+      return buildGame(subject, values.output, values.allow ?? []);
     default:
       throw new UsageError(command ? `there is no command "${command}"` : "it needs a command");
   }

@@ -9,27 +9,47 @@ const LOCALE_METHOD = /^(localeCompare|toLocale(|Date|Time)String|toLocale(Lower
 /** The functions of `Object` and `Reflect` that change their first argument. */
 const CHANGER =
   /^(assign|definePropert(y|ies)|deleteProperty|set|setPrototypeOf|freeze|seal|preventExtensions)$/;
+/** Asking whether one of these exists is no sign that a file can do without it. */
+const ALWAYS_THERE = ["Date", "eval"];
 
-export function findRefusals(syntax: Syntax): Problem[] {
+/** `allowed` names the packages that may mention a host's globals, which the module hides from them. */
+export function findRefusals(syntax: Syntax, allowed: string[]): Problem[] {
   const fileAndName = (node: Identifier) => `${syntax.placeOf(node)?.file}:${node.name}`;
   // A file that asks `typeof window` is ready for the answer "undefined", which a module gives on every engine.
-  const tested = new Set([...syntax.globals].filter((node) => isTested(syntax, node)).map(fileAndName));
-  return syntax.nodes.flatMap((node) => {
+  const tests = [...syntax.globals].filter(
+    (node) => isTested(syntax, node) && !ALWAYS_THERE.includes(node.name),
+  );
+  const tested = new Set(tests.map(fileAndName));
+
+  const problems: Problem[] = [];
+  const waivable = new Set<string>();
+  for (const node of syntax.nodes) {
     const isGlobal = node.type === "Identifier" && syntax.globals.has(node);
-    if (isGlobal && !isProvided(node.name) && tested.has(fileAndName(node))) return [];
     const text = isGlobal ? refuseGlobal(syntax, node) : refuseSyntax(syntax, node);
     const place = text && syntax.placeOf(node);
-    return place ? [{ place, text }] : [];
-  });
+    if (!place || syntax.isNeverRun(node)) continue;
+    if (isGlobal && !isProvided(node.name) && node.name !== "Function") {
+      const library = libraryOf(syntax, node);
+      if (tested.has(fileAndName(node)) || (library && allowed.includes(library))) continue;
+      if (library) waivable.add(library);
+    }
+    problems.push({ place, text });
+  }
+  if (waivable.size > 0) {
+    const flags = [...waivable].map((library) => `--allow ${library}`).join(" ");
+    problems.push({ text: `if the rules don't depend on those lines of its libraries, build with ${flags}` });
+  }
+  return problems;
 }
 
 function refuseGlobal(syntax: Syntax, node: Identifier): string | undefined {
   const { name } = node;
   if (GLOBAL_OBJECT.includes(name)) return refuseMemberOfGlobalObject(syntax, node);
   if (STANDARD.includes(name)) return refuseChange(syntax, node, name);
-  if (isProvided(name) || isClassTest(syntax, node)) return undefined;
+  if (isProvided(name) || isTested(syntax, node) || isClassTest(syntax, node)) return undefined;
   if (name === "Function") {
-    if (keyOf(syntax.memberOf(node)) === "prototype") return refuseChange(syntax, node, name);
+    if (["prototype", "toString"].includes(keyOf(syntax.memberOf(node)) ?? ""))
+      return refuseChange(syntax, node, name);
     if (textOf(syntax.argumentsTo(node)?.[0]) === "return this") return undefined;
   }
   const reason = reasonAgainst(name) ?? "it is not declared, and not a global that every engine has";
@@ -42,7 +62,7 @@ function refuseMemberOfGlobalObject(syntax: Syntax, node: Identifier): string | 
   if (!member || !name) return undefined;
   if (STANDARD.includes(name)) return refuseChange(syntax, member, name);
   // Libraries read these to see whether they exist, and find that they don't.
-  if (isTested(syntax, member) || isInLibrary(syntax, node)) return undefined;
+  if (isTested(syntax, member) || libraryOf(syntax, node)) return undefined;
   const reason = reasonAgainst(name);
   return reason && `${name} can't be used: ${reason}`;
 }
@@ -75,7 +95,7 @@ function refuseSyntax(syntax: Syntax, node: AnyNode): string | undefined {
       return node.meta.name === "import" ? "import.meta can't be used: each host has its own" : undefined;
     case "Identifier":
       // This is esbuild's name for a `require` that it couldn't follow. Libraries try those, and catch the error.
-      return node.name === "__require" && syntax.argumentsTo(node) && !isInLibrary(syntax, node)
+      return node.name === "__require" && syntax.argumentsTo(node) && !libraryOf(syntax, node)
         ? "this require can't be bundled: it must name a file or an installed package, in quotes"
         : undefined;
     case "MemberExpression":
@@ -96,7 +116,7 @@ function refuseTaking(syntax: Syntax, pattern: AnyNode, key: string | undefined)
   if (key !== "sort" && key !== "toSorted") return refuseLocale(key);
   const parent = syntax.parentOf(pattern);
   const source = parent?.type === "VariableDeclarator" ? parent.init : undefined;
-  if (!source || (source.type !== "ArrayExpression" && keyOf(source) !== "prototype")) return undefined;
+  if (!source || !syntax.isSourceOfMethods(source)) return undefined;
   return `${key} can't be destructured: engines differ in it. Write Array.prototype.${key}, which is replaced`;
 }
 
@@ -111,6 +131,7 @@ export function isClassTest(syntax: Syntax, node: AnyNode): boolean {
   return parent?.type === "BinaryExpression" && parent.operator === "instanceof" && parent.right === node;
 }
 
-function isInLibrary(syntax: Syntax, node: AnyNode): boolean {
-  return syntax.placeOf(node)?.file.split("/").includes("node_modules") ?? false;
+/** The npm package that a node is from, if any. */
+function libraryOf(syntax: Syntax, node: AnyNode): string | undefined {
+  return /.*node_modules\/((@[^/]+\/)?[^/]+)/.exec(syntax.placeOf(node)?.file ?? "")?.[1];
 }

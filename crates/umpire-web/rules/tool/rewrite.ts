@@ -7,6 +7,8 @@ import { isClassTest } from "./refusals.js";
 import { keyOf, type Syntax, textOf } from "./syntax.js";
 
 const SORTS = ["sort", "toSorted"];
+/** Other globals are hidden by declaring them, which strict code may not do with these. */
+const UNDECLARABLE = ["eval", "arguments"];
 
 export interface Needs {
   /** Every global name that is used. */
@@ -18,7 +20,8 @@ export interface Needs {
 }
 
 export function rewrite(syntax: Syntax, code: MagicString): Needs {
-  // `list[name](...)` could be a sort, but is slower once rewritten, so it is left alone unless such a name is in sight.
+  // `list[name](...)` or `Array.prototype[name]` could be a sort. Rewriting them all would slow every game, so it is
+  // done only if the name of a sort is in sight.
   const namesASort = syntax.nodes.some((node) => SORTS.includes(textOf(node) ?? ""));
   const members = syntax.nodes.filter((node) => node.type === "MemberExpression");
   const differing = members.filter((member) => mayDiffer(syntax, member, namesASort));
@@ -28,10 +31,13 @@ export function rewrite(syntax: Syntax, code: MagicString): Needs {
   for (const node of globals) {
     const isAbsent = !isProvided(node.name) && node.name !== "Function";
     if (isAbsent && isClassTest(syntax, node)) code.update(node.start, node.end, "(class {})");
+    else if (UNDECLARABLE.includes(node.name)) code.update(node.start, node.end, "undefined");
   }
   const math = globals.filter(({ name }) => name === "Math").map((node) => keyOf(syntax.memberOf(node)));
   return {
-    globals: [...new Set(globals.map(({ name }) => name))].sort(),
+    globals: [...new Set(globals.map(({ name }) => name))]
+      .filter((name) => !UNDECLARABLE.includes(name))
+      .sort(),
     math: math.every((key) => key !== undefined) ? math : undefined,
     methods: differing.length > 0,
   };
@@ -40,9 +46,12 @@ export function rewrite(syntax: Syntax, code: MagicString): Needs {
 function mayDiffer(syntax: Syntax, member: MemberExpression, namesASort: boolean): boolean {
   const key = keyOf(member);
   const given = syntax.argumentsTo(member);
-  if (key === undefined) return namesASort && member.computed && given !== undefined;
+  if (syntax.isWritten(member)) return false;
+  if (key === undefined) {
+    return namesASort && member.computed && (given !== undefined || syntax.isSourceOfMethods(member.object));
+  }
   if (key === "toString") return given !== undefined && given.length > 0;
-  return SORTS.includes(key) && !syntax.isWritten(member);
+  return SORTS.includes(key);
 }
 
 function rewriteMember(syntax: Syntax, member: MemberExpression, code: MagicString): void {

@@ -13,6 +13,7 @@ export class Syntax {
   /** Every use of a name that the bundle doesn't declare. */
   readonly globals: Set<Identifier>;
   readonly #parents = new Map<AnyNode, AnyNode | undefined>();
+  readonly #prototypeVariables = new Set<string>();
   readonly #bundle: Bundle;
 
   constructor(bundle: Bundle) {
@@ -22,6 +23,13 @@ export class Syntax {
     fullAncestor(program, (node, _, ancestors) => {
       this.nodes.push(node);
       this.#parents.set(node, ancestors.at(-2));
+      if (
+        node.type === "VariableDeclarator" &&
+        node.id.type === "Identifier" &&
+        keyOf(node.init) === "prototype"
+      ) {
+        this.#prototypeVariables.add(node.id.name);
+      }
     });
     // The two libraries describe the same tree with different types.
     const { globalScope } = analyze(program as never, { ...options, ignoreEval: true });
@@ -61,6 +69,21 @@ export class Syntax {
     }
   }
 
+  /** Whether it is under `if (false)`, which is what esbuild leaves of a test of `process.env.NODE_ENV`. */
+  isNeverRun(node: AnyNode): boolean {
+    const parent = this.parentOf(node);
+    if (parent?.type === "IfStatement" && parent.test.type === "Literal") {
+      if (node === (parent.test.value ? parent.alternate : parent.consequent)) return true;
+    }
+    return parent !== undefined && this.isNeverRun(parent);
+  }
+
+  /** Whether it is what code borrows methods from: `[]`, a prototype, or a variable that was given a prototype. */
+  isSourceOfMethods(node: AnyNode): boolean {
+    if (node.type === "Identifier") return this.#prototypeVariables.has(node.name);
+    return node.type === "ArrayExpression" || keyOf(node) === "prototype";
+  }
+
   /** For `node(...)`, the arguments. */
   argumentsTo(node: AnyNode): AnyNode[] | undefined {
     const parent = this.parentOf(node);
@@ -69,7 +92,7 @@ export class Syntax {
 }
 
 /** The key of `a.key`, `a["key"]` or `{ key: a }`. Undefined if it is known only when the code runs. */
-export function keyOf(node: AnyNode | undefined): string | undefined {
+export function keyOf(node: AnyNode | null | undefined): string | undefined {
   if (node?.type !== "MemberExpression" && node?.type !== "Property") return undefined;
   const key = node.type === "Property" ? node.key : node.property;
   return key.type === "Identifier" && !node.computed ? key.name : textOf(key);
