@@ -23,7 +23,7 @@ async function newProject(name: string): Promise<string> {
   const cwd = join(host.folder, name);
   await mkdir(cwd);
   await writeFile(join(cwd, "package.json"), '{"type": "module"}');
-  await run("npm", ["install", "--offline", "--no-audit", "--no-fund", tarball], { cwd });
+  await run("npm", ["install", "--prefer-offline", "--no-audit", "--no-fund", tarball], { cwd });
   return cwd;
 }
 
