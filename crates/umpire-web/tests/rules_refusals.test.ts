@@ -49,6 +49,7 @@ const REFUSED: [code: string, cause: string][] = [
   ["Array.fromAsync(state)", "async code can't be used"],
   ["Array.prototype.last = state", "Array can't be changed"],
   ["globalThis.JSON.parse = state", "JSON can't be changed"],
+  ["Function.prototype.twice = state", "Function can't be changed"],
   ["delete Object.keys", "Object can't be changed"],
   ['Object.defineProperty(String.prototype, "x", state)', "String can't be changed"],
   ["const { sort } = Array.prototype; state(sort)", "sort can't be destructured"],

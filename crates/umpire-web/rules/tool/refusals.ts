@@ -10,7 +10,7 @@ const LOCALE_METHOD = /^(localeCompare|toLocale(|Date|Time)String|toLocale(Lower
 const CHANGER =
   /^(assign|definePropert(y|ies)|deleteProperty|set|setPrototypeOf|freeze|seal|preventExtensions)$/;
 /** Asking whether one of these exists is no sign that a file can do without it. */
-const ALWAYS_THERE = ["Date", "eval"];
+const ALWAYS_THERE = ["Date", "eval", "Function"];
 
 /** `allowed` names the packages that may mention a host's globals, which the module hides from them. */
 export function findRefusals(syntax: Syntax, allowed: string[]): Problem[] {
@@ -28,7 +28,7 @@ export function findRefusals(syntax: Syntax, allowed: string[]): Problem[] {
     const text = isGlobal ? refuseGlobal(syntax, node) : refuseSyntax(syntax, node);
     const place = text && syntax.placeOf(node);
     if (!place || syntax.isNeverRun(node)) continue;
-    if (isGlobal && !isProvided(node.name) && node.name !== "Function") {
+    if (isGlobal && isHidden(syntax, node)) {
       const library = libraryOf(syntax, node);
       if (tested.has(fileAndName(node)) || (library && allowed.includes(library))) continue;
       if (library) waivable.add(library);
@@ -42,14 +42,19 @@ export function findRefusals(syntax: Syntax, allowed: string[]): Problem[] {
   return problems;
 }
 
+/** Whether the module hides the host's global of this name. Only `Function.prototype` shows through. */
+function isHidden(syntax: Syntax, node: Identifier): boolean {
+  return node.name === "Function" ? keyOf(syntax.memberOf(node)) !== "prototype" : !isProvided(node.name);
+}
+
 function refuseGlobal(syntax: Syntax, node: Identifier): string | undefined {
   const { name } = node;
   if (GLOBAL_OBJECT.includes(name)) return refuseMemberOfGlobalObject(syntax, node);
   if (STANDARD.includes(name)) return refuseChange(syntax, node, name);
   if (isProvided(name) || isTested(syntax, node) || isClassTest(syntax, node)) return undefined;
   if (name === "Function") {
-    if (["prototype", "toString"].includes(keyOf(syntax.memberOf(node)) ?? ""))
-      return refuseChange(syntax, node, name);
+    const key = keyOf(syntax.memberOf(node));
+    if (key === "prototype" || key === "toString") return refuseChange(syntax, node, name);
     if (textOf(syntax.argumentsTo(node)?.[0]) === "return this") return undefined;
   }
   const reason = reasonAgainst(name) ?? "it is not declared, and not a global that every engine has";
@@ -61,7 +66,7 @@ function refuseMemberOfGlobalObject(syntax: Syntax, node: Identifier): string | 
   const name = keyOf(member);
   if (!member || !name) return undefined;
   if (STANDARD.includes(name)) return refuseChange(syntax, member, name);
-  // Libraries read these to see whether they exist, and find that they don't.
+  // Libraries read these to see whether they exist, and find nothing but a stopped clock.
   if (isTested(syntax, member) || libraryOf(syntax, node)) return undefined;
   const reason = reasonAgainst(name);
   return reason && `${name} can't be used: ${reason}`;
