@@ -3,7 +3,8 @@
 #![no_main]
 
 use arbitrary::Arbitrary;
-use umpire_protocol::{Code, SealedTicket, Ticket, TicketKey, binary};
+use umpire_games::stored::Stored;
+use umpire_protocol::{Code, SealedTicket, Ticket, TicketKey, binary, stored};
 
 #[derive(Debug, Arbitrary)]
 struct Case<'a> {
@@ -23,7 +24,8 @@ libfuzzer_sys::fuzz_target!(|case: Case<'_>| {
     }
 
     // No fuzzer finds a tag, so the fields are reached by sealing whatever decodes.
-    let Ok((ticket, _)) = binary::decode_start::<Ticket>(case.bytes) else { return };
+    let Ok((ticket, _)) = binary::decode_start::<stored::Ticket>(case.bytes) else { return };
+    let ticket: Ticket = ticket.thaw();
     let sealed = key.seal(&ticket);
     assert_eq!(open(sealed.clone()), Ok(ticket));
 
