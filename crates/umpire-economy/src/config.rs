@@ -54,7 +54,6 @@ section!(
         wind: WindRewards = WindRewards::default(),
         review: ReviewRules = ReviewRules::default(),
         /// For the games that have no section of their own above.
-        #[serde(skip_serializing_if = "BTreeMap::is_empty")]
         games: BTreeMap<GameId, GameRules> = BTreeMap::new(),
     }
 );
