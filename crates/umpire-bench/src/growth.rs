@@ -6,7 +6,7 @@ use anyhow::Context;
 use umpire_economy::{Command, EntryState};
 use umpire_games::catalogue::Catalogue;
 use umpire_protocol::api::PlayerAnswer;
-use umpire_service::parts::{Inputs, Judged, judge};
+use umpire_service::parts::{Arrived, Inputs, Judged};
 
 use crate::{
     figures::Figures,
@@ -53,7 +53,8 @@ pub(crate) fn settle(workload: &Workload, shards: &mut [Open], plays: &[Play]) -
         let hidden_seed = key.hidden_seed(&play.ticket);
         let inputs = Inputs::BuiltIn(play.replay.inputs.clone());
         let claim = play.replay.claim.clone();
-        let judged = judge(Catalogue::built_in(), ticket, hidden_seed, inputs, claim, play.arrived_at)?;
+        let judged = Arrived { ticket, hidden_seed, inputs, claim, at: play.arrived_at }
+            .judge(Catalogue::built_in())?;
         queues[workload.shard_of(&judged.player)].push((judged, play));
     }
     let began = Instant::now();

@@ -2,6 +2,7 @@
 //!
 //! Every player is a function of its arguments, and uses no floats, so it plays the same on every machine.
 
+mod any_game;
 mod bubble;
 mod claim;
 mod hand;
@@ -10,8 +11,9 @@ mod solver;
 mod trial;
 mod wind;
 
+pub use any_game::play_at_random;
 pub use bubble::{play_out, random_move};
-pub use claim::with_trail;
+pub use claim::{with_trail, with_trail_by};
 pub use rhythm::rhythm_from_timing;
 pub use solver::{Move, solve};
 pub use trial::{Shooter, Trial};

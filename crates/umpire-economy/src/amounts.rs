@@ -1,10 +1,10 @@
-use std::fmt;
+use std::{collections::BTreeMap, fmt};
 
 use bincode::{Decode, Encode};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// A wallet, or a change to one. There is no field for gems, so nothing can pay them.
+/// A wallet, or a change to one.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Encode, Decode)]
 pub struct Amounts {
     pub coins: i64,
@@ -12,6 +12,9 @@ pub struct Amounts {
     pub xp: i64,
     /// Name and count, in order of name, with no zeros.
     pub food: Vec<(String, i64)>,
+    /// The studio's own currencies and items, with no zeros.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub assets: BTreeMap<String, i64>,
 }
 
 impl Amounts {
@@ -25,6 +28,28 @@ impl Amounts {
         self.food.iter().find(|(food, _)| food == name).map_or(0, |&(_, count)| count)
     }
 
+    /// How much of what the config calls `name`: coins, xp, cash_cents or an asset.
+    pub(crate) fn named(&self, name: &str) -> i64 {
+        match name {
+            "coins" => self.coins,
+            "xp" => self.xp,
+            "cash_cents" => self.cash_cents,
+            asset => self.assets.get(asset).copied().unwrap_or(0),
+        }
+    }
+
+    /// Adds to what the config calls `name`.
+    pub fn add_named(&mut self, name: &str, change: i64) {
+        let sum = self.named(name).saturating_add(change);
+        match name {
+            "coins" => self.coins = sum,
+            "xp" => self.xp = sum,
+            "cash_cents" => self.cash_cents = sum,
+            asset if sum == 0 => drop(self.assets.remove(asset)),
+            asset => drop(self.assets.insert(asset.to_owned(), sum)),
+        }
+    }
+
     /// Adds `change`. Deciding keeps every sum far from the ends of `i64`.
     pub fn add(&mut self, change: &Self) {
         self.coins = self.coins.saturating_add(change.coins);
@@ -32,6 +57,9 @@ impl Amounts {
         self.xp = self.xp.saturating_add(change.xp);
         for (name, count) in &change.food {
             self.add_food(name, *count);
+        }
+        for (name, amount) in &change.assets {
+            self.add_named(name, *amount);
         }
     }
 
@@ -47,7 +75,8 @@ impl Amounts {
     #[must_use]
     pub fn negated(&self) -> Self {
         let food = self.food.iter().map(|(name, count)| (name.clone(), -count)).collect();
-        Self { coins: -self.coins, cash_cents: -self.cash_cents, xp: -self.xp, food }
+        let assets = self.assets.iter().map(|(name, amount)| (name.clone(), -amount)).collect();
+        Self { coins: -self.coins, cash_cents: -self.cash_cents, xp: -self.xp, food, assets }
     }
 
     /// For each amount that `change` moves: its name, what this wallet has, and the change.
@@ -59,6 +88,7 @@ impl Amounts {
         ]
         .into_iter()
         .chain(change.food.iter().map(|(name, count)| (name.as_str(), self.food_count(name), *count)))
+        .chain(change.assets.iter().map(|(name, amount)| (name.as_str(), self.named(name), *amount)))
         .filter(|&(_, _, change)| change != 0)
     }
 }

@@ -55,6 +55,13 @@ pub struct Day {
 }
 
 impl Day {
+    /// Counts a play as rewarded, unless the cap is reached. Returns whether it did.
+    pub(crate) fn count_play(&mut self, cap: u32) -> bool {
+        let rewarded = self.rewarded_plays < cap;
+        self.rewarded_plays += u32::from(rewarded);
+        rewarded
+    }
+
     /// The day at `now`. A new one needs both a later date and the old one's end, so that neither a clock set
     /// back nor a change of zone brings it early.
     pub(crate) fn at(stored: Option<Self>, now: Instant, rules: &DayRules) -> Self {

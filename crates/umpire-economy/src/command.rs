@@ -139,7 +139,8 @@ pub(crate) fn check_text(field: &str, text: &str, most: usize) -> Result<(), Ref
 }
 
 impl Note {
-    pub(crate) fn checked(self) -> Result<Self, Refusal> {
+    /// The note, unless a part of it is empty or too long.
+    pub fn checked(self) -> Result<Self, Refusal> {
         check_text("reason", &self.reason, 1_000)?;
         check_text("by", &self.by, 256)?;
         Ok(self)

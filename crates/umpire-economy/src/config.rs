@@ -2,34 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 use umpire_games::{
     GameId, named_enum,
     rhythm::{Pet, Song, Tier},
 };
 use umpire_protocol::SignalName;
 
+pub use crate::config_games::{Asset, GameRules, RewardRule, RewardedPlays};
+use crate::config_section::section;
+
 /// A config is recorded as one event, which has to fit in a commit.
 const MOST_IN_LIST: usize = 500;
-
-macro_rules! section {
-    ($(#[$doc:meta])* $name:ident { $($(#[$meta:meta])* $field:ident: $type:ty = $default:expr,)+ }) => {
-        #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-        $(#[$doc])*
-        #[serde(default, deny_unknown_fields)]
-        #[non_exhaustive]
-        pub struct $name {
-            $($(#[$meta])* pub $field: $type,)+
-        }
-
-        impl Default for $name {
-            fn default() -> Self {
-                Self { $($field: $default,)+ }
-            }
-        }
-    };
-}
+const MOST_TEXT_BYTES: usize = 384 << 10;
 
 section!(
     /// What starts cost and what sessions pay.
@@ -53,7 +37,9 @@ section!(
         bubble: BubbleRewards = BubbleRewards::default(),
         wind: WindRewards = WindRewards::default(),
         review: ReviewRules = ReviewRules::default(),
-        /// For the games that have no section of their own above.
+        /// The studio's own currencies, items and unlocks.
+        assets: BTreeMap<String, Asset> = BTreeMap::new(),
+        /// The studio's own games. A built-in game may be here too, with only `rewards`.
         games: BTreeMap<GameId, GameRules> = BTreeMap::new(),
     }
 );
@@ -177,32 +163,6 @@ section!(
     }
 );
 
-section!(
-    /// What a game pays.
-    GameRules {
-        /// Every rule that is met pays.
-        rewards: Vec<RewardRule> = Vec::new(),
-    }
-);
-
-section!(
-    /// Pays for an outcome.
-    RewardRule {
-        /// The least that each of these facts must be. True counts as 1.
-        when: BTreeMap<String, i64> = BTreeMap::new(),
-        pay: Pay = Pay::default(),
-    }
-);
-
-section!(
-    /// What a reward rule pays.
-    Pay {
-        coins: u32 = 0,
-        xp: u32 = 0,
-        cash_cents: u32 = 0,
-    }
-);
-
 fn names(names: &[&str]) -> Vec<String> {
     names.iter().map(|&name| name.to_owned()).collect()
 }
@@ -241,9 +201,8 @@ impl Config {
             ("unlocks.watches".to_owned(), self.unlocks.watches.len()),
             ("review.hold".to_owned(), self.review.hold.len()),
         ]);
-        let rules =
-            self.games.iter().map(|(game, rules)| (format!("games.{game}.rewards"), rules.rewards.len()));
-        if let Some((key, length)) = lists.chain(rules).find(|&(_, length)| length > MOST_IN_LIST) {
+        let mut lists = lists.chain([("assets".to_owned(), self.assets.len())]);
+        if let Some((key, length)) = lists.find(|&(_, length)| length > MOST_IN_LIST) {
             return Err((key, format!("it has {length} entries, and {MOST_IN_LIST} is the most")));
         }
         let within = |key: &str, value: i64, low: i64, high: i64| match (low..=high).contains(&value) {
@@ -281,6 +240,13 @@ impl Config {
             if matches!(name.as_str(), "gem" | "gems") {
                 return Err((key, "no game pays gems".to_owned()));
             }
+        }
+        self.check_assets_and_games()?;
+        if self.to_text().len() > MOST_TEXT_BYTES {
+            return Err((
+                "games".to_owned(),
+                "the config is too long to record: it has over 384 KiB".to_owned(),
+            ));
         }
         match self.unlocks.watches.iter().find(|watch| !self.wind.watches.contains_key(*watch)) {
             Some(watch) => Err(("unlocks.watches".to_owned(), format!("{watch:?} is not in wind.watches"))),

@@ -1,4 +1,4 @@
-//! Finds a food or a watch in the config's list of them.
+//! Finds a food, an asset or a watch in the config's list of them.
 
 use umpire_games::macro_support::same_name;
 use umpire_protocol::Refusal;
@@ -20,5 +20,8 @@ pub(crate) fn check_listed<'a>(
     }
     let name: String = name.chars().take(64).collect();
     let listed: Vec<_> = catalogue.map(String::as_str).collect();
-    Err(Refusal::malformed(format!("unknown {what} {name:?}: expected one of {}", listed.join(", "))))
+    Err(Refusal::malformed(match listed.is_empty() {
+        true => format!("unknown {what} {name:?}: the config has none"),
+        false => format!("unknown {what} {name:?}: expected one of {}", listed.join(", ")),
+    }))
 }

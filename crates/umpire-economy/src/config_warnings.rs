@@ -3,7 +3,7 @@
 use umpire_games::rhythm::Song;
 use umpire_protocol::SignalName;
 
-use crate::Config;
+use crate::{Config, config_games::LEVEL};
 
 /// The others take many sessions to see, so they come after the reward has been paid.
 const SIGNALS_IN_VERDICTS: [SignalName; 2] = [SignalName::SteadyTiming, SignalName::SteadyKeyDown];
@@ -61,11 +61,15 @@ impl Config {
                 format!("only `ledger scan` raises {signal}, after payment, so it holds nothing"),
             );
         }
-        for game in self.games.keys().filter(|game| crate::games::has_own_economy(game)) {
-            warn(
-                &format!("games.{game}"),
-                format!("{game} pays by its own section, so these rules are not used"),
-            );
+        for (game, rules) in &self.games {
+            if rules.energy > meter {
+                let problem = format!("a start costs {}, but energy.max is {meter}", rules.energy);
+                warn(&format!("games.{game}.energy"), problem);
+            }
+            if let Some(level) = rules.needs.get(LEVEL).filter(|&&level| level > self.levels.max.into()) {
+                let problem = format!("it needs level {level}, but levels.max is {}", self.levels.max);
+                warn(&format!("games.{game}.needs"), problem);
+            }
         }
         warnings
     }

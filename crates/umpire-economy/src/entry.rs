@@ -2,7 +2,7 @@
 
 use umpire_games::{GameId, Outcome, catalogue::Catalogue, wind::Choice};
 use umpire_protocol::{
-    Context, Instant, PlayerId, Refusal, Replay, Signal, Status,
+    Context, Instant, PlayerId, Reason, Refusal, Replay, Signal, Status,
     api::{Payment, Receipt, Reward},
 };
 
@@ -123,10 +123,10 @@ impl Entry {
         else {
             return Ok(None);
         };
-        let manifest = catalogue.get(&start.setup.game_id(), start.rules)?.manifest();
+        let secrecy = catalogue.secrecy(&start.setup, start.rules)?;
         let mut context = Context::timed(self.at, start.expires_at, *arrived_at);
-        context.choices = manifest.commits_moves.then(|| choices.clone());
-        let seed = if manifest.hides_seed { settled.hidden_seed } else { start.seed };
+        context.choices = secrecy.commits_moves.then(|| choices.clone());
+        let seed = if secrecy.hides_seed { settled.hidden_seed } else { start.seed };
         let mut replay = Replay::unpacked(start.rules, seed, start.setup.clone(), &settled.inputs)?;
         replay.claim = settled.claim.clone();
         replay.context = Some(context);
@@ -208,10 +208,16 @@ impl EntryState {
             let amounts = &self.payout.amounts;
             (reward.coins, reward.xp, reward.cash_cents) = (amounts.coins, amounts.xp, amounts.cash_cents);
             reward.food = amounts.food.iter().cloned().collect();
+            reward.assets.clone_from(&amounts.assets);
         }
         let (status, reason, detail, mismatch) = match verdict.reason.filter(|_| self.accepted) {
             Some(reason) => {
                 (Status::Verified, None, Some(format!("accepted after being rejected as {reason}")), None)
+            }
+            // The error and its line are for staff.
+            None if verdict.reason == Some(Reason::RulesFault) => {
+                let detail = "the game's rules failed on this play, so it has been put up for review";
+                (verdict.status, verdict.reason, Some(detail.to_owned()), None)
             }
             None => (verdict.status, verdict.reason, verdict.detail.clone(), verdict.mismatch.clone()),
         };

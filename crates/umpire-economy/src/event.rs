@@ -3,6 +3,8 @@
 //! The ledger stores their frozen twins, in its `format` module. Those that derive `Encode` here do so because they are
 //! part of a projection, or are hashed into a request's key.
 
+use std::collections::BTreeMap;
+
 use bincode::{Decode, Encode};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -11,7 +13,9 @@ use umpire_games::{
     rhythm::{Pet, Song, Tier},
     wind::Choice,
 };
-use umpire_protocol::{Claim, Instant, PackedLog, SessionId, Signal, TicketFormat, Verdict};
+use umpire_protocol::{
+    Claim, Instant, PackedLog, Reason, SessionId, Signal, TicketFormat, Verdict, api::GameVersion,
+};
 
 use crate::{Amounts, ConfigId, Day, Meter, RequestKey};
 
@@ -84,6 +88,15 @@ pub enum Event {
     Unfrozen {
         note: Note,
     },
+    /// A version of one of the studio's games came into being. Only shard 0 has these.
+    Published {
+        #[serde(flatten)]
+        version: GameVersion,
+        note: Note,
+        /// The module, deflated.
+        #[serde(skip)]
+        file: Vec<u8>,
+    },
 }
 
 /// Who made a change, and why.
@@ -115,6 +128,32 @@ pub struct Start {
     pub rewarded: bool,
     /// Null for a game, such as Wind, that uses neither energy nor the day's plays.
     pub charge: Option<Charge>,
+    /// For a studio's own game. A built-in game is under the shared cap if it is charged.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cap: Option<PlayCap>,
+}
+
+/// The daily cap that a start was counted against.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "of", rename_all = "snake_case")]
+pub enum PlayCap {
+    Nothing,
+    /// Rhythm's and Bubble's, which the start's charge counts.
+    Shared,
+    Game {
+        day_after: Day,
+    },
+}
+
+impl Start {
+    /// The day of the cap that it was counted against, as it left it.
+    pub fn capped_day(&self) -> Option<Day> {
+        match self.cap {
+            None | Some(PlayCap::Shared) => self.charge.as_ref().map(|charge| charge.day_after),
+            Some(PlayCap::Game { day_after }) => Some(day_after),
+            Some(PlayCap::Nothing) => None,
+        }
+    }
 }
 
 /// What a start took, and what it left.
@@ -169,6 +208,9 @@ pub struct Payout {
     pub amounts: Amounts,
     pub rules: Vec<PayRule>,
     pub buff: Option<WindUp>,
+    /// The day whose caps its assets count towards. A held reward counts when it is held, and not again when paid.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub day: Option<Day>,
 }
 
 /// One reason for part of a reward.
@@ -199,15 +241,34 @@ pub enum PayRule {
         base_cents: i64,
         cash_cents: i64,
     },
-    /// One of the game's reward rules in the config, counted from 1.
-    #[schemars(skip)]
+    /// One of the game's reward rules in the config, as it stood.
     Configured {
+        /// Counted from 1.
         number: u32,
-        coins: u32,
-        xp: u32,
-        cash_cents: u32,
+        when: BTreeMap<String, i64>,
+        per: BTreeMap<String, u32>,
+        chance_percent: u32,
+        /// What it is known by, if it pays only once for life.
+        once: Option<String>,
+        /// What it came to, before any limit.
+        pay: BTreeMap<String, i64>,
+    },
+    /// Part of an asset was not paid.
+    Limited {
+        asset: String,
+        withheld: i64,
+        limit: AssetLimit,
+        most: i64,
     },
 }
+
+named_enum!(
+    /// Which of an asset's limits was reached.
+    AssetLimit as "limit" {
+        DailyCap = "daily_cap",
+        Max = "max",
+    }
+);
 
 /// The wind-up buff of the session that began at `started_at`.
 #[derive(Debug, Clone, PartialEq, Copy, Eq, Serialize, Deserialize, JsonSchema, Encode, Decode)]
@@ -270,6 +331,9 @@ pub struct Refund {
     pub rewarded_play: bool,
     /// Null if the day's counts didn't change.
     pub day_after: Option<Day>,
+    /// The game and its day, if a play was returned to the game's own cap.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub game_day_after: Option<(GameId, Day)>,
     /// Whether the session was still open, and now can't be settled.
     pub voided: bool,
 }
@@ -285,7 +349,7 @@ named_enum!(
 
 impl Event {
     /// Every value of [`Self::kind`].
-    pub const KINDS: [&str; 19] = [
+    pub const KINDS: [&str; 20] = [
         "configured",
         "took_over",
         "undecodable",
@@ -305,6 +369,7 @@ impl Event {
         "reviewed",
         "frozen",
         "unfrozen",
+        "published",
     ];
 
     /// The value of `kind` in JSON.
@@ -329,6 +394,7 @@ impl Event {
             Self::Reviewed { .. } => "reviewed",
             Self::Frozen { .. } => "frozen",
             Self::Unfrozen { .. } => "unfrozen",
+            Self::Published { .. } => "published",
         }
     }
 
@@ -353,7 +419,8 @@ impl Event {
             | Self::TookOver { .. }
             | Self::Undecodable { .. }
             | Self::Frozen { .. }
-            | Self::Unfrozen { .. } => None,
+            | Self::Unfrozen { .. }
+            | Self::Published { .. } => None,
         }
     }
 
@@ -396,7 +463,8 @@ impl Event {
             | Self::Flagged { note, .. }
             | Self::Reviewed { note, .. }
             | Self::Frozen { note }
-            | Self::Unfrozen { note } => Some(note),
+            | Self::Unfrozen { note }
+            | Self::Published { note, .. } => Some(note),
             _ => None,
         }
     }
@@ -404,7 +472,9 @@ impl Event {
     /// Whether this puts its session in the review queue, takes it out, or (`None`) does neither.
     pub fn queues_review(&self) -> Option<bool> {
         match self {
-            Self::Settled(settlement) if !settlement.verdict.signals.is_empty() => Some(true),
+            Self::Settled(Settlement { verdict, .. }) => {
+                (!verdict.signals.is_empty() || verdict.reason == Some(Reason::RulesFault)).then_some(true)
+            }
             Self::Held { .. } | Self::Flagged { .. } => Some(true),
             Self::Reviewed { .. } => Some(false),
             _ => None,

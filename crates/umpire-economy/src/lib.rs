@@ -4,10 +4,13 @@
 //! Events hold their amounts, so folding needs no config. This crate knows nothing of storage.
 
 mod amounts;
+mod charge;
 mod clock;
 mod command;
 pub mod config;
+mod config_games;
 mod config_names;
+mod config_section;
 mod config_text;
 mod config_warnings;
 mod configs;
@@ -16,6 +19,7 @@ mod entry;
 pub mod event;
 mod games;
 mod player;
+mod reward_rules;
 mod standing;
 
 pub use amounts::Amounts;

@@ -1,7 +1,10 @@
 //! What a player's events add up to.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use bincode::{Decode, Encode};
 use umpire_games::{
+    GameId,
     bubble::LEVELS,
     rhythm::{Pet, Song},
     wind::Choice,
@@ -33,6 +36,25 @@ pub struct Player {
     pub(crate) last_wind_at: Option<Instant>,
     pub(crate) frozen: bool,
     pub(crate) recent: Vec<RecentStart>,
+    /// The studio's own games that they have started.
+    pub(crate) games: BTreeMap<GameId, GameHistory>,
+    pub(crate) earned: Option<Earned>,
+    /// The reward rules that pay once, and have.
+    pub(crate) taken_once: BTreeSet<String>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Encode, Decode)]
+pub(crate) struct GameHistory {
+    pub(crate) last_started_at: Instant,
+    /// The count against the game's own cap, if it has one.
+    pub(crate) day: Option<Day>,
+}
+
+/// The assets that games paid on the last day that they paid any.
+#[derive(Debug, Clone, PartialEq, Eq, Encode, Decode)]
+pub(crate) struct Earned {
+    pub(crate) day: Day,
+    pub(crate) assets: BTreeMap<String, i64>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Encode, Decode)]
@@ -59,7 +81,7 @@ pub struct OpenSession {
 }
 
 impl Player {
-    /// The coins, cash, XP and food.
+    /// The coins, cash, XP, food and assets.
     pub fn wallet(&self) -> &Amounts {
         &self.wallet
     }
@@ -96,10 +118,10 @@ impl Player {
             }
             Event::Accepted { progress, .. } => self.advance(progress),
             Event::Paid { payout, .. } => {
-                self.take_bonuses(payout);
+                self.count_towards_limits(payout);
                 self.wind_up(payout.buff);
             }
-            Event::Held { payout, .. } => self.take_bonuses(payout),
+            Event::Held { payout, .. } => self.count_towards_limits(payout),
             Event::Unlocked { unlock, .. } => self.unlock(unlock),
             Event::Granted(grant) => {
                 self.advance(&grant.progress);
@@ -113,6 +135,9 @@ impl Player {
             Event::Reinstated(reinstatement) => self.wind_up(reinstatement.buff),
             Event::Refunded(refund) => {
                 self.day = refund.day_after.or(self.day);
+                if let Some((game, day)) = &refund.game_day_after {
+                    self.games.entry(game.clone()).or_default().day = Some(*day);
+                }
                 self.close(refund.session);
             }
             Event::Frozen { .. } => self.frozen = true,
@@ -122,6 +147,7 @@ impl Player {
             | Event::Reviewed { .. }
             | Event::Configured { .. }
             | Event::TookOver { .. }
+            | Event::Published { .. }
             | Event::Undecodable { .. } => {}
         }
     }
@@ -131,7 +157,7 @@ impl Player {
             self.energy = Some(charge.energy_after);
             self.day = Some(charge.day_after);
         }
-        economy_of(&start.setup).note_start(self, at);
+        economy_of(&start.setup).note_start(self, at, start);
         let &Start { session, request, expires_at, rewarded, config, .. } = start;
         self.recent.retain(|earlier| at <= earlier.expires_at);
         let open = Some(OpenSession { rewarded, config, choices: Vec::new() });
@@ -170,11 +196,21 @@ impl Player {
         &mut self.cleared[level - 1]
     }
 
-    fn take_bonuses(&mut self, payout: &Payout) {
+    fn count_towards_limits(&mut self, payout: &Payout) {
         for rule in &payout.rules {
             if let PayRule::FirstClear { level, .. } = *rule {
                 self.cleared_mut(level).bonus_taken = true;
             }
+        }
+        self.taken_once.extend(payout.taken_once().cloned());
+        if let Some(day) = payout.day {
+            let today = self.earned.take().filter(|earned| earned.day.number == day.number);
+            let mut assets = today.map(|earned| earned.assets).unwrap_or_default();
+            for (asset, &amount) in &payout.amounts.assets {
+                let sum = assets.entry(asset.clone()).or_default();
+                *sum = sum.saturating_add(amount);
+            }
+            self.earned = Some(Earned { day, assets });
         }
     }
 

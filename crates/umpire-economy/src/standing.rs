@@ -1,13 +1,17 @@
 //! What a player's state allows under a config, at a moment.
 
-use umpire_games::rhythm::{Pet, Song};
+use umpire_games::{
+    GameId,
+    rhythm::{Pet, Song},
+};
 use umpire_protocol::{
     Code, Instant, PlayerId, Refusal,
-    api::{Buff, PlayerAnswer},
+    api::{Buff, GameStanding, PlayerAnswer},
 };
 
 use crate::{
     Config, Day, Meter, Player,
+    config::{GameRules, RewardedPlays},
     event::{ScoreTable, Unlock},
 };
 
@@ -38,10 +42,21 @@ impl Player {
         self.last_wind_at.map(|last| last + config.wind.start_gap_ms()).filter(|&ready| now < ready)
     }
 
+    /// When one of the studio's games may next be started, if not at `now`.
+    pub(crate) fn ready_at(&self, game: &GameId, rules: &GameRules, now: Instant) -> Option<Instant> {
+        let ready = self.games.get(game)?.last_started_at + 1_000 * i64::from(rules.cooldown_seconds);
+        (rules.cooldown_seconds > 0 && now < ready).then_some(ready)
+    }
+
+    /// The day at `now`, with the plays that count against a game's own cap.
+    pub(crate) fn game_day(&self, game: &GameId, now: Instant, config: &Config) -> Day {
+        Day::at(self.games.get(game).and_then(|game| game.day), now, &config.day)
+    }
+
     /// What is not yet recorded as unlocked, but will be earned with this much more XP and completions.
     /// What every new player has needs no event.
     pub(crate) fn unlocks_after(&self, xp: i64, completions: u64, config: &Config) -> Vec<Unlock> {
-        let level = self.level().max(config.levels.reached_with(self.wallet.xp + xp));
+        let level = self.level().max(config.levels.reached_with(self.wallet.xp.saturating_add(xp)));
         let completions = self.completions + completions;
         let songs = Song::ALL.iter().copied().filter(|song| !self.songs.contains(song));
         let pets = Pet::ALL.iter().copied().filter(|pet| !self.pets.contains(pet));
@@ -75,6 +90,18 @@ impl Player {
             ScoreTable::Game(game) => game.to_string(),
         };
         let open = self.recent.iter().filter(|start| start.open.is_some() && now <= start.expires_at);
+        let rewarded_plays_left = config.day.rewarded_plays.saturating_sub(day.rewarded_plays);
+        let standing = |game, rules: &GameRules| GameStanding {
+            energy: rules.energy,
+            rewarded_plays_left: rules.rewarded_plays.map(|cap| match cap {
+                RewardedPlays::Shared(_) => rewarded_plays_left,
+                RewardedPlays::Own(most) => {
+                    most.saturating_sub(self.game_day(game, now, config).rewarded_plays)
+                }
+            }),
+            ready_at: self.ready_at(game, rules, now),
+        };
+        let own_games = config.games.iter().filter(|(game, _)| game.kind().is_none());
         PlayerAnswer {
             player: player.clone(),
             coins: self.wallet.coins,
@@ -83,7 +110,8 @@ impl Player {
             level: self.level(),
             energy: energy.amount,
             food: self.wallet.food.iter().cloned().collect(),
-            rewarded_plays_left: config.day.rewarded_plays.saturating_sub(day.rewarded_plays),
+            assets: self.wallet.assets.clone(),
+            rewarded_plays_left,
             free_play: day.free_plays < config.day.free_plays,
             pets: Pet::ALL.iter().copied().filter(|&pet| self.has_pet(pet, config)).collect(),
             songs: Song::ALL.iter().copied().filter(|&song| self.has_song(song, config)).collect(),
@@ -104,6 +132,7 @@ impl Player {
             day_resets_at: day.ends_at,
             wind_ready_at: self.wind_ready_at(now, config),
             frozen: self.frozen,
+            games: own_games.map(|(game, rules)| (game.to_string(), standing(game, rules))).collect(),
         }
     }
 }

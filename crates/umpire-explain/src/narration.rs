@@ -3,7 +3,8 @@
 use umpire_economy::{
     Amounts, Event,
     event::{
-        Change, HoldCause, Note, PayRule, Payout, Progress, Refund, Settlement, Start, Transferred, Unlock,
+        AssetLimit, Change, HoldCause, Note, PayRule, Payout, PlayCap, Progress, Refund, Settlement, Start,
+        Transferred, Unlock,
     },
 };
 use umpire_games::wind::Choice;
@@ -69,6 +70,9 @@ pub fn deed(event: &Event, clock: &Clock) -> String {
         Event::Reviewed { approved: false, .. } => "rejected in review".to_owned(),
         Event::Frozen { .. } => "frozen".to_owned(),
         Event::Unfrozen { .. } => "unfrozen".to_owned(),
+        Event::Published { version, .. } => {
+            format!("published version {} of {}, module {}", version.rules, version.game, version.module)
+        }
     }
 }
 
@@ -83,11 +87,12 @@ pub fn charge(start: &Start) -> String {
 
 /// Whether a start can earn a reward, and if not, why.
 pub fn terms(start: &Start, clock: &Clock) -> String {
-    match start.charge.as_ref().map(|charge| charge.day_after) {
+    let whose = if matches!(start.cap, Some(PlayCap::Game { .. })) { "this game's" } else { "the" };
+    match start.capped_day() {
         None => "rewarded, outside the daily cap".to_owned(),
-        Some(day) if start.rewarded => format!("rewarded play {} of the day", day.rewarded_plays),
+        Some(day) if start.rewarded => format!("rewarded play {} of {whose} day", day.rewarded_plays),
         Some(day) => format!(
-            "practice, which pays nothing: the daily cap of {} was reached, until {}",
+            "practice, which pays nothing: {whose} daily cap of {} was reached, until {}",
             count(day.rewarded_plays, "rewarded play"),
             clock.show(day.ends_at)
         ),
@@ -103,7 +108,7 @@ fn settlement(Settlement { verdict, .. }: &Settlement) -> String {
 }
 
 /// A reward, and each rule that made it.
-pub fn payout(Payout { amounts, rules, buff }: &Payout, clock: &Clock) -> String {
+pub fn payout(Payout { amounts, rules, buff, .. }: &Payout, clock: &Clock) -> String {
     let buff = buff.map(|buff| format!("a {}% buff until {}", buff.percent, clock.show(buff.until)));
     format!("{amounts} ({})", rules.iter().map(rule).chain(buff).collect::<Vec<_>>().join("; "))
 }
@@ -123,14 +128,20 @@ fn rule(rule: &PayRule) -> String {
         PayRule::Tension { tension, base_cents, .. } => {
             format!("the watch's base of {base_cents} cents, and a tenth more for each of {tension} tension")
         }
-        PayRule::Configured { number, coins, xp, cash_cents } => {
-            let amounts = Amounts {
-                coins: coins.into(),
-                xp: xp.into(),
-                cash_cents: cash_cents.into(),
-                food: Vec::new(),
-            };
-            format!("the game's reward rule {number} pays {amounts}")
+        PayRule::Configured { number, ref when, ref per, chance_percent, ref once, ref pay } => {
+            let mut amounts = Amounts::default();
+            pay.iter().for_each(|(name, &amount)| amounts.add_named(name, amount));
+            let terms = (when.iter().map(|(fact, least)| format!("{fact} at least {least}")))
+                .chain(per.iter().map(|(fact, step)| format!("for each {step} of {fact}")))
+                .chain((chance_percent < 100).then(|| format!("a {chance_percent}% chance")))
+                .chain(once.as_ref().map(|_| "once for life".to_owned()));
+            format!("reward rule {number}, {}, pays {amounts}", listed(terms, "for any play"))
+        }
+        PayRule::Limited { ref asset, withheld, limit: AssetLimit::DailyCap, most } => {
+            format!("less {withheld} {asset}, as games pay at most {most} a day")
+        }
+        PayRule::Limited { ref asset, withheld, limit: AssetLimit::Max, most } => {
+            format!("less {withheld} {asset}, as a player holds at most {most}")
         }
     }
 }

@@ -11,7 +11,7 @@ use umpire_games::{
 };
 use umpire_protocol::Replay;
 
-use crate::games::explainer_of;
+use crate::{games::explainer_of, text::safe};
 
 /// An input and what it did, or something that time alone brought.
 #[derive(Serialize)]
@@ -75,7 +75,7 @@ pub(crate) trait Narrator {
     /// An input in words.
     fn name(&self, input: &CustomInput) -> String {
         let arguments = input.arguments.iter().map(|(name, value)| format!(" {name} {value}"));
-        input.verb.clone() + &arguments.collect::<String>()
+        safe(input.verb.clone() + &arguments.collect::<String>())
     }
 
     /// The step of an input that has just been applied.
@@ -94,7 +94,7 @@ pub fn of(catalogue: &Catalogue, replay: &Replay) -> anyhow::Result<Vec<Step>> {
     let mut steps = Vec::new();
     for (index, input) in replay.log().named().enumerate() {
         if let Some(InvalidInput { reason, .. }) = invalid.as_ref().filter(|invalid| invalid.index == index) {
-            let effect = format!("INVALID, {reason}; the log is not played from here on");
+            let effect = format!("INVALID, {}; the log is not played from here on", safe(reason));
             steps.push(narrator.step(index, &input, &effect).with_detail(json!({"invalid": reason})));
             break;
         }

@@ -5,7 +5,7 @@ use std::fmt;
 use anyhow::Context;
 use serde_json::{Value, json};
 use umpire_economy::{Entry, Money, Session, event::Settlement};
-use umpire_games::catalogue::Catalogue;
+use umpire_games::{Setup, catalogue::Catalogue};
 use umpire_ledger::Record;
 use umpire_protocol::{Instant, Replay, SessionId, Signal, Verdict};
 
@@ -38,6 +38,11 @@ impl Story {
         let entry =
             Record::fold_entry(records.clone()).with_context(|| format!("{id} has no first event"))?;
         Ok(Self { id, entry, records })
+    }
+
+    /// The setup and the rules version, if this is a session.
+    pub fn rules(&self) -> Option<(&Setup, u32)> {
+        self.entry.session.as_ref().map(|session| (&session.start.setup, session.start.rules))
     }
 
     /// The verdict's signals, and any that were added later.
@@ -83,7 +88,7 @@ impl Story {
         };
         let mut verdict = settled.verdict.clone();
         verdict.signals.clone_from(&state.signals);
-        if let Some(receipt) = self.entry.receipt() {
+        if let Some(receipt) = self.entry.receipt().filter(|_| state.accepted) {
             verdict.status = receipt.status;
             verdict.reason = receipt.reason;
             verdict.detail = receipt.detail;
@@ -115,6 +120,15 @@ impl Story {
                 "amounts": made.change.amounts,
                 "energy": made.change.energy,
             }))),
+            // A receipt keeps a module's error from the player, but this is for staff.
+            json!(
+                entry
+                    .state
+                    .settled
+                    .as_ref()
+                    .filter(|_| !entry.state.accepted)
+                    .map(|(_, settled)| { json!({"detail": settled.verdict.detail}) })
+            ),
             json!({"events": records}),
         ];
         Ok(parts
@@ -155,8 +169,10 @@ impl Story {
 
     fn start_facts(&self, Session { start, choices, .. }: &Session, clock: &Clock) -> Facts {
         let refunded = if self.entry.state.refunded { " (since refunded)" } else { "" };
+        let version =
+            matches!(start.setup, Setup::Custom(_)).then(|| format!(", rules version {}", start.rules));
         let mut facts = vec![
-            ("Game", wording::setup(&start.setup)),
+            ("Game", wording::setup(&start.setup) + &version.unwrap_or_default()),
             ("Client", start.client.clone().unwrap_or_else(|| "not given".to_owned())),
             ("Started", clock.show(self.entry.at)),
             ("Charged", narration::charge(start) + refunded),
@@ -201,6 +217,9 @@ impl Story {
             Money::None if !session.start.rewarded => "nothing, as it was practice".to_owned(),
             Money::None if verdict.reason.is_some() && !state.accepted => {
                 "nothing, as it was rejected".to_owned()
+            }
+            Money::None if verdict.outcome.as_facts().is_some() => {
+                "nothing, as none of the game's reward rules paid".to_owned()
             }
             Money::None => {
                 "nothing, as only a finished song, a won level or a finished Wind Session pays".to_owned()

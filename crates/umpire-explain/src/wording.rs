@@ -1,7 +1,11 @@
 //! Setups, outcomes, verdicts and players, in words for people.
 
+use umpire_economy::Amounts;
 use umpire_games::{Outcome, Setup};
-use umpire_protocol::{Verdict, api::PlayerAnswer};
+use umpire_protocol::{
+    Verdict,
+    api::{Payment, PlayerAnswer, Receipt, Reward},
+};
 
 use crate::{
     Clock,
@@ -12,7 +16,10 @@ use crate::{
 /// The game, and what was chosen for it.
 pub fn setup(setup: &Setup) -> String {
     let game = setup.game_id();
-    let generic = || safe(format!("{game}: {}", serde_json::json!(setup)));
+    let generic = || match serde_json::json!(setup).to_string().as_str() {
+        "{}" => game.to_string(),
+        chosen => safe(format!("{game}: {chosen}")),
+    };
     explainer_of(&game).setup(setup).unwrap_or_else(generic)
 }
 
@@ -35,7 +42,7 @@ pub fn verdict(verdict: &Verdict) -> Vec<String> {
     let mut lines = match verdict.reason {
         None => vec![format!("{}, {outcome}", verdict.status)],
         Some(reason) => vec![
-            format!("{}, {reason}: {}", verdict.status, verdict.detail.as_deref().unwrap_or_default()),
+            format!("{}, {reason}: {}", verdict.status, safe(verdict.detail.as_deref().unwrap_or_default())),
             format!("simulated {outcome}"),
         ],
     };
@@ -45,14 +52,33 @@ pub fn verdict(verdict: &Verdict) -> Vec<String> {
     lines
 }
 
+/// What a player is told of a session: why it was rejected, or else its outcome and its reward.
+pub fn receipt(receipt: &Receipt) -> Vec<String> {
+    if let (Some(reason), Some(detail)) = (receipt.reason, &receipt.detail) {
+        return vec![format!("rejected, {reason}: {detail}")];
+    }
+    let Reward { coins, xp, cash_cents, food, assets, unlocks } = receipt.reward.clone();
+    let amounts = Amounts { coins, cash_cents, xp, food: food.into_iter().collect(), assets };
+    let mut reward = match receipt.payment {
+        _ if !receipt.rewarded => "practice, which pays nothing".to_owned(),
+        Payment::None => "no reward".to_owned(),
+        payment => format!("{payment}: {amounts}"),
+    };
+    if !unlocks.is_empty() {
+        reward += &format!("; unlocked {}", unlocks.join(", "));
+    }
+    vec![format!("verified: {}", outcome(&receipt.outcome)), reward]
+}
+
 /// A player's wallet, caps and unlocks: a labelled line each.
 pub fn standing(player: &PlayerAnswer) -> [String; 3] {
     let PlayerAnswer { coins, cash_cents, xp, level, energy, rewarded_plays_left, open_level, .. } = player;
-    let food: String = player.food.iter().map(|(name, count)| format!(", {count} {name}")).collect();
+    let items: String =
+        player.food.iter().chain(&player.assets).map(|(name, count)| format!(", {count} {name}")).collect();
     let free_play = if player.free_play { "unused" } else { "used" };
     let names = player.pets.iter().map(|pet| pet.name()).chain(player.songs.iter().map(|song| song.name()));
     [
-        format!("wallet   {coins} coins, {cash_cents} cents, {xp} XP (level {level}){food}"),
+        format!("wallet   {coins} coins, {cash_cents} cents, {xp} XP (level {level}){items}"),
         format!(
             "caps     {energy} energy, {rewarded_plays_left} rewarded plays left today, free play {free_play}"
         ),
@@ -70,7 +96,20 @@ pub fn details(player: &PlayerAnswer, clock: &Clock) -> impl Iterator<Item = Str
     let timers = timers.into_iter().filter_map(|(what, at)| Some(format!("{what} at {}", clock.show(at?))));
     let stars: u64 = player.stars.values().copied().map(u64::from).sum();
     let scores = player.best_scores.iter().map(|(table, score)| format!("{table} {score}"));
-    let in_debt = player.coins < 0 || player.cash_cents < 0 || player.food.values().any(|&count| count < 0);
+    let in_debt = player.coins < 0
+        || player.cash_cents < 0
+        || player.food.values().chain(player.assets.values()).any(|&count| count < 0);
+    let games = player.games.iter().map(|(game, standing)| {
+        let plays =
+            standing.rewarded_plays_left.map(|left| format!(", {} left today", count(left, "rewarded play")));
+        let ready = standing.ready_at.map(|at| format!(", ready at {}", clock.show(at)));
+        format!(
+            "{game} ({} energy{}{})",
+            standing.energy,
+            plays.unwrap_or_default(),
+            ready.unwrap_or_default()
+        )
+    });
     let open = player.open_sessions.iter().map(ToString::to_string);
     let lines = [
         ("watches", Some(listed(player.watches.clone(), "none"))),
@@ -79,6 +118,7 @@ pub fn details(player: &PlayerAnswer, clock: &Clock) -> impl Iterator<Item = Str
             Some(format!("{}, {}", count(player.completions, "completion"), count(stars, "Bubble star"))),
         ),
         ("best", Some(listed(scores, "no scores yet"))),
+        ("games", (!player.games.is_empty()).then(|| listed(games, "none"))),
         ("coming", Some(listed(timers, "nothing"))),
         ("buff", player.buff.map(|buff| format!("{}% until {}", buff.percent, clock.show(buff.until)))),
         ("open", (!player.open_sessions.is_empty()).then(|| listed(open, "none"))),

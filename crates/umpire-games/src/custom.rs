@@ -10,7 +10,7 @@ use bincode::{Decode, Encode};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::{GameId, SetupError};
+use crate::{GameId, SetupError, names::same_name};
 
 /// A setup goes into the ticket, whose text has at most 1,024 characters.
 const MOST_SETUP_BYTES: usize = 400;
@@ -38,6 +38,11 @@ impl CustomSetup {
     /// The game that this sets up.
     pub fn game(&self) -> &GameId {
         &self.game
+    }
+
+    /// What was chosen, as JSON.
+    pub fn json(&self) -> &str {
+        &self.json
     }
 
     /// What was chosen.
@@ -85,12 +90,13 @@ impl Facts {
         Self { score, others: by_name(others) }
     }
 
-    /// A fact as a number, in which true counts as 1.
+    /// A fact as a number, in which true counts as 1. Its name may be in any style, as a config's keys are.
     pub fn get(&self, name: &str) -> Option<i64> {
         if name == "score" {
             return Some(self.score.into());
         }
-        self.others.get(name).map(|fact| match *fact {
+        let restyled = || self.others.iter().find(|(other, _)| same_name(name, other)).map(|(_, fact)| fact);
+        self.others.get(name).or_else(restyled).map(|fact| match *fact {
             Fact::Number(number) => number,
             Fact::Flag(flag) => flag.into(),
         })

@@ -20,7 +20,7 @@ use crate::{
 /// The newest version of `ledger.json` and the folder's layout, which is the one that this build writes.
 const FORMAT: u8 = 1;
 /// Raise it whenever a projection's key or value changes. Those of any other version are folded again from the log.
-const VIEWS_FORMAT: &str = "1";
+const VIEWS_FORMAT: &str = "2";
 const ROUTING: &str = "blake3-slot-256";
 const LOG_CACHE_BYTES: u64 = 16 << 20;
 const VIEWS_CACHE_BYTES: u64 = 64 << 20;

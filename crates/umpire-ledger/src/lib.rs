@@ -10,6 +10,7 @@ mod commit;
 mod error;
 mod folder;
 mod format;
+mod games;
 mod ledger;
 mod log;
 mod lookup;

@@ -9,7 +9,7 @@ use crate::{
 };
 
 impl Ledger {
-    fn stored(&self, position: u64) -> Result<Frame, Error> {
+    pub(crate) fn stored(&self, position: u64) -> Result<Frame, Error> {
         match self.draft.body_at(position) {
             Some(body) => Frame::decode(position, body).map_err(Error::Unusable),
             None => self.log.record(position),

@@ -22,7 +22,7 @@ pub struct StartRequest<G = GameKind, S = SetupFields> {
     pub game: G,
     /// Bubble needs none.
     pub setup: Option<S>,
-    /// The rules version that the client plays: 1 if absent or 0.
+    /// The rules version that the client plays. If absent or 0, it is 1 for a built-in game, and otherwise the newest.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rules: Option<u32>,
     /// The client's build, recorded for support.
@@ -95,6 +95,9 @@ pub struct Reward {
     pub cash_cents: i64,
     /// How many of each food.
     pub food: BTreeMap<String, i64>,
+    /// How much of each of the studio's own assets.
+    #[serde(default)]
+    pub assets: BTreeMap<String, i64>,
     /// The pets and songs that it unlocked.
     pub unlocks: Vec<String>,
 }
@@ -184,6 +187,9 @@ pub struct PlayerAnswer {
     pub energy: i64,
     /// How many of each food.
     pub food: BTreeMap<String, i64>,
+    /// How much of each of the studio's own assets.
+    #[serde(default)]
+    pub assets: BTreeMap<String, i64>,
     pub rewarded_plays_left: u32,
     /// Whether the next start is free.
     pub free_play: bool,
@@ -194,7 +200,7 @@ pub struct PlayerAnswer {
     pub open_level: u16,
     /// The best stars of each cleared Bubble level.
     pub stars: BTreeMap<u16, u8>,
-    /// By song, and under `bubble` and `wind`.
+    /// By song, and for every other game by its name.
     pub best_scores: BTreeMap<String, u32>,
     pub completions: u64,
     pub buff: Option<Buff>,
@@ -205,6 +211,42 @@ pub struct PlayerAnswer {
     /// Null when a Wind Session may start now.
     pub wind_ready_at: Option<Instant>,
     pub frozen: bool,
+    /// For each of the studio's own games that the config has.
+    #[serde(default)]
+    pub games: BTreeMap<String, GameStanding>,
+}
+
+/// Where a player stands with one of the studio's own games.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct GameStanding {
+    /// What a start costs.
+    pub energy: u32,
+    /// Null if there is no daily cap.
+    pub rewarded_plays_left: Option<u32>,
+    /// When its cooldown ends. Null if it has.
+    pub ready_at: Option<Instant>,
+}
+
+named_enum!(
+    /// What a module is written in.
+    Runtime as "runtime" {
+        JavaScript = "javascript",
+        WebAssembly = "webassembly",
+    }
+);
+
+/// One published version of one of the studio's own games.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct GameVersion {
+    pub game: GameId,
+    pub rules: u32,
+    /// The BLAKE3 hash of the module's file, in hex.
+    pub module: String,
+    pub runtime: Runtime,
+    /// The size of that file.
+    pub bytes: u32,
+    /// The facts that a newly dealt game has, apart from `score`. Null if the rules refused the setup that was tried.
+    pub facts: Option<Vec<String>>,
 }
 
 /// A grant or a spend. A field that is not listed here is refused, so a misspelt amount can't pass as none.
@@ -225,6 +267,9 @@ pub struct Transfer {
     /// How many of each food.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub food: Option<BTreeMap<String, u64>>,
+    /// How much of each of the studio's own assets.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub assets: Option<BTreeMap<String, u64>>,
     /// Grants only.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub xp: Option<u64>,

@@ -35,7 +35,7 @@ pub use verdict::{Difference, Mismatch, Reason, Signal, SignalName, Status, Verd
 pub use {
     ids::{LedgerId, SLOTS},
     log::PackedLog,
-    start::CheckedStart,
+    start::{CheckedStart, Heading},
     ticket::{SealedTicket, Ticket, TicketFormat, TicketKey},
     umpire_games::SetupFields,
 };

@@ -12,11 +12,13 @@ use crate::{Refusal, api::StartRequest, json};
 
 const MOST_CLIENT_CHARACTERS: usize = 128;
 
-/// A [`StartRequest`] whose game, rules and setup can be played.
+/// A [`StartRequest`] whose game and rules exist. Only dealing a custom game can tell whether its setup is allowed.
 #[derive(Debug, Clone)]
 pub struct CheckedStart {
     pub request_id: String,
     pub rules: u32,
+    /// Whether the request left it to the service to pick the newest version, which a retry may find to be another.
+    pub takes_newest: bool,
     pub setup: Setup,
     pub client: Option<String>,
     pub seed: Option<Seed>,
@@ -29,7 +31,7 @@ impl CheckedStart {
             Ok(request) => {
                 let game = request.game;
                 // Shipped clients of these games leave the version out, and play the first.
-                let rules = request.rules_or(1);
+                let rules = version(request.rules).unwrap_or(1);
                 catalogue.get(&game.into(), rules)?;
                 let setup = request.setup.clone().unwrap_or_default().for_start(game)?;
                 return request.checked(rules, setup);
@@ -38,21 +40,34 @@ impl CheckedStart {
         };
         let newest = custom_game(catalogue, body, error)?;
         let mut request = json::read::<StartRequest<GameId, Map<String, Value>>>(body)?;
-        let rules = request.rules_or(newest.rules);
+        let rules = version(request.rules).unwrap_or(newest.rules);
         let setup =
             Setup::Custom(CustomSetup::new(newest.game.clone(), request.setup.take().unwrap_or_default())?);
-        // Only the game's own rules can say whether they allow the setup, and it must not be charged for if not.
-        catalogue.get(&newest.game, rules)?.deal(&Seed::from_number(0), &setup)?;
-        request.checked(rules, setup)
+        catalogue.get(&newest.game, rules)?;
+        Ok(Self { takes_newest: version(request.rules).is_none(), ..request.checked(rules, setup)? })
+    }
+}
+
+/// Unity and Go write an unset number as 0.
+fn version(given: Option<u32>) -> Option<u32> {
+    given.filter(|&rules| rules != 0)
+}
+
+/// The game and the version that a start or a replay file names, whatever else is in it.
+#[derive(Deserialize)]
+pub struct Heading {
+    pub game: Option<String>,
+    rules: Option<u64>,
+}
+
+impl Heading {
+    /// The version, unless it is absent or 0.
+    pub fn rules(&self) -> Option<u32> {
+        version(self.rules.map(|rules| rules.try_into().unwrap_or(u32::MAX)))
     }
 }
 
 impl<G, S> StartRequest<G, S> {
-    /// Unity and Go write an unset number as 0.
-    fn rules_or(&self, default: u32) -> u32 {
-        self.rules.filter(|&rules| rules != 0).unwrap_or(default)
-    }
-
     fn checked(self, rules: u32, setup: Setup) -> Result<CheckedStart, Refusal> {
         let Self { request_id, client, seed, .. } = self;
         if client.as_ref().is_some_and(|client| client.chars().count() > MOST_CLIENT_CHARACTERS) {
@@ -60,7 +75,7 @@ impl<G, S> StartRequest<G, S> {
                 "`client` has more than {MOST_CLIENT_CHARACTERS} characters"
             )));
         }
-        Ok(CheckedStart { request_id, rules, setup, client, seed })
+        Ok(CheckedStart { request_id, rules, takes_newest: false, setup, client, seed })
     }
 }
 
@@ -71,19 +86,16 @@ pub(crate) fn custom_game<'a>(
     json: &[u8],
     error: Refusal,
 ) -> Result<&'a Manifest, Refusal> {
-    #[derive(Deserialize)]
-    struct Heading {
-        game: Option<String>,
-        rules: Option<u64>,
-    }
-
-    let Ok(Heading { game, rules }) = json::read(json) else { return Err(error) };
-    if let Some(newest) =
-        game.and_then(|game| catalogue.newest(&game)).filter(|newest| newest.game.kind().is_none())
+    let Ok(heading) = json::read::<Heading>(json) else { return Err(error) };
+    if let Some(newest) = heading
+        .game
+        .as_ref()
+        .and_then(|game| catalogue.newest(game))
+        .filter(|newest| newest.game.kind().is_none())
     {
         return Ok(newest);
     }
     // Newer rules may bring games and inputs that we can't read, and then the version is the real cause.
-    Refusal::check_rules(rules.unwrap_or(1).clamp(1, u32::MAX.into()) as u32)?;
+    Refusal::check_rules(heading.rules().unwrap_or(1))?;
     Err(error)
 }

@@ -32,7 +32,7 @@ stored_struct!(Verdict for crate::Verdict {
     signals: Vec<Signal>,
 });
 stored_enum!(Status for crate::Status { Verified, Rejected });
-stored_enum!(Reason for crate::Reason { ScoreMismatch, InvalidInput, MoveMismatch, Expired, TooEarly });
+stored_enum!(Reason for crate::Reason { ScoreMismatch, InvalidInput, MoveMismatch, Expired, TooEarly, RulesFault });
 stored_struct!(Mismatch for crate::Mismatch { claimed: i64, simulated: u32, first_difference: Option<Difference> });
 stored_struct!(Difference for crate::Difference { claimed: TrailPoint, simulated: TrailPoint });
 stored_struct!(Signal for crate::Signal { name: SignalName, explanation: String, figures: BTreeMap<String, f64> });

@@ -31,6 +31,8 @@ named_enum!(
         Expired = "expired",
         /// It arrived over 5 s sooner than it could have been played.
         TooEarly = "too_early",
+        /// The game's module threw, or ran past a limit. The session waits for review.
+        RulesFault = "rules_fault",
     }
 );
 
@@ -122,7 +124,7 @@ pub struct Verdict {
     pub reason: Option<Reason>,
     /// The cause of a rejection, in words.
     pub detail: Option<String>,
-    /// What truly happened: for `invalid_input`, in the inputs before the invalid one, and for
+    /// What truly happened: for `invalid_input` and `rules_fault`, in the inputs before that one, and for
     /// `move_mismatch`, in the committed choices.
     pub outcome: Outcome,
     /// Only for `score_mismatch`.

@@ -11,11 +11,11 @@ use umpire_games::{Seed, Setup, named_setup, wind::Choice};
 use umpire_ledger::{NearMiss, Record};
 use umpire_protocol::{
     Instant, PlayerId, SessionId, Signal,
-    api::{self, MoveAnswer, PlayerAnswer, Receipt, SessionAnswer, StartAnswer},
+    api::{self, GameVersion, MoveAnswer, PlayerAnswer, Receipt, SessionAnswer, StartAnswer},
 };
 
 use crate::{
-    staff::{JobKind, Page, PlayerQuery, Search, SessionRow, ShardAnswer},
+    staff::{Games, JobKind, Page, PlayerQuery, Published, Search, SessionRow, ShardAnswer},
     wire::{self, Fallible},
 };
 
@@ -71,6 +71,13 @@ calls! {
     } -> Transferred;
     Amend { now: Instant, amendment: Amendment, note: Note, dry_run: bool } -> Records;
 
+    /// For shard 0. It numbers the version itself.
+    Publish { now: Instant, version: GameVersion, note: Note, #[serde(with = "serde_bytes")] file: Vec<u8> } -> Published;
+
+    /// For shard 0.
+    GetGames {} -> Games;
+    /// For shard 0.
+    GetModule { hash: String } -> DeflatedModule;
     GetSession { session: SessionId, now: Instant } -> OwnedSession;
     GetPlayer { player: PlayerId, now: Instant, query: PlayerQuery } -> PlayerAnswer;
     EntryEvents { entry: SessionId } -> Records;
@@ -156,4 +163,10 @@ pub(crate) struct Commits {
     /// End to end.
     #[serde(with = "serde_bytes")]
     pub(crate) bytes: Vec<u8>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct DeflatedModule {
+    #[serde(with = "serde_bytes")]
+    pub(crate) file: Vec<u8>,
 }

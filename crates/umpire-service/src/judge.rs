@@ -4,7 +4,7 @@ use umpire_economy::Settle;
 use umpire_games::{Input, Seed, catalogue::Catalogue, wind::Choice};
 use umpire_protocol::{Claim, Context, Instant, PackedLog, Refusal, Replay, Ticket};
 
-use crate::calls::Judged;
+use crate::{calls::Judged, modules::Modules};
 
 /// A replay's inputs, in whichever form is at hand.
 pub enum Inputs {
@@ -21,31 +21,44 @@ impl Inputs {
     }
 }
 
-/// Judges the replay of an opened ticket.
-pub fn judge(
-    catalogue: &Catalogue,
-    ticket: Ticket,
-    hidden_seed: Seed,
-    inputs: Inputs,
-    claim: Option<Claim>,
-    arrived_at: Instant,
-) -> Result<Judged, Refusal> {
-    let Ticket { rules, session, player, setup, seed, started_at, expires_at, .. } = ticket;
-    let hides_seed = catalogue.get(&setup.game_id(), rules)?.manifest().hides_seed;
-    let seed = if hides_seed { hidden_seed } else { seed };
-    let mut replay = match inputs {
-        Inputs::BuiltIn(inputs) => Replay::new(seed, setup, inputs),
-        Inputs::Packed(log) => Replay::unpacked(rules, seed, setup, &log)?,
-    };
-    replay.rules = rules;
-    replay.claim = claim;
-    replay.context = Some(Context::timed(started_at, expires_at, arrived_at));
-    let verdict = umpire_verify::verify_with(catalogue, &replay)?;
-    // Packed afresh, so that the same inputs are the same bytes however they were sent.
-    let inputs = PackedLog::of(replay.log());
-    let Replay { setup, claim, .. } = replay;
-    let settle = Settle { session, setup, started_at, inputs, claim, hidden_seed, verdict };
-    Ok(Judged { player, rules, arrived_at, expires_at, settle })
+/// A replay whose ticket has been opened.
+pub struct Arrived {
+    pub ticket: Ticket,
+    pub hidden_seed: Seed,
+    pub inputs: Inputs,
+    pub claim: Option<Claim>,
+    pub at: Instant,
+}
+
+impl Arrived {
+    /// Judges it, on this thread.
+    pub fn judge(self, catalogue: &Catalogue) -> Result<Judged, Refusal> {
+        let Self { ticket, hidden_seed, inputs, claim, at: arrived_at } = self;
+        let Ticket { rules, session, player, setup, seed, started_at, expires_at, .. } = ticket;
+        let seed = if catalogue.secrecy(&setup, rules)?.hides_seed { hidden_seed } else { seed };
+        let mut replay = match inputs {
+            Inputs::BuiltIn(inputs) => Replay::new(seed, setup, inputs),
+            Inputs::Packed(log) => Replay::unpacked(rules, seed, setup, &log)?,
+        };
+        replay.rules = rules;
+        replay.claim = claim;
+        replay.context = Some(Context::timed(started_at, expires_at, arrived_at));
+        let verdict = umpire_verify::verify_with(catalogue, &replay)?;
+        // Packed afresh, so that the same inputs are the same bytes however they were sent.
+        let inputs = PackedLog::of(replay.log());
+        let Replay { setup, claim, .. } = replay;
+        let settle = Settle { session, setup, started_at, inputs, claim, hidden_seed, verdict };
+        Ok(Judged { player, rules, arrived_at, expires_at, settle })
+    }
+
+    /// Judges it, on the modules' threads if its game is a module's.
+    pub(crate) async fn judge_with(self, modules: &Modules) -> Result<Judged, Refusal> {
+        if !modules.built_in.needs_module(&self.ticket.setup) {
+            return self.judge(&modules.built_in);
+        }
+        let Ticket { player, setup, rules, .. } = self.ticket.clone();
+        modules.with_rules(&player, &setup, rules, |catalogue| self.judge(catalogue)).await
+    }
 }
 
 impl Judged {

@@ -9,6 +9,7 @@ mod gateway;
 mod judge;
 mod keys;
 mod metrics;
+mod modules;
 mod nats;
 mod open_files;
 mod options;
@@ -38,7 +39,7 @@ pub use system::now;
 pub mod parts {
     pub use crate::{
         calls::Judged,
-        judge::{Inputs, judge},
+        judge::{Arrived, Inputs},
         keys::Keys,
         nats::Names,
         queued::QueuedReplay,

@@ -17,12 +17,14 @@ use umpire_games::{GameId, catalogue::Catalogue};
 use umpire_protocol::{Reason, Status};
 
 type Named<const N: usize> = [(&'static str, &'static str); N];
+type ByName = Family<[(&'static str, Cow<'static, str>); 1], Counter>;
 type ByShard = Family<[(&'static str, u16); 1], Gauge>;
 
 pub(crate) struct Metrics {
     registry: Registry,
     verdicts: Family<[(&'static str, Cow<'static, str>); 3], Counter>,
-    rewards: Family<Named<1>, Counter>,
+    rewards: ByName,
+    rules_faults: ByName,
     held: Family<Named<1>, Counter>,
     signals: Family<Named<1>, Counter>,
     undecodable: Counter,
@@ -39,6 +41,7 @@ pub(crate) struct Metrics {
 pub(crate) enum Count {
     Verdict(GameId, Status, Option<Reason>),
     Reward([i64; 4]),
+    Asset(String, i64),
     Held(&'static str),
     Signal(&'static str),
     Undecodable,
@@ -52,6 +55,7 @@ impl Count {
                 let amounts = &payout.amounts;
                 let food = amounts.food.iter().map(|&(_, count)| count).sum();
                 counts.push(Self::Reward([amounts.coins, amounts.cash_cents, amounts.xp, food]));
+                counts.extend(amounts.assets.iter().map(|(name, &amount)| Self::Asset(name.clone(), amount)));
             }
             Event::Held { cause, .. } => counts.push(Self::Held(cause.name())),
             Event::Settled(settled) => {
@@ -80,6 +84,12 @@ impl Metrics {
         let metrics = Self {
             verdicts: add(all, "verdicts", "Sessions settled", Family::default()),
             rewards: add(all, "rewards", "Amounts that sessions have paid", Family::default()),
+            rules_faults: add(
+                all,
+                "rules_faults",
+                "Replays and deals on which a module failed",
+                Family::default(),
+            ),
             held: add(all, "rewards_held", "Rewards held for review", Family::default()),
             signals: add(all, "signals", "Signals in verdicts", Family::default()),
             undecodable: add(
@@ -120,13 +130,15 @@ impl Metrics {
         // A series that starts at zero lets an alert see its first rise.
         for game in catalogue.manifests().map(|manifest| &manifest.game) {
             metrics.verdict(game.clone(), Status::Verified, None);
+            // Only a module's rules can fail.
             Reason::ALL
                 .iter()
+                .filter(|&&reason| reason != Reason::RulesFault)
                 .for_each(|&reason| drop(metrics.verdict(game.clone(), Status::Rejected, Some(reason))));
         }
         CURRENCIES
             .into_iter()
-            .for_each(|currency| drop(metrics.rewards.get_or_create(&[("currency", currency)])));
+            .for_each(|currency| drop(metrics.rewards.get_or_create(&[("currency", currency.into())])));
         metrics
     }
 
@@ -139,11 +151,24 @@ impl Metrics {
         self.verdicts.get_or_create_owned(&labels)
     }
 
+    pub(crate) fn rules_faults(&self, game: &GameId) -> Counter {
+        self.rules_faults.get_or_create_owned(&[("game", game.clone().into())])
+    }
+
     pub(crate) fn count(&self, counts: impl Iterator<Item = Count>) {
         let mut paid = [0_u64; 4];
         for count in counts {
             let counter = match count {
-                Count::Verdict(game, status, reason) => self.verdict(game, status, reason),
+                Count::Verdict(game, status, reason) => {
+                    if reason == Some(Reason::RulesFault) {
+                        self.rules_faults(&game).inc();
+                    }
+                    self.verdict(game, status, reason)
+                }
+                Count::Asset(name, amount) => {
+                    self.rewards.get_or_create(&[("currency", name.into())]).inc_by(amount.unsigned_abs());
+                    continue;
+                }
                 Count::Held(cause) => self.held.get_or_create_owned(&[("cause", cause)]),
                 Count::Signal(name) => self.signals.get_or_create_owned(&[("name", name)]),
                 Count::Undecodable => self.undecodable.clone(),
@@ -155,7 +180,7 @@ impl Metrics {
             counter.inc();
         }
         for (currency, amount) in CURRENCIES.into_iter().zip(paid).filter(|&(_, amount)| amount > 0) {
-            self.rewards.get_or_create(&[("currency", currency)]).inc_by(amount);
+            self.rewards.get_or_create(&[("currency", currency.into())]).inc_by(amount);
         }
     }
 

@@ -44,7 +44,7 @@ pub struct Options {
     pub shards: Option<u16>,
     /// By default, in the data folder.
     pub keys: Option<PathBuf>,
-    /// The games to serve: by default, the built-in ones. Every process of a ledger needs the same.
+    /// The games to serve without a module: by default, the built-in ones. Every process of a ledger needs the same.
     pub catalogue: Catalogue,
 }
 

@@ -9,7 +9,6 @@ use std::{
 
 use futures_util::future::BoxFuture;
 use tokio::{net::TcpListener, sync::watch, task::JoinSet};
-use umpire_games::GameId;
 use umpire_ledger::{Folder, Identity, ShardFolder, Tuning};
 use umpire_protocol::PlayerId;
 
@@ -18,6 +17,7 @@ use crate::{
     gateway::{self, Gateway},
     keys::Keyring,
     metrics::Metrics,
+    modules::{HOME_SHARD, Modules},
     nats::{EventsStream, Nats, Submitter},
     open_files::{self, Room},
     router::Router,
@@ -59,7 +59,6 @@ impl Service {
 
     async fn assemble(options: Options) -> Result<Self, Error> {
         let (folder, offline) = (Folder::new(&options.data), matches!(options.mode, Mode::Offline));
-        check_games(&options)?;
         let stored = folder.identity()?;
         if offline && stored.is_none() {
             return Err(Error::Setup(format!(
@@ -152,6 +151,14 @@ impl Service {
         for shard in &router.owned {
             shard.opened().await?;
         }
+        let modules = Arc::new(Modules::new(router.clone(), options.catalogue.clone()));
+        if !matches!(options.mode, Mode::Offline)
+            && router.owned.iter().any(|shard| shard.number == HOME_SHARD)
+        {
+            for warning in &modules.games().await.unwrap_or_default().warnings {
+                tracing::warn!("{warning}");
+            }
+        }
         let mut submitter = None;
         if let Some(nats) = &router.nats {
             for shard in &router.owned {
@@ -159,13 +166,8 @@ impl Service {
             }
             for shard in 0..router.identity.shards {
                 if options.has(Duty::Worker) {
-                    let worker = Worker {
-                        nats: nats.clone(),
-                        shard,
-                        router: router.clone(),
-                        keyring: keyring.clone(),
-                        catalogue: options.catalogue.clone(),
-                    };
+                    let worker =
+                        Worker::new(nats.clone(), shard, router.clone(), keyring.clone(), modules.clone());
                     self.front.spawn(worker.consume(self.stop.subscribe()));
                 }
                 let router = router.clone();
@@ -180,7 +182,7 @@ impl Service {
             submitter = Some(made);
             self.background.spawn(hand_out);
         }
-        let gateway = Arc::new(Gateway::new(router, keyring, metrics, submitter, options));
+        let gateway = Arc::new(Gateway::new(router, keyring, metrics, modules, submitter, options));
         self.background.spawn(gateway.clone().tidy());
         self.front.spawn(gateway::serve(
             gateway,
@@ -224,15 +226,6 @@ impl Service {
             Some(nats) => nats.delete_streams(self.router.identity.shards).await,
             None => Ok(()),
         }
-    }
-}
-
-/// Refuses reward rules for a game that isn't served, as its name is likely misspelt.
-fn check_games(options: &Options) -> Result<(), Error> {
-    let is_served = |game: &&GameId| options.catalogue.manifests().any(|manifest| manifest.game == **game);
-    match options.settings.economy.games.keys().find(|game| !is_served(game)) {
-        Some(game) => Err(Error::Setup(format!("the config has games.{game}, but there is no such game"))),
-        None => Ok(()),
     }
 }
 

@@ -2,11 +2,11 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use umpire_economy::Correction;
+use umpire_economy::{Correction, event::Note};
 pub use umpire_explain::{SessionRow, SessionStatus};
 use umpire_games::named_enum;
 use umpire_ledger::{AuditReport, Record};
-use umpire_protocol::{Instant, PlayerId, Signal};
+use umpire_protocol::{Instant, PlayerId, Signal, api::GameVersion};
 pub use umpire_support::search::Search;
 
 /// Part of a list.
@@ -135,4 +135,46 @@ pub struct Job {
     pub report: Option<AuditReport>,
     /// Why it couldn't be finished.
     pub error: Option<String>,
+}
+
+/// The versions of the studio's own games.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Games {
+    /// Oldest first.
+    pub items: Vec<PublishedGame>,
+    /// For staff: where the config and the newest versions don't fit each other.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
+}
+
+/// A version of a game, and its publishing.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct PublishedGame {
+    #[serde(flatten)]
+    pub version: GameVersion,
+    pub published_at: Instant,
+    /// For staff.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub note: Option<Note>,
+}
+
+/// What goes with a module that is being published.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct PublishQuery {
+    /// Why. It is required.
+    pub reason: String,
+    /// A JSON object, with which the module is tried. By default it is empty.
+    pub setup: Option<String>,
+}
+
+/// What publishing a module came to.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct Published {
+    #[serde(flatten)]
+    pub version: GameVersion,
+    /// True if this module already was the game's newest, so that nothing changed.
+    pub repeat: bool,
+    /// Where the config and this version don't fit each other.
+    pub warnings: Vec<String>,
 }

@@ -7,14 +7,17 @@ use async_nats::jetstream::{
     consumer::{AckPolicy, pull},
 };
 use futures_util::StreamExt;
-use tokio::{sync::watch, task::JoinSet};
-use umpire_games::catalogue::Catalogue;
+use tokio::{
+    sync::{Semaphore, watch},
+    task::JoinSet,
+};
 use umpire_protocol::{Code, Refusal};
 
 use crate::{
     calls::{DeadLetter, Judged, Ping, Receipts, SettleAll},
-    judge::{Inputs, judge},
+    judge::{Arrived, Inputs},
     keys::Keyring,
+    modules::Modules,
     nats::{CONSUMER, Nats, in_time},
     queued::QueuedReplay,
     router::Router,
@@ -35,24 +38,30 @@ const AWAITED_SECONDS: i64 = 10;
 const RETRY_AFTER: Duration = Duration::from_millis(250);
 /// How much of an undecodable message fits in an event.
 const KEPT_BYTES: usize = 192 << 10;
+/// The most replays of modules' games that a worker holds for one shard. Any more go back to the queue for a while.
+const MOST_HELD_FOR_MODULES: usize = 1_024;
 
 pub(crate) struct Worker {
-    pub(crate) nats: Nats,
-    pub(crate) shard: u16,
-    pub(crate) router: Arc<Router>,
-    pub(crate) keyring: Arc<Keyring>,
-    pub(crate) catalogue: Catalogue,
-}
-
-/// What a message turned out to be.
-enum Reading {
-    Judged(Box<Judged>, Option<String>),
-    /// It needs a key, a game, a rules version or a format that this worker lacks.
-    ForNewerWorker(String),
-    Undecodable(String),
+    nats: Nats,
+    shard: u16,
+    router: Arc<Router>,
+    keyring: Arc<Keyring>,
+    modules: Arc<Modules>,
+    room_for_modules: Semaphore,
 }
 
 impl Worker {
+    pub(crate) fn new(
+        nats: Nats,
+        shard: u16,
+        router: Arc<Router>,
+        keyring: Arc<Keyring>,
+        modules: Arc<Modules>,
+    ) -> Self {
+        let room_for_modules = Semaphore::new(MOST_HELD_FOR_MODULES);
+        Self { nats, shard, router, keyring, modules, room_for_modules }
+    }
+
     /// Works on a shard's queue until told to stop, and then finishes what is in hand.
     pub(crate) async fn consume(self, mut stop: watch::Receiver<bool>) {
         let worker = Arc::new(self);
@@ -107,13 +116,17 @@ impl Worker {
         }
     }
 
-    fn read(&self, payload: &[u8]) -> Result<Reading, Refusal> {
+    /// The replay in a message, and where its receipt is awaited.
+    fn open(&self, payload: &[u8]) -> Result<(Arrived, Option<String>), Refusal> {
         let QueuedReplay { ticket: sealed, inputs, claim, arrived_at, reply_to } =
             QueuedReplay::read(payload)?;
         let key_id = sealed.key_id()?;
         let keys = self.keyring.with_generation(key_id);
         if keys.ticket_key(key_id).is_none() {
-            return Ok(Reading::ForNewerWorker(format!("its ticket was signed by key {key_id}")));
+            return Err(Refusal::new(
+                Code::UnsupportedRules,
+                format!("its ticket was signed by key {key_id}"),
+            ));
         }
         let (ticket, key) = keys.open(&sealed)?;
         if self.router.identity.shard_of(ticket.session.slot) != self.shard
@@ -123,8 +136,7 @@ impl Worker {
         }
         umpire_protocol::Claim::check(claim.as_ref())?;
         let hidden_seed = key.hidden_seed(&sealed);
-        let judged = judge(&self.catalogue, ticket, hidden_seed, Inputs::Packed(inputs), claim, arrived_at)?;
-        Ok(Reading::Judged(Box::new(judged), reply_to))
+        Ok((Arrived { ticket, hidden_seed, inputs: Inputs::Packed(inputs), claim, at: arrived_at }, reply_to))
     }
 
     async fn work(self: Arc<Self>, messages: Vec<Message>) {
@@ -136,21 +148,21 @@ impl Worker {
             if index % 16 == 15 {
                 tokio::task::yield_now().await;
             }
-            let reading = self.read(&message.payload).unwrap_or_else(|refusal| match refusal.code {
-                Code::UnsupportedRules => Reading::ForNewerWorker(refusal.detail),
-                _ => Reading::Undecodable(refusal.detail),
-            });
-            match reading {
-                Reading::Judged(judged, reply_to) => {
-                    batch.push(*judged);
+            let judged = match self.open(&message.payload) {
+                Ok((arrived, reply_to)) if self.modules.built_in.needs_module(&arrived.ticket.setup) => {
+                    tokio::spawn(self.clone().work_with_module(arrived, message, reply_to));
+                    continue;
+                }
+                opened => opened
+                    .and_then(|(arrived, reply_to)| Ok((arrived.judge(&self.modules.built_in)?, reply_to))),
+            };
+            match judged {
+                Ok((judged, reply_to)) => {
+                    batch.push(judged);
                     bytes += message.payload.len() + 512;
                     origins.push((message, reply_to));
                 }
-                Reading::ForNewerWorker(why) => {
-                    tracing::warn!(shard = self.shard, why, "a replay waits for a newer worker");
-                    put_back(&message).await;
-                }
-                Reading::Undecodable(detail) => self.dead_letter(&message, detail).await,
+                Err(refusal) => self.set_aside(&message, refusal).await,
             }
             if bytes >= REQUEST_BYTES {
                 self.settle(std::mem::take(&mut batch), std::mem::take(&mut origins)).await;
@@ -160,6 +172,40 @@ impl Worker {
         if !batch.is_empty() {
             self.settle(batch, origins).await;
         }
+    }
+
+    /// A module may take seconds, so its replay leaves the batch, and holds up no other.
+    async fn work_with_module(self: Arc<Self>, arrived: Arrived, message: Message, reply_to: Option<String>) {
+        let Ok(_room) = self.room_for_modules.try_acquire() else { return put_back(&message).await };
+        let keep_from_other_workers = async {
+            loop {
+                tokio::time::sleep(ACK_WAIT / 3).await;
+                let _ = message.ack_with(AckKind::Progress).await;
+            }
+        };
+        let judged = tokio::select! {
+            judged = arrived.judge_with(&self.modules) => judged,
+            never = keep_from_other_workers => never,
+        };
+        match judged {
+            Ok(judged) => self.settle(vec![judged], vec![(message, reply_to)]).await,
+            Err(refusal) => self.set_aside(&message, refusal).await,
+        }
+    }
+
+    /// Deals with a message that couldn't be judged. It waits if what is lacking may yet come: a key, a module, or a
+    /// worker that knows a newer format or rules version.
+    async fn set_aside(&self, message: &Message, Refusal { code, detail, .. }: Refusal) {
+        match code {
+            Code::UnsupportedRules => {
+                tracing::warn!(shard = self.shard, why = detail, "a replay waits for a newer worker")
+            }
+            Code::Unavailable => {
+                tracing::warn!(shard = self.shard, why = detail, "a replay waits for its module")
+            }
+            _ => return self.dead_letter(message, detail).await,
+        }
+        put_back(message).await;
     }
 
     async fn settle(&self, batch: Vec<Judged>, origins: Vec<(Message, Option<String>)>) {

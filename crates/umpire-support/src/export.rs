@@ -43,7 +43,7 @@ impl Filter {
     }
 }
 
-const COLUMNS: [&str; 20] = [
+const COLUMNS: [&str; 21] = [
     "shard",
     "seq",
     "at",
@@ -64,6 +64,7 @@ const COLUMNS: [&str; 20] = [
     "by",
     "reason",
     "description",
+    "assets",
 ];
 
 /// Gives `write` the export, a piece at a time. Returns how many events it has.
@@ -147,6 +148,7 @@ fn row(shard: u16, record: &Record, start: Option<&Start>, clock: &Clock) -> [St
         text(&cell(note.map(|note| &note.by))),
         text(&cell(note.map(|note| &note.reason))),
         text(&narration::deed(event, clock)),
+        text(&listed(change.assets.iter().map(|(name, amount)| format!("{name}={amount}")), "")),
     ]
 }
 

@@ -36,7 +36,10 @@ impl<'a> Log<'a> {
     /// Notes where each log ends now.
     pub fn open(ledger: &'a dyn LedgerReader) -> anyhow::Result<Self> {
         let identity = ledger.identity()?;
-        let ends = (0..identity.shards).map(|shard| ledger.log_end(shard)).collect::<anyhow::Result<_>>()?;
+        // Shard 0 holds the modules. Its end is noted last, so that it has the module of every session in the others.
+        let ends = (0..identity.shards).rev().map(|shard| ledger.log_end(shard));
+        let mut ends = ends.collect::<anyhow::Result<Vec<_>>>()?;
+        ends.reverse();
         Ok(Self { ledger, identity, ends, progress: Box::new(drop) })
     }
 

@@ -30,11 +30,12 @@ pub fn run(
 ) -> anyhow::Result<u64> {
     let mut openings = Openings::new(log.ledger);
     let mut checked = 0;
+    let threads = rayon::ThreadPoolBuilder::new().stack_size(umpire_modules::THREAD_STACK_BYTES).build()?;
     log.read(|stretch| {
         let entries = openings.settled(stretch.records, span)?;
         checked += entries.len() as u64;
-        let differences: Vec<_> =
-            entries.into_par_iter().filter_map(|(id, entry)| compare(catalogue, id, entry)).collect();
+        let comparing = entries.into_par_iter().filter_map(|(id, entry)| compare(catalogue, id, entry));
+        let differences: Vec<_> = threads.install(|| comparing.collect());
         differences.into_iter().try_for_each(&mut found)
     })?;
     Ok(checked)

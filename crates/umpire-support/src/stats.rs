@@ -26,6 +26,7 @@ pub struct Sums {
     pub cash_cents: i128,
     pub xp: i128,
     pub food: BTreeMap<String, i128>,
+    pub assets: BTreeMap<String, i128>,
 }
 
 #[derive(Default, Serialize)]
@@ -62,6 +63,9 @@ impl Sums {
         self.xp += i128::from(change.xp);
         for (name, count) in &change.food {
             *self.food.entry(name.clone()).or_default() += i128::from(*count);
+        }
+        for (name, amount) in &change.assets {
+            *self.assets.entry(name.clone()).or_default() += i128::from(*amount);
         }
     }
 }

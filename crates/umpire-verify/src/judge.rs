@@ -11,7 +11,7 @@ use umpire_protocol::{Context, Mismatch, Reason, Refusal, Replay, Verdict};
 use crate::{rhythm_signals, trail};
 
 /// How much sooner than its game could have been played a replay may arrive.
-const EARLY_GRACE_MS: i64 = 5_000;
+pub const EARLY_GRACE_MS: u32 = 5_000;
 
 /// A replay's inputs, played to the end.
 #[derive(Debug, Clone)]
@@ -49,8 +49,8 @@ pub fn play(ruleset: &dyn Ruleset, replay: &Replay, log: Log<'_>) -> Result<Play
 
 /// Judges a replay. Fails only if its rules or setup can't be played.
 ///
-/// Of several faults the verdict names the first of: `move_mismatch`, `invalid_input`, `score_mismatch`,
-/// `expired`, `too_early`. So `expired` means that nothing else was wrong with the log.
+/// Of several faults the verdict names the first of: `move_mismatch`, `rules_fault`, `invalid_input`,
+/// `score_mismatch`, `expired`, `too_early`. So `expired` means that nothing else was wrong with the log.
 pub fn verify(replay: &Replay) -> Result<Verdict, Refusal> {
     verify_with(Catalogue::built_in(), replay)
 }
@@ -71,6 +71,9 @@ pub fn verify_with(catalogue: &Catalogue, replay: &Replay) -> Result<Verdict, Re
     let score = outcome.score();
     let mut verdict = Verdict::verified(outcome);
     verdict.signals = game.built_in().map(rhythm_signals::of).unwrap_or_default();
+    if let Some(fault) = game.fault() {
+        return Ok(verdict.rejected(Reason::RulesFault, fault));
+    }
     if let Some(InvalidInput { index, reason }) = invalid
         && let Some(CustomInput { at, verb, .. }) = replay.log().split_at(index).1.named().next()
     {
@@ -119,7 +122,7 @@ fn untimely(context: &Context, played_ms: u32) -> Option<(Reason, String)> {
         ));
     }
     let elapsed_ms = arrived_at.saturating_sub(context.started_at?);
-    (elapsed_ms < i64::from(played_ms) - EARLY_GRACE_MS).then(|| {
+    (elapsed_ms < i64::from(played_ms) - i64::from(EARLY_GRACE_MS)).then(|| {
         let elapsed = seconds(elapsed_ms);
         let played = seconds(played_ms.into());
         (

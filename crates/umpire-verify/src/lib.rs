@@ -9,6 +9,6 @@ pub use trail::trail_difference;
 // The same, for the games of any catalogue.
 #[doc(hidden)]
 pub use {
-    judge::{Played, play, verify_with},
+    judge::{EARLY_GRACE_MS, Played, play, verify_with},
     trail::trail_difference_with,
 };

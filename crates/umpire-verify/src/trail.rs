@@ -28,6 +28,9 @@ pub fn trail_difference_with(catalogue: &Catalogue, replay: &Replay) -> Result<O
         }
         game.advance(claimed.at);
         let simulated = TrailPoint::new(claimed.at, game.score(), claimed.hash.map(|_| game.state_hash()));
+        if game.fault().is_some() {
+            break;
+        }
         if simulated != claimed {
             return Ok(Some(Difference::new(claimed, simulated)));
         }

@@ -5,10 +5,15 @@ use std::{
     time::{Duration, Instant},
 };
 
-use anyhow::Context;
+use anyhow::{Context, bail};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Serialize, de::DeserializeOwned};
-use umpire_protocol::{Code, PlayerId, api::Problem};
+use umpire_modules::Module;
+use umpire_protocol::{
+    Code, PlayerId,
+    api::{GameVersion, Problem, Receipt},
+};
+use umpire_service::staff::Games;
 use ureq::{Agent, http};
 
 /// How long a request is sent again while the service is unavailable. Every route is safe to repeat.
@@ -69,6 +74,32 @@ impl Client {
 
     pub(crate) fn post<T: DeserializeOwned>(&self, path: &str, body: &impl Serialize) -> anyhow::Result<T> {
         self.parse(&self.send(path, Some(&serde_json::to_vec(body)?))?)
+    }
+
+    /// Every published version of the studio's own games.
+    pub(crate) fn games(&self) -> anyhow::Result<Games> {
+        self.get("/v1/games")
+    }
+
+    /// Fetches and loads a published version.
+    pub(crate) fn module(
+        &self,
+        GameVersion { game, rules, module: hash, .. }: &GameVersion,
+    ) -> anyhow::Result<Module> {
+        let file = self.send(&format!("/v1/modules/{hash}"), None)?.into_body();
+        Module::load(&file, *rules).with_context(|| format!("version {rules} of {game}"))
+    }
+
+    /// Sends a replay, and waits for its receipt if it is queued.
+    pub(crate) fn submit(&self, submission: &[u8]) -> anyhow::Result<Receipt> {
+        for _ in 0..50 {
+            let response = self.send("/v1/replays", Some(submission))?;
+            if response.status() != http::StatusCode::ACCEPTED {
+                return self.parse(&response);
+            }
+            thread::sleep(Duration::from_millis(100));
+        }
+        bail!("the replay was queued, and no worker settled it")
     }
 
     pub(crate) fn parse<T: DeserializeOwned>(&self, response: &http::Response<Vec<u8>>) -> anyhow::Result<T> {

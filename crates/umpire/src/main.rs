@@ -4,8 +4,10 @@ mod client;
 mod demo;
 mod embedded;
 mod exit;
+mod game;
 mod json_layout;
 mod ledger;
+mod module_files;
 mod operating;
 mod output;
 mod replays;
@@ -46,6 +48,9 @@ enum Command {
     Ledger(Box<ledger::Arguments>),
     #[command(flatten)]
     Replays(replays::Command),
+    /// Try out one of your own games
+    #[command(subcommand)]
+    Game(game::Command),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -61,6 +66,7 @@ fn run(command: Command, json: bool) -> anyhow::Result<Exit> {
         Command::Operating(command) => operating::run(command, json),
         Command::Ledger(arguments) => ledger::run(*arguments, json),
         Command::Replays(command) => replays::run(command, json),
+        Command::Game(command) => game::run(command, json),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "umpire", &mut script);

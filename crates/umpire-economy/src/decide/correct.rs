@@ -4,8 +4,8 @@ use umpire_protocol::{Refusal, SessionId, Signal};
 
 use super::{DecisionContext, settle};
 use crate::{
-    Amounts, Correction, Day, Entry, Event, Money, Review,
-    event::{Adjustment, Note, Refund},
+    Amounts, Correction, Entry, Event, Money, Review,
+    event::{Adjustment, Note, Payout, PlayCap, Refund},
 };
 
 pub(super) fn correct(
@@ -40,7 +40,7 @@ pub(super) fn correct(
     }
 }
 
-/// Undoes the entry's last change. Coins, cash and food may go into debt, but energy stops at zero.
+/// Undoes the entry's last change. Coins, cash, food and assets may go into debt, but energy stops at zero.
 fn opposite(
     context: DecisionContext<'_>,
     session: SessionId,
@@ -60,29 +60,38 @@ fn refund(
 ) -> Result<Refund, Refusal> {
     let start = &entry.as_session()?.start;
     let voided = entry.state.settled.is_none();
-    let mut day = Day::at(context.player.day, context.now, &context.configs.current().day);
-    let (energy, free_play, rewarded_play) = match &start.charge {
-        Some(charge) => {
-            let same_day = charge.day_after.number == day.number;
-            (
-                charge.energy_spent,
-                charge.free_play && day.free_plays > 0,
-                start.rewarded && same_day && day.rewarded_plays > 0,
-            )
-        }
-        None if voided => (0, false, false),
-        None => {
-            return Err(Refusal::conflict(format!("{session} cost nothing, and it is settled")));
-        }
-    };
-    // With today's free play still unused there is none to restore, so what it was worth is returned.
-    let unrestored = start.charge.as_ref().is_some_and(|charge| charge.free_play) && !free_play;
-    let energy = if unrestored { context.configs.current().energy.start_cost.into() } else { energy };
+    if start.charge.is_none() && start.capped_day().is_none() && !voided {
+        return Err(Refusal::conflict(format!("{session} cost nothing, and it is settled")));
+    }
+    let config = context.configs.current();
+    let mut day = context.day();
+    let was_free = start.charge.as_ref().is_some_and(|charge| charge.free_play);
+    let free_play = was_free && day.free_plays > 0;
     day.free_plays -= u32::from(free_play);
-    day.rewarded_plays -= u32::from(rewarded_play);
-    let change = context.change(Amounts::default(), energy)?;
-    let day_after = (free_play || rewarded_play).then_some(day);
-    Ok(Refund { session, note, change, free_play, rewarded_play, day_after, voided })
+    // With today's free play still unused there is none to restore, so what it was worth is returned.
+    let energy = match &start.charge {
+        Some(_) if was_free && !free_play => config.energy.start_cost.into(),
+        Some(charge) => charge.energy_spent,
+        None => 0,
+    };
+
+    let game = start.setup.game_id();
+    let has_own_cap = matches!(start.cap, Some(PlayCap::Game { .. }));
+    let mut game_day = context.player.game_day(&game, context.now, config);
+    let capped = if has_own_cap { &mut game_day } else { &mut day };
+    let is_same_day = start.capped_day().is_some_and(|then| then.number == capped.number);
+    let rewarded_play = start.rewarded && is_same_day && capped.rewarded_plays > 0;
+    capped.rewarded_plays -= u32::from(rewarded_play);
+    Ok(Refund {
+        session,
+        note,
+        change: context.change(Amounts::default(), energy)?,
+        free_play,
+        rewarded_play,
+        day_after: (free_play || rewarded_play && !has_own_cap).then_some(day),
+        game_day_after: (rewarded_play && has_own_cap).then_some((game, game_day)),
+        voided,
+    })
 }
 
 /// Approving pays what was held. Rejecting denies it, or takes back what was paid.
@@ -96,10 +105,13 @@ fn review(
     let mut events = vec![Event::Reviewed { session, note: note.clone(), approved }];
     match (approved, entry.state.money) {
         (true, Money::Held) => {
-            let payout = &entry.state.payout;
+            let mut payout = Payout { day: None, ..entry.state.payout.clone() };
+            // The player may have come by the same unlock while this one was held.
+            payout.keep_to_maximums(context.player, context.configs.current());
             context.check_fits(&payout.amounts)?;
-            events.push(Event::Paid { session, payout: payout.clone() });
-            events.extend(context.unlocks(session, payout.amounts.xp, 0));
+            let unlocks = context.unlocks(session, payout.amounts.xp, 0);
+            events.push(Event::Paid { session, payout });
+            events.extend(unlocks);
         }
         (false, Money::Paid) => events.push(Event::Reversed(opposite(context, session, entry, note)?)),
         _ => {}

@@ -7,7 +7,10 @@ mod transfer;
 
 use umpire_protocol::{Code, Instant, MAX_AMOUNT, Refusal, SessionId};
 
-use crate::{Amounts, Command, Configs, Entry, Event, Meter, Player, event::Change};
+use crate::{
+    Amounts, Command, Configs, Day, Entry, Event, Meter, Player,
+    event::{AssetLimit, Change},
+};
 
 /// Everything that a decision reads, already loaded.
 #[derive(Clone, Copy)]
@@ -65,7 +68,12 @@ impl<'a> DecisionContext<'a> {
         self.entry.ok_or_else(|| Refusal::not_found(format!("there is no session {id}")))
     }
 
-    fn energy(self) -> Meter {
+    /// The player's day, with the plays that Rhythm and Bubble share.
+    pub(crate) fn day(self) -> Day {
+        Day::at(self.player.day, self.now, &self.configs.current().day)
+    }
+
+    pub(crate) fn energy(self) -> Meter {
         Meter::at(self.player.energy, self.now, &self.configs.current().energy)
     }
 
@@ -81,12 +89,25 @@ impl<'a> DecisionContext<'a> {
     fn change(self, amounts: Amounts, energy: i64) -> Result<Change, Refusal> {
         let meter = self.energy();
         self.check_fits(&amounts)?;
+        self.check_maximums(&amounts)?;
         check_sum("energy", meter.amount, energy)?;
         Ok(Change { amounts, energy, energy_after: (energy != 0).then(|| meter.plus(energy)) })
     }
 
     fn check_fits(self, amounts: &Amounts) -> Result<(), Refusal> {
         self.player.wallet.beside(amounts).try_for_each(|(name, has, change)| check_sum(name, has, change))
+    }
+
+    fn check_maximums(self, amounts: &Amounts) -> Result<(), Refusal> {
+        for (asset, &change) in amounts.assets.iter().filter(|&(_, &change)| change > 0) {
+            let has = self.player.wallet.named(asset);
+            let most = self.configs.current().limit_on(asset, AssetLimit::Max);
+            if let Some(most) = most.filter(|&most| has + change > most) {
+                let detail = format!("a player holds at most {most} {asset}, and this one has {has}");
+                return Err(Refusal::new(Code::Overflow, detail));
+            }
+        }
+        Ok(())
     }
 
     /// The events for what this much more XP and completions unlock.

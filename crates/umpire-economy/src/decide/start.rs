@@ -1,14 +1,10 @@
 //! Starting a session, and committing its moves.
 
 use umpire_games::wind::Choice;
-use umpire_protocol::{Code, Refusal, SessionId, TicketFormat, api::MOST_CHOICES};
+use umpire_protocol::{Refusal, SessionId, TicketFormat, api::MOST_CHOICES};
 
 use super::DecisionContext;
-use crate::{
-    Day, Event, StartCommand,
-    event::{Charge, Start},
-    games::economy_of,
-};
+use crate::{Event, StartCommand, charge::Terms, event::Start, games::economy_of};
 
 pub(super) fn start(
     context: DecisionContext<'_>,
@@ -25,11 +21,7 @@ pub(super) fn start(
     context.not_frozen("start a session")?;
     let economy = economy_of(&setup);
     let setup = economy.allow(context, setup)?;
-    let (rewarded, charge) = if economy.is_charged() {
-        charge(context).map(|(rewarded, charge)| (rewarded, Some(charge)))?
-    } else {
-        (true, None)
-    };
+    let Terms { rewarded, charge, cap } = economy.charge(context, &setup)?;
     let config = configs.current_id();
     let expires_at = now + 1_000 * i64::from(configs.current().tickets.life_seconds);
     let start = Start {
@@ -45,31 +37,9 @@ pub(super) fn start(
         expires_at,
         rewarded,
         charge,
+        cap,
     };
     Ok((session, vec![Event::Started(start)]))
-}
-
-/// Whether the play is rewarded, and what it costs.
-fn charge(context: DecisionContext<'_>) -> Result<(bool, Charge), Refusal> {
-    let config = context.configs.current();
-    let (mut day, energy) = (Day::at(context.player.day, context.now, &config.day), context.energy());
-    let free_play = day.free_plays < config.day.free_plays;
-    let energy_spent = if free_play { 0 } else { config.energy.start_cost.into() };
-    if energy.amount < energy_spent {
-        let detail = format!("a start costs {energy_spent} energy, and this player has {}", energy.amount);
-        let next_free = (config.day.free_plays > 0).then_some(day.ends_at);
-        let mut refusal = Refusal::new(Code::NoEnergy, detail);
-        let soonest = energy.reaches(energy_spent, &config.energy).into_iter().chain(next_free).min();
-        refusal.retry_after_ms = soonest.map(|at| at.abs_diff(context.now));
-        return Err(refusal);
-    }
-    let rewarded = day.rewarded_plays < config.day.rewarded_plays;
-    day.free_plays += u32::from(free_play);
-    day.rewarded_plays += u32::from(rewarded);
-    Ok((
-        rewarded,
-        Charge { free_play, energy_spent, energy_after: energy.plus(-energy_spent), day_after: day },
-    ))
 }
 
 /// The caller has checked that the game's manifest allows moves.

@@ -1,7 +1,8 @@
 //! Grants and spends.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
+use bincode::{Encode, enc::Encoder, error::EncodeError};
 use umpire_games::bubble::LEVELS;
 use umpire_protocol::{Code, MAX_AMOUNT, Refusal, SessionId, api::Transfer};
 
@@ -16,7 +17,7 @@ use crate::{
 const MOST_NAMES: usize = 64;
 
 /// A request in one form, so that an absent amount and a zero are the same request.
-#[derive(PartialEq, Default, bincode::Encode)]
+#[derive(PartialEq, Default)]
 struct Asked {
     amounts: Amounts,
     energy: i64,
@@ -24,17 +25,38 @@ struct Asked {
     gifts: Vec<Unlock>,
 }
 
+/// The hash of these bytes is stored, and a retry must get the same one after an upgrade. So they are those of the first
+/// release, and assets follow only if there are any.
+impl Encode for Asked {
+    fn encode<E: Encoder>(&self, encoder: &mut E) -> Result<(), EncodeError> {
+        let Amounts { coins, cash_cents, xp, food, assets } = &self.amounts;
+        (coins, cash_cents, xp, food, self.energy, &self.progress, &self.gifts).encode(encoder)?;
+        if assets.is_empty() { Ok(()) } else { assets.encode(encoder) }
+    }
+}
+
 impl Asked {
-    /// Gives each food and watch the name that the config has for it.
+    /// Gives each food, asset and watch the name that the config has for it.
     fn respell(&mut self, config: &Config) {
         for (name, count) in std::mem::take(&mut self.amounts.food) {
             self.amounts.add_food(as_listed(&name, config.food.values().flatten()), count);
+        }
+        for (name, amount) in std::mem::take(&mut self.amounts.assets) {
+            add_asset(&mut self.amounts, as_listed(&name, config.assets.keys()), amount);
         }
         for gift in &mut self.gifts {
             if let Unlock::Watch(watch) = gift {
                 *watch = as_listed(watch, config.wind.watches.keys()).to_owned();
             }
         }
+    }
+}
+
+/// Whatever the name, so that `coins` among the assets is refused as unknown, and not taken for the currency.
+fn add_asset(amounts: &mut Amounts, name: &str, amount: i64) {
+    if amount > 0 {
+        let sum = amounts.assets.entry(name.to_owned()).or_default();
+        *sum = sum.saturating_add(amount);
     }
 }
 
@@ -55,6 +77,12 @@ pub(super) fn transfer(
         return Err(Refusal::malformed(format!("the {kind} has no amount")));
     }
     asked.respell(context.configs.current());
+    // What a player still holds can be spent after the config has dropped it.
+    let is_held =
+        |name: &&String| kind == TransferKind::Spend && context.player.wallet.assets.contains_key(*name);
+    for name in asked.amounts.assets.keys().filter(|name| !is_held(name)) {
+        check_listed("asset", name, context.configs.current().assets.keys())?;
+    }
 
     let (session, request_id, config) = (context.next_id, transfer.request_id, context.configs.current_id());
     let record =
@@ -98,11 +126,15 @@ fn read(transfer: &Transfer) -> Result<Asked, Refusal> {
     let pets: BTreeSet<_> = transfer.pets.iter().flatten().copied().collect();
     let watches: BTreeSet<_> =
         transfer.watches.iter().flatten().map(|watch| watch.trim().to_lowercase()).collect();
-    if watches.len().max(transfer.food.as_ref().map_or(0, |food| food.len())) > MOST_NAMES {
+    let names = |amounts: &Option<BTreeMap<_, _>>| amounts.as_ref().map_or(0, BTreeMap::len);
+    if watches.len().max(names(&transfer.food)).max(names(&transfer.assets)) > MOST_NAMES {
         return Err(Refusal::new(
             Code::TooLarge,
-            format!("one request names at most {MOST_NAMES} foods or watches"),
+            format!("one request names at most {MOST_NAMES} foods, assets or watches"),
         ));
+    }
+    for (name, &given) in transfer.assets.iter().flatten() {
+        add_asset(&mut asked.amounts, &name.trim().to_lowercase(), amount("assets", Some(given))?);
     }
     asked.gifts = pets.into_iter().map(Unlock::Pet).chain(watches.into_iter().map(Unlock::Watch)).collect();
     for (name, &count) in transfer.food.iter().flatten() {
@@ -121,7 +153,7 @@ fn read(transfer: &Transfer) -> Result<Asked, Refusal> {
 
 fn check_spend(context: DecisionContext<'_>, asked: &Asked) -> Result<(), Refusal> {
     if asked.amounts.xp != 0 || asked.progress != Progress::default() || !asked.gifts.is_empty() {
-        return Err(Refusal::malformed("a spend takes only coins, cash_cents, energy and food"));
+        return Err(Refusal::malformed("a spend takes only coins, cash_cents, energy, food and assets"));
     }
     context.not_frozen("spend")?;
     let energy = ("energy", context.energy().amount, asked.energy);

@@ -9,6 +9,7 @@ use umpire_protocol::Refusal;
 use super::{GameEconomy, Play};
 use crate::{
     Config, DecisionContext, Player,
+    charge::Terms,
     event::{PayRule, Progress, ScoreTable},
 };
 
@@ -23,8 +24,8 @@ impl GameEconomy for Bubble {
         Ok(Setup::Bubble(BubbleSetup::new(context.player.open_level())))
     }
 
-    fn is_charged(&self) -> bool {
-        true
+    fn charge(&self, context: DecisionContext<'_>, _: &Setup) -> Result<Terms, Refusal> {
+        Terms::with_free_plays(context)
     }
 
     fn progress(&self, play: &Play<'_>) -> Progress {

@@ -1,43 +1,57 @@
-//! Any game with no file of its own. It is free to start, and pays by the reward rules in the config.
+//! Any game with no file of its own. Its needs, costs, cap and cooldown are in the config's `games`.
 
 use umpire_games::Setup;
-use umpire_protocol::Refusal;
+use umpire_protocol::{Code, Instant, Refusal};
 
-use super::{GameEconomy, Play};
+use super::{GameEconomy, Play, check_cooldown};
 use crate::{
-    Config, DecisionContext, Player,
-    config::{Pay, RewardRule},
-    event::{PayRule, Progress, ScoreTable},
+    DecisionContext, Player,
+    charge::Terms,
+    config_games::LEVEL,
+    event::{PlayCap, Progress, ScoreTable, Start},
 };
 
 pub(super) struct Generic;
 
 impl GameEconomy for Generic {
-    fn allow(&self, _: DecisionContext<'_>, setup: Setup) -> Result<Setup, Refusal> {
+    fn allow(&self, context: DecisionContext<'_>, setup: Setup) -> Result<Setup, Refusal> {
+        let DecisionContext { now, player, configs, .. } = context;
+        let game = setup.game_id();
+        let Some(rules) = configs.current().games.get(&game) else { return Ok(setup) };
+        for (name, &least) in &rules.needs {
+            let (has, needed) = match name.as_str() {
+                LEVEL => (player.level().into(), format!("level {least}")),
+                asset => (player.wallet.named(asset), format!("{least} {asset}")),
+            };
+            if i128::from(has) < least.into() {
+                return Err(Refusal::new(
+                    Code::Locked,
+                    format!("{game} needs {needed}, and this player has {has}"),
+                ));
+            }
+        }
+        check_cooldown(&format!("game of {game}"), player.ready_at(&game, rules, now), now)?;
         Ok(setup)
     }
 
-    fn is_charged(&self) -> bool {
-        false
+    fn charge(&self, context: DecisionContext<'_>, setup: &Setup) -> Result<Terms, Refusal> {
+        let game = setup.game_id();
+        match context.configs.current().games.get(&game) {
+            Some(rules) => Terms::configured(context, &game, rules),
+            None => Ok(Terms::FREE),
+        }
+    }
+
+    fn note_start(&self, player: &mut Player, at: Instant, start: &Start) {
+        let game = player.games.entry(start.setup.game_id()).or_default();
+        game.last_started_at = at;
+        if let Some(PlayCap::Game { day_after }) = start.cap {
+            game.day = Some(day_after);
+        }
     }
 
     fn progress(&self, play: &Play<'_>) -> Progress {
         let score = (ScoreTable::Game(play.setup.game_id()), play.outcome.score());
         Progress { score: Some(score), ..Progress::default() }
-    }
-
-    fn pay_rules(&self, play: &Play<'_>, _: &Player, config: &Config) -> Vec<PayRule> {
-        let (Some(game), Some(facts)) = (config.games.get(&play.setup.game_id()), play.outcome.as_facts())
-        else {
-            return Vec::new();
-        };
-        let is_met =
-            |rule: &RewardRule| rule.when.iter().all(|(name, &least)| facts.get(name) >= Some(least));
-        let met = (1..).zip(&game.rewards).filter(|(_, rule)| is_met(rule));
-        met.map(|(number, rule)| {
-            let Pay { coins, xp, cash_cents } = rule.pay;
-            PayRule::Configured { number, coins, xp, cash_cents }
-        })
-        .collect()
     }
 }

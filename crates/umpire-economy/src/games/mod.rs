@@ -6,11 +6,13 @@ mod rhythm;
 mod wind;
 
 use umpire_games::{GameId, Outcome, Seed, Setup};
-use umpire_protocol::{Instant, Refusal};
+use umpire_protocol::{Code, Instant, Refusal};
 
 use crate::{
     Amounts, Config, DecisionContext, Player,
-    event::{PayRule, Payout, Progress, WindUp},
+    charge::Terms,
+    event::{PayRule, Payout, Progress, Start, WindUp},
+    reward_rules,
 };
 
 /// The built-in games. Any other gets [`generic::Generic`].
@@ -22,17 +24,19 @@ pub(crate) trait GameEconomy: Sync {
     /// The setup as it will be played, if the player may play it now.
     fn allow(&self, context: DecisionContext<'_>, setup: Setup) -> Result<Setup, Refusal>;
 
-    /// Whether a start costs energy, and counts towards the day's plays.
-    fn is_charged(&self) -> bool;
+    /// What a start costs, unless the player can't pay.
+    fn charge(&self, context: DecisionContext<'_>, setup: &Setup) -> Result<Terms, Refusal>;
 
     /// Notes a start in the player's state, as a cooldown needs.
-    fn note_start(&self, _player: &mut Player, _at: Instant) {}
+    fn note_start(&self, _player: &mut Player, _at: Instant, _start: &Start) {}
 
     /// What a play counts for, as practice does too.
     fn progress(&self, play: &Play<'_>) -> Progress;
 
-    /// The rules by which a rewarded play pays.
-    fn pay_rules(&self, play: &Play<'_>, player: &Player, config: &Config) -> Vec<PayRule>;
+    /// The game's own rules by which a rewarded play pays. Those in the config's `games` come on top.
+    fn pay_rules(&self, _play: &Play<'_>, _player: &Player, _config: &Config) -> Vec<PayRule> {
+        Vec::new()
+    }
 
     /// The buff that comes with the pay.
     fn buff(&self, _play: &Play<'_>, _config: &Config) -> Option<WindUp> {
@@ -44,12 +48,15 @@ fn own_economy(game: &GameId) -> Option<&'static dyn GameEconomy> {
     BY_GAME.iter().find(|(name, _)| *name == game.name()).map(|&(_, economy)| economy)
 }
 
-pub(crate) fn has_own_economy(game: &GameId) -> bool {
-    own_economy(game).is_some()
-}
-
 pub(crate) fn economy_of(setup: &Setup) -> &'static dyn GameEconomy {
     own_economy(&setup.game_id()).unwrap_or(&generic::Generic)
+}
+
+/// Refuses a start before `ready_at`.
+fn check_cooldown(what: &str, ready_at: Option<Instant>, now: Instant) -> Result<(), Refusal> {
+    let Some(wait_ms) = ready_at.map(|ready| ready.abs_diff(now)) else { return Ok(()) };
+    let detail = format!("the next {what} may start in {} s", wait_ms.div_ceil(1_000));
+    Err(Refusal::new(Code::Cooldown, detail).retry_after(wait_ms))
 }
 
 /// A play that stands.
@@ -70,13 +77,17 @@ impl Play<'_> {
     /// What it pays, if it is rewarded and pays anything.
     pub(crate) fn payout(&self, player: &Player, config: &Config) -> Option<Payout> {
         let economy = economy_of(self.setup);
-        let rules = economy.pay_rules(self, player, config);
+        let mut rules = economy.pay_rules(self, player, config);
+        rules.extend(reward_rules::met_by(self, player, config));
         if rules.is_empty() {
             return None;
         }
         let mut amounts = Amounts::default();
         rules.iter().for_each(|rule| rule.add_to(&mut amounts));
-        Some(Payout { amounts, rules, buff: economy.buff(self, config) })
+        let mut payout = Payout { amounts, rules, buff: economy.buff(self, config), day: None };
+        payout.keep_to_maximums(player, config);
+        payout.keep_to_daily_caps(player, config, self.arrived_at);
+        Some(payout)
     }
 }
 
@@ -92,11 +103,10 @@ impl PayRule {
                 amounts.coins += i64::from(coins)
             }
             Self::Tension { cash_cents, .. } => amounts.cash_cents += cash_cents,
-            Self::Configured { coins, xp, cash_cents, .. } => {
-                amounts.coins += i64::from(coins);
-                amounts.xp += i64::from(xp);
-                amounts.cash_cents += i64::from(cash_cents);
+            Self::Configured { ref pay, .. } => {
+                pay.iter().for_each(|(name, &amount)| amounts.add_named(name, amount))
             }
+            Self::Limited { ref asset, withheld, .. } => amounts.add_named(asset, -withheld),
         }
     }
 }

@@ -9,6 +9,7 @@ use umpire_protocol::{Code, Refusal};
 use super::{GameEconomy, Play};
 use crate::{
     Config, DecisionContext, Player,
+    charge::Terms,
     event::{PayRule, Progress, ScoreTable},
 };
 
@@ -34,8 +35,8 @@ impl GameEconomy for Rhythm {
         Err(player.lacks(pet.name(), config.unlocks.pets.get(&pet)))
     }
 
-    fn is_charged(&self) -> bool {
-        true
+    fn charge(&self, context: DecisionContext<'_>, _: &Setup) -> Result<Terms, Refusal> {
+        Terms::with_free_plays(context)
     }
 
     fn progress(&self, play: &Play<'_>) -> Progress {

@@ -4,13 +4,14 @@ use umpire_games::{
     Outcome, Setup,
     wind::{WindEnd, WindSetup},
 };
-use umpire_protocol::{Code, Instant, Refusal};
+use umpire_protocol::{Instant, Refusal};
 
-use super::{GameEconomy, Play};
+use super::{GameEconomy, Play, check_cooldown};
 use crate::{
     Config, DecisionContext, Player,
+    charge::Terms,
     config_names::{as_listed, check_listed},
-    event::{PayRule, Progress, ScoreTable, WindUp},
+    event::{PayRule, Progress, ScoreTable, Start, WindUp},
 };
 
 pub(super) struct Wind;
@@ -25,18 +26,15 @@ impl GameEconomy for Wind {
         if !player.has_watch(watch, config) {
             return Err(player.lacks(&format!("the {watch} watch"), None));
         }
-        if let Some(wait_ms) = player.wind_ready_at(now, config).map(|ready| ready.abs_diff(now)) {
-            let detail = format!("the next Wind Session may start in {} s", wait_ms.div_ceil(1_000));
-            return Err(Refusal::new(Code::Cooldown, detail).retry_after(wait_ms));
-        }
+        check_cooldown("Wind Session", player.wind_ready_at(now, config), now)?;
         Ok(Setup::Wind(WindSetup::new(watch)))
     }
 
-    fn is_charged(&self) -> bool {
-        false
+    fn charge(&self, _: DecisionContext<'_>, _: &Setup) -> Result<Terms, Refusal> {
+        Ok(Terms::FREE)
     }
 
-    fn note_start(&self, player: &mut Player, at: Instant) {
+    fn note_start(&self, player: &mut Player, at: Instant, _: &Start) {
         player.last_wind_at = Some(at);
     }
 

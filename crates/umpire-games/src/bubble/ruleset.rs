@@ -17,7 +17,7 @@ pub(crate) fn version_1() -> Arc<dyn Ruleset> {
         .verb("shoot", &[("angle", -800..=800)])
         .verb("swap", &[])
         .verb("quit", &[]);
-    Arc::new(Version1(manifest))
+    Arc::new(Version1(manifest.facts(&["completed", "stars"])))
 }
 
 impl Ruleset for Version1 {

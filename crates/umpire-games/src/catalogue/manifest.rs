@@ -9,9 +9,19 @@ use crate::{GameId, custom::CustomInput};
 #[non_exhaustive]
 pub struct Manifest {
     pub game: GameId,
-    /// The rules version, from 1.
+    /// The rules version, from 1, or [`Self::ANY_VERSION`].
     pub rules: u32,
     pub verbs: Vec<Verb>,
+    /// The names of the facts that its outcomes are known to have, apart from `score`.
+    pub facts: Vec<String>,
+    /// The microseconds between ticks, for a module's game that moves by itself.
+    pub tick_us: Option<u32>,
+    pub secrecy: Secrecy,
+}
+
+/// What the service keeps from the player while they play. The default, which every module has, is nothing.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Secrecy {
     /// Whether the game is dealt from the hidden seed, so that the player isn't shown a seed.
     pub hides_seed: bool,
     /// Whether the player commits each move to the shard before learning what it led to. It needs `hides_seed`.
@@ -33,9 +43,18 @@ pub struct Argument {
 }
 
 impl Manifest {
+    /// A module gets its number only when it is published. Until then it stands for whichever version a replay names.
+    pub const ANY_VERSION: u32 = 0;
+
     /// A game with no verbs yet, whose seed the player sees.
     pub fn new(game: GameId, rules: u32) -> Self {
-        Self { game, rules, verbs: Vec::new(), hides_seed: false, commits_moves: false }
+        Self { game, rules, verbs: Vec::new(), facts: Vec::new(), tick_us: None, secrecy: Secrecy::default() }
+    }
+
+    /// Names the facts that reward rules can use.
+    #[must_use]
+    pub fn facts(self, names: &[&str]) -> Self {
+        Self { facts: names.iter().map(|&name| name.to_owned()).collect(), ..self }
     }
 
     /// Adds a kind of input.

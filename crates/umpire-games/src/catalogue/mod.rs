@@ -6,10 +6,13 @@ mod log;
 mod manifest;
 mod play;
 
-use std::sync::{Arc, LazyLock};
+use std::{
+    collections::BTreeSet,
+    sync::{Arc, LazyLock},
+};
 
 pub use log::Log;
-pub use manifest::{Argument, Manifest, Verb};
+pub use manifest::{Argument, Manifest, Secrecy, Verb};
 pub use play::{InvalidInput, Play};
 
 use crate::{GameId, Outcome, Seed, Setup, SetupError, custom::Facts, names::same_name};
@@ -31,7 +34,7 @@ pub trait Ruleset: Send + Sync {
 /// Why a catalogue can't give the rules that were asked for.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum NoRules {
-    #[error("this build of Umpire has no game {0}")]
+    #[error("{0} is not a built-in game, and its module is not at hand")]
     Game(GameId),
     #[error("rules version {rules} doesn't exist: the newest it knows is {newest}")]
     Version { rules: u32, newest: u32 },
@@ -73,18 +76,45 @@ impl Catalogue {
         versions.max_by_key(|manifest| manifest.rules)
     }
 
-    /// The game with this name, or else a message that lists them.
-    pub fn game(&self, name: &str) -> Result<GameId, String> {
-        self.newest(name).map(|manifest| manifest.game.clone()).ok_or_else(|| {
-            let first_versions = self.manifests().filter(|manifest| manifest.rules == 1);
-            let names: Vec<_> = first_versions.map(|manifest| manifest.game.name()).collect();
+    /// The game with this name, or else a message that lists them. `others` are games that it may be too.
+    pub fn game<'a>(
+        &'a self,
+        name: &str,
+        others: impl IntoIterator<Item = &'a GameId>,
+    ) -> Result<GameId, String> {
+        let games: BTreeSet<_> = self.manifests().map(|manifest| &manifest.game).chain(others).collect();
+        games.iter().find(|game| same_name(name, game.name())).map(|&game| game.clone()).ok_or_else(|| {
+            let names: Vec<_> = games.iter().map(|game| game.name()).collect();
             format!("unknown game \"{name:.40}\": expected one of {}", names.join(", "))
         })
     }
 
+    /// Whether this setup is of a game that only a module could play.
+    pub fn needs_module(&self, setup: &Setup) -> bool {
+        matches!(setup, Setup::Custom(setup) if self.newest(setup.game().name()).is_none())
+    }
+
+    /// What a session keeps from its player. That is known of a module's game without the module.
+    pub fn secrecy(&self, setup: &Setup, rules: u32) -> Result<Secrecy, NoRules> {
+        if self.needs_module(setup) {
+            return Ok(Secrecy::default());
+        }
+        Ok(self.get(&setup.game_id(), rules)?.manifest().secrecy)
+    }
+
+    /// An outcome as named values, even if this catalogue lacks its game.
+    pub fn facts(&self, game: &GameId, outcome: &Outcome) -> Facts {
+        match self.0.iter().rfind(|ruleset| ruleset.manifest().game == *game) {
+            Some(ruleset) => ruleset.facts(outcome),
+            None => outcome.as_facts().cloned().unwrap_or_default(),
+        }
+    }
+
     /// One version of a game's rules.
     pub fn get(&self, game: &GameId, rules: u32) -> Result<&dyn Ruleset, NoRules> {
-        let is_wanted = |manifest: &Manifest| manifest.game == *game && manifest.rules == rules;
+        let is_wanted = |manifest: &Manifest| {
+            manifest.game == *game && (manifest.rules == rules || manifest.rules == Manifest::ANY_VERSION)
+        };
         if let Some(ruleset) = self.0.iter().find(|ruleset| is_wanted(ruleset.manifest())) {
             return Ok(&**ruleset);
         }

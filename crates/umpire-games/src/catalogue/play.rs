@@ -11,7 +11,7 @@ pub struct InvalidInput {
     pub reason: String,
 }
 
-/// A play in progress. Apart from the last two, the methods mean what [`Game`]'s do.
+/// A play in progress. The methods without a comment mean what [`Game`]'s do.
 pub trait Play {
     fn advance(&mut self, to: u32);
 
@@ -29,6 +29,21 @@ pub trait Play {
     /// Applies inputs in order, up to the first that is refused.
     fn apply_all(&mut self, manifest: &Manifest, log: Log<'_>) -> Result<(), InvalidInput> {
         apply_each(self, manifest, log)
+    }
+
+    /// Whether the game is known to take no more inputs.
+    fn is_over(&self) -> bool {
+        false
+    }
+
+    /// What went wrong in the rules themselves, which only a module's can do. Nothing is played after that.
+    fn fault(&self) -> Option<String> {
+        None
+    }
+
+    /// The state as a module describes it.
+    fn state_text(&self) -> Option<String> {
+        None
     }
 
     /// The engine, if this is a game with types of its own. A layer's file for that game looks inside it.

@@ -17,7 +17,7 @@ pub(crate) fn version_1() -> Arc<dyn Ruleset> {
         .verb("press", &lane)
         .verb("release", &lane)
         .verb("quit", &[]);
-    Arc::new(Version1(manifest))
+    Arc::new(Version1(manifest.facts(&["completed", "max_combo"])))
 }
 
 impl Ruleset for Version1 {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Wind, WindEnd};
 use crate::{
     AnyGame, GameKind, Outcome, Seed, Setup, SetupError,
-    catalogue::{Manifest, Play, Ruleset},
+    catalogue::{Manifest, Play, Ruleset, Secrecy},
     custom::{Fact, Facts},
 };
 
@@ -14,9 +14,8 @@ struct Version1(Manifest);
 pub(crate) fn version_1() -> Arc<dyn Ruleset> {
     let mut manifest = Manifest::new(GameKind::Wind.into(), 1).verb("steady", &[]).verb("push", &[]);
     // A player who could see the rolls, or choose after them, would never slip.
-    manifest.hides_seed = true;
-    manifest.commits_moves = true;
-    Arc::new(Version1(manifest))
+    manifest.secrecy = Secrecy { hides_seed: true, commits_moves: true };
+    Arc::new(Version1(manifest.facts(&["completed", "slipped", "rounds"])))
 }
 
 impl Ruleset for Version1 {

@@ -1,6 +1,9 @@
 //! Events in format 1, as `umpire_games::stored` describes. Released: only append variants.
+//! A field after `where` is stored as an addition, if at all.
 //!
 //! tests/format-1/records.txt pins these bytes.
+
+use std::collections::BTreeMap;
 
 use umpire_economy::{self as economy, event};
 use umpire_games::{
@@ -9,11 +12,9 @@ use umpire_games::{
     stored_enum, stored_struct,
 };
 use umpire_protocol::{
-    PackedLog, PlayerId, TicketFormat,
+    PackedLog, TicketFormat, api,
     stored::{Claim, SessionId, Signal, Verdict},
 };
-
-stored_struct!(Record for crate::Record { seq: u64, at: i64, player: Option<PlayerId>, event: Event });
 
 stored_enum!(Event for event::Event {
     Configured { id: ConfigId, config: String },
@@ -35,7 +36,18 @@ stored_enum!(Event for event::Event {
     Reviewed { session: SessionId, note: Note, approved: bool },
     Frozen { note: Note },
     Unfrozen { note: Note },
+    Published { version: GameVersion, note: Note, file: Vec<u8> },
 });
+
+stored_struct!(GameVersion for api::GameVersion {
+    game: GameId,
+    rules: u32,
+    module: String,
+    runtime: Runtime,
+    bytes: u32,
+    facts: Option<Vec<String>>,
+});
+stored_enum!(Runtime for api::Runtime { JavaScript, WebAssembly });
 
 stored_struct!(Start for event::Start {
     session: SessionId,
@@ -49,7 +61,8 @@ stored_struct!(Start for event::Start {
     expires_at: i64,
     rewarded: bool,
     charge: Option<Charge>,
-} where ticket_format = TicketFormat::V1);
+} where ticket_format = TicketFormat::V1, cap = None);
+stored_enum!(PlayCap for event::PlayCap { Nothing, Shared, Game { day_after: Day } });
 stored_struct!(Charge for event::Charge { free_play: bool, energy_spent: i64, energy_after: Meter, day_after: Day });
 stored_struct!(Meter for economy::Meter { amount: i64, since: i64 });
 stored_struct!(Day for economy::Day { number: i64, ends_at: i64, free_plays: u32, rewarded_plays: u32 });
@@ -69,16 +82,30 @@ stored_struct!(Progress for event::Progress {
 });
 stored_enum!(ScoreTable for event::ScoreTable { Song(song: Song), Bubble, Wind, Game(game: GameId) });
 
-stored_struct!(Payout for event::Payout { amounts: Amounts, rules: Vec<PayRule>, buff: Option<WindUp> });
-stored_struct!(Amounts for economy::Amounts { coins: i64, cash_cents: i64, xp: i64, food: Vec<(String, i64)> });
+stored_struct!(Payout for event::Payout { amounts: Amounts, rules: Vec<PayRule>, buff: Option<WindUp> } where day = None);
+stored_struct!(Amounts for economy::Amounts {
+    coins: i64,
+    cash_cents: i64,
+    xp: i64,
+    food: Vec<(String, i64)>,
+} where assets = BTreeMap::new());
 stored_enum!(PayRule for event::PayRule {
     Tier { tier: Tier, coins: u32, xp: u32 },
     FoodDrop { food: String, percent: u32 },
     LevelWon { level: u16, stars: u8, coins: u32 },
     FirstClear { level: u16, stars: u8, coins: u32 },
     Tension { tension: u32, base_cents: i64, cash_cents: i64 },
-    Configured { number: u32, coins: u32, xp: u32, cash_cents: u32 },
+    Configured {
+        number: u32,
+        when: BTreeMap<String, i64>,
+        per: BTreeMap<String, u32>,
+        chance_percent: u32,
+        once: Option<String>,
+        pay: BTreeMap<String, i64>
+    },
+    Limited { asset: String, withheld: i64, limit: AssetLimit, most: i64 },
 });
+stored_enum!(AssetLimit for event::AssetLimit { DailyCap, Max });
 stored_struct!(WindUp for event::WindUp { percent: u32, until: i64, started_at: i64 });
 stored_enum!(HoldCause for event::HoldCause { Frozen, Overflow, Signal });
 stored_enum!(Unlock for event::Unlock { Level(level: u32), Pet(pet: Pet), Song(song: Song), Watch(watch: String) });
@@ -108,7 +135,7 @@ stored_struct!(Refund for event::Refund {
     rewarded_play: bool,
     day_after: Option<Day>,
     voided: bool,
-});
+} where game_day_after = None);
 
 stored_struct!(RequestKey for economy::RequestKey { id: [u8; 8], content: [u8; 8] });
 stored_struct!(ConfigId for economy::ConfigId { hash: [u8; 8] });

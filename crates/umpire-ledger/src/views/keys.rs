@@ -10,6 +10,7 @@ pub(crate) const PAGE: u64 = 256;
 
 pub(crate) const CONFIG: u8 = b'c';
 pub(crate) const ENTRIES: u8 = b'e';
+pub(crate) const GAME: u8 = b'g';
 pub(crate) const PLAYER: u8 = b'p';
 pub(crate) const QUEUE: u8 = b'q';
 pub(crate) const REQUEST: u8 = b'r';
@@ -25,6 +26,10 @@ fn key(kind: u8, rest: &[&[u8]]) -> Vec<u8> {
 
 pub(crate) fn config(seq: u64) -> Vec<u8> {
     key(CONFIG, &[&seq.to_be_bytes()])
+}
+
+pub(crate) fn game(seq: u64) -> Vec<u8> {
+    key(GAME, &[&seq.to_be_bytes()])
 }
 
 pub(crate) fn page_of(id: SessionId) -> (u64, u8) {
@@ -61,6 +66,7 @@ pub(crate) fn touched_by(record: &Record) -> Vec<Vec<u8>> {
             keys.push(request(player, &made.request_id))
         }
         (Event::Configured { .. }, _) => keys.push(config(record.seq)),
+        (Event::Published { .. }, _) => keys.push(game(record.seq)),
         _ => {}
     }
     keys
@@ -74,6 +80,7 @@ pub(crate) fn describe(key: &[u8]) -> String {
         [QUEUE, ..] => "the review queue".to_owned(),
         [REQUEST, ..] => "the index of request ids".to_owned(),
         [CONFIG, ..] => "the list of configs".to_owned(),
+        [GAME, ..] => "the list of published games".to_owned(),
         [TIME, ..] => "the index of times".to_owned(),
         [WATERMARK] => "the watermark".to_owned(),
         other => format!("the unknown key {:?}", String::from_utf8_lossy(other)),

@@ -1,4 +1,4 @@
-//! The projections: players, the index of sessions, request ids, the review queue, configs and times.
+//! The projections: players, the index of sessions, request ids, the review queue, configs, games and times.
 //!
 //! They are written a few at a time after commits, so the store holds values of different ages, all at least
 //! as new as the watermark. Folding an event that a value already has changes nothing, so catching up from the
@@ -69,6 +69,8 @@ pub(crate) struct Views {
     pub(crate) configs: Configs,
     /// When each config came into force.
     pub(crate) config_times: Vec<(Instant, ConfigId)>,
+    /// Each `published` record without its file, oldest first, and the position of the whole record.
+    pub(crate) games: Vec<(u64, Record)>,
     pub(crate) now: Watermark,
     /// The watermark that will be true once the caches have drained.
     goal: Option<Watermark>,
@@ -94,6 +96,7 @@ impl Views {
             small: BTreeMap::new(),
             configs: Configs::default(),
             config_times: Vec::new(),
+            games: Vec::new(),
             goal: None,
             marked_events: now.head.events,
             paced_events: now.head.events,
@@ -103,6 +106,9 @@ impl Views {
         for pair in store.range(&[keys::CONFIG], &keys::config(views.now.head.events + 1)) {
             let (at, text): (Instant, String) = binary::decode(&pair?.1).map_err(Error::bad_projection)?;
             views.adopt(at, &text)?;
+        }
+        for pair in store.range(&[keys::GAME], &keys::game(views.now.head.events + 1)) {
+            views.games.push(binary::decode(&pair?.1).map_err(Error::bad_projection)?);
         }
         Ok(views)
     }
@@ -179,6 +185,13 @@ impl Views {
             (Event::Configured { config, .. }, _) => {
                 self.adopt(record.at, config)?;
                 self.small.insert(keys::config(record.seq), Some(binary::encode(&(record.at, config))));
+            }
+            (Event::Published { version, note, .. }, _) => {
+                let event =
+                    Event::Published { version: version.clone(), note: note.clone(), file: Vec::new() };
+                let game = (position, Record { seq: record.seq, at: record.at, player: None, event });
+                self.small.insert(keys::game(record.seq), Some(binary::encode(&game)));
+                self.games.push(game);
             }
             _ => {}
         }

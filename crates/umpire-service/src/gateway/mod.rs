@@ -3,6 +3,7 @@
 mod body;
 mod body_room;
 mod cors;
+mod games;
 mod head_timer;
 mod health;
 mod openapi;

@@ -1,26 +1,28 @@
 //! The routes of game clients and the studio's backend.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use axum::http::{HeaderValue, StatusCode};
 use umpire_economy::{RequestKey, TransferKind};
 use umpire_games::{
     Seed, Setup,
+    catalogue::Catalogue,
     stored::{Stored, v1},
 };
 use umpire_protocol::{
-    CheckedStart, Code, Refusal, SealedTicket, Submission,
-    api::{MOST_CHOICES, MoveRequest, Queued},
+    CheckedStart, Code, Heading, Refusal, SealedTicket, Submission,
+    api::{MOST_CHOICES, MoveRequest, Queued, Receipt},
 };
 
 use super::{
     reply::{Handled, json, json_with},
     request::{Admitted, check_role},
+    state::Gateway,
 };
 use crate::{
     auth::STAFF,
     calls::{GetPlayer, GetSession, Move, OwnedSession, SettleAll, Start, Transfer, Transferred},
-    judge::{Inputs, judge},
+    judge::{Arrived, Inputs},
     queued::QueuedReplay,
     staff::{DryRun, PlayerQuery},
     system::random,
@@ -33,21 +35,53 @@ pub(super) const REPEAT_HEADER: &str = "umpire-repeat";
 pub(super) const REVERSED_HEADER: &str = "umpire-reversed";
 
 pub(super) async fn start(request: Admitted) -> Handled {
-    let CheckedStart { request_id, rules, setup, client, seed } =
-        CheckedStart::read(&request.gateway.catalogue, &request.body)?;
+    let CheckedStart { request_id, rules, takes_newest, setup, client, seed } = read_start(&request).await?;
     if seed.is_some() && !request.gateway.router.identity.sandbox {
         return Err(Refusal::new(Code::Forbidden, "only in a sandbox may a start choose its `seed`"));
     }
-    // The key is stored, and a retry must get the same one after an upgrade.
-    let key = RequestKey::new(&request_id, &(rules, v1::Setup::freeze(&setup), seed, &client))?;
+    // The key is stored, and a retry must get the same one after an upgrade, or after a new version is published.
+    let asked_rules = if takes_newest { 0 } else { rules };
+    let key = RequestKey::new(&request_id, &(asked_rules, v1::Setup::freeze(&setup), seed, &client))?;
     let player = request.caller.sub.clone();
     let seed = seed.unwrap_or_else(|| Seed(random()));
+    if let Setup::Custom(_) = setup {
+        check_deal(&request, &setup, rules, seed).await?;
+    }
     let slot = player.slot();
     json(
         &request
             .ask(slot, Start { player, now: request.now, request: key, rules, setup, seed, client })
             .await?,
     )
+}
+
+async fn read_start(request: &Admitted) -> Result<CheckedStart, Refusal> {
+    let modules = &request.gateway.modules;
+    let error = match CheckedStart::read(&modules.built_in, &request.body) {
+        Ok(start) => return Ok(start),
+        Err(error) => error,
+    };
+    let Ok(heading) = request.json::<Heading>() else { return Err(error) };
+    let Some(name) = heading.game.as_deref().filter(|name| modules.built_in.newest(name).is_none()) else {
+        return Err(error);
+    };
+    let module = modules.version(&modules.game(name).await?, heading.rules()).await?;
+    CheckedStart::read(&module.catalogue, &request.body)
+}
+
+/// Only a game's own rules can say whether they allow a setup, and one that can't be played must not be charged for.
+async fn check_deal(request: &Admitted, setup: &Setup, rules: u32, seed: Seed) -> Result<(), Refusal> {
+    let Admitted { gateway, caller, .. } = request;
+    let dealt = setup.clone();
+    let deal =
+        move |catalogue: &Catalogue| Ok(catalogue.get(&dealt.game_id(), rules)?.deal(&seed, &dealt)?.fault());
+    let Some(fault) = gateway.modules.with_rules(&caller.sub, setup, rules, deal).await? else {
+        return Ok(());
+    };
+    let game = setup.game_id();
+    gateway.metrics.rules_faults(&game).inc();
+    tracing::warn!(%game, rules, setup = %serde_json::json!(setup), fault, "a game can't be dealt");
+    Err(Refusal::malformed(format!("setup: the rules of {game} fail on it")))
 }
 
 pub(super) async fn commit_move(request: Admitted) -> Handled {
@@ -89,10 +123,16 @@ pub(super) async fn submit(request: Admitted) -> Handled {
     let shard = gateway.router.identity.shard_of(session.slot);
 
     let Some(submitter) = &gateway.submitter else {
-        let judged = judge(&gateway.catalogue, ticket, key.hidden_seed(&sealed), inputs, claim, request.now);
-        let replays = vec![judged.map_err(for_a_newer_gateway)?];
-        let receipt = gateway.router.ask(shard, SettleAll { replays }).await?.receipts.pop();
-        return json(&receipt.ok_or_else(|| Refusal::unavailable("the shard gave no receipt"))?.0?);
+        let needs_module = gateway.modules.built_in.needs_module(&ticket.setup);
+        let arrived =
+            Arrived { hidden_seed: key.hidden_seed(&sealed), ticket, inputs, claim, at: request.now };
+        let settling = settle(gateway.clone(), shard, arrived);
+        if !needs_module {
+            return json(&settling.await?);
+        }
+        // A module may take longer than its client waits. The work is then kept, and a retry gets the receipt.
+        let settled = tokio::spawn(settling).await;
+        return json(&settled.map_err(|_| Refusal::unavailable("the service is stopping"))??);
     };
     let replay = QueuedReplay {
         ticket: sealed,
@@ -108,6 +148,13 @@ pub(super) async fn submit(request: Admitted) -> Handled {
         return json(&receipt?);
     }
     json_with(StatusCode::ACCEPTED, &Queued { session, status: "queued".to_owned() })
+}
+
+/// Without NATS, the gateway judges a replay itself.
+async fn settle(gateway: Arc<Gateway>, shard: u16, arrived: Arrived) -> Result<Receipt, Refusal> {
+    let replays = vec![arrived.judge_with(&gateway.modules).await.map_err(for_a_newer_gateway)?];
+    let receipt = gateway.router.ask(shard, SettleAll { replays }).await?.receipts.pop();
+    receipt.ok_or_else(|| Refusal::unavailable("the shard gave no receipt"))?.0
 }
 
 /// The ticket is true, so if this build can't read or play it, the client should try again and reach one that can.

@@ -60,8 +60,8 @@ impl Admitted {
         }
     }
 
-    /// The `{id}` or `{shard}` of the path, which is always its third segment.
-    fn parameter(&self) -> Result<String, Refusal> {
+    /// The `{id}`, `{shard}` or `{hash}` of the path, which is always its third segment.
+    pub(super) fn parameter(&self) -> Result<String, Refusal> {
         let decoded = percent_decode_str(self.uri.path().split('/').nth(3).unwrap_or_default()).decode_utf8();
         decoded
             .map(Into::into)

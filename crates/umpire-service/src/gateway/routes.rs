@@ -15,17 +15,19 @@ use umpire_protocol::{
     },
 };
 
-use super::{health, play, reply::Handled, request::Admitted, staff, state::Gateway};
+use super::{games, health, play, reply::Handled, request::Admitted, staff, state::Gateway};
 use crate::{
     Role,
     auth::{ADMIN, BACKEND, PLAYER, STAFF, SUPPORT},
     staff::{
-        CorrectionRequest, Cursor, DryRun, Events, FlagRequest, FreezeRequest, JobRequest, LogPosition, Page,
-        PlayerQuery, Search, SessionRow, ShardAnswer, SimilarPlayers,
+        CorrectionRequest, Cursor, DryRun, Events, FlagRequest, FreezeRequest, Games, JobRequest,
+        LogPosition, Page, PlayerQuery, PublishQuery, Published, Search, SessionRow, ShardAnswer,
+        SimilarPlayers,
     },
 };
 
 pub(super) const REPLAYS: &str = "/v1/replays";
+pub(super) const MODULES: &str = "/v1/modules";
 
 type Handler = Box<dyn Fn(Arc<Gateway>, Request) -> BoxFuture<'static, Handled> + Send + Sync>;
 pub(super) type Describe = fn(&mut SchemaGenerator) -> Schema;
@@ -125,6 +127,14 @@ pub(super) fn all() -> Vec<Route> {
             .query::<DryRun>()
             .takes::<Transfer>()
             .gives::<PlayerAnswer>("Take from a player. A repeat gets the first answer"),
+        route("/v1/games", "games", Role::ALL, games::list)
+            .gives::<Games>("Every published version of the studio's own games"),
+        route("/v1/modules/{hash}", "module", Role::ALL, games::module)
+            .gives_other(Gives::Bytes, "A published module's file"),
+        route(MODULES, "publish", ADMIN, games::publish)
+            .query::<PublishQuery>()
+            .takes::<String>()
+            .gives::<Published>("Publish a module's file as its game's next version"),
         route("/v1/players/{id}/events", "history", STAFF, staff::history)
             .query::<Cursor>()
             .gives::<Page<Record>>("A player's events, newest first"),

@@ -4,7 +4,7 @@ use axum::http::StatusCode;
 use futures_util::future::try_join_all;
 use umpire_economy::{Correction, event::Note};
 use umpire_ledger::NearMiss;
-use umpire_protocol::{COMPACT_MEDIA_TYPE, Refusal};
+use umpire_protocol::COMPACT_MEDIA_TYPE;
 
 use super::{
     reply::{Handled, bytes, json},
@@ -86,8 +86,7 @@ pub(super) async fn search(request: Admitted) -> Handled {
     request.check_instant("until", search.until)?;
     if let Some(game) = &mut search.game {
         // A misspelt game would find nothing, in silence.
-        let known = request.gateway.catalogue.game(game.name());
-        *game = known.map_err(|unknown| Refusal::malformed(format!("the query: game: {unknown}")))?;
+        *game = request.gateway.modules.game(game.name()).await?;
     }
     search.cursor = if_set(search.cursor);
     json(&request.ask_shard(FindSessions { search, now: request.now }).await?)

@@ -3,11 +3,12 @@
 use std::{num::NonZeroU32, sync::Arc, time::Duration};
 
 use governor::{DefaultKeyedRateLimiter, Quota};
-use umpire_games::catalogue::Catalogue;
 use umpire_protocol::PlayerId;
 
 use super::body_room::BodyRoom;
-use crate::{Duty, Options, keys::Keyring, metrics::Metrics, nats::Submitter, router::Router};
+use crate::{
+    Duty, Options, keys::Keyring, metrics::Metrics, modules::Modules, nats::Submitter, router::Router,
+};
 
 pub(crate) struct Gateway {
     pub(super) router: Arc<Router>,
@@ -19,7 +20,7 @@ pub(crate) struct Gateway {
     pub(super) limiter: DefaultKeyedRateLimiter<PlayerId>,
     pub(super) body_room: BodyRoom,
     pub(super) timeout: Duration,
-    pub(super) catalogue: Catalogue,
+    pub(super) modules: Arc<Modules>,
 }
 
 impl Gateway {
@@ -27,6 +28,7 @@ impl Gateway {
         router: Arc<Router>,
         keyring: Arc<Keyring>,
         metrics: Arc<Metrics>,
+        modules: Arc<Modules>,
         submitter: Option<Submitter>,
         options: &Options,
     ) -> Self {
@@ -43,7 +45,7 @@ impl Gateway {
             limiter: DefaultKeyedRateLimiter::keyed(quota),
             body_room: BodyRoom::default(),
             timeout: Duration::from_secs(settings.http.timeout_seconds.into()),
-            catalogue: options.catalogue.clone(),
+            modules,
         }
     }
 

@@ -29,7 +29,7 @@ use crate::{
 const PAUSE: Duration = Duration::from_millis(500);
 
 impl Writer<'_> {
-    fn check_writable(&self) -> Result<(), Refusal> {
+    pub(super) fn check_writable(&self) -> Result<(), Refusal> {
         self.host.read_only.as_deref().map_or(Ok(()), |reason| Err(Refusal::conflict(reason)))
     }
 
@@ -55,7 +55,7 @@ impl Writer<'_> {
     fn start(&mut self, call: Start) -> Result<StartAnswer, Failure> {
         let Start { player, now, request, rules, setup, seed, client } = call;
         // A gateway may be newer than this process. Nothing is charged for a game that couldn't be settled here.
-        self.ruleset(&setup, rules)?;
+        self.secrecy(&setup, rules)?;
         let ticket_key = self.host.keyring.get().active;
         let command = Command::Start(StartCommand { request, rules, setup, seed, ticket_key, client });
         let Executed { records, entry, .. } = self.carry_out(&player, now, command, false)?;
@@ -69,11 +69,11 @@ impl Writer<'_> {
             return Err(Refusal::new(Code::Forbidden, "that session belongs to another player").into());
         }
         let start = &entry.as_session()?.start;
-        let ruleset = self.ruleset(&start.setup, start.rules)?;
-        if !ruleset.manifest().commits_moves {
-            let detail = format!("{} has no moves to commit", ruleset.manifest().game);
-            return Err(Refusal::conflict(detail).into());
+        let game = start.setup.game_id();
+        if !self.secrecy(&start.setup, start.rules)?.commits_moves {
+            return Err(Refusal::conflict(format!("{game} has no moves to commit")).into());
         }
+        let ruleset = self.host.catalogue.get(&game, start.rules).map_err(Refusal::from)?;
         let (_, hidden_seed) = self.issue(&player, entry.at, start)?;
         let mut play = ruleset.deal(&hidden_seed, &start.setup).map_err(Refusal::from)?;
         let inputs: Vec<Input> = choices.iter().map(|choice| choice.action().at(0)).collect();
@@ -107,7 +107,7 @@ impl Writer<'_> {
             Some(terms) => terms,
             None => self.entry(Some(session))?.as_session()?.terms(),
         };
-        if self.ruleset(&judged.settle.setup, judged.rules)?.manifest().commits_moves {
+        if self.secrecy(&judged.settle.setup, judged.rules)?.commits_moves {
             judged.check_against_moves(&self.host.catalogue, terms.choices)?;
         }
         let executed =

@@ -6,6 +6,7 @@
 mod commands;
 mod controls;
 mod core;
+mod games;
 mod handle;
 mod jobs;
 pub(crate) mod owner;

@@ -1,7 +1,7 @@
 //! What the writer knows of one session: its entry, its rules and its ticket.
 
 use umpire_economy::{Entry, event::Start};
-use umpire_games::{Seed, Setup, catalogue::Ruleset};
+use umpire_games::{Seed, Setup, catalogue::Secrecy};
 use umpire_protocol::{
     Code, Instant, PlayerId, Refusal, SessionId, Ticket,
     api::{SessionAnswer, StartAnswer, Unsettled, UnsettledSession},
@@ -17,8 +17,8 @@ impl Writer<'_> {
     }
 
     /// Lacking the rules is this process's fault, so the caller should try again, and no replay is given up for it.
-    pub(super) fn ruleset(&self, setup: &Setup, rules: u32) -> Result<&dyn Ruleset, Refusal> {
-        let found = self.host.catalogue.get(&setup.game_id(), rules);
+    pub(super) fn secrecy(&self, setup: &Setup, rules: u32) -> Result<Secrecy, Refusal> {
+        let found = self.host.catalogue.secrecy(setup, rules);
         found.map_err(|missing| Refusal::unavailable(format!("the shard's owner needs upgrading: {missing}")))
     }
 
@@ -58,7 +58,7 @@ impl Writer<'_> {
     /// What can be said of a start without its key. As the released route has it, the ticket is empty and the
     /// commitment is zeros.
     fn without_ticket(&self, started_at: Instant, start: &Start) -> Result<StartAnswer, Refusal> {
-        let hides_seed = self.ruleset(&start.setup, start.rules)?.manifest().hides_seed;
+        let hides_seed = self.secrecy(&start.setup, start.rules)?.hides_seed;
         Ok(StartAnswer {
             session: start.session,
             ticket: String::new(),

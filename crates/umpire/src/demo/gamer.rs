@@ -1,8 +1,6 @@
 //! A game client, played by a bot.
 
-use std::{thread, time::Duration};
-
-use anyhow::{Context, bail};
+use anyhow::Context;
 use serde_json::json;
 use umpire_bots::Skill;
 use umpire_games::{
@@ -11,7 +9,7 @@ use umpire_games::{
 };
 use umpire_protocol::{
     Claim, PlayerId, Submission,
-    api::{MoveAnswer, PlayerAnswer, SessionAnswer, StartAnswer},
+    api::{MoveAnswer, PlayerAnswer, StartAnswer},
 };
 use umpire_service::Role;
 
@@ -95,21 +93,15 @@ impl Gamer {
         Ok(Submission::new(start.ticket, inputs, Some(Claim::new(tension))))
     }
 
-    /// Sends a replay, and waits for its receipt if it is queued.
     pub(super) fn submit(&self, submission: &Submission) -> anyhow::Result<Answer> {
-        for _ in 0..50 {
-            match self.client.send("/v1/replays", Some(&submission.to_compact())) {
-                Ok(response) if response.status() == 202 => thread::sleep(Duration::from_millis(100)),
-                Ok(response) => match self.client.parse(&response)? {
-                    SessionAnswer::Settled(receipt) => return Ok(Answer::Receipt(Box::new(receipt))),
-                    SessionAnswer::Unsettled(_) => bail!("the service answered a replay without a receipt"),
-                },
-                Err(error) => {
-                    return error.downcast().map(|Refusal { code, detail }| Answer::Refusal { code, detail });
-                }
-            }
+        self.submit_bytes(&submission.to_compact())
+    }
+
+    fn submit_bytes(&self, body: &[u8]) -> anyhow::Result<Answer> {
+        match self.client.submit(body) {
+            Ok(receipt) => Ok(Answer::Receipt(Box::new(receipt))),
+            Err(error) => error.downcast().map(|Refusal { code, detail }| Answer::Refusal { code, detail }),
         }
-        bail!("the replay was queued, and no worker settled it")
     }
 
     pub(super) fn standing(&self) -> anyhow::Result<PlayerAnswer> {

@@ -80,18 +80,6 @@ fn answer(answer: &Answer) -> Vec<String> {
     match answer {
         Answer::Refusal { code, detail } => vec![format!("refused, {code}: {detail}")],
         Answer::SameReceipt(_) => vec!["the first receipt again, and nothing more is paid".to_owned()],
-        Answer::Receipt(receipt) => match (receipt.reason, &receipt.detail) {
-            (Some(reason), Some(detail)) => vec![format!("rejected, {reason}: {detail}")],
-            _ => vec![format!("verified: {}", wording::outcome(&receipt.outcome)), payment(receipt)],
-        },
+        Answer::Receipt(receipt) => wording::receipt(receipt),
     }
-}
-
-fn payment(Receipt { reward, rewarded, payment, .. }: &Receipt) -> String {
-    let food = reward.food.clone().into_iter().collect();
-    let amounts =
-        umpire_economy::Amounts { coins: reward.coins, cash_cents: reward.cash_cents, xp: reward.xp, food };
-    let paid =
-        if *rewarded { format!("{payment}: {amounts}") } else { "practice, which pays nothing".to_owned() };
-    if reward.unlocks.is_empty() { paid } else { format!("{paid}; unlocked {}", reward.unlocks.join(", ")) }
 }

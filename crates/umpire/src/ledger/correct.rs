@@ -41,7 +41,7 @@ pub(super) struct Intent {
     pub(super) dry_run: bool,
 }
 
-fn reason(text: &str) -> anyhow::Result<String> {
+pub(super) fn reason(text: &str) -> anyhow::Result<String> {
     ensure!(!text.trim().is_empty(), "it is empty");
     // `--reason --dry-run` must not make the change for real.
     ensure!(!text.starts_with("--") || text.contains(' '), "that is an option, so the reason is missing");

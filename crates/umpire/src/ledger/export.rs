@@ -8,14 +8,14 @@ use std::{
 use serde_json::json;
 use umpire_economy::Event;
 use umpire_explain::text::count;
-use umpire_games::{GameId, UnknownName, macro_support::same_name};
+use umpire_games::{UnknownName, macro_support::same_name};
 use umpire_protocol::PlayerId;
 use umpire_support::export::{self, Filter};
 
 use super::{
     connection::Invocation,
     destination::{self, Destination},
-    progress, search,
+    progress,
     times::Period,
 };
 use crate::exit::Exit;
@@ -34,8 +34,8 @@ pub(super) struct Arguments {
     #[arg(long, value_name = "ID", allow_hyphen_values = true)]
     player: Option<PlayerId>,
     /// Only the events of sessions of this game
-    #[arg(long, value_parser = search::game)]
-    game: Option<GameId>,
+    #[arg(long)]
+    game: Option<String>,
     /// Only the events of sessions from this client build
     #[arg(long, value_name = "BUILD", allow_hyphen_values = true)]
     client: Option<String>,
@@ -67,9 +67,11 @@ pub(super) fn run(call: &Invocation, arguments: Arguments) -> anyhow::Result<Exi
     let named_csv = output.extension().is_some_and(|end| end.eq_ignore_ascii_case("csv"));
     let is_csv = format.map_or(named_csv, |format| format == Format::Csv);
     let format = if is_csv { export::Format::Csv } else { export::Format::JsonLines };
-    let filter = Filter { span: call.times.span(&period)?, player, game, client, kinds: kind };
+    let span = call.times.span(&period)?;
     let mut destination = Destination::open(&output)?;
     let ledger = call.connect()?;
+    let game = game.map(|name| ledger.game(&name)).transpose()?;
+    let filter = Filter { span, player, game, client, kinds: kind };
     // An unknown player is refused, where an empty export would pass for a quiet one.
     filter.player.as_ref().map(|player| ledger.player(player, None)).transpose()?;
 

@@ -55,8 +55,11 @@ struct Gifts {
     #[arg(long, value_name = "N", value_parser = amount, allow_negative_numbers = true)]
     xp: Option<u64>,
     /// A food, and how many. This and the options below it that take a name or a level may be repeated
-    #[arg(long, value_name = "NAME[=N]", value_delimiter = ',', value_parser = food)]
+    #[arg(long, value_name = "NAME[=N]", value_delimiter = ',', value_parser = named_amount)]
     food: Vec<(String, u64)>,
+    /// One of the config's assets, and how much
+    #[arg(long, value_name = "NAME[=N]", alias = "assets", value_delimiter = ',', value_parser = named_amount)]
+    asset: Vec<(String, u64)>,
     /// A pet
     #[arg(long, value_name = "NAME", alias = "pets", value_delimiter = ',')]
     pet: Vec<Pet>,
@@ -85,7 +88,7 @@ fn amount(text: &str) -> anyhow::Result<u64> {
     text.trim().parse().context("expected a whole number")
 }
 
-fn food(text: &str) -> anyhow::Result<(String, u64)> {
+fn named_amount(text: &str) -> anyhow::Result<(String, u64)> {
     let (name, count) = text.split_once('=').unwrap_or((text, "1"));
     Ok((name.to_owned(), amount(count)?))
 }
@@ -97,15 +100,18 @@ fn stars(text: &str) -> anyhow::Result<(u16, u8)> {
     pair.context("expected a level and its stars, such as 12=3")
 }
 
+fn summed(amounts: Vec<(String, u64)>) -> BTreeMap<String, u64> {
+    let mut sums = BTreeMap::<_, u64>::new();
+    for (name, amount) in amounts {
+        let sum = sums.entry(name).or_default();
+        *sum = sum.saturating_add(amount);
+    }
+    sums
+}
+
 impl Gifts {
     fn into_transfer(self, request_id: String, reason: String) -> anyhow::Result<Transfer> {
         let Self { coins, cash_cents, energy, xp, completions, .. } = self;
-        let mut food = BTreeMap::<_, u64>::new();
-        for (name, count) in self.food {
-            let sum = food.entry(name).or_default();
-            *sum = sum.saturating_add(count);
-        }
-        let (food, pets, watches) = (Some(food), Some(self.pet), Some(self.watch));
         let mut stars = BTreeMap::new();
         for (level, count) in self.stars {
             let other = stars.insert(level, count);
@@ -121,10 +127,12 @@ impl Gifts {
             coins,
             cash_cents,
             energy,
-            food,
+            food: Some(summed(self.food)),
+            // A service of the first release refuses the field, even if it is empty.
+            assets: Some(summed(self.asset)).filter(|assets| !assets.is_empty()),
             xp,
-            pets,
-            watches,
+            pets: Some(self.pet),
+            watches: Some(self.watch),
             completions,
             stars,
         })

@@ -8,6 +8,7 @@ mod connection;
 mod correct;
 mod destination;
 mod export;
+mod games;
 mod grant;
 mod id_list;
 mod ids;
@@ -97,6 +98,10 @@ enum Command {
     Refund(correct::Arguments),
     /// Settle a rejected session by its true outcome
     Accept(correct::Arguments),
+    /// Add the next version of one of your own games. The service may be running
+    Publish(games::Publish),
+    /// List the published versions of your own games
+    Games,
     /// Check the hash chain, and compare the projections with a fresh fold of the log
     Audit,
     /// Replace the projections with a fresh fold of the log
@@ -132,7 +137,7 @@ impl Command {
     /// Whether it changes the ledger under somebody's name.
     fn records_a_name(&self) -> bool {
         match self {
-            Self::Grant(_) | Self::Freeze(_) | Self::Unfreeze(_) => true,
+            Self::Grant(_) | Self::Freeze(_) | Self::Unfreeze(_) | Self::Publish(_) => true,
             Self::Reverse(_) | Self::Reinstate(_) | Self::Refund(_) | Self::Accept(_) => true,
             Self::Review(review) => !matches!(review, Review::List(_)),
             Self::Scan(arguments) => arguments.queue,
@@ -161,6 +166,8 @@ pub(crate) fn run(Arguments { command, place }: Arguments, json: bool) -> anyhow
         Command::Reinstate(arguments) => correct::run(call, Correction::Reinstate, arguments),
         Command::Refund(arguments) => correct::run(call, Correction::Refund, arguments),
         Command::Accept(arguments) => correct::run(call, Correction::Accept, arguments),
+        Command::Publish(arguments) => games::publish(call, arguments),
+        Command::Games => games::list(call),
         Command::Audit => jobs::run(call, JobKind::Audit),
         Command::Rebuild => jobs::run(call, JobKind::Rebuild),
         Command::Reverify(period) => reverify::run(call, &period),

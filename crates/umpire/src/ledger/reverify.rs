@@ -2,7 +2,6 @@
 
 use serde_json::json;
 use umpire_explain::text::count;
-use umpire_games::catalogue::Catalogue;
 use umpire_support::reverify;
 
 use super::{connection::Invocation, progress, times::Period};
@@ -16,9 +15,11 @@ pub(super) fn run(call: &Invocation, period: &Period) -> anyhow::Result<Exit> {
     let span = call.times.span(period)?;
     let ledger = call.connect()?;
     let (log, bar) = progress::log(&ledger, "reverify")?;
+    // After the log's end is noted, so that it has every version that the log has.
+    let catalogue = ledger.catalogue(|_| true)?;
     let mut output = Output::new();
     let mut different = 0_u64;
-    let checked = reverify::run(&log, Catalogue::built_in(), span, |difference| {
+    let checked = reverify::run(&log, &catalogue, span, |difference| {
         different += 1;
         let line = if call.json { terminal::json_line(&difference)? } else { safe(difference.in_words()) };
         bar.suspend(|| output.line(&line).and_then(|()| output.flush()))

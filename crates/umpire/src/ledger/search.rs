@@ -4,7 +4,6 @@ use std::io::{self, BufWriter, IsTerminal, Seek, Write};
 
 use anyhow::{Context, ensure};
 use umpire_explain::{Clock, SessionRow, SessionStatus, text::count};
-use umpire_games::{GameId, catalogue::Catalogue};
 use umpire_protocol::{PlayerId, Reason, api::Payment};
 use umpire_support::search::{self, Rows, Search};
 
@@ -25,13 +24,13 @@ pub(super) struct Arguments {
     /// Only this player's
     #[arg(long, value_name = "ID", allow_hyphen_values = true)]
     player: Option<PlayerId>,
-    /// rhythm, bubble or wind
-    #[arg(long, value_parser = game)]
-    game: Option<GameId>,
+    /// rhythm, bubble, wind, or one of your own
+    #[arg(long)]
+    game: Option<String>,
     /// open, expired, void, verified, rejected, or accepted (verified after a rejection)
     #[arg(long)]
     status: Option<SessionStatus>,
-    /// Why it is rejected: score_mismatch, invalid_input, move_mismatch, expired or too_early
+    /// Why it is rejected: score_mismatch, invalid_input, move_mismatch, expired, too_early or rules_fault
     #[arg(long)]
     cause: Option<Reason>,
     /// The client's build, exactly
@@ -51,17 +50,15 @@ pub(super) struct Limit {
     limit: Option<u64>,
 }
 
-pub(super) fn game(name: &str) -> Result<GameId, String> {
-    Catalogue::built_in().game(name)
-}
-
 pub(super) fn sessions(call: &Invocation, arguments: Arguments) -> anyhow::Result<Exit> {
     let Arguments { period, player, game, status, cause, client, payment, limit } = arguments;
     let umpire_ledger::Span { since, until } = call.times.span(&period)?;
     // A query can't tell it from no filter, and the list may be on its way to a correction.
     ensure!(client.as_deref() != Some(""), "--client is empty: name a build, or leave it out");
+    let ledger = call.connect()?;
+    let game = game.map(|name| ledger.game(&name)).transpose()?;
     let search = Search { since, until, player, game, status, cause, client, payment, cursor: None };
-    list(call, call.connect()?, limit, Some(&search))
+    list(call, ledger, limit, Some(&search))
 }
 
 pub(super) fn reviews(call: &Invocation, limit: Limit) -> anyhow::Result<Exit> {

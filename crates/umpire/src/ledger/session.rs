@@ -44,7 +44,16 @@ pub(super) fn replay(call: &Invocation, id: &str) -> anyhow::Result<Exit> {
 
 pub(super) fn report(call: &Invocation, id: &str, file: &Path) -> anyhow::Result<Exit> {
     let id = ids::parse(id)?;
-    let page = fetch(call, id)?.report(Catalogue::built_in(), &call.times.clock)?;
+    let ledger = call.connect()?;
+    let story = Story::new(id, ledger.entry_records(id)?)?;
+    let catalogue = match story.rules().filter(|(setup, _)| Catalogue::built_in().needs_module(setup)) {
+        Some((setup, rules)) => {
+            ledger.catalogue(|version| version.game == setup.game_id() && version.rules == rules)?
+        }
+        None => Catalogue::built_in().clone(),
+    };
+    drop(ledger);
+    let page = story.report(&catalogue, &call.times.clock)?;
     let mut destination = Destination::open(file)?;
     let written = destination.write_all(page.as_bytes());
     destination.check(written)?;

@@ -25,17 +25,19 @@ fn gather(call: &Invocation, period: &Period) -> anyhow::Result<Stats> {
     stats::gather(&log, span, &call.times.clock)
 }
 
-fn cells(sums: &Sums) -> [String; 4] {
-    [sums.coins, sums.cash_cents, sums.xp, sums.food.values().sum()].map(|sum| sum.to_string())
+fn cells(sums: &Sums, assets: &[&str]) -> impl Iterator<Item = String> {
+    let assets = assets.iter().map(|&asset| sums.assets.get(asset).copied().unwrap_or(0));
+    let sums = [sums.coins, sums.cash_cents, sums.xp, sums.food.values().sum()].into_iter().chain(assets);
+    sums.map(|sum| sum.to_string())
 }
 
-fn row(tally: &Tally, name: &str) -> Vec<String> {
+fn row(tally: &Tally, name: &str, assets: &[&str]) -> Vec<String> {
     let counts = [tally.started, tally.verified, tally.rejected, tally.accepted, tally.held, tally.reversed];
     let causes = listed(tally.causes.iter().map(|(cause, count)| format!("{count} {cause}")), "");
     [safe(name)]
         .into_iter()
         .chain(counts.map(|count| count.to_string()))
-        .chain(cells(&tally.net))
+        .chain(cells(&tally.net, assets))
         .chain([causes])
         .collect()
 }
@@ -43,7 +45,9 @@ fn row(tally: &Tally, name: &str) -> Vec<String> {
 fn tables(stats: &Stats) -> String {
     const SUMS: [&str; 4] = ["COINS", "CENTS", "XP", "FOOD"];
     const COUNTS: [&str; 6] = ["STARTED", "VERIFIED", "REJECTED", "ACCEPTED", "HELD", "REVERSED"];
-    let heading = |name| [&[name][..], &COUNTS, &SUMS, &[CAUSES]].concat();
+    let assets: Vec<&str> = stats.total.net.assets.keys().map(String::as_str).collect();
+    let row = |tally, name: &str| row(tally, name, &assets);
+    let heading = |name| [&[name][..], &COUNTS, &SUMS, &assets, &[CAUSES]].concat();
     let days = stats.by_day.iter().map(|(day, tally)| row(tally, &day.to_string()));
     let games = stats
         .by_game
@@ -52,12 +56,12 @@ fn tables(stats: &Stats) -> String {
     let clients =
         stats.by_client.iter().map(|(client, tally)| row(tally, client.as_deref().unwrap_or("(not given)")));
     let kinds = stats.by_kind.iter().map(|(&kind, sums)| (kind, sums)).chain([("net", &stats.total.net)]);
-    let kinds = kinds.map(|(kind, sums)| [kind.to_owned()].into_iter().chain(cells(sums)).collect());
+    let kinds = kinds.map(|(kind, sums)| [kind.to_owned()].into_iter().chain(cells(sums, &assets)).collect());
     [
         table(&heading("DAY"), days.chain([row(&stats.total, "total")])),
         table(&heading("GAME"), games),
         table(&heading("CLIENT"), clients),
-        table(&[&["WALLETS"][..], &SUMS].concat(), kinds),
+        table(&[&["WALLETS"][..], &SUMS, &assets].concat(), kinds),
     ]
     .join("\n\n")
 }

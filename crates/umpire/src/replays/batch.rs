@@ -37,7 +37,9 @@ pub(super) fn in_order<T: Send, R: Send>(
 fn start_pool() -> Option<rayon::ThreadPool> {
     let cores = thread::available_parallelism().map_or(1, NonZero::get);
     let threads = address_space_limit().map_or(cores, |limit| cores.min(limit / ADDRESS_SPACE_PER_THREAD));
-    (threads > 1).then(|| rayon::ThreadPoolBuilder::new().num_threads(threads).build().ok())?
+    let pool =
+        rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(umpire_modules::THREAD_STACK_BYTES);
+    (threads > 1).then(|| pool.build().ok())?
 }
 
 fn address_space_limit() -> Option<usize> {

@@ -4,6 +4,7 @@ use std::io::{self, IsTerminal, Write};
 
 use anyhow::ensure;
 use umpire_bots::Skill;
+use umpire_games::{RULES_VERSION, catalogue::Catalogue};
 
 use super::deal::Table;
 use crate::{exit::Exit, json_layout, terminal};
@@ -12,7 +13,7 @@ use crate::{exit::Exit, json_layout, terminal};
 pub(crate) struct Arguments {
     #[command(flatten)]
     table: Table,
-    /// perfect, good or poor
+    /// perfect, good or poor. A module's game is played at random, and these keep the best of 8, 3 or 1 tries
     #[arg(long, default_value = "perfect")]
     skill: Skill,
     /// Another number gives another performance by the same bot
@@ -28,9 +29,16 @@ pub(crate) struct Arguments {
 
 pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Exit> {
     let Arguments { table, skill, variation, .. } = arguments;
-    let mut replay = umpire_bots::play(&table.seed, &table.setup()?, *skill, *variation)?;
+    let catalogue = table.modules.catalogue()?;
+    let setup = table.setup(&catalogue)?;
+    let mut replay = if Catalogue::built_in().needs_module(&setup) {
+        let ruleset = catalogue.get(&setup.game_id(), RULES_VERSION)?;
+        umpire_bots::play_at_random(ruleset, &table.seed, &setup, *skill, *variation)?
+    } else {
+        umpire_bots::play(&table.seed, &setup, *skill, *variation)?
+    };
     if arguments.trail {
-        replay = umpire_bots::with_trail(replay);
+        replay = umpire_bots::with_trail_by(&catalogue, replay);
     }
     if arguments.compact {
         let mut stdout = io::stdout().lock();

@@ -1,47 +1,76 @@
 //! `umpire deal`.
 
-use anyhow::Context;
-use umpire_explain::wording;
-use umpire_games::{GameId, Seed, Setup, catalogue::Catalogue, custom::CustomSetup};
+use anyhow::{Context, anyhow, bail};
+use serde_json::json;
+use umpire_explain::{Deal, wording};
+use umpire_games::{RULES_VERSION, Seed, Setup, catalogue::Catalogue};
 use umpire_protocol::{Refusal, SetupFields, json};
 
-use crate::{exit::Exit, terminal};
+use crate::{
+    exit::Exit,
+    module_files::{self, ModuleFiles},
+    terminal::{self, safe},
+};
 
 /// The game, seed and setup that a play starts from.
 #[derive(clap::Args)]
 pub(crate) struct Table {
-    /// rhythm, bubble or wind
-    #[arg(value_parser = |name: &str| Catalogue::built_in().game(name))]
-    game: GameId,
+    /// rhythm, bubble, wind, or the module's game [default: the module's]
+    #[arg(required_unless_present = "paths")]
+    game: Option<String>,
     /// 64 hex digits; for wind, the hidden seed
     #[arg(long, value_name = "HEX")]
     pub(super) seed: Seed,
     /// Such as {"song": "snack-time", "pet": "munchlet"}, {"open_level": 12} or {"watch": "starter"}
-    #[arg(long, value_name = "JSON")]
-    setup: String,
+    #[arg(long, value_name = "JSON", required_unless_present = "paths")]
+    setup: Option<String>,
+    #[command(flatten)]
+    pub(super) modules: ModuleFiles,
 }
 
 impl Table {
-    pub(super) fn setup(&self) -> anyhow::Result<Setup> {
-        let text = self.setup.as_bytes();
-        let setup = match self.game.kind() {
-            Some(kind) => json::read::<SetupFields>(text).context("--setup")?.for_game(kind),
-            None => {
-                CustomSetup::new(self.game.clone(), json::read(text).context("--setup")?).map(Setup::Custom)
-            }
+    pub(super) fn setup(&self, catalogue: &Catalogue) -> anyhow::Result<Setup> {
+        let modules: Vec<_> =
+            catalogue.manifests().filter(|manifest| manifest.game.kind().is_none()).collect();
+        let game = match (&self.game, modules.as_slice()) {
+            (Some(name), _) => catalogue.game(name, []).map_err(|unknown| anyhow!(unknown))?,
+            (None, [only]) => only.game.clone(),
+            (None, _) => bail!("say which module's game to play"),
         };
-        Ok(setup.map_err(Refusal::from)?)
+        let text = self.setup.as_deref().unwrap_or("{}");
+        let Some(kind) = game.kind() else { return module_files::setup(&game, text) };
+        let fields = json::read::<SetupFields>(text.as_bytes()).context("--setup")?;
+        Ok(fields.for_game(kind).map_err(Refusal::from)?)
     }
 }
 
 pub(super) fn run(table: &Table, json: bool) -> anyhow::Result<Exit> {
-    let setup = table.setup()?;
-    let deal = umpire_explain::deal(&table.seed, &setup);
-    let deal = deal.with_context(|| format!("{} has no deal to show", setup.game_id()))?;
+    let catalogue = table.modules.catalogue()?;
+    let setup = table.setup(&catalogue)?;
+    let deal = match umpire_explain::deal(&table.seed, &setup) {
+        Some(deal) => deal,
+        None => first_state(&catalogue, &table.seed, &setup)?,
+    };
     if json {
         terminal::print_json(&deal.json)?;
     } else {
         terminal::print(format!("{}\n{}", wording::setup(&setup), deal.lines.join("\n")))?;
     }
     Ok(Exit::Fine)
+}
+
+/// A module's deal is its state before any input.
+fn first_state(catalogue: &Catalogue, seed: &Seed, setup: &Setup) -> anyhow::Result<Deal> {
+    let game = setup.game_id();
+    let play = catalogue.get(&game, RULES_VERSION)?.deal(seed, setup).map_err(Refusal::from)?;
+    let state = play.state_text();
+    let hash = play.state_hash();
+    if let Some(fault) = play.fault() {
+        bail!(fault);
+    }
+    let state = state.with_context(|| format!("{game} has no deal to show"))?;
+    let lines = vec![format!("state {}", safe(&state)), format!("hash  {hash}")];
+    // The text is JSON unless the state holds what JSON can't, such as a map.
+    let state = serde_json::from_str(&state).unwrap_or(json!(state));
+    Ok(Deal { json: json!({"state": state, "hash": hash}), lines })
 }

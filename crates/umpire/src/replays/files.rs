@@ -6,7 +6,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use umpire_protocol::{Refusal, Replay};
+use umpire_games::catalogue::Catalogue;
+use umpire_protocol::{Heading, Refusal, Replay, json};
 use walkdir::WalkDir;
 
 use crate::terminal;
@@ -43,9 +44,20 @@ impl Source {
         bytes.map_err(|error| unreadable(&error))
     }
 
-    pub(super) fn replay(&self) -> Result<Replay, Refusal> {
-        Replay::read(&self.bytes()?)
+    pub(super) fn replay(&self, catalogue: &Catalogue) -> Result<Replay, Refusal> {
+        read_replay(catalogue, &self.bytes()?)
     }
+}
+
+/// Reads a replay file. If its game is unknown, the refusal says how to supply it.
+pub(super) fn read_replay(catalogue: &Catalogue, bytes: &[u8]) -> Result<Replay, Refusal> {
+    Replay::read_with(catalogue, bytes).map_err(|mut refusal| {
+        let game = json::read::<Heading>(bytes).ok().and_then(|heading| heading.game);
+        if game.is_some_and(|game| catalogue.newest(&game).is_none()) {
+            refusal.detail += ". For a game of your own, add --module";
+        }
+        refusal
+    })
 }
 
 /// The file at `path`, or the replay files under it, depth first and in order of name.

@@ -23,8 +23,7 @@ pub(crate) enum Command {
     /// Show a replay step by step
     Trace(trace::Arguments),
     /// Compare golden fixtures, or record their results
-    #[command(subcommand)]
-    Fixtures(fixtures::Command),
+    Fixtures(fixtures::Arguments),
 }
 
 pub(crate) fn run(command: Command, json: bool) -> anyhow::Result<Exit> {
@@ -33,6 +32,6 @@ pub(crate) fn run(command: Command, json: bool) -> anyhow::Result<Exit> {
         Command::Bot(arguments) => bot::run(&arguments),
         Command::Verify(arguments) => verify::run(&arguments, json),
         Command::Trace(arguments) => trace::run(&arguments, json),
-        Command::Fixtures(command) => fixtures::run(command, json),
+        Command::Fixtures(arguments) => fixtures::run(arguments, json),
     }
 }

@@ -9,11 +9,10 @@ use umpire_explain::{
     steps::{self, Step},
     wording,
 };
-use umpire_games::catalogue::Catalogue;
 use umpire_protocol::{Difference, Replay, TrailPoint, Verdict};
 
 use super::files::Source;
-use crate::{exit::Exit, output::complaint, terminal};
+use crate::{exit::Exit, module_files::ModuleFiles, output::complaint, terminal};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -22,14 +21,16 @@ pub(crate) struct Arguments {
     /// Draw the play on one self-contained web page, in place of printing it
     #[arg(long, value_name = "OUT")]
     html: Option<PathBuf>,
+    #[command(flatten)]
+    modules: ModuleFiles,
 }
 
 pub(super) fn run(arguments: &Arguments, json: bool) -> anyhow::Result<Exit> {
-    let catalogue = Catalogue::built_in();
+    let catalogue = &arguments.modules.catalogue()?;
     let source = Source::new(&arguments.file);
     let (verdict, replay) = source
-        .replay()
-        .and_then(|replay| Ok((umpire_verify::verify(&replay)?, replay)))
+        .replay(catalogue)
+        .and_then(|replay| Ok((umpire_verify::verify_with(catalogue, &replay)?, replay)))
         .map_err(|problem| anyhow!(complaint(&source.name(), &problem)))?;
     if let Some(out) = &arguments.html {
         let title = arguments.file.file_name().unwrap_or_default().to_string_lossy();
@@ -38,7 +39,7 @@ pub(super) fn run(arguments: &Arguments, json: bool) -> anyhow::Result<Exit> {
         fs::write(out, page).with_context(|| format!("can't write {}", out.display()))?;
         terminal::warn(format!("wrote {}", terminal::safe(out.display())));
     }
-    let difference = umpire_verify::trail_difference(&replay)?;
+    let difference = umpire_verify::trail_difference_with(catalogue, &replay)?;
     if json {
         let steps = steps::of(catalogue, &replay)?;
         terminal::print_json(&json!({"steps": steps, "verdict": verdict, "trail_difference": difference}))?;

@@ -4,7 +4,9 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 use umpire_explain::wording;
+use umpire_games::catalogue::Catalogue;
 use umpire_protocol::{Difference, Refusal, Status, Verdict};
+use umpire_verify::{trail_difference_with, verify_with};
 
 use super::{
     batch,
@@ -12,6 +14,7 @@ use super::{
 };
 use crate::{
     exit::Exit,
+    module_files::ModuleFiles,
     output::{Output, Problem},
     terminal,
 };
@@ -24,6 +27,8 @@ pub(crate) struct Arguments {
     /// Also exit with 1 if a trail differs anywhere, even though its final score is right
     #[arg(long)]
     strict_trail: bool,
+    #[command(flatten)]
+    modules: ModuleFiles,
 }
 
 #[derive(Serialize)]
@@ -46,6 +51,7 @@ struct Judged {
 }
 
 pub(super) fn run(arguments: &Arguments, json: bool) -> anyhow::Result<Exit> {
+    let catalogue = arguments.modules.catalogue()?;
     let mut output = Output::new();
     let (mut verified, mut rejected, mut unreadable) = (0_u64, 0_u64, 0_u64);
     let mut wrong_trails = 0_u64;
@@ -59,7 +65,7 @@ pub(super) fn run(arguments: &Arguments, json: bool) -> anyhow::Result<Exit> {
     });
     batch::in_order(
         sources,
-        |source| judge(&source, json),
+        |source| judge(&catalogue, &source, json),
         |judged| {
             let Judged { file, status, trail_differs, line } = judged?;
             wrong_trails += u64::from(trail_differs);
@@ -97,11 +103,11 @@ pub(super) fn run(arguments: &Arguments, json: bool) -> anyhow::Result<Exit> {
     })
 }
 
-fn judge(source: &Source, json: bool) -> anyhow::Result<Judged> {
+fn judge(catalogue: &Catalogue, source: &Source, json: bool) -> anyhow::Result<Judged> {
     let file = source.name();
-    let judged = source
-        .replay()
-        .and_then(|replay| Ok((umpire_verify::verify(&replay)?, umpire_verify::trail_difference(&replay)?)));
+    let judged = source.replay(catalogue).and_then(|replay| {
+        Ok((verify_with(catalogue, &replay)?, trail_difference_with(catalogue, &replay)?))
+    });
     let verdict = judged.as_ref().ok().map(|(verdict, _)| verdict);
     let trail_difference = judged.as_ref().ok().and_then(|&(_, difference)| difference);
     let line = if json {

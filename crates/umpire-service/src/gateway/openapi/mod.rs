@@ -61,9 +61,10 @@ fn refusals() -> BTreeMap<u16, Vec<&'static str>> {
 }
 
 fn operation(route: &Route, generator: &mut SchemaGenerator) -> Value {
+    let binary = json!({"schema": {"type": "string", "format": "binary"}});
     let content = match route.gives {
         Gives::Json(describe) => json!({JSON: {"schema": describe(generator)}}),
-        Gives::Bytes => json!({COMPACT_MEDIA_TYPE: {"schema": {"type": "string", "format": "binary"}}}),
+        Gives::Bytes => json!({COMPACT_MEDIA_TYPE: binary}),
         Gives::Text(media_type) => json!({media_type: {"schema": {"type": "string"}}}),
     };
     let mut operation = json!({
@@ -85,9 +86,11 @@ fn operation(route: &Route, generator: &mut SchemaGenerator) -> Value {
         operation["requestBody"] =
             json!({"required": true, "content": {JSON: {"schema": describe(generator)}}});
     }
+    if route.path == routes::MODULES {
+        operation["requestBody"]["content"] = json!({COMPACT_MEDIA_TYPE: binary});
+    }
     if route.path == routes::REPLAYS {
-        operation["requestBody"]["content"][COMPACT_MEDIA_TYPE] =
-            json!({"schema": {"type": "string", "format": "binary"}});
+        operation["requestBody"]["content"][COMPACT_MEDIA_TYPE] = binary;
         // Generated clients read every success as one type, so the two share a schema.
         operation["responses"]["200"]["description"] = "The receipt".into();
         operation["responses"]["202"] = json!({
@@ -109,6 +112,7 @@ fn parameters(route: &Route, generator: &mut SchemaGenerator) -> Vec<Value> {
     let in_path = match route.path.split('/').collect::<Vec<_>>()[..] {
         [_, _, "players", ..] => Some(("id", generator.subschema_for::<PlayerId>())),
         [_, _, "sessions", _, ..] => Some(("id", generator.subschema_for::<SessionId>())),
+        [_, _, "modules", _] => Some(("hash", generator.subschema_for::<String>())),
         [_, _, "shards", ..] => Some(("shard", generator.subschema_for::<u8>())),
         _ => None,
     };

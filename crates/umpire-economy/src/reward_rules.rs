@@ -1,0 +1,107 @@
+//! The reward rules in the config, and the limits on the assets that they pay.
+
+use std::collections::BTreeMap;
+
+use umpire_games::{GameId, Stream, catalogue::Catalogue, custom::Facts};
+use umpire_protocol::{Instant, MAX_AMOUNT, binary};
+
+use crate::{
+    Config, Day, Player,
+    config::RewardRule,
+    configs::short_hash,
+    event::{AssetLimit, PayRule, Payout},
+    games::Play,
+};
+
+/// The config's rules that a play meets.
+pub(crate) fn met_by(play: &Play<'_>, player: &Player, config: &Config) -> Vec<PayRule> {
+    let game = play.setup.game_id();
+    let Some(terms) = config.games.get(&game) else { return Vec::new() };
+    let facts = Catalogue::built_in().facts(&game, play.outcome);
+    let mut met = Vec::new();
+    for (number, rule) in (1..).zip(&terms.rewards) {
+        let times = times_met(rule, &facts);
+        let once = rule.once.then(|| identity(&game, rule));
+        let is_taken = once.as_ref().is_some_and(|once| player.taken_once.contains(once));
+        // The player doesn't know the hidden seed until the receipt, so can't tell which plays are worth sending.
+        let is_lucky =
+            || Stream::new(play.hidden_seed, &format!("rewards/{number}")).chance(rule.chance_percent);
+        if times > 0 && !is_taken && is_lucky() {
+            let total = |amount: u32| times.saturating_mul(amount.into()).min(MAX_AMOUNT);
+            met.push(PayRule::Configured {
+                number,
+                when: rule.when.clone(),
+                per: rule.per.clone(),
+                chance_percent: rule.chance_percent,
+                once,
+                pay: rule.pay.iter().map(|(name, &amount)| (name.clone(), total(amount))).collect(),
+            });
+        }
+    }
+    met
+}
+
+fn times_met(rule: &RewardRule, facts: &Facts) -> i64 {
+    if !rule.when.iter().all(|(name, &least)| facts.get(name) >= Some(least)) {
+        return 0;
+    }
+    rule.per.first_key_value().map_or(1, |(name, &step)| facts.get(name).unwrap_or(0) / i64::from(step))
+}
+
+/// A rule that pays once is known by its game, its conditions and the names of what it pays. So moving it in the list,
+/// or changing its amounts or its chance, doesn't pay anybody again.
+fn identity(game: &GameId, rule: &RewardRule) -> String {
+    let names: Vec<&String> = rule.pay.keys().collect();
+    format!("{:016x}", u64::from_be_bytes(short_hash(&binary::encode(&(game, &rule.when, names)))))
+}
+
+impl Payout {
+    /// Cuts each asset down to what is left of its daily cap at `now`.
+    pub(crate) fn keep_to_daily_caps(&mut self, player: &Player, config: &Config, now: Instant) {
+        if self.amounts.assets.is_empty() {
+            return;
+        }
+        let earlier = player.earned.as_ref();
+        let day = Day::at(earlier.map(|earned| earned.day), now, &config.day);
+        let today = earlier.filter(|earned| earned.day.number == day.number).map(|earned| &earned.assets);
+        self.day = Some(day);
+        self.keep_to(AssetLimit::DailyCap, today.unwrap_or(&BTreeMap::new()), config);
+    }
+
+    /// Cuts each asset down to what the player has room for.
+    pub(crate) fn keep_to_maximums(&mut self, player: &Player, config: &Config) {
+        self.keep_to(AssetLimit::Max, &player.wallet.assets, config);
+    }
+
+    fn keep_to(&mut self, limit: AssetLimit, so_far: &BTreeMap<String, i64>, config: &Config) {
+        for (asset, amount) in self.amounts.assets.clone() {
+            let Some(most) = config.limit_on(&asset, limit) else { continue };
+            let room = most.saturating_sub(so_far.get(&asset).copied().unwrap_or(0)).max(0);
+            if amount > room {
+                self.amounts.add_named(&asset, room - amount);
+                self.rules.push(PayRule::Limited { asset, withheld: amount - room, limit, most });
+            }
+        }
+    }
+
+    /// The rules that pay once, and that this has used up. One that a limit cut to nothing can be met again.
+    pub(crate) fn taken_once(&self) -> impl Iterator<Item = &String> {
+        self.rules.iter().filter_map(|rule| match rule {
+            PayRule::Configured { once, pay, .. } if pay.keys().any(|name| self.amounts.named(name) > 0) => {
+                once.as_ref()
+            }
+            _ => None,
+        })
+    }
+}
+
+impl Config {
+    pub(crate) fn limit_on(&self, asset: &str, limit: AssetLimit) -> Option<i64> {
+        let asset = self.assets.get(asset)?;
+        let most = match limit {
+            AssetLimit::DailyCap => asset.daily_cap,
+            AssetLimit::Max => asset.max,
+        };
+        most.map(|most| most.try_into().unwrap_or(i64::MAX))
+    }
+}

@@ -1,0 +1,67 @@
+//! The fields that events have gained since format 1. Each is stored only while it is in use. Only append variants.
+
+use std::collections::BTreeMap;
+
+use bincode::{Decode, Encode};
+use umpire_economy::{
+    Event,
+    event::{Adjustment, Refund, Transferred},
+};
+use umpire_games::{GameId, stored::Stored};
+
+use super::v1::{Day, PlayCap};
+
+#[derive(Encode, Decode)]
+pub(super) enum Addition {
+    /// Of a payout's or a change's amounts.
+    Assets(BTreeMap<String, i64>),
+    PayoutDay(Day),
+    PlayCap(PlayCap),
+    RefundedGameDay(GameId, Day),
+}
+
+/// What an event has that its twin in format 1 lacks.
+pub(super) fn of(event: &Event) -> Vec<Addition> {
+    let (amounts, other) = match event {
+        Event::Started(start) => (None, start.cap.map(|cap| Addition::PlayCap(Stored::freeze(&cap)))),
+        Event::Paid { payout, .. } | Event::Held { payout, .. } => {
+            (Some(&payout.amounts), payout.day.map(|day| Addition::PayoutDay(Stored::freeze(&day))))
+        }
+        Event::Refunded(refund) => {
+            let addition =
+                |(game, day): &(GameId, _)| Addition::RefundedGameDay(game.clone(), Stored::freeze(day));
+            (event.wallet_change(), refund.game_day_after.as_ref().map(addition))
+        }
+        _ => (event.wallet_change(), None),
+    };
+    let assets = amounts.map(|amounts| &amounts.assets).filter(|assets| !assets.is_empty());
+    assets.cloned().map(Addition::Assets).into_iter().chain(other).collect()
+}
+
+impl Addition {
+    /// Puts the field back. None means that this kind of event has no such field in this build.
+    pub(super) fn add_to(self, event: &mut Event) -> Option<()> {
+        match (self, event) {
+            (Self::Assets(assets), Event::Paid { payout, .. } | Event::Held { payout, .. }) => {
+                payout.amounts.assets = assets;
+            }
+            (
+                Self::Assets(assets),
+                Event::Granted(Transferred { change, .. })
+                | Event::Spent(Transferred { change, .. })
+                | Event::Reversed(Adjustment { change, .. })
+                | Event::Reinstated(Adjustment { change, .. })
+                | Event::Refunded(Refund { change, .. }),
+            ) => change.amounts.assets = assets,
+            (Self::PayoutDay(day), Event::Paid { payout, .. } | Event::Held { payout, .. }) => {
+                payout.day = Some(day.thaw());
+            }
+            (Self::PlayCap(cap), Event::Started(start)) => start.cap = Some(cap.thaw()),
+            (Self::RefundedGameDay(game, day), Event::Refunded(refund)) => {
+                refund.game_day_after = Some((game, day.thaw()));
+            }
+            _ => return None,
+        }
+        Some(())
+    }
+}

@@ -1,0 +1,37 @@
+//! Reads and checks a module's outcome.
+
+use serde_json::{Map, Value};
+use umpire_games::custom::{Fact, Facts};
+use umpire_protocol::MAX_AMOUNT;
+
+use crate::{instance::excerpt, manifest::check_name};
+
+const MOST_FACTS: usize = 32;
+/// Far more than that many facts take, and little enough to parse without a thought for memory.
+const MOST_BYTES: usize = 16 << 10;
+
+pub(crate) fn read(text: &str) -> Result<Facts, String> {
+    let too_many = || format!("the outcome has over {MOST_FACTS} facts");
+    if text.len() > MOST_BYTES {
+        return Err(too_many());
+    }
+    let mut fields: Map<String, Value> =
+        serde_json::from_str(text).map_err(|_| format!("the outcome is not an object: {}", excerpt(text)))?;
+    if fields.len() > MOST_FACTS {
+        return Err(too_many());
+    }
+    let score = fields.remove("score").ok_or("the outcome has no `score`")?;
+    let score = score.as_u64().and_then(|score| score.try_into().ok()).ok_or_else(|| {
+        format!("the score is {}, and not a whole number from 0 to {}", excerpt(&score.to_string()), u32::MAX)
+    })?;
+    let mut facts = Facts { score, ..Facts::default() };
+    for (name, value) in fields {
+        check_name("fact", &name)?;
+        let number = value.as_i64().filter(|number| (-MAX_AMOUNT..=MAX_AMOUNT).contains(number));
+        let fact = number.map(Fact::Number).or(value.as_bool().map(Fact::Flag)).ok_or_else(|| {
+            format!("the fact {name} is {}, and not a whole number or a boolean", excerpt(&value.to_string()))
+        })?;
+        facts.others.insert(name, fact);
+    }
+    Ok(facts)
+}

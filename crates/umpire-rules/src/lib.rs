@@ -1,0 +1,96 @@
+//! Write a game's rules in Rust, as a WebAssembly module for Umpire.
+//!
+//! Implement [`Game`], pass the type to [`export!`], and build a `cdylib` for `wasm32-unknown-unknown`.
+//! `examples/dice` in Umpire's repository is a whole game.
+
+#[doc(hidden)]
+pub mod exports;
+mod random;
+
+use std::ops::RangeInclusive;
+
+pub use random::Random;
+use serde::{Serialize, de::DeserializeOwned};
+
+/// A game in progress. Its JSON is the state that a page draws, and that the state hash is taken of.
+pub trait Game: Serialize + Sized + 'static {
+    /// 1 to 32 lower-case letters, digits, `-` and `_`.
+    const NAME: &str;
+    const INPUTS: &[Verb];
+    /// How a game that moves by itself keeps time.
+    const TICKS: Option<Ticks> = None;
+
+    /// What the player chooses before the game. A setup that can't be read as this is refused.
+    type Setup: DeserializeOwned;
+    /// A struct of whole numbers and booleans, one of which is `score`.
+    type Outcome: Serialize;
+
+    /// Deals a game, or refuses the setup.
+    fn init(setup: Self::Setup, random: &mut Random) -> Result<Self, InvalidInput>;
+
+    /// Takes an input, or refuses it. Whatever it changed before refusing is undone.
+    fn apply(&mut self, input: Input<'_>, random: &mut Random) -> Result<(), InvalidInput>;
+
+    /// Plays one tick.
+    fn tick(&mut self, _random: &mut Random) {}
+
+    /// Whether the game has ended. Any input after that is invalid.
+    fn is_over(&self) -> bool {
+        false
+    }
+
+    /// The outcome, if the game were to end now.
+    fn outcome(&self) -> Self::Outcome;
+}
+
+/// A kind of input, and the name and range of each of its arguments.
+pub struct Verb(pub &'static str, pub &'static [(&'static str, RangeInclusive<i64>)]);
+
+/// The clock of a game that moves by itself.
+pub struct Ticks {
+    pub every_us: u32,
+    /// Whether the game goes on ticking after the last input, until it is over.
+    pub plays_on: bool,
+}
+
+/// One of the player's inputs.
+pub struct Input<'a> {
+    /// Whole milliseconds of game time.
+    pub at: u32,
+    pub verb: &'static str,
+    /// The verb's arguments in order, each within its range.
+    pub values: &'a [i64],
+}
+
+/// Why the rules refuse a setup or an input.
+#[derive(Debug)]
+pub struct InvalidInput(pub String);
+
+impl From<&str> for InvalidInput {
+    fn from(reason: &str) -> Self {
+        Self(reason.to_owned())
+    }
+}
+
+/// Gives a [`Game`] the exports that Umpire calls.
+#[macro_export]
+macro_rules! export {
+    ($game:ty) => {
+        $crate::export! { @functions
+            umpire_manifest() => $crate::exports::manifest::<$game>;
+            umpire_buffer(length) => $crate::exports::buffer;
+            umpire_init(length) => $crate::exports::init::<$game>;
+            umpire_apply(at, verb) => $crate::exports::apply::<$game>;
+            umpire_tick() => $crate::exports::tick::<$game>;
+            umpire_outcome() => $crate::exports::outcome::<$game>;
+            umpire_state() => $crate::exports::state::<$game>;
+            umpire_message() => $crate::exports::message;
+        }
+    };
+    (@functions $($name:ident($($parameter:ident),*) => $function:expr;)+) => {$(
+        #[unsafe(no_mangle)]
+        extern "C" fn $name($($parameter: u32),*) -> usize {
+            $function($($parameter),*)
+        }
+    )+};
+}

@@ -1,0 +1,40 @@
+//! The routes of the studio's own games.
+
+use axum::http::{HeaderValue, StatusCode, header};
+use umpire_economy::event::Note;
+use umpire_protocol::{COMPACT_MEDIA_TYPE, Refusal};
+
+use super::{
+    reply::{Handled, bytes, json},
+    request::Admitted,
+};
+use crate::{
+    auth::STAFF,
+    staff::{Games, PublishQuery},
+};
+
+pub(super) async fn list(request: Admitted) -> Handled {
+    let mut games = Games::clone(&*request.gateway.modules.games().await?);
+    if !STAFF.contains(&request.caller.role) {
+        games.warnings.clear();
+        games.items.iter_mut().for_each(|item| item.note = None);
+    }
+    json(&games)
+}
+
+pub(super) async fn module(request: Admitted) -> Handled {
+    let file = request.gateway.modules.file(&request.parameter()?).await?;
+    let mut response = bytes(StatusCode::OK, COMPACT_MEDIA_TYPE, file);
+    let for_good = HeaderValue::from_static("private, max-age=31536000, immutable");
+    response.headers_mut().insert(header::CACHE_CONTROL, for_good);
+    Ok(response)
+}
+
+pub(super) async fn publish(mut request: Admitted) -> Handled {
+    let PublishQuery { reason, setup } = request.query()?;
+    let setup = umpire_protocol::json::read(setup.as_deref().unwrap_or("{}").as_bytes())
+        .map_err(|problem| Refusal::malformed(format!("setup: {problem}")))?;
+    let note = Note { by: request.caller.sub.to_string(), reason }.checked()?;
+    let file = std::mem::take(&mut request.body);
+    json(&request.gateway.modules.publish(request.now, file, setup, note).await?)
+}

@@ -1,0 +1,66 @@
+//! The calls that publish and fetch the studio's games. Only shard 0 gets them.
+
+use std::collections::BTreeMap;
+
+use umpire_ledger::Record;
+use umpire_protocol::Refusal;
+
+use super::{
+    core::Failure,
+    handle::{Answer, Shard, Writer},
+};
+use crate::{
+    calls::{DeflatedModule, GetGames, GetModule, Publish},
+    staff::{Games, Published, PublishedGame},
+};
+
+/// More than the rest of a `published` event takes.
+const ROOM_BESIDE_FILE: usize = 16 << 10;
+
+impl Writer<'_> {
+    fn publish(&mut self, Publish { now, version, note, file }: Publish) -> Result<Published, Failure> {
+        self.check_writable()?;
+        self.make_room(file.len() + ROOM_BESIDE_FILE)?;
+        let (version, is_new) = self.ledger().publish(now, version, note, file)?;
+        let warnings = self.ledger().config().warnings_for(&version);
+        Ok(Published { version, repeat: !is_new, warnings })
+    }
+
+    fn games(&mut self) -> Games {
+        let ledger = self.ledger();
+        let item = |record: &Record| {
+            let version = record.game_version()?.clone();
+            Some(PublishedGame { version, published_at: record.at, note: record.event.note().cloned() })
+        };
+        let items: Vec<_> = ledger.published().filter_map(item).collect();
+        let newest: BTreeMap<_, _> = items.iter().map(|item| (&item.version.game, &item.version)).collect();
+        let config = ledger.config();
+        let unpublished =
+            config.games.keys().filter(|game| game.kind().is_none() && !newest.contains_key(game));
+        let warnings = unpublished
+            .map(|game| format!("the config has games.{game}, but no game of that name is published"))
+            .chain(newest.values().flat_map(|version| config.warnings_for(version)))
+            .collect();
+        Games { items, warnings }
+    }
+}
+
+impl Answer for Publish {
+    async fn answer(self, shard: &Shard) -> Result<Published, Refusal> {
+        shard.on_writer(|writer| writer.publish(self)).await
+    }
+}
+
+impl Answer for GetGames {
+    async fn answer(self, shard: &Shard) -> Result<Games, Refusal> {
+        shard.on_writer(|writer| Ok(writer.games())).await
+    }
+}
+
+impl Answer for GetModule {
+    async fn answer(self, shard: &Shard) -> Result<DeflatedModule, Refusal> {
+        shard
+            .on_writer(move |writer| Ok(DeflatedModule { file: writer.ledger().module_file(&self.hash)? }))
+            .await
+    }
+}

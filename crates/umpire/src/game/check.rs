@@ -1,0 +1,157 @@
+//! `umpire game check`.
+
+use std::{collections::BTreeSet, path::PathBuf, time::Instant};
+
+use serde::Serialize;
+use umpire_bots::{Skill, play_at_random};
+use umpire_explain::text::{count, listed};
+use umpire_games::{
+    GameId, Outcome, Seed, Setup, StateHash,
+    catalogue::{Play, Ruleset},
+};
+use umpire_modules::Module;
+use umpire_protocol::{Refusal, Replay};
+use umpire_service::Settings;
+
+use crate::{
+    exit::Exit,
+    module_files,
+    terminal::{self, safe},
+};
+
+/// A module that runs away takes seconds over each play.
+const MOST_PROBLEMS: usize = 3;
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// The module's file
+    module: PathBuf,
+    /// How many games to play
+    #[arg(long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u64).range(1..))]
+    plays: u64,
+    /// The setup to play with
+    #[arg(long, value_name = "JSON", default_value = "{}")]
+    setup: String,
+    /// Also check that this config's reward rules name facts that the game gives
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+}
+
+#[derive(Default, Serialize)]
+struct Report {
+    plays: u64,
+    inputs: usize,
+    /// Apart from `score`.
+    facts: BTreeSet<String>,
+    best_score: u32,
+    /// Of the limit on one replay's work.
+    most_work_percent: f64,
+    mean_ms: f64,
+    problems: Vec<Problem>,
+}
+
+#[derive(Serialize)]
+struct Problem {
+    /// `fault`, `nondeterminism` or `config`.
+    kind: &'static str,
+    detail: String,
+    /// With it, `umpire bot --skill poor` plays the same game.
+    seed: Option<Seed>,
+}
+
+pub(super) fn run(arguments: &Arguments, json: bool) -> anyhow::Result<Exit> {
+    let module = module_files::load(&arguments.module)?;
+    let game = &module.manifest().game;
+    let setup = module_files::setup(game, &arguments.setup)?;
+    let config = arguments.config.as_deref().map(Settings::load).transpose()?;
+    let mut report = Report::default();
+    while report.plays < arguments.plays && report.problems.len() < MOST_PROBLEMS {
+        report.add_play(&module, &setup)?;
+    }
+    if let Some((settings, _)) = config {
+        let facts: Vec<_> = report.facts.iter().cloned().collect();
+        for (key, problem) in settings.economy.unknown_facts(game, &facts) {
+            report.problems.push(Problem { kind: "config", detail: format!("{key}: {problem}"), seed: None });
+        }
+    }
+    if json {
+        terminal::print_json(&report)?;
+    } else {
+        report.lines(game).iter().map(safe).try_for_each(terminal::print)?;
+    }
+    Ok(if report.problems.is_empty() { Exit::Fine } else { Exit::Failed })
+}
+
+impl Report {
+    fn add_play(&mut self, module: &Module, setup: &Setup) -> Result<(), Refusal> {
+        self.plays += 1;
+        let seed = Seed::from_number(self.plays);
+        let replay = play_at_random(module, &seed, setup, Skill::Poor, 0)?;
+        self.inputs += replay.log().len();
+
+        let began = Instant::now();
+        let mut play = module.begin(&seed, setup)?;
+        let refused = play.apply_all(module.manifest(), replay.log()).err();
+        let outcome = play.finish();
+        let took_ms = began.elapsed().as_secs_f64() * 1e3;
+        self.mean_ms += (took_ms - self.mean_ms) / self.plays as f64;
+        self.most_work_percent = self.most_work_percent.max(100.0 * play.work_used());
+        self.best_score = self.best_score.max(outcome.score());
+        self.facts.extend(play.facts().others.into_keys());
+
+        let hash = play.state_hash();
+        let problem = match (play.fault(), refused) {
+            (Some(fault), _) => Some(("fault", fault)),
+            (None, Some(refused)) => {
+                Some(("nondeterminism", format!("input {} was taken once, and refused once", refused.index)))
+            }
+            (None, None) => problem_when_watched(module, &replay, &outcome, hash)?,
+        };
+        self.problems.extend(problem.map(|(kind, detail)| Problem { kind, detail, seed: Some(seed) }));
+        Ok(())
+    }
+
+    fn lines(&self, game: &GameId) -> Vec<String> {
+        let played = count(self.plays, "random play");
+        let mut lines = vec![
+            format!("{game}: {played}, with {} in all", count(self.inputs as u64, "input")),
+            format!("  facts  {}", listed(["score".to_owned()].into_iter().chain(self.facts.clone()), "")),
+            format!("  score  {} at best", self.best_score),
+            format!(
+                "  cost   {:.2} ms a replay, and at most {:.2}% of the limit on work",
+                self.mean_ms, self.most_work_percent
+            ),
+        ];
+        for Problem { kind, detail, seed } in &self.problems {
+            lines.push(format!("{kind}: {detail}"));
+            lines.extend(
+                seed.map(|seed| format!("  to see it: umpire bot --skill poor --seed {seed} --module ...")),
+            );
+        }
+        lines.extend(
+            self.problems.is_empty().then(|| "No fault, and every play came out the same twice.".to_owned()),
+        );
+        lines
+    }
+}
+
+/// Plays a replay again as a page does, which looks at the game after every input. The service looks only at the end.
+fn problem_when_watched(
+    module: &Module,
+    replay: &Replay,
+    outcome: &Outcome,
+    hash: StateHash,
+) -> Result<Option<(&'static str, String)>, Refusal> {
+    let mut play = module.begin(&replay.seed, &replay.setup)?;
+    let is_all_taken = replay.log().named().all(|input| {
+        play.score();
+        play.state_hash();
+        play.apply(&input).is_ok()
+    });
+    let is_same = is_all_taken && play.finish() == *outcome && play.state_hash() == hash;
+    let differs = "the game comes out differently when it is watched: `outcome` must not change the state";
+    Ok(match play.fault() {
+        Some(fault) => Some(("fault", fault)),
+        None => (!is_same).then(|| ("nondeterminism", differs.to_owned())),
+    })
+}

@@ -1,0 +1,95 @@
+//! `ledger publish` and `ledger games`, and the published games for the commands that play or filter by them.
+
+use std::{path::PathBuf, sync::Arc};
+
+use anyhow::anyhow;
+use umpire_games::{GameId, catalogue::Catalogue};
+use umpire_protocol::api::GameVersion;
+use umpire_service::staff::{PublishQuery, Published, PublishedGame};
+
+use super::{
+    connection::{Connection, Invocation},
+    correct,
+};
+use crate::{
+    exit::Exit,
+    module_files,
+    terminal::{self, safe},
+};
+
+#[derive(clap::Args)]
+pub(super) struct Publish {
+    /// The module's file, from `umpire-rules build` or a WebAssembly compiler
+    module: PathBuf,
+    /// Why. It is recorded for good, with your name and the time
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, value_parser = correct::reason)]
+    reason: String,
+    /// The setup with which to try the module first [default: {}]
+    #[arg(long, value_name = "JSON")]
+    setup: Option<String>,
+}
+
+pub(super) fn publish(call: &Invocation, Publish { module, reason, setup }: Publish) -> anyhow::Result<Exit> {
+    let file = module_files::read(&module)?;
+    let query = serde_urlencoded::to_string(PublishQuery { reason, setup })?;
+    let client = &call.connect()?.client;
+    let published: Published = client.parse(&client.send(&format!("/v1/modules?{query}"), Some(&file))?)?;
+    warn_of(&published.warnings);
+    let GameVersion { game, rules, .. } = &published.version;
+    if call.json {
+        terminal::print_json(&published)?;
+    } else if published.repeat {
+        terminal::print(format!(
+            "This module already is version {rules} of {game}, so nothing was changed."
+        ))?;
+    } else {
+        terminal::print(format!("Published version {rules} of {game}. Open sessions keep their own."))?;
+    }
+    Ok(Exit::Fine)
+}
+
+pub(super) fn list(call: &Invocation) -> anyhow::Result<Exit> {
+    let games = call.connect()?.client.games()?;
+    for item in &games.items {
+        if call.json {
+            terminal::print_json(item)?;
+            continue;
+        }
+        let PublishedGame { version: GameVersion { game, rules, module, runtime, .. }, note, .. } = item;
+        let time = call.times.clock.show(item.published_at);
+        let note = note.as_ref().map(|note| format!("by {}: {}", note.by, note.reason)).unwrap_or_default();
+        terminal::print(safe(format!(
+            "{game:<12}  {rules:>3}  {runtime:<11}  {module:.12}  {time}  {note}"
+        )))?;
+    }
+    if games.items.is_empty() {
+        terminal::warn("No game is published. `ledger publish` adds one.");
+    }
+    warn_of(&games.warnings);
+    Ok(Exit::Fine)
+}
+
+fn warn_of(warnings: &[String]) {
+    warnings.iter().for_each(|warning| terminal::warn(format!("warning: {}", safe(warning))));
+}
+
+impl Connection {
+    /// The built-in games, and the published versions that are wanted.
+    pub(super) fn catalogue(&self, is_wanted: impl Fn(&GameVersion) -> bool) -> anyhow::Result<Catalogue> {
+        let mut catalogue = Catalogue::built_in().clone();
+        for item in self.client.games()?.items.iter().filter(|item| is_wanted(&item.version)) {
+            catalogue = catalogue.with(Arc::new(self.client.module(&item.version)?));
+        }
+        Ok(catalogue)
+    }
+
+    /// The game that `--game` names. A misspelt one is refused, as it would find nothing in silence.
+    pub(super) fn game(&self, name: &str) -> anyhow::Result<GameId> {
+        let built_in = Catalogue::built_in();
+        let found = match built_in.game(name, []) {
+            Err(_) => built_in.game(name, self.client.games()?.items.iter().map(|item| &item.version.game)),
+            found => found,
+        };
+        found.map_err(|unknown| anyhow!("--game: {unknown}"))
+    }
+}

@@ -1,0 +1,62 @@
+//! Reads the modules that a command is given.
+
+use std::{
+    fs::File,
+    io::Read,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use anyhow::{Context, ensure};
+use umpire_games::{
+    GameId, Setup,
+    catalogue::{Catalogue, Manifest, Ruleset},
+    custom::CustomSetup,
+};
+use umpire_modules::{MAX_MODULE_BYTES, Module};
+use umpire_protocol::json;
+
+/// The option of every command that plays replay files.
+#[derive(clap::Args)]
+pub(crate) struct ModuleFiles {
+    /// Play a studio's own game by this module, whichever version a replay names. Repeat it for more games
+    #[arg(long = "module", value_name = "MODULE", global = true)]
+    paths: Vec<PathBuf>,
+}
+
+impl ModuleFiles {
+    /// The built-in games, and the modules'.
+    pub(crate) fn catalogue(&self) -> anyhow::Result<Catalogue> {
+        let mut catalogue = Catalogue::built_in().clone();
+        for path in &self.paths {
+            let module = load(path)?;
+            let game = &module.manifest().game;
+            ensure!(catalogue.newest(game.name()).is_none(), "--module is given twice for {game}");
+            catalogue = catalogue.with(Arc::new(module));
+        }
+        Ok(catalogue)
+    }
+}
+
+pub(crate) fn read(path: &Path) -> anyhow::Result<Vec<u8>> {
+    let mut file = Vec::new();
+    File::open(path)
+        .and_then(|opened| opened.take(MAX_MODULE_BYTES as u64 + 1).read_to_end(&mut file))
+        .with_context(|| format!("can't read {}", path.display()))?;
+    ensure!(
+        file.len() <= MAX_MODULE_BYTES,
+        "{}: a module has at most 1 MiB, and this has more",
+        path.display()
+    );
+    Ok(file)
+}
+
+pub(crate) fn load(path: &Path) -> anyhow::Result<Module> {
+    Module::load(&read(path)?, Manifest::ANY_VERSION).with_context(|| path.display().to_string())
+}
+
+/// The setup of a module's game, from the text of `--setup`.
+pub(crate) fn setup(game: &GameId, text: &str) -> anyhow::Result<Setup> {
+    let fields = json::read(text.as_bytes()).context("--setup")?;
+    Ok(Setup::Custom(CustomSetup::new(game.clone(), fields).context("--setup")?))
+}
