@@ -3,5 +3,6 @@
 mod commands;
 mod harness;
 mod ledger;
+mod modules;
 mod released;
 mod service;

@@ -21,7 +21,7 @@ fn demo(arguments: &[&str]) -> Run {
 #[test]
 fn the_demo_shows_each_cheat_and_then_the_ledger() {
     let shown = ["verified", "score_mismatch", "bad_ticket", "forbidden", "too_early", "first receipt again"];
-    shown.into_iter().chain(["wallet", "caps", "unlocks"]).fold(demo(&[]), Run::prints);
+    shown.into_iter().chain(["Tiles", "tickets", "wallet", "caps", "unlocks"]).fold(demo(&[]), Run::prints);
 }
 
 #[test]

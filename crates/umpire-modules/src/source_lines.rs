@@ -5,8 +5,6 @@ use crate::instance::excerpt;
 /// What QuickJS is told that the module is called.
 pub(crate) const FILE_NAME: &str = "module.js";
 const MAP_COMMENT: &str = "\n//# sourceMappingURL=";
-/// How the source map names the code that `umpire-rules build` adds. A fault is never blamed on that.
-const ADDED_CODE: &str = "umpire-rules/";
 
 /// A module's code, apart from its source map, which QuickJS would otherwise scan for every replay.
 pub(crate) struct Source {
@@ -25,6 +23,7 @@ impl Source {
     }
 
     /// The innermost of the studio's lines in a stack trace, such as "tiles.ts:12: state.moves += 1;".
+    /// The code that `umpire-rules build` adds is not in the map, so a fault is never blamed on that.
     pub(crate) fn place(&self, stack: &str) -> Option<String> {
         let map = sourcemap::decode_data_url(&self.map_url).ok();
         stack.lines().filter_map(line_and_column).find_map(|(line, column)| {
@@ -32,7 +31,7 @@ impl Source {
                 Some(map) => {
                     let token =
                         map.lookup_token(line, column).filter(|token| token.get_dst_line() == line)?;
-                    (token.get_source().filter(|file| !file.starts_with(ADDED_CODE))?, token.get_src_line())
+                    (token.get_source()?, token.get_src_line())
                 }
                 None => (FILE_NAME, line),
             };

@@ -2,6 +2,7 @@
 
 mod config;
 mod correcting;
+mod own_games;
 mod paying;
 mod starting;
 mod story;

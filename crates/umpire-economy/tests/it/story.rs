@@ -5,7 +5,7 @@ use umpire_economy::{
     Command, Config, Configs, Correction, Decision, DecisionContext, Entry, Event, Player, RequestKey,
     Settle, StartCommand, TransferKind, decide, event::Note,
 };
-use umpire_games::{Seed, Setup};
+use umpire_games::{Seed, Setup, custom::CustomSetup};
 use umpire_protocol::{Code, Instant, PackedLog, PlayerId, Reason, Refusal, SessionId, Verdict};
 
 pub(crate) const SECOND: i64 = 1_000;
@@ -73,6 +73,12 @@ pub(crate) fn bubble(attempts: &[(u16, &str, u8)]) -> Play {
 
 pub(crate) fn wind(watch: &str, end: &str, tension: u32) -> Play {
     play(json!({"watch": watch}), json!({"end": end, "score": tension, "rounds": 5}))
+}
+
+/// A play of a studio's own game, with these facts.
+pub(crate) fn own(game: &str, facts: Value) -> Play {
+    let setup = CustomSetup::new(game.parse().unwrap(), Default::default()).unwrap();
+    Play { setup: Setup::Custom(setup), verdict: Verdict::verified(from_value(facts).unwrap()) }
 }
 
 impl Play {

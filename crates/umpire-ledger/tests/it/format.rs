@@ -1,13 +1,13 @@
-//! Format 1, pinned. The files in tests/format-1 were written by its first release, and must never change.
+//! Format 1, pinned. The files in tests/format-1 must never change.
 
 use std::{collections::BTreeSet, fs};
 
-use serde_json::json;
+use serde_json::{from_value, json};
 use tempfile::TempDir;
-use umpire_economy::{Command, Correction, Event, TransferKind};
-use umpire_games::{GameKind, wind::Choice};
+use umpire_economy::{Command, Correction, Event, Settle, StartCommand, TransferKind};
+use umpire_games::{GameKind, Setup, custom::CustomSetup, wind::Choice};
 use umpire_ledger::{Commit, Folder, Head, Record, Tuning, backup::Reader};
-use umpire_protocol::{Reason, binary};
+use umpire_protocol::{PackedLog, Reason, Verdict, binary};
 
 use crate::{
     backup::{back_up, restore},
@@ -18,6 +18,8 @@ use crate::{
 const BACKUP: &[u8] = include_bytes!("../format-1/ledger.backup");
 /// Each of its records as hex, a space, and JSON.
 const RECORDS: &str = include_str!("../format-1/records.txt");
+/// The same, for the kinds and fields that came with a studio's own games.
+const OWN_GAMES: &str = include_str!("../format-1/own-games.txt");
 
 fn line(record: &Record) -> String {
     format!("{} {}", hex::encode(binary::encode(record)), serde_json::to_string(record).unwrap())
@@ -60,6 +62,63 @@ fn every_kind() -> Shard {
     shard
 }
 
+/// A short life with all that a studio's own games and assets add to the format.
+fn own_games() -> Shard {
+    let mut shard = Shard::new(Tuning::default());
+    let rule =
+        json!({"when": {"won": 1}, "per": {"score": 2}, "once": true, "pay": {"hat": 1, "tickets": 3}});
+    let config = json!({
+        "assets": {"hat": {"max": 1}, "tickets": {"daily_cap": 5}},
+        "games": {"own": {"rewarded_plays": 1, "rewards": [rule]}, "shared": {"rewarded_plays": "shared"}, "free": {}},
+    });
+    shard.ledger.configure(NOON, &from_value(config).unwrap()).unwrap();
+    for (game, runtime) in [("own", "javascript"), ("free", "webassembly")] {
+        let version = json!({"game": game, "rules": 0, "module": "ab", "runtime": runtime, "bytes": 2, "facts": ["won"]});
+        shard.ledger.publish(NOON, from_value(version).unwrap(), note(), vec![1, 2]).unwrap();
+    }
+    let inputs = from_value(json!([{"at": 5, "do": "slide", "direction": -2}])).unwrap();
+    let verdict = Verdict::verified(from_value(json!({"score": 4, "won": true, "lives": -1})).unwrap());
+    let mut play = |game: &str, verdict| {
+        let setup = CustomSetup::new(game.parse().unwrap(), from_value(json!({"size": 3})).unwrap()).unwrap();
+        let setup = Setup::Custom(setup);
+        let Command::Start(start) = start(game, GameKind::Wind) else { unreachable!() };
+        let session =
+            shard.execute("ann", Command::Start(StartCommand { setup: setup.clone(), ..start })).unwrap();
+        let settle = Settle {
+            setup,
+            inputs: PackedLog::clone(&inputs),
+            verdict,
+            ..win(session, GameKind::Wind, NOON)
+        };
+        shard.execute("ann", Command::Settle(settle)).unwrap()
+    };
+    let paid = play("own", verdict.clone());
+    play("shared", verdict.clone());
+    play("free", verdict.rejected(Reason::RulesFault, "it threw".to_owned()));
+    for command in [
+        transfer(TransferKind::Spend, "prize", json!({"assets": {"tickets": 2}})),
+        grant("gift", json!({"assets": {"tickets": 9}})),
+        correct(paid, Correction::Reverse),
+        correct(paid, Correction::Reinstate),
+        correct(paid, Correction::Refund),
+    ] {
+        shard.execute("ann", command);
+    }
+    shard.commit();
+    shard
+}
+
+#[test]
+fn this_build_writes_and_reads_the_pinned_bytes_for_own_games() {
+    let mut shard = own_games();
+    let lines: Vec<_> = records(&shard.ledger).iter().map(line).collect();
+    if std::env::var_os("PIN").is_some() {
+        fs::write("tests/format-1/own-games.txt", lines.join("\n") + "\n").unwrap();
+    }
+    assert_eq!(lines, OWN_GAMES.lines().collect::<Vec<_>>());
+    assert_eq!(shard.audit().faults, []);
+}
+
 #[test]
 fn this_build_writes_the_pinned_bytes_for_every_kind_of_event() {
     let shard = every_kind();
@@ -67,6 +126,7 @@ fn this_build_writes_the_pinned_bytes_for_every_kind_of_event() {
     assert_eq!(records.iter().map(line).collect::<Vec<_>>(), RECORDS.lines().collect::<Vec<_>>());
     assert!(back_up(&IDENTITY, &[commits(&shard.ledger)]) == BACKUP);
 
+    let records = [records, self::records(&own_games().ledger)].concat();
     let kinds: BTreeSet<_> = records.iter().map(|record| record.event.kind()).collect();
     let schema = schemars::schema_for!(Event);
     assert_eq!(kinds.len(), schema.get("oneOf").unwrap().as_array().unwrap().len());

@@ -5,8 +5,10 @@ use serde_json::json;
 use umpire_bots::Skill;
 use umpire_games::{
     Seed, Setup,
+    catalogue::Ruleset,
     wind::{Choice, WindSetup},
 };
+use umpire_modules::Module;
 use umpire_protocol::{
     Claim, PlayerId, Submission,
     api::{MoveAnswer, PlayerAnswer, StartAnswer},
@@ -17,6 +19,7 @@ use super::Answer;
 use crate::{
     client::{Client, Refusal},
     embedded::Embedded,
+    module_files,
 };
 
 /// Noon on a day, so that the demo never runs over midnight.
@@ -53,7 +56,7 @@ impl Gamer {
     fn start(&mut self, setup: &Setup) -> anyhow::Result<StartAnswer> {
         self.starts += 1;
         let (request_id, seed) = (self.starts.to_string(), Seed::from_number(self.starts));
-        self.client.post("/v1/sessions", &json!({"request_id": request_id, "game": setup.game(), "setup": setup, "seed": seed, "client": "demo"}))
+        self.client.post("/v1/sessions", &json!({"request_id": request_id, "game": setup.game_id(), "setup": setup, "seed": seed, "client": "demo"}))
     }
 
     /// Starts Rhythm or Bubble and plays it, without letting the time pass.
@@ -68,6 +71,17 @@ impl Gamer {
         let submission = self.play_instantly(setup, skill)?;
         self.wait(submission.inputs.last().map_or(0, |last| last.at) + 4_000);
         Ok(submission)
+    }
+
+    /// Plays a module's game at random, and sends it with a claim that is this much too high.
+    pub(super) fn play_own_game(&mut self, module: &Module, boast: i64) -> anyhow::Result<Answer> {
+        let start = self.start(&module_files::setup(&module.manifest().game, "{}")?)?;
+        let seed = start.seed.context("the start has no seed")?;
+        let mut replay = umpire_bots::play_at_random(module, &seed, &start.setup, Skill::Poor, 0)?;
+        replay.claim.iter_mut().for_each(|claim| claim.score += boast);
+        self.wait(replay.log().times().last().unwrap_or(0));
+        let submission = json!({"ticket": start.ticket, "inputs": replay.log(), "claim": replay.claim});
+        self.submit_bytes(submission.to_string().as_bytes())
     }
 
     /// Plays Wind up to a slip, learning each roll only by committing to it. With `commit` false it asks for none,

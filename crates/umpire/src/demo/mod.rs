@@ -1,6 +1,7 @@
 //! `umpire demo`: honest plays and cheats against a real service, over HTTP.
 
 mod gamer;
+mod own_game;
 mod story;
 
 use serde::Serialize;
@@ -48,6 +49,7 @@ pub(crate) fn run(nats: Option<&str>, json: bool) -> anyhow::Result<Exit> {
         |urls| Mode::Nats { options: NatsOptions::new(urls), duties: Duty::ALL.to_vec(), own: None };
     let mut options = Options::new(folder.path(), nats.map_or(Mode::Alone, over_nats));
     options.sandbox = true;
+    options.settings.economy = own_game::economy()?;
     let service = Embedded::start(options)?;
     let show = story::tell(&service);
     let discarded = service.discard();

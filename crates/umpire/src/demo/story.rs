@@ -9,7 +9,7 @@ use umpire_games::{
 };
 use umpire_protocol::{Code, Reason, api::Payment};
 
-use super::{Answer, Show, Step, gamer::Gamer};
+use super::{Answer, Show, Step, gamer::Gamer, own_game};
 use crate::embedded::Embedded;
 
 enum Expected {
@@ -85,11 +85,16 @@ pub(super) fn tell(service: &Embedded) -> anyhow::Result<Show> {
     }
     let wind = honest.wind([Steady, Steady, Steady, Push, Push], true)?;
     steps.push(step("Wind Session: steady three times, then push", honest.submit(&wind)?, paid()));
+    let tiles = own_game::publish(service)?;
+    let own = honest.play_own_game(&tiles, 0)?;
+    steps.push(step("Tiles: a studio's own game, in TypeScript, published while serving", own, paid()));
 
     let easy = song(Song::SnackTime, Pet::Grib);
     let mut raised = cheat.play(&easy, Skill::Poor)?;
     raised.claim.iter_mut().for_each(|claim| claim.score += 5_000);
     steps.push(step("A raised score", cheat.submit(&raised)?, Expected::Rejected(Reason::ScoreMismatch)));
+    let boasted = cheat.play_own_game(&tiles, 1_000)?;
+    steps.push(step("A raised score in Tiles", boasted, Expected::Rejected(Reason::ScoreMismatch)));
 
     let mut edited = cheat.play(&easy, Skill::Good)?;
     let middle = edited.ticket.len() / 2;

@@ -1,0 +1,23 @@
+//! A studio's own game for the demo: the sliding-tile puzzle of `examples/tiles`, and what it pays.
+
+use serde_json::json;
+use umpire_economy::Config;
+use umpire_modules::Module;
+use umpire_service::{Role, staff::Published};
+
+use crate::embedded::Embedded;
+
+const MODULE: &[u8] = include_bytes!("../../../../examples/tiles/tiles.module.js");
+
+/// The default economy, with a ticket for each 50 points of the puzzle.
+pub(super) fn economy() -> anyhow::Result<Config> {
+    let rule = json!({"per": {"score": 50}, "pay": {"tickets": 1}});
+    Ok(serde_json::from_value(json!({"assets": {"tickets": {}}, "games": {"tiles": {"rewards": [rule]}}}))?)
+}
+
+/// Publishes the puzzle, and fetches it back as a game client would.
+pub(super) fn publish(service: &Embedded) -> anyhow::Result<Module> {
+    let admin = service.client(&"studio".parse()?, Role::Admin);
+    let published: Published = admin.parse(&admin.send("/v1/modules?reason=demo", Some(MODULE))?)?;
+    admin.module(&published.version)
+}

@@ -1,0 +1,7 @@
+//! A studio's own games: modules, their publishing, their faults, their economy and the tools for them.
+
+mod assets;
+mod darts;
+mod publishing;
+mod runaways;
+mod tools;

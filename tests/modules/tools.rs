@@ -1,0 +1,107 @@
+//! The testers' commands, on a module's game.
+
+use serde_json::{Value, json};
+
+use super::darts::darts;
+use crate::harness::cli::{Folder, SEED};
+
+const TILES: &str = include_str!("../../examples/tiles/tiles.module.js");
+
+/// It scores a point a tick, and is over after `ticks`, or never if that is 0.
+const CLOCK: &str = r#"// umpire-rules 1
+export default function () {
+  let score = 0, end = 0;
+  return {
+    manifest: () => JSON.stringify({ interface: 1, name: "clock", inputs: { tap: {} }, tick_us: 16666, plays_on: true }),
+    init(setup) { end = JSON.parse(setup).ticks; return false; },
+    apply: () => false,
+    tick: () => ++score === end,
+    outcome: () => JSON.stringify({ score }),
+    state: () => String(score),
+  };
+}
+"#;
+
+fn folder_with(module: &str) -> Folder {
+    let folder = Folder::new();
+    folder.write("module.js", module);
+    folder
+}
+
+#[test]
+fn every_tool_works_on_a_modules_game() {
+    let folder = folder_with(TILES);
+    let run = |arguments: &[&str]| folder.run(&[arguments, &["--module", "module.js"]].concat());
+    run(&["deal", "tiles", "--seed", SEED, "--setup", r#"{"size": 3}"#]).exits(0).prints("cells");
+    run(&["deal", "--seed", SEED, "--setup", r#"{"size": 9}"#]).exits(2).complains("the size must be 3 or 4");
+
+    let mut replay = run(&["bot", "--seed", SEED, "--skill", "poor", "--trail"]).exits(0).json();
+    replay["rules"] = 7.into();
+    folder.write("fixtures/play.json", replay.to_string());
+    folder.write("play.umpr", run(&["bot", "--seed", SEED, "--skill", "poor", "--compact"]).exits(0).bytes);
+    let verdicts =
+        run(&["verify", "fixtures", "play.umpr", "--strict-trail", "--json"]).exits(0).json_lines();
+    assert_eq!(verdicts[0]["outcome"], verdicts[1]["outcome"]);
+    assert!(verdicts[0]["outcome"]["moves"].as_u64() > Some(20));
+    run(&["trace", "fixtures/play.json"]).exits(0).prints("slide direction");
+    run(&["trace", "fixtures/play.json", "--html", "play.html"]).exits(0);
+    assert!(folder.read("play.html").contains("best_tile"));
+    folder.run(&["verify", "fixtures"]).exits(2).complains("add --module");
+
+    run(&["fixtures", "bless", "fixtures"]).exits(0).prints("1 blessed");
+    run(&["fixtures", "check", "fixtures"]).exits(0).prints("1 passed");
+    folder.write("module.js", TILES.replace("state.moves += 1", "state.moves += 2"));
+    run(&["fixtures", "check", "fixtures"]).exits(1).prints("outcome.moves");
+}
+
+#[test]
+fn a_fault_in_a_built_module_names_the_studios_own_line() {
+    let source = include_str!("../../examples/tiles/tiles.ts");
+    let line = 1 + source.lines().position(|line| line.contains("state.moves += 1")).unwrap();
+    let folder = folder_with(&TILES.replace("state.moves += 1", "state.moves.a.b += 1"));
+    let check = folder.run(&["game", "check", "module.js"]).exits(1);
+    check.prints(&format!("at tiles.ts:{line}: state.moves.a.b += 1;"));
+    let replay = folder.run(&["bot", "--seed", SEED, "--module", "module.js"]).exits(0);
+    folder.write("play.json", replay.out);
+    folder
+        .run(&["trace", "play.json", "--module", "module.js"])
+        .exits(0)
+        .prints("FAULT")
+        .prints("rules_fault");
+}
+
+#[test]
+fn game_check_passes_a_sound_module_and_finds_an_outcome_that_changes_the_state() {
+    let check =
+        |module: &str| folder_with(module).run(&["game", "check", "module.js", "--plays", "5", "--json"]);
+    let report = check(TILES).exits(0).json();
+    assert_eq!(report["facts"], json!(["best_tile", "completed", "moves"]));
+    assert!(report["most_work_percent"].as_f64() > Some(0.0));
+
+    let impure = darts(1)
+        .replace(", crash: { how: [0, 5] }", "")
+        .replace("score: state.score", "score: ++state.score");
+    assert_eq!(check(&impure).exits(1).json()["problems"][0]["kind"], "nondeterminism");
+}
+
+#[test]
+fn ticks_come_before_inputs_and_play_on_until_the_end_or_a_quit() {
+    let folder = folder_with(CLOCK);
+    let verdict = |ticks: u32, inputs: Value| {
+        let context = json!({"started_at": 0, "arrived_at": 10_000});
+        let replay = json!({"rules": 1, "game": "clock", "seed": SEED, "setup": {"ticks": ticks}, "inputs": inputs, "context": context});
+        folder.write("play.json", replay.to_string());
+        let verdict = folder.run(&["verify", "play.json", "--module", "module.js", "--json"]).json();
+        json!([verdict["outcome"]["score"], verdict["reason"]])
+    };
+    let input = |at: u32, verb: &str| json!({"at": at, "do": verb});
+    assert_eq!(verdict(120, json!([input(1_999, "tap")])), json!([120, null]));
+    assert_eq!(verdict(120, json!([input(2_000, "tap")])), json!([120, "invalid_input"]));
+    assert_eq!(verdict(120, json!([input(1_000, "quit")])), json!([60, null]));
+    assert_eq!(
+        verdict(120, json!([input(1_000, "quit"), input(1_000, "tap")])),
+        json!([60, "invalid_input"])
+    );
+    assert_eq!(verdict(1_200, json!([])), json!([1_200, "too_early"]));
+    assert_eq!(verdict(0, json!([input(u32::MAX, "tap")])), json!([360_000, "invalid_input"]));
+}
