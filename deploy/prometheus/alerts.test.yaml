@@ -88,6 +88,21 @@ tests:
           - exp_labels: {severity: warning, instance: slow}
             exp_annotations: {summary: slow recorded a queued message that can't be settled}
 
+  - name: Tiles has its first fault, Comets another, and Dice none lately
+    interval: 1m
+    input_series:
+      - {series: 'umpire_rules_faults_total{game="tiles"}', values: _x18 1x2}
+      - {series: 'umpire_rules_faults_total{game="comets"}', values: 1x17 2x2}
+      - {series: 'umpire_rules_faults_total{game="dice"}', values: 5x20}
+    alert_rule_test:
+      - eval_time: 20m
+        alertname: UmpireRulesFaults
+        exp_alerts:
+          - exp_labels: {severity: warning, game: tiles}
+            exp_annotations: {summary: The module of tiles has failed}
+          - exp_labels: {severity: warning, game: comets}
+            exp_annotations: {summary: The module of comets has failed}
+
   - name: Rhythm has many mismatches, Bubble has few, and Wind has too few replays to tell
     interval: 1m
     input_series:

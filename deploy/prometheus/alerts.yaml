@@ -63,6 +63,17 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} recorded a queued message that can't be settled"
 
+      # A game's series begins at its first fault, which `increase` alone would miss.
+      - alert: UmpireRulesFaults
+        expr: >-
+          sum by (game) (
+            increase(umpire_rules_faults_total[15m]) > 0
+            or (umpire_rules_faults_total unless umpire_rules_faults_total offset 15m)
+          )
+        labels: {severity: warning}
+        annotations:
+          summary: The module of {{ $labels.game }} has failed
+
       # So many mismatches are more often a client build that disagrees with the rules than cheating.
       - alert: UmpireManyMismatches
         expr: >-

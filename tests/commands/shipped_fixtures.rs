@@ -59,10 +59,12 @@ fn they_show_every_song_pet_special_goal_ending_and_rejection() {
             }
         }
     }
+    // Only a module's rules can fail.
+    let reasons: Vec<_> = Reason::NAMES.iter().copied().filter(|&name| name != "rules_fault").collect();
     for (what, names) in [
         ("song", Song::NAMES),
         ("pet", Pet::NAMES),
-        ("reason", Reason::NAMES),
+        ("reason", &reasons),
         ("tier", Tier::NAMES),
         ("rhythm", RhythmEnd::NAMES),
         ("bubble", AttemptEnd::NAMES),

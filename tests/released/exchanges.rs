@@ -70,7 +70,8 @@ fn recorded_requests_get_their_recorded_answers_from_the_ledger_and_from_its_bac
 }
 
 /// Routes that no release has had yet. The next release records them, and empties this.
-const UNRELEASED: [&str; 1] = ["GET /v1/players/{id}/similar"];
+const UNRELEASED: [&str; 4] =
+    ["GET /v1/players/{id}/similar", "GET /v1/games", "GET /v1/modules/{hash}", "POST /v1/modules"];
 
 #[test]
 fn every_route_has_a_recorded_success() {

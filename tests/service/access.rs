@@ -8,6 +8,7 @@ use umpire_service::Role::{self, Admin, Backend, Player, Support};
 use crate::harness::{Client, Mode, Site, assert_has};
 
 const OPEN: [&str; 4] = ["GET /healthz", "GET /readyz", "GET /metrics", "GET /openapi.json"];
+const TILES: &str = include_str!("../../examples/tiles/tiles.module.js");
 const EVERYONE: &[Role] = &[Player, Support, Backend, Admin];
 const STAFF: &[Role] = &[Support, Backend, Admin];
 
@@ -38,6 +39,9 @@ fn expectations(replay: Value) -> Vec<(&'static str, Value, &'static [Role])> {
         (corrections, correction("reject"), &[Support, Admin]),
         (corrections, correction("reverse"), &[Admin]),
         (corrections, correction("reinstate"), &[Admin]),
+        ("GET /v1/games", Value::Null, EVERYONE),
+        ("POST /v1/modules?reason=test", TILES.into(), &[Admin]),
+        ("GET /v1/modules/{hash}", Value::Null, EVERYONE),
         ("GET /v1/ledger", Value::Null, STAFF),
         ("GET /v1/shards/{shard}", Value::Null, STAFF),
         ("GET /v1/shards/{shard}/sessions", Value::Null, STAFF),
@@ -64,7 +68,9 @@ fn every_route_refuses_every_role_and_player_that_it_is_not_for() {
         let id =
             if template.starts_with("/v1/players") { "ada".to_owned() } else { start.session.to_string() };
         let path = template.replace("{id}", &id).replace("{shard}", "0");
-        let send = |client: &Client| client.send(method, &path, body.to_string().as_bytes());
+        let path = path.replace("{hash}", &blake3::hash(TILES.as_bytes()).to_hex());
+        let text = body.as_str().map_or_else(|| body.to_string(), str::to_owned);
+        let send = |client: &Client| client.send(method, &path, text.as_bytes());
 
         let heads = site.heads();
         send(&anonymous).refused(401, "unauthorized");
@@ -76,7 +82,7 @@ fn every_route_refuses_every_role_and_player_that_it_is_not_for() {
                 "{role} on {route} {body}"
             );
         }
-        if !matches!(template, "/v1/sessions" | "/v1/me") {
+        if !matches!(template, "/v1/sessions" | "/v1/me" | "/v1/games" | "/v1/modules/{hash}") {
             for other in ["bob", "Ada", "ada ", "admin"] {
                 assert_eq!(
                     send(&site.client(other, Player)).json()["code"],

@@ -87,3 +87,33 @@ fn real_receipts_and_events_are_valid() {
     assert!(events.as_array().unwrap().len() > 10);
     events.as_array().unwrap().iter().for_each(|record| event.check(record));
 }
+
+#[test]
+fn a_modules_replays_receipts_and_events_are_valid() {
+    let config =
+        "[assets.hat]\nmax = 1\n[games.tiles]\nrewarded_plays = 1\nrewards = [{ pay = { hat = 2 } }]";
+    let site = Site::new(Mode::Alone).config(config).start();
+    let ledger = |arguments: &[&str]| site.run(&[&["ledger", "--data", "data"], arguments].concat()).exits(0);
+    ledger(&[
+        "publish",
+        shipped("../examples/tiles/tiles.module.js").to_str().unwrap(),
+        "--reason",
+        "a test",
+    ]);
+    let ada = site.client("ada", Role::Player);
+    let start =
+        ada.post("/v1/sessions", &json!({"request_id": "1", "game": "tiles", "setup": {"song": 3}})).ok();
+    let receipt = ada
+        .post("/v1/replays", &json!({"ticket": start["ticket"], "inputs": [{"at": 0, "do": "quit"}]}))
+        .ok();
+    assert_eq!(receipt["payment"], "paid");
+    Schema::named("receipt").check(&receipt);
+    let event = Schema::named("event");
+    ledger(&["export"]).json_lines().iter().for_each(|line| event.check(line));
+
+    let mut file = ledger(&["replay", start["session"].as_str().unwrap()]).json();
+    let replay = Schema::named("replay");
+    replay.check(&file);
+    file["game"] = "rhythm".into();
+    assert!(!replay.0.is_valid(&file));
+}

@@ -11,24 +11,32 @@ enum Goal {
 }
 
 /// A figure, and the two that it is the quotient of.
-const RATIOS: [(&str, &str, &str); 8] = [
+const RATIOS: [(&str, &str, &str); 12] = [
     ("ledger_vs_postgres", "ledger_per_second", "postgres_per_second"),
     ("http_vs_postgres", "http_per_second", "postgres_per_second"),
     ("nats_vs_bare", "nats_per_second", "bare_per_second"),
     ("p99_vs_postgres", "http_p99_ms", "postgres_p99_ms"),
+    ("tiles_vs_bare", "tiles_ms", "tiles_bare_ms"),
+    ("comets_vs_bare", "comets_ms", "comets_bare_ms"),
+    ("dice_vs_bare", "dice_ms", "dice_bare_ms"),
+    ("runaway_vs_quiet", "runaway_p99_ms", "quiet_p99_ms"),
     ("rate_kept", "large_per_second", "small_per_second"),
     ("lookup_growth", "large_lookup_ms", "small_lookup_ms"),
     ("small_disk_vs_allowed", "small_disk_bytes_per_session", "allowed_disk_bytes_per_session"),
     ("large_disk_vs_allowed", "large_disk_bytes_per_session", "allowed_disk_bytes_per_session"),
 ];
 
-const GOALS: [(&str, Goal); 11] = [
+const GOALS: [(&str, Goal); 15] = [
     ("rhythm_instructions", Goal::AtMost(60_000.0)),
     ("bubble_instructions_per_shot", Goal::AtMost(4_000.0)),
     ("ledger_vs_postgres", Goal::AtLeast(8.0)),
     ("http_vs_postgres", Goal::AtLeast(2.0)),
     ("nats_vs_bare", Goal::AtLeast(0.25)),
     ("p99_vs_postgres", Goal::AtMost(3.0)),
+    ("tiles_vs_bare", Goal::AtMost(1.3)),
+    ("comets_vs_bare", Goal::AtMost(1.3)),
+    ("dice_vs_bare", Goal::AtMost(1.3)),
+    ("runaway_vs_quiet", Goal::AtMost(2.0)),
     ("rate_kept", Goal::AtLeast(0.7)),
     ("lookup_growth", Goal::AtMost(2.0)),
     ("ledger_peak_mib", Goal::AtMost(1_024.0)),

@@ -11,7 +11,7 @@ use crate::{
     workload::{PLAYERS, Play, Workload},
 };
 
-const CONNECTIONS: usize = 1_000;
+pub(crate) const CONNECTIONS: usize = 1_000;
 
 /// Sends `rounds` as fast as they are taken, and then half as many at half that rate, which takes as long.
 pub(crate) fn measure(umpire: &Umpire, rounds: usize, figures: &mut Figures) -> anyhow::Result<()> {
@@ -32,7 +32,12 @@ pub(crate) fn measure(umpire: &Umpire, rounds: usize, figures: &mut Figures) -> 
     umpire.audit(scratch.path())
 }
 
-fn submit(workload: &Workload, address: SocketAddr, plays: &[Play], pace: Pace) -> anyhow::Result<Run> {
+pub(crate) fn submit(
+    workload: &Workload,
+    address: SocketAddr,
+    plays: &[Play],
+    pace: Pace,
+) -> anyhow::Result<Run> {
     let request = |play: &Play| {
         let submission =
             Submission::new(play.ticket.to_text(), play.replay.inputs.clone(), play.replay.claim.clone());

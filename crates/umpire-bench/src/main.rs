@@ -6,9 +6,11 @@ mod growth;
 mod http;
 mod instructions;
 mod load;
+mod modules;
 mod nats;
 mod postgres;
 mod process;
+mod runaway;
 mod workload;
 
 use std::path::PathBuf;
@@ -36,6 +38,9 @@ struct Arguments {
     /// The folder of the release build. Scratch ledgers go there too, so that they are on a real disk
     #[arg(long, hide = true)]
     build: PathBuf,
+    /// The folder of the built example modules
+    #[arg(long, hide = true)]
+    modules: PathBuf,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -46,10 +51,12 @@ enum Part {
     Http,
     Nats,
     Cores,
+    Modules,
+    Runaway,
 }
 
 fn main() -> anyhow::Result<()> {
-    let Arguments { json, quick, only, build } = Arguments::parse();
+    let Arguments { json, quick, only, build, modules } = Arguments::parse();
     let umpire = Umpire::new(&build);
     let mut figures = Figures::default();
     for part in Part::value_variants().iter().filter(|part| only.is_empty() || only.contains(part)) {
@@ -60,6 +67,8 @@ fn main() -> anyhow::Result<()> {
             Part::Http => http::measure(&umpire, if quick { 2 } else { 4 }, &mut figures),
             Part::Nats => nats::measure(&umpire, if quick { 1 } else { 2 }, &mut figures),
             Part::Cores => cores::measure(&umpire, &mut figures),
+            Part::Modules => modules::measure(&modules, &mut figures),
+            Part::Runaway => runaway::measure(&umpire, &mut figures),
         }?;
     }
     figures.compare();

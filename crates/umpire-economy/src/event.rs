@@ -198,7 +198,6 @@ pub enum ScoreTable {
     Bubble,
     Wind,
     /// A game that has one table, and no entry of its own here.
-    #[schemars(skip)]
     Game(GameId),
 }
 

@@ -21,14 +21,14 @@ use umpire_protocol::json;
 pub(crate) struct ModuleFiles {
     /// Play a studio's own game by this module, whichever version a replay names. Repeat it for more games
     #[arg(long = "module", value_name = "MODULE", global = true)]
-    paths: Vec<PathBuf>,
+    modules: Vec<PathBuf>,
 }
 
 impl ModuleFiles {
     /// The built-in games, and the modules'.
     pub(crate) fn catalogue(&self) -> anyhow::Result<Catalogue> {
         let mut catalogue = Catalogue::built_in().clone();
-        for path in &self.paths {
+        for path in &self.modules {
             let module = load(path)?;
             let game = &module.manifest().game;
             ensure!(catalogue.newest(game.name()).is_none(), "--module is given twice for {game}");

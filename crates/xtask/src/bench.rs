@@ -5,6 +5,7 @@ use std::path::Path;
 use crate::{
     install,
     shell::{self, cargo, command},
+    web,
 };
 
 pub(crate) fn run(options: &[&str]) -> anyhow::Result<()> {
@@ -15,9 +16,16 @@ pub(crate) fn run(options: &[&str]) -> anyhow::Result<()> {
     if !Path::new("/usr/lib/postgresql").read_dir().into_iter().flatten().flatten().any(has_server) {
         install::packages(&["postgresql"])?;
     }
+    web::build()?;
     let packages =
         ["-p", "umpire", "-p", "umpire-bench", "-p", "umpire-bots", "--bins", "--example", "instructions"];
     shell::run(cargo(&["build", "--release", "--locked"]).args(packages))?;
     let build = shell::target_dir().join("release");
-    shell::run(command(build.join("umpire-bench"), options).arg("--build").arg(build))
+    shell::run(
+        command(build.join("umpire-bench"), options)
+            .arg("--build")
+            .arg(build)
+            .arg("--modules")
+            .arg(web::modules()),
+    )
 }

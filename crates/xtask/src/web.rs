@@ -12,13 +12,16 @@ use crate::{
 
 const OLDEST_NODE: u32 = 20;
 
-/// Builds the package into `dist`, and the arcade into `build`.
+/// Builds the package into `dist`, and the arcade and the example modules into `build`.
 pub(crate) fn build() -> anyhow::Result<()> {
     install_packages()?;
     // Its own folder, because the compiler may not be the one that builds everything else.
     let built = target_dir().join("web/cargo");
-    let arguments = ["build", "--locked", "--package", "umpire-web", "--profile", "wasm", "--target", TARGET];
-    shell::run(wasm_toolchain::cargo(&arguments)?.arg("--target-dir").arg(&built))?;
+    // One at a time, or each would get the other's features, and grow.
+    for name in ["umpire-web", "dice"] {
+        let arguments = ["build", "--locked", "--package", name, "--profile", "wasm", "--target", TARGET];
+        shell::run(wasm_toolchain::cargo(&arguments)?.arg("--target-dir").arg(&built))?;
+    }
 
     let (generated, shipped) = (package().join("client/wasm"), package().join("dist/wasm"));
     for stale in ["client/generated", "client/wasm", "dist", "build"].map(|folder| package().join(folder)) {
@@ -38,6 +41,7 @@ pub(crate) fn build() -> anyhow::Result<()> {
         fs::copy(root().join(licence), package().join("dist").join(licence))?;
     }
     shell::run(&mut npm(&["run", "--silent", "build"]))?;
+    fs::copy(built.join(TARGET).join("wasm/dice.wasm"), modules().join("dice.wasm"))?;
     eprintln!("Built {}", package().join("dist/index.js").display());
     Ok(())
 }
@@ -102,6 +106,11 @@ fn install_emoji() {
 
 fn package() -> PathBuf {
     root().join("crates/umpire-web")
+}
+
+/// The folder of the built example modules.
+pub(crate) fn modules() -> PathBuf {
+    package().join("build/modules")
 }
 
 fn program(name: &str) -> PathBuf {

@@ -112,9 +112,6 @@ fn own_games() -> Shard {
 fn this_build_writes_and_reads_the_pinned_bytes_for_own_games() {
     let mut shard = own_games();
     let lines: Vec<_> = records(&shard.ledger).iter().map(line).collect();
-    if std::env::var_os("PIN").is_some() {
-        fs::write("tests/format-1/own-games.txt", lines.join("\n") + "\n").unwrap();
-    }
     assert_eq!(lines, OWN_GAMES.lines().collect::<Vec<_>>());
     assert_eq!(shard.audit().faults, []);
 }

@@ -143,7 +143,7 @@ fn projections_of_another_format_are_folded_again() {
     shard.drip("ann", 12);
     shard.ledger.checkpoint().unwrap();
     let dir = shard.close();
-    fs::write(dir.path().join("shard-0/views/format"), "2").unwrap();
+    fs::write(dir.path().join("shard-0/views/format"), "99").unwrap();
 
     let mut shard = Shard::open(dir, TINY);
     assert_eq!((shard.ledger.caught_up(), shard.coins("ann")), (13, 12));

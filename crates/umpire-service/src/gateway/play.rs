@@ -65,7 +65,14 @@ async fn read_start(request: &Admitted) -> Result<CheckedStart, Refusal> {
     let Some(name) = heading.game.as_deref().filter(|name| modules.built_in.newest(name).is_none()) else {
         return Err(error);
     };
-    let module = modules.version(&modules.game(name).await?, heading.rules()).await?;
+    let game = match modules.game(name).await {
+        // Newer rules may bring built-in games that this build lacks, and then the version is the real cause.
+        Err(unknown) if unknown.code == Code::Malformed && error.code == Code::UnsupportedRules => {
+            return Err(error);
+        }
+        game => game?,
+    };
+    let module = modules.version(&game, heading.rules()).await?;
     CheckedStart::read(&module.catalogue, &request.body)
 }
 

@@ -9,6 +9,7 @@ use umpire_ledger::Record;
 use umpire_protocol::{Replay, Verdict, api::Receipt};
 use umpire_service::Settings;
 
+use super::own_game_schemas::{widen_definitions, widen_replay};
 use crate::replays::fixtures::Fixture;
 
 /// The schema of what Umpire reads.
@@ -18,15 +19,16 @@ fn read<T: JsonSchema>() -> Value {
 
 /// The schema of what Umpire writes, in which a field that may be null is still always there.
 fn written<T: JsonSchema>() -> Value {
-    SchemaSettings::draft2020_12().for_serialize().into_generator().into_root_schema_for::<T>().to_value()
+    let generator = SchemaSettings::draft2020_12().for_serialize().into_generator();
+    widen_definitions(generator.into_root_schema_for::<T>().to_value())
 }
 
 pub(super) fn write(folder: &Path) -> anyhow::Result<()> {
     let mut config = read::<Settings>();
     config["additionalProperties"] = false.into();
     let files = [
-        ("replay.schema.json", read::<Replay>()),
-        ("fixture.schema.json", read::<Fixture>()),
+        ("replay.schema.json", widen_replay(read::<Replay>())),
+        ("fixture.schema.json", widen_replay(read::<Fixture>())),
         ("config.schema.json", config),
         ("verdict.schema.json", written::<Verdict>()),
         ("receipt.schema.json", written::<Receipt>()),
