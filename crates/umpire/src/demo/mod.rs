@@ -1,6 +1,7 @@
 //! `umpire demo`: honest plays and cheats against a real service, over HTTP.
 
 mod gamer;
+mod own_game;
 mod story;
 
 use serde::Serialize;
@@ -48,6 +49,7 @@ pub(crate) fn run(nats: Option<&str>, json: bool) -> anyhow::Result<Exit> {
         |urls| Mode::Nats { options: NatsOptions::new(urls), duties: Duty::ALL.to_vec(), own: None };
     let mut options = Options::new(folder.path(), nats.map_or(Mode::Alone, over_nats));
     options.sandbox = true;
+    options.settings.economy = own_game::economy()?;
     let service = Embedded::start(options)?;
     let show = story::tell(&service);
     let discarded = service.discard();
@@ -80,18 +82,6 @@ fn answer(answer: &Answer) -> Vec<String> {
     match answer {
         Answer::Refusal { code, detail } => vec![format!("refused, {code}: {detail}")],
         Answer::SameReceipt(_) => vec!["the first receipt again, and nothing more is paid".to_owned()],
-        Answer::Receipt(receipt) => match (receipt.reason, &receipt.detail) {
-            (Some(reason), Some(detail)) => vec![format!("rejected, {reason}: {detail}")],
-            _ => vec![format!("verified: {}", wording::outcome(&receipt.outcome)), payment(receipt)],
-        },
+        Answer::Receipt(receipt) => wording::receipt(receipt),
     }
-}
-
-fn payment(Receipt { reward, rewarded, payment, .. }: &Receipt) -> String {
-    let food = reward.food.clone().into_iter().collect();
-    let amounts =
-        umpire_economy::Amounts { coins: reward.coins, cash_cents: reward.cash_cents, xp: reward.xp, food };
-    let paid =
-        if *rewarded { format!("{payment}: {amounts}") } else { "practice, which pays nothing".to_owned() };
-    if reward.unlocks.is_empty() { paid } else { format!("{paid}; unlocked {}", reward.unlocks.join(", ")) }
 }
