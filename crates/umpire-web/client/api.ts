@@ -26,32 +26,25 @@ export interface Unsettled extends Started, Omit<schema.UnsettledSession, keyof 
 /** Where a Wind Session stands after a move. */
 export interface Move extends schema.MoveAnswer {}
 
-export interface Reward extends Omit<schema.Reward, "assets"> {
-  assets?: Record<string, number>;
-}
+export interface Reward extends schema.Reward {}
 
-interface ReceiptOf<G extends GameName>
-  extends Ruling<G>,
-    Omit<schema.Receipt, keyof Ruling | "game" | "reward"> {
+interface ReceiptOf<G extends GameName> extends Ruling<G>, Omit<schema.Receipt, keyof Ruling | "game"> {
   game: G;
-  reward: Reward;
 }
 
 /** The final word on a session. Testing its `game` narrows its `outcome`. */
 export type Receipt<G extends GameName = GameName> = { [Name in G]: ReceiptOf<Name> }[G];
 
-/** A player's wallet, caps and unlocks. */
-export interface Player extends Required<schema.PlayerAnswer> {
-  assets?: Record<string, number>;
-  games?: Record<string, { energy: number; rewarded_plays_left: number | null; ready_at: number | null }>;
+/** Where a player stands with one of a studio's own games. */
+export interface GameStanding extends Required<schema.GameStanding> {}
+
+/** A player's wallet, caps and unlocks. `assets` and `games` are absent if the service is older than they are. */
+export interface Player
+  extends Required<Omit<schema.PlayerAnswer, "assets" | "games">>,
+    Pick<schema.PlayerAnswer, "assets"> {
+  /** For each of the studio's own games that the config has. */
+  games?: Record<string, GameStanding>;
 }
 
-/** One version of a studio's game. */
-export interface PublishedGame {
-  game: string;
-  rules: number;
-  module: string;
-  runtime: "javascript" | "webassembly";
-  bytes: number;
-  published_at: number;
-}
+/** One version of a studio's own game. */
+export interface PublishedGame extends Omit<schema.PublishedGame, "note"> {}

@@ -2,7 +2,7 @@ import type { Move, Player, PublishedGame, Receipt, StartedGame } from "./api.js
 import { type BaseGame, checkOptions, type GameOptions } from "./base_game.js";
 import { type Signals, throwIfCancelled, unlessCancelled } from "./cancellation.js";
 import { DeadlineWatch, msLeft, type Urgency } from "./deadlines.js";
-import { type AnyGame, construct, type Games, NOT_BEGUN } from "./deal.js";
+import { type AnyGame, construct, type Games, isBuiltIn, NOT_BEGUN } from "./deal.js";
 import { hasCode, UmpireError } from "./error.js";
 import type { Game } from "./game.js";
 import { Http, type HttpOptions, sessionPath } from "./http.js";
@@ -146,7 +146,8 @@ export class Client<Own = NoGames> {
     const { requestId = crypto.getRandomValues(new Uint32Array(4)).join("-"), seed } = options;
     const request = { request_id: requestId, game, setup, rules, seed, client: this.#options.build };
     const askedAt = this.#now();
-    const started = await this.#http.send<StartedGame>(signals, "/v1/sessions", request);
+    const mayBeOlder = options.requestId !== undefined && options.rules === undefined && !isBuiltIn(game);
+    const started = await this.#requestStart(request, mayBeOlder, signals);
 
     // A repeated request id may name a session that has been played already, and under older rules.
     const module = await this.#loader.forSession(started, undefined, signals);
@@ -273,6 +274,24 @@ export class Client<Own = NoGames> {
       return true;
     }
   };
+
+  /**
+   * A repeat must name the version that the first request did, and a newer may have been published since. Trying the
+   * older ones costs nothing, because a request id that is in use never starts another session.
+   */
+  async #requestStart(
+    request: { rules: number },
+    mayBeOlder: boolean,
+    signals: Signals,
+  ): Promise<StartedGame> {
+    for (let { rules } = request; ; rules--) {
+      try {
+        return await this.#http.send(signals, "/v1/sessions", { ...request, rules });
+      } catch (error) {
+        if (!(mayBeOlder && rules > 1 && hasCode(error, "conflict"))) throw error;
+      }
+    }
+  }
 
   /** Overlapping calls take turns, so that the last one has the session whichever answer comes first. */
   #resume(session: string, options: GameOptions, signals: Signals): Promise<BaseGame> {
