@@ -60,7 +60,7 @@ const TIPS: Record<ArcadeName, Tip[]> = {
   tiles: [
     [
       "👆",
-      "Swipe the board or tap an arrow, and every tile slides that way. On a keyboard, use the arrows or W A S D.",
+      "Swipe the board or tap an arrow, and every tile slides that way. On a keyboard, use the arrows or WASD.",
     ],
     ["➕", "Two alike that meet join: 2 and 2 make 4, and you score 4. Each slide adds a new tile."],
     ["🏁", `Make ${GOAL} to win. If the board is full and nothing can join, the game is over.`],

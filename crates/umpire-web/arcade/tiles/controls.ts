@@ -41,6 +41,8 @@ export function slideByKey(event: KeyboardEvent, slide: Slide): void {
 
 export function listenForSwipes(board: HTMLElement, slide: Slide): void {
   let press: PointerEvent | undefined;
+  // Otherwise Chromium takes a quick swipe for a fling, and spends the player's next tap on stopping it.
+  board.addEventListener("touchmove", (event) => event.preventDefault(), { passive: false });
   board.addEventListener("pointerdown", (event) => {
     press = event;
     board.setPointerCapture(event.pointerId);
