@@ -3,9 +3,10 @@
 import type { TestContext } from "node:test";
 import { Client, type ClientOptions, type WindGame } from "umpire-web";
 import { MapStorage } from "./map_storage.js";
+import { OWN_GAMES_CONFIG } from "./own_modules.js";
 import { NOON, throwawayHost } from "./programs.js";
 
-export const host = await throwawayHost();
+export const host = await throwawayHost(undefined, OWN_GAMES_CONFIG);
 export const SONG = { song: "morning-munch", pet: "munchlet" } as const;
 
 export type Fault = (send: () => Promise<Response>) => Promise<Response>;
@@ -20,8 +21,8 @@ export const answering =
 export async function device(context: TestContext) {
   const login = await host.login(`Zoë/${context.name.slice(0, 60)}?`);
   const state = { now: NOON, faults: [] as Fault[], storage: new MapStorage() };
-  const load = (options: Partial<ClientOptions> = {}) => {
-    const client = new Client({
+  const load = <Own = Record<never, never>>(options: Partial<ClientOptions<Own>> = {}) => {
+    const client = new Client<Own>({
       ...login,
       storage: state.storage,
       timeoutMs: 120_000,

@@ -29,6 +29,11 @@ export type StillCompiles = [
   Fits<replay.Setups, now.Setups>,
   Fits<api.Player, now.Player>,
   Fits<error.ErrorCode, now.ErrorCode>,
+  Fits<api.Reward, now.Reward>,
+  // A program that switches on a game's name has no more cases to handle than it had.
+  Fits<Awaited<ReturnType<Client["resume"]>>["name"], replay.GameName>,
+  Fits<Awaited<ReturnType<Client["session"]>>, api.Receipt | api.Unsettled>,
+  Fits<Parameters<Required<now.ClientOptions>["onReceipt"]>[0], api.Receipt>,
 ];
 
 const V1 = join(PACKAGE, "tests/released/v1");

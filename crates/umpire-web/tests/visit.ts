@@ -5,11 +5,12 @@ import { join } from "node:path";
 import type { TestContext } from "node:test";
 import type { BrowserContext } from "playwright-core";
 import { Client } from "umpire-web";
+import { TILES_CONFIG } from "../arcade/tiles/rules.js";
 import { launchChromium, launchWithStorageBlocked } from "./browsers.js";
 import { NOON, PATIENCE_MS, SEED, throwawayHost } from "./programs.js";
 import { PHONE, Tab } from "./tab.js";
 
-export const host = await throwawayHost();
+export const host = await throwawayHost(undefined, TILES_CONFIG);
 const browser = await launchChromium();
 
 const DEVICE = {

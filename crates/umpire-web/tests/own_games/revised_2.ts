@@ -1,0 +1,8 @@
+import { defineGame } from "umpire-web/rules";
+import tally from "./tally.js";
+
+export default defineGame({
+  ...tally,
+  name: "revised",
+  outcome: (state) => ({ score: 2 * state.total, version: 2 }),
+});

@@ -1,0 +1,15 @@
+/** A game whose one input is as long as an input can be. */
+
+import { defineGame } from "umpire-web/rules";
+
+export const LONG_NAMES = [..."abcdef"].map((letter) => letter.repeat(32));
+
+export default defineGame({
+  name: "wordy",
+  inputs: { say: Object.fromEntries(LONG_NAMES.map((name) => [name, [0, 9] as const])) },
+  init: () => ({ said: 0 }),
+  apply(state) {
+    state.said += 1;
+  },
+  outcome: (state) => ({ score: state.said }),
+});
