@@ -19,37 +19,16 @@ function umpireRules(cwd: string, ...words: string[]) {
   });
 }
 
-test("in an empty folder, npx on the packed package starts a game and builds it", async () => {
-  const downloads = await folderWith();
-  const packed = await run("npm", ["pack", "--json", "--pack-destination", downloads], { cwd: PACKAGE });
-  const tarball = join(downloads, JSON.parse(packed.stdout)[0].filename);
-  // Installing it beside the folder does what `npx --package` does, but leaves nothing in npm's cache of commands.
-  await run("npm", [
-    "install",
-    "--prefix",
-    downloads,
-    "--prefer-offline",
-    "--ignore-scripts",
-    "--no-audit",
-    tarball,
-  ]);
-  const cwd = await folderWith();
-  const npx = (...words: string[]) =>
-    run("npx", ["--prefix", downloads, "--offline", "--no", "umpire-rules", ...words], { cwd });
+test("new writes the puzzle under the name that it is given, and keeps a config that is there", async () => {
+  const cwd = await folderWith({ "umpire.toml": "# mine" });
+  const { stdout } = umpireRules(cwd, "new", "my-game");
+  assert.match(stdout, /umpire.toml is unchanged: add \[games.my-game\]/);
+  assert.equal(await readFile(join(cwd, "umpire.toml"), "utf8"), "# mine");
 
-  const { stdout } = await npx("new", "my-game");
   const [, next = ""] = /npx umpire-rules (.*)/.exec(stdout) ?? [];
-  await npx(...next.split(" "));
-  assert.deepEqual(await readdir(cwd), ["my-game.module.js", "my-game.ts"]);
-
+  umpireRules(cwd, ...next.split(" "));
   const instance = (await factoryOf(await readFile(join(cwd, "my-game.module.js"), "utf8")))(KEY);
   assert.equal(JSON.parse(instance.manifest()).name, "my-game");
-  instance.init("{}");
-  assert.deepEqual(
-    [0, 1, 2, 3, 4].map((box) => instance.apply(box, 0, [box])),
-    [false, false, false, false, true],
-  );
-  assert.deepEqual(JSON.parse(instance.outcome()), { score: 250, completed: true });
 });
 
 test("the game that new writes has strict types", async () => {

@@ -16,12 +16,13 @@ use anyhow::bail;
 const USAGE: &str = "\
 Usage: cargo xtask COMMAND
 
-  test    Install what is missing, then run the formatters, the linters and every test
-  bench   Measure Umpire beside its baselines. --quick takes under five minutes, and --json prints one object
-  chaos   Break a real cluster under load, and check its ledger. --seed N picks the faults, and --help lists the rest
-  deploy  Check the files in deploy/ and the CI workflow
-  dist    Build the release archive in target/dist, and run the demo from it
-  web     Build the npm package and the arcade. --serve runs the arcade, and --test runs their tests";
+  test     Install what is missing, then run the formatters, the linters and every test
+  bench    Measure Umpire beside its baselines. --quick takes under five minutes, and --json prints one object
+  chaos    Break a real cluster under load, and check its ledger. --seed N picks the faults, and --help lists the rest
+  deploy   Check the files in deploy/ and the CI workflow
+  dist     Build the release archive in target/dist, and run the demo from it
+  engines  Play each example module 10,000 times, and compare four JavaScript engines
+  web      Build the npm package and the arcade. --serve runs the arcade, and --test runs their tests";
 
 fn main() -> anyhow::Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -32,6 +33,7 @@ fn main() -> anyhow::Result<()> {
         ["chaos", options @ ..] => chaos::run(options),
         ["deploy"] => deploy::all(),
         ["dist"] => dist::run(),
+        ["engines"] => web::engines(),
         ["web"] => web::build(),
         ["web", "--serve"] => web::serve(),
         ["web", "--test"] => web::test(),

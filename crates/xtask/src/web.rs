@@ -41,6 +41,8 @@ pub(crate) fn build() -> anyhow::Result<()> {
         fs::copy(root().join(licence), package().join("dist").join(licence))?;
     }
     shell::run(&mut npm(&["run", "--silent", "build"]))?;
+    // `umpire-rules new` hands this out, so that the game which studios start from is one that is tested.
+    fs::copy(root().join("examples/tiles/tiles.ts"), package().join("dist/rules/tool/tiles.ts.txt"))?;
     fs::copy(built.join(TARGET).join("wasm/dice.wasm"), modules().join("dice.wasm"))?;
     eprintln!("Built {}", package().join("dist/index.js").display());
     Ok(())
@@ -65,12 +67,34 @@ pub(crate) fn test() -> anyhow::Result<()> {
     if std::env::var_os("FIREFOX").is_none() && shell::find("firefox").is_none() {
         install::programs(&[("firefox-esr", "firefox-esr")])?;
     }
+    install_engines()?;
     shell::run(&mut npm(&["run", "--silent", "lint"]))?;
     // The whole workspace, so that features, and so the crates already built, are those of `cargo test`.
     shell::run(&mut cargo(&["build", "--locked", "--workspace", "--bins", "--examples"]))?;
     shell::run(
         npm(&["test", "--silent"]).env("UMPIRE", program("umpire")).env("PARITY", program("examples/parity")),
     )
+}
+
+/// Repeats many more random plays on the other JavaScript engines than `test` has time for.
+pub(crate) fn engines() -> anyhow::Result<()> {
+    build()?;
+    install_engines()?;
+    shell::run(&mut cargo(&["build", "--locked", "--workspace", "--bins"]))?;
+    let mut test = npm(&["run", "--silent", "test:engines"]);
+    shell::run(test.env("UMPIRE", program("umpire")).env("PLAYS", "10000"))
+}
+
+/// The shells of Firefox's and Safari's JavaScript engines, unless their variables name others.
+fn install_engines() -> anyhow::Result<()> {
+    let has_spidermonkey = ["js140", "js128", "js115"].iter().any(|name| shell::find(name).is_some());
+    if std::env::var_os("SPIDERMONKEY").is_none() && !has_spidermonkey {
+        install::programs(&[("js102", "libmozjs-102-dev")])?;
+    }
+    if std::env::var_os("JAVASCRIPTCORE").is_none() {
+        install::programs(&[("jsc", "libjavascriptcoregtk-4.0-bin")])?;
+    }
+    Ok(())
 }
 
 fn install_packages() -> anyhow::Result<()> {

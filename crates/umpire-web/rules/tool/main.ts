@@ -8,15 +8,17 @@ import { parseArgs } from "node:util";
 import { buildModule } from "./build.js";
 import { BuildError } from "./build_error.js";
 import { mistakesInName } from "./definition.js";
-import { template } from "./template.js";
+import { starterConfig, starterGame } from "./template.js";
 
 const USAGE = `Usage:
-  umpire-rules new NAME              Writes NAME.ts, a small game to start from
+  umpire-rules new NAME              Writes NAME.ts, a puzzle to start from, and umpire.toml, which pays for it
   umpire-rules build FILE -o MODULE  Bundles a game's .ts or .js file into one module
 
 Options of build:
   --allow PACKAGE  Accepts a library that mentions globals which rules can't use. Its clock stands
                    at 0, and the other globals are undefined. Repeat it for each library`;
+
+const CONFIG = "umpire.toml";
 
 class UsageError extends Error {}
 
@@ -25,11 +27,18 @@ async function startGame(name: string): Promise<void> {
   if (mistake) throw new Error(mistake);
   const file = `${name}.ts`;
   if (existsSync(file)) throw new Error(`${file} already exists. Choose another name, or move that file`);
-  await writeFile(file, template(name), { flag: "wx" });
-  console.log(`Wrote ${file}. Next, build it, try it and publish it:
+  await writeFile(file, await starterGame(name), { flag: "wx" });
+  if (existsSync(CONFIG)) {
+    console.log(`Wrote ${file}. ${CONFIG} is unchanged: add [games.${name}] to it, to pay for the game.`);
+  } else {
+    await writeFile(CONFIG, starterConfig(name), { flag: "wx" });
+    console.log(`Wrote ${file} and ${CONFIG}.`);
+  }
+  console.log(`Next, build the game, publish it, and have a bot play it:
   npx umpire-rules build ${file} -o ${name}.module.js
-  umpire game check ${name}.module.js
-  umpire ledger publish ${name}.module.js --reason "the first version"`);
+  umpire serve --data ledger --config ${CONFIG} &
+  umpire ledger publish ${name}.module.js --data ledger --reason "the first version"
+  umpire game play ${name} --data ledger --player ada`);
 }
 
 async function buildGame(file: string, output: string, allowed: string[]): Promise<void> {

@@ -1,29 +1,27 @@
-/** The game that `umpire-rules new` starts a studio with. */
-export function template(name: string): string {
-  return `import { defineGame, InvalidInput } from "umpire-web/rules";
+/** The files that `umpire-rules new` starts a studio with. */
 
-const BOXES = 9;
-const TURNS = 5;
+import { readFile } from "node:fs/promises";
 
-// Open five of nine boxes, and keep the points that are in them.
-export default defineGame({
-  name: "${name}",
+/** The sliding-tile puzzle of examples/tiles, which the package's build copies here, under another name. */
+export async function starterGame(name: string): Promise<string> {
+  const source = await readFile(new URL("tiles.ts.txt", import.meta.url), "utf8");
+  return source.replace('name: "tiles"', `name: "${name}"`);
+}
 
-  // Each verb, and the range of each of its arguments. An input is like {"at": 1203, "do": "open", "box": 2}.
-  inputs: { open: { box: [0, BOXES - 1] } },
+/** What a start of that game costs, and what it pays. */
+export function starterConfig(name: string): string {
+  return `[assets.tickets]
+daily_cap = 200
 
-  init: () => ({ opened: [] as number[], score: 0 }),
+[games.${name}]
+energy = 5
 
-  apply(state, input, { random }) {
-    if (state.opened.includes(input.box)) throw new InvalidInput("that box is already open");
-    state.opened.push(input.box);
-    state.score += random.pick([10, 20, 50, 100]);
-  },
+[[games.${name}.rewards]]
+per = { score = 10 }
+pay = { tickets = 1 }
 
-  over: (state) => state.opened.length === TURNS,
-
-  // The facts that rewards can depend on: whole numbers and booleans, with a score.
-  outcome: (state) => ({ score: state.score, completed: state.opened.length === TURNS }),
-});
+[[games.${name}.rewards]]
+when = { completed = 1 }
+pay = { coins = 25 }
 `;
 }
