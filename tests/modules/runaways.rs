@@ -71,4 +71,10 @@ fn support_can_pay_what_was_won_before_the_fault() {
     site.as_sam(&["reverify"]).exits(0);
     site.as_sam(&["accept", session, "--reason", "our bug"]).exits(0);
     assert_eq!(ada.get("/v1/me").ok()["coins"], 6);
+
+    let ben = site.client("ben", Role::Player);
+    let receipt = receipt_of(&ben, "darts", &crash(0));
+    site.as_sam(&["review", "approve", receipt["session"].as_str().unwrap(), "--reason", "our bug"]).exits(0);
+    assert_eq!(ben.get("/v1/me").ok()["coins"], 6);
+    assert_eq!(site.as_sam(&["review", "list", "--json"]).exits(0).json_lines().len(), 0);
 }

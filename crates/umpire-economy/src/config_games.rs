@@ -31,6 +31,9 @@ section!(
 section!(
     /// What a game costs, who may start it, and what it pays.
     GameRules {
+        /// The oldest version that a new session may ask for. Raise it to retire a version that can be exploited.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        min_rules: Option<u32> = None,
         /// What a start costs.
         energy: u32 = 0,
         /// The game's own daily cap, or "shared" for that of Rhythm and Bubble. Starts past it are practice.

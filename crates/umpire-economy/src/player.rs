@@ -202,7 +202,7 @@ impl Player {
                 self.cleared_mut(level).bonus_taken = true;
             }
         }
-        self.taken_once.extend(payout.taken_once().cloned());
+        self.taken_once.extend(payout.taken_once().into_iter().cloned());
         if let Some(day) = payout.day {
             let today = self.earned.take().filter(|earned| earned.day.number == day.number);
             let mut assets = today.map(|earned| earned.assets).unwrap_or_default();

@@ -6,7 +6,7 @@ use umpire_games::{GameId, Stream, catalogue::Catalogue, custom::Facts};
 use umpire_protocol::{Instant, MAX_AMOUNT, binary};
 
 use crate::{
-    Config, Day, Player,
+    Amounts, Config, Day, Player,
     config::RewardRule,
     configs::short_hash,
     event::{AssetLimit, PayRule, Payout},
@@ -85,13 +85,26 @@ impl Payout {
     }
 
     /// The rules that pay once, and that this has used up. One that a limit cut to nothing can be met again.
-    pub(crate) fn taken_once(&self) -> impl Iterator<Item = &String> {
-        self.rules.iter().filter_map(|rule| match rule {
-            PayRule::Configured { once, pay, .. } if pay.keys().any(|name| self.amounts.named(name) > 0) => {
-                once.as_ref()
+    pub(crate) fn taken_once(&self) -> Vec<&String> {
+        let mut configured: Vec<_> = self
+            .rules
+            .iter()
+            .filter_map(|rule| match rule {
+                PayRule::Configured { once, pay, .. } => Some((once, pay)),
+                _ => None,
+            })
+            .collect();
+        // A limit cuts the rules that pay once first, because only those can be met again another day.
+        configured.sort_by_key(|(once, _)| once.is_some());
+        let mut counted = Amounts::default();
+        let mut taken = Vec::new();
+        for (once, pay) in configured {
+            if pay.keys().any(|name| self.amounts.named(name) > counted.named(name)) {
+                taken.extend(once);
             }
-            _ => None,
-        })
+            pay.iter().for_each(|(name, &amount)| counted.add_named(name, amount));
+        }
+        taken
     }
 }
 

@@ -89,6 +89,8 @@ fn step_counter(steps_left: Rc<Cell<u64>>) -> impl FnMut() -> bool {
 fn evaluate(js: &Ctx<'_>, source: &Source, key: &[u8; 32]) -> rquickjs::Result<Methods> {
     // QuickJS seeds this from the clock. A built module has its own.
     js.globals().get::<_, Object>("Math")?.set("random", Undefined)?;
+    // A promise would catch the interrupt that stops a runaway. A built module has none.
+    js.globals().remove("Promise")?;
     let (module, evaluated) = Module::declare(js.clone(), FILE_NAME, source.code())?.eval()?;
     evaluated.finish::<()>()?;
     let words: Vec<u32> = key.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();

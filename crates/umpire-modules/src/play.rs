@@ -178,9 +178,18 @@ impl ModulePlay {
     }
 
     fn advance_us(&mut self, to_us: u64) {
-        if !self.has_failed() && self.on_run(|run| run.advance(&self.rules, to_us)).is_some() {
-            self.reached_us = self.reached_us.max(to_us);
+        if self.has_failed() {
+            return;
         }
+        let tick_us = self.rules.description.manifest.tick_us.map_or(0, u64::from);
+        let mut reached_us = 0;
+        self.on_run(|run| {
+            let result = run.advance(&self.rules, to_us);
+            // The ticks before one that fails still count towards what was won.
+            reached_us = run.ticks * tick_us;
+            result
+        });
+        self.reached_us = self.reached_us.max(reached_us);
     }
 
     /// The outcome so far. After a fault it is the one from before, or failing that, a score of 0.

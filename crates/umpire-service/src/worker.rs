@@ -1,6 +1,10 @@
 //! A worker's loop for one shard: pull replays, judge them, hand them to the shard, and only then acknowledge.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, Mutex},
+    time::Duration,
+};
 
 use async_nats::jetstream::{
     AckKind, Message,
@@ -11,6 +15,7 @@ use tokio::{
     sync::{Semaphore, watch},
     task::JoinSet,
 };
+use umpire_games::GameId;
 use umpire_protocol::{Code, Refusal};
 
 use crate::{
@@ -21,7 +26,7 @@ use crate::{
     nats::{CONSUMER, Nats, in_time},
     queued::QueuedReplay,
     router::Router,
-    system::now,
+    system::{lock, now},
     wire,
 };
 
@@ -38,8 +43,8 @@ const AWAITED_SECONDS: i64 = 10;
 const RETRY_AFTER: Duration = Duration::from_millis(250);
 /// How much of an undecodable message fits in an event.
 const KEPT_BYTES: usize = 192 << 10;
-/// The most replays of modules' games that a worker holds for one shard. Any more go back to the queue for a while.
-const MOST_HELD_FOR_MODULES: usize = 1_024;
+/// The most replays of one module that a worker holds for one shard. Any more go back to the queue for a while.
+const MOST_HELD_FOR_MODULE: usize = 1_024;
 
 pub(crate) struct Worker {
     nats: Nats,
@@ -47,7 +52,8 @@ pub(crate) struct Worker {
     router: Arc<Router>,
     keyring: Arc<Keyring>,
     modules: Arc<Modules>,
-    room_for_modules: Semaphore,
+    /// Each version has its own, so that one that runs away takes no room from the others.
+    room_for_modules: Mutex<BTreeMap<(GameId, u32), Arc<Semaphore>>>,
 }
 
 impl Worker {
@@ -58,8 +64,7 @@ impl Worker {
         keyring: Arc<Keyring>,
         modules: Arc<Modules>,
     ) -> Self {
-        let room_for_modules = Semaphore::new(MOST_HELD_FOR_MODULES);
-        Self { nats, shard, router, keyring, modules, room_for_modules }
+        Self { nats, shard, router, keyring, modules, room_for_modules: Mutex::default() }
     }
 
     /// Works on a shard's queue until told to stop, and then finishes what is in hand.
@@ -176,7 +181,10 @@ impl Worker {
 
     /// A module may take seconds, so its replay leaves the batch, and holds up no other.
     async fn work_with_module(self: Arc<Self>, arrived: Arrived, message: Message, reply_to: Option<String>) {
-        let Ok(_room) = self.room_for_modules.try_acquire() else { return put_back(&message).await };
+        let version = (arrived.ticket.setup.game_id(), arrived.ticket.rules);
+        let empty = || Arc::new(Semaphore::new(MOST_HELD_FOR_MODULE));
+        let room = lock(&self.room_for_modules).entry(version).or_insert_with(empty).clone();
+        let Ok(_place) = room.try_acquire() else { return put_back(&message).await };
         let keep_from_other_workers = async {
             loop {
                 tokio::time::sleep(ACK_WAIT / 3).await;

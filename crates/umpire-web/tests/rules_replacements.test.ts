@@ -171,3 +171,11 @@ test("a module holds only the replacements that its game uses", async () => {
   assert.doesNotMatch(module, /function (pow|atan2|mergeSort|structuredClone)\(/);
   assert.ok(module.length < 12_000, `it has ${module.length} bytes`);
 });
+
+test("a game catches its own errors, but not the engine's limits", async () => {
+  const before = `
+    const deep = () => 1 + deep();
+    function attempt(act) { try { return act(); } catch ({ name }) { return name; } finally { act = null; } }`;
+  assert.equal(await evaluate("attempt(() => (1).toFixed(-1))", before), "RangeError");
+  await assert.rejects(evaluate("attempt(deep)", before), /Maximum call stack size/);
+});

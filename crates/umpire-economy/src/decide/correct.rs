@@ -1,6 +1,6 @@
 //! Corrections. None edits history: each is an event that says who made it and why.
 
-use umpire_protocol::{Refusal, SessionId, Signal};
+use umpire_protocol::{Reason, Refusal, SessionId, Signal};
 
 use super::{DecisionContext, settle};
 use crate::{
@@ -31,6 +31,11 @@ pub(super) fn correct(
         (Correction::Reinstate, _) => conflict("is not reversed, so there is nothing to reinstate"),
         (Correction::Refund, _) if entry.state.refunded => conflict("has already been refunded"),
         (Correction::Refund, _) => Ok(vec![Event::Refunded(refund(context, id, entry, note)?)]),
+        // Nothing is held for a play whose rules failed, so to approve it and to accept it are one decision.
+        (Correction::Accept | Correction::Approve, _) if awaits_review_of_fault(entry) => {
+            let reviewed = Event::Reviewed { session: id, note: note.clone(), approved: true };
+            Ok([reviewed].into_iter().chain(settle::accept(context, id, entry, note)?).collect())
+        }
         (Correction::Accept, _) => settle::accept(context, id, entry, note),
         (Correction::Approve | Correction::Reject, _) => match entry.state.review {
             Some(Review::Waiting) => review(context, id, entry, note, correction == Correction::Approve),
@@ -38,6 +43,11 @@ pub(super) fn correct(
             None => conflict("is not waiting for review"),
         },
     }
+}
+
+fn awaits_review_of_fault(Entry { state, .. }: &Entry) -> bool {
+    let reason = state.settled.as_ref().and_then(|(_, settled)| settled.verdict.reason);
+    reason == Some(Reason::RulesFault) && !state.accepted && state.review == Some(Review::Waiting)
 }
 
 /// Undoes the entry's last change. Coins, cash, food and assets may go into debt, but energy stops at zero.

@@ -1,10 +1,10 @@
 //! Starting a session, and committing its moves.
 
-use umpire_games::wind::Choice;
-use umpire_protocol::{Refusal, SessionId, TicketFormat, api::MOST_CHOICES};
+use umpire_games::{GameId, wind::Choice};
+use umpire_protocol::{Code, Refusal, SessionId, TicketFormat, api::MOST_CHOICES};
 
 use super::DecisionContext;
-use crate::{Event, StartCommand, charge::Terms, event::Start, games::economy_of};
+use crate::{Config, Event, StartCommand, charge::Terms, event::Start, games::economy_of};
 
 pub(super) fn start(
     context: DecisionContext<'_>,
@@ -19,6 +19,7 @@ pub(super) fn start(
         return Ok((first.session, Vec::new()));
     }
     context.not_frozen("start a session")?;
+    check_not_retired(configs.current(), &setup.game_id(), rules)?;
     let economy = economy_of(&setup);
     let setup = economy.allow(context, setup)?;
     let Terms { rewarded, charge, cap } = economy.charge(context, &setup)?;
@@ -40,6 +41,16 @@ pub(super) fn start(
         cap,
     };
     Ok((session, vec![Event::Started(start)]))
+}
+
+fn check_not_retired(config: &Config, game: &GameId, rules: u32) -> Result<(), Refusal> {
+    match config.games.get(game).and_then(|terms| terms.min_rules) {
+        Some(oldest) if rules < oldest => Err(Refusal::new(
+            Code::UnsupportedRules,
+            format!("version {rules} of {game} is retired: start version {oldest} or later"),
+        )),
+        _ => Ok(()),
+    }
 }
 
 /// The caller has checked that the game's manifest allows moves.

@@ -107,6 +107,30 @@ fn a_rule_that_pays_once_is_not_used_up_on_a_day_that_is_full() {
 }
 
 #[test]
+fn a_rule_that_pays_once_is_not_used_up_when_other_rules_fill_the_day() {
+    let mut story = given_rewards(json!([
+        {"when": {"completed": 1}, "once": true, "pay": {"tickets": 5}},
+        {"per": {"score": 100}, "pay": {"tickets": 1}},
+    ]));
+    story.play(&tiles(1_000));
+    story.now += DAY;
+    story.play(&tiles(100));
+    story.play(&tiles(100));
+    story.then(json!({"assets": {"tickets": 17}}));
+}
+
+#[test]
+fn a_retired_version_starts_no_session_but_its_open_ones_are_paid() {
+    let rewards = json!([{"pay": {"coins": 1}}]);
+    let mut story = given_tiles(json!({"rewards": rewards, "min_rules": 1}));
+    let open = story.start(&tiles(1)).unwrap();
+    story.configure(config(json!({"rewards": rewards, "min_rules": 2})));
+    assert!(refused(story.start(&tiles(1)), Code::UnsupportedRules).detail.contains("retired"));
+    story.settle(open, &tiles(1)).unwrap();
+    story.then(json!({"coins": 1}));
+}
+
+#[test]
 fn nothing_takes_an_asset_past_its_maximum() {
     let mut story = given_rewards(json!([{"pay": {"hat": 1, "coins": 1}}]));
     let held = story.start(&tiles(1)).unwrap();

@@ -31,6 +31,7 @@ export function runtimeFor(needs: Needs): Promise<string> {
     import { console } from "umpire-rules:runtime/console.js";
     import { makeGlobalObject } from "umpire-rules:runtime/global_object.js";
     import { makeInstance } from "umpire-rules:runtime/instance.js";
+    import { rethrowLimit } from "umpire-rules:runtime/limits.js";
     import * as math from "umpire-rules:runtime/math/index.js";
     import { method, read, replace } from "umpire-rules:runtime/methods.js";
     import { StoppedDate } from "umpire-rules:runtime/stopped_clock.js";
@@ -38,6 +39,7 @@ export function runtimeFor(needs: Needs): Promise<string> {
     seed(key);
     __umpire.makeInstance = makeInstance;
     __umpire.globals = ${needsAll ? `makeGlobalObject({ ${STANDARD}, ${standIns} })` : `{ ${standIns} }`};
+    ${needs.catches ? "__umpire.rethrowLimit = rethrowLimit;" : ""}
     ${needs.methods ? "Object.assign(__umpire, { method, read, replace });" : ""}`);
 }
 

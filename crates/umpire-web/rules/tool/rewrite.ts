@@ -17,6 +17,8 @@ export interface Needs {
   math: string[] | undefined;
   /** Whether any method was rewritten. */
   methods: boolean;
+  /** Whether anything is caught. */
+  catches: boolean;
 }
 
 export function rewrite(syntax: Syntax, code: MagicString): Needs {
@@ -26,6 +28,12 @@ export function rewrite(syntax: Syntax, code: MagicString): Needs {
   const members = syntax.nodes.filter((node) => node.type === "MemberExpression");
   const differing = members.filter((member) => mayDiffer(syntax, member, namesASort));
   for (const member of differing) rewriteMember(syntax, member, code);
+  const catches = syntax.nodes.filter((node) => node.type === "CatchClause");
+  for (const { start, end } of catches) {
+    // The game's own clause is left whole inside a new one, whatever its parameter is.
+    code.prependRight(start, "catch (__caught) { __umpire.rethrowLimit(__caught); try { throw __caught; } ");
+    code.appendLeft(end, " }");
+  }
 
   const globals = [...syntax.globals].filter(({ name }) => name !== "__umpire");
   for (const node of globals) {
@@ -40,6 +48,7 @@ export function rewrite(syntax: Syntax, code: MagicString): Needs {
       .sort(),
     math: math.every((key) => key !== undefined) ? math : undefined,
     methods: differing.length > 0,
+    catches: catches.length > 0,
   };
 }
 
