@@ -78,3 +78,18 @@ fn support_can_pay_what_was_won_before_the_fault() {
     assert_eq!(ben.get("/v1/me").ok()["coins"], 6);
     assert_eq!(site.as_sam(&["review", "list", "--json"]).exits(0).json_lines().len(), 0);
 }
+
+#[test]
+fn the_ticks_before_one_that_fails_are_paid_too() {
+    let ticking =
+        darts(1).replace(r#"name: "darts","#, r#"name: "darts", tick_us: 1000000, plays_on: true,"#).replace(
+            "tick: () => false",
+            "tick: () => ++state.score > 40 && state.darts < 3 && state.missing.field",
+        );
+    let site = Site::new(Mode::Alone).config(CONFIG).start();
+    site.publish(ticking).exits(0);
+    let ada = site.client("ada", Role::Player);
+    let receipt = receipt_of(&ada, "darts", &json!([{"at": 100, "do": "throw", "spot": 6}]));
+    site.as_sam(&["accept", receipt["session"].as_str().unwrap(), "--reason", "our bug"]).exits(0);
+    assert_eq!(ada.get("/v1/me").ok()["coins"], 40);
+}
