@@ -33,13 +33,15 @@ pub(crate) const HOME_SHARD: u16 = 0;
 /// from then on every gateway starts the new version.
 const LIST_IS_FRESH_FOR: Duration = Duration::from_millis(500);
 
+type LoadedOnce = Arc<OnceCell<Arc<Loaded>>>;
+
 pub(crate) struct Modules {
     router: Arc<Router>,
     /// The games that need no module.
     pub(crate) built_in: Catalogue,
     list: tokio::sync::Mutex<List>,
     /// A version never changes, so it is kept for as long as the process runs.
-    loaded: Mutex<BTreeMap<(GameId, u32), Arc<OnceCell<Arc<Loaded>>>>>,
+    loaded: Mutex<BTreeMap<(GameId, u32), LoadedOnce>>,
     turns: pool::Turns,
 }
 
