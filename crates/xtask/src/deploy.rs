@@ -34,7 +34,9 @@ pub(crate) fn quick() -> anyhow::Result<()> {
     shell::run(&mut command(&promtool, &["check", "rules", ALERTS]))?;
     shell::run(&mut command(&promtool, &["test", "rules", "deploy/prometheus/alerts.test.yaml"]))?;
     let (alerts, metrics) = (fs::read_to_string(root().join(ALERTS))?, scrape()?);
-    let unknown = unknown_metrics(&alerts, &metrics);
+    let mut unknown = unknown_metrics(&alerts, &metrics);
+    // It has no series until a module fails, which the tests of modules see.
+    unknown.remove("umpire_rules_faults_total");
     ensure!(unknown.is_empty(), "{ALERTS} uses metrics that /metrics lacks: {unknown:?}");
     Ok(())
 }
