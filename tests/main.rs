@@ -6,3 +6,4 @@ mod ledger;
 mod modules;
 mod released;
 mod service;
+mod storage;

@@ -103,6 +103,20 @@ tests:
           - exp_labels: {severity: warning, game: comets}
             exp_annotations: {summary: The module of comets has failed}
 
+  - name: The background check finds damage, and no compaction fails
+    interval: 1m
+    input_series:
+      - series: umpire_storage_faults_total{instance="a", in="check"}
+        values: 0x10 1x10
+      - series: umpire_storage_faults_total{instance="a", in="compaction"}
+        values: 0x20
+    alert_rule_test:
+      - eval_time: 20m
+        alertname: UmpireStorageFaults
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a, in: check}
+            exp_annotations: {summary: "a met damage, or an archive that is down, in its check"}
+
   - name: Rhythm has many mismatches, Bubble has few, and Wind has too few replays to tell
     interval: 1m
     input_series:

@@ -63,6 +63,12 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} recorded a queued message that can't be settled"
 
+      - alert: UmpireStorageFaults
+        expr: sum by (instance, in) (increase(umpire_storage_faults_total[1h])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} met damage, or an archive that is down, in its {{ $labels.in }}"
+
       # A game's series begins at its first fault, which `increase` alone would miss.
       - alert: UmpireRulesFaults
         expr: >-

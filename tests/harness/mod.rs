@@ -8,6 +8,7 @@ mod inspect;
 mod nats;
 mod player;
 mod process;
+mod s3;
 mod server;
 mod site;
 mod streams;
@@ -21,6 +22,7 @@ use std::{
 pub(crate) use http::{Answer, Client, NOON, player_path};
 pub(crate) use nats::Nats;
 pub(crate) use player::Player;
+pub(crate) use s3::S3;
 pub(crate) use server::Server;
 pub(crate) use site::{Mode, Site};
 pub(crate) use streams::Streams;

@@ -134,6 +134,12 @@ impl Site {
         self.player(id)
     }
 
+    /// Runs `umpire ledger` over HTTP, as the admin Sam.
+    pub(crate) fn as_sam(&self, arguments: &[&str]) -> Run {
+        let token = self.token("sam", Role::Admin);
+        self.run(&[&["ledger", "--url", &self.url(), "--token", &token], arguments].concat())
+    }
+
     /// Runs `umpire` in the site's folder, where `--data data` names the ledger.
     pub(crate) fn run(&self, arguments: &[&str]) -> Run {
         self.folder.run(arguments)

@@ -41,13 +41,14 @@ fn check_damaged_at(site: &Site, event: u64) {
 fn an_altered_event_is_named_and_is_not_backed_up() {
     let mut site = tampered(|stores, mut chunks| {
         let (key, chunk) = &mut chunks[2];
+        // A careful forger would take off the label, whose checksum is of the chunk.
+        chunk.truncate(chunk.len() - 23);
         let reason = chunk.windows(6).position(|bytes| bytes == b"a test").unwrap();
         chunk[reason] = b'A';
         stores.log.write(key, Some(chunk)).unwrap();
     });
     check_damaged_at(&site, 3);
-    site.restart();
-    check_damaged_at(&site, 3);
+    site.servers[0].refuses_to_start("damaged at event 3");
     site.ledger("backup ledger.backup").exits(1).complains("damaged at event 3");
     assert!(!site.folder.path("ledger.backup").exists());
 }
@@ -90,9 +91,8 @@ fn a_wrong_projection_is_named_and_a_rebuild_cures_it() {
 }
 
 #[test]
-fn a_rebuild_cures_projections_that_stop_the_shard_from_opening() {
+fn projections_that_cant_be_read_are_folded_again() {
     let site = tampered(|stores, _| stores.views.write(b"w", Some(b"?")).unwrap());
-    site.ledger("audit").exits(1).prints("can't be opened: a projection is damaged");
-    site.ledger("rebuild").exits(0);
+    assert_eq!(site.ledger("player ben --json").json()["coins"], 6);
     site.ledger("audit").exits(0);
 }

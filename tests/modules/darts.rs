@@ -1,7 +1,6 @@
 //! Small modules that are written against docs/modules.md by hand, and a player for them.
 
 use serde_json::{Value, json};
-use umpire_service::Role;
 
 use crate::harness::{Answer, Client, NOON, Site, cli::Run};
 
@@ -76,12 +75,6 @@ pub(super) fn throws(spots: &[u32]) -> Value {
 }
 
 impl Site {
-    /// Runs `umpire ledger` over HTTP, as the admin Sam.
-    pub(super) fn as_sam(&self, arguments: &[&str]) -> Run {
-        let token = self.token("sam", Role::Admin);
-        self.run(&[&["ledger", "--url", &self.url(), "--token", &token], arguments].concat())
-    }
-
     pub(super) fn publish(&self, module: impl AsRef<[u8]>) -> Run {
         self.folder.write("module", module);
         self.as_sam(&["publish", "module", "--reason", "a test"])

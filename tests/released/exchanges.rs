@@ -70,8 +70,14 @@ fn recorded_requests_get_their_recorded_answers_from_the_ledger_and_from_its_bac
 }
 
 /// Routes that no release has had yet. The next release records them, and empties this.
-const UNRELEASED: [&str; 4] =
-    ["GET /v1/players/{id}/similar", "GET /v1/games", "GET /v1/modules/{hash}", "POST /v1/modules"];
+const UNRELEASED: [&str; 6] = [
+    "GET /v1/players/{id}/similar",
+    "GET /v1/games",
+    "GET /v1/modules/{hash}",
+    "POST /v1/modules",
+    "POST /v1/players/{id}/erase",
+    "GET /v1/shards/{shard}/outline",
+];
 
 #[test]
 fn every_route_has_a_recorded_success() {

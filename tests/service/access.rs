@@ -49,6 +49,9 @@ fn expectations(replay: Value) -> Vec<(&'static str, Value, &'static [Role])> {
         ("GET /v1/shards/{shard}/log", Value::Null, STAFF),
         ("POST /v1/shards/{shard}/jobs", json!({"kind": "audit"}), STAFF),
         ("POST /v1/shards/{shard}/jobs", json!({"kind": "rebuild"}), &[Admin]),
+        ("POST /v1/shards/{shard}/jobs", json!({"kind": "compact"}), &[Admin]),
+        ("GET /v1/shards/{shard}/outline", Value::Null, STAFF),
+        ("POST /v1/players/{id}/erase", json!({"reason": "a test"}), &[Admin]),
     ]
 }
 

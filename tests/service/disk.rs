@@ -48,11 +48,16 @@ fn a_crash_while_sled_is_opening_loses_nothing() {
     let mut site = Site::new(Mode::Alone).start();
     let mut player = site.veteran("ada");
     let half_made = |site: &Site, store: &str| {
-        let files = fs::read_dir(site.folder.path(&format!("data/shard-0/{store}"))).unwrap();
-        files.flatten().any(|file| file.path().extension().is_some_and(|end| end == "generating"))
+        let files = fs::read_dir(site.folder.path(&format!("data/shard-0/{store}")));
+        files
+            .into_iter()
+            .flatten()
+            .flatten()
+            .any(|file| file.path().extension().is_some_and(|end| end == "generating"))
     };
-    // Opening renames the log's new snapshot into place, and then that of the projections.
-    for (store, nth_rename) in [("log", 1), ("views", 2)] {
+    // Opening renames a new snapshot into place for a trial copy of the log, which it then renames to drop it. Then come
+    // the snapshots of the log itself, and of the projections.
+    for (store, nth_rename) in [("trial/log", 1), ("log", 3), ("views", 4)] {
         let submission = player.play_rhythm();
         let told = (player.settle(&submission), player.standing());
         site.stop();

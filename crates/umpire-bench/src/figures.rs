@@ -11,7 +11,12 @@ enum Goal {
 }
 
 /// A figure, and the two that it is the quotient of.
-const RATIOS: [(&str, &str, &str); 12] = [
+const RATIOS: [(&str, &str, &str); 17] = [
+    ("memory_growth", "long_memory_mib", "short_memory_mib"),
+    ("start_after_kill_growth", "long_start_after_kill_seconds", "short_start_after_kill_seconds"),
+    ("lost_disk_growth", "long_lost_disk_seconds", "short_lost_disk_seconds"),
+    ("hour_report_growth", "long_hour_report_seconds", "short_hour_report_seconds"),
+    ("player_report_growth", "long_player_report_seconds", "short_player_report_seconds"),
     ("ledger_vs_postgres", "ledger_per_second", "postgres_per_second"),
     ("http_vs_postgres", "http_per_second", "postgres_per_second"),
     ("nats_vs_bare", "nats_per_second", "bare_per_second"),
@@ -26,7 +31,13 @@ const RATIOS: [(&str, &str, &str); 12] = [
     ("large_disk_vs_allowed", "large_disk_bytes_per_session", "allowed_disk_bytes_per_session"),
 ];
 
-const GOALS: [(&str, Goal); 15] = [
+const GOALS: [(&str, Goal); 21] = [
+    ("memory_growth", Goal::AtMost(1.5)),
+    ("start_after_kill_growth", Goal::AtMost(1.5)),
+    ("lost_disk_growth", Goal::AtMost(1.5)),
+    ("hour_report_growth", Goal::AtMost(1.5)),
+    ("player_report_growth", Goal::AtMost(1.5)),
+    ("long_archive_bytes_per_session", Goal::AtMost(500.0)),
     ("rhythm_instructions", Goal::AtMost(60_000.0)),
     ("bubble_instructions_per_shot", Goal::AtMost(4_000.0)),
     ("ledger_vs_postgres", Goal::AtLeast(8.0)),

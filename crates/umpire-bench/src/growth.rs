@@ -30,6 +30,7 @@ pub(crate) fn measure(umpire: &Umpire, rounds: usize, figures: &mut Figures) -> 
             let plays = workload.start(&mut open, SMALL)?;
             replay_bytes += plays.iter().map(|play| play.replay.to_compact().len()).sum::<usize>();
             seconds.push(settle(&workload, &mut open, &plays)?);
+            open.iter_mut().try_for_each(Open::seal)?;
         }
         drop(open);
         let sessions = (until * PLAYERS) as f64;
@@ -107,7 +108,7 @@ fn look_up(
 }
 
 /// The blocks that a folder takes.
-fn disk_bytes(folder: &Path) -> anyhow::Result<f64> {
+pub(crate) fn disk_bytes(folder: &Path) -> anyhow::Result<f64> {
     walkdir::WalkDir::new(folder)
         .into_iter()
         .map(|entry| Ok(512.0 * entry?.metadata()?.blocks() as f64))

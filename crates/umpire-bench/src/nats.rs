@@ -1,10 +1,6 @@
 //! A queued backlog, verified and settled, beside a consumer that only acknowledges the same messages.
 
-use std::{
-    net::TcpListener,
-    process::{Command, Stdio},
-    time::{Duration, Instant},
-};
+use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use async_nats::jetstream::{
@@ -18,7 +14,7 @@ use umpire_service::parts::{Names, QueuedReplay};
 
 use crate::{
     figures::Figures,
-    process::{Running, Umpire},
+    process::{self, Umpire},
     workload::{Play, SHARDS, Workload},
 };
 
@@ -32,11 +28,7 @@ pub(crate) fn measure(umpire: &Umpire, rounds: usize, figures: &mut Figures) -> 
     let mut workload = Workload::create(scratch.path())?;
     let plays = workload.start(&mut workload.open()?, rounds)?;
 
-    let port = TcpListener::bind("127.0.0.1:0")?.local_addr()?.port().to_string();
-    let mut server = Command::new("nats-server");
-    server.args(["-js", "-a", "127.0.0.1", "-p", &port, "-sd"]).arg(store.path()).stderr(Stdio::null());
-    let (_server, url) =
-        (Running(server.spawn().context("can't run nats-server")?), format!("nats://127.0.0.1:{port}"));
+    let (_server, url) = process::nats_server(store.path())?;
     // This makes the streams, and copies the starts to EVENTS.
     umpire.serve(scratch.path(), &["--nats", &url, "--roles", "ledger"])?.0.stop()?;
 

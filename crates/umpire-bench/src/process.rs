@@ -3,7 +3,7 @@
 use std::{
     fs,
     io::{BufRead, BufReader},
-    net::SocketAddr,
+    net::{SocketAddr, TcpListener},
     path::{Path, PathBuf},
     process::{Child, Command, Stdio},
 };
@@ -47,6 +47,14 @@ impl Drop for Running {
         // It may have ended already.
         let _ = self.0.kill().and_then(|()| self.0.wait());
     }
+}
+
+/// A NATS server with JetStream, and its URL.
+pub(crate) fn nats_server(store: &Path) -> anyhow::Result<(Running, String)> {
+    let port = TcpListener::bind("127.0.0.1:0")?.local_addr()?.port().to_string();
+    let mut server = Command::new("nats-server");
+    server.args(["-js", "-a", "127.0.0.1", "-p", &port, "-sd"]).arg(store).stderr(Stdio::null());
+    Ok((Running(server.spawn().context("can't run nats-server")?), format!("nats://127.0.0.1:{port}")))
 }
 
 /// The release binary.

@@ -19,15 +19,16 @@ use umpire_protocol::{
     Claim, Instant, PlayerId, Replay, SealedTicket, SessionId, Status, Ticket,
     api::{Payment, Receipt, Transfer},
 };
-use umpire_service::{KEYS_FILE, KeyFile, Role, parts::Keys};
+use umpire_service::{ArchivePlace, KEYS_FILE, KeyFile, Role, parts::Keys};
 
 pub(crate) const PLAYERS: usize = 100_000;
 /// One for each of the two cores that the baselines use.
 pub(crate) const SHARDS: u16 = 2;
-const SONGS: u64 = 2_048;
-const BUBBLE_SESSIONS: u64 = 256;
+/// So many that a replay is seldom twice in one of the archive's blocks, where it would compress to nothing.
+const SONGS: u64 = 16_384;
+const BUBBLE_SESSIONS: u64 = 4_096;
 const BUBBLE_LEVEL: u16 = 45;
-const FIRST_DAY: Instant = 1_800_000_000_000 / DAY_MS * DAY_MS;
+pub(crate) const FIRST_DAY: Instant = 1_800_000_000_000 / DAY_MS * DAY_MS;
 const DAY_MS: Instant = 86_400_000;
 /// Longer than any of the replays takes to play.
 const PLAY_MS: Instant = 30 * 60_000;
@@ -94,6 +95,14 @@ impl Open {
         self.ledger.commit()?;
         Ok(self.ledger.checkpoint()?)
     }
+
+    /// Seals all that is committed, as a serving shard does by itself.
+    pub(crate) fn seal(&mut self) -> anyhow::Result<()> {
+        let mut compaction = self.ledger.compaction();
+        compaction.seal(&mut |_| Ok(()))?;
+        compaction.tidy(&mut |_| Ok(()))?;
+        self.finish()
+    }
 }
 
 impl Workload {
@@ -142,8 +151,9 @@ impl Workload {
 
     /// Opens every shard.
     pub(crate) fn open(&self) -> anyhow::Result<Vec<Open>> {
+        let archive = ArchivePlace::noted_in(&self.folder)?;
         let open = |shard| {
-            let folder = self.folder.lock_shard(shard)?;
+            let folder = archive.attach(self.folder.lock_shard(shard)?, &self.identity, shard);
             Ok(Open {
                 ledger: Ledger::open(folder.open()?, &self.identity, shard, Tuning::default())?,
                 _folder: folder,
@@ -158,6 +168,10 @@ impl Workload {
 
     pub(crate) fn token(&self, player: usize) -> String {
         self.key_file.token(&self.players[player], Role::Player, Duration::from_secs(86_400))
+    }
+
+    pub(crate) fn backend_token(&self) -> anyhow::Result<String> {
+        Ok(self.key_file.token(&"studio".parse()?, Role::Backend, Duration::from_secs(86_400)))
     }
 
     /// The players, in an order that has nothing to do with their ids and differs with `turn`.
@@ -177,6 +191,7 @@ impl Workload {
         }
         self.rounds += rounds;
         open.iter_mut().try_for_each(Open::finish)?;
+        open.iter_mut().try_for_each(Open::seal)?;
         Ok(plays)
     }
 

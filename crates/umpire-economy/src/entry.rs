@@ -116,13 +116,16 @@ impl Entry {
         self.state.receipt(start.setup.game_id(), start.rewarded)
     }
 
-    /// The replay as it was judged, if this is a settled session.
+    /// The replay as it was judged, if this is a settled session whose inputs are still kept.
     pub fn replay(&self, catalogue: &Catalogue) -> Result<Option<Replay>, Refusal> {
         let (Some(Session { start, choices, .. }), Some((arrived_at, settled))) =
             (&self.session, &self.state.settled)
         else {
             return Ok(None);
         };
+        if settled.dropped_inputs.is_some() {
+            return Ok(None);
+        }
         let secrecy = catalogue.secrecy(&start.setup, start.rules)?;
         let mut context = Context::timed(self.at, start.expires_at, *arrived_at);
         context.choices = secrecy.commits_moves.then(|| choices.clone());

@@ -14,7 +14,7 @@ use umpire_games::{
     wind::Choice,
 };
 use umpire_protocol::{
-    Claim, Instant, PackedLog, Reason, SessionId, Signal, TicketFormat, Verdict, api::GameVersion,
+    Claim, Instant, PackedLog, PlayerId, Reason, SessionId, Signal, TicketFormat, Verdict, api::GameVersion,
 };
 
 use crate::{Amounts, ConfigId, Day, Meter, RequestKey};
@@ -97,6 +97,28 @@ pub enum Event {
         #[serde(skip)]
         file: Vec<u8>,
     },
+    /// The player was erased. Once the ledger is compacted, all their events have the pseudonym for a player.
+    Erased {
+        pseudonym: PlayerId,
+        /// A hash of the id, by which it is refused from now on.
+        #[serde(skip)]
+        fingerprint: [u8; 16],
+        note: Note,
+    },
+    /// Some earlier events were replaced by stubs, to erase a player or to drop old replays.
+    Redacted {
+        #[serde(skip)]
+        vouchers: Vec<Voucher>,
+    },
+}
+
+/// The chain's word that one commit's stubs were made by Umpire.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Voucher {
+    pub commit: u64,
+    /// The digest of the stubs that it had before, if it had any.
+    pub before: Option<[u8; 16]>,
+    pub after: [u8; 16],
 }
 
 /// Who made a change, and why.
@@ -171,6 +193,9 @@ pub struct Settlement {
     pub session: SessionId,
     #[schemars(with = "Vec<umpire_games::Input>")]
     pub inputs: PackedLog,
+    /// Present once the inputs and the trail have been removed: a hash of the inputs, or for an erased player, empty.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub dropped_inputs: Option<String>,
     pub claim: Option<Claim>,
     pub hidden_seed: Seed,
     pub verdict: Verdict,
@@ -346,9 +371,30 @@ named_enum!(
     }
 );
 
+/// An event's note, borrowed as the event is.
+macro_rules! note_of {
+    ($event:expr) => {
+        match $event {
+            Event::Granted(Transferred { note, .. })
+            | Event::Spent(Transferred { note, .. })
+            | Event::Reversed(Adjustment { note, .. })
+            | Event::Reinstated(Adjustment { note, .. })
+            | Event::Refunded(Refund { note, .. })
+            | Event::Accepted { note, .. }
+            | Event::Flagged { note, .. }
+            | Event::Reviewed { note, .. }
+            | Event::Frozen { note }
+            | Event::Unfrozen { note }
+            | Event::Published { note, .. }
+            | Event::Erased { note, .. } => Some(note),
+            _ => None,
+        }
+    };
+}
+
 impl Event {
     /// Every value of [`Self::kind`].
-    pub const KINDS: [&str; 20] = [
+    pub const KINDS: [&str; 22] = [
         "configured",
         "took_over",
         "undecodable",
@@ -369,6 +415,8 @@ impl Event {
         "frozen",
         "unfrozen",
         "published",
+        "erased",
+        "redacted",
     ];
 
     /// The value of `kind` in JSON.
@@ -394,6 +442,8 @@ impl Event {
             Self::Frozen { .. } => "frozen",
             Self::Unfrozen { .. } => "unfrozen",
             Self::Published { .. } => "published",
+            Self::Erased { .. } => "erased",
+            Self::Redacted { .. } => "redacted",
         }
     }
 
@@ -419,7 +469,9 @@ impl Event {
             | Self::Undecodable { .. }
             | Self::Frozen { .. }
             | Self::Unfrozen { .. }
-            | Self::Published { .. } => None,
+            | Self::Published { .. }
+            | Self::Erased { .. }
+            | Self::Redacted { .. } => None,
         }
     }
 
@@ -452,20 +504,11 @@ impl Event {
 
     /// Who made it and why, if a person or the backend did.
     pub fn note(&self) -> Option<&Note> {
-        match self {
-            Self::Granted(Transferred { note, .. })
-            | Self::Spent(Transferred { note, .. })
-            | Self::Reversed(Adjustment { note, .. })
-            | Self::Reinstated(Adjustment { note, .. })
-            | Self::Refunded(Refund { note, .. })
-            | Self::Accepted { note, .. }
-            | Self::Flagged { note, .. }
-            | Self::Reviewed { note, .. }
-            | Self::Frozen { note }
-            | Self::Unfrozen { note }
-            | Self::Published { note, .. } => Some(note),
-            _ => None,
-        }
+        note_of!(self)
+    }
+
+    pub(crate) fn note_mut(&mut self) -> Option<&mut Note> {
+        note_of!(self)
     }
 
     /// Whether this puts its session in the review queue, takes it out, or (`None`) does neither.

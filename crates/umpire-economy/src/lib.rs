@@ -19,6 +19,7 @@ mod entry;
 pub mod event;
 mod games;
 mod player;
+mod redaction;
 mod reward_rules;
 mod standing;
 

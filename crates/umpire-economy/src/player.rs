@@ -148,6 +148,8 @@ impl Player {
             | Event::Configured { .. }
             | Event::TookOver { .. }
             | Event::Published { .. }
+            | Event::Erased { .. }
+            | Event::Redacted { .. }
             | Event::Undecodable { .. } => {}
         }
     }

@@ -18,7 +18,10 @@ use crate::{
 
 /// What happened, and then who did it and why, if somebody did.
 pub fn signed(event: &Event, clock: &Clock) -> String {
-    let note = event.note().map(|Note { by, reason }| format!(" (by {by}: {reason})"));
+    let note = event.note().map(|Note { by, reason }| match reason.is_empty() {
+        true => format!(" (by {by})"),
+        false => format!(" (by {by}: {reason})"),
+    });
     deed(event, clock) + &note.unwrap_or_default()
 }
 
@@ -70,6 +73,8 @@ pub fn deed(event: &Event, clock: &Clock) -> String {
         Event::Reviewed { approved: false, .. } => "rejected in review".to_owned(),
         Event::Frozen { .. } => "frozen".to_owned(),
         Event::Unfrozen { .. } => "unfrozen".to_owned(),
+        Event::Erased { .. } => "erased".to_owned(),
+        Event::Redacted { .. } => "erased data or old replays were taken out of earlier events".to_owned(),
         Event::Published { version, .. } => {
             format!("published version {} of {}, module {}", version.rules, version.game, version.module)
         }

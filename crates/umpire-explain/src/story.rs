@@ -81,6 +81,9 @@ impl Story {
         let Self { id, entry: Entry { state, .. }, .. } = self;
         let (Some(replay), Some((_, settled))) = (self.entry.replay(catalogue)?, &state.settled) else {
             return Err(NoReplay(match self.entry.session {
+                Some(_) if state.settled.is_some() => {
+                    format!("the replay of {id} is no longer kept: it was too old, or its player was erased")
+                }
                 Some(_) => format!("no replay has arrived for {id}"),
                 None => format!("{id} is a {}, so it has no replay", self.kind()),
             })

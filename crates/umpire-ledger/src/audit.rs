@@ -6,8 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Error, Head, Ledger, Store, Tuning,
-    commit::Frame,
+    Error, Head, Ledger, Store, Tuning, Vouchers, lock,
     log::{Found, Log},
     views::{Views, keys},
 };
@@ -33,6 +32,9 @@ pub struct AuditReport {
     pub hash: String,
     /// The first twenty. None means that all is well.
     pub faults: Vec<Fault>,
+    /// The events that were stored with wrong links to earlier ones. The projections hold the right ones.
+    #[serde(default)]
+    pub wrong_links: u64,
 }
 
 /// A fresh fold of a shard's log, up to where it stood when this was made.
@@ -42,6 +44,7 @@ pub struct Audit {
     genesis: Head,
     goal: Head,
     tuning: Tuning,
+    is_erasing: bool,
 }
 
 impl Ledger {
@@ -49,7 +52,9 @@ impl Ledger {
     pub fn audit(&mut self) -> Result<Audit, Error> {
         self.checkpoint()?;
         let (log, live) = (self.log.clone(), self.views.store.clone());
-        Ok(Audit { log, live, genesis: self.genesis, goal: self.head(), tuning: self.tuning })
+        let genesis = log.sealed.index().genesis;
+        let is_erasing = self.views.erasures.pending() > 0;
+        Ok(Audit { log, live, genesis, goal: self.head(), tuning: self.tuning, is_erasing })
     }
 }
 
@@ -72,9 +77,18 @@ impl Audit {
             Err(error @ Error::Damaged { seq, .. }) => {
                 vec![Fault { event: Some(seq), detail: error.to_string() }]
             }
+            Err(error @ Error::Archive(_)) => {
+                vec![Fault { event: Some(views.now.head.events + 1), detail: error.to_string() }]
+            }
             Err(other) => return Err(other),
         };
-        Ok(AuditReport { events: views.now.head.events, hash: views.now.head.hash_text(), faults })
+        let wrong_links = lock(&views.true_links).len() as u64;
+        Ok(AuditReport {
+            events: views.now.head.events,
+            hash: views.now.head.hash_text(),
+            faults,
+            wrong_links,
+        })
     }
 
     /// As [`Self::rebuild`], and then compares the result with the live projections.
@@ -92,13 +106,13 @@ impl Audit {
 
     fn fold(&self, views: &mut Views, progress: impl Fn(u64) -> bool) -> Result<(), Error> {
         let mut head = self.genesis;
+        let mut vouchers = Vouchers::default();
         while head.end < self.goal.end {
-            for Frame { position, links, record } in self.log.follow(&mut head)? {
-                if views.fold(position, &record)? != links {
-                    return Err(Error::damaged(record.seq, "it doesn't link to the events before it"));
-                }
-            }
-            views.committed(head)?;
+            let before = head;
+            let commit = self.log.commit_after(&head)?;
+            let frames = head.follow_frames(&commit)?;
+            vouchers.note(&before, &commit, frames.iter().map(|frame| &frame.record.event));
+            views.fold_commit(&frames, head)?;
             views.write_behind()?;
             if !progress(head.events) {
                 return Err(Error::Unusable("the shard closed before the job was done".to_owned()));
@@ -110,13 +124,14 @@ impl Audit {
                 "the chain is whole, but not the one that was committed: it was rewritten",
             ));
         }
+        vouchers.check()?;
         views.write_all()
     }
 
     /// The keys whose live values differ from the fresh ones, other than by events since the audit began.
     fn wrong_keys(&self, fresh: &dyn Store) -> Result<BTreeSet<Vec<u8>>, Error> {
         let mut wrong = BTreeSet::new();
-        let (mut fresh, mut live) = (fresh.range(&[], &[0xff]), self.live.range(&[], &[0xff]));
+        let (mut fresh, mut live) = (fresh.range(&[], &keys::END), self.live.range(&[], &keys::END));
         let (mut ours, mut theirs) = (fresh.next().transpose()?, live.next().transpose()?);
         loop {
             let (order, key, same) = match (&ours, &theirs) {
@@ -147,6 +162,16 @@ impl Audit {
         }
         if head != self.goal {
             wrong.retain(|key| !matches!(key.first(), Some(&(keys::TIME | keys::WATERMARK))));
+            wrong.retain(|key| {
+                key.first() != Some(&keys::CHECKPOINT)
+                    || *key < keys::numbered(keys::CHECKPOINT, self.goal.end)
+            });
+        }
+        // Until an erasure is finished, these depend on how much of it had been done when they were folded.
+        if self.is_erasing {
+            wrong.retain(|key| {
+                !matches!(key.first(), Some(&(keys::REQUEST | keys::CHECKPOINT | keys::LINKS | keys::ERASED)))
+            });
         }
         Ok(wrong)
     }

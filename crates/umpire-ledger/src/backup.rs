@@ -1,19 +1,18 @@
 //! A whole ledger in one file: each shard's commits, as they are in its log. It holds no keys.
 
-use std::{
-    fs,
-    io::{self, Read, Write},
-};
+use std::io::{self, Read, Write};
 
 use bincode::{Decode, Encode};
 use umpire_economy::Event;
 use umpire_protocol::binary::{self, Format};
 
-use crate::{Commit, Error, Folder, Head, Identity, Ledger, MAX_COMMIT_BYTES, Record, Tuning};
+use crate::{
+    Commit, Error, Folder, Head, Identity, Ledger, Record, Vouchers,
+    commit::MAX_BYTES_WITH_STUBS,
+    new_ledger::{BATCH_BYTES, fill_new_ledger},
+};
 
 const BACKUP: Format = Format { magic: *b"UMPB", version: 1, name: "backup" };
-/// How many bytes of commits a restore writes between syncs.
-const BATCH_BYTES: usize = 4 << 20;
 
 /// After the magic and the version, a backup is these, each behind its length in four bytes.
 #[derive(Encode, Decode)]
@@ -28,24 +27,37 @@ enum Part {
 }
 
 /// Every shard's chain, as far as it has been checked.
-struct Chains(Vec<Head>);
+struct Chains {
+    heads: Vec<Head>,
+    vouchers: Vec<Vouchers>,
+}
 
 impl Chains {
     fn new(identity: &Identity) -> Self {
-        Self((0..identity.shards).map(|shard| Head::genesis(identity, shard)).collect())
+        let heads = (0..identity.shards).map(|shard| Head::genesis(identity, shard)).collect();
+        Self { heads, vouchers: (0..identity.shards).map(|_| Vouchers::default()).collect() }
     }
 
     fn follow(&mut self, shard: u16, commit: &Commit) -> Result<Vec<Record>, Error> {
-        let head = self
-            .0
-            .get_mut(usize::from(shard))
-            .ok_or_else(|| unreadable(format!("it has no shard {shard}")))?;
-        head.follow(commit).map_err(|error| Error::Unusable(format!("shard {shard}: {error}")))
+        let head = self.heads.get_mut(usize::from(shard));
+        let head = head.ok_or_else(|| unreadable(format!("it has no shard {shard}")))?;
+        let before = *head;
+        let records = head.follow(commit).map_err(in_shard(shard))?;
+        self.vouchers[usize::from(shard)].note(&before, commit, records.iter().map(|record| &record.event));
+        Ok(records)
+    }
+
+    fn check_vouchers(&self) -> Result<(), Error> {
+        (0..).zip(&self.vouchers).try_for_each(|(shard, vouchers)| vouchers.check().map_err(in_shard(shard)))
     }
 
     fn events(&self) -> u64 {
-        self.0.iter().map(|head| head.events).sum()
+        self.heads.iter().map(|head| head.events).sum()
     }
+}
+
+fn in_shard(shard: u16) -> impl Fn(Error) -> Error {
+    move |error| Error::Unusable(format!("shard {shard}: {error}"))
 }
 
 /// Writes a backup, and checks each commit on the way.
@@ -69,9 +81,17 @@ impl<W: Write> Writer<W> {
         self.part(&Part::Commit { shard, bytes: commit.bytes().to_vec() })
     }
 
+    /// A shard that has stubs whose vouchers are yet to come, and the position of its next commit. A compaction beside
+    /// the backup leaves that, and the backup must then go on past its intended end.
+    pub fn lacks_vouchers(&self) -> Option<(u16, u64)> {
+        let shard = self.chains.vouchers.iter().position(|vouchers| vouchers.check().is_err())?;
+        Some((shard as u16, self.chains.heads[shard].end))
+    }
+
     /// Ends the backup, and returns how many events it holds. Syncing is the caller's job.
     pub fn finish(mut self) -> Result<u64, Error> {
-        self.part(&Part::End(self.chains.0.clone()))?;
+        self.chains.check_vouchers()?;
+        self.part(&Part::End(self.chains.heads.clone()))?;
         self.out.flush().map_err(unwritable)?;
         Ok(self.chains.events())
     }
@@ -117,11 +137,11 @@ impl<R: Read> Reader<R> {
                 let records = self.chains.follow(shard, &commit)?;
                 Ok(Some((shard, commit, records)))
             }
-            Part::End(heads) if heads != self.chains.0 => Err(unreadable("commits are missing from it")),
+            Part::End(heads) if heads != self.chains.heads => Err(unreadable("commits are missing from it")),
             Part::End(_) if fill(&mut self.input, &mut [0]).is_ok() => {
                 Err(unreadable("there is more after its end"))
             }
-            Part::End(_) => Ok(None),
+            Part::End(_) => self.chains.check_vouchers().and(Ok(None)),
             Part::Ledger(_) => Err(unreadable("it names its ledger twice")),
         }
     }
@@ -131,44 +151,11 @@ impl<R: Read> Reader<R> {
     pub fn restore(mut self, folder: &Folder, shards: Option<u16>) -> Result<(Identity, u64), Error> {
         let identity =
             Identity { shards: shards.unwrap_or(self.identity.shards), ..self.identity }.checked()?;
-        let place = folder.path();
-        if folder.identity()?.is_some() || (0..identity.shards).any(|shard| folder.has_shard(shard)) {
-            return Err(Error::Unusable(format!(
-                "{} already holds a ledger: restore into an empty folder",
-                place.display()
-            )));
-        }
-        fs::create_dir_all(place).map_err(Error::on("create", place))?;
-        let staging = tempfile::Builder::new()
-            .prefix("restoring-")
-            .tempdir_in(place)
-            .map_err(Error::on("write in", place))?;
-        let staged = Folder::new(staging.path());
-        self.fill_shards(&staged, &identity)?;
-        for shard in 0..identity.shards {
-            fs::rename(staged.shard_path(shard), folder.shard_path(shard))
-                .map_err(Error::on("rename in", place))?;
-        }
-        folder.adopt(&identity, &[])?;
+        fill_new_ledger(folder, &identity, |ledgers| match identity.shards == self.identity.shards {
+            true => self.copy(ledgers),
+            false => self.redistribute(ledgers, &identity),
+        })?;
         Ok((identity, self.chains.events()))
-    }
-
-    fn fill_shards(&mut self, folder: &Folder, identity: &Identity) -> Result<(), Error> {
-        let tuning = Tuning {
-            cached_players: Tuning::default().cached_players / usize::from(identity.shards),
-            ..Tuning::default()
-        };
-        let mut ledgers = Vec::new();
-        for shard in 0..identity.shards {
-            folder.create_shard(shard)?;
-            ledgers.push(Ledger::open(folder.lock_shard(shard)?.open()?, identity, shard, tuning)?);
-        }
-        if identity.shards == self.identity.shards {
-            self.copy(&mut ledgers)
-        } else {
-            self.redistribute(&mut ledgers, identity)
-        }?;
-        ledgers.iter_mut().try_for_each(|ledger| ledger.commit().and_then(|()| ledger.checkpoint()))
     }
 
     /// Keeps each chain as it is, so that the result still continues into its EVENTS stream.
@@ -197,14 +184,9 @@ impl<R: Read> Reader<R> {
                     .as_ref()
                     .map_or(old_shard % identity.shards, |player| identity.shard_of(player.slot()));
                 let everywhere = matches!(record.event, Event::Configured { .. });
-                let size = binary::encode(&record).len() + 64;
                 for (_, ledger) in (0..).zip(&mut *ledgers).filter(|&(shard, _)| everywhere || shard == home)
                 {
-                    if !ledger.has_room(size) {
-                        ledger.commit()?;
-                        ledger.keep_up()?;
-                    }
-                    ledger.record(record.at, record.player.clone(), record.event.clone())?;
+                    ledger.record_again(record.clone())?;
                 }
             }
         }
@@ -216,7 +198,7 @@ fn read_part(input: &mut impl Read) -> Result<Part, Error> {
     let mut length = [0; 4];
     fill(input, &mut length)?;
     let length = u32::from_le_bytes(length) as usize;
-    if length > MAX_COMMIT_BYTES + 16 {
+    if length > MAX_BYTES_WITH_STUBS + 16 {
         return Err(unreadable("a part is longer than any commit"));
     }
     let mut bytes = vec![0; length];

@@ -15,6 +15,12 @@ pub enum Error {
     /// The log is not what was written.
     #[error("the log is damaged at event {seq}: {problem}")]
     Damaged { seq: u64, problem: String },
+    /// The archive can't be reached, or what it holds is damaged. Only what needs the archive is held up.
+    #[error("the archive: {0}")]
+    Archive(String),
+    /// The projections are damaged. Opening the ledger again folds them afresh.
+    #[error("a projection is damaged ({0}): it is folded again when the shard next opens")]
+    Projection(String),
     /// What is stored can't be used by this build, or with these settings.
     #[error("{0}")]
     Unusable(String),
@@ -36,8 +42,15 @@ impl Error {
         Self::Damaged { seq, problem: problem.into() }
     }
 
+    /// An archive was reached, and an object of it is `state`, such as missing.
+    pub fn bad_object(name: &str, state: &str) -> Self {
+        Self::Archive(format!(
+            "{name} is {state}: put a copy of it back, restore a backup, or run `umpire ledger salvage`"
+        ))
+    }
+
     pub(crate) fn bad_projection(problem: impl std::fmt::Display) -> Self {
-        Self::Unusable(format!("a projection is damaged ({problem}): run `umpire ledger rebuild`"))
+        Self::Projection(problem.to_string())
     }
 
     pub(crate) fn newer_format(what: &str, found: u64, ours: u8) -> Self {

@@ -2,7 +2,7 @@
 
 use std::{
     fs::{self, File, TryLockError},
-    io::{self, Write},
+    io,
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -13,17 +13,15 @@ use serde::{Deserialize, Serialize};
 use umpire_protocol::{LedgerId, SLOTS, json};
 
 use crate::{
-    Error, Store, Stores,
-    sled_store::{SledStore, sync_path},
+    Error, FolderArchive, ShardFolder,
+    disk::{self, create_once, sync_path},
 };
 
 /// The newest version of `ledger.json` and the folder's layout, which is the one that this build writes.
-const FORMAT: u8 = 1;
-/// Raise it whenever a projection's key or value changes. Those of any other version are folded again from the log.
-const VIEWS_FORMAT: &str = "2";
+const FORMAT: u8 = 2;
+/// NATS holds the identity and no folder, and the identity has not changed since this version.
+const IDENTITY_FORMAT: u8 = 1;
 const ROUTING: &str = "blake3-slot-256";
-const LOG_CACHE_BYTES: u64 = 16 << 20;
-const VIEWS_CACHE_BYTES: u64 = 64 << 20;
 
 /// What is fixed when a ledger is created.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Encode, Decode)]
@@ -47,10 +45,19 @@ impl Identity {
         u16::from(slot) % self.shards
     }
 
-    /// The JSON that is kept on disk and in NATS.
+    /// The JSON that is kept in NATS.
     pub fn to_text(&self) -> String {
-        let manifest = Manifest { format: FORMAT, routing: ROUTING.to_owned(), identity: *self };
+        self.text_in(IDENTITY_FORMAT)
+    }
+
+    fn text_in(&self, format: u8) -> String {
+        let manifest = Manifest { format, routing: ROUTING.to_owned(), identity: *self };
         serde_json::to_string(&manifest).expect("a manifest is plain data")
+    }
+
+    /// Where in an archive a shard's objects are. A restore to another number of shards makes other chains.
+    pub fn archive_prefix(&self, shard: u16) -> String {
+        format!("{}-{}/shard-{shard}", self.ledger, self.shards)
     }
 
     /// Reads that JSON, which was found in `place`.
@@ -144,9 +151,18 @@ impl Folder {
     pub fn adopt(&self, identity: &Identity, shards: &[u16]) -> Result<(), Error> {
         if self.identity()?.is_none() {
             shards.iter().try_for_each(|&shard| self.create_shard(shard))?;
-            create_once(&self.manifest(), format!("{}\n", identity.to_text()).as_bytes())?;
+            create_once(&self.manifest(), (identity.text_in(FORMAT) + "\n").as_bytes())?;
         }
         self.identity()?.map_or(Ok(()), |found| identity.agrees_with(&found, &self.0.display().to_string()))
+    }
+
+    /// Marks a folder of an older layout as this one, so that the release which wrote it refuses it by name.
+    pub(crate) fn upgrade(&self) -> Result<(), Error> {
+        let Some(text) = self.identity()?.map(|identity| identity.text_in(FORMAT) + "\n") else {
+            return Ok(());
+        };
+        let is_current = fs::read(self.manifest()).is_ok_and(|found| found == text.as_bytes());
+        if is_current { Ok(()) } else { disk::replace(&self.manifest(), text.as_bytes()) }
     }
 
     /// Whether the shard has a folder here.
@@ -165,7 +181,7 @@ impl Folder {
     pub fn lock_shard(&self, shard: u16) -> Result<ShardFolder, Error> {
         let path = self.shard_path(shard);
         if !self.has_shard(shard) {
-            let cure = "start with --nats to restore it from its EVENTS stream, or restore a backup";
+            let cure = "start with --nats to restore it from its EVENTS stream, restore a backup, or run `umpire ledger salvage`";
             return Err(Error::Unusable(format!("{} is missing: {cure}", path.display())));
         }
         let lock = File::options()
@@ -173,129 +189,13 @@ impl Folder {
             .append(true)
             .open(path.join("lock"))
             .map_err(Error::on("lock", &path))?;
+        // A restore has no identity until it is done, and archives nothing.
+        let prefix = self.identity()?.map(|identity| identity.archive_prefix(shard)).unwrap_or_default();
+        let archive = Arc::new(FolderArchive { path: self.0.join("archive").join(prefix), is_shared: false });
         match lock.try_lock() {
-            Ok(()) => Ok(ShardFolder { path, _lock: lock }),
+            Ok(()) => Ok(ShardFolder { ledger: self.clone(), path, archive, _lock: lock }),
             Err(TryLockError::WouldBlock) => Err(Error::InUse(shard)),
             Err(TryLockError::Error(cause)) => Err(Error::on("lock", &path)(cause)),
         }
     }
-}
-
-/// Writes a file whole and durably, readable by its owner alone, unless it exists. Of two processes that race,
-/// one wins and both then read the same file.
-pub fn create_once(path: &Path, contents: &[u8]) -> Result<(), Error> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let create = || {
-        fs::create_dir_all(folder)?;
-        let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-        draft.write_all(contents)?;
-        draft.as_file().sync_all()?;
-        match draft.persist_noclobber(path) {
-            Err(lost) if lost.error.kind() != io::ErrorKind::AlreadyExists => Err(lost.error),
-            _ => Ok(()),
-        }
-    };
-    create().map_err(Error::on("create", path))?;
-    [folder].into_iter().chain(folder.parent()).try_for_each(sync_path)
-}
-
-/// One shard's folder, locked until this is dropped.
-#[derive(Debug)]
-pub struct ShardFolder {
-    path: PathBuf,
-    _lock: File,
-}
-
-impl ShardFolder {
-    /// Opens the log and the projections. Projections that can't be read are dropped, to be folded again.
-    pub fn open(&self) -> Result<Stores, Error> {
-        let log = Arc::new(SledStore::open(&self.path.join("log"), LOG_CACHE_BYTES)?.for_appending()?);
-        self.remove("scratch")?;
-        let open_views = || self.open_views("views");
-        let views = match open_views() {
-            Err(Error::Unusable(problem)) => {
-                tracing::warn!(
-                    problem,
-                    "the projections can't be read, so they will be rebuilt from the log"
-                );
-                self.drop_views()?;
-                open_views()?
-            }
-            opened => opened?,
-        };
-        Ok(Stores { log, views: Arc::new(views) })
-    }
-
-    /// Opens a store of projections, or makes an empty one.
-    fn open_views(&self, name: &str) -> Result<SledStore, Error> {
-        let folder = self.path.join(name);
-        let mark = folder.join("format");
-        if !folder.exists() {
-            create_once(&mark, VIEWS_FORMAT.as_bytes())?;
-        }
-        let found = match fs::read_to_string(&mark) {
-            // The first release left no mark.
-            Err(error) if error.kind() == io::ErrorKind::NotFound => "1".to_owned(),
-            found => found.map_err(Error::on("read", &mark))?,
-        };
-        if found != VIEWS_FORMAT {
-            return Err(Error::Unusable(format!(
-                "they have format {found:.20}, and this build uses {VIEWS_FORMAT}"
-            )));
-        }
-        SledStore::open(&folder, VIEWS_CACHE_BYTES)
-    }
-
-    /// An empty store for a fresh fold.
-    pub fn scratch(&self) -> Result<Arc<dyn Store>, Error> {
-        self.remove("scratch")?;
-        Ok(Arc::new(self.open_views("scratch")?))
-    }
-
-    /// Removes the scratch store, which must be closed.
-    pub fn drop_scratch(&self) -> Result<(), Error> {
-        self.remove("scratch")
-    }
-
-    /// Puts the scratch store in the projections' place. Both must be closed. A crash in between leaves no
-    /// projections, and opening then folds them again.
-    pub fn promote_scratch(&self) -> Result<(), Error> {
-        self.drop_views()?;
-        fs::rename(self.path.join("scratch"), self.path.join("views"))
-            .map_err(Error::on("rename in", &self.path))?;
-        sync_path(&self.path)
-    }
-
-    /// Removes the projections, which must be closed. Renaming first means that a crash can't leave half.
-    pub fn drop_views(&self) -> Result<(), Error> {
-        self.remove("dropped")?;
-        absent_is_fine(fs::rename(self.path.join("views"), self.path.join("dropped")))
-            .map_err(Error::on("rename in", &self.path))?;
-        sync_path(&self.path)?;
-        self.remove("dropped")
-    }
-
-    fn remove(&self, name: &str) -> Result<(), Error> {
-        let path = self.path.join(name);
-        absent_is_fine(fs::remove_dir_all(&path)).map_err(Error::on("remove", &path))
-    }
-
-    /// A file that exists from when a replicating owner opens the shard until it closes it cleanly. While it
-    /// does, the replica may hold commits that this folder lacks, so writing here alone could fork the chain.
-    pub fn replicating_mark(&self) -> PathBuf {
-        self.path.join("replicating")
-    }
-
-    /// Sets or clears [`Self::replicating_mark`].
-    pub fn set_replicating(&self, replicating: bool) -> Result<(), Error> {
-        let mark = self.replicating_mark();
-        let changed =
-            if replicating { File::create(&mark).map(drop) } else { absent_is_fine(fs::remove_file(&mark)) };
-        changed.map_err(Error::on("write", &mark))?;
-        sync_path(&self.path)
-    }
-}
-
-fn absent_is_fine(result: io::Result<()>) -> io::Result<()> {
-    result.or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
 }

@@ -1,12 +1,13 @@
 //! One shard's writer: decides commands, gathers their events into a commit, and makes it durable.
 
 use umpire_economy::{Command, Config, ConfigId, DecisionContext, Event, decide};
-use umpire_protocol::{Instant, PlayerId, Refusal, SessionId};
+use umpire_protocol::{Instant, LedgerId, PlayerId, Refusal, SessionId, binary};
 
 use crate::{
-    Commit, Error, Head, Identity, Record, Stores,
+    Commit, Error, Head, Mark, Record,
     commit::{Draft, Frame},
-    log::{Found, Log},
+    log::Log,
+    opening::check_against,
     views::Views,
 };
 
@@ -41,7 +42,7 @@ pub struct Executed {
 /// told to anyone until the next [`Self::apply`] has succeeded. After any error that leaves
 /// [`Self::is_broken`] true, drop the ledger and open it again.
 pub struct Ledger {
-    pub(crate) genesis: Head,
+    pub(crate) id: LedgerId,
     pub(crate) log: Log,
     pub(crate) views: Views,
     pub(crate) draft: Draft,
@@ -50,33 +51,23 @@ pub struct Ledger {
     prepared: Option<Head>,
     broken: bool,
     caught_up: u64,
+    /// What the head mark says. While the shard catches up from a replica, that may be ahead of the log.
+    owed: Option<Head>,
+    /// The position before which the store has been told to let go.
+    discarded: u64,
 }
 
 impl Ledger {
-    /// Opens a shard: drops a torn last commit, and brings the projections up to the end of the log.
-    pub fn open(stores: Stores, identity: &Identity, shard: u16, tuning: Tuning) -> Result<Self, Error> {
-        let genesis = Head::genesis(identity, shard);
-        let (log, mut views) = (Log(stores.log), Views::open(stores.views, genesis, tuning)?);
-        // A process that was killed may have written a commit that it never synced, and we are about to rely on it.
-        log.0.sync()?;
-        let (mut head, end) = (views.now.head, log.end()?);
-        let marked = head.events;
-        if end < head.end {
-            return Err(first_loss(&log, genesis, head));
-        }
-        while head.end < end {
-            // A crash leaves whole chunks, and nothing after them. Anything else is damage, and must not be cut.
-            if matches!(log.find(head.end, head.events + 1)?, Found::Part { stop } if stop == end) {
-                log.cut(head.end, end)?;
-                log.0.sync()?;
-                break;
-            }
-            let records = log.follow(&mut head)?;
-            views.fold_commit(&records, head)?;
-            views.write_behind()?;
-        }
-        let (draft, caught_up) = (Draft::new(head), head.events - marked);
-        Ok(Self { genesis, log, views, draft, tuning, prepared: None, broken: false, caught_up })
+    pub(crate) fn new(
+        id: LedgerId,
+        log: Log,
+        views: Views,
+        tuning: Tuning,
+        owed: Option<Head>,
+        caught_up: u64,
+    ) -> Self {
+        let draft = Draft::new(views.now.head);
+        Self { id, log, views, draft, tuning, prepared: None, broken: false, caught_up, owed, discarded: 0 }
     }
 
     /// The end of the durable chain.
@@ -139,6 +130,7 @@ impl Ledger {
         check: u32,
         command: Command,
     ) -> Result<Executed, Error> {
+        self.check_not_erased(player)?;
         let (named, slot) = match &command {
             Command::Settle(settle) => {
                 let open = self.views.player(player)?.0.state.open_session(settle.session).is_some();
@@ -208,8 +200,9 @@ impl Ledger {
     pub fn apply(&mut self, commits: &[Commit]) -> Result<(), Error> {
         self.changing(|ledger| match (ledger.prepared.take(), commits) {
             (Some(head), [commit]) if commit.head() == head => {
-                ledger.log.append(commit)?;
-                ledger.log.0.sync()?;
+                ledger.log.recent.append(commit)?;
+                ledger.log.recent.0.sync()?;
+                ledger.mark_head(head)?;
                 ledger.views.committed(head)
             }
             (None, _) if ledger.draft.is_empty() => ledger.continue_chain(commits),
@@ -222,11 +215,34 @@ impl Ledger {
         let mut checked = Vec::with_capacity(commits.len());
         for commit in commits {
             checked.push((head.follow_frames(commit)?, head));
-            self.log.append(commit)?;
+            check_against(self.owed, head)?;
+            self.log.recent.append(commit)?;
         }
-        self.log.0.sync()?;
+        self.log.recent.0.sync()?;
+        self.mark_head(head)?;
         self.draft = Draft::new(head);
         checked.into_iter().try_for_each(|(records, head)| self.views.fold_commit(&records, head))
+    }
+
+    /// Notes outside sled that the log is durable up to `head`, before anybody is told so.
+    pub(crate) fn mark_head(&mut self, head: Head) -> Result<(), Error> {
+        if self.owed.map_or(0, |owed| owed.commits) < head.commits {
+            self.log.sealed.marks.write(Mark::Head, &binary::encode(&head))?;
+            self.owed = Some(head);
+        }
+        Ok(())
+    }
+
+    /// Lets the store go of what is sealed, once the projections are past it. So opening doesn't need the archive.
+    pub(crate) fn discard_sealed(&mut self) -> Result<(), Error> {
+        let sealed = self.log.sealed.head().end;
+        // A store that ends before the archive does would not join the next commit.
+        let is_stale = || Ok::<_, Error>(self.discarded == 0 && self.log.recent.end()? < sealed);
+        if self.discarded < sealed && (sealed <= self.views.marked.end || is_stale()?) {
+            self.log.recent.discard_before(sealed)?;
+            self.discarded = sealed;
+        }
+        Ok(())
     }
 
     /// Prepares and applies, for a caller with no replica.
@@ -239,7 +255,7 @@ impl Ledger {
         if !self.draft.is_empty() || self.prepared.is_some() {
             return Err(Error::Unusable("projections can't be written while a commit is open".to_owned()));
         }
-        self.changing(|ledger| write(&mut ledger.views))
+        self.changing(|ledger| write(&mut ledger.views).and_then(|()| ledger.discard_sealed()))
     }
 
     /// Writes this commit's share of the projections. Call it after each commit, once the replies are out.
@@ -260,21 +276,5 @@ impl Ledger {
     /// Writes all projections, so that the next opening has nothing to fold.
     pub fn checkpoint(&mut self) -> Result<(), Error> {
         self.between_commits(Views::write_all)
-    }
-}
-
-/// Names the first event missing from a log that ends before its projections' watermark.
-fn first_loss(log: &Log, mut head: Head, watermark: Head) -> Error {
-    loop {
-        match log.follow(&mut head) {
-            Ok(_) => {}
-            Err(Error::Damaged { seq, problem }) => {
-                return Error::damaged(
-                    seq,
-                    format!("{problem}; the projections have seen {} events", watermark.events),
-                );
-            }
-            Err(other) => return other,
-        }
     }
 }

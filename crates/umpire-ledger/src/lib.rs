@@ -1,12 +1,17 @@
-//! Stores events on sled: a hash-chained log, and the projections folded from it.
+//! Stores events: a hash-chained log, on sled until it is sealed into an archive, and the projections folded from it.
 //!
 //! Only the log is committed. Projections are written behind it, and catch up from a watermark on opening.
 //! This crate knows nothing of NATS or HTTP: a caller that replicates does so between [`Ledger::prepare`] and
 //! [`Ledger::apply`].
 
+mod archive;
 mod audit;
 pub mod backup;
+mod checksum;
 mod commit;
+mod compaction;
+mod disk;
+mod erasure;
 mod error;
 mod folder;
 mod format;
@@ -14,20 +19,32 @@ mod games;
 mod ledger;
 mod log;
 mod lookup;
+mod new_ledger;
+mod opening;
 mod reader;
 mod record;
+pub mod salvage;
 mod similar;
-mod sled_store;
 mod store;
 mod views;
 
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
 pub use audit::{Audit, AuditReport, Fault};
-pub use commit::{Commit, Head, MAX_COMMIT_BYTES};
+pub use commit::{Commit, Head, MAX_COMMIT_BYTES, Vouchers};
+pub use compaction::{Compacted, Compaction, Confirm, Due};
+pub use disk::{FolderArchive, ShardFolder, create_once, replace};
+pub use erasure::Erasures;
 pub use error::Error;
-pub use folder::{Folder, Identity, ShardFolder, create_once};
+pub use folder::{Folder, Identity};
 pub use ledger::{Executed, Ledger, Tuning};
 pub use lookup::PastPlayer;
-pub use reader::{EntryCursor, Page, PlayerCursor, Reader, Span};
+pub use reader::{EntryCursor, Page, PlayerCursor, Reader, Span, Stretch};
 pub use record::Record;
 pub use similar::{NearMiss, PlayerIds};
-pub use store::{Pair, Store, Stores};
+pub use store::{Archive, Mark, Marks, Pair, Store, Stores};
+
+/// Locks a mutex whose contents are sound even if a holder panicked.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

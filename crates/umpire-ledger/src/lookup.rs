@@ -1,11 +1,13 @@
 //! Look-ups on the writer's own thread, which see events before they are durable. Each is quick.
 
 use umpire_economy::{Config, ConfigId, Entry, Event, Player};
-use umpire_protocol::{Instant, PlayerId, SessionId, api::PlayerAnswer};
+use umpire_protocol::{Instant, PlayerId, Refusal, SessionId, api::PlayerAnswer};
 
 use crate::{
-    Commit, EntryCursor, Error, Ledger, Page, PlayerCursor, Reader, Record, commit::Frame, log::Log,
+    Commit, EntryCursor, Error, Ledger, Page, PlayerCursor, Reader, Record,
+    commit::Frame,
     reader::entry_records,
+    views::{keys, load},
 };
 
 impl Ledger {
@@ -24,14 +26,32 @@ impl Ledger {
 
     /// A player's wallet, caps and unlocks at `now`. Someone with no events is a new player.
     pub fn answer(&mut self, player: &PlayerId, now: Instant) -> Result<PlayerAnswer, Error> {
+        self.check_visible(player)?;
         let (view, configs) = self.views.player(player)?;
         Ok(view.state.answer(player, now, configs.current()))
+    }
+
+    fn check_visible(&self, player: &PlayerId) -> Result<(), Refusal> {
+        if self.is_erased(player) { Err(Refusal::not_found("this player has been erased")) } else { Ok(()) }
+    }
+
+    /// Where the records of a player who has any begin, for a [`Reader`].
+    pub fn known_player(&mut self, player: &PlayerId) -> Result<PlayerCursor, Error> {
+        self.check_visible(player)?;
+        let unknown =
+            || Refusal::not_found(format!("there is no player {:?} in this ledger", player.as_str()));
+        Ok(self.player_cursor(player)?.ok_or_else(unknown)?)
+    }
+
+    /// Whether reading these records would begin in the archive, which may be slow.
+    pub fn is_sealed(&self, cursor: EntryCursor) -> bool {
+        cursor.newest != 0 && self.log.sealed.holds(cursor.newest)
     }
 
     /// The records of a session, grant or spend, oldest first. None, if there is no such id.
     pub fn entry_records(&mut self, id: SessionId) -> Result<Vec<Record>, Error> {
         let cursor = self.entry_cursor(id)?;
-        entry_records(cursor, |position| self.stored(position))
+        entry_records(cursor, &self.views.erasures, |position| self.stored(position))
     }
 
     /// Where the records of a session, grant or spend begin, for a [`Reader`].
@@ -50,7 +70,7 @@ impl Ledger {
         Reader {
             log: self.log.clone(),
             views: self.views.store.clone(),
-            genesis: self.genesis,
+            erasures: self.views.erasures.clone(),
             head: self.head(),
         }
     }
@@ -67,6 +87,7 @@ impl Ledger {
 
     /// A player as they were at `at`, by the events dated up to then.
     pub fn player_at(&mut self, player: &PlayerId, at: Instant) -> Result<PastPlayer, Error> {
+        self.check_visible(player)?;
         let times = &self.views.config_times;
         let in_force = times
             .iter()
@@ -104,13 +125,13 @@ impl Ledger {
         config: ConfigId,
     ) -> Result<PastPlayer, Error> {
         let config = self.views.configs.get(config)?.clone();
-        Ok(PastPlayer { log: self.log.clone(), player: player.clone(), last, up_to, now, config })
+        Ok(PastPlayer { reader: self.reader(), player: player.clone(), last, up_to, now, config })
     }
 }
 
-/// A look-up that reads a player's whole history. Run it on another thread, after the next commit.
+/// A look-up that reads part of a player's history, or for a past moment, all of it. Run it on another thread, after the next commit.
 pub struct PastPlayer {
-    log: Log,
+    reader: Reader,
     player: PlayerId,
     last: u64,
     up_to: Instant,
@@ -121,17 +142,24 @@ pub struct PastPlayer {
 impl PastPlayer {
     /// Folds the history.
     pub fn fold(self) -> Result<PlayerAnswer, Error> {
-        let (mut position, mut positions) = (self.last, Vec::new());
+        let Reader { log, views, .. } = &self.reader;
+        let mut position = self.last;
+        let mut later_records = Vec::new();
+        let mut state = Player::default();
         while position != 0 {
-            let Frame { links, record, .. } = self.log.record(position)?;
-            positions.extend((record.at <= self.up_to).then_some(position));
+            // A checkpoint holds every earlier record, whatever its date.
+            if self.up_to == Instant::MAX
+                && let Some(checkpoint) = load(&**views, &keys::numbered(keys::CHECKPOINT, position))?
+            {
+                state = checkpoint;
+                break;
+            }
+            let Frame { links, mut record, .. } = log.record(position)?;
+            record.event.drop_replay();
+            later_records.extend((record.at <= self.up_to).then_some(record));
             position = links.player;
         }
-        let mut state = Player::default();
-        for &position in positions.iter().rev() {
-            let Record { at, event, .. } = self.log.record(position)?.record;
-            state.evolve(at, &event);
-        }
+        later_records.iter().rev().for_each(|record| state.evolve(record.at, &record.event));
         Ok(state.answer(&self.player, self.now, &self.config))
     }
 }

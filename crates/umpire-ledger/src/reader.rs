@@ -2,10 +2,17 @@
 
 use std::sync::Arc;
 
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use umpire_economy::{Entry, Event};
 use umpire_protocol::{Instant, PlayerId, Refusal, SessionId, binary};
 
-use crate::{Commit, Error, Head, Record, Store, commit::Frame, log::Log, views::keys};
+use crate::{
+    Commit, Erasures, Error, Head, Record, Store,
+    commit::Frame,
+    log::Log,
+    views::{keys, times::steps_within},
+};
 
 const PAGE_ITEMS: usize = 256;
 /// With one commit more, a page still fits in a NATS message.
@@ -26,10 +33,20 @@ pub struct Span {
 }
 
 impl Span {
+    /// A span that no event is in.
+    pub const NOTHING: Self = Self { since: None, until: Some(0) };
+
     /// Whether `at` is in the span.
     pub fn holds(&self, at: Instant) -> bool {
         self.since.is_none_or(|since| since <= at) && self.until.is_none_or(|until| at < until)
     }
+}
+
+/// The part of a chain between two points.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize, JsonSchema)]
+pub struct Stretch {
+    pub from: Head,
+    pub to: Head,
 }
 
 /// The newest record of a player. Only the writer knows where that is, and each record links to the one before.
@@ -52,14 +69,14 @@ pub struct EntryCursor {
 pub struct Reader {
     pub(crate) log: Log,
     pub(crate) views: Arc<dyn Store>,
-    pub(crate) genesis: Head,
+    pub erasures: Arc<Erasures>,
     pub(crate) head: Head,
 }
 
 impl Reader {
     /// The records of a session, grant or spend, oldest first. None, if there is no such id.
     pub fn entry_records(&self, cursor: EntryCursor) -> Result<Vec<Record>, Error> {
-        entry_records(cursor, |position| self.log.record(position))
+        entry_records(cursor, &self.erasures, |position| self.log.record(position))
     }
 
     /// A session, grant or spend.
@@ -79,7 +96,9 @@ impl Reader {
         while position != 0 && items.len() < PAGE_ITEMS && bytes < PAGE_BYTES {
             let frame = match (position <= *newest).then(|| self.log.record(position)) {
                 Some(Ok(frame)) if frame.record.player.as_ref() == Some(player) => frame,
-                Some(Err(error)) if next != Some(position) => return Err(error),
+                Some(Err(error)) if next != Some(position) || matches!(error, Error::Archive(_)) => {
+                    return Err(error);
+                }
                 _ => return Err(Refusal::malformed("the cursor is not one that this list gave out").into()),
             };
             bytes += binary::encode(&frame.record).len();
@@ -96,7 +115,7 @@ impl Reader {
         let mut bytes = 0;
         while start < end && items.len() < 4 * PAGE_ITEMS && bytes < PAGE_BYTES {
             let seq = items.last().map_or(u64::from(start == 0), |last| last.head().events + 1);
-            let commit = match self.log.commit(start, seq) {
+            let commit = match self.log.find(start, seq).and_then(|found| found.whole(seq)) {
                 Ok(commit) if commit.start() == start => commit,
                 Ok(other) => {
                     return Err(Error::damaged(seq, format!("commit {} is in its place", other.number())));
@@ -118,11 +137,11 @@ impl Reader {
 
     /// The starts and settlements within `span`, oldest first. A page may be empty and still have a next.
     pub fn plays(&self, span: Span, cursor: Option<u64>) -> Result<Page<Record>, Error> {
-        let start = match (cursor, span.since) {
-            (None, Some(since)) => self.before_time(since)?.end,
-            _ => cursor.unwrap_or(0),
+        let cursor = cursor.unwrap_or(0);
+        let Some(step) = steps_within(&*self.views, span, cursor, self.head).next().transpose()? else {
+            return Ok(Page { items: Vec::new(), next: None });
         };
-        let Page { items: commits, mut next } = self.commits(start)?;
+        let Page { items: commits, mut next } = self.commits(cursor.max(step.from.end))?;
         let mut items = Vec::new();
         for commit in commits {
             if items.len() >= PAGE_ITEMS {
@@ -137,10 +156,38 @@ impl Reader {
         Ok(Page { items, next })
     }
 
-    /// A point in the chain before which every event is earlier than `at`.
-    fn before_time(&self, at: Instant) -> Result<Head, Error> {
-        let found = self.views.range(&[keys::TIME], &keys::time(at)).next_back().transpose()?;
-        found.map_or(Ok(self.genesis), |(_, head)| binary::decode(&head).map_err(Error::bad_projection))
+    /// The parts of the log that may have events within `span`, in order.
+    pub fn stretches(&self, span: Span) -> Result<Vec<Stretch>, Error> {
+        let mut stretches = Vec::<Stretch>::new();
+        for step in steps_within(&*self.views, span, 0, self.head) {
+            let step = step?;
+            match stretches.last_mut() {
+                Some(last) if last.to == step.from => last.to = step.to,
+                _ => stretches.push(step),
+            }
+        }
+        Ok(stretches)
+    }
+
+    /// Reads one part of the shard's history afresh, and checks it. Consecutive numbers go round all the parts.
+    pub fn check_part(&self, number: u64) -> Result<(), Error> {
+        let Log { sealed, recent, .. } = &self.log;
+        let index = sealed.index();
+        let snapshot = index
+            .snapshot
+            .iter()
+            .flat_map(|snapshot| snapshot.names().enumerate().map(move |(part, _)| (snapshot, part)));
+        let snapshot: Vec<_> = snapshot.collect();
+        let part = (number % (index.segments.len() + snapshot.len() + 1) as u64) as usize;
+        let checked = match part.checked_sub(index.segments.len()).map(|part| snapshot.get(part)) {
+            None => sealed.commits(&index.segments[part]).map(drop),
+            Some(Some(&(snapshot, part))) => snapshot.part(&*sealed.archive, part).map(drop),
+            Some(None) => index
+                .check_copy_in(&*sealed.archive)
+                .and_then(|()| recent.check_from(index.head().end, index.head().events + 1, Some(self.head))),
+        };
+        // A compaction may have removed what was being read.
+        if Arc::ptr_eq(&index, &sealed.index()) { checked } else { Ok(()) }
     }
 
     /// The sessions that wait for review, roughly oldest first.
@@ -166,16 +213,18 @@ impl Reader {
 /// Follows an entry's links back, with `read` giving the frame at each position.
 pub(crate) fn entry_records(
     EntryCursor { id, newest }: EntryCursor,
+    erasures: &Erasures,
     read: impl Fn(u64) -> Result<Frame, Error>,
 ) -> Result<Vec<Record>, Error> {
     let mut position = newest;
     let mut records = Vec::new();
     while position != 0 {
-        let frame = read(position)?;
+        let mut frame = read(position)?;
         if frame.record.event.entry() != Some(id) {
             return Ok(Vec::new());
         }
         position = frame.links.entry;
+        erasures.apply(&mut frame.record);
         records.push(frame.record);
     }
     records.reverse();

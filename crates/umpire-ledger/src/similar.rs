@@ -5,7 +5,7 @@ use std::{iter, sync::Arc};
 use serde::{Deserialize, Serialize};
 use umpire_protocol::PlayerId;
 
-use crate::{Error, Ledger, Store, views::keys};
+use crate::{Erasures, Error, Ledger, Store, views::keys};
 
 const MOST_FOUND: usize = 5;
 /// A search gives what it has found after reading this many ids.
@@ -35,12 +35,17 @@ impl NearMiss {
 pub struct PlayerIds {
     store: Arc<dyn Store>,
     unwritten: Vec<PlayerId>,
+    erasures: Arc<Erasures>,
 }
 
 impl Ledger {
     /// The ids of the players who have events.
     pub fn player_ids(&self) -> PlayerIds {
-        PlayerIds { store: self.views.store.clone(), unwritten: self.views.unwritten_players() }
+        PlayerIds {
+            store: self.views.store.clone(),
+            unwritten: self.views.unwritten_players(),
+            erasures: self.views.erasures.clone(),
+        }
     }
 }
 
@@ -53,6 +58,7 @@ impl PlayerIds {
             let likeness = compare(&wanted, player.as_str());
             if let Likeness::Near { typos } = likeness
                 && player != given
+                && !self.erasures.names(player)
             {
                 found.push(NearMiss { typos, player: player.clone() });
             }

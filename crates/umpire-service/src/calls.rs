@@ -15,7 +15,7 @@ use umpire_protocol::{
 };
 
 use crate::{
-    staff::{Games, JobKind, Page, PlayerQuery, Published, Search, SessionRow, ShardAnswer},
+    staff::{Games, JobKind, Outline, Page, Period, PlayerQuery, Published, Search, SessionRow, ShardAnswer},
     wire::{self, Fallible},
 };
 
@@ -86,6 +86,7 @@ calls! {
     FindSessions { search: Search, now: Instant } -> Page<SessionRow>;
     Reviews { cursor: Option<u64>, now: Instant } -> Page<SessionRow>;
     ReadLog { cursor: u64 } -> Commits;
+    GetOutline { period: Period } -> Outline;
     /// Starts the job first, if one is given.
     GetShard { job: Option<JobKind> } -> ShardAnswer;
 }
@@ -96,6 +97,7 @@ pub(crate) enum Amendment {
     Correct { entry: SessionId, correction: Correction },
     Flag { session: SessionId, signal: Signal },
     Freeze { player: PlayerId, frozen: bool },
+    Erase { player: PlayerId },
 }
 
 impl Amendment {
@@ -103,7 +105,7 @@ impl Amendment {
     pub(crate) fn slot(&self) -> u8 {
         match self {
             Self::Correct { entry: id, .. } | Self::Flag { session: id, .. } => id.slot,
-            Self::Freeze { player, .. } => player.slot(),
+            Self::Freeze { player, .. } | Self::Erase { player } => player.slot(),
         }
     }
 }

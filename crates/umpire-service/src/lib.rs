@@ -2,6 +2,7 @@
 //!
 //! This crate knows nothing of terminals. It reports through errors, `tracing` and `/metrics`.
 
+mod archive;
 mod auth;
 mod calls;
 mod config;
@@ -24,6 +25,7 @@ mod system;
 mod wire;
 mod worker;
 
+pub use archive::ArchivePlace;
 pub use auth::Role;
 pub use config::Settings;
 pub use gateway::openapi;
@@ -32,7 +34,7 @@ pub use nats::NatsOptions;
 pub use options::{Duty, Mode, Options};
 pub use running::Running;
 pub use service::Service;
-pub use system::now;
+pub use system::{install_tls, now};
 
 /// Parts that the benchmarks drive without the rest.
 #[doc(hidden)]

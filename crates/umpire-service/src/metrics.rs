@@ -28,6 +28,7 @@ pub(crate) struct Metrics {
     held: Family<Named<1>, Counter>,
     signals: Family<Named<1>, Counter>,
     undecodable: Counter,
+    storage_faults: Family<Named<1>, Counter>,
     pub(crate) refusals: Family<Named<1>, Counter>,
     pub(crate) request_seconds: Family<Named<1>, Histogram>,
     pub(crate) commit_seconds: Histogram,
@@ -98,6 +99,12 @@ impl Metrics {
                 "Queued messages recorded as undecodable",
                 Counter::default(),
             ),
+            storage_faults: add(
+                all,
+                "storage_faults",
+                "Damage found, and compactions that failed",
+                Family::default(),
+            ),
             refusals: add(all, "refusals", "Requests refused", Family::default()),
             request_seconds: add(
                 all,
@@ -139,7 +146,14 @@ impl Metrics {
         CURRENCIES
             .into_iter()
             .for_each(|currency| drop(metrics.rewards.get_or_create(&[("currency", currency.into())])));
+        for found_by in ["opening", "check", "compaction"] {
+            drop(metrics.storage_faults.get_or_create(&[("in", found_by)]));
+        }
         metrics
+    }
+
+    pub(crate) fn upkeep_failed(&self, found_by: &'static str) {
+        self.storage_faults.get_or_create(&[("in", found_by)]).inc();
     }
 
     fn verdict(&self, game: GameId, status: Status, reason: Option<Reason>) -> Counter {

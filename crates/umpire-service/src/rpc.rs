@@ -141,6 +141,7 @@ async fn dispatch(shard: &Shard, message: &[u8]) -> Result<Vec<u8>, Refusal> {
         FindSessions,
         Reviews,
         ReadLog,
+        GetOutline,
         GetShard
     )
 }

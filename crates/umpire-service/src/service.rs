@@ -13,7 +13,7 @@ use umpire_ledger::{Folder, Identity, ShardFolder, Tuning};
 use umpire_protocol::PlayerId;
 
 use crate::{
-    Duty, Error, KeyFile, Mode, Options, Role, Running,
+    ArchivePlace, Duty, Error, KeyFile, Mode, Options, Role, Running,
     gateway::{self, Gateway},
     keys::Keyring,
     metrics::Metrics,
@@ -24,7 +24,7 @@ use crate::{
     rpc,
     running::Notice,
     shard::{
-        Controls, Plan, Shard,
+        Controls, Plan, Shard, Upkeep,
         owner::{Replica, ShardClaim},
     },
     system::random,
@@ -86,7 +86,22 @@ impl Service {
         // A connection of their own, so that a commit doesn't wait behind megabytes of replays.
         let for_commits = if numbers.is_empty() { None } else { connect(&options, &keys).await? };
         let mut shards = Vec::new();
-        for (number, folder) in lock_shards(&folder, &numbers, &options.mode).await? {
+        let archive = if offline {
+            ArchivePlace::noted_in(&folder)
+        } else {
+            ArchivePlace::at(options.settings.archive.url.as_deref())
+        }?;
+        let locked = lock_shards(&folder, &numbers, &options.mode).await?;
+        let locked: Vec<_> = locked
+            .into_iter()
+            .map(|(number, shard)| (number, archive.attach(shard, &identity, number)))
+            .collect();
+        archive.note_in(&folder, locked.iter().map(|(_, shard)| shard))?;
+        let upkeep = Upkeep {
+            seal_bytes: (!offline).then_some(u64::from(options.settings.storage.seal_mib) << 20),
+            replay_days: options.settings.retention.replay_days,
+        };
+        for (number, folder) in locked {
             let (controls, storage) = (Controls::new(), &options.settings.storage);
             let cached_players = (storage.cached_players as usize).div_ceil(numbers.len());
             let replica = for_commits
@@ -99,7 +114,7 @@ impl Service {
                 name: format!("{}-{}", std::process::id(), hex::encode(random::<8>())),
                 config: (!offline).then(|| options.settings.economy.clone()),
                 replica,
-                took_over: None,
+                reached: None,
             };
             let read_only = nats.is_none().then(|| may_be_behind(&folder)).flatten();
             shards.push(Shard::spawn(Plan {
@@ -110,6 +125,7 @@ impl Service {
                 metrics: metrics.clone(),
                 catalogue: options.catalogue.clone(),
                 read_only,
+                upkeep,
             })?);
         }
 
@@ -150,6 +166,8 @@ impl Service {
         let router = self.router.clone();
         for shard in &router.owned {
             shard.opened().await?;
+            let every = Duration::from_secs(options.settings.storage.check_seconds.into());
+            self.background.spawn(shard.clone().check_history(every, metrics.clone()));
         }
         let modules = Arc::new(Modules::new(router.clone(), options.catalogue.clone()));
         if !matches!(options.mode, Mode::Offline)

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use umpire_economy::{Correction, event::Note};
 pub use umpire_explain::{SessionRow, SessionStatus};
 use umpire_games::named_enum;
-use umpire_ledger::{AuditReport, Record};
+use umpire_ledger::{AuditReport, Compacted, Erasures, Record, Stretch};
 use umpire_protocol::{Instant, PlayerId, Signal, api::GameVersion};
 pub use umpire_support::search::Search;
 
@@ -107,13 +107,15 @@ pub struct ShardAnswer {
 }
 
 named_enum!(
-    /// A fresh fold of a shard's log, made while it serves.
+    /// Work that a shard does while it serves.
     #[non_exhaustive]
     JobKind as "job" {
         /// Check the chain, and compare the fold with the projections.
         Audit = "audit",
         /// Check the chain, and replace the projections with the fold.
         Rebuild = "rebuild",
+        /// Seal the log, finish erasures, drop old replays, and trim the stream.
+        Compact = "compact",
     }
 );
 
@@ -124,7 +126,7 @@ pub struct JobRequest {
     pub kind: JobKind,
 }
 
-/// A job's progress. It is over once it has a `report` or an `error`.
+/// A job's progress. It is over once it has a `report` or an `error`, or for a compaction, `compacted`.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Job {
     /// Tells it from the shard's other jobs.
@@ -133,8 +135,53 @@ pub struct Job {
     pub events_done: u64,
     pub events: u64,
     pub report: Option<AuditReport>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub compacted: Option<CompactReport>,
     /// Why it couldn't be finished.
     pub error: Option<String>,
+}
+
+impl Job {
+    /// Whether it has ended, well or not.
+    pub fn is_over(&self) -> bool {
+        self.report.is_some() || self.compacted.is_some() || self.error.is_some()
+    }
+}
+
+/// What a compaction did, and where it could not take data out.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct CompactReport {
+    #[serde(flatten)]
+    pub compacted: Compacted,
+    /// Whether the EVENTS stream still holds everything, for want of a shared archive.
+    pub untrimmed_stream: bool,
+    /// The folders of damaged logs that were set aside.
+    pub set_aside: Vec<String>,
+}
+
+/// Erases a player.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct EraseRequest {
+    /// It is erased with the player.
+    #[schemars(length(min = 1, max = 1_000))]
+    pub reason: String,
+}
+
+/// The instants from `since` up to but not including `until`.
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Period {
+    pub since: Option<Instant>,
+    pub until: Option<Instant>,
+}
+
+/// What a reader of a shard's commits needs to know.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct Outline {
+    /// The parts of the log that may have events of the period, in order.
+    pub stretches: Vec<Stretch>,
+    /// The erased players whom the commits still name, and whom a reader must hide.
+    pub erasures: Erasures,
 }
 
 /// The versions of the studio's own games.

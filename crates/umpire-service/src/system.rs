@@ -1,10 +1,8 @@
-//! The clock and the source of chance. Nothing below this crate reads either.
+//! What the whole process shares: the clock, the source of chance, and TLS. Nothing below this crate uses them.
 
-use std::{
-    sync::{Mutex, MutexGuard, PoisonError},
-    time::{SystemTime, UNIX_EPOCH},
-};
+use std::time::{SystemTime, UNIX_EPOCH};
 
+pub(crate) use umpire_ledger::lock;
 use umpire_protocol::Instant;
 
 /// The real time.
@@ -18,7 +16,11 @@ pub(crate) fn random<const BYTES: usize>() -> [u8; BYTES] {
     bytes
 }
 
-/// Locks a mutex whose contents are sound even if a holder panicked.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+/// Chooses the process's TLS provider. Only the first call does anything, and one is all that is needed.
+pub fn install_tls() {
+    #[expect(
+        deprecated,
+        reason = "the other provider is a long C build, for a key exchange that we can do without"
+    )]
+    let _ = rustls::crypto::ring::default_provider().install_default();
 }

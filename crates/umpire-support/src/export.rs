@@ -10,7 +10,7 @@ use umpire_games::GameId;
 use umpire_ledger::{Record, Span};
 use umpire_protocol::PlayerId;
 
-use crate::{Log, openings::Openings};
+use crate::{Batch, Log, openings::Openings, search::all_pages};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Format {
@@ -27,13 +27,13 @@ pub struct Filter {
     /// The client's build.
     pub client: Option<String>,
     pub kinds: Vec<&'static str>,
+    /// Whether to leave out signals and staff's names, as for the player's own eyes.
+    pub for_player: bool,
 }
 
 impl Filter {
     fn passes_record(&self, record: &Record) -> bool {
-        self.span.holds(record.at)
-            && (self.player.is_none() || self.player == record.player)
-            && (self.kinds.is_empty() || self.kinds.contains(&record.event.kind()))
+        self.span.holds(record.at) && (self.kinds.is_empty() || self.kinds.contains(&record.event.kind()))
     }
 
     /// `start` is that of the event's session, if it has one.
@@ -75,40 +75,60 @@ pub fn run(
     clock: &Clock,
     mut write: impl FnMut(&[u8]) -> anyhow::Result<()>,
 ) -> anyhow::Result<u64> {
+    let history = filter.player.as_ref().map(|player| history(log, player)).transpose()?;
     if format == Format::Csv {
         write((COLUMNS.join(",") + "\n").as_bytes())?;
     }
     let needs_starts = format == Format::Csv || filter.game.is_some() || filter.client.is_some();
     let mut openings = Openings::new(log.ledger);
     let mut events = 0;
-    log.read(|stretch| {
+    let mut take = |batch: Batch| {
+        openings.begin(&batch);
         // Text is always quoted, so that a spreadsheet that splits on semicolons can't find a formula inside it.
         let mut rows =
             csv::WriterBuilder::new().quote_style(csv::QuoteStyle::NonNumeric).from_writer(Vec::new());
         let mut lines = String::new();
-        for record in &stretch.records {
-            if !filter.passes_record(record) {
+        for mut record in batch.records {
+            if !filter.passes_record(&record) {
                 if needs_starts {
-                    openings.note(record);
+                    openings.note(&record);
                 }
                 continue;
             }
-            let start = if needs_starts { openings.start(record)? } else { None };
+            let start = if needs_starts { openings.start(&record)? } else { None };
             if !filter.passes_start(start) {
                 continue;
             }
+            if filter.for_player {
+                let Some(event) = record.event.for_player() else { continue };
+                record.event = event;
+            }
             events += 1;
             match format {
-                Format::Csv => rows.write_record(row(stretch.shard, record, start, clock))?,
-                Format::JsonLines => lines += &(json_line(&Line { shard: stretch.shard, record })? + "\n"),
+                Format::Csv => rows.write_record(row(batch.shard, &record, start, clock))?,
+                Format::JsonLines => {
+                    lines += &(json_line(&Line { shard: batch.shard, record: &record })? + "\n")
+                }
             }
         }
         match format {
             Format::Csv => write(&rows.into_inner()?),
             Format::JsonLines => write(lines.as_bytes()),
         }
-    })?;
+    };
+    match history {
+        Some(history) => take(history),
+        None => log.read(take),
+    }?;
     Ok(events)
+}
+
+/// A player's records link to each other, so they are found without reading the rest of the log.
+fn history(log: &Log<'_>, player: &PlayerId) -> anyhow::Result<Batch> {
+    let mut records =
+        all_pages(|cursor| log.ledger.history(player, cursor)).collect::<anyhow::Result<Vec<_>>>()?;
+    records.reverse();
+    Ok(Batch { shard: log.identity.shard_of(player.slot()), follows_gap: true, commits: Vec::new(), records })
 }
 
 #[derive(Serialize)]

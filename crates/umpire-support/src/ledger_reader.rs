@@ -1,24 +1,20 @@
 //! How this crate reaches a ledger.
 
 use umpire_explain::SessionRow;
-use umpire_ledger::{Identity, Page, Record};
-use umpire_protocol::SessionId;
+use umpire_ledger::{Erasures, Identity, Page, Record, Span, Stretch};
+use umpire_protocol::{PlayerId, SessionId};
 
 use crate::search::Search;
-
-/// Where a shard's log ends.
-pub struct LogEnd {
-    pub events: u64,
-    pub position: u64,
-    /// The chain's hash, in hex.
-    pub hash: String,
-}
 
 /// Read access to every shard of a ledger. The command line has it over HTTP.
 pub trait LedgerReader: Sync {
     fn identity(&self) -> anyhow::Result<Identity>;
 
-    fn log_end(&self, shard: u16) -> anyhow::Result<LogEnd>;
+    /// The parts of a shard's log that may have events within `span`, and the erased players whom they still name.
+    fn outline(&self, shard: u16, span: Span) -> anyhow::Result<(Vec<Stretch>, Erasures)>;
+
+    /// A page of a player's records, newest first.
+    fn history(&self, player: &PlayerId, cursor: Option<u64>) -> anyhow::Result<Page<Record>>;
 
     /// Some commits from a position on, end to end.
     fn commits(&self, shard: u16, position: u64) -> anyhow::Result<Vec<u8>>;

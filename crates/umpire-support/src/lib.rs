@@ -11,5 +11,5 @@ pub mod scan;
 pub mod search;
 pub mod stats;
 
-pub use ledger_reader::{LedgerReader, LogEnd};
-pub use log::{Damaged, Log, Stretch};
+pub use ledger_reader::LedgerReader;
+pub use log::{Batch, Damaged, Log};

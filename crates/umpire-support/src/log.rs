@@ -1,13 +1,13 @@
-//! Reading every shard's log from its start, with the chain checked on the way.
+//! Reading the parts of every shard's log that cover a period, with the chain checked on the way.
 
 use std::{
     sync::mpsc::{SyncSender, sync_channel},
     thread,
 };
 
-use umpire_ledger::{Commit, Head, Identity, Record};
+use umpire_ledger::{Commit, Erasures, Identity, Record, Span, Stretch};
 
-use crate::{LedgerReader, LogEnd};
+use crate::LedgerReader;
 
 /// A log that is not the chain that was committed.
 #[derive(Debug, thiserror::Error)]
@@ -21,31 +21,34 @@ pub struct Damaged {
 pub struct Log<'a> {
     pub(crate) ledger: &'a dyn LedgerReader,
     pub identity: Identity,
-    ends: Vec<LogEnd>,
+    outlines: Vec<(Vec<Stretch>, Erasures)>,
     progress: Box<dyn Fn(u64) + Sync + 'a>,
 }
 
-/// Some of a shard's commits, and their events.
-pub struct Stretch {
+/// Some of a shard's commits, and their events. In those, erased players are already hidden.
+pub struct Batch {
     pub shard: u16,
+    /// Whether the commits just before these were skipped.
+    pub follows_gap: bool,
     pub commits: Vec<Commit>,
     pub records: Vec<Record>,
 }
 
 impl<'a> Log<'a> {
-    /// Notes where each log ends now.
-    pub fn open(ledger: &'a dyn LedgerReader) -> anyhow::Result<Self> {
+    /// Notes which parts of each log may have events within `span`, as they stand now.
+    pub fn open(ledger: &'a dyn LedgerReader, span: Span) -> anyhow::Result<Self> {
         let identity = ledger.identity()?;
         // Shard 0 holds the modules. Its end is noted last, so that it has the module of every session in the others.
-        let ends = (0..identity.shards).rev().map(|shard| ledger.log_end(shard));
-        let mut ends = ends.collect::<anyhow::Result<Vec<_>>>()?;
-        ends.reverse();
-        Ok(Self { ledger, identity, ends, progress: Box::new(drop) })
+        let outlines = (0..identity.shards).rev().map(|shard| ledger.outline(shard, span));
+        let mut outlines = outlines.collect::<anyhow::Result<Vec<_>>>()?;
+        outlines.reverse();
+        Ok(Self { ledger, identity, outlines, progress: Box::new(drop) })
     }
 
     /// How many events there are to read.
     pub fn events(&self) -> u64 {
-        self.ends.iter().map(|end| end.events).sum()
+        let stretches = self.outlines.iter().flat_map(|(stretches, _)| stretches);
+        stretches.map(|stretch| stretch.to.events - stretch.from.events).sum()
     }
 
     /// Tells `progress` how many more events have been read, as they are.
@@ -54,38 +57,46 @@ impl<'a> Log<'a> {
         Self { progress: Box::new(progress), ..self }
     }
 
-    /// Gives `take` each stretch in order, shard by shard, while the next is fetched.
-    pub fn read(&self, mut take: impl FnMut(Stretch) -> anyhow::Result<()>) -> anyhow::Result<()> {
+    /// Gives `take` each batch in order, shard by shard, while the next is fetched.
+    pub fn read(&self, mut take: impl FnMut(Batch) -> anyhow::Result<()>) -> anyhow::Result<()> {
         thread::scope(|scope| {
-            let (sender, stretches) = sync_channel(2);
+            let (sender, batches) = sync_channel(2);
             scope.spawn(move || {
-                if let Err(error) = (0..self.identity.shards).try_for_each(|shard| self.fetch(shard, &sender))
-                {
+                let fetched = (0..).zip(&self.outlines).try_for_each(|(shard, (stretches, erasures))| {
+                    stretches.iter().try_for_each(|&stretch| self.fetch(shard, stretch, erasures, &sender))
+                });
+                if let Err(error) = fetched {
                     // If this fails, the reader has stopped with an error of its own.
                     let _ = sender.send(Err(error));
                 }
             });
-            stretches.into_iter().try_for_each(|stretch| {
-                let stretch = stretch?;
-                (self.progress)(stretch.records.len() as u64);
-                take(stretch)
+            batches.into_iter().try_for_each(|batch| {
+                let batch = batch?;
+                (self.progress)(batch.records.len() as u64);
+                take(batch)
             })
         })
     }
 
-    fn fetch(&self, shard: u16, sender: &SyncSender<anyhow::Result<Stretch>>) -> anyhow::Result<()> {
+    fn fetch(
+        &self,
+        shard: u16,
+        Stretch { from, to }: Stretch,
+        erasures: &Erasures,
+        sender: &SyncSender<anyhow::Result<Batch>>,
+    ) -> anyhow::Result<()> {
         let damaged = |problem| Damaged { shard, problem };
         // What a newer release wrote is not damage, and says so itself.
         let unreadable = |error| match error {
             umpire_ledger::Error::Newer(_) => anyhow::Error::new(error),
             other => damaged(other.to_string()).into(),
         };
-        let goal = &self.ends[usize::from(shard)];
-        let mut head = Head::genesis(&self.identity, shard);
-        while head.end < goal.position {
+        let mut head = from;
+        while head.end < to.end {
+            let follows_gap = head == from;
             let mut commits =
                 Commit::parse_all(&self.ledger.commits(shard, head.end)?).map_err(unreadable)?;
-            commits.retain(|commit| commit.start() < goal.position);
+            commits.retain(|commit| commit.start() < to.end);
             if commits.is_empty() {
                 break;
             }
@@ -93,9 +104,10 @@ impl<'a> Log<'a> {
             for commit in &commits {
                 records.extend(head.follow(commit).map_err(unreadable)?);
             }
-            sender.send(Ok(Stretch { shard, commits, records }))?;
+            records.iter_mut().for_each(|record| erasures.apply(record));
+            sender.send(Ok(Batch { shard, follows_gap, commits, records }))?;
         }
-        if head.hash_text() != goal.hash {
+        if head != to {
             return Err(
                 damaged(format!("after event {}, the log is not what was committed", head.events)).into()
             );

@@ -2,17 +2,16 @@
 
 use std::{collections::HashMap, mem};
 
-use anyhow::Context;
 use umpire_economy::{Entry, Event, event::Start};
 use umpire_ledger::{Record, Span};
 use umpire_protocol::SessionId;
 
-use crate::LedgerReader;
+use crate::{Batch, LedgerReader};
 
 /// At least this many open sessions are remembered, and at most twice as many. Older ones are asked for again.
 const REMEMBERED: usize = 100_000;
 
-/// Must be shown every record of a log, in order.
+/// Must be shown every record of a log in order, and be told of any gap.
 pub(crate) struct Openings<'a> {
     ledger: &'a dyn LedgerReader,
     /// Each open session's start and moves.
@@ -25,6 +24,13 @@ pub(crate) struct Openings<'a> {
 impl<'a> Openings<'a> {
     pub(crate) fn new(ledger: &'a dyn LedgerReader) -> Self {
         Self { ledger, newer: HashMap::new(), older: HashMap::new(), last: None }
+    }
+
+    /// Comes before a batch's records. What was open before a gap may have had moves in it.
+    pub(crate) fn begin(&mut self, batch: &Batch) {
+        if batch.follows_gap {
+            *self = Self::new(self.ledger);
+        }
     }
 
     /// Takes in a record whose session is of no interest.
@@ -77,19 +83,17 @@ impl<'a> Openings<'a> {
         })
     }
 
-    /// Takes in records, and returns the sessions that they settle within `span`, as each stood then.
-    pub(crate) fn settled(
-        &mut self,
-        records: Vec<Record>,
-        span: Span,
-    ) -> anyhow::Result<Vec<(SessionId, Entry)>> {
+    /// Takes in a batch, and returns the sessions that it settles within `span`, as each stood then. It leaves out any
+    /// whose replay is no longer kept, or whose start was lost before a salvage.
+    pub(crate) fn settled(&mut self, batch: Batch, span: Span) -> anyhow::Result<Vec<(SessionId, Entry)>> {
         let mut entries = Vec::new();
-        for record in records {
+        self.begin(&batch);
+        for record in batch.records {
             match &record.event {
-                Event::Settled(settled) if span.holds(record.at) => {
+                Event::Settled(settled) if span.holds(record.at) && record.event.has_replay() => {
                     let id = settled.session;
                     let entry = Record::fold_entry(self.of(&record)?.iter().cloned().chain([record]));
-                    entries.push((id, entry.with_context(|| format!("{id} was settled but never started"))?));
+                    entries.extend(entry.map(|entry| (id, entry)));
                 }
                 _ => self.note(&record),
             }

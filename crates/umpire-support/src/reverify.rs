@@ -31,8 +31,8 @@ pub fn run(
     let mut openings = Openings::new(log.ledger);
     let mut checked = 0;
     let threads = rayon::ThreadPoolBuilder::new().stack_size(umpire_modules::THREAD_STACK_BYTES).build()?;
-    log.read(|stretch| {
-        let entries = openings.settled(stretch.records, span)?;
+    log.read(|batch| {
+        let entries = openings.settled(batch, span)?;
         checked += entries.len() as u64;
         let comparing = entries.into_par_iter().filter_map(|(id, entry)| compare(catalogue, id, entry));
         let differences: Vec<_> = threads.install(|| comparing.collect());

@@ -17,9 +17,9 @@ pub fn run(log: &Log<'_>, catalogue: &Catalogue, span: Span) -> anyhow::Result<S
     let mut scanner = Scanner::new()?;
     let mut openings = Openings::new(log.ledger);
     let mut sessions = 0;
-    log.read(|stretch| {
+    log.read(|batch| {
         let mut plays = Vec::new();
-        for (session, entry) in openings.settled(stretch.records, span)? {
+        for (session, entry) in openings.settled(batch, span)? {
             plays.extend(entry.replay(catalogue)?.map(|replay| Play {
                 session,
                 player: entry.player,

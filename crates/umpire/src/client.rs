@@ -44,12 +44,7 @@ pub(crate) fn player_path(player: &PlayerId) -> String {
 
 impl Client {
     pub(crate) fn new(url: &str, token: &str) -> Self {
-        // Only the first call in a process installs it, and one is all that is needed.
-        #[expect(
-            deprecated,
-            reason = "the other provider is a long C build, for a key exchange that we can do without"
-        )]
-        let _ = rustls::crypto::ring::default_provider().install_default();
+        umpire_service::install_tls();
         let host =
             url.parse::<http::Uri>().ok().and_then(|uri| uri.host().map(str::to_owned)).unwrap_or_default();
         let is_local = matches!(host.as_str(), "127.0.0.1" | "localhost" | "[::1]");

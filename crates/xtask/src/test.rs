@@ -10,6 +10,7 @@ pub(crate) fn run() -> anyhow::Result<()> {
     install::component("fmt", "rustfmt")?;
     install::component("clippy", "clippy")?;
     install::programs(&[("nats-server", "nats-server"), ("strace", "strace"), ("prlimit", "util-linux")])?;
+    install::from_conda("weed", "seaweedfs=4.18")?;
 
     lint("Cargo.toml", "--all-features")?;
     lint("crates/fuzz/Cargo.toml", "--no-default-features")?;

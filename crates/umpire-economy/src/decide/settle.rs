@@ -20,7 +20,7 @@ pub(super) fn settle(context: DecisionContext<'_>, command: Settle) -> Result<Ve
                     return Err(Refusal::conflict("support refunded this session, which made it void"));
                 }
                 None => &entry.as_session()?.terms(),
-                Some((_, first)) if first.inputs != inputs => {
+                Some((_, first)) if !first.had(&inputs) => {
                     return Err(Refusal::conflict(
                         "this session was already settled by a replay with other inputs",
                     ));
@@ -47,7 +47,18 @@ pub(super) fn settle(context: DecisionContext<'_>, command: Settle) -> Result<Ve
         }
         Status::Rejected => Default::default(),
     };
-    events.insert(0, Event::Settled(Settlement { session, inputs, claim, hidden_seed, verdict, progress }));
+    events.insert(
+        0,
+        Event::Settled(Settlement {
+            session,
+            inputs,
+            dropped_inputs: None,
+            claim,
+            hidden_seed,
+            verdict,
+            progress,
+        }),
+    );
     Ok(events)
 }
 

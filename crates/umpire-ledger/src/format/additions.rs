@@ -18,6 +18,7 @@ pub(super) enum Addition {
     PayoutDay(Day),
     PlayCap(PlayCap),
     RefundedGameDay(GameId, Day),
+    DroppedInputs(String),
 }
 
 /// What an event has that its twin in format 1 lacks.
@@ -27,6 +28,7 @@ pub(super) fn of(event: &Event) -> Vec<Addition> {
         Event::Paid { payout, .. } | Event::Held { payout, .. } => {
             (Some(&payout.amounts), payout.day.map(|day| Addition::PayoutDay(Stored::freeze(&day))))
         }
+        Event::Settled(settled) => (None, settled.dropped_inputs.clone().map(Addition::DroppedInputs)),
         Event::Refunded(refund) => {
             let addition =
                 |(game, day): &(GameId, _)| Addition::RefundedGameDay(game.clone(), Stored::freeze(day));
@@ -60,6 +62,7 @@ impl Addition {
             (Self::RefundedGameDay(game, day), Event::Refunded(refund)) => {
                 refund.game_day_after = Some((game, day.thaw()));
             }
+            (Self::DroppedInputs(hash), Event::Settled(settled)) => settled.dropped_inputs = Some(hash),
             _ => return None,
         }
         Some(())

@@ -12,7 +12,7 @@ use umpire_games::{
     stored_enum, stored_struct,
 };
 use umpire_protocol::{
-    PackedLog, TicketFormat, api,
+    PackedLog, PlayerId, TicketFormat, api,
     stored::{Claim, SessionId, Signal, Verdict},
 };
 
@@ -37,7 +37,11 @@ stored_enum!(Event for event::Event {
     Frozen { note: Note },
     Unfrozen { note: Note },
     Published { version: GameVersion, note: Note, file: Vec<u8> },
+    Erased { pseudonym: PlayerId, fingerprint: [u8; 16], note: Note },
+    Redacted { vouchers: Vec<Voucher> },
 });
+
+stored_struct!(Voucher for event::Voucher { commit: u64, before: Option<[u8; 16]>, after: [u8; 16] });
 
 stored_struct!(GameVersion for api::GameVersion {
     game: GameId,
@@ -74,7 +78,7 @@ stored_struct!(Settlement for event::Settlement {
     hidden_seed: Seed,
     verdict: Verdict,
     progress: Progress,
-});
+} where dropped_inputs = None);
 stored_struct!(Progress for event::Progress {
     completions: u64,
     score: Option<(ScoreTable, u32)>,

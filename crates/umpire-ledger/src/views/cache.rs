@@ -12,6 +12,11 @@ pub(crate) trait View: Default + Encode + Decode<()> {
     type Key: Clone + Ord + Hash;
 
     fn store_key(key: &Self::Key) -> Vec<u8>;
+
+    /// Whether it has been emptied, so that its key is removed.
+    fn is_empty(&self) -> bool {
+        false
+    }
 }
 
 struct Slot<V> {
@@ -98,7 +103,7 @@ impl<V: View> Cache<V> {
             if let Some(slot) = self.slots.get_mut(&key) {
                 bytes.clear();
                 binary::append(&mut bytes, &slot.value);
-                store.write(&V::store_key(&key), Some(&bytes))?;
+                store.write(&V::store_key(&key), (!slot.value.is_empty()).then_some(&bytes))?;
                 slot.dirty = false;
             }
         }

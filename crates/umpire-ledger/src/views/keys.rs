@@ -1,7 +1,7 @@
 //! The keys of the projections. Each kind starts with a letter of its own.
 
 use umpire_economy::Event;
-use umpire_protocol::{Instant, PlayerId, SessionId, binary};
+use umpire_protocol::{PlayerId, SessionId, binary};
 
 use crate::Record;
 
@@ -11,11 +11,17 @@ pub(crate) const PAGE: u64 = 256;
 pub(crate) const CONFIG: u8 = b'c';
 pub(crate) const ENTRIES: u8 = b'e';
 pub(crate) const GAME: u8 = b'g';
+pub(crate) const LINKS: u8 = b'l';
 pub(crate) const PLAYER: u8 = b'p';
 pub(crate) const QUEUE: u8 = b'q';
 pub(crate) const REQUEST: u8 = b'r';
+/// It sorts after the players, so a snapshot that has a player also has their checkpoints.
+pub(crate) const CHECKPOINT: u8 = b's';
 pub(crate) const TIME: u8 = b't';
 pub(crate) const WATERMARK: u8 = b'w';
+pub(crate) const ERASED: u8 = b'x';
+/// Past every key.
+pub(crate) const END: [u8; 1] = [0xff];
 
 fn key(kind: u8, rest: &[&[u8]]) -> Vec<u8> {
     let mut key = Vec::with_capacity(48);
@@ -24,12 +30,13 @@ fn key(kind: u8, rest: &[&[u8]]) -> Vec<u8> {
     key
 }
 
-pub(crate) fn config(seq: u64) -> Vec<u8> {
-    key(CONFIG, &[&seq.to_be_bytes()])
+/// A key that is a kind and one number.
+pub(crate) fn numbered(kind: u8, number: u64) -> Vec<u8> {
+    key(kind, &[&number.to_be_bytes()])
 }
 
-pub(crate) fn game(seq: u64) -> Vec<u8> {
-    key(GAME, &[&seq.to_be_bytes()])
+pub(crate) fn erased(fingerprint: &[u8]) -> Vec<u8> {
+    key(ERASED, &[fingerprint])
 }
 
 pub(crate) fn page_of(id: SessionId) -> (u64, u8) {
@@ -53,11 +60,7 @@ pub(crate) fn request(player: &PlayerId, request_id: &str) -> Vec<u8> {
     key(REQUEST, &[&blake3::hash(&binary::encode(&(player, request_id))).as_bytes()[..16]])
 }
 
-pub(crate) fn time(at: Instant) -> Vec<u8> {
-    key(TIME, &[&at.max(0).to_be_bytes()])
-}
-
-/// The keys whose values `record` changes, but for the time index and the watermark.
+/// The keys whose values `record` changes, but for the time index, the checkpoints and the watermark.
 pub(crate) fn touched_by(record: &Record) -> Vec<Vec<u8>> {
     let mut keys: Vec<_> = record.player.iter().map(player).collect();
     keys.extend(record.event.entry().into_iter().flat_map(|id| [entries(&page_of(id)), queue(id)]));
@@ -65,8 +68,9 @@ pub(crate) fn touched_by(record: &Record) -> Vec<Vec<u8>> {
         (Event::Granted(made) | Event::Spent(made), Some(player)) => {
             keys.push(request(player, &made.request_id))
         }
-        (Event::Configured { .. }, _) => keys.push(config(record.seq)),
-        (Event::Published { .. }, _) => keys.push(game(record.seq)),
+        (Event::Configured { .. }, _) => keys.push(numbered(CONFIG, record.seq)),
+        (Event::Published { .. }, _) => keys.push(numbered(GAME, record.seq)),
+        (Event::Erased { fingerprint, .. }, _) => keys.push(erased(fingerprint)),
         _ => {}
     }
     keys
@@ -81,6 +85,9 @@ pub(crate) fn describe(key: &[u8]) -> String {
         [REQUEST, ..] => "the index of request ids".to_owned(),
         [CONFIG, ..] => "the list of configs".to_owned(),
         [GAME, ..] => "the list of published games".to_owned(),
+        [LINKS, ..] => "the list of corrected links".to_owned(),
+        [CHECKPOINT, ..] => "a player's checkpoint".to_owned(),
+        [ERASED, ..] => "the list of erased players".to_owned(),
         [TIME, ..] => "the index of times".to_owned(),
         [WATERMARK] => "the watermark".to_owned(),
         other => format!("the unknown key {:?}", String::from_utf8_lossy(other)),

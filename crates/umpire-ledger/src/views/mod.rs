@@ -1,26 +1,27 @@
-//! The projections: players, the index of sessions, request ids, the review queue, configs, games and times.
+//! The projections: players, the index of sessions, request ids, the review queue, configs, games, erasures and times.
 //!
 //! They are written a few at a time after commits, so the store holds values of different ages, all at least
 //! as new as the watermark. Folding an event that a value already has changes nothing, so catching up from the
 //! watermark is right wherever a crash fell.
 
 mod cache;
+mod fold;
 pub(crate) mod keys;
+pub(crate) mod times;
 
 use std::{collections::BTreeMap, sync::Arc};
 
 use bincode::{Decode, Encode};
-use cache::{Cache, View, load};
-use umpire_economy::{ConfigId, Configs, Event, Player};
+pub(crate) use cache::load;
+use cache::{Cache, View};
+use times::Times;
+use umpire_economy::{ConfigId, Configs, Player};
 use umpire_protocol::{Instant, PlayerId, SLOTS, SessionId, binary};
 
-use crate::{
-    Error, Head, Record, Store, Tuning,
-    commit::{Frame, Links},
-};
+use crate::{Erasures, Error, Head, Record, Store, Tuning, lock, log::TrueLinks};
 
-/// The index of times has an entry for about this many bytes of log.
-const TIME_STEP: u64 = 4 << 20;
+/// Raise it whenever a projection's key or value changes. Those of any other version are folded again from the log.
+pub(crate) const FORMAT: u32 = 2;
 const CACHED_PAGES: usize = 16_384;
 
 #[derive(Default, Encode, Decode)]
@@ -28,6 +29,7 @@ pub(crate) struct PlayerView {
     /// The position of the player's last record, or 0 if they have none.
     pub(crate) last: u64,
     pub(crate) state: Player,
+    records: u64,
 }
 
 impl View for PlayerView {
@@ -35,6 +37,10 @@ impl View for PlayerView {
 
     fn store_key(player: &PlayerId) -> Vec<u8> {
         keys::player(player)
+    }
+
+    fn is_empty(&self) -> bool {
+        self.last == 0
     }
 }
 
@@ -56,8 +62,25 @@ pub(crate) struct Watermark {
     pub(crate) head: Head,
     /// How many entries each slot has.
     entries: Vec<u64>,
-    /// The latest time of any event.
-    latest_at: Instant,
+}
+
+/// The point in the chain that the stored projections have all reached, if they have a watermark.
+pub(crate) fn stored_head(store: &dyn Store) -> Result<Option<Head>, Error> {
+    Ok(load::<Watermark>(store, &[keys::WATERMARK])?.map(|watermark| watermark.head))
+}
+
+/// The stored watermark and its point in the chain, moved back to `limit` if it is past that. Folding again from there
+/// changes nothing.
+pub(crate) fn watermark_up_to(store: &dyn Store, limit: Head) -> Result<(Head, Vec<u8>), Error> {
+    let mut watermark: Watermark =
+        load(store, &[keys::WATERMARK])?.ok_or(Error::bad_projection("the watermark"))?;
+    watermark.head = std::cmp::min_by_key(watermark.head, limit, |head| head.end);
+    Ok((watermark.head, binary::encode(&watermark)))
+}
+
+/// The values of a kind whose keys are below `end`.
+fn all<T: Decode<()>>(store: &dyn Store, kind: u8, end: &[u8]) -> Result<Vec<T>, Error> {
+    store.range(&[kind], end).map(|pair| binary::decode(&pair?.1).map_err(Error::bad_projection)).collect()
 }
 
 pub(crate) struct Views {
@@ -71,11 +94,14 @@ pub(crate) struct Views {
     pub(crate) config_times: Vec<(Instant, ConfigId)>,
     /// Each `published` record without its file, oldest first, and the position of the whole record.
     pub(crate) games: Vec<(u64, Record)>,
+    pub(crate) erasures: Arc<Erasures>,
+    pub(crate) true_links: TrueLinks,
+    times: Times,
     pub(crate) now: Watermark,
     /// The watermark that will be true once the caches have drained.
     goal: Option<Watermark>,
-    /// The events that the stored watermark covers.
-    marked_events: u64,
+    /// The stored watermark.
+    pub(crate) marked: Head,
     /// The events as of the last [`Self::write_behind`].
     paced_events: u64,
     lag_events: u64,
@@ -84,7 +110,7 @@ pub(crate) struct Views {
 impl Views {
     /// Opens the projections as of their watermark, from which the caller folds the rest of the log.
     pub(crate) fn open(store: Arc<dyn Store>, genesis: Head, tuning: Tuning) -> Result<Self, Error> {
-        let empty = || Watermark { head: genesis, entries: vec![0; SLOTS], latest_at: 0 };
+        let empty = || Watermark { head: genesis, entries: vec![0; SLOTS] };
         let now = load(&*store, &[keys::WATERMARK])?.unwrap_or_else(empty);
         if now.entries.len() != SLOTS {
             return Err(Error::bad_projection("the watermark"));
@@ -98,18 +124,27 @@ impl Views {
             config_times: Vec::new(),
             games: Vec::new(),
             goal: None,
-            marked_events: now.head.events,
+            erasures: Arc::default(),
+            true_links: TrueLinks::default(),
+            times: Times::default(),
+            marked: now.head,
             paced_events: now.head.events,
             lag_events: tuning.lag_events.max(1),
             now,
         };
-        for pair in store.range(&[keys::CONFIG], &keys::config(views.now.head.events + 1)) {
-            let (at, text): (Instant, String) = binary::decode(&pair?.1).map_err(Error::bad_projection)?;
+        let next_seq = views.now.head.events + 1;
+        for (at, text) in
+            all::<(Instant, String)>(&*store, keys::CONFIG, &keys::numbered(keys::CONFIG, next_seq))?
+        {
             views.adopt(at, &text)?;
         }
-        for pair in store.range(&[keys::GAME], &keys::game(views.now.head.events + 1)) {
-            views.games.push(binary::decode(&pair?.1).map_err(Error::bad_projection)?);
-        }
+        views.games = all(&*store, keys::GAME, &keys::numbered(keys::GAME, next_seq))?;
+        lock(&views.true_links).extend(all::<(u64, crate::commit::Links)>(
+            &*store,
+            keys::LINKS,
+            &[keys::LINKS + 1],
+        )?);
+        views.erasures = Arc::new(all(&*store, keys::ERASED, &[keys::ERASED + 1])?.into_iter().collect());
         Ok(views)
     }
 
@@ -151,66 +186,9 @@ impl Views {
         }
     }
 
-    /// Takes in the record at `position`. Returns the links that it should have, if it is new to the projections.
-    pub(crate) fn fold(&mut self, position: u64, record: &Record) -> Result<Links, Error> {
-        let mut links = Links::default();
-        self.now.latest_at = self.now.latest_at.max(record.at);
-        if let Some(player) = &record.player {
-            let view = self.players.get_mut(&*self.store, player)?;
-            links.player = view.last;
-            if view.last < position {
-                view.last = position;
-                view.state.evolve(record.at, &record.event);
-            }
-        }
-        if let Some(id) = record.event.entry() {
-            let count = &mut self.now.entries[usize::from(id.slot)];
-            *count = (*count).max(id.ordinal.saturating_add(1));
-            let (page, index) = (
-                &mut self.pages.get_mut(&*self.store, &keys::page_of(id))?.0,
-                (id.ordinal % keys::PAGE) as usize,
-            );
-            page.resize(page.len().max(index + 1), 0);
-            links.entry = page[index];
-            page[index] = position.max(links.entry);
-            if let Some(queued) = record.event.queues_review() {
-                self.small.insert(keys::queue(id), queued.then(|| binary::encode(&id)));
-            }
-        }
-        match (&record.event, &record.player) {
-            (Event::Granted(made) | Event::Spent(made), Some(player)) => {
-                self.small
-                    .insert(keys::request(player, &made.request_id), Some(binary::encode(&made.session)));
-            }
-            (Event::Configured { config, .. }, _) => {
-                self.adopt(record.at, config)?;
-                self.small.insert(keys::config(record.seq), Some(binary::encode(&(record.at, config))));
-            }
-            (Event::Published { version, note, .. }, _) => {
-                let event =
-                    Event::Published { version: version.clone(), note: note.clone(), file: Vec::new() };
-                let game = (position, Record { seq: record.seq, at: record.at, player: None, event });
-                self.small.insert(keys::game(record.seq), Some(binary::encode(&game)));
-                self.games.push(game);
-            }
-            _ => {}
-        }
-        Ok(links)
-    }
-
-    /// Takes in the records of a durable commit, which brings the chain to `head`.
-    pub(crate) fn fold_commit(&mut self, records: &[Frame], head: Head) -> Result<(), Error> {
-        for stored in records {
-            self.fold(stored.position, &stored.record)?;
-        }
-        self.committed(head)
-    }
-
     /// Notes that everything folded so far is durable, and that the chain is at `head`.
     pub(crate) fn committed(&mut self, head: Head) -> Result<(), Error> {
-        if head.end / TIME_STEP > self.now.head.end / TIME_STEP {
-            self.small.insert(keys::time(self.now.latest_at), Some(binary::encode(&head)));
-        }
+        self.times.committed(&*self.store, self.now.head)?;
         self.now.head = head;
         std::mem::take(&mut self.small)
             .iter()
@@ -219,7 +197,7 @@ impl Views {
 
     /// Whether the stored watermark is the present one.
     pub(crate) fn is_written(&self) -> bool {
-        self.marked_events == self.now.head.events
+        self.marked.events == self.now.head.events
     }
 
     /// Does the share of writing that the events since the last call have earned, so that the watermark stays
@@ -238,7 +216,7 @@ impl Views {
                     (self.left_to_drain() as u64 * since_call).div_ceil(events_left + since_call.max(1));
                 self.write_some(share as usize)
             }
-            None if crowded || events - self.marked_events >= self.lag_events => self.write_some(0),
+            None if crowded || events - self.marked.events >= self.lag_events => self.write_some(0),
             None => Ok(()),
         }
     }
@@ -261,7 +239,7 @@ impl Views {
         if let Some(goal) = self.goal.take_if(|_| drained) {
             self.store.sync()?;
             self.store.write(&[keys::WATERMARK], Some(&binary::encode(&goal)))?;
-            self.marked_events = goal.head.events;
+            self.marked = goal.head;
         }
         Ok(())
     }

@@ -2,12 +2,14 @@
 
 use serde_json::json;
 use umpire_economy::Correction;
-use umpire_ledger::Tuning;
+use umpire_ledger::{Commit, Record, Tuning};
 
 use crate::{
     commands::{correct, flag, grant},
-    shard::{DAY, Shard, TINY, assert_fails, chunk_key, commits, edit},
+    shard::{DAY, Shard, TINY, assert_fails, chunk_key, commits, edit, player},
 };
+
+const LABEL_BYTES: usize = 23;
 
 /// Event 1 is the config. Three commits follow, of events 2-5, 6-9 and 10-13, and then a checkpoint.
 fn shard_paying(coins: u8) -> Shard {
@@ -34,6 +36,7 @@ fn assert_first_bad(shard: &mut Shard, event: u64, words: &str) {
 fn check(change: impl FnOnce(&mut Vec<Vec<u8>>), event: u64, words: &str) {
     let mut shard = shard_paying(1);
     edit(&shard.stores.log, &chunk_key(commits(&shard.ledger)[2].start()), |commit| {
+        commit.truncate(commit.len() - LABEL_BYTES);
         let (mut rest, mut frames) = (commit.split_off(65), Vec::new());
         while let Some(&length) = rest.first_chunk() {
             frames.push(rest.drain(..12 + u32::from_le_bytes(length) as usize).collect());
@@ -143,4 +146,34 @@ fn it_can_be_given_up() {
     let mut shard = shard_paying(1);
     let audit = shard.ledger.audit().unwrap();
     assert_fails(audit.run(shard.folder.scratch().unwrap(), |events| events < 5), "before the job was done");
+}
+
+#[test]
+fn an_edit_disguised_as_an_erasure_is_named() {
+    let all = commits(&shard_paying(1).ledger);
+    let forge = |record: &mut Record| record.player = Some(player("erased-0123456789abcdef01234567"));
+    let (forged, _) = all[2].redacted(&all[1].head(), forge).unwrap().unwrap();
+    let mut shard = Shard::new(Tuning::default());
+    shard.ledger.apply(&[all[1].clone(), forged, all[3].clone()]).unwrap();
+    assert_first_bad(&mut shard, 6, "edited to look erased");
+}
+
+#[test]
+fn wrong_links_are_counted_and_corrected() {
+    let mut sound = Shard::new(Tuning::default());
+    sound.drip("ann", 3);
+    let all = commits(&sound.ledger);
+    // The last event's link to Ann's one before takes three bytes. This says that she has none.
+    let body = [&[0], &all[3].bytes()[65 + 12 + 3..]].concat();
+    let hash = *blake3::keyed_hash(&all[2].head().hash, &body).as_bytes();
+    let [length, body_length] = [65 + 12 + body.len() as u32, body.len() as u32].map(u32::to_le_bytes);
+    let bytes = [&all[3].bytes()[..29], &length, &hash, &body_length, &hash[..8], &body].concat();
+
+    let mut shard = Shard::new(Tuning::default());
+    shard.ledger.apply(&[all[1].clone(), all[2].clone(), Commit::parse(bytes).unwrap()]).unwrap();
+    let report = shard.audit();
+    assert_eq!((report.faults, report.wrong_links), (vec![], 1));
+    shard.restart().unwrap();
+    let id = shard.execute("ann", grant("3", json!({"coins": 1}))).unwrap();
+    assert_eq!(shard.ledger.player_after(&player("ann"), id).unwrap().fold().unwrap().coins, 3);
 }

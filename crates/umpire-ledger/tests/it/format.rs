@@ -21,12 +21,12 @@ const RECORDS: &str = include_str!("../format-1/records.txt");
 /// The same, for the kinds and fields that came with a studio's own games.
 const OWN_GAMES: &str = include_str!("../format-1/own-games.txt");
 
-fn line(record: &Record) -> String {
+pub(crate) fn line(record: &Record) -> String {
     format!("{} {}", hex::encode(binary::encode(record)), serde_json::to_string(record).unwrap())
 }
 
 /// A short life with every kind of event in it.
-fn every_kind() -> Shard {
+pub(crate) fn every_kind() -> Shard {
     let mut shard = Shard::new(Tuning::default());
     shard.ledger.record(NOON, None, Event::TookOver { owner: "first".to_owned() }).unwrap();
     let undecodable = Event::Undecodable { detail: "not a replay".to_owned(), size: 1, hex: "ff".to_owned() };
@@ -123,7 +123,9 @@ fn this_build_writes_the_pinned_bytes_for_every_kind_of_event() {
     assert_eq!(records.iter().map(line).collect::<Vec<_>>(), RECORDS.lines().collect::<Vec<_>>());
     assert!(back_up(&IDENTITY, &[commits(&shard.ledger)]) == BACKUP);
 
-    let records = [records, self::records(&own_games().ledger)].concat();
+    let records =
+        [records, self::records(&own_games().ledger), self::records(&crate::format_2::erased().ledger)]
+            .concat();
     let kinds: BTreeSet<_> = records.iter().map(|record| record.event.kind()).collect();
     let schema = schemars::schema_for!(Event);
     assert_eq!(kinds.len(), schema.get("oneOf").unwrap().as_array().unwrap().len());
@@ -145,17 +147,17 @@ fn this_build_restores_the_pinned_backup() {
 
 #[test]
 fn a_newer_format_is_refused_by_name() {
-    let newer = "has format version 2, and this build of Umpire reads version 1";
-    assert_fails(Reader::new(&b"UMPB\x02"[..]), &format!("this backup {newer}"));
+    let newer = "has format version 3, and this build of Umpire reads version";
+    assert_fails(Reader::new(&b"UMPB\x03"[..]), &format!("this backup {newer}"));
 
     let mut shard = Shard::new(Tuning::default());
     let mut commit = commits(&shard.ledger)[0].bytes().to_vec();
-    commit[0] = 2;
+    commit[0] = 3;
     assert_fails(Commit::parse(commit), newer);
-    edit(&shard.stores.log, &chunk_key(0), |commit| commit[0] = 2);
+    edit(&shard.stores.log, &chunk_key(0), |commit| commit[0] = 3);
     assert_fails(shard.restart(), &format!("the commit at event 1 {newer}"));
 
-    fs::write(shard.dir.path().join("ledger.json"), r#"{"format": 2}"#).unwrap();
+    fs::write(shard.dir.path().join("ledger.json"), r#"{"format": 3}"#).unwrap();
     assert_fails(Folder::new(shard.dir.path()).identity(), &format!("ledger.json {newer}"));
 }
 

@@ -4,6 +4,7 @@ mod audit;
 mod backup;
 mod commands;
 mod format;
+mod format_2;
 mod lookups;
 mod opening;
 mod properties;

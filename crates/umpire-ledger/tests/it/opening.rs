@@ -94,7 +94,7 @@ fn a_hole_in_a_commit_is_damage() {
 }
 
 #[test]
-fn a_removed_last_commit_shows_only_if_the_watermark_has_passed_it() {
+fn a_removed_last_commit_is_noticed() {
     for checkpointed in [true, false] {
         let mut shard = Shard::new(Tuning::default());
         shard.drip("ann", 3);
@@ -102,26 +102,26 @@ fn a_removed_last_commit_shows_only_if_the_watermark_has_passed_it() {
             shard.ledger.checkpoint().unwrap();
         }
         shard.stores.log.write(&chunk_key(shard.ledger.head().end - 1), None).unwrap();
-        if checkpointed {
-            assert_fails(shard.restart(), "damaged at event 4");
-        } else {
-            shard.restart().unwrap();
-            assert_eq!(shard.coins("ann"), 2);
-        }
+        assert_fails(shard.restart(), "damaged at event 4");
     }
 }
 
 #[test]
 fn a_projection_that_is_ahead_of_the_log_stops_the_write() {
     let mut shard = Shard::new(Tuning::default());
-    shard.drip("ann", 3);
+    shard.drip("ann", 1);
     shard.ledger.checkpoint().unwrap();
-    shard.stores.views.write(b"w", None).unwrap();
+    let mut watermark = Vec::new();
+    edit(&shard.stores.views, b"w", |value| watermark.clone_from(value));
+    shard.drip("ann", 2);
+    shard.ledger.checkpoint().unwrap();
+    shard.stores.views.write(b"w", Some(&watermark)).unwrap();
+    shard.stores.marks.write(umpire_ledger::Mark::Head, &[]).unwrap();
     shard.stores.log.write(&chunk_key(shard.ledger.head().end - 1), None).unwrap();
     shard.restart().unwrap();
 
     let granted = shard.ledger.execute(&player("ann"), NOON, 0, grant("new", json!({"coins": 1})));
-    assert_fails(granted, "umpire ledger rebuild");
+    assert_fails(granted, "it has seen events that the log lacks");
     assert_eq!(shard.ledger.prepare(), None);
 }
 

@@ -30,6 +30,31 @@ pub struct Settings {
     pub limits: Limits,
     #[serde(default)]
     pub storage: Storage,
+    #[serde(default)]
+    pub archive: Archive,
+    #[serde(default)]
+    pub retention: Retention,
+}
+
+/// Where old commits are kept.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Archive {
+    /// `file:///path` or `s3://bucket/prefix`, which every ledger process must reach. With it a cluster trims its
+    /// streams. By default each folder has an archive of its own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub url: Option<String>,
+}
+
+/// How long data is kept.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Retention {
+    /// How long a replay's inputs and trail are kept after it arrives. By default, for good.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub replay_days: Option<u32>,
 }
 
 /// Who may connect, and for how long.
@@ -81,12 +106,21 @@ pub struct Storage {
     pub cached_players: u32,
     /// A shard writes its projections about once in this many events. After a crash it folds up to twice as many.
     pub lag_events: u32,
+    /// A shard seals its recent commits into the archive once they take this much of its log.
+    pub seal_mib: u32,
+    /// A shard reads and checks one part of its history, of up to 16 MiB, this often.
+    pub check_seconds: u32,
 }
 
 impl Default for Storage {
     fn default() -> Self {
         let tuning = umpire_ledger::Tuning::default();
-        Self { cached_players: tuning.cached_players as u32, lag_events: tuning.lag_events as u32 }
+        Self {
+            cached_players: tuning.cached_players as u32,
+            lag_events: tuning.lag_events as u32,
+            seal_mib: 64,
+            check_seconds: 300,
+        }
     }
 }
 
@@ -159,8 +193,10 @@ impl Settings {
         let http = typed("http.", all.remove("http").unwrap_or_default())?;
         let limits = typed("limits.", all.remove("limits").unwrap_or_default())?;
         let storage = typed("storage.", all.remove("storage").unwrap_or_default())?;
+        let archive = typed("archive.", all.remove("archive").unwrap_or_default())?;
+        let retention = typed("retention.", all.remove("retention").unwrap_or_default())?;
         let economy = typed::<umpire_economy::Config>("", all.into())?.checked()?;
-        Self { economy, http, limits, storage }.checked()
+        Self { economy, http, limits, storage, archive, retention }.checked()
     }
 
     fn checked(self) -> Result<Self, Fault> {
@@ -173,7 +209,13 @@ impl Settings {
             ("limits.queue_mib", self.limits.queue_mib),
             ("storage.cached_players", self.storage.cached_players),
             ("storage.lag_events", self.storage.lag_events),
+            ("storage.seal_mib", self.storage.seal_mib),
+            ("storage.check_seconds", self.storage.check_seconds),
+            ("retention.replay_days", self.retention.replay_days.unwrap_or(1)),
         ];
+        if let Some(Err(problem)) = self.archive.url.as_deref().map(crate::archive::parse) {
+            return Err(("archive.url".to_owned(), problem));
+        }
         if let Some((key, value)) = positive.iter().find(|(_, value)| !(1..=1_000_000_000).contains(value)) {
             return Err(((*key).to_owned(), format!("{value} is not within 1 to 1000000000")));
         }

@@ -20,9 +20,9 @@ use crate::{
     Role,
     auth::{ADMIN, BACKEND, PLAYER, STAFF, SUPPORT},
     staff::{
-        CorrectionRequest, Cursor, DryRun, Events, FlagRequest, FreezeRequest, Games, JobRequest,
-        LogPosition, Page, PlayerQuery, PublishQuery, Published, Search, SessionRow, ShardAnswer,
-        SimilarPlayers,
+        CorrectionRequest, Cursor, DryRun, EraseRequest, Events, FlagRequest, FreezeRequest, Games,
+        JobRequest, LogPosition, Outline, Page, Period, PlayerQuery, PublishQuery, Published, Search,
+        SessionRow, ShardAnswer, SimilarPlayers,
     },
 };
 
@@ -146,6 +146,10 @@ pub(super) fn all() -> Vec<Route> {
             .query::<DryRun>()
             .takes::<FreezeRequest>()
             .gives::<Events>("Freeze or unfreeze a player"),
+        route("/v1/players/{id}/erase", "erase", ADMIN, staff::erase)
+            .query::<DryRun>()
+            .takes::<EraseRequest>()
+            .gives::<Events>("Erase a player, for good"),
         route("/v1/sessions/{id}/events", "session_events", STAFF, staff::entry_events)
             .gives::<Events>("The events of a session, a grant or a spend"),
         route("/v1/sessions/{id}/corrections", "correct", SUPPORT, staff::correct)
@@ -173,9 +177,12 @@ pub(super) fn all() -> Vec<Route> {
         route("/v1/shards/{shard}/log", "log", STAFF, staff::log)
             .query::<LogPosition>()
             .gives_other(Gives::Bytes, "Commits from a position in a shard's log, end to end"),
+        route("/v1/shards/{shard}/outline", "outline", STAFF, staff::outline)
+            .query::<Period>()
+            .gives::<Outline>("The parts of a shard's log that cover a period"),
         route("/v1/shards/{shard}/jobs", "start_job", STAFF, staff::start_job)
             .takes::<JobRequest>()
-            .gives::<ShardAnswer>("Start an audit, or as admin, a rebuild"),
+            .gives::<ShardAnswer>("Start an audit, or as admin, a rebuild or a compaction"),
         open("/healthz", "healthz", health::healthz).gives::<health::Health>("Whether the process is up"),
         open("/readyz", "readyz", health::readyz)
             .gives::<health::Health>("Whether the process can do its work"),

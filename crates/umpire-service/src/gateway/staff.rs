@@ -13,12 +13,12 @@ use super::{
 use crate::{
     auth::ADMIN,
     calls::{
-        Amend, Amendment, EntryEvents, FindSessions, FindSimilar, GetShard, History, ReadLog, Records,
-        Reviews,
+        Amend, Amendment, EntryEvents, FindSessions, FindSimilar, GetOutline, GetShard, History, ReadLog,
+        Records, Reviews,
     },
     staff::{
-        CorrectionRequest, Cursor, DryRun, Events, FlagRequest, FreezeRequest, JobKind, JobRequest,
-        LogPosition, Page, Search, SimilarPlayers,
+        CorrectionRequest, Cursor, DryRun, EraseRequest, Events, FlagRequest, FreezeRequest, JobKind,
+        JobRequest, LogPosition, Page, Period, Search, SimilarPlayers,
     },
 };
 
@@ -80,6 +80,19 @@ pub(super) async fn freeze(request: Admitted) -> Handled {
     amend(&request, Amendment::Freeze { player, frozen }, reason).await
 }
 
+pub(super) async fn erase(request: Admitted) -> Handled {
+    let player = request.player()?;
+    let EraseRequest { reason } = request.json()?;
+    amend(&request, Amendment::Erase { player }, reason).await
+}
+
+pub(super) async fn outline(request: Admitted) -> Handled {
+    let period: Period = request.query()?;
+    request.check_instant("since", period.since)?;
+    request.check_instant("until", period.until)?;
+    json(&request.ask_shard(GetOutline { period }).await?)
+}
+
 pub(super) async fn search(request: Admitted) -> Handled {
     let mut search: Search = request.query()?;
     request.check_instant("since", search.since)?;
@@ -103,7 +116,7 @@ pub(super) async fn shard(request: Admitted) -> Handled {
 
 pub(super) async fn start_job(request: Admitted) -> Handled {
     let JobRequest { kind } = request.json()?;
-    if kind == JobKind::Rebuild {
+    if kind != JobKind::Audit {
         check_role(&request.caller, ADMIN, kind.name())?;
     }
     json(&request.ask_shard(GetShard { job: Some(kind) }).await?)

@@ -70,6 +70,21 @@ impl Replica for EventsStream {
         Ok(self.run(async |nats| led(nats.stream(config).await?))?.cached_info().state.last_sequence)
     }
 
+    fn first(&mut self) -> Result<u64, Outage> {
+        let shard = self.shard;
+        Ok(self
+            .run(async |nats| led(nats.events_without_limit(shard).await?))?
+            .cached_info()
+            .state
+            .first_sequence
+            .max(1))
+    }
+
+    fn trim(&mut self, keep: u64) -> Result<(), Outage> {
+        let shard = self.shard;
+        self.run(async |nats| nats.trim_events(shard, keep).await)
+    }
+
     fn read(&mut self, from: u64, count: u64) -> Result<Vec<Vec<u8>>, Outage> {
         let name = self.nats.names.events(self.shard).0;
         self.run(async |nats| {
@@ -95,7 +110,8 @@ impl Replica for EventsStream {
     }
 
     fn publish(&mut self, commit: &Commit) -> Result<bool, Outage> {
-        let (subject, config) = (self.nats.names.events(self.shard).1, self.nats.events_config(self.shard));
+        let shard = self.shard;
+        let subject = self.nats.names.events(shard).1;
         // No message id: it would answer the loser of a race with a successful duplicate.
         let message = PublishMessage::build()
             .payload(Bytes::copy_from_slice(commit.bytes()))
@@ -107,11 +123,9 @@ impl Replica for EventsStream {
             match sent.await? {
                 Ok(ack) => Ok(ack.sequence == commit.number()),
                 Err(error) if error.kind() == PublishErrorKind::WrongLastSequence => Ok(false),
-                // NATS may have lost its store. The next try then finds the stream behind, and it is filled again.
-                Err(error) if error.kind() == PublishErrorKind::StreamNotFound => {
-                    nats.stream(config).await.and(Err(error.to_string()))
-                }
-                Err(error) => Err(error.to_string()),
+                // NATS may have lost its store, or a former owner may have died while it was trimming. The next try then
+                // finds a stream that takes the commit, or one that is behind, which is filled again.
+                Err(error) => nats.events_without_limit(shard).await.and(Err(error.to_string())),
             }
         })
     }

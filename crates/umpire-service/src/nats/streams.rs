@@ -14,6 +14,8 @@ use crate::Error;
 
 /// A new cluster takes a while to elect its leaders.
 pub(super) const SET_UP_FOR: Duration = Duration::from_secs(60);
+/// The description of an EVENTS stream whose limit is Umpire's own, and only for a moment.
+const TRIMMING: &str = "Umpire is trimming this stream";
 
 impl Nats {
     fn config(&self, (name, subject): (String, String)) -> Config {
@@ -58,6 +60,32 @@ impl Nats {
             }
         };
         stream.await.map_err(|problem| format!("stream {name}: {problem}"))
+    }
+
+    /// Removes all but the last `keep` messages of a shard's EVENTS stream. It refuses purges, so this sets a limit and
+    /// then lifts it. Meanwhile the stream refuses new messages, and drops no more.
+    pub(super) async fn trim_events(&self, shard: u16, keep: u64) -> Result<(), String> {
+        let mut limited = self.events_without_limit(shard).await?.cached_info().config.clone();
+        limited.description = Some(TRIMMING.to_owned());
+        // A limit of 0 messages would mean none.
+        if keep == 0 {
+            limited.max_bytes = 1;
+        } else {
+            limited.max_messages = keep as i64;
+        }
+        in_time(self.jetstream.update_stream(limited)).await?;
+        self.events_without_limit(shard).await.map(drop)
+    }
+
+    /// A shard's EVENTS stream, after lifting any limit that a trim has left on it.
+    pub(super) async fn events_without_limit(&self, shard: u16) -> Result<Stream, String> {
+        let stream = self.stream(self.events_config(shard)).await?;
+        let config = &stream.cached_info().config;
+        if config.description.as_deref() == Some(TRIMMING) {
+            let lifted = Config { description: None, max_bytes: -1, max_messages: -1, ..config.clone() };
+            in_time(self.jetstream.update_stream(lifted)).await?;
+        }
+        Ok(stream)
     }
 
     /// What NATS says the ledger is, if it has heard of it.
@@ -126,16 +154,18 @@ fn identity_in(info: &Info) -> Result<Identity, Error> {
 }
 
 fn check(found: &Config, wanted: &Config) -> Result<(), Error> {
-    let has_limit = found.max_messages > 0 || found.max_messages_per_subject > 0 || !found.max_age.is_zero();
+    let has_limit = found.max_messages > 0
+        || found.max_messages_per_subject > 0
+        || !found.max_age.is_zero()
+        || (found.max_bytes > 0 && wanted.max_bytes == 0);
     let problem = if found.subjects != wanted.subjects || found.retention != wanted.retention {
         "has other subjects or another retention than Umpire gave it"
     } else if found.storage != StorageType::File {
         "is kept in memory"
     } else if wanted.allow_direct && !found.allow_direct {
         "has `allow_direct` turned off"
-    } else if has_limit
-        || found.discard != DiscardPolicy::New
-        || (found.max_bytes > 0 && wanted.max_bytes == 0)
+    } else if found.discard != DiscardPolicy::New
+        || (has_limit && found.description.as_deref() != Some(TRIMMING))
     {
         "has a limit that would drop or refuse messages"
     } else {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use umpire_economy::{Command, EntryState, Event, Money, StartCommand};
+use umpire_economy::{Command, EntryState, Event, Money, StartCommand, event::Note};
 use umpire_games::{Input, catalogue::Log};
 use umpire_ledger::{Executed, PastPlayer, Record};
 use umpire_protocol::{
@@ -27,6 +27,7 @@ use crate::{
 
 /// Long enough for another process to read the last commits and publish its own.
 const PAUSE: Duration = Duration::from_millis(500);
+const ROOM_FOR_NOTE: usize = 8 << 10;
 
 impl Writer<'_> {
     pub(super) fn check_writable(&self) -> Result<(), Refusal> {
@@ -99,6 +100,7 @@ impl Writer<'_> {
     }
 
     fn settle(&mut self, mut judged: Judged) -> Result<Receipt, Failure> {
+        self.ledger().check_not_erased(&judged.player)?;
         let session = judged.settle.session;
         let game = judged.settle.setup.game_id();
         let open =
@@ -150,8 +152,25 @@ impl Writer<'_> {
                 (self.entry(Some(session))?.player, Command::Flag { session, signal, note })
             }
             Amendment::Freeze { player, frozen } => (player, Command::Freeze { frozen, note }),
+            Amendment::Erase { player } => return self.erase(&player, now, note, dry_run),
         };
         Ok(Records { records: self.carry_out(&player, now, command, dry_run)?.records, next: None })
+    }
+
+    fn erase(
+        &mut self,
+        player: &PlayerId,
+        now: Instant,
+        note: Note,
+        dry_run: bool,
+    ) -> Result<Records, Failure> {
+        self.make_room(ROOM_FOR_NOTE)?;
+        let erasure = self.ledger().erasure_of(now, player, note)?;
+        if let Some(Record { at, player, event, .. }) = erasure.clone().filter(|_| !dry_run) {
+            self.check_writable()?;
+            self.ledger().record(at, player, event)?;
+        }
+        Ok(Records { records: erasure.into_iter().collect(), next: None })
     }
 
     fn dead_letter(&mut self, DeadLetter { now, detail, size, start }: DeadLetter) -> Result<Done, Failure> {

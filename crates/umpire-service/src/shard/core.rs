@@ -17,6 +17,7 @@ const ROOM_FOR_ANOTHER: usize = 128 << 10;
 const BUSY: usize = 4;
 const LINGER_MOST: Duration = Duration::from_millis(5);
 const IDLE: Duration = Duration::from_millis(500);
+const CURE: &str = "Its files are as they were: `umpire ledger salvage --to DIR` saves all that is sound, or restore a backup";
 
 /// Work for the writer. What it returns is held back until the next commit has succeeded.
 pub(super) type Task<H> = Box<dyn FnOnce(&mut Core<'_, H>) -> Result<Reply, Halt> + Send>;
@@ -45,8 +46,11 @@ pub(super) trait Host: Sized {
     /// Whether to finish the waiting tasks and stop.
     fn is_closing(&self) -> bool;
 
-    /// Whether to close the ledger and open it again, as rebuilt projections need.
-    fn must_reopen(&mut self) -> bool;
+    /// Moves a damaged log out of the way, so that the next opening fetches it from the replica.
+    fn set_aside_log(&mut self, problem: &str) -> Result<(), Error>;
+
+    /// Tends the jobs between batches. True means to close the ledger and open it again, as rebuilt projections need.
+    fn tend(core: &mut Core<'_, Self>) -> Result<bool, Halt>;
 
     fn now(&self) -> Instant;
 
@@ -78,10 +82,10 @@ impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         match error {
             Error::Refused(refusal) => Self::Refused(refusal),
-            Error::Storage { .. } => Self::Halt(error.into()),
+            Error::Storage { .. } | Error::Projection(_) => Self::Halt(error.into()),
             // One damaged record needn't stop every player. If it broke a write, the commit will say so.
             other => {
-                tracing::error!(error = %other, "a request met damaged data");
+                tracing::error!(error = %other, "a request met data that can't be read");
                 Self::Refused(Refusal::unavailable(other.to_string()))
             }
         }
@@ -105,26 +109,48 @@ pub(super) fn task<H, T: 'static>(
 
 /// Runs a shard until it is closed, or stops for good.
 pub(super) fn run<H: Host>(host: &mut H, claim: &mut ShardClaim) -> Result<(), Halt> {
+    let mut may_mend = claim.replica.is_some();
     loop {
-        let served = open_and_serve(host, claim);
+        let served = open_and_serve(host, claim, &mut may_mend);
         let closed = host.closed(served.is_ok());
-        match served.and(closed.map_err(Halt::from)) {
-            Ok(()) if !host.is_closing() => {}
-            Err(Halt::ForNow(problem)) if !host.is_closing() => host.wait_to_reopen(&problem),
-            ended => return ended,
+        let halt = match served.and(closed.map_err(Halt::from)) {
+            Ok(()) if host.is_closing() => return Ok(()),
+            Ok(()) => continue,
+            Err(Halt::BadLog(problem)) if may_mend => match host.set_aside_log(&problem) {
+                Ok(()) => {
+                    may_mend = false;
+                    continue;
+                }
+                Err(error) => error.into(),
+            },
+            Err(halt) => halt,
+        };
+        match halt {
+            Halt::ForNow(problem) | Halt::BadViews(problem) if !host.is_closing() => {
+                host.wait_to_reopen(&problem)
+            }
+            Halt::BadLog(problem) => return Err(Halt::ForGood(format!("{problem}. {CURE}"))),
+            other => return Err(other),
         }
     }
 }
 
-fn open_and_serve<H: Host>(host: &mut H, claim: &mut ShardClaim) -> Result<(), Halt> {
-    let owner = Owner::open(&host.open_stores()?, claim, host.now())?;
-    host.opened(&owner.ledger);
-    Core { owner, host }.serve()
+fn open_and_serve<H: Host>(host: &mut H, claim: &mut ShardClaim, may_mend: &mut bool) -> Result<(), Halt> {
+    let stores = host.open_stores()?;
+    let served = Owner::open(&stores, claim, host.now()).and_then(|owner| {
+        host.opened(&owner.ledger);
+        *may_mend = owner.has_replica();
+        Core { owner, host }.serve()
+    });
+    if let Err(Halt::BadViews(_)) = served {
+        stores.views.discard_before(None)?;
+    }
+    served
 }
 
 /// An open shard.
 pub(super) struct Core<'a, H> {
-    owner: Owner<'a>,
+    pub(super) owner: Owner<'a>,
     pub(super) host: &'a mut H,
 }
 
@@ -147,14 +173,14 @@ impl<H: Host> Core<'_, H> {
                 self.ledger().write_some()?;
                 wait = Duration::ZERO;
             }
-            if self.host.must_reopen() {
+            if H::tend(&mut self)? {
                 return Ok(());
             }
         }
     }
 
     /// Does the waiting tasks, commits them together, and only then replies.
-    fn batch(&mut self, first: Task<H>) -> Result<(), Halt> {
+    pub(super) fn batch(&mut self, first: Task<H>) -> Result<(), Halt> {
         let commits_before = self.ledger().head().commits;
         let mut replies = vec![first(self)?];
         let mut queue_is_empty = false;

@@ -2,13 +2,9 @@
 
 use std::{
     panic::{AssertUnwindSafe, catch_unwind},
-    sync::{
-        Arc,
-        mpsc::{SyncSender, TrySendError, sync_channel},
-    },
+    sync::mpsc::sync_channel,
 };
 
-use prometheus_client::metrics::gauge::Gauge;
 use tokio::sync::oneshot;
 use umpire_protocol::Refusal;
 
@@ -16,7 +12,7 @@ use super::{
     controls::{Controls, State},
     core::{Core, Failure, task},
     readers::Readers,
-    thread::{self, Plan, Queued, Thread},
+    thread::{self, Plan, Queue, Thread},
 };
 use crate::{Error, calls::Call};
 
@@ -39,29 +35,28 @@ pub(crate) struct Shard {
     pub(super) readers: Readers,
     /// A repeated grant or spend reads its first answer, and must not wait behind staff.
     pub(super) repeat_readers: Readers,
-    queue: SyncSender<Option<Queued>>,
-    waiting: Gauge,
+    queue: Queue,
 }
 
 impl Shard {
     /// Starts the shard's thread, which opens it.
     pub(crate) fn spawn(plan: Plan) -> Result<Self, Error> {
-        let (queue, tasks) = sync_channel(QUEUE);
+        let (sender, tasks) = sync_channel(QUEUE);
         let number = plan.claim.shard;
         let waiting = plan.metrics.shard_waiting.get_or_create_owned(&[("shard", number)]);
+        let queue = Queue { shard: number, sender, waiting };
         let shard = Self {
             number,
             controls: plan.controls.clone(),
             readers: Readers::new(),
             repeat_readers: Readers::new(),
-            queue,
-            waiting: waiting.clone(),
+            queue: queue.clone(),
         };
         let runtime = tokio::runtime::Handle::current();
         let run = move || {
             let _inside = runtime.enter();
             let controls = plan.controls.clone();
-            let ended = catch_unwind(AssertUnwindSafe(|| thread::run(plan, tasks, waiting)));
+            let ended = catch_unwind(AssertUnwindSafe(|| thread::run(plan, queue, tasks)));
             controls.set(State::Stopped(ended.unwrap_or_else(|_| "its writer panicked".to_owned())));
         };
         let spawned = std::thread::Builder::new().name(format!("shard-{number}")).spawn(run);
@@ -94,17 +89,8 @@ impl Shard {
     ) -> Result<T, Refusal> {
         self.check()?;
         let (sender, reply) = oneshot::channel();
-        let still_waiting = Arc::new(());
         // Whoever asked may have gone. Their retry will get the same reply.
-        let task = task(work, |result| drop(sender.send(result)));
-        self.waiting.inc();
-        if let Err(error) = self.queue.try_send(Some(Queued { task, caller: Arc::downgrade(&still_waiting) }))
-        {
-            self.waiting.dec();
-            if matches!(error, TrySendError::Full(_)) {
-                return Err(Refusal::unavailable(format!("shard {} is overloaded", self.number)));
-            }
-        }
+        let _still_waiting = self.queue.add(task(work, |result| drop(sender.send(result))))?;
         // The writer drops a reply when it can't vouch for it.
         reply.await.unwrap_or_else(|_| {
             self.check().and(Err(Refusal::unavailable(format!("shard {} was interrupted", self.number))))
@@ -115,7 +101,7 @@ impl Shard {
     pub(crate) fn close(&self) {
         self.controls.close();
         // If the queue is full or gone, the thread is awake or gone.
-        let _ = self.queue.try_send(None);
+        let _ = self.queue.sender.try_send(None);
     }
 
     pub(crate) async fn closed(&self) {
@@ -131,20 +117,19 @@ mod tests {
 
     #[test]
     fn a_shard_whose_writer_is_stuck_refuses_at_once_when_its_queue_is_full() {
-        let (queue, requests) = sync_channel(QUEUE);
+        let (sender, requests) = sync_channel(QUEUE);
         let shard = Shard {
             number: 3,
             controls: Controls::new(),
             readers: Readers::new(),
             repeat_readers: Readers::new(),
-            queue,
-            waiting: Gauge::default(),
+            queue: Queue { shard: 3, sender, waiting: Default::default() },
         };
         shard.controls.set(State::Serving);
         let ask = || shard.on_writer(|_| Ok(())).now_or_never();
         assert!((0..QUEUE).all(|_| ask().is_none()));
         assert_eq!(ask().unwrap().unwrap_err().detail, "shard 3 is overloaded");
-        assert_eq!(shard.waiting.get(), QUEUE as i64);
+        assert_eq!(shard.queue.waiting.get(), QUEUE as i64);
         requests.recv().unwrap();
         assert!(ask().is_none());
     }

@@ -4,11 +4,13 @@
 //! every step failing in turn. `commands` and `reads` answer the calls.
 
 mod commands;
+mod compaction;
 mod controls;
 mod core;
 mod games;
 mod handle;
 mod jobs;
+mod link;
 pub(crate) mod owner;
 mod readers;
 mod reads;
@@ -19,4 +21,5 @@ mod thread;
 
 pub(crate) use controls::{Controls, State};
 pub(crate) use handle::{Answer, Shard};
+pub(crate) use jobs::Upkeep;
 pub(crate) use thread::Plan;

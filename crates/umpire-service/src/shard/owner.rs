@@ -3,7 +3,7 @@
 //! It touches storage and the replica only through traits, so the simulation can fail it at every step.
 
 use umpire_economy::{Config, Event};
-use umpire_ledger::{Commit, Head, Identity, Ledger, Stores, Tuning};
+use umpire_ledger::{Commit, Head, Identity, Ledger, Record, Stores, Tuning};
 use umpire_protocol::Instant;
 
 const CATCH_UP_COMMITS: u64 = 64;
@@ -17,6 +17,12 @@ pub(crate) struct Outage(pub(crate) String);
 pub(crate) trait Replica: Send {
     /// The number of its last commit.
     fn last(&mut self) -> Result<u64, Outage>;
+
+    /// The number of its first commit, or if it has been trimmed to nothing, of its next.
+    fn first(&mut self) -> Result<u64, Outage>;
+
+    /// Removes all but its last `keep` commits.
+    fn trim(&mut self, keep: u64) -> Result<(), Outage>;
 
     /// Up to `count` commits from number `from`, stopping at the first that it lacks. One server answers, and
     /// any of its commits may be a *stray*: one that was never acknowledged, kept in place of the one that was.
@@ -42,14 +48,28 @@ pub(crate) enum Halt {
     ForNow(String),
     /// Another owner took over, or the data needs a person.
     ForGood(String),
+    /// The log is damaged, which only a replica can cure.
+    BadLog(String),
+    /// The projections are damaged, which folding them again cures.
+    BadViews(String),
+}
+
+impl Halt {
+    pub(crate) fn problem(self) -> String {
+        let (Self::ForNow(problem)
+        | Self::ForGood(problem)
+        | Self::BadLog(problem)
+        | Self::BadViews(problem)) = self;
+        problem
+    }
 }
 
 impl From<umpire_ledger::Error> for Halt {
     fn from(error: umpire_ledger::Error) -> Self {
         match error {
-            umpire_ledger::Error::Damaged { .. } | umpire_ledger::Error::Newer(_) => {
-                Self::ForGood(error.to_string())
-            }
+            umpire_ledger::Error::Newer(_) => Self::ForGood(error.to_string()),
+            umpire_ledger::Error::Damaged { .. } => Self::BadLog(error.to_string()),
+            umpire_ledger::Error::Projection(_) => Self::BadViews(error.to_string()),
             _ => Self::ForNow(error.to_string()),
         }
     }
@@ -65,8 +85,8 @@ pub(crate) struct ShardClaim {
     /// `None` leaves the config in force as it is.
     pub(crate) config: Option<Config>,
     pub(crate) replica: Option<Box<dyn Replica>>,
-    /// The number of its last takeover's commit. Another's after that ends the claim for good.
-    pub(crate) took_over: Option<u64>,
+    /// The end of its own last commit. Another's takeover after that ends the claim for good.
+    pub(crate) reached: Option<Head>,
 }
 
 /// An open shard.
@@ -133,9 +153,14 @@ impl<'a> Owner<'a> {
     /// Opens the shard, levels it with its replica, and commits the takeover and the config.
     pub(crate) fn open(stores: &Stores, claim: &'a mut ShardClaim, now: Instant) -> Result<Self, Halt> {
         for attempt in 0..TAKEOVER_TRIES {
-            let mut ledger = Ledger::open(stores.clone(), &claim.identity, claim.shard, claim.tuning)?;
+            let replica = claim.replica.as_deref_mut();
+            let last =
+                replica.map(|replica| retry_during_outage(replica, |replica| replica.last())).transpose()?;
+            let mut ledger =
+                Ledger::open_beside(stores.clone(), &claim.identity, claim.shard, claim.tuning, last)?;
             if let Some(replica) = claim.replica.as_deref_mut() {
-                let claimant = claim.took_over.map(|since| (claim.name.as_str(), since));
+                let claimant = claim.reached.map(|since| (claim.name.as_str(), since));
+                check_archived(&ledger, claimant)?;
                 refill_replica(&ledger, replica)?;
                 catch_up(&mut ledger, replica, claimant)?;
                 // So that a lost race doesn't have to fold it all again.
@@ -153,12 +178,16 @@ impl<'a> Owner<'a> {
                 if !claim.replica.as_deref_mut().map_or(Ok(true), |replica| place(replica, &commit))? {
                     continue;
                 }
-                claim.took_over = Some(commit.number());
+                claim.reached = Some(commit.head());
                 ledger.apply(&[commit])?;
             }
             return Ok(Self { ledger, claim });
         }
         Err(Halt::ForNow("the shard's present owner left no gap in which to take over".to_owned()))
+    }
+
+    pub(crate) fn has_replica(&self) -> bool {
+        self.claim.replica.is_some()
     }
 
     /// Makes everything executed so far durable. With nothing to write, it still checks that the shard is ours,
@@ -181,15 +210,43 @@ impl<'a> Owner<'a> {
             }
         }
         let Some(commit) = commit else { return Ok(false) };
+        self.claim.reached = Some(commit.head());
         self.ledger.apply(&[commit])?;
         Ok(true)
+    }
+
+    /// The number of the replica's first commit, if there is a replica.
+    pub(crate) fn first_in_replica(&mut self) -> Result<Option<u64>, Halt> {
+        let replica = self.claim.replica.as_deref_mut();
+        replica.map(|replica| retry_during_outage(replica, |replica| replica.first())).transpose()
+    }
+
+    /// Removes the commits up to number `sealed` from the replica, if there is one. Call it just after a commit, which
+    /// shows that the replica ends where the log does.
+    pub(crate) fn trim(&mut self, sealed: u64) -> Result<(), Halt> {
+        let Some(replica) = self.claim.replica.as_deref_mut() else { return Ok(()) };
+        let last = self.ledger.head().commits;
+        retry_during_outage(replica, |replica| {
+            // An outage may have lasted long enough for another owner to add commits, which are not ours to trim.
+            let is_due = replica.first()? <= sealed && replica.last()? == last;
+            if is_due { replica.trim(last - sealed) } else { Ok(()) }
+        })
     }
 }
 
 /// Checks that one of the log and the replica is the start of the other, and gives the replica what it lacks.
 fn refill_replica(ledger: &Ledger, replica: &mut dyn Replica) -> Result<(), Halt> {
     let last = retry_during_outage(replica, |replica| replica.last())?;
-    let mut position = check_shared(ledger, replica, last.min(ledger.head().commits))?;
+    let first = retry_during_outage(replica, |replica| replica.first())?;
+    let shared = last.min(ledger.head().commits);
+    if shared + 1 < first {
+        return Err(Halt::ForNow(format!(
+            "the EVENTS stream was trimmed to begin at commit {first}, and this shard and its archive end at {shared}: \
+             is `archive.url` the one that the cluster uses, and is it up?"
+        )));
+    }
+    let mut position =
+        if shared < first { position_after(ledger, shared)? } else { check_shared(ledger, replica, shared)? };
     while position < ledger.head().end {
         for commit in ledger.commits(position)?.items {
             if !place(replica, &commit)? {
@@ -201,27 +258,43 @@ fn refill_replica(ledger: &Ledger, replica: &mut dyn Replica) -> Result<(), Halt
     Ok(())
 }
 
-/// Stores the commits that only the replica has. For a `claimant`, another's takeover among them ends its claim.
-fn catch_up(
-    ledger: &mut Ledger,
-    replica: &mut dyn Replica,
-    claimant: Option<(&str, u64)>,
-) -> Result<(), Halt> {
+/// A process that has owned the shard before: its name, and the end of its last commit.
+type Claimant<'a> = Option<(&'a str, Head)>;
+
+/// Fails if another process took the shard over in one of these commits, after the claimant's last.
+fn check_not_deposed(commits: &[Commit], claimant: Claimant<'_>) -> Result<(), Halt> {
+    let Some((name, since)) = claimant else { return Ok(()) };
+    let is_rivals = |record: &Record| matches!(&record.event, Event::TookOver { owner } if owner != name);
+    for commit in commits.iter().filter(|commit| commit.number() > since.commits) {
+        if commit.records()?.iter().any(is_rivals) {
+            return Err(deposed());
+        }
+    }
+    Ok(())
+}
+
+/// A rival may have sealed its takeover and trimmed it from the replica. Then opening has taken it from the archive.
+fn check_archived(ledger: &Ledger, claimant: Claimant<'_>) -> Result<(), Halt> {
+    let mut next = claimant.map(|(_, since)| since.end).filter(|&end| end < ledger.head().end);
+    while let Some(position) = next {
+        let page = ledger.commits(position)?;
+        check_not_deposed(&page.items, claimant)?;
+        next = page.next;
+    }
+    Ok(())
+}
+
+/// Stores the commits that only the replica has.
+fn catch_up(ledger: &mut Ledger, replica: &mut dyn Replica, claimant: Claimant<'_>) -> Result<(), Halt> {
     let last = retry_during_outage(replica, |replica| replica.last())?;
     while ledger.head().commits < last {
         let commits = read_sound(replica, ledger.head(), last)?;
-        if let Some((name, since)) = claimant {
-            for commit in commits.iter().filter(|commit| commit.number() > since) {
-                if commit
-                    .records()?
-                    .iter()
-                    .any(|record| matches!(&record.event, Event::TookOver { owner } if owner != name))
-                {
-                    return Err(deposed());
-                }
-            }
-        }
-        ledger.apply(&commits)?;
+        check_not_deposed(&commits, claimant)?;
+        ledger.apply(&commits).map_err(|error| match Halt::from(error) {
+            // The fault is in what the stream gave, and not in the log.
+            Halt::BadLog(problem) => Halt::ForGood(problem),
+            other => other,
+        })?;
         ledger.keep_up()?;
     }
     Ok(())
@@ -229,17 +302,31 @@ fn catch_up(
 
 /// Checks that both have the same commit `number`, and returns the position after it.
 fn check_shared(ledger: &Ledger, replica: &mut dyn Replica, number: u64) -> Result<u64, Halt> {
-    if number == 0 {
-        return Ok(0);
-    }
     let theirs = read_agreed(replica, number)?;
     let same = theirs.head() == ledger.head()
         || match ledger.commits(theirs.start()) {
-            Ok(ours) => theirs.number() < ledger.head().commits && ours.items.first() == Some(&theirs),
+            Ok(ours) => {
+                theirs.number() < ledger.head().commits
+                    && ours.items.first().map(Commit::head) == Some(theirs.head())
+            }
             Err(umpire_ledger::Error::Refused(_)) => false,
             Err(other) => return Err(other.into()),
         };
     if same { Ok(theirs.head().end) } else { Err(forked(number)) }
+}
+
+/// Where the log goes on after commit `number`.
+fn position_after(ledger: &Ledger, number: u64) -> Result<u64, Halt> {
+    let mut position = 0;
+    while number < ledger.head().commits {
+        for commit in ledger.commits(position)?.items {
+            if commit.number() > number {
+                return Ok(commit.start());
+            }
+            position = commit.head().end;
+        }
+    }
+    Ok(ledger.head().end)
 }
 
 fn forked(number: u64) -> Halt {

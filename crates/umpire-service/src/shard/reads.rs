@@ -3,8 +3,10 @@
 //! A player's own look-ups are quick, and are done on the writer. For a long read the writer only says where the newest
 //! records are, which it alone knows, and the readers' threads do the rest.
 
+use std::{sync::Arc, time::Duration};
+
 use umpire_explain::SessionRow;
-use umpire_ledger::{EntryCursor, Error, PlayerCursor, Reader, Record};
+use umpire_ledger::{EntryCursor, Error, Reader, Record, Span};
 use umpire_protocol::{Instant, PlayerId, Refusal, SessionId, api::PlayerAnswer};
 
 use super::{
@@ -14,19 +16,12 @@ use super::{
 };
 use crate::{
     calls::{
-        Commits, Done, EntryEvents, FindSessions, FindSimilar, GetPlayer, GetSession, GetShard, History,
-        NearMisses, OwnedSession, Ping, ReadLog, Records, Reviews,
+        Commits, Done, EntryEvents, FindSessions, FindSimilar, GetOutline, GetPlayer, GetSession, GetShard,
+        History, NearMisses, OwnedSession, Ping, ReadLog, Records, Reviews,
     },
-    staff::{Page, ShardAnswer},
+    metrics::Metrics,
+    staff::{JobKind, Outline, Page, ShardAnswer},
 };
-
-impl Writer<'_> {
-    fn known_player(&mut self, player: &PlayerId) -> Result<PlayerCursor, Failure> {
-        let unknown =
-            || Refusal::not_found(format!("there is no player {:?} in this ledger", player.as_str()));
-        Ok(self.ledger().player_cursor(player)?.ok_or_else(unknown)?)
-    }
-}
 
 impl Shard {
     /// Has the writer `locate` something, and a reader's thread `read` from there.
@@ -49,16 +44,28 @@ impl Shard {
         self.read_from(|_| Ok(()), |reader, ()| read(reader)).await
     }
 
+    /// Checks a part of the shard's history this often, for ever, so that rot is found before the data is needed.
+    pub(crate) async fn check_history(self, every: Duration, metrics: Arc<Metrics>) {
+        // By the clock, so that a process which is often restarted doesn't always check the same parts.
+        for number in crate::now().unsigned_abs() / 1_000 / every.as_secs().. {
+            tokio::time::sleep(every).await;
+            if let Ok(Err(error)) = self.read(move |reader| Ok(reader.check_part(number))).await {
+                tracing::error!(shard = self.number, %error, "a check of the shard's history failed");
+                metrics.upkeep_failed("check");
+            }
+        }
+    }
+
     async fn history(
         &self,
         player: PlayerId,
         cursor: Option<u64>,
     ) -> Result<umpire_ledger::Page<Record>, Refusal> {
-        let locate = move |writer: &mut Writer<'_>| writer.known_player(&player);
+        let locate = move |writer: &mut Writer<'_>| Ok(writer.ledger().known_player(&player)?);
         self.read_from(locate, move |reader, newest| reader.history(&newest, cursor)).await
     }
 
-    /// The row of each id, or None where it is not a session's.
+    /// The row of each id, or None where it is not a session's, or its player has been erased.
     async fn rows(&self, ids: Vec<SessionId>, now: Instant) -> Result<Vec<Option<SessionRow>>, Refusal> {
         if ids.is_empty() {
             return Ok(Vec::new());
@@ -68,7 +75,10 @@ impl Shard {
             Ok(cursors.collect::<Result<Vec<EntryCursor>, _>>()?)
         };
         let read = move |reader: &Reader, cursors: Vec<EntryCursor>| {
-            let row = |cursor| Ok(reader.entry(cursor)?.and_then(|entry| SessionRow::of(&entry, now)));
+            let row = |cursor| {
+                let entry = reader.entry(cursor)?.filter(|entry| !reader.erasures.names(&entry.player));
+                Ok(entry.and_then(|entry| SessionRow::of(&entry, now)))
+            };
             cursors.into_iter().map(row).collect()
         };
         self.read_from(locate, read).await
@@ -83,7 +93,22 @@ impl Answer for Ping {
 
 impl Answer for GetSession {
     async fn answer(self, shard: &Shard) -> Result<OwnedSession, Refusal> {
-        shard.on_writer(move |writer| writer.session(self.session, self.now)).await
+        let Self { session: id, now } = self;
+        let if_recent = move |writer: &mut Writer<'_>| {
+            let cursor = writer.ledger().entry_cursor(id)?;
+            if writer.ledger().is_sealed(cursor) {
+                return Ok(None);
+            }
+            let entry = writer.entry(Some(id))?;
+            writer.session(entry, now).map(Some)
+        };
+        if let Some(session) = shard.on_writer(if_recent).await? {
+            return Ok(session);
+        }
+        // Any player may ask for an old session, and the archive may be slow.
+        let locate = move |writer: &mut Writer<'_>| Ok(writer.ledger().entry_cursor(id)?);
+        let entry = shard.read_from(locate, Reader::entry).await?.ok_or_else(|| no_session(Some(id)))?;
+        shard.on_writer(move |writer| writer.session(entry, now)).await
     }
 }
 
@@ -91,7 +116,7 @@ impl Answer for GetPlayer {
     async fn answer(self, shard: &Shard) -> Result<PlayerAnswer, Refusal> {
         let Self { player, now, query } = self;
         let check = move |writer: &mut Writer<'_>, player: &PlayerId| match query.known {
-            true => writer.known_player(player).map(drop),
+            true => writer.ledger().known_player(player).map(drop),
             false => Ok(()),
         };
         let Some(at) = query.at else {
@@ -166,17 +191,28 @@ impl Answer for ReadLog {
     }
 }
 
+impl Answer for GetOutline {
+    async fn answer(self, shard: &Shard) -> Result<Outline, Refusal> {
+        let span = Span { since: self.period.since, until: self.period.until };
+        shard
+            .read(move |reader| {
+                Ok(Outline { stretches: reader.stretches(span)?, erasures: reader.erasures.only_pending() })
+            })
+            .await
+    }
+}
+
 impl Answer for GetShard {
     async fn answer(self, shard: &Shard) -> Result<ShardAnswer, Refusal> {
         let look = move |writer: &mut Writer<'_>| {
-            if let Some(kind) = self.job
-                && !writer.host.jobs.is_running(kind)?
-            {
-                writer.commit()?;
-                let audit = writer.ledger().audit()?;
-                writer.host.jobs.start(kind, audit, &writer.host.folder)?;
-            }
             let head = writer.ledger().head();
+            if let Some(kind) = self.job {
+                if kind == JobKind::Compact {
+                    writer.check_writable()?;
+                    writer.host.check_may_compact()?;
+                }
+                writer.host.jobs.ask(kind, head.events)?;
+            }
             let job = writer.host.jobs.latest();
             Ok(ShardAnswer { events: head.events, end: head.end, hash: head.hash_text(), job })
         };

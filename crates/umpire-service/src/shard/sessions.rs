@@ -74,8 +74,7 @@ impl Writer<'_> {
     }
 
     /// A session's receipt, or what is needed to resume it.
-    pub(super) fn session(&mut self, id: SessionId, now: Instant) -> Result<OwnedSession, Failure> {
-        let entry = self.entry(Some(id))?;
+    pub(super) fn session(&self, entry: Entry, now: Instant) -> Result<OwnedSession, Failure> {
         let session = entry.as_session()?;
         let owner = entry.player.clone();
         if let Some(receipt) = entry.receipt() {

@@ -1,19 +1,23 @@
 //! The real host of a shard's writer: a thread, a folder, a queue of tasks and the system's clock.
 
 use std::{
-    sync::{Arc, mpsc::Receiver},
+    sync::{
+        Arc,
+        mpsc::{Receiver, SyncSender, TrySendError},
+    },
     time::Duration,
 };
 
 use prometheus_client::metrics::gauge::Gauge;
 use umpire_games::catalogue::Catalogue;
 use umpire_ledger::{Error, Identity, Ledger, ShardFolder, Stores};
-use umpire_protocol::Instant;
+use umpire_protocol::{Instant, Refusal};
 
 use super::{
     controls::{Controls, State},
-    core::{self, Host, Task},
-    jobs::Jobs,
+    core::{self, Core, Host, Task},
+    jobs::{Jobs, Upkeep},
+    link::JobLink,
     owner::{Halt, ShardClaim},
 };
 use crate::{
@@ -34,6 +38,32 @@ pub(crate) struct Plan {
     pub(crate) catalogue: Catalogue,
     /// Why changes are refused, if they are.
     pub(crate) read_only: Option<String>,
+    pub(crate) upkeep: Upkeep,
+}
+
+/// The sending end of a shard's queue. A `None` only wakes the thread.
+#[derive(Clone)]
+pub(super) struct Queue {
+    pub(super) shard: u16,
+    pub(super) sender: SyncSender<Option<Queued>>,
+    pub(super) waiting: Gauge,
+}
+
+impl Queue {
+    /// Queues a task. It is skipped if what this returns has been dropped by its turn.
+    pub(super) fn add(&self, task: Task<Thread>) -> Result<Arc<()>, Refusal> {
+        let still_waiting = Arc::new(());
+        self.waiting.inc();
+        if let Err(error) =
+            self.sender.try_send(Some(Queued { task, caller: Arc::downgrade(&still_waiting) }))
+        {
+            self.waiting.dec();
+            if matches!(error, TrySendError::Full(_)) {
+                return Err(Refusal::unavailable(format!("shard {} is overloaded", self.shard)));
+            }
+        }
+        Ok(still_waiting)
+    }
 }
 
 /// A task in a shard's queue.
@@ -45,29 +75,30 @@ pub(super) struct Queued {
 
 pub(super) struct Thread {
     pub(super) identity: Identity,
-    pub(super) folder: ShardFolder,
+    pub(super) folder: Arc<ShardFolder>,
+    pub(super) upkeep: Upkeep,
     pub(super) keyring: Arc<Keyring>,
     pub(super) catalogue: Catalogue,
     pub(super) read_only: Option<String>,
     pub(super) jobs: Jobs,
     /// What to count once the next commit is durable.
     pub(super) counts: Vec<Count>,
-    shard: u16,
+    pub(super) shard: u16,
     replicated: bool,
     controls: Controls,
-    metrics: Arc<Metrics>,
-    /// `None` only wakes the thread.
-    queue: Receiver<Option<Queued>>,
-    waiting: Gauge,
+    pub(super) metrics: Arc<Metrics>,
+    queue: Queue,
+    tasks: Receiver<Option<Queued>>,
     began: std::time::Instant,
 }
 
 /// Runs a shard until it stops for good, and returns why it did.
-pub(super) fn run(plan: Plan, queue: Receiver<Option<Queued>>, waiting: Gauge) -> String {
-    let Plan { folder, mut claim, controls, keyring, metrics, catalogue, read_only, .. } = plan;
+pub(super) fn run(plan: Plan, queue: Queue, tasks: Receiver<Option<Queued>>) -> String {
+    let Plan { folder, mut claim, controls, keyring, metrics, catalogue, read_only, upkeep } = plan;
     let mut thread = Thread {
         identity: claim.identity,
-        folder,
+        folder: Arc::new(folder),
+        upkeep,
         keyring,
         catalogue,
         read_only,
@@ -78,13 +109,14 @@ pub(super) fn run(plan: Plan, queue: Receiver<Option<Queued>>, waiting: Gauge) -
         controls,
         metrics,
         queue,
-        waiting,
+        tasks,
         began: std::time::Instant::now(),
     };
     let ended = core::run(&mut thread, &mut claim).and_then(|()| Ok(thread.mark_replicating(false)?));
     match ended {
         Ok(()) => "the service is shutting down".to_owned(),
-        Err(Halt::ForNow(problem) | Halt::ForGood(problem)) => {
+        Err(halt) => {
+            let problem = halt.problem();
             tracing::error!(shard = thread.shard, problem, "shard has stopped for good");
             problem
         }
@@ -92,6 +124,21 @@ pub(super) fn run(plan: Plan, queue: Receiver<Option<Queued>>, waiting: Gauge) -
 }
 
 impl Thread {
+    /// A new job's way to this shard.
+    pub(super) fn link(&self) -> JobLink {
+        JobLink { queue: self.queue.clone(), folder: self.folder.clone(), progress: Arc::default() }
+    }
+
+    /// Without its replica, a cluster's shard can't know that it is still the archive's owner, or trim what it erases.
+    pub(super) fn check_may_compact(&self) -> Result<(), Refusal> {
+        if !self.replicated && self.folder.is_clustered() {
+            return Err(Refusal::conflict(
+                "this shard is part of a cluster: compact it through a running process",
+            ));
+        }
+        Ok(())
+    }
+
     fn mark_replicating(&self, replicating: bool) -> Result<(), Error> {
         if self.replicated { self.folder.set_replicating(replicating) } else { Ok(()) }
     }
@@ -99,8 +146,8 @@ impl Thread {
     /// The next task that someone still waits for.
     fn receive(&self, wait: Duration) -> Option<Task<Self>> {
         loop {
-            let Queued { task, caller } = self.queue.recv_timeout(wait).ok()??;
-            self.waiting.dec();
+            let Queued { task, caller } = self.tasks.recv_timeout(wait).ok()??;
+            self.queue.waiting.dec();
             if caller.strong_count() > 0 {
                 return Some(task);
             }
@@ -111,6 +158,10 @@ impl Thread {
 impl Host for Thread {
     fn open_stores(&mut self) -> Result<Stores, Error> {
         self.mark_replicating(true)?;
+        let is_served = self.upkeep.seal_bytes.is_some() && self.read_only.is_none();
+        if is_served {
+            self.folder.set_clustered(self.replicated)?;
+        }
         self.folder.open()
     }
 
@@ -122,9 +173,7 @@ impl Host for Thread {
 
     fn closed(&mut self, cleanly: bool) -> Result<(), Error> {
         self.counts.clear();
-        let promoted = if cleanly { self.jobs.promote_rebuilt(&self.folder) } else { Ok(()) };
-        self.jobs.cancel();
-        promoted
+        self.end_jobs(cleanly)
     }
 
     fn wait_to_reopen(&mut self, problem: &str) {
@@ -156,8 +205,20 @@ impl Host for Thread {
         self.controls.is_closing()
     }
 
-    fn must_reopen(&mut self) -> bool {
-        self.jobs.poll(&self.folder)
+    fn set_aside_log(&mut self, problem: &str) -> Result<(), Error> {
+        let kept_in = self.folder.set_aside_log()?.map(|path| path.display().to_string());
+        tracing::error!(
+            shard = self.shard,
+            problem,
+            kept_in,
+            "the log is damaged, and is being fetched again"
+        );
+        self.metrics.upkeep_failed("opening");
+        Ok(())
+    }
+
+    fn tend(core: &mut Core<'_, Self>) -> Result<bool, Halt> {
+        core.tend_jobs()
     }
 
     fn now(&self) -> Instant {

@@ -10,11 +10,11 @@ use anyhow::{Context, ensure};
 use serde_json::json;
 use umpire_explain::text::count;
 use umpire_ledger::{
-    Error, Folder, Identity,
+    Commit, Error, Folder, Identity, Span,
     backup::{Reader, Writer},
 };
 use umpire_service::{KEYS_FILE, KeyFile};
-use umpire_support::Log;
+use umpire_support::{LedgerReader, Log};
 
 use super::{
     connection::Invocation,
@@ -48,8 +48,8 @@ pub(super) fn write(call: &Invocation, file: &Path) -> anyhow::Result<Exit> {
     ensure!(!is_other_file, "{} exists and is not a backup, so it is left as it is", file.display());
     let mut destination = Destination::open(file)?;
     let ledger = call.connect()?;
-    let (log, bar) = progress::log(&ledger, "backup")?;
-    let events = match copy(&log, &mut destination).map_err(anyhow::Error::downcast) {
+    let (log, bar) = progress::log(&ledger, "backup", Span::default())?;
+    let events = match copy(&ledger, &log, &mut destination).map_err(anyhow::Error::downcast) {
         Ok(events) => events,
         Err(Ok(Error::Storage { cause, .. })) => destination.check(Err(cause))?,
         Err(other) => return Err(other.map_or_else(|error| error, Into::into)),
@@ -61,11 +61,16 @@ pub(super) fn write(call: &Invocation, file: &Path) -> anyhow::Result<Exit> {
 }
 
 /// Returns how many events it wrote.
-fn copy(log: &Log, destination: &mut Destination) -> anyhow::Result<u64> {
+fn copy(ledger: &dyn LedgerReader, log: &Log, destination: &mut Destination) -> anyhow::Result<u64> {
     let mut writer = Writer::new(destination, &log.identity)?;
-    log.read(|stretch| {
-        Ok(stretch.commits.iter().try_for_each(|commit| writer.add(stretch.shard, commit))?)
-    })?;
+    log.read(|batch| Ok(batch.commits.iter().try_for_each(|commit| writer.add(batch.shard, commit))?))?;
+    while let Some((shard, position)) = writer.lacks_vouchers() {
+        let later = Commit::parse_all(&ledger.commits(shard, position)?)?;
+        if later.is_empty() {
+            break;
+        }
+        later.iter().try_for_each(|commit| writer.add(shard, commit))?;
+    }
     Ok(writer.finish()?)
 }
 

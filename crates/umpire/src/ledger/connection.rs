@@ -10,13 +10,13 @@ use std::{
 
 use anyhow::{Context, bail, ensure};
 use serde::{Serialize, de::DeserializeOwned};
-use umpire_ledger::{Identity, Page, Record};
+use umpire_ledger::{Erasures, Identity, Page, Record, Span, Stretch};
 use umpire_protocol::{Code, PlayerId, SessionId, api::PlayerAnswer};
 use umpire_service::{
-    KeyFile, Mode, Options, Role, Running,
-    staff::{self, Cursor, Events, Search, SessionRow, ShardAnswer, SimilarPlayers},
+    KeyFile, Mode, Options, Role, Running, Settings,
+    staff::{self, Cursor, Events, Outline, Period, Search, SessionRow, SimilarPlayers},
 };
-use umpire_support::{LedgerReader, LogEnd, search::all_pages};
+use umpire_support::{LedgerReader, search::all_pages};
 
 use super::times::Times;
 use crate::{
@@ -100,9 +100,16 @@ impl Invocation {
     }
 
     pub(super) fn connect(&self) -> anyhow::Result<Connection> {
+        self.connect_with(&Settings::default())
+    }
+
+    /// `settings` count only if the folder has no service, so that the command starts one of its own.
+    pub(super) fn connect_with(&self, settings: &Settings) -> anyhow::Result<Connection> {
         let Place { data, url, token, by, .. } = &self.place;
         let mut ledger = match (data, url) {
-            (Some(data), None) => Connection::on_folder(data, &by.clone().map_or_else(user_name, Ok)?)?,
+            (Some(data), None) => {
+                Connection::on_folder(data, &by.clone().map_or_else(user_name, Ok)?, settings)?
+            }
             (None, Some(url)) => {
                 ensure!(by.is_none(), "--by is for --data: with --url, the token's name is recorded");
                 ensure!(
@@ -133,7 +140,7 @@ fn user_name() -> anyhow::Result<PlayerId> {
 }
 
 impl Connection {
-    fn on_folder(data: &Path, name: &PlayerId) -> anyhow::Result<Self> {
+    fn on_folder(data: &Path, name: &PlayerId, settings: &Settings) -> anyhow::Result<Self> {
         use umpire_ledger::Error::InUse;
         let (began, mut told) = (Instant::now(), false);
         loop {
@@ -141,7 +148,9 @@ impl Connection {
                 let token = KeyFile::load(&KeyFile::path_for(data))?.token(name, Role::Admin, TOKEN_LIFE);
                 return Ok(Self { client: Client::new(&running.url, &token), embedded: None });
             }
-            match Embedded::start(Options::new(data, Mode::Offline)) {
+            let mut options = Options::new(data, Mode::Offline);
+            options.settings = settings.clone();
+            match Embedded::start(options) {
                 Ok(own) => return Ok(Self { client: own.client(name, Role::Admin), embedded: Some(own) }),
                 Err(error)
                     if matches!(error.downcast_ref(), Some(umpire_service::Error::Ledger(InUse(_))))
@@ -182,9 +191,8 @@ impl Connection {
     }
 
     /// A player's events, newest first.
-    pub(super) fn history(&self, player: &PlayerId) -> impl Iterator<Item = anyhow::Result<Record>> {
-        let path = format!("{}/events", player_path(player));
-        all_pages(move |cursor| self.page(&path, &Cursor { cursor }))
+    pub(super) fn events_of(&self, player: &PlayerId) -> impl Iterator<Item = anyhow::Result<Record>> {
+        all_pages(move |cursor| self.history(player, cursor))
     }
 
     fn page<T: DeserializeOwned>(&self, path: &str, query: &impl Serialize) -> anyhow::Result<Page<T>> {
@@ -199,9 +207,15 @@ impl LedgerReader for Connection {
         self.client.get("/v1/ledger")
     }
 
-    fn log_end(&self, shard: u16) -> anyhow::Result<LogEnd> {
-        let ShardAnswer { events, end, hash, .. } = self.client.get(&format!("/v1/shards/{shard}"))?;
-        Ok(LogEnd { events, position: end, hash })
+    fn outline(&self, shard: u16, Span { since, until }: Span) -> anyhow::Result<(Vec<Stretch>, Erasures)> {
+        let query = serde_urlencoded::to_string(Period { since, until })?;
+        let Outline { stretches, erasures } =
+            self.client.get(&format!("/v1/shards/{shard}/outline?{query}"))?;
+        Ok((stretches, erasures))
+    }
+
+    fn history(&self, player: &PlayerId, cursor: Option<u64>) -> anyhow::Result<Page<Record>> {
+        self.page(&format!("{}/events", player_path(player)), &Cursor { cursor })
     }
 
     fn commits(&self, shard: u16, position: u64) -> anyhow::Result<Vec<u8>> {

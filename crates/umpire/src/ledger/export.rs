@@ -33,6 +33,9 @@ pub(super) struct Arguments {
     /// Only this player's events
     #[arg(long, value_name = "ID", allow_hyphen_values = true)]
     player: Option<PlayerId>,
+    /// Answer the player's own request for their data: leave out signals and staff's names
+    #[arg(long, requires = "player")]
+    for_player: bool,
     /// Only the events of sessions of this game
     #[arg(long)]
     game: Option<String>,
@@ -63,7 +66,7 @@ enum Format {
 }
 
 pub(super) fn run(call: &Invocation, arguments: Arguments) -> anyhow::Result<Exit> {
-    let Arguments { format, output, period, player, game, client, kind } = arguments;
+    let Arguments { format, output, period, player, for_player, game, client, kind } = arguments;
     let named_csv = output.extension().is_some_and(|end| end.eq_ignore_ascii_case("csv"));
     let is_csv = format.map_or(named_csv, |format| format == Format::Csv);
     let format = if is_csv { export::Format::Csv } else { export::Format::JsonLines };
@@ -71,11 +74,8 @@ pub(super) fn run(call: &Invocation, arguments: Arguments) -> anyhow::Result<Exi
     let mut destination = Destination::open(&output)?;
     let ledger = call.connect()?;
     let game = game.map(|name| ledger.game(&name)).transpose()?;
-    let filter = Filter { span, player, game, client, kinds: kind };
-    // An unknown player is refused, where an empty export would pass for a quiet one.
-    filter.player.as_ref().map(|player| ledger.player(player, None)).transpose()?;
-
-    let (log, bar) = progress::log(&ledger, "export")?;
+    let filter = Filter { span, player, game, client, kinds: kind, for_player };
+    let (log, bar) = progress::log(&ledger, "export", span)?;
     if output == Path::new(destination::STANDARD) && io::IsTerminal::is_terminal(&io::stdout()) {
         bar.set_draw_target(indicatif::ProgressDrawTarget::hidden());
     }

@@ -193,7 +193,7 @@ fn new_request_id() -> anyhow::Result<String> {
 }
 
 fn find(ledger: &Connection, player: &PlayerId, request_id: &str) -> Option<SessionId> {
-    ledger.history(player).map_while(Result::ok).find_map(|record| match record.event {
+    ledger.events_of(player).map_while(Result::ok).find_map(|record| match record.event {
         Event::Granted(grant) if grant.request_id == request_id => Some(grant.session),
         _ => None,
     })

@@ -20,7 +20,7 @@ pub(super) fn parse(text: &str) -> Result<SessionId, Refusal> {
 
 /// The ids in the arguments, with standard input in place of `-`, in order and each once.
 ///
-/// Invocation it before connecting: the command that writes to the pipe may need the same folder.
+/// Call it before connecting: the command that writes to the pipe may need the same folder.
 pub(super) fn gather(arguments: &[String]) -> anyhow::Result<Vec<SessionId>> {
     let mut ids = Vec::new();
     for argument in arguments {

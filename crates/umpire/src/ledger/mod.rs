@@ -1,12 +1,13 @@
 //! `umpire ledger`: support's commands, and a ledger's upkeep.
 //!
-//! Every command but `restore` talks HTTP, to a service of its own if the folder has none. So a folder and a URL
+//! Every command but `restore` and `salvage` talks HTTP, to a service of its own if the folder has none. So a folder and a URL
 //! behave alike, and no rule is decided here.
 
 mod backup;
 mod connection;
 mod correct;
 mod destination;
+mod erase;
 mod export;
 mod games;
 mod grant;
@@ -17,9 +18,11 @@ mod new_player;
 mod player;
 mod progress;
 mod reverify;
+mod salvage;
 mod scan;
 mod search;
 mod session;
+mod shard_jobs;
 mod stats;
 mod time_phrase;
 mod times;
@@ -90,6 +93,8 @@ enum Command {
     Freeze(grant::Freeze),
     /// Let a frozen player start and spend again
     Unfreeze(grant::Freeze),
+    /// Erase a player for good: hide them now, and remove their id, notes and replays at the next compaction
+    Erase(erase::Erase),
     /// Take back what a session, a grant or a spend recorded, even if that leaves a debt
     Reverse(correct::Arguments),
     /// Undo a reversal
@@ -106,6 +111,8 @@ enum Command {
     Audit,
     /// Replace the projections with a fresh fold of the log
     Rebuild,
+    /// Seal the log, finish erasures, drop old replays and trim the streams now, as the service does in time
+    Compact(erase::Compact),
     /// Re-simulate the stored replays, and list each whose verdict would now differ
     Reverify(Period),
     /// Look across sessions and players for signs of automated play
@@ -121,6 +128,12 @@ enum Command {
     },
     /// Check a backup, and make a ledger of it in a new folder
     Restore(backup::Restore),
+    /// Copy all that is sound in a damaged ledger to a new folder, and say what is not
+    Salvage {
+        /// The new ledger's folder
+        #[arg(long, value_name = "DIR")]
+        to: PathBuf,
+    },
 }
 
 #[derive(clap::Subcommand)]
@@ -137,7 +150,7 @@ impl Command {
     /// Whether it changes the ledger under somebody's name.
     fn records_a_name(&self) -> bool {
         match self {
-            Self::Grant(_) | Self::Freeze(_) | Self::Unfreeze(_) | Self::Publish(_) => true,
+            Self::Grant(_) | Self::Freeze(_) | Self::Unfreeze(_) | Self::Publish(_) | Self::Erase(_) => true,
             Self::Reverse(_) | Self::Reinstate(_) | Self::Refund(_) | Self::Accept(_) => true,
             Self::Review(review) => !matches!(review, Review::List(_)),
             Self::Scan(arguments) => arguments.queue,
@@ -168,6 +181,9 @@ pub(crate) fn run(Arguments { command, place }: Arguments, json: bool) -> anyhow
         Command::Accept(arguments) => correct::run(call, Correction::Accept, arguments),
         Command::Publish(arguments) => games::publish(call, arguments),
         Command::Games => games::list(call),
+        Command::Erase(arguments) => erase::erase(call, arguments),
+        Command::Compact(arguments) => erase::compact(call, arguments),
+        Command::Salvage { to } => salvage::run(call, &to),
         Command::Audit => jobs::run(call, JobKind::Audit),
         Command::Rebuild => jobs::run(call, JobKind::Rebuild),
         Command::Reverify(period) => reverify::run(call, &period),

@@ -30,7 +30,7 @@ pub(super) fn show(call: &Invocation, player: &PlayerId, at: Option<&str>) -> an
 
 pub(super) fn history(call: &Invocation, player: &PlayerId, period: &Period) -> anyhow::Result<Exit> {
     let span = call.times.span(period)?;
-    let newest_first: Vec<Record> = call.connect()?.history(player).collect::<anyhow::Result<_>>()?;
+    let newest_first: Vec<Record> = call.connect()?.events_of(player).collect::<anyhow::Result<_>>()?;
     let mut wallet = Amounts::default();
     for record in newest_first.iter().rev() {
         let change = record.event.wallet_change().filter(|change| !change.is_nothing());

@@ -1,6 +1,7 @@
 //! The progress of a long job: a bar on standard error, drawn only on a terminal, and cleared when it is dropped.
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use umpire_ledger::Span;
 use umpire_support::Log;
 
 use super::connection::Connection;
@@ -10,8 +11,12 @@ pub(super) fn events(job: &'static str, events: u64) -> ProgressBar {
 }
 
 /// A ledger's log, whose reading moves the bar.
-pub(super) fn log<'a>(ledger: &'a Connection, job: &'static str) -> anyhow::Result<(Log<'a>, ProgressBar)> {
-    let log = Log::open(ledger)?;
+pub(super) fn log<'a>(
+    ledger: &'a Connection,
+    job: &'static str,
+    span: Span,
+) -> anyhow::Result<(Log<'a>, ProgressBar)> {
+    let log = Log::open(ledger, span)?;
     let bar = events(job, log.events());
     let moving = bar.clone();
     Ok((log.with_progress(move |events| moving.inc(events)), bar))

@@ -14,7 +14,7 @@ use crate::{
 pub(super) fn run(call: &Invocation, period: &Period) -> anyhow::Result<Exit> {
     let span = call.times.span(period)?;
     let ledger = call.connect()?;
-    let (log, bar) = progress::log(&ledger, "reverify")?;
+    let (log, bar) = progress::log(&ledger, "reverify", span)?;
     // After the log's end is noted, so that it has every version that the log has.
     let catalogue = ledger.catalogue(|_| true)?;
     let mut output = Output::new();

@@ -34,7 +34,7 @@ pub(super) struct Arguments {
 pub(super) fn run(call: &Invocation, Arguments { period, queue }: &Arguments) -> anyhow::Result<Exit> {
     let span = call.times.span(period)?;
     let ledger = call.connect()?;
-    let (log, bar) = progress::log(&ledger, "scan")?;
+    let (log, bar) = progress::log(&ledger, "scan", span)?;
     let Scan { sessions: scanned, findings } = scan::run(&log, Catalogue::built_in(), span)?;
     bar.finish_and_clear();
 

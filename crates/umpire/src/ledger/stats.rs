@@ -21,7 +21,7 @@ pub(super) fn run(call: &Invocation, period: &Period) -> anyhow::Result<Exit> {
 fn gather(call: &Invocation, period: &Period) -> anyhow::Result<Stats> {
     let span = call.times.span(period)?;
     let ledger = call.connect()?;
-    let (log, _bar) = progress::log(&ledger, "stats")?;
+    let (log, _bar) = progress::log(&ledger, "stats", span)?;
     stats::gather(&log, span, &call.times.clock)
 }
 

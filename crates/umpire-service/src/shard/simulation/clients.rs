@@ -3,14 +3,16 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use serde_json::{from_value, json};
-use umpire_economy::{Command, Event, RequestKey, Settle, StartCommand, TransferKind};
+use umpire_economy::{Command, Event, RequestKey, Settle, StartCommand, TransferKind, event::Note};
 use umpire_games::{Outcome, Seed, Setup, Stream, bubble::BubbleSetup};
-use umpire_ledger::{Executed, Ledger, Record};
-use umpire_protocol::{Instant, PackedLog, PlayerId, SessionId, Verdict, api::Transfer};
+use umpire_ledger::{Error, Executed, Ledger, Record};
+use umpire_protocol::{Instant, PackedLog, PlayerId, Refusal, SessionId, Verdict, api::Transfer};
 
 pub(super) const NOW: Instant = 1_800_000_000_000;
 const SETUP: Setup = Setup::Bubble(BubbleSetup::new(1));
 const PLAYERS: [&str; 2] = ["ann", "bob"];
+/// In a script that compacts, this player is given a grant and then erased.
+pub(super) const ERASED: &str = "cyd-erased";
 const GRANT_COINS: u64 = 1_000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -18,6 +20,7 @@ pub(super) enum Ask {
     Start(u8),
     Settle(SessionId),
     Grant(u8),
+    Erase,
 }
 
 /// A player's name, and what they ask.
@@ -26,37 +29,51 @@ pub(super) type Request = (&'static str, Ask);
 /// What a request was answered with.
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct Told {
-    entry: SessionId,
+    entry: Option<SessionId>,
     /// Its records, unless it was taken for a repeat.
     records: Vec<Record>,
 }
 
 impl From<Executed> for Told {
     fn from(executed: Executed) -> Self {
-        Self { entry: executed.entry.expect("each request has an entry"), records: executed.records }
+        Self { entry: executed.entry, records: executed.records }
     }
+}
+
+pub(super) fn erase(ledger: &mut Ledger, player: &PlayerId) -> Result<Told, Error> {
+    let note = Note { by: "sam".to_owned(), reason: format!("{player} asked") };
+    let records = Vec::from_iter(ledger.erasure_of(NOW, player, note)?);
+    for Record { at, player, event, .. } in records.clone() {
+        ledger.record(at, player, event)?;
+    }
+    Ok(Told { entry: None, records })
 }
 
 pub(super) struct Clients {
     /// A request stays here until it is answered.
     waiting: VecDeque<Request>,
     told: Vec<(Request, Told)>,
+    /// How many times each request has been sent.
+    sent: BTreeMap<Request, u32>,
     won: Outcome,
     chance: Stream,
 }
 
 impl Clients {
     /// Ann starts one session more than a day rewards.
-    pub(super) fn new(seed: u64) -> Self {
+    pub(super) fn new(seed: u64, erases: bool) -> Self {
         let mut chance = Stream::new(&Seed::from_number(seed), "clients");
         let mut waiting = VecDeque::new();
         let anns = (0..4).map(|id| ("ann", Ask::Start(id)));
         for request in anns.chain([("ann", Ask::Grant(0)), ("bob", Ask::Start(0)), ("bob", Ask::Grant(0))]) {
             waiting.insert(chance.below(waiting.len() as u32 + 1) as usize, request);
         }
+        if erases {
+            waiting.push_front((ERASED, Ask::Grant(0)));
+        }
         let attempt = json!({"level": 1, "end": "won", "score": 9, "shots": 4, "stars": 1});
         let won = from_value(json!({"score": 9, "attempts": [attempt]})).unwrap();
-        Self { waiting, told: Vec::new(), won, chance }
+        Self { waiting, told: Vec::new(), sent: BTreeMap::new(), won, chance }
     }
 
     pub(super) fn answered(&self) -> usize {
@@ -83,6 +100,7 @@ impl Clients {
 
     /// The command for a request, and a random number for any new id.
     pub(super) fn command(&mut self, (name, ask): Request) -> (Command, u32) {
+        *self.sent.entry((name, ask)).or_default() += 1;
         let command = match ask {
             Ask::Start(id) => {
                 let (request, seed) = (RequestKey::new(&id.to_string(), &()).unwrap(), Seed([id; 32]));
@@ -104,6 +122,7 @@ impl Clients {
                 hidden_seed: Seed([0; 32]),
                 verdict: Verdict::verified(self.won.clone()),
             }),
+            Ask::Erase => unreachable!("it is no command of the economy's"),
             Ask::Grant(id) => {
                 // Ann's is long enough to spread its commit over two chunks, so that it can be torn.
                 let (request_id, reason) =
@@ -122,18 +141,35 @@ impl Clients {
             (Some((_, first)), _) if first.entry != told.entry || !told.records.is_empty() => {
                 return Err(format!("{request:?} was carried out twice"));
             }
-            (None, (name, Ask::Start(_))) => self.waiting.push_back((name, Ask::Settle(told.entry))),
+            (None, (name, Ask::Start(_))) => self.waiting.push_back((name, Ask::Settle(told.entry.unwrap()))),
+            (None, (ERASED, Ask::Grant(_))) => {
+                self.waiting.insert(self.waiting.len() / 2, (ERASED, Ask::Erase))
+            }
             _ => {}
         }
         self.told.push((request, told));
         Ok(())
     }
 
+    /// Only a repeat may be refused: the erased player's, or one whose first answer is in an archive that is down.
+    pub(super) fn hear_refusal(&self, request: Request, refusal: &Refusal) -> Result<(), String> {
+        let is_erased = request.0 == ERASED && refusal.detail.contains("has been erased");
+        let is_fair = self.sent.get(&request) > Some(&1) && (is_erased || refusal.detail.contains("outage"));
+        if is_fair { Ok(()) } else { Err(format!("{request:?} was refused: {refusal}")) }
+    }
+
     /// Compares the final ledger and its `log` with what clients asked for and were told.
     pub(super) fn check(&self, ledger: &mut Ledger, log: &[Record]) -> Result<(), String> {
         for (request, told) in &self.told {
-            let kept = |record: &Record| log.get(record.seq as usize - 1) == Some(record);
-            if !told.records.iter().all(kept) || log.iter().all(|it| it.event.entry() != Some(told.entry)) {
+            let without_replay = |mut record: Record| {
+                record.event.drop_replay();
+                record
+            };
+            let kept = |record: &Record| match log.get(record.seq as usize - 1).cloned() {
+                Some(found) if request.0 == ERASED => found.event.kind() == record.event.kind(),
+                found => found.map(without_replay) == Some(without_replay(record.clone())),
+            };
+            if !told.records.iter().all(kept) || log.iter().all(|it| it.event.entry() != told.entry) {
                 return Err(format!("the answered {request:?} was lost"));
             }
         }

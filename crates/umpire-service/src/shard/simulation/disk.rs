@@ -1,8 +1,8 @@
-//! A machine's two stores, in memory.
+//! A machine's stores and marks, in memory.
 
 use std::{collections::BTreeMap, io, sync::Arc};
 
-use umpire_ledger::{Error, Pair, Store, Stores};
+use umpire_ledger::{Archive, Error, Mark, Marks, Pair, Store, Stores};
 
 use super::faults::{Effect, Flaw, Plan, Shared};
 
@@ -53,7 +53,7 @@ impl MemoryStore {
     }
 }
 
-fn failure(_: Effect) -> Error {
+pub(super) fn failure(_: Effect) -> Error {
     Error::Storage { doing: "a simulated step".to_owned(), cause: io::ErrorKind::Other.into() }
 }
 
@@ -98,27 +98,68 @@ impl Store for MemoryStore {
         }
         step.map_err(failure)
     }
+
+    fn discard_before(&self, key: Option<&[u8]>) -> Result<(), Error> {
+        let step = self.step();
+        if step != Err(Effect::None) {
+            let is_kept = |other: &Vec<u8>| key.is_some_and(|key| &other[..] >= key);
+            let mut contents = self.contents.get();
+            contents.pairs.retain(|other, _| is_kept(other));
+            contents.unsynced.retain(|(other, _)| is_kept(other));
+        }
+        step.map_err(failure)
+    }
+}
+
+/// The head is never synced, and the list of what is sealed always is.
+struct MemoryMarks {
+    head: Arc<MemoryStore>,
+    sealed: Arc<MemoryStore>,
+}
+
+impl Marks for MemoryMarks {
+    fn read(&self, mark: Mark) -> Result<Option<Vec<u8>>, Error> {
+        let store = if mark == Mark::Head { &self.head } else { &self.sealed };
+        let mut found = None;
+        store.read(&[], &mut |value| found = Some(value.to_vec()))?;
+        Ok(found)
+    }
+
+    fn write(&self, mark: Mark, value: &[u8]) -> Result<(), Error> {
+        match mark {
+            Mark::Head => self.head.write(&[], Some(value)),
+            Mark::Sealed => self.sealed.write(&[], Some(value)).and_then(|()| self.sealed.sync()),
+        }
+    }
 }
 
 pub(super) struct Disk {
     log: Arc<MemoryStore>,
-    views: Arc<MemoryStore>,
+    pub(super) views: Arc<MemoryStore>,
+    marks: Arc<MemoryMarks>,
 }
 
 impl Disk {
     pub(super) fn new(machine: usize, plan: &Shared<Plan>) -> Self {
-        let [log, views] = [Flaw::LogNeverSyncs, Flaw::ViewsLosePages]
-            .map(|flaw| MemoryStore::new(machine, plan, Some(flaw)));
-        Self { log, views }
+        let [log, views, head, sealed] = [Some(Flaw::LogNeverSyncs), Some(Flaw::ViewsLosePages), None, None]
+            .map(|flaw| MemoryStore::new(machine, plan, flaw));
+        Self { log, views, marks: Arc::new(MemoryMarks { head, sealed }) }
     }
 
-    pub(super) fn stores(&self) -> Stores {
-        Stores { log: self.log.clone(), views: self.views.clone() }
+    pub(super) fn stores(&self, archive: Arc<dyn Archive>) -> Stores {
+        Stores { log: self.log.clone(), views: self.views.clone(), marks: self.marks.clone(), archive }
     }
 
     /// Each store loses unsynced writes by itself. After a mere kill, those that it keeps can still be lost later.
     pub(super) fn crash(&self, power_cut: bool) {
-        self.log.lose_some(power_cut);
-        self.views.lose_some(power_cut);
+        for store in [&self.log, &self.views, &self.marks.head, &self.marks.sealed] {
+            store.lose_some(power_cut);
+        }
+    }
+
+    /// Every key and value of the log and the projections.
+    pub(super) fn bytes(&self) -> Vec<u8> {
+        let pairs = [&self.log, &self.views].map(|store| store.contents.get().pairs.clone());
+        pairs.into_iter().flatten().flat_map(|(key, value)| [key, value]).flatten().collect()
     }
 }

@@ -49,6 +49,10 @@ pub(super) enum Flaw {
     NoVote,
     /// A task sends its reply itself, before the commit.
     AnswersEarly,
+    /// The archive removes nothing.
+    ArchiveKeepsAll,
+    /// The replica trims one commit more than it is told to.
+    TrimsTooFar,
 }
 
 /// One schedule's faults and chance.

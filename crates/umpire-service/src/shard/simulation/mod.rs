@@ -1,14 +1,16 @@
 //! A seeded simulation of the commit path. docs/storage.md says what it does and doesn't show.
 //!
 //! A script of client requests and mishaps is run once to count its steps: every read, write and sync of a store,
-//! and every exchange with the replica. It is then run again with each step failing in each way, and with seeded
+//! and every exchange with the replica and the archive. It is then run again with each step failing in each way, and with seeded
 //! faults after that one, so that recovery is interrupted too.
 
+mod archive;
 mod clients;
 mod disk;
 mod faults;
 mod process;
 mod stream;
+mod upkeep;
 mod world;
 
 use faults::{Flaw, Plan, Trouble};
@@ -26,8 +28,13 @@ const SETTINGS: [(bool, Mishap); 7] = [
 ];
 
 /// Returns how many schedules were run, or the first broken invariant and the schedule that broke it.
-fn explore(seed: u64, (replicated, mishap): (bool, Mishap), flaw: Option<Flaw>) -> Result<usize, String> {
-    let script = Script { seed, replicated, mishap };
+fn explore(
+    seed: u64,
+    (replicated, mishap): (bool, Mishap),
+    compacts: bool,
+    flaw: Option<Flaw>,
+) -> Result<usize, String> {
+    let script = Script { seed, replicated, mishap, compacts };
     let run = |first| {
         World::run(script, Plan::new(seed, first, flaw))
             .map_err(|problem| format!("{problem}, in {script:?} with {first:?}"))
@@ -40,11 +47,21 @@ fn explore(seed: u64, (replicated, mishap): (bool, Mishap), flaw: Option<Flaw>) 
 
 #[test]
 fn nothing_is_lost_or_paid_twice_whichever_step_fails() {
+    explore_all(false);
+}
+
+#[test]
+fn sealing_trimming_and_erasing_lose_nothing_and_leave_nothing_whichever_step_fails() {
+    explore_all(true);
+}
+
+fn explore_all(compacts: bool) {
     let wanted = std::env::var("UMPIRE_SCHEDULES").map_or(10_000, |count| count.parse().unwrap());
     let (mut seed, mut schedules) = (0, 0);
     while schedules < wanted {
         schedules += std::thread::scope(|scope| {
-            let runs = SETTINGS.map(|setting| scope.spawn(move || explore(seed, setting, None).unwrap()));
+            let runs =
+                SETTINGS.map(|setting| scope.spawn(move || explore(seed, setting, compacts, None).unwrap()));
             runs.into_iter().map(|run| run.join().unwrap()).sum::<usize>()
         });
         seed += 1;
@@ -61,8 +78,11 @@ fn each_deliberate_break_is_caught() {
         (Flaw::StaleLast, (true, Mishap::SecondOwner)),
         (Flaw::NoVote, (true, Mishap::DiskLost)),
         (Flaw::AnswersEarly, (false, Mishap::Kill)),
+        (Flaw::ArchiveKeepsAll, (false, Mishap::Kill)),
+        (Flaw::TrimsTooFar, (true, Mishap::DiskLost)),
     ] {
-        let problem = (0..3).find_map(|seed| explore(seed, setting, Some(flaw)).err());
+        let compacts = matches!(flaw, Flaw::ArchiveKeepsAll | Flaw::TrimsTooFar);
+        let problem = (0..3).find_map(|seed| explore(seed, setting, compacts, Some(flaw)).err());
         println!("{flaw:?}: {}", problem.unwrap_or_else(|| panic!("{flaw:?} went unnoticed")));
     }
 }

@@ -1,30 +1,37 @@
 //! The simulated host of the real writer: one process on one machine.
 
-use std::{collections::VecDeque, time::Duration};
+use std::{collections::VecDeque, sync::Arc, time::Duration};
 
 use umpire_ledger::{Error, Ledger, Stores};
 use umpire_protocol::{Instant, Refusal};
 
 use super::{
-    clients::{NOW, Request, Told},
+    clients::{Ask, NOW, Request, Told, erase},
+    disk::MemoryStore,
     faults::{Flaw, Shared},
+    upkeep,
     world::{Mishap, World},
 };
-use crate::shard::core::{Core, Host, Task, task};
+use crate::shard::{
+    core::{Core, Host, Task, task},
+    owner::Halt,
+};
 
 const MOST_OPENINGS: usize = 30;
 /// Before one batch in this many, the writer is left idle for a moment.
 const IDLE_ODDS: usize = 6;
 
 pub(super) struct Process<'a> {
-    world: &'a mut World,
-    machine: usize,
+    pub(super) world: &'a mut World,
+    pub(super) machine: usize,
     done: fn(&World) -> bool,
     /// The requests that wait. A `None` ends a batch.
     queue: VecDeque<Option<Request>>,
     /// The replies that the writer has sent, and that the clients have yet to hear.
     replies: Shared<Vec<(Request, Result<Told, Refusal>)>>,
-    disk_was_replaced: bool,
+    pub(super) disk_was_replaced: bool,
+    /// What a compaction has folded, to replace the projections once the shard has closed.
+    pub(super) new_views: Option<Arc<MemoryStore>>,
     is_done: bool,
     /// The first invariant that broke.
     broken: Option<String>,
@@ -39,6 +46,7 @@ impl<'a> Process<'a> {
             queue: VecDeque::new(),
             replies: Shared::default(),
             disk_was_replaced: false,
+            new_views: None,
             is_done: false,
             broken: None,
         }
@@ -59,7 +67,7 @@ impl<'a> Process<'a> {
             let heard = match reply {
                 _ if self.world.owner != self.machine => Err("a deposed owner gave an answer".to_owned()),
                 Ok(told) => self.world.clients.hear(request, told),
-                Err(refusal) => Err(format!("{request:?} was refused: {refusal}")),
+                Err(refusal) => self.world.clients.hear_refusal(request, &refusal),
             };
             self.check(heard);
         }
@@ -94,7 +102,9 @@ impl Host for Process<'_> {
         if self.world.openings > MOST_OPENINGS {
             self.check(Err("the shard never recovered".to_owned()));
         }
-        Ok(self.world.disks[self.machine].stores())
+        self.disk_was_replaced = false;
+        self.world.is_erasure_done = false;
+        Ok(self.world.stores(self.machine))
     }
 
     fn opened(&mut self, _: &Ledger) {
@@ -104,7 +114,12 @@ impl Host for Process<'_> {
         self.world.owner = self.machine;
     }
 
-    fn closed(&mut self, _: bool) -> Result<(), Error> {
+    fn closed(&mut self, cleanly: bool) -> Result<(), Error> {
+        if let Some(views) = self.new_views.take().filter(|_| cleanly && !self.disk_was_replaced)
+            && self.world.plan.get().step(self.machine).is_ok()
+        {
+            self.world.disks[self.machine].views = views;
+        }
         self.queue.clear();
         self.hear_replies();
         Ok(())
@@ -118,9 +133,12 @@ impl Host for Process<'_> {
         }
         let request = self.queue.pop_front()??;
         let player = request.0.parse().expect("the players' names are ids");
-        let (command, check) = self.world.clients.command(request);
         let replies = self.replies.clone();
         let reply = move |told| replies.get().push((request, told));
+        if request.1 == Ask::Erase {
+            return Some(task(move |core| Ok(erase(core.ledger(), &player)?), reply));
+        }
+        let (command, check) = self.world.clients.command(request);
         let work =
             move |core: &mut Core<'_, Self>| core.execute(&player, NOW, check, command).map(Told::from);
         if self.world.plan.get().flaw == Some(Flaw::AnswersEarly) {
@@ -135,8 +153,14 @@ impl Host for Process<'_> {
         self.is_done || self.broken.is_some() || self.world.plan.get().dead[self.machine]
     }
 
-    fn must_reopen(&mut self) -> bool {
-        std::mem::take(&mut self.disk_was_replaced)
+    fn set_aside_log(&mut self, problem: &str) -> Result<(), Error> {
+        self.check(Err(format!("a sound log was taken for a damaged one: {problem}")));
+        Ok(())
+    }
+
+    fn tend(core: &mut Core<'_, Self>) -> Result<bool, Halt> {
+        let has_compacted = core.host.world.script.compacts && upkeep::tend(core)?;
+        Ok(has_compacted || core.host.disk_was_replaced)
     }
 
     fn now(&self) -> Instant {

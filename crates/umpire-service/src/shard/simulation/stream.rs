@@ -8,6 +8,8 @@ use crate::shard::owner::{Outage, Replica};
 #[derive(Default)]
 pub(super) struct Events {
     pub(super) commits: Vec<Commit>,
+    /// How many of those have been trimmed, and can no longer be read.
+    pub(super) trimmed: usize,
     /// Publishes that timed out, each with the exchanges that will pass before it arrives.
     in_flight: Vec<(usize, Commit)>,
     /// Publishes that failed. One server may show any of them in place of the commit that got its number.
@@ -61,9 +63,27 @@ impl Replica for Connection {
         Ok(stale.unwrap_or(self.events.get().commits.len() as u64))
     }
 
+    fn first(&mut self) -> Result<u64, Outage> {
+        self.step().map_err(outage)?;
+        Ok(self.events.get().trimmed as u64 + 1)
+    }
+
+    fn trim(&mut self, keep: u64) -> Result<(), Outage> {
+        let step = self.step();
+        if step != Err(Effect::None) {
+            let keep = keep.saturating_sub(self.has(Flaw::TrimsTooFar).into()) as usize;
+            let mut events = self.events.get();
+            events.trimmed = events.trimmed.max(events.commits.len().saturating_sub(keep));
+        }
+        step.map_err(outage)
+    }
+
     fn read(&mut self, from: u64, count: u64) -> Result<Vec<Vec<u8>>, Outage> {
         self.step().map_err(outage)?;
-        let Events { commits, strays, .. } = &*self.events.get();
+        let Events { commits, strays, trimmed, .. } = &*self.events.get();
+        if from as usize <= *trimmed {
+            return Ok(Vec::new());
+        }
         let shown = |commit: &Commit| {
             let stray = strays.iter().rfind(|stray| stray.number() == commit.number() && *stray != commit);
             stray.filter(|_| self.plan.get().up_to(1) == 0).unwrap_or(commit).bytes().to_vec()
@@ -76,7 +96,11 @@ impl Replica for Connection {
             return Ok(self.read(number, 1)?.pop());
         }
         self.step().map_err(outage)?;
-        Ok(self.events.get().commits.get(number as usize - 1).map(|commit| commit.bytes().to_vec()))
+        let Events { commits, trimmed, .. } = &*self.events.get();
+        Ok(commits
+            .get(number as usize - 1)
+            .filter(|_| number as usize > *trimmed)
+            .map(|commit| commit.bytes().to_vec()))
     }
 
     fn publish(&mut self, commit: &Commit) -> Result<bool, Outage> {

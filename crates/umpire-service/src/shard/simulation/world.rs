@@ -1,11 +1,14 @@
 //! One schedule: processes that serve the clients, die and start again, until every request has been answered.
 
+use std::sync::Arc;
+
 use umpire_economy::Config;
-use umpire_ledger::{Commit, Error, Identity, Ledger, Tuning};
+use umpire_ledger::{Commit, Error, Identity, Ledger, Stores, Tuning};
 use umpire_protocol::LedgerId;
 
 use super::{
-    clients::{Clients, Request},
+    archive::{self, MemoryArchive, Objects},
+    clients::{Clients, ERASED, Request},
     disk::{Disk, MemoryStore},
     faults::{Plan, Shared},
     process::Process,
@@ -36,6 +39,8 @@ pub(super) struct Script {
     pub(super) seed: u64,
     pub(super) replicated: bool,
     pub(super) mishap: Mishap,
+    /// Whether the shard seals and trims as it goes, and a player is erased.
+    pub(super) compacts: bool,
 }
 
 pub(super) struct World {
@@ -43,7 +48,10 @@ pub(super) struct World {
     pub(super) plan: Shared<Plan>,
     pub(super) disks: [Disk; 2],
     events: Shared<Events>,
+    archive: Objects,
     pub(super) clients: Clients,
+    /// Whether the open shard has nothing left to do for the erasure.
+    pub(super) is_erasure_done: bool,
     /// The mishaps to come, the last first.
     mishaps: Vec<Mishap>,
     pub(super) openings: usize,
@@ -62,17 +70,29 @@ impl World {
             disks: [0, 1].map(|machine| Disk::new(machine, &plan)),
             plan,
             events: Shared::default(),
-            clients: Clients::new(script.seed),
+            archive: Objects::default(),
+            clients: Clients::new(script.seed, script.compacts),
+            is_erasure_done: false,
             mishaps,
             openings: 0,
             owner: 0,
         };
-        world.operate(0, |world| world.clients.are_done())?;
+        world.operate(0, Self::is_done)?;
         if script.mishap == Mishap::SecondOwner {
-            world.operate(1, |world| world.clients.are_done())?;
+            world.operate(1, Self::is_done)?;
         }
         world.check()?;
         Ok(world.plan.get().steps)
+    }
+
+    fn is_done(&self) -> bool {
+        self.clients.are_done() && (self.is_erasure_done || !self.script.compacts)
+    }
+
+    pub(super) fn stores(&self, machine: usize) -> Stores {
+        let (plan, objects) = (self.plan.clone(), self.archive.clone());
+        let archive = MemoryArchive { machine, plan, objects, is_shared: self.script.replicated };
+        self.disks[machine].stores(Arc::new(archive))
     }
 
     fn new_process(&mut self, machine: usize) -> ShardClaim {
@@ -86,7 +106,7 @@ impl World {
             name: format!("process {}", self.openings),
             config: Some(Config::default()),
             replica: self.script.replicated.then_some(connection),
-            took_over: None,
+            reached: None,
         }
     }
 
@@ -103,6 +123,9 @@ impl World {
             match ended {
                 Err(Halt::ForGood(_)) if self.owner != machine => return Ok(()),
                 Err(Halt::ForGood(problem)) => return Err(format!("the owner gave up: {problem}")),
+                Err(Halt::BadLog(problem) | Halt::BadViews(problem)) => {
+                    return Err(format!("damage was found: {problem}"));
+                }
                 Ok(()) | Err(Halt::ForNow(_)) => {}
             }
             let power_cut = self.plan.get().up_to(1) == 0;
@@ -142,7 +165,7 @@ impl World {
         Ok(())
     }
 
-    /// After one last power cut, the owner's disk alone must hold everything, and so must the replica alone.
+    /// After one last power cut, the archive must hold everything with the owner's disk, and so with the replica.
     fn check(&mut self) -> Result<(), String> {
         if !self.mishaps.is_empty() {
             return Err("the script ended before its mishap".to_owned());
@@ -151,7 +174,7 @@ impl World {
         let disk = &self.disks[self.owner];
         disk.crash(true);
         let inspect = || {
-            let mut ledger = Ledger::open(disk.stores(), &IDENTITY, 0, Tuning::default())?;
+            let mut ledger = Ledger::open(self.stores(self.owner), &IDENTITY, 0, Tuning::default())?;
             let report = ledger.audit()?.run(MemoryStore::new(0, &self.plan, None), |_| true)?;
             let commits = ledger.commits(0)?.items;
             let log = commits.iter().map(Commit::records).collect::<Result<Vec<_>, _>>()?;
@@ -162,9 +185,22 @@ impl World {
         if let Some(fault) = report.faults.first() {
             return Err(format!("the audit found that {}", fault.detail));
         }
-        if self.script.replicated && self.events.get().commits != commits {
+        let Events { commits: replica, trimmed, .. } = &*self.events.get();
+        let heads = |commits: &[Commit]| commits.iter().map(Commit::head).collect::<Vec<_>>();
+        if self.script.replicated && heads(replica) != heads(&commits) {
             return Err("the replica and the disk differ".to_owned());
         }
-        Ok(())
+        if *trimmed as u64 > ledger.compaction().sealed().commits {
+            return Err("the replica was trimmed of what the archive lacks".to_owned());
+        }
+        let places = [
+            ("disk", disk.bytes()),
+            ("archive", archive::plain_bytes(&self.archive)),
+            ("replica", replica[*trimmed..].iter().flat_map(Commit::bytes).copied().collect()),
+        ];
+        match places.iter().find(|(_, bytes)| String::from_utf8_lossy(bytes).contains(ERASED)) {
+            Some((place, _)) => Err(format!("the {place} still holds the erased player")),
+            None => Ok(()),
+        }
     }
 }

@@ -1,0 +1,102 @@
+//! What is left of an event once personal data or a replay is taken out. Its amounts and its verdict always stay.
+
+use umpire_games::{Setup, custom::CustomSetup};
+use umpire_protocol::PackedLog;
+
+use crate::{
+    Event, RequestKey,
+    configs::short_hash,
+    event::{HoldCause, Settlement, Transferred},
+};
+
+impl Settlement {
+    /// Whether this is the settlement of a replay with these inputs, even if they have been dropped.
+    pub(crate) fn had(&self, inputs: &PackedLog) -> bool {
+        self.dropped_inputs.as_ref().map_or(self.inputs == *inputs, |hash| *hash == hash_of(inputs))
+    }
+
+    fn drop_inputs(&mut self, leaving: String) {
+        self.dropped_inputs = Some(leaving);
+        self.inputs = PackedLog::pack(&[]);
+        self.claim.iter_mut().for_each(|claim| claim.trail = None);
+    }
+}
+
+fn hash_of(inputs: &PackedLog) -> String {
+    format!("{:016x}", u64::from_be_bytes(short_hash(&umpire_protocol::binary::encode(inputs))))
+}
+
+impl Event {
+    /// Whether it holds a replay's inputs.
+    pub fn has_replay(&self) -> bool {
+        matches!(self, Self::Settled(settled) if settled.dropped_inputs.is_none())
+    }
+
+    /// Removes a replay's inputs and trail.
+    pub fn drop_replay(&mut self) {
+        if let Self::Settled(settled) = self
+            && settled.dropped_inputs.is_none()
+        {
+            settled.drop_inputs(hash_of(&settled.inputs));
+        }
+    }
+
+    /// Removes the replay, and all the text that a player, a backend or staff could have put a name in.
+    pub fn erase_text(&mut self) {
+        const NO_REQUEST: RequestKey = RequestKey { id: [0; 8], content: [0; 8] };
+        self.note_mut().into_iter().for_each(|note| note.reason.clear());
+        match self {
+            Self::Started(start) => {
+                start.request = NO_REQUEST;
+                start.client = None;
+                if let Setup::Custom(setup) = &mut start.setup {
+                    *setup = CustomSetup::new(setup.game().clone(), Default::default()).expect("it is empty");
+                }
+            }
+            Self::Settled(settled) => {
+                settled.drop_inputs(String::new());
+                settled.verdict.detail = None;
+            }
+            Self::Granted(Transferred { request_id, request, .. })
+            | Self::Spent(Transferred { request_id, request, .. }) => {
+                request_id.clear();
+                *request = NO_REQUEST;
+            }
+            Self::Flagged { signal, .. } => {
+                signal.explanation.clear();
+                signal.figures.clear();
+            }
+            Self::Undecodable { detail, hex, .. } => {
+                detail.clear();
+                hex.clear();
+            }
+            Self::Configured { .. }
+            | Self::TookOver { .. }
+            | Self::Published { .. }
+            | Self::Redacted { .. }
+            | Self::Moved { .. }
+            | Self::Paid { .. }
+            | Self::Held { .. }
+            | Self::Unlocked { .. }
+            | Self::Reversed(_)
+            | Self::Reinstated(_)
+            | Self::Refunded(_)
+            | Self::Accepted { .. }
+            | Self::Reviewed { .. }
+            | Self::Frozen { .. }
+            | Self::Unfrozen { .. }
+            | Self::Erased { .. } => {}
+        }
+    }
+
+    /// The event as its player may see it: without signals or staff's names. None, if it is only about those.
+    pub fn for_player(mut self) -> Option<Self> {
+        self.note_mut().into_iter().for_each(|note| note.by.clear());
+        match &mut self {
+            Self::Flagged { .. } | Self::Held { cause: HoldCause::Signal, .. } => return None,
+            Self::Settled(settled) => settled.verdict.signals.clear(),
+            _ => {}
+        }
+        Some(self)
+    }
+}

@@ -1,0 +1,75 @@
+//! What came with the archive, pinned: stubs and their events, segments, the index, and the marks. The files in
+//! tests/format-2 must never change.
+
+use std::{fs, path::Path};
+
+use tempfile::TempDir;
+use umpire_economy::Event;
+use umpire_ledger::{Error, Record, Tuning};
+
+use crate::{
+    backup::{back_up, restore},
+    commands::note,
+    format::{every_kind, line},
+    shard::{IDENTITY, NOON, Shard, commits, player, records},
+};
+
+const PINNED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/format-2");
+
+/// Ann's whole life and a session of Bob's, after Ann has been erased and Bob's replay dropped. All of it is sealed.
+pub(crate) fn erased() -> Shard {
+    let mut shard = every_kind();
+    shard.play("bob");
+    let Record { at, player, event, .. } =
+        shard.ledger.erasure_of(NOON, &player("ann"), note()).unwrap().unwrap();
+    shard.ledger.record(at, player, event).unwrap();
+    shard.commit();
+    for _ in 0..2 {
+        shard.ledger.checkpoint().unwrap();
+        let mut compaction = shard.ledger.compaction();
+        let mut confirm = |event: Option<Event>| -> Result<(), Error> {
+            event.into_iter().try_for_each(|event| shard.ledger.record(NOON, None, event))?;
+            shard.ledger.commit()
+        };
+        compaction.seal(&mut confirm).unwrap();
+        compaction.redact(Some(i64::MAX), &mut confirm).unwrap();
+        compaction.finish(NOON, &mut confirm).unwrap();
+        compaction.tidy(&mut confirm).unwrap();
+    }
+    shard
+}
+
+fn pinned(name: &str) -> Vec<u8> {
+    fs::read(Path::new(PINNED).join(name)).unwrap()
+}
+
+fn check_holds_the_pinned_ledger(shard: &mut Shard) {
+    let lines: Vec<_> = records(&shard.ledger).iter().map(line).collect();
+    assert_eq!(lines, String::from_utf8(pinned("records.txt")).unwrap().lines().collect::<Vec<_>>());
+    assert!(shard.ledger.is_erased(&player("ann")));
+    assert_eq!(shard.coins("bob"), 20);
+}
+
+#[test]
+fn this_build_writes_the_pinned_stubs() {
+    let mut shard = erased();
+    check_holds_the_pinned_ledger(&mut shard);
+    assert!(back_up(&IDENTITY, &[commits(&shard.ledger)]) == pinned("ledger.backup"));
+}
+
+#[test]
+fn this_build_restores_the_pinned_backup_and_opens_the_pinned_archive() {
+    let [restored, copied] = [(); 2].map(|()| TempDir::new().unwrap());
+    restore(&pinned("ledger.backup"), &restored, None).unwrap();
+    let copy = std::process::Command::new("cp")
+        .arg("-R")
+        .arg(format!("{PINNED}/data/."))
+        .arg(copied.path())
+        .status();
+    assert!(copy.unwrap().success());
+    for dir in [restored, copied] {
+        let mut shard = Shard::open(dir, Tuning::default());
+        check_holds_the_pinned_ledger(&mut shard);
+        assert_eq!(shard.audit().faults, []);
+    }
+}

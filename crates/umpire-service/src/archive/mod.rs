@@ -1,0 +1,91 @@
+//! Where a ledger's archive is. Its folder remembers that, for the commands that have no config.
+
+mod s3;
+
+use std::{fs, io, path::PathBuf, sync::Arc};
+
+use reqwest::Url;
+use umpire_ledger::{Folder, FolderArchive, Identity, ShardFolder};
+
+use crate::Error;
+
+const NOTE: &str = "archive.url";
+
+/// An archive that is shared, or by default, the one in the ledger's own folder.
+#[derive(Clone, Default)]
+pub struct ArchivePlace(Option<(String, Kind)>);
+
+#[derive(Clone)]
+enum Kind {
+    Folder(PathBuf),
+    S3(s3::Bucket),
+}
+
+/// Checks the form of `archive.url`.
+pub(crate) fn parse(url: &str) -> Result<Url, String> {
+    let is_usable = |url: &Url| match url.scheme() {
+        "file" => url.to_file_path().is_ok(),
+        "s3" => url.has_host() && url.username().is_empty() && url.password().is_none(),
+        _ => false,
+    };
+    let expected =
+        "expected file:///an/absolute/path or s3://bucket/prefix, with credentials in the environment";
+    Url::parse(url).ok().filter(is_usable).ok_or_else(|| expected.to_owned())
+}
+
+impl ArchivePlace {
+    pub(crate) fn at(url: Option<&str>) -> Result<Self, Error> {
+        let Some(text) = url else { return Ok(Self::default()) };
+        let kind = parse(text).and_then(|url| match url.scheme() {
+            "file" => Ok(Kind::Folder(url.to_file_path().unwrap_or_default())),
+            _ => s3::Bucket::at(&url).map(Kind::S3),
+        });
+        Ok(Self(Some((
+            text.to_owned(),
+            kind.map_err(|problem| Error::Setup(format!("archive.url: {problem}")))?,
+        ))))
+    }
+
+    /// The archive that a folder was last served with.
+    pub fn noted_in(folder: &Folder) -> Result<Self, Error> {
+        Self::at(noted_url(folder)?.as_deref())
+    }
+
+    fn url(&self) -> Option<&str> {
+        self.0.as_ref().map(|(url, _)| url.as_str())
+    }
+
+    /// Gives a shard its part of this archive.
+    pub fn attach(&self, folder: ShardFolder, identity: &Identity, shard: u16) -> ShardFolder {
+        let prefix = identity.archive_prefix(shard);
+        match &self.0 {
+            None => folder,
+            Some((_, Kind::Folder(path))) => {
+                folder.with_archive(Arc::new(FolderArchive { path: path.join(prefix), is_shared: true }))
+            }
+            Some((_, Kind::S3(bucket))) => folder.with_archive(Arc::new(bucket.under(&prefix))),
+        }
+    }
+
+    /// Makes this the folder's archive. If it had another, this one must hold all that its shards have sealed.
+    pub(crate) fn note_in<'a>(
+        &self,
+        folder: &Folder,
+        shards: impl IntoIterator<Item = &'a ShardFolder>,
+    ) -> Result<(), Error> {
+        if noted_url(folder)?.as_deref() == self.url() {
+            return Ok(());
+        }
+        shards.into_iter().try_for_each(ShardFolder::check_archive)?;
+        Ok(umpire_ledger::replace(&folder.path().join(NOTE), self.url().unwrap_or_default().as_bytes())?)
+    }
+}
+
+fn noted_url(folder: &Folder) -> Result<Option<String>, Error> {
+    let path = folder.path().join(NOTE);
+    match fs::read_to_string(&path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        Err(error) => Err(Error::Setup(format!("can't read {}: {error}", path.display()))),
+        Ok(url) => Ok(Some(url).filter(|url| !url.is_empty())),
+    }
+}

@@ -1,0 +1,63 @@
+//! How a job's thread reaches its shard's writer.
+
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicBool, AtomicU64, Ordering},
+        mpsc::{self, RecvTimeoutError},
+    },
+    time::Duration,
+};
+
+use umpire_ledger::{Error, ShardFolder, Store};
+
+use super::{
+    compaction::Link,
+    core::{Failure, task},
+    handle::Writer,
+    thread::{Queue, Thread},
+};
+
+/// The writer waits for a job that it cancels, so the job must not wait long for the writer.
+const LOOK_EVERY: Duration = Duration::from_millis(20);
+
+#[derive(Default)]
+pub(super) struct Progress {
+    pub(super) events: AtomicU64,
+    pub(super) cancelled: AtomicBool,
+}
+
+pub(super) struct JobLink {
+    pub(super) queue: Queue,
+    pub(super) folder: Arc<ShardFolder>,
+    pub(super) progress: Arc<Progress>,
+}
+
+impl Link for JobLink {
+    type Host = Thread;
+
+    fn on_writer<T: Send + 'static>(
+        &mut self,
+        work: impl FnOnce(&mut Writer<'_>) -> Result<T, Failure> + Send + 'static,
+    ) -> Result<T, Error> {
+        let (sender, reply) = mpsc::channel();
+        let _still_waiting = self.queue.add(task(work, move |result| drop(sender.send(result))))?;
+        while !self.progress.cancelled.load(Ordering::Relaxed) {
+            match reply.recv_timeout(LOOK_EVERY) {
+                Ok(result) => return Ok(result?),
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => break,
+            }
+        }
+        Err(Error::Unusable("the shard closed before the job was done".to_owned()))
+    }
+
+    fn scratch(&mut self) -> Result<Arc<dyn Store>, Error> {
+        self.folder.scratch()
+    }
+
+    fn progress(&self, events: u64) -> bool {
+        self.progress.events.store(events, Ordering::Relaxed);
+        !self.progress.cancelled.load(Ordering::Relaxed)
+    }
+}
