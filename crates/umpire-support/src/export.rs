@@ -83,7 +83,6 @@ pub fn run(
     let mut openings = Openings::new(log.ledger);
     let mut events = 0;
     let mut take = |batch: Batch| {
-        openings.begin(&batch);
         // Text is always quoted, so that a spreadsheet that splits on semicolons can't find a formula inside it.
         let mut rows =
             csv::WriterBuilder::new().quote_style(csv::QuoteStyle::NonNumeric).from_writer(Vec::new());

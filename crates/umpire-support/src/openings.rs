@@ -11,7 +11,7 @@ use crate::{Batch, LedgerReader};
 /// At least this many open sessions are remembered, and at most twice as many. Older ones are asked for again.
 const REMEMBERED: usize = 100_000;
 
-/// Must be shown every record of a log in order, and be told of any gap.
+/// Must be shown a log's records in order.
 pub(crate) struct Openings<'a> {
     ledger: &'a dyn LedgerReader,
     /// Each open session's start and moves.
@@ -24,13 +24,6 @@ pub(crate) struct Openings<'a> {
 impl<'a> Openings<'a> {
     pub(crate) fn new(ledger: &'a dyn LedgerReader) -> Self {
         Self { ledger, newer: HashMap::new(), older: HashMap::new(), last: None }
-    }
-
-    /// Comes before a batch's records. What was open before a gap may have had moves in it.
-    pub(crate) fn begin(&mut self, batch: &Batch) {
-        if batch.follows_gap {
-            *self = Self::new(self.ledger);
-        }
     }
 
     /// Takes in a record whose session is of no interest.
@@ -87,7 +80,10 @@ impl<'a> Openings<'a> {
     /// whose replay is no longer kept, or whose start was lost before a salvage.
     pub(crate) fn settled(&mut self, batch: Batch, span: Span) -> anyhow::Result<Vec<(SessionId, Entry)>> {
         let mut entries = Vec::new();
-        self.begin(&batch);
+        // What was open before a gap may have had moves in it. A start never changes, so only this needs to care.
+        if batch.follows_gap {
+            *self = Self::new(self.ledger);
+        }
         for record in batch.records {
             match &record.event {
                 Event::Settled(settled) if span.holds(record.at) && record.event.has_replay() => {

@@ -147,7 +147,6 @@ pub fn gather(log: &Log<'_>, span: Span, clock: &Clock) -> anyhow::Result<Stats>
     let mut stats = Stats::default();
     let mut openings = Openings::new(log.ledger);
     log.read(|batch| {
-        openings.begin(&batch);
         for record in &batch.records {
             if span.holds(record.at) && record.event.entry().is_some() {
                 stats.add(clock.date(record.at), openings.start(record)?, &record.event);
