@@ -12,8 +12,10 @@ use crate::{
     workload::{FIRST_DAY, Open, PLAYERS, SHARDS, Workload},
 };
 
-/// A round is about 325,000 events.
-const SHORT_ROUNDS: usize = 3;
+/// A round is about 330,000 events, and bringing the players in takes 700,000.
+const SHORT_ROUNDS: usize = 1;
+/// This player has 100 events at first, and never another.
+const LAPSED: &str = "lapsed";
 /// The grants that are made after the last sealing, and before the kill.
 const TAIL: usize = 20_000;
 const HOUR_MS: i64 = 3_600_000;
@@ -35,7 +37,11 @@ pub(crate) fn measure(umpire: &Umpire, long_rounds: usize, figures: &mut Figures
     let cluster =
         Cluster { umpire, data: &data, options: ["--nats", &url, "--config", &config.to_string_lossy()] };
     let mut workload = Workload::create(&data)?;
-    cluster.serve()?.0.stop()?;
+    let (service, _) = cluster.serve()?;
+    for _ in 0..100 {
+        cluster.run(&["grant", LAPSED, "--coins", "1", "--reason", "a gift", "--new-player"])?;
+    }
+    service.stop()?;
 
     for (size, rounds) in [("short", 0..SHORT_ROUNDS), ("long", SHORT_ROUNDS..long_rounds)] {
         let sessions = (rounds.end * PLAYERS) as f64;
@@ -83,7 +89,7 @@ impl Cluster<'_> {
         };
         load::send(address, Workload::shuffled(0).take(TAIL).map(grant).collect(), 100, Pace::Flat)?;
 
-        let [since, until] = [0, 1].map(|hours| (FIRST_DAY + (6 + hours) * HOUR_MS).to_string());
+        let [since, until] = [0, 1].map(|hours| (FIRST_DAY + (3 + 2 * hours) * HOUR_MS / 2).to_string());
         add(
             "hour_report_seconds",
             median_seconds(|| self.run(&["stats", "--since", &since, "--until", &until]))?,
@@ -91,7 +97,8 @@ impl Cluster<'_> {
         let mut players = workload.players.iter().step_by(PLAYERS / TRIES);
         let export =
             || self.run(&["export", "--player", players.next().map_or("", |player| player.as_str())]);
-        add("player_report_seconds", median_seconds(export)?);
+        add("daily_player_report_seconds", median_seconds(export)?);
+        add("player_report_seconds", median_seconds(|| self.run(&["export", "--player", LAPSED]))?);
         add("memory_mib", process::peak_mib(service.0.id())?);
         let wallet =
             || self.run(&["player", workload.players[0].as_str(), "--json", "--at", "4000000000000"]);

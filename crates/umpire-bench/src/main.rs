@@ -66,7 +66,7 @@ fn main() -> anyhow::Result<()> {
             Part::Instructions => instructions::measure(&build, &mut figures),
             Part::Postgres => postgres::measure(if quick { 5 } else { 10 }, &mut figures),
             Part::Ledger => growth::measure(&umpire, if quick { 6 } else { 20 }, &mut figures),
-            Part::History => history::measure(&umpire, if quick { 6 } else { 31 }, &mut figures),
+            Part::History => history::measure(&umpire, if quick { 6 } else { 29 }, &mut figures),
             Part::Http => http::measure(&umpire, if quick { 2 } else { 4 }, &mut figures),
             Part::Nats => nats::measure(&umpire, if quick { 1 } else { 2 }, &mut figures),
             Part::Cores => cores::measure(&umpire, &mut figures),

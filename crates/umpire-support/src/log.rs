@@ -9,6 +9,9 @@ use umpire_ledger::{Commit, Erasures, Identity, Record, Span, Stretch};
 
 use crate::LedgerReader;
 
+/// Reading begins this long before a period, because passing a start costs far less than asking for it later.
+const LEAD_IN_MS: i64 = 3_600_000;
+
 /// A log that is not the chain that was committed.
 #[derive(Debug, thiserror::Error)]
 #[error("shard {shard}: {problem}: run `umpire ledger audit`")]
@@ -38,6 +41,7 @@ impl<'a> Log<'a> {
     /// Notes which parts of each log may have events within `span`, as they stand now.
     pub fn open(ledger: &'a dyn LedgerReader, span: Span) -> anyhow::Result<Self> {
         let identity = ledger.identity()?;
+        let span = Span { since: span.since.map(|since| (since - LEAD_IN_MS).max(0)), ..span };
         // Shard 0 holds the modules. Its end is noted last, so that it has the module of every session in the others.
         let outlines = (0..identity.shards).rev().map(|shard| ledger.outline(shard, span));
         let mut outlines = outlines.collect::<anyhow::Result<Vec<_>>>()?;
