@@ -1,5 +1,6 @@
 //! Whole-system tests: the real `umpire` binary, with real sled and a real `nats-server`.
 
+mod backend;
 mod commands;
 mod harness;
 mod ledger;

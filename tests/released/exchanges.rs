@@ -70,11 +70,16 @@ fn recorded_requests_get_their_recorded_answers_from_the_ledger_and_from_its_bac
 }
 
 /// Routes that no release has had yet. The next release records them, and empties this.
-const UNRELEASED: [&str; 6] = [
+const UNRELEASED: [&str; 11] = [
     "GET /v1/players/{id}/similar",
     "GET /v1/games",
     "GET /v1/modules/{hash}",
     "POST /v1/modules",
+    "POST /v1/players/{id}/transactions",
+    "GET /v1/events",
+    "GET /v1/config",
+    "POST /v1/config/changes",
+    "GET /v1/config/history",
     "POST /v1/players/{id}/erase",
     "GET /v1/shards/{shard}/outline",
 ];

@@ -39,6 +39,15 @@ fn expectations(replay: Value) -> Vec<(&'static str, Value, &'static [Role])> {
         (corrections, correction("reject"), &[Support, Admin]),
         (corrections, correction("reverse"), &[Admin]),
         (corrections, correction("reinstate"), &[Admin]),
+        (
+            "POST /v1/players/{id}/transactions",
+            json!({"request_id": "both", "reason": "a test", "give": {"coins": 1}}),
+            &[Backend, Admin],
+        ),
+        ("GET /v1/events", Value::Null, STAFF),
+        ("GET /v1/config", Value::Null, EVERYONE),
+        ("POST /v1/config/changes", json!({"toml": "", "reason": "a test"}), &[Admin]),
+        ("GET /v1/config/history", Value::Null, STAFF),
         ("GET /v1/games", Value::Null, EVERYONE),
         ("POST /v1/modules?reason=test", TILES.into(), &[Admin]),
         ("GET /v1/modules/{hash}", Value::Null, EVERYONE),
@@ -85,7 +94,8 @@ fn every_route_refuses_every_role_and_player_that_it_is_not_for() {
                 "{role} on {route} {body}"
             );
         }
-        if !matches!(template, "/v1/sessions" | "/v1/me" | "/v1/games" | "/v1/modules/{hash}") {
+        if !matches!(template, "/v1/sessions" | "/v1/me" | "/v1/config" | "/v1/games" | "/v1/modules/{hash}")
+        {
             for other in ["bob", "Ada", "ada ", "admin"] {
                 assert_eq!(
                     send(&site.client(other, Player)).json()["code"],

@@ -5,7 +5,7 @@ use std::{fs, os::unix::process::ExitStatusExt, path::PathBuf, process::Command}
 use serde_json::json;
 use umpire_service::Role;
 
-use crate::harness::{Mode, Site, assert_has, cli::Run, eventually, player_path};
+use crate::harness::{Mode, Site, cli::Run, eventually, player_path};
 
 /// Whether a trace has the log's file written and then synced, after the request is read and before its reply.
 fn syncs_before_replying(trace: &str) -> bool {
@@ -144,7 +144,10 @@ fn fills_and_recovers(disk: Disk, mode: Mode) {
         |number: i64| json!({"request_id": number.to_string(), "reason": "x".repeat(1_000), "cash_cents": 1});
     let send = |number| backend.once("POST", &path, grant(number).to_string().as_bytes()).unwrap();
     let refused = (1..10_000).find(|&number| send(number).status != 200).expect("the disk never filled");
-    assert_has(&backend.readiness(503).unavailable(), "shard 0 has stopped");
+    // In the moment that it stops, a gateway knows only that nobody answers.
+    crate::harness::wait_until("the cause is not given", || {
+        backend.readiness(503).unavailable().contains("shard 0 has stopped")
+    });
     backend.get("/healthz").ok();
 
     disk.set_full(id, false);

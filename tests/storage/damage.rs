@@ -70,7 +70,7 @@ impl Scene {
         }
         // sled's own files are where most can go wrong, so they take every other turn.
         let databases = [&kinds["log/db"], &kinds["views/db"]];
-        let paths = if turn % 2 == 0 {
+        let paths = if turn.is_multiple_of(2) {
             databases[turn / 2 % 2]
         } else {
             kinds.values().cycle().nth(turn / 2).unwrap()

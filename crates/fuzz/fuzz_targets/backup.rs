@@ -9,7 +9,7 @@ use std::{
 
 use umpire_games::catalogue::Catalogue;
 use umpire_ledger::{
-    Commit, Error, Head, Identity, Ledger, Pair, Record, Store, Stores, Tuning,
+    Commit, Error, FolderArchive, Head, Identity, Ledger, Mark, Marks, Pair, Record, Store, Stores, Tuning,
     backup::{Reader, Writer},
 };
 use umpire_protocol::binary;
@@ -21,7 +21,25 @@ const FRAME_HEADER: usize = 12;
 #[derive(Default)]
 struct Memory(Mutex<BTreeMap<Vec<u8>, Vec<u8>>>);
 
+/// Each ledger here is opened once, so it needs no marks.
+struct NoMarks;
+
+impl Marks for NoMarks {
+    fn read(&self, _: Mark) -> Result<Option<Vec<u8>>, Error> {
+        Ok(None)
+    }
+
+    fn write(&self, _: Mark, _: &[u8]) -> Result<(), Error> {
+        Ok(())
+    }
+}
+
 impl Store for Memory {
+    fn discard_before(&self, key: Option<&[u8]>) -> Result<(), Error> {
+        self.0.lock().unwrap().retain(|other, _| key.is_some_and(|key| &other[..] >= key));
+        Ok(())
+    }
+
     fn read(&self, key: &[u8], read: &mut dyn FnMut(&[u8])) -> Result<(), Error> {
         self.0.lock().unwrap().get(key).into_iter().for_each(|value| read(value));
         Ok(())
@@ -81,7 +99,14 @@ fn read_all(backup: &[u8]) -> Result<Vec<Commit>, Error> {
 
 /// A forged chain may be refused at any point, but never with a panic or an endless walk.
 fn restore(identity: &Identity, commits: &[Commit]) -> Result<(), Error> {
-    let stores = Stores { log: Arc::new(Memory::default()), views: Arc::new(Memory::default()) };
+    // Nothing is sealed, so this folder is never made.
+    let archive = Arc::new(FolderArchive { path: "no-archive".into(), is_shared: false });
+    let stores = Stores {
+        log: Arc::new(Memory::default()),
+        views: Arc::new(Memory::default()),
+        marks: Arc::new(NoMarks),
+        archive,
+    };
     let mut ledger = Ledger::open(stores, identity, 0, Tuning::default())?;
     ledger.apply(commits)?;
     for Record { player, event, .. } in commits.iter().flat_map(|commit| commit.records().unwrap()) {

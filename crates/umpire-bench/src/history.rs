@@ -39,7 +39,7 @@ pub(crate) fn measure(umpire: &Umpire, long_rounds: usize, figures: &mut Figures
     let mut workload = Workload::create(&data)?;
     let (service, _) = cluster.serve()?;
     for _ in 0..100 {
-        cluster.run(&["grant", LAPSED, "--coins", "1", "--reason", "a gift", "--new-player"])?;
+        cluster.run(&["grant", LAPSED, "--coins", "1", "--reason", "a gift"])?;
     }
     service.stop()?;
 

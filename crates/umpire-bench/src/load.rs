@@ -29,6 +29,7 @@ pub(crate) enum Pace {
 pub(crate) struct Run {
     /// In the order of the requests. Every one came with a 200.
     pub(crate) bodies: Vec<Vec<u8>>,
+    pub(crate) began: Instant,
     pub(crate) seconds: f64,
     sorted_times: Vec<Duration>,
 }
@@ -87,7 +88,7 @@ pub(crate) fn send(
         let (mut sorted_times, bodies): (Vec<_>, _) =
             answers.into_iter().map(|(_, time, body)| (time, body)).unzip();
         sorted_times.sort_unstable();
-        Ok(Run { bodies, seconds, sorted_times })
+        Ok(Run { bodies, began, seconds, sorted_times })
     })
 }
 

@@ -1,6 +1,7 @@
 //! Measures Umpire beside its baselines, in one run. `cargo xtask bench` builds and installs what this needs.
 
 mod cores;
+mod feed;
 mod figures;
 mod growth;
 mod history;
@@ -51,6 +52,7 @@ enum Part {
     Ledger,
     History,
     Http,
+    Feed,
     Nats,
     Cores,
     Modules,
@@ -68,6 +70,7 @@ fn main() -> anyhow::Result<()> {
             Part::Ledger => growth::measure(&umpire, if quick { 6 } else { 20 }, &mut figures),
             Part::History => history::measure(&umpire, if quick { 6 } else { 29 }, &mut figures),
             Part::Http => http::measure(&umpire, if quick { 2 } else { 4 }, &mut figures),
+            Part::Feed => feed::measure(&umpire, &mut figures),
             Part::Nats => nats::measure(&umpire, if quick { 1 } else { 2 }, &mut figures),
             Part::Cores => cores::measure(&umpire, &mut figures),
             Part::Modules => modules::measure(&modules, &mut figures),

@@ -5,6 +5,7 @@
 mod check;
 mod cluster;
 mod faults;
+mod feed;
 mod http;
 mod isolation;
 mod limit;

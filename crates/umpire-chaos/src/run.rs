@@ -18,6 +18,7 @@ use crate::{
     check::{self, Amounts, Books, Heard, Told, ToldReplay},
     cluster::{Cluster, Members, Tokens},
     faults::{IN_ROUND, Round},
+    feed::Feed,
     isolation,
     limit::Limit,
     load::{Line, Load, Request},
@@ -34,7 +35,9 @@ pub(crate) fn run(options: &Options, folder: &Path, limit: &Limit) -> anyhow::Re
     let (mut fault_rng, load) = (rng.fork(), &Load::new(cluster, &tokens, options, &mut rng));
 
     let mut rates = Vec::new();
+    let (mut feed, token) = (Feed::default(), tokens.sign("chaos", "admin"));
     thread::scope(|scope| {
+        scope.spawn(|| limit.note(feed.follow(load, &token)));
         for number in 0..options.clients as usize {
             let rng = rng.fork();
             scope.spawn(move || limit.note(load.client(number, rng)));
@@ -55,7 +58,7 @@ pub(crate) fn run(options: &Options, folder: &Path, limit: &Limit) -> anyhow::Re
         );
     }
 
-    reckon(cluster, load, &tokens.sign("chaos", "admin"))?;
+    reckon(cluster, load, &token, feed)?;
     members.check_alive()?;
     ensure!(
         rates.iter().all(isolation::Rates::hold_up),
@@ -100,7 +103,7 @@ fn break_things(
 }
 
 /// Checks the ledger, now that the clients have stopped.
-fn reckon(cluster: &Cluster, load: &Load, token: &str) -> anyhow::Result<()> {
+fn reckon(cluster: &Cluster, load: &Load, token: &str, mut feed: Feed) -> anyhow::Result<()> {
     let mut told = std::mem::take(&mut *load.told.lock().expect("no holder panics"));
     let line = Line::new(load, 0);
     let get = |path: String| line.ask(&Request { token, now: None, path: &path, body: None }, &[200, 404]);
@@ -118,7 +121,8 @@ fn reckon(cluster: &Cluster, load: &Load, token: &str) -> anyhow::Result<()> {
     }
     let url = cluster.gateway(0).context("the first gateway is down")?;
     let ledger = |command| cluster.run(command, &["ledger", command, "--url", &url, "--token", token]);
-    let books = Books::read(BufReader::new(File::open(ledger("export")?)?))?;
+    let export = ledger("export")?;
+    let books = Books::read(BufReader::new(File::open(&export)?))?;
 
     println!("Requests sent again: {}", load.retries.load(Ordering::Relaxed));
     let coverage = describe(&told);
@@ -132,6 +136,9 @@ fn reckon(cluster: &Cluster, load: &Load, token: &str) -> anyhow::Result<()> {
     println!(
         "Nothing was lost or paid twice, no cap was exceeded, and every wallet is the sum of its events."
     );
+    feed.follow(load, token)?;
+    feed.check(BufReader::new(File::open(&export)?))?;
+    println!("The feed gave every event once, and in order.");
     ledger("audit")?;
     println!("The audit is clean.");
     coverage

@@ -26,6 +26,10 @@ pub enum Command {
         transfer: Transfer,
         by: String,
     },
+    Transact {
+        transaction: Box<crate::Transaction>,
+        by: String,
+    },
     Correct {
         session: SessionId,
         correction: Correction,
@@ -70,6 +74,7 @@ named_enum!(
     TransferKind as "transfer" {
         Grant = "grant",
         Spend = "spend",
+        Transaction = "transaction",
     }
 );
 

@@ -8,12 +8,13 @@ use umpire_games::{
 };
 use umpire_protocol::SignalName;
 
+pub use crate::client_builds::Clients;
 pub use crate::config_games::{Asset, GameRules, RewardRule, RewardedPlays};
 use crate::config_section::section;
 
-/// A config is recorded as one event, which has to fit in a commit.
+/// A config is recorded as one event, and two of those have to fit in a commit.
 const MOST_IN_LIST: usize = 500;
-const MOST_TEXT_BYTES: usize = 384 << 10;
+const MOST_TEXT_BYTES: usize = 240 << 10;
 
 section!(
     /// What starts cost and what sessions pay.
@@ -41,6 +42,7 @@ section!(
         assets: BTreeMap<String, Asset> = BTreeMap::new(),
         /// The studio's own games. A built-in game may be here too, with only `rewards`.
         games: BTreeMap<GameId, GameRules> = BTreeMap::new(),
+        clients: Clients = Clients::default(),
     }
 );
 
@@ -190,6 +192,9 @@ impl Levels {
 impl Config {
     /// Puts names in lower case, and checks what the types can't. An error is a dotted key and its fault.
     pub fn checked(mut self) -> Result<Self, (String, String)> {
+        if self.clients.min.as_deref().is_some_and(|min| crate::client_builds::version_of(min).is_none()) {
+            return Err(("clients.min".to_owned(), "expected a version such as \"1.4.0\"".to_owned()));
+        }
         for name in self.food.values_mut().flatten().chain(&mut self.unlocks.watches) {
             *name = name.trim().to_lowercase();
         }
@@ -245,7 +250,7 @@ impl Config {
         if self.to_text().len() > MOST_TEXT_BYTES {
             return Err((
                 "games".to_owned(),
-                "the config is too long to record: it has over 384 KiB".to_owned(),
+                "the config is too long to record: it has over 240 KiB".to_owned(),
             ));
         }
         match self.unlocks.watches.iter().find(|watch| !self.wind.watches.contains_key(*watch)) {

@@ -87,6 +87,7 @@ impl Entry {
             }
             Event::Granted(grant) => entry.transfer = Some((TransferKind::Grant, grant)),
             Event::Spent(spend) => entry.transfer = Some((TransferKind::Spend, spend)),
+            Event::Transacted(made) => entry.transfer = Some((TransferKind::Transaction, made)),
             _ => return None,
         }
         Some(entry)

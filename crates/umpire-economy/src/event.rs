@@ -110,6 +110,25 @@ pub enum Event {
         #[serde(skip)]
         vouchers: Vec<Voucher>,
     },
+    /// The backend took and gave at once. The change is what it gave, less what it took.
+    Transacted(Transferred),
+    /// Staff changed the economy. Shard 0 records it first, and each other shard has a copy.
+    Applied(Applied),
+}
+
+/// A config that staff applied.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Applied {
+    /// Counted from 1, and the same in every shard.
+    pub number: u64,
+    pub id: ConfigId,
+    /// As JSON.
+    pub config: String,
+    pub note: Note,
+    /// When it comes into force. Null means at once.
+    pub from: Option<Instant>,
+    /// When it ends. Null means never.
+    pub until: Option<Instant>,
 }
 
 /// The chain's word that one commit's stubs were made by Umpire.
@@ -321,7 +340,7 @@ pub struct Change {
     pub energy_after: Option<Meter>,
 }
 
-/// A grant or a spend. A spend's change is negative.
+/// A grant, a spend or a transaction. A spend's change is negative.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Transferred {
     pub session: SessionId,
@@ -343,6 +362,9 @@ pub struct Adjustment {
     pub change: Change,
     /// The session's buff, which a reversal ends and a reinstatement restores.
     pub buff: Option<WindUp>,
+    /// A transaction's pets and watches, which a reversal takes back and a reinstatement returns.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub items: Vec<Unlock>,
 }
 
 /// What support gave back of a start's cost.
@@ -377,6 +399,8 @@ macro_rules! note_of {
         match $event {
             Event::Granted(Transferred { note, .. })
             | Event::Spent(Transferred { note, .. })
+            | Event::Transacted(Transferred { note, .. })
+            | Event::Applied(Applied { note, .. })
             | Event::Reversed(Adjustment { note, .. })
             | Event::Reinstated(Adjustment { note, .. })
             | Event::Refunded(Refund { note, .. })
@@ -394,7 +418,7 @@ macro_rules! note_of {
 
 impl Event {
     /// Every value of [`Self::kind`].
-    pub const KINDS: [&str; 22] = [
+    pub const KINDS: [&str; 24] = [
         "configured",
         "took_over",
         "undecodable",
@@ -417,7 +441,15 @@ impl Event {
         "published",
         "erased",
         "redacted",
+        "transacted",
+        "applied",
     ];
+
+    /// The kind with this name, in any naming style.
+    pub fn kind_named(given: &str) -> Result<&'static str, umpire_games::UnknownName> {
+        let known = Self::KINDS.into_iter().find(|kind| umpire_games::macro_support::same_name(given, kind));
+        known.ok_or_else(|| umpire_games::UnknownName::new("kind", given, &Self::KINDS))
+    }
 
     /// The value of `kind` in JSON.
     pub fn kind(&self) -> &'static str {
@@ -444,6 +476,8 @@ impl Event {
             Self::Published { .. } => "published",
             Self::Erased { .. } => "erased",
             Self::Redacted { .. } => "redacted",
+            Self::Transacted(_) => "transacted",
+            Self::Applied(_) => "applied",
         }
     }
 
@@ -458,6 +492,7 @@ impl Event {
             | Self::Unlocked { session, .. }
             | Self::Granted(Transferred { session, .. })
             | Self::Spent(Transferred { session, .. })
+            | Self::Transacted(Transferred { session, .. })
             | Self::Reversed(Adjustment { session, .. })
             | Self::Reinstated(Adjustment { session, .. })
             | Self::Refunded(Refund { session, .. })
@@ -471,7 +506,16 @@ impl Event {
             | Self::Unfrozen { .. }
             | Self::Published { .. }
             | Self::Erased { .. }
+            | Self::Applied(_)
             | Self::Redacted { .. } => None,
+        }
+    }
+
+    /// The grant, spend or transaction that this is.
+    pub fn transferred(&self) -> Option<&Transferred> {
+        match self {
+            Self::Granted(made) | Self::Spent(made) | Self::Transacted(made) => Some(made),
+            _ => None,
         }
     }
 
@@ -495,6 +539,7 @@ impl Event {
         match self {
             Self::Granted(Transferred { change, .. })
             | Self::Spent(Transferred { change, .. })
+            | Self::Transacted(Transferred { change, .. })
             | Self::Reversed(Adjustment { change, .. })
             | Self::Reinstated(Adjustment { change, .. })
             | Self::Refunded(Refund { change, .. }) => Some(change),

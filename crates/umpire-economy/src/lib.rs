@@ -5,6 +5,7 @@
 
 mod amounts;
 mod charge;
+mod client_builds;
 mod clock;
 mod command;
 pub mod config;
@@ -22,6 +23,7 @@ mod player;
 mod redaction;
 mod reward_rules;
 mod standing;
+mod transaction;
 
 pub use amounts::Amounts;
 pub use clock::{Day, Meter};
@@ -32,3 +34,4 @@ pub use decide::{Decision, DecisionContext, decide};
 pub use entry::{Entry, EntryState, Money, Review, Session};
 pub use event::Event;
 pub use player::{OpenSession, Player};
+pub use transaction::{Goods, Transaction};

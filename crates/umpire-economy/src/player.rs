@@ -123,7 +123,7 @@ impl Player {
             }
             Event::Held { payout, .. } => self.count_towards_limits(payout),
             Event::Unlocked { unlock, .. } => self.unlock(unlock),
-            Event::Granted(grant) => {
+            Event::Granted(grant) | Event::Transacted(grant) => {
                 self.advance(&grant.progress);
                 grant
                     .progress
@@ -131,8 +131,14 @@ impl Player {
                     .iter()
                     .for_each(|&(level, _)| self.cleared_mut(level).bonus_taken = true);
             }
-            Event::Reversed(reversal) => self.buff = self.buff.filter(|&buff| Some(buff) != reversal.buff),
-            Event::Reinstated(reinstatement) => self.wind_up(reinstatement.buff),
+            Event::Reversed(reversal) => {
+                self.buff = self.buff.filter(|&buff| Some(buff) != reversal.buff);
+                reversal.items.iter().for_each(|item| self.take_back(item));
+            }
+            Event::Reinstated(reinstatement) => {
+                self.wind_up(reinstatement.buff);
+                reinstatement.items.iter().for_each(|item| self.unlock(item));
+            }
             Event::Refunded(refund) => {
                 self.day = refund.day_after.or(self.day);
                 if let Some((game, day)) = &refund.game_day_after {
@@ -146,6 +152,7 @@ impl Player {
             | Event::Flagged { .. }
             | Event::Reviewed { .. }
             | Event::Configured { .. }
+            | Event::Applied(_)
             | Event::TookOver { .. }
             | Event::Published { .. }
             | Event::Erased { .. }
@@ -218,6 +225,20 @@ impl Player {
 
     fn wind_up(&mut self, buff: Option<WindUp>) {
         self.buff = self.buff.into_iter().chain(buff).max_by_key(|buff| buff.started_at);
+    }
+
+    /// Removes one copy, as a player who bought it again after a reversal has two once that is reinstated.
+    fn take_back(&mut self, item: &Unlock) {
+        fn remove_one<T: PartialEq>(owned: &mut Vec<T>, item: &T) {
+            if let Some(index) = owned.iter().position(|other| other == item) {
+                owned.remove(index);
+            }
+        }
+        match item {
+            Unlock::Pet(pet) => remove_one(&mut self.pets, pet),
+            Unlock::Watch(watch) => remove_one(&mut self.watches, watch),
+            Unlock::Level(_) | Unlock::Song(_) => {}
+        }
     }
 
     fn unlock(&mut self, unlock: &Unlock) {

@@ -58,6 +58,7 @@ impl Event {
                 settled.verdict.detail = None;
             }
             Self::Granted(Transferred { request_id, request, .. })
+            | Self::Transacted(Transferred { request_id, request, .. })
             | Self::Spent(Transferred { request_id, request, .. }) => {
                 request_id.clear();
                 *request = NO_REQUEST;
@@ -71,6 +72,7 @@ impl Event {
                 hex.clear();
             }
             Self::Configured { .. }
+            | Self::Applied(_)
             | Self::TookOver { .. }
             | Self::Published { .. }
             | Self::Redacted { .. }

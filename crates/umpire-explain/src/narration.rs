@@ -3,8 +3,8 @@
 use umpire_economy::{
     Amounts, Event,
     event::{
-        AssetLimit, Change, HoldCause, Note, PayRule, Payout, PlayCap, Progress, Refund, Settlement, Start,
-        Transferred, Unlock,
+        Adjustment, AssetLimit, Change, HoldCause, Note, PayRule, Payout, PlayCap, Progress, Refund,
+        Settlement, Start, Transferred, Unlock,
     },
 };
 use umpire_games::wind::Choice;
@@ -62,8 +62,15 @@ pub fn deed(event: &Event, clock: &Clock) -> String {
             };
             format!("spent {}", change(&taken))
         }
-        Event::Reversed(reversal) => format!("reversed: {}", change(&reversal.change)),
-        Event::Reinstated(again) => format!("reinstated: {}", change(&again.change)),
+        Event::Transacted(made) => format!("transaction: {}", gift(&made.change, &made.progress)),
+        Event::Applied(applied) => {
+            let times = [(" from ", applied.from), (" until ", applied.until)].into_iter();
+            let times: String =
+                times.filter_map(|(word, at)| Some(word.to_owned() + &clock.show(at?))).collect();
+            format!("config {} was applied{times}", applied.id)
+        }
+        Event::Reversed(reversal) => format!("reversed: {}", adjustment(reversal)),
+        Event::Reinstated(again) => format!("reinstated: {}", adjustment(again)),
         Event::Refunded(refund) => self::refund(refund),
         Event::Accepted { .. } => "accepted by its true outcome".to_owned(),
         Event::Flagged { signal, .. } => {
@@ -169,6 +176,10 @@ fn parts(Change { amounts, energy, .. }: &Change) -> impl Iterator<Item = String
     amounts.into_iter().chain((*energy != 0).then(|| format!("{energy} energy")))
 }
 
+fn adjustment(Adjustment { change, items, .. }: &Adjustment) -> String {
+    listed(parts(change).chain(items.iter().map(unlock)), "nothing")
+}
+
 fn gift(change: &Change, given: &Progress) -> String {
     listed(parts(change).chain(progress(given)), "unlocks only")
 }
@@ -193,10 +204,12 @@ fn refund(refund: &Refund) -> String {
 pub fn kept(reversal: &Record, records: &[Record]) -> Vec<String> {
     let mut kept = Vec::new();
     let mut energy = reversal.event.energy_change();
+    let is_taken = |unlock| matches!(&reversal.event, Event::Reversed(made) if made.items.contains(unlock));
     for Record { seq, event, .. } in records {
         match event {
-            Event::Unlocked { unlock, .. } => kept.push(self::unlock(unlock)),
+            Event::Unlocked { unlock, .. } if !is_taken(unlock) => kept.push(self::unlock(unlock)),
             Event::Granted(Transferred { progress, .. })
+            | Event::Transacted(Transferred { progress, .. })
             | Event::Settled(Settlement { progress, .. })
             | Event::Accepted { progress, .. } => kept.extend(self::progress(progress)),
             _ => {}
@@ -204,7 +217,11 @@ pub fn kept(reversal: &Record, records: &[Record]) -> Vec<String> {
         if *seq < reversal.seq
             && matches!(
                 event,
-                Event::Granted(_) | Event::Spent(_) | Event::Reversed(_) | Event::Reinstated(_)
+                Event::Granted(_)
+                    | Event::Spent(_)
+                    | Event::Transacted(_)
+                    | Event::Reversed(_)
+                    | Event::Reinstated(_)
             )
         {
             energy += event.energy_change();

@@ -177,18 +177,28 @@ impl<R: Read> Reader<R> {
 
     /// Gives each event to its player's new shard. Ids and tickets stay valid, and the chains are new.
     fn redistribute(&mut self, ledgers: &mut [Ledger], identity: &Identity) -> Result<(), Error> {
+        let mut last_file = None;
         while let Some((old_shard, _, records)) = self.next_commit()? {
             for record in records {
                 let home = record
                     .player
                     .as_ref()
                     .map_or(old_shard % identity.shards, |player| identity.shard_of(player.slot()));
-                let everywhere = matches!(record.event, Event::Configured { .. });
+                if old_shard == 0 && matches!(record.event, Event::Configured { .. }) {
+                    last_file = Some(record.clone());
+                }
+                let everywhere = matches!(record.event, Event::Configured { .. } | Event::Applied(_));
                 for (_, ledger) in (0..).zip(&mut *ledgers).filter(|&(shard, _)| everywhere || shard == home)
                 {
                     ledger.record_again(record.clone())?;
                 }
             }
+        }
+        // Shard 0's file stays the last, or serving with it again would look like a change, and undo what was applied.
+        if let Some(ref record @ Record { event: Event::Configured { id, .. }, .. }) = last_file {
+            let mut others =
+                ledgers.iter_mut().filter(|ledger| ledger.views.configs.last_from_file() != Some(id));
+            others.try_for_each(|ledger| ledger.record_again(record.clone()))?;
         }
         Ok(())
     }

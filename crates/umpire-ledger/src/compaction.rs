@@ -56,7 +56,7 @@ impl Ledger {
     /// What is due at `now`, if anything: sealing once the store has `seal_bytes` of log, and everything once a day.
     pub fn compaction_due(&self, now: Instant, seal_bytes: u64) -> Option<Due> {
         let index = self.log.sealed.index();
-        let last = index.compacted_at.or(self.views.config_times.first().map(|&(at, _)| at));
+        let last = index.compacted_at.or(self.views.config_records.first().map(|record| record.at));
         if index.is_erasing || last.is_some_and(|last| now.abs_diff(last) >= DAY_MS.unsigned_abs()) {
             return Some(Due::Everything);
         }

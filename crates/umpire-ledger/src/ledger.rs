@@ -1,6 +1,6 @@
 //! One shard's writer: decides commands, gathers their events into a commit, and makes it durable.
 
-use umpire_economy::{Command, Config, ConfigId, DecisionContext, Event, decide};
+use umpire_economy::{Command, DecisionContext, Event, decide};
 use umpire_protocol::{Instant, LedgerId, PlayerId, Refusal, SessionId, binary};
 
 use crate::{
@@ -85,11 +85,6 @@ impl Ledger {
         self.broken
     }
 
-    /// The config in force.
-    pub fn config(&self) -> &Config {
-        self.views.configs.current()
-    }
-
     /// Whether the next commit can take this many more bytes: see [`Command::weight`].
     pub fn has_room(&self, bytes: usize) -> bool {
         bytes <= self.draft.room()
@@ -131,6 +126,7 @@ impl Ledger {
         command: Command,
     ) -> Result<Executed, Error> {
         self.check_not_erased(player)?;
+        self.views.configs.select(now);
         let (named, slot) = match &command {
             Command::Settle(settle) => {
                 let open = self.views.player(player)?.0.state.open_session(settle.session).is_some();
@@ -141,6 +137,9 @@ impl Ledger {
             | Command::Flag { session, .. } => (Some(*session), session.slot),
             Command::Transfer { transfer, .. } => {
                 (self.views.transfer(player, &transfer.request_id)?, player.slot())
+            }
+            Command::Transact { transaction, .. } => {
+                (self.views.transfer(player, &transaction.request_id)?, player.slot())
             }
             _ => (None, player.slot()),
         };
@@ -160,16 +159,6 @@ impl Ledger {
     /// Adds an event that no decision made: one of the shard's own, or one that is being restored.
     pub fn record(&mut self, at: Instant, player: Option<PlayerId>, event: Event) -> Result<(), Error> {
         self.push(Record { seq: self.draft.next_seq(), at, player, event }).map(drop)
-    }
-
-    /// Puts a config in force, unless the log already says that it is.
-    pub fn configure(&mut self, at: Instant, config: &Config) -> Result<(), Error> {
-        let config = config.to_text();
-        let id = ConfigId::of(&config);
-        if self.views.config_times.last().is_some_and(|&(_, current)| current == id) {
-            return Ok(());
-        }
-        self.record(at, None, Event::Configured { id, config })
     }
 
     fn push(&mut self, record: Record) -> Result<Record, Error> {

@@ -10,6 +10,7 @@ pub mod backup;
 mod checksum;
 mod commit;
 mod compaction;
+mod configs;
 mod disk;
 mod erasure;
 mod error;

@@ -27,6 +27,7 @@ impl Ledger {
     /// A player's wallet, caps and unlocks at `now`. Someone with no events is a new player.
     pub fn answer(&mut self, player: &PlayerId, now: Instant) -> Result<PlayerAnswer, Error> {
         self.check_visible(player)?;
+        self.views.configs.select(now);
         let (view, configs) = self.views.player(player)?;
         Ok(view.state.answer(player, now, configs.current()))
     }
@@ -88,13 +89,7 @@ impl Ledger {
     /// A player as they were at `at`, by the events dated up to then.
     pub fn player_at(&mut self, player: &PlayerId, at: Instant) -> Result<PastPlayer, Error> {
         self.check_visible(player)?;
-        let times = &self.views.config_times;
-        let in_force = times
-            .iter()
-            .filter(|&&(since, _)| since <= at)
-            .max_by_key(|&&(since, _)| since)
-            .or(times.first());
-        let config = in_force.map_or(self.views.configs.current_id(), |&(_, id)| id);
+        let config = self.views.configs.id_as_of(at);
         let last = self.views.player(player)?.0.last;
         self.past(player, last, at, at, config)
     }
@@ -105,7 +100,7 @@ impl Ledger {
         loop {
             let Frame { links, record, .. } = self.stored(position)?;
             match record.event {
-                Event::Granted(made) | Event::Spent(made) => {
+                Event::Granted(made) | Event::Spent(made) | Event::Transacted(made) => {
                     return self.past(player, last.max(position), Instant::MAX, record.at, made.config);
                 }
                 // The unlocks that follow it directly were part of it.

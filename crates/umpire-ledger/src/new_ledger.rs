@@ -56,6 +56,10 @@ impl Ledger {
             self.commit()?;
             self.keep_up()?;
         }
-        self.record(record.at, record.player, record.event)
+        match record.event {
+            // Each old shard has a copy.
+            Event::Applied(applied) => self.take_applied(record.at, applied),
+            event => self.record(record.at, record.player, event),
+        }
     }
 }

@@ -24,6 +24,8 @@ umpire_games::named_enum!(
         MethodNotAllowed = "method_not_allowed",
         Timeout = "timeout",
         UnsupportedEncoding = "unsupported_encoding",
+        UpgradeRequired = "upgrade_required",
+        StaleCursor = "stale_cursor",
     }
 );
 

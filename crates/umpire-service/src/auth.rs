@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use umpire_protocol::{Code, LAST_INSTANT, PlayerId, Refusal};
 
-use crate::{KeyFile, keys::Keyring, system::now};
+use crate::{KeyFile, keys::Keyring, logins::Logins, system::now};
 
 const AUDIENCE: &str = "umpire";
 /// How far ahead of ours a login's clock may be.
@@ -89,12 +89,26 @@ static RULES: LazyLock<Validation> = LazyLock::new(|| {
 
 impl Caller {
     /// Checks the value of an `Authorization` header.
-    pub(crate) fn from_header(header: Option<&[u8]>, keyring: &Keyring) -> Result<Self, Refusal> {
+    pub(crate) async fn from_header(
+        header: Option<&[u8]>,
+        keyring: &Keyring,
+        logins: &Logins,
+    ) -> Result<Self, Refusal> {
         let token = header
             .and_then(|header| str::from_utf8(header).ok()?.split_once(' '))
             .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
             .map(|(_, token)| token.trim())
             .ok_or_else(|| refuse("the request has no `Authorization: Bearer` token"))?;
+        match Self::from_own_token(token, keyring) {
+            Ok(caller) => Ok(caller),
+            Err(refusal) => {
+                let sub = Box::pin(logins.player(token)).await.unwrap_or(Err(refusal))?;
+                Ok(Self { sub, role: Role::Player })
+            }
+        }
+    }
+
+    fn from_own_token(token: &str, keyring: &Keyring) -> Result<Self, Refusal> {
         let header = jsonwebtoken::decode_header(token)
             .map_err(|_| refuse("the token is not a JWT signed with HS256, with a string as its `kid`"))?;
         if header.alg != Algorithm::HS256 {
@@ -109,7 +123,7 @@ impl Caller {
             keys.token_key(id).ok_or_else(|| refuse("the token's `kid` names no key of this service"))?;
         let decoded = jsonwebtoken::decode::<GivenClaims>(token, key, &RULES);
         let claims = decoded.map_err(|error| explain(error.kind()))?.claims;
-        claims.check_times()?;
+        check_times(claims.exp.as_ref(), claims.nbf.as_ref())?;
         Ok(Self { sub: claims.sub, role: claims.role })
     }
 
@@ -122,15 +136,12 @@ impl Caller {
     }
 }
 
-impl GivenClaims {
-    fn check_times(&self) -> Result<(), Refusal> {
-        seconds("exp", self.exp.as_ref())?;
-        let start = seconds("nbf", self.nbf.as_ref())?;
-        if start.is_some_and(|start| start > now() as f64 / 1e3 + CLOCK_LEEWAY_SECONDS) {
-            return Err(refuse("the token is not valid yet: its `nbf` is more than 60 s ahead"));
-        }
-        Ok(())
+pub(crate) fn check_times(exp: Option<&Value>, nbf: Option<&Value>) -> Result<(), Refusal> {
+    seconds("exp", exp)?;
+    if seconds("nbf", nbf)?.is_some_and(|start| start > now() as f64 / 1e3 + CLOCK_LEEWAY_SECONDS) {
+        return Err(refuse("the token is not valid yet: its `nbf` is more than 60 s ahead"));
     }
+    Ok(())
 }
 
 fn seconds(name: &str, claim: Option<&Value>) -> Result<Option<f64>, Refusal> {
@@ -148,11 +159,11 @@ fn is_in_finer_unit(time: f64) -> bool {
     [1e3, 1e6, 1e9].iter().any(|per_second| LIKELY_SECONDS.contains(&(time / per_second)))
 }
 
-fn refuse(detail: &str) -> Refusal {
+pub(crate) fn refuse(detail: &str) -> Refusal {
     Refusal::new(Code::Unauthorized, detail)
 }
 
-fn explain(error: &ErrorKind) -> Refusal {
+pub(crate) fn explain(error: &ErrorKind) -> Refusal {
     match error {
         ErrorKind::InvalidSignature | ErrorKind::Base64(_) => refuse("the token's signature is wrong"),
         ErrorKind::ExpiredSignature => refuse("the token has expired"),

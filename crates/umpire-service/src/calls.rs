@@ -6,15 +6,19 @@
 //! of those two must be left out while it is not in use.
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
-use umpire_economy::{Correction, RequestKey, Settle, TransferKind, event::Note};
+use umpire_economy::{
+    Correction, RequestKey, Settle, Transaction, TransferKind,
+    event::{Applied, Note},
+};
 use umpire_games::{Seed, Setup, named_setup, wind::Choice};
-use umpire_ledger::{NearMiss, Record};
+use umpire_ledger::{Erasures, Head, NearMiss, Record};
 use umpire_protocol::{
     Instant, PlayerId, SessionId, Signal,
     api::{self, GameVersion, MoveAnswer, PlayerAnswer, Receipt, SessionAnswer, StartAnswer},
 };
 
 use crate::{
+    backend::{ApplyAnswer, ConfigHistory, TransactionAnswer},
     staff::{Games, JobKind, Outline, Page, Period, PlayerQuery, Published, Search, SessionRow, ShardAnswer},
     wire::{self, Fallible},
 };
@@ -69,10 +73,25 @@ calls! {
         by: String,
         dry_run: bool,
     } -> Transferred;
+    Transact { player: PlayerId, now: Instant, transaction: Transaction, by: String, dry_run: bool } -> TransactionAnswer;
     Amend { now: Instant, amendment: Amendment, note: Note, dry_run: bool } -> Records;
 
     /// For shard 0. It numbers the version itself.
     Publish { now: Instant, version: GameVersion, note: Note, #[serde(with = "serde_bytes")] file: Vec<u8> } -> Published;
+
+    /// For shard 0. It numbers the config itself.
+    Apply { now: Instant, applied: Applied, dry_run: bool } -> ApplyAnswer;
+    /// Gives a shard a copy of an applied config, if there is one, and asks how many it has.
+    CopyApplied { copy: Option<(Instant, Applied)> } -> AppliedCount;
+    /// For shard 0. The applied config that follows the first `count`.
+    GetApplied { count: u64 } -> NextApplied;
+    GetConfig { now: Instant } -> ConfigText;
+    GetConfigHistory {} -> ConfigHistory;
+
+    /// The commits after a point in the chain. With no point, only the chain's end.
+    ReadFeed { after: Option<Head> } -> FeedCommits;
+    /// Answers once the log goes past this position, or after a second.
+    AwaitCommit { end: u64 } -> Done;
 
     /// For shard 0.
     GetGames {} -> Games;
@@ -94,17 +113,34 @@ calls! {
 /// A change that staff make.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) enum Amendment {
-    Correct { entry: SessionId, correction: Correction },
-    Flag { session: SessionId, signal: Signal },
-    Freeze { player: PlayerId, frozen: bool },
-    Erase { player: PlayerId },
+    Correct {
+        entry: SessionId,
+        correction: Correction,
+    },
+    Flag {
+        session: SessionId,
+        signal: Signal,
+    },
+    Freeze {
+        player: PlayerId,
+        frozen: bool,
+    },
+    Erase {
+        player: PlayerId,
+    },
+    /// Refused unless the entry is a transaction that was made under the note's name.
+    ReverseOwn {
+        entry: SessionId,
+    },
 }
 
 impl Amendment {
     /// The slot of the player whom it concerns.
     pub(crate) fn slot(&self) -> u8 {
         match self {
-            Self::Correct { entry: id, .. } | Self::Flag { session: id, .. } => id.slot,
+            Self::Correct { entry: id, .. }
+            | Self::Flag { session: id, .. }
+            | Self::ReverseOwn { entry: id } => id.slot,
             Self::Freeze { player, .. } | Self::Erase { player } => player.slot(),
         }
     }
@@ -171,4 +207,31 @@ pub(crate) struct Commits {
 pub(crate) struct DeflatedModule {
     #[serde(with = "serde_bytes")]
     pub(crate) file: Vec<u8>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct AppliedCount {
+    pub(crate) count: u64,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct NextApplied {
+    pub(crate) next: Option<(Instant, Applied)>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct ConfigText {
+    /// As the ledger stores it.
+    pub(crate) config: String,
+    pub(crate) until: Option<Instant>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct FeedCommits {
+    /// End to end.
+    #[serde(with = "serde_bytes")]
+    pub(crate) bytes: Vec<u8>,
+    pub(crate) erasures: Erasures,
+    /// The end of the durable chain.
+    pub(crate) head: Head,
 }

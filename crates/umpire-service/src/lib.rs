@@ -4,11 +4,14 @@
 
 mod archive;
 mod auth;
+pub mod backend;
 mod calls;
 mod config;
 mod gateway;
 mod judge;
 mod keys;
+mod live_config;
+mod logins;
 mod metrics;
 mod modules;
 mod nats;

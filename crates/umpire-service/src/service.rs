@@ -7,7 +7,7 @@ use std::{
     time::Duration,
 };
 
-use futures_util::future::BoxFuture;
+use futures_util::future::{BoxFuture, join_all};
 use tokio::{net::TcpListener, sync::watch, task::JoinSet};
 use umpire_ledger::{Folder, Identity, ShardFolder, Tuning};
 use umpire_protocol::PlayerId;
@@ -16,6 +16,8 @@ use crate::{
     ArchivePlace, Duty, Error, KeyFile, Mode, Options, Role, Running,
     gateway::{self, Gateway},
     keys::Keyring,
+    live_config,
+    logins::Logins,
     metrics::Metrics,
     modules::{HOME_SHARD, Modules},
     nats::{EventsStream, Nats, Submitter},
@@ -77,6 +79,9 @@ impl Service {
             _ => load_keys(&keys_path, stored.as_ref(), &options)?,
         };
         let keyring = Arc::new(Keyring::new(&keys, (!offline).then(|| keys_path.clone())));
+        // Before any shard is taken over, as this may fail.
+        let issuers = if options.has(Duty::Gateway) { &options.settings.auth.issuers[..] } else { &[] };
+        let logins = Logins::new(issuers, &options.data)?;
         let nats = connect(&options, &keys).await?;
         let (identity, numbers) = agree(&options, &folder, stored, &keys, nats.as_ref()).await?;
         KeyFile::note_path(&options.data, &keys_path)?;
@@ -140,11 +145,12 @@ impl Service {
             background,
             notice: None,
         };
-        let started = service.open_up(&options, listener, room, keyring, metrics).await.and_then(|()| {
-            let serves_staff = !offline && (options.has(Duty::Gateway) || options.has(Duty::Ledger));
-            let running = Running { url: format!("http://{}", reachable(address)) };
-            serves_staff.then(|| running.announce(&options.data)).transpose()
-        });
+        let started =
+            service.open_up(&options, listener, room, keyring, metrics, logins).await.and_then(|()| {
+                let serves_staff = !offline && (options.has(Duty::Gateway) || options.has(Duty::Ledger));
+                let running = Running { url: format!("http://{}", reachable(address)) };
+                serves_staff.then(|| running.announce(&options.data)).transpose()
+            });
         match started {
             Ok(notice) => Ok(Self { notice, ..service }),
             Err(error) => {
@@ -162,12 +168,22 @@ impl Service {
         room: Room,
         keyring: Arc<Keyring>,
         metrics: Arc<Metrics>,
+        logins: Logins,
     ) -> Result<(), Error> {
         let router = self.router.clone();
         for shard in &router.owned {
             shard.opened().await?;
             let every = Duration::from_secs(options.settings.storage.check_seconds.into());
             self.background.spawn(shard.clone().check_history(every, metrics.clone()));
+        }
+        if !matches!(options.mode, Mode::Offline) {
+            let others =
+                || router.owned.iter().map(|shard| shard.number).filter(|&shard| shard != HOME_SHARD);
+            // Before they take requests. If shard 0 is down, they go by what they have until it is back.
+            join_all(others().map(|shard| live_config::catch_up(&router, shard))).await;
+            for shard in others() {
+                self.background.spawn(live_config::keep_up(router.clone(), shard));
+            }
         }
         let modules = Arc::new(Modules::new(router.clone(), options.catalogue.clone()));
         if !matches!(options.mode, Mode::Offline)
@@ -200,7 +216,11 @@ impl Service {
             submitter = Some(made);
             self.background.spawn(hand_out);
         }
-        let gateway = Arc::new(Gateway::new(router, keyring, metrics, modules, submitter, options));
+        let mut gateway = Gateway::new(router, keyring, metrics, modules, submitter, options);
+        gateway.logins = logins;
+        gateway.stop = self.stop.subscribe();
+        let gateway = Arc::new(gateway);
+        self.background.spawn(gateway.logins.keep_keys_fresh());
         self.background.spawn(gateway.clone().tidy());
         self.front.spawn(gateway::serve(
             gateway,

@@ -41,7 +41,7 @@ impl<'a> Openings<'a> {
                     opening.push(record.clone());
                 }
             }
-            Event::Granted(_) | Event::Spent(_) => self.last = Some((id, Vec::new())),
+            _ if record.event.transferred().is_some() => self.last = Some((id, Vec::new())),
             _ => {
                 if let Some(opening) = self.newer.remove(&id).or_else(|| self.older.remove(&id)) {
                     self.last = Some((id, opening));

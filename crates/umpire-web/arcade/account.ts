@@ -1,6 +1,7 @@
 /** The logged-in player: their client, and the news that it has brought them. */
 
 import { Client, type Player, UmpireError } from "umpire-web";
+import { rememberConfig } from "./economy.js";
 import type { ArcadeClient, ArcadeGame, ArcadeReceipt, OwnGames } from "./games.js";
 import type { Login } from "./host.js";
 import { recall, remember } from "./preferences.js";
@@ -48,8 +49,10 @@ export class Account extends EventTarget {
     });
   }
 
+  /** The player, and with them the prices of the moment. */
   async player(): Promise<Player> {
-    const player = await this.client.player();
+    const [player, config] = await Promise.all([this.client.player(), this.client.config()]);
+    rememberConfig(config);
     this.stars = player.stars;
     return player;
   }

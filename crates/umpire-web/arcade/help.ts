@@ -1,25 +1,23 @@
 /** How each game is played. It is shown before a start, and from the pause menu. */
 
-import type { Special } from "umpire-web";
+import type { Config, Special } from "umpire-web";
 import { LOOKS, SPECIALS } from "./catalogue.js";
 import { div, element } from "./dom.js";
-import { CONFIG } from "./economy.js";
+import { config } from "./economy.js";
 import type { ArcadeName } from "./games.js";
 import { GOAL, GOAL_TICKETS, POINTS_PER_TICKET } from "./tiles/rules.js";
 
 type Tip = [icon: string, words: string];
 
-const { rhythm, bubble, wind } = CONFIG;
-
-const TIPS: Record<ArcadeName, Tip[]> = {
+const tips = ({ rhythm, bubble, wind }: Config): Record<ArcadeName, Tip[]> => ({
   rhythm: [
     ["👆", "Tap a lane as its note reaches the ring. On a keyboard, use D F J K or the arrows."],
     ["✌️", "Hold a long note to its end. Tap joined notes together."],
     ["🔥", "Perfect and Good hits build a combo, which multiplies your points. A miss ends it."],
     [
       "🏅",
-      `Perfect or Good on 95% of the notes is Rainbow (${rhythm.rainbow.coins} coins), on 80% Gold (${rhythm.gold.coins}), ` +
-        `and on 60% Silver (${rhythm.silver.coins}). Less is Bronze (${rhythm.bronze.coins}).`,
+      `Perfect or Good on 95% of the notes is Rainbow (${rhythm.rainbow?.coins} coins), on 80% Gold (${rhythm.gold?.coins}), ` +
+        `and on 60% Silver (${rhythm.silver?.coins}). Less is Bronze (${rhythm.bronze?.coins}).`,
     ],
     ["💨", "A tap with no note is a stray. More strays than notes means Bronze."],
     ["🏁", "Only a song that plays to its end is paid."],
@@ -70,12 +68,12 @@ const TIPS: Record<ArcadeName, Tip[]> = {
       `Every ${POINTS_PER_TICKET} points pay a ticket, win or lose. Making ${GOAL} pays ${GOAL_TICKETS} more.`,
     ],
   ],
-};
+});
 
 export function howToPlay(name: ArcadeName): HTMLElement {
   return element(
     "ul",
     "tips",
-    ...TIPS[name].map(([icon, words]) => element("li", "", div("", icon), div("", words))),
+    ...tips(config())[name].map(([icon, words]) => element("li", "", div("", icon), div("", words))),
   );
 }

@@ -65,9 +65,10 @@ async function confirm(view: View, account: Account, order: Order): Promise<void
 
   for (let changed = false; ; changed = true) {
     const { player, unfinished } = await view.busy("Checking the cost…", async () => {
-      const player = await client.player();
+      const player = await account.player();
       return { player, unfinished: await client.unfinished(player) };
     });
+    const offered = offerTo(player);
     const sameGame = unfinished.filter(({ started }) => started.game === order.name);
     const instead = await briefing(view, order, player, sameGame, changed);
     if (instead) return enter((next) => resume(next, account, instead));
@@ -76,7 +77,7 @@ async function confirm(view: View, account: Account, order: Order): Promise<void
     const requestId = crypto.getRandomValues(new Uint32Array(4)).join("-");
     // The briefing may have been open for hours, so the player is asked again if its terms no longer hold.
     const game = await view.busy("Starting…", async () =>
-      offerTo(await client.player()) === offerTo(player) ? order.start({ ...options, requestId }) : undefined,
+      offerTo(await account.player()) === offered ? order.start({ ...options, requestId }) : undefined,
     );
     if (game) return enter((next) => play(next, account, game));
   }

@@ -46,5 +46,8 @@ export interface Player
   games?: Record<string, GameStanding>;
 }
 
+/** The costs, caps, rewards and unlocks that are in force. */
+export interface Config extends schema.ConfigAnswer {}
+
 /** One version of a studio's own game. */
 export interface PublishedGame extends Omit<schema.PublishedGame, "note"> {}

@@ -1,4 +1,4 @@
-import type { Move, Player, PublishedGame, Receipt, StartedGame } from "./api.js";
+import type { Config, Move, Player, PublishedGame, Receipt, StartedGame } from "./api.js";
 import { type BaseGame, checkOptions, type GameOptions } from "./base_game.js";
 import { type Signals, throwIfCancelled, unlessCancelled } from "./cancellation.js";
 import { DeadlineWatch, msLeft, type Urgency } from "./deadlines.js";
@@ -124,6 +124,11 @@ export class Client<Own = NoGames> {
     if (own?.player === player) return own;
     // The token is not this player's. Staff may ask by id, and anyone else gets the service's refusal.
     return this.#http.send(signals, `/v1/players/${encodeURIComponent(player)}`);
+  }
+
+  /** What things cost and pay now. Staff can change that at any time, so ask again before showing a price. */
+  config(): Promise<Config> {
+    return this.#http.send([this.#open()], "/v1/config");
   }
 
   /** Every published version of the studio's own games, oldest first. */

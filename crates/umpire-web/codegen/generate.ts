@@ -16,6 +16,7 @@ const WANTED = [
     "Receipt",
     "PlayerAnswer",
     "PublishedGame",
+    "ConfigAnswer",
     "Code",
     "Verb",
     "Replay",

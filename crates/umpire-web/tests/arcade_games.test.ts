@@ -1,9 +1,10 @@
 /** Each of the arcade's games, played through against the real service, and what its screens explain. */
 
 import assert from "node:assert/strict";
+import { readFile, writeFile } from "node:fs/promises";
+import { join } from "node:path";
 import { test } from "node:test";
 import { type Attempt, createGame, type Lane, type ReplayFile } from "umpire-web";
-import { CONFIG } from "../arcade/economy.js";
 import { botAttempts, flawless } from "./players.js";
 import { SEED, umpire, until } from "./programs.js";
 import { COUNT_IN_MS, PHONE, type Tab } from "./tab.js";
@@ -35,13 +36,20 @@ async function settledInputs(tab: Tab) {
   return file.inputs;
 }
 
-test("the prices that the arcade shows are the service's defaults", async () => {
-  const compare = (shown: unknown, real: unknown, path: string) => {
-    if (typeof shown !== "object") return assert.equal(shown, real, path);
-    for (const [key, value] of Object.entries(shown ?? {}))
-      compare(value, Object(real)[key], `${path}.${key}`);
-  };
-  compare(CONFIG, JSON.parse(await umpire("config", "--json")), "config");
+test("the arcade shows the prices that staff have applied", async (context) => {
+  const original = join(host.folder, "umpire.toml");
+  const changed = join(host.folder, "changed.toml");
+  const apply = (file: string) =>
+    umpire("ledger", "config", "apply", file, "--data", host.ledger, "--reason", "a test");
+  await writeFile(
+    changed,
+    `${await readFile(original, "utf8")}\n[day]\nfree_plays = 0\n[energy]\nstart_cost = 7`,
+  );
+  await apply(changed);
+  context.after(() => apply(original));
+  const eve = await visit(context, "eve-prices");
+  await eve.tap("Rhythm Tap", "Snack Time");
+  assert.equal((await eve.facts(".briefing")).Cost, "7 energy");
 });
 
 test("Rhythm Tap pays what the screen showed, and warns before a quit in its last bars", async (context) => {

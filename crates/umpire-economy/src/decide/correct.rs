@@ -4,8 +4,8 @@ use umpire_protocol::{Reason, Refusal, SessionId, Signal};
 
 use super::{DecisionContext, settle};
 use crate::{
-    Amounts, Correction, Entry, Event, Money, Review,
-    event::{Adjustment, Note, Payout, PlayCap, Refund},
+    Amounts, Correction, Entry, Event, Money, Review, TransferKind,
+    event::{Adjustment, Note, Payout, PlayCap, Refund, Unlock},
 };
 
 pub(super) fn correct(
@@ -59,7 +59,10 @@ fn opposite(
 ) -> Result<Adjustment, Refusal> {
     let last = &entry.state.last_change;
     let change = context.change(last.amounts.negated(), (-last.energy).max(-context.energy().amount))?;
-    Ok(Adjustment { session, note, change, buff: entry.state.payout.buff })
+    let is_transaction = matches!(entry.transfer, Some((TransferKind::Transaction, _)));
+    let is_item = |unlock: &&Unlock| is_transaction && matches!(unlock, Unlock::Pet(_) | Unlock::Watch(_));
+    let items = entry.state.unlocks.iter().filter(is_item).cloned().collect();
+    Ok(Adjustment { session, note, change, buff: entry.state.payout.buff, items })
 }
 
 fn refund(

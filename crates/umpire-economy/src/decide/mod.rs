@@ -45,6 +45,7 @@ pub fn decide(context: DecisionContext<'_>, command: Command) -> Result<Decision
         }
         Command::Settle(command) => (command.session, settle::settle(context, command)?),
         Command::Transfer { kind, transfer, by } => transfer::transfer(context, kind, transfer, by)?,
+        Command::Transact { transaction, by } => transfer::transact(context, *transaction, by)?,
         Command::Correct { session, correction, note } => {
             (session, correct::correct(context, session, correction, note.checked()?)?)
         }

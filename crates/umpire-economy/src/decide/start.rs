@@ -19,6 +19,7 @@ pub(super) fn start(
         return Ok((first.session, Vec::new()));
     }
     context.not_frozen("start a session")?;
+    configs.current().clients.check(client.as_deref())?;
     check_not_retired(configs.current(), &setup.game_id(), rules)?;
     let economy = economy_of(&setup);
     let setup = economy.allow(context, setup)?;

@@ -1,4 +1,4 @@
-//! Grants and spends.
+//! Grants, spends and transactions.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -8,7 +8,7 @@ use umpire_protocol::{Code, MAX_AMOUNT, Refusal, SessionId, api::Transfer};
 
 use super::{DecisionContext, check_sum};
 use crate::{
-    Amounts, Config, Event, RequestKey, TransferKind,
+    Amounts, Config, Event, RequestKey, Transaction, TransferKind,
     config_names::{as_listed, check_listed},
     event::{Note, Progress, Transferred, Unlock},
 };
@@ -60,54 +60,90 @@ fn add_asset(amounts: &mut Amounts, name: &str, amount: i64) {
     }
 }
 
+/// A grant, a spend or a transaction, in one form.
+struct Exchange {
+    kind: TransferKind,
+    request_id: String,
+    request: RequestKey,
+    note: Note,
+    take: Asked,
+    give: Asked,
+}
+
 pub(super) fn transfer(
     context: DecisionContext<'_>,
     kind: TransferKind,
     transfer: Transfer,
     by: String,
 ) -> Result<(SessionId, Vec<Event>), Refusal> {
-    let mut asked = read(&transfer)?;
+    let asked = read(&transfer)?;
     let note = Note { by, reason: transfer.reason }.checked()?;
     let request = RequestKey::new(&transfer.request_id, &(kind, &note.reason, &asked))?;
+    let (take, give) =
+        if kind == TransferKind::Spend { (asked, Asked::default()) } else { (Asked::default(), asked) };
+    exchange(context, Exchange { kind, request_id: transfer.request_id, request, note, take, give })
+}
+
+pub(super) fn transact(
+    context: DecisionContext<'_>,
+    Transaction { request_id, reason, take, give }: Transaction,
+    by: String,
+) -> Result<(SessionId, Vec<Event>), Refusal> {
+    let kind = TransferKind::Transaction;
+    let take = read(&take.unwrap_or_default().into())?;
+    let give = read(&give.unwrap_or_default().into())?;
+    let note = Note { by, reason }.checked()?;
+    // Each side is hashed behind its length, as its own end is not marked.
+    let sides = [&take, &give].map(umpire_protocol::binary::encode);
+    let request = RequestKey::new(&request_id, &(kind, &note.reason, sides))?;
+    exchange(context, Exchange { kind, request_id, request, note, take, give })
+}
+
+fn exchange(context: DecisionContext<'_>, exchange: Exchange) -> Result<(SessionId, Vec<Event>), Refusal> {
+    let Exchange { kind, request_id, request, note, mut take, mut give } = exchange;
     if let Some((_, first)) = context.entry.and_then(|entry| entry.transfer.as_ref()) {
         request.repeats(first.request)?;
         return Ok((first.session, Vec::new()));
     }
-    if asked == Asked::default() {
+    if take == Asked::default() && give == Asked::default() {
         return Err(Refusal::malformed(format!("the {kind} has no amount")));
     }
-    asked.respell(context.configs.current());
+    let config = context.configs.current();
+    take.respell(config);
+    give.respell(config);
     // What a player still holds can be spent after the config has dropped it.
-    let is_held =
-        |name: &&String| kind == TransferKind::Spend && context.player.wallet.assets.contains_key(*name);
-    for name in asked.amounts.assets.keys().filter(|name| !is_held(name)) {
-        check_listed("asset", name, context.configs.current().assets.keys())?;
+    let not_held =
+        take.amounts.assets.keys().filter(|name| !context.player.wallet.assets.contains_key(*name));
+    for name in not_held.chain(give.amounts.assets.keys()) {
+        check_listed("asset", name, config.assets.keys())?;
+    }
+    if take != Asked::default() {
+        check_spend(context, kind, &take)?;
     }
 
-    let (session, request_id, config) = (context.next_id, transfer.request_id, context.configs.current_id());
-    let record =
-        |change, progress| Transferred { session, request_id, request, note, config, change, progress };
-    if kind == TransferKind::Spend {
-        check_spend(context, &asked)?;
-        let change = context.change(asked.amounts.negated(), -asked.energy)?;
-        return Ok((session, vec![Event::Spent(record(change, Progress::default()))]));
-    }
-
-    let mut unlocks =
-        context.player.unlocks_after(asked.amounts.xp, asked.progress.completions, context.configs.current());
-    for gift in new_gifts(context, &asked)? {
-        if !unlocks.contains(&gift) {
-            unlocks.push(gift);
+    let mut unlocks = Vec::new();
+    if give != Asked::default() {
+        unlocks = context.player.unlocks_after(give.amounts.xp, give.progress.completions, config);
+        let gifts = new_gifts(context, &give)?;
+        if kind == TransferKind::Transaction && take != Asked::default() && gifts.len() < give.gifts.len() {
+            return Err(Refusal::conflict(
+                "this player already has that pet or watch, so is not charged for it",
+            ));
         }
+        let gifts: Vec<_> = gifts.into_iter().filter(|gift| !unlocks.contains(gift)).collect();
+        unlocks.extend(gifts);
     }
-    let grant = Event::Granted(record(context.change(asked.amounts, asked.energy)?, asked.progress));
-    Ok((
-        session,
-        [grant]
-            .into_iter()
-            .chain(unlocks.into_iter().map(|unlock| Event::Unlocked { session, unlock }))
-            .collect(),
-    ))
+    give.amounts.add(&take.amounts.negated());
+    let change = context.change(give.amounts, give.energy - take.energy)?;
+    let (session, config) = (context.next_id, context.configs.current_id());
+    let made = Transferred { session, request_id, request, note, config, change, progress: give.progress };
+    let event = match kind {
+        TransferKind::Grant => Event::Granted(made),
+        TransferKind::Spend => Event::Spent(made),
+        TransferKind::Transaction => Event::Transacted(made),
+    };
+    let unlocked = unlocks.into_iter().map(|unlock| Event::Unlocked { session, unlock });
+    Ok((session, [event].into_iter().chain(unlocked).collect()))
 }
 
 fn read(transfer: &Transfer) -> Result<Asked, Refusal> {
@@ -151,9 +187,11 @@ fn read(transfer: &Transfer) -> Result<Asked, Refusal> {
     Ok(asked)
 }
 
-fn check_spend(context: DecisionContext<'_>, asked: &Asked) -> Result<(), Refusal> {
+fn check_spend(context: DecisionContext<'_>, kind: TransferKind, asked: &Asked) -> Result<(), Refusal> {
     if asked.amounts.xp != 0 || asked.progress != Progress::default() || !asked.gifts.is_empty() {
-        return Err(Refusal::malformed("a spend takes only coins, cash_cents, energy, food and assets"));
+        return Err(Refusal::malformed(format!(
+            "a {kind} takes only coins, cash_cents, energy, food and assets"
+        )));
     }
     context.not_frozen("spend")?;
     let energy = ("energy", context.energy().amount, asked.energy);
@@ -162,7 +200,7 @@ fn check_spend(context: DecisionContext<'_>, asked: &Asked) -> Result<(), Refusa
             let name: String = name.chars().take(64).collect();
             Err(Refusal::new(
                 Code::InsufficientFunds,
-                format!("the spend takes {wanted} {name}, and this player has {has}"),
+                format!("the {kind} takes {wanted} {name}, and this player has {has}"),
             ))
         }
         None => Ok(()),

@@ -94,7 +94,9 @@ pub(crate) fn note() -> Note {
 impl Story {
     /// Puts in force the defaults, with the sections that `changes` gives.
     pub(crate) fn configure(&mut self, changes: Value) {
-        self.configs.adopt(&from_value::<Config>(changes).unwrap().checked().unwrap().to_text()).unwrap();
+        let config = from_value::<Config>(changes).unwrap().checked().unwrap().to_text();
+        let id = umpire_economy::ConfigId::of(&config);
+        self.configs.evolve(self.now, &Event::Configured { id, config }).unwrap();
     }
 
     pub(crate) fn entry(&self, id: SessionId) -> &Entry {

@@ -137,7 +137,7 @@ pub(super) struct Pairs {
 impl Pairs {
     fn take(
         &mut self,
-        step: fn(&mut sled::Iter) -> Option<sled::Result<(sled::IVec, sled::IVec)>>,
+        step: fn(&mut sled::Iter) -> Option<<sled::Iter as Iterator>::Item>,
     ) -> Option<Result<Pair, Error>> {
         loop {
             match guarded(|| step(&mut self.pairs).transpose()).transpose()? {

@@ -9,7 +9,7 @@ use umpire_economy::{
 };
 use umpire_games::{GameId, stored::Stored};
 
-use super::v1::{Day, PlayCap};
+use super::v1::{Day, PlayCap, Unlock};
 
 #[derive(Encode, Decode)]
 pub(super) enum Addition {
@@ -19,6 +19,7 @@ pub(super) enum Addition {
     PlayCap(PlayCap),
     RefundedGameDay(GameId, Day),
     DroppedInputs(String),
+    Items(Vec<Unlock>),
 }
 
 /// What an event has that its twin in format 1 lacks.
@@ -33,6 +34,9 @@ pub(super) fn of(event: &Event) -> Vec<Addition> {
             let addition =
                 |(game, day): &(GameId, _)| Addition::RefundedGameDay(game.clone(), Stored::freeze(day));
             (event.wallet_change(), refund.game_day_after.as_ref().map(addition))
+        }
+        Event::Reversed(Adjustment { items, .. }) | Event::Reinstated(Adjustment { items, .. }) => {
+            (event.wallet_change(), (!items.is_empty()).then(|| Addition::Items(Stored::freeze(items))))
         }
         _ => (event.wallet_change(), None),
     };
@@ -51,6 +55,7 @@ impl Addition {
                 Self::Assets(assets),
                 Event::Granted(Transferred { change, .. })
                 | Event::Spent(Transferred { change, .. })
+                | Event::Transacted(Transferred { change, .. })
                 | Event::Reversed(Adjustment { change, .. })
                 | Event::Reinstated(Adjustment { change, .. })
                 | Event::Refunded(Refund { change, .. }),
@@ -63,6 +68,9 @@ impl Addition {
                 refund.game_day_after = Some((game, day.thaw()));
             }
             (Self::DroppedInputs(hash), Event::Settled(settled)) => settled.dropped_inputs = Some(hash),
+            (Self::Items(items), Event::Reversed(made) | Event::Reinstated(made)) => {
+                made.items = items.thaw()
+            }
             _ => return None,
         }
         Some(())

@@ -39,6 +39,17 @@ stored_enum!(Event for event::Event {
     Published { version: GameVersion, note: Note, file: Vec<u8> },
     Erased { pseudonym: PlayerId, fingerprint: [u8; 16], note: Note },
     Redacted { vouchers: Vec<Voucher> },
+    Transacted(made: Transferred),
+    Applied(applied: Applied),
+});
+
+stored_struct!(Applied for event::Applied {
+    number: u64,
+    id: ConfigId,
+    config: String,
+    note: Note,
+    from: Option<i64>,
+    until: Option<i64>,
 });
 
 stored_struct!(Voucher for event::Voucher { commit: u64, before: Option<[u8; 16]>, after: [u8; 16] });
@@ -130,7 +141,7 @@ stored_struct!(Adjustment for event::Adjustment {
     note: Note,
     change: Change,
     buff: Option<WindUp>,
-});
+} where items = Vec::new());
 stored_struct!(Refund for event::Refund {
     session: SessionId,
     note: Note,

@@ -55,12 +55,14 @@ impl Views {
     fn fold_by_kind(&mut self, position: u64, record: &Record) -> Result<(), Error> {
         let (key, value) = match (&record.event, &record.player) {
             // An erased player's requests have no id.
-            (Event::Granted(made) | Event::Spent(made), Some(player)) if !made.request_id.is_empty() => {
+            (Event::Granted(made) | Event::Spent(made) | Event::Transacted(made), Some(player))
+                if !made.request_id.is_empty() =>
+            {
                 (keys::request(player, &made.request_id), binary::encode(&made.session))
             }
-            (Event::Configured { config, .. }, _) => {
-                self.adopt(record.at, config)?;
-                (keys::numbered(keys::CONFIG, record.seq), binary::encode(&(record.at, config)))
+            (Event::Configured { .. } | Event::Applied(_), _) => {
+                self.adopt(record.clone())?;
+                (keys::numbered(keys::CONFIG, record.seq), binary::encode(record))
             }
             (Event::Published { version, note, .. }, _) => {
                 let event =

@@ -65,10 +65,10 @@ pub(crate) fn touched_by(record: &Record) -> Vec<Vec<u8>> {
     let mut keys: Vec<_> = record.player.iter().map(player).collect();
     keys.extend(record.event.entry().into_iter().flat_map(|id| [entries(&page_of(id)), queue(id)]));
     match (&record.event, &record.player) {
-        (Event::Granted(made) | Event::Spent(made), Some(player)) => {
+        (Event::Granted(made) | Event::Spent(made) | Event::Transacted(made), Some(player)) => {
             keys.push(request(player, &made.request_id))
         }
-        (Event::Configured { .. }, _) => keys.push(numbered(CONFIG, record.seq)),
+        (Event::Configured { .. } | Event::Applied(_), _) => keys.push(numbered(CONFIG, record.seq)),
         (Event::Published { .. }, _) => keys.push(numbered(GAME, record.seq)),
         (Event::Erased { fingerprint, .. }, _) => keys.push(erased(fingerprint)),
         _ => {}

@@ -15,8 +15,8 @@ use bincode::{Decode, Encode};
 pub(crate) use cache::load;
 use cache::{Cache, View};
 use times::Times;
-use umpire_economy::{ConfigId, Configs, Player};
-use umpire_protocol::{Instant, PlayerId, SLOTS, SessionId, binary};
+use umpire_economy::{Configs, Player};
+use umpire_protocol::{PlayerId, SLOTS, SessionId, binary};
 
 use crate::{Erasures, Error, Head, Record, Store, Tuning, lock, log::TrueLinks};
 
@@ -91,7 +91,7 @@ pub(crate) struct Views {
     small: BTreeMap<Vec<u8>, Option<Vec<u8>>>,
     pub(crate) configs: Configs,
     /// When each config came into force.
-    pub(crate) config_times: Vec<(Instant, ConfigId)>,
+    pub(crate) config_records: Vec<crate::Record>,
     /// Each `published` record without its file, oldest first, and the position of the whole record.
     pub(crate) games: Vec<(u64, Record)>,
     pub(crate) erasures: Arc<Erasures>,
@@ -121,7 +121,7 @@ impl Views {
             pages: Cache::new(CACHED_PAGES.min(tuning.cached_players)),
             small: BTreeMap::new(),
             configs: Configs::default(),
-            config_times: Vec::new(),
+            config_records: Vec::new(),
             games: Vec::new(),
             goal: None,
             erasures: Arc::default(),
@@ -133,10 +133,8 @@ impl Views {
             now,
         };
         let next_seq = views.now.head.events + 1;
-        for (at, text) in
-            all::<(Instant, String)>(&*store, keys::CONFIG, &keys::numbered(keys::CONFIG, next_seq))?
-        {
-            views.adopt(at, &text)?;
+        for record in all(&*store, keys::CONFIG, &keys::numbered(keys::CONFIG, next_seq))? {
+            views.adopt(record)?;
         }
         views.games = all(&*store, keys::GAME, &keys::numbered(keys::GAME, next_seq))?;
         lock(&views.true_links).extend(all::<(u64, crate::commit::Links)>(
@@ -148,9 +146,9 @@ impl Views {
         Ok(views)
     }
 
-    fn adopt(&mut self, at: Instant, config: &str) -> Result<(), Error> {
-        self.configs.adopt(config).map_err(|refusal| Error::Newer(refusal.detail))?;
-        self.config_times.push((at, self.configs.current_id()));
+    fn adopt(&mut self, record: crate::Record) -> Result<(), Error> {
+        self.configs.evolve(record.at, &record.event).map_err(|refusal| Error::Newer(refusal.detail))?;
+        self.config_records.push(record);
         Ok(())
     }
 

@@ -89,7 +89,7 @@ fn other_shard_counts_keep_players_request_ids_and_open_sessions() {
         }
         for (ledger, folder) in &mut shards {
             ledger.commit().unwrap();
-            assert_eq!(ledger.config(), &Config::default());
+            assert_eq!(ledger.configs_at(0).current(), &Config::default());
             assert_eq!(ledger.audit().unwrap().run(folder.scratch().unwrap(), |_| true).unwrap().faults, []);
         }
     }

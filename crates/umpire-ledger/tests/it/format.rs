@@ -123,9 +123,13 @@ fn this_build_writes_the_pinned_bytes_for_every_kind_of_event() {
     assert_eq!(records.iter().map(line).collect::<Vec<_>>(), RECORDS.lines().collect::<Vec<_>>());
     assert!(back_up(&IDENTITY, &[commits(&shard.ledger)]) == BACKUP);
 
-    let records =
-        [records, self::records(&own_games().ledger), self::records(&crate::format_2::erased().ledger)]
-            .concat();
+    let records = [
+        records,
+        self::records(&own_games().ledger),
+        self::records(&crate::format_2::erased().ledger),
+        self::records(&crate::format_2::backend().ledger),
+    ]
+    .concat();
     let kinds: BTreeSet<_> = records.iter().map(|record| record.event.kind()).collect();
     let schema = schemars::schema_for!(Event);
     assert_eq!(kinds.len(), schema.get("oneOf").unwrap().as_array().unwrap().len());

@@ -1,15 +1,16 @@
-//! What came with the archive, pinned: stubs and their events, segments, the index, and the marks. The files in
+//! What came after format 1, pinned: stubs, segments, the index, the marks, and the newer events. The files in
 //! tests/format-2 must never change.
 
 use std::{fs, path::Path};
 
+use serde_json::{from_value, json};
 use tempfile::TempDir;
-use umpire_economy::Event;
+use umpire_economy::{Command, ConfigId, Correction, Event, event::Applied};
 use umpire_ledger::{Error, Record, Tuning};
 
 use crate::{
     backup::{back_up, restore},
-    commands::note,
+    commands::{correct, note},
     format::{every_kind, line},
     shard::{IDENTITY, NOON, Shard, commits, player, records},
 };
@@ -72,4 +73,32 @@ fn this_build_restores_the_pinned_backup_and_opens_the_pinned_archive() {
         check_holds_the_pinned_ledger(&mut shard);
         assert_eq!(shard.audit().faults, []);
     }
+}
+
+/// A config that staff applied, and a transaction that is then reversed with its pet.
+pub(crate) fn backend() -> Shard {
+    let mut shard = Shard::new(Tuning::default());
+    let config = r#"{"assets":{"hat":{}}}"#.to_owned();
+    let applied = Applied {
+        number: 1,
+        id: ConfigId::of(&config),
+        config,
+        note: note(),
+        from: Some(NOON),
+        until: Some(NOON + 1),
+    };
+    shard.ledger.take_applied(NOON, applied).unwrap();
+    let give = json!({"assets": {"hat": 1}, "pets": ["luxe"]});
+    let transaction =
+        from_value(json!({"request_id": "a", "reason": "b", "take": {"energy": 5}, "give": give})).unwrap();
+    let id = shard.execute("ann", Command::Transact { transaction, by: "shop".to_owned() }).unwrap();
+    shard.execute("ann", correct(id, Correction::Reverse));
+    shard.commit();
+    shard
+}
+
+#[test]
+fn this_build_writes_the_pinned_events_of_a_backend() {
+    let lines: Vec<_> = records(&backend().ledger).iter().map(line).collect();
+    assert_eq!(lines, String::from_utf8(pinned("backend.txt")).unwrap().lines().collect::<Vec<_>>());
 }

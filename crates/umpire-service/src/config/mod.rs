@@ -1,10 +1,12 @@
 //! The config file: the economy's sections and the service's own, laid over the built-in defaults.
 
+mod auth;
 mod located;
 mod origin;
 
 use std::{fs::File, io::Read, path::Path};
 
+pub(crate) use auth::{Auth, Issuer};
 use located::Located;
 pub(crate) use origin::OriginPattern;
 use schemars::JsonSchema;
@@ -34,6 +36,8 @@ pub struct Settings {
     pub archive: Archive,
     #[serde(default)]
     pub retention: Retention,
+    #[serde(default)]
+    pub auth: Auth,
 }
 
 /// Where old commits are kept.
@@ -145,7 +149,7 @@ impl Settings {
         Ok((settings, warnings.into_iter().map(in_file).collect()))
     }
 
-    fn parse(text: &str) -> Result<(Self, Vec<String>), String> {
+    pub(crate) fn parse(text: &str) -> Result<(Self, Vec<String>), String> {
         let file = Located::parse(text)?;
         let locate = |(key, problem): Fault| match file.line_of(&key) {
             Some(line) => format!("line {line}: {key}: {problem}"),
@@ -161,6 +165,7 @@ impl Settings {
 
     fn warnings(&self) -> Vec<Fault> {
         let mut warnings = self.economy.warnings();
+        warnings.extend(self.auth.warnings());
         for origin in &self.http.cors_origins {
             if origin != "*" && OriginPattern::parse(origin).is_none() {
                 let problem = format!(
@@ -176,6 +181,11 @@ impl Settings {
     /// The whole config as TOML, with every key.
     pub fn to_toml(&self) -> String {
         toml::to_string(self).expect("the config is tables of plain values")
+    }
+
+    /// Only an economy's sections, with every key.
+    pub fn economy_to_toml(economy: &umpire_economy::Config) -> String {
+        toml::to_string(economy).expect("the config is tables of plain values")
     }
 
     fn over_defaults(given: Map<String, Value>) -> Result<Self, Fault> {
@@ -195,8 +205,9 @@ impl Settings {
         let storage = typed("storage.", all.remove("storage").unwrap_or_default())?;
         let archive = typed("archive.", all.remove("archive").unwrap_or_default())?;
         let retention = typed("retention.", all.remove("retention").unwrap_or_default())?;
+        let auth = typed::<Auth>("auth.", all.remove("auth").unwrap_or_default())?.checked()?;
         let economy = typed::<umpire_economy::Config>("", all.into())?.checked()?;
-        Self { economy, http, limits, storage, archive, retention }.checked()
+        Self { economy, http, limits, storage, archive, retention, auth }.checked()
     }
 
     fn checked(self) -> Result<Self, Fault> {

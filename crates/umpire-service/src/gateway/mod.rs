@@ -2,7 +2,9 @@
 
 mod body;
 mod body_room;
+mod config;
 mod cors;
+mod feed;
 mod games;
 mod head_timer;
 mod health;

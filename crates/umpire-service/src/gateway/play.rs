@@ -21,7 +21,7 @@ use super::{
 };
 use crate::{
     auth::STAFF,
-    calls::{GetPlayer, GetSession, Move, OwnedSession, SettleAll, Start, Transfer, Transferred},
+    calls::{GetPlayer, GetSession, Move, OwnedSession, SettleAll, Start, Transact, Transfer, Transferred},
     judge::{Arrived, Inputs},
     queued::QueuedReplay,
     staff::{DryRun, PlayerQuery},
@@ -205,6 +205,18 @@ pub(super) async fn grant(request: Admitted) -> Handled {
 
 pub(super) async fn spend(request: Admitted) -> Handled {
     transfer(request, TransferKind::Spend).await
+}
+
+pub(super) async fn transact(request: Admitted) -> Handled {
+    let player = request.player()?;
+    let DryRun { dry_run } = request.query()?;
+    let by = request.caller.sub.to_string();
+    let slot = player.slot();
+    json(
+        &request
+            .ask(slot, Transact { player, now: request.now, transaction: request.json()?, by, dry_run })
+            .await?,
+    )
 }
 
 async fn transfer(request: Admitted, kind: TransferKind) -> Handled {

@@ -37,7 +37,8 @@ pub(super) fn status_of(code: Code) -> StatusCode {
     match code {
         Code::Malformed | Code::BadTicket | Code::UnsupportedRules => StatusCode::BAD_REQUEST,
         Code::Unauthorized => StatusCode::UNAUTHORIZED,
-        Code::Forbidden | Code::Locked | Code::Frozen => StatusCode::FORBIDDEN,
+        Code::Forbidden | Code::Locked | Code::Frozen | Code::UpgradeRequired => StatusCode::FORBIDDEN,
+        Code::StaleCursor => StatusCode::GONE,
         Code::NotFound => StatusCode::NOT_FOUND,
         Code::MethodNotAllowed => StatusCode::METHOD_NOT_ALLOWED,
         Code::Timeout => StatusCode::REQUEST_TIMEOUT,

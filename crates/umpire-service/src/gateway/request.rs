@@ -37,7 +37,7 @@ impl Admitted {
     ) -> Result<Self, Refusal> {
         let (head, mut body) = request.into_parts();
         let checked = async {
-            let caller = gateway.caller(&head.headers, roles)?;
+            let caller = gateway.caller(&head.headers, roles).await?;
             let mut room = gateway.body_room.share(&caller.sub);
             let read = tokio::time::timeout(gateway.timeout, body::read(&mut body, &mut room)).await;
             let late = || {
@@ -128,11 +128,9 @@ pub(super) fn check_role(caller: &Caller, roles: &[Role], deed: &str) -> Result<
 }
 
 impl Gateway {
-    fn caller(&self, headers: &HeaderMap, roles: &[Role]) -> Result<Caller, Refusal> {
-        let caller = Caller::from_header(
-            headers.get(header::AUTHORIZATION).map(|value| value.as_bytes()),
-            &self.keyring,
-        )?;
+    async fn caller(&self, headers: &HeaderMap, roles: &[Role]) -> Result<Caller, Refusal> {
+        let header = headers.get(header::AUTHORIZATION).map(|value| value.as_bytes());
+        let caller = Caller::from_header(header, &self.keyring, &self.logins).await?;
         if caller.role == Role::Player {
             if !self.duties.contains(&Duty::Gateway) {
                 return Err(Refusal::new(

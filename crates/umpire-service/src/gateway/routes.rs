@@ -15,10 +15,13 @@ use umpire_protocol::{
     },
 };
 
-use super::{games, health, play, reply::Handled, request::Admitted, staff, state::Gateway};
+use super::{config, feed, games, health, play, reply::Handled, request::Admitted, staff, state::Gateway};
 use crate::{
     Role,
-    auth::{ADMIN, BACKEND, PLAYER, STAFF, SUPPORT},
+    auth::{ADMIN, BACKEND, PLAYER, STAFF},
+    backend::{
+        ApplyAnswer, ApplyRequest, ConfigAnswer, ConfigHistory, FeedPage, FeedQuery, TransactionAnswer,
+    },
     staff::{
         CorrectionRequest, Cursor, DryRun, EraseRequest, Events, FlagRequest, FreezeRequest, Games,
         JobRequest, LogPosition, Outline, Page, Period, PlayerQuery, PublishQuery, Published, Search,
@@ -127,6 +130,21 @@ pub(super) fn all() -> Vec<Route> {
             .query::<DryRun>()
             .takes::<Transfer>()
             .gives::<PlayerAnswer>("Take from a player. A repeat gets the first answer"),
+        route("/v1/players/{id}/transactions", "transact", BACKEND, play::transact)
+            .query::<DryRun>()
+            .takes::<umpire_economy::Transaction>()
+            .gives::<TransactionAnswer>("Take and give at once. A repeat gets the first answer"),
+        route("/v1/events", "feed", STAFF, feed::read)
+            .query::<FeedQuery>()
+            .gives::<FeedPage>("Every shard's events after a cursor, waiting for some if asked to"),
+        route("/v1/config", "config", Role::ALL, config::show)
+            .gives::<ConfigAnswer>("The costs, caps, rewards and unlocks that are in force"),
+        route("/v1/config/changes", "apply_config", ADMIN, config::apply)
+            .query::<DryRun>()
+            .takes::<ApplyRequest>()
+            .gives::<ApplyAnswer>("Change the economy, at once or between two times"),
+        route("/v1/config/history", "config_history", STAFF, config::history)
+            .gives::<ConfigHistory>("Every config that the ledger has had"),
         route("/v1/games", "games", Role::ALL, games::list)
             .gives::<Games>("Every published version of the studio's own games"),
         route("/v1/modules/{hash}", "module", Role::ALL, games::module)
@@ -152,10 +170,10 @@ pub(super) fn all() -> Vec<Route> {
             .gives::<Events>("Erase a player, for good"),
         route("/v1/sessions/{id}/events", "session_events", STAFF, staff::entry_events)
             .gives::<Events>("The events of a session, a grant or a spend"),
-        route("/v1/sessions/{id}/corrections", "correct", SUPPORT, staff::correct)
+        route("/v1/sessions/{id}/corrections", "correct", STAFF, staff::correct)
             .query::<DryRun>()
             .takes::<CorrectionRequest>()
-            .gives::<Events>("Make a correction. Only admin may reverse or reinstate"),
+            .gives::<Events>("Make a correction. Only admin may reverse or reinstate, but a backend may reverse its transactions"),
         route("/v1/sessions/{id}/flags", "flag", ADMIN, staff::flag)
             .query::<DryRun>()
             .takes::<FlagRequest>()

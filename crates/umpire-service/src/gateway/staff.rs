@@ -11,7 +11,8 @@ use super::{
     request::{Admitted, check_role},
 };
 use crate::{
-    auth::ADMIN,
+    Role,
+    auth::{ADMIN, SUPPORT},
     calls::{
         Amend, Amendment, EntryEvents, FindSessions, FindSimilar, GetOutline, GetShard, History, ReadLog,
         Records, Reviews,
@@ -62,6 +63,10 @@ async fn amend(request: &Admitted, amendment: Amendment, reason: String) -> Hand
 
 pub(super) async fn correct(request: Admitted) -> Handled {
     let CorrectionRequest { correction, reason } = request.json()?;
+    if (request.caller.role, correction) == (Role::Backend, Correction::Reverse) {
+        return amend(&request, Amendment::ReverseOwn { entry: request.session()? }, reason).await;
+    }
+    check_role(&request.caller, SUPPORT, correction.name())?;
     if matches!(correction, Correction::Reverse | Correction::Reinstate) {
         check_role(&request.caller, ADMIN, correction.name())?;
     }

@@ -3,11 +3,13 @@
 use std::{num::NonZeroU32, sync::Arc, time::Duration};
 
 use governor::{DefaultKeyedRateLimiter, Quota};
+use tokio::sync::watch;
 use umpire_protocol::PlayerId;
 
 use super::body_room::BodyRoom;
 use crate::{
-    Duty, Options, keys::Keyring, metrics::Metrics, modules::Modules, nats::Submitter, router::Router,
+    Duty, Options, keys::Keyring, logins::Logins, metrics::Metrics, modules::Modules, nats::Submitter,
+    router::Router,
 };
 
 pub(crate) struct Gateway {
@@ -21,6 +23,9 @@ pub(crate) struct Gateway {
     pub(super) body_room: BodyRoom,
     pub(super) timeout: Duration,
     pub(super) modules: Arc<Modules>,
+    pub(crate) logins: Logins,
+    /// True once the process is stopping, so that nobody waits on for the feed.
+    pub(crate) stop: watch::Receiver<bool>,
 }
 
 impl Gateway {
@@ -46,6 +51,8 @@ impl Gateway {
             body_room: BodyRoom::default(),
             timeout: Duration::from_secs(settings.http.timeout_seconds.into()),
             modules,
+            logins: Logins::default(),
+            stop: watch::Sender::new(false).subscribe(),
         }
     }
 

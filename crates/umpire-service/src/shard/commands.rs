@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use umpire_economy::{Command, EntryState, Event, Money, StartCommand, event::Note};
+use umpire_economy::{Command, Correction, EntryState, Event, StartCommand, TransferKind, event::Note};
 use umpire_games::{Input, catalogue::Log};
-use umpire_ledger::{Executed, PastPlayer, Record};
+use umpire_ledger::{Executed, Record};
 use umpire_protocol::{
     Code, Instant, PlayerId, Refusal,
-    api::{MoveAnswer, PlayerAnswer, Receipt, StartAnswer},
+    api::{MoveAnswer, Receipt, StartAnswer},
 };
 
 use super::{
@@ -16,10 +16,7 @@ use super::{
     sessions::no_session,
 };
 use crate::{
-    calls::{
-        Amend, Amendment, DeadLetter, Done, Judged, Move, Pause, Receipts, Records, SettleAll, Start,
-        Transfer, Transferred,
-    },
+    calls::{Amend, Amendment, DeadLetter, Done, Judged, Move, Pause, Receipts, Records, SettleAll, Start},
     metrics::Count,
     system::random,
     wire::Fallible,
@@ -35,14 +32,15 @@ impl Writer<'_> {
     }
 
     /// Executes a command, or in a dry run only says what it would record.
-    fn carry_out(
+    pub(super) fn carry_out(
         &mut self,
         player: &PlayerId,
         now: Instant,
         command: Command,
         dry_run: bool,
     ) -> Result<Executed, Failure> {
-        let opens_entry = matches!(command, Command::Start(_) | Command::Transfer { .. });
+        let opens_entry =
+            matches!(command, Command::Start(_) | Command::Transfer { .. } | Command::Transact { .. });
         let check = if opens_entry { u32::from_le_bytes(random()) } else { 0 };
         if dry_run {
             return Ok(self.ledger().rehearse(player, now, check, command)?);
@@ -123,30 +121,22 @@ impl Writer<'_> {
         Ok(self.entry(Some(session))?.receipt().ok_or_else(|| no_session(Some(session)))?)
     }
 
-    fn transfer(&mut self, call: Transfer) -> Result<TransferOutcome, Failure> {
-        let Transfer { player, now, kind, transfer, by, dry_run } = call;
-        let command = Command::Transfer { kind, transfer, by };
-        let Executed { records, entry, .. } = self.carry_out(&player, now, command, dry_run)?;
-        let ledger = self.ledger();
-        if let Some(first) = entry.filter(|_| records.is_empty()) {
-            let reversed = ledger.entry(first)?.is_some_and(|entry| entry.state.money == Money::Reversed);
-            return Ok(TransferOutcome::Repeat {
-                then: Box::new(ledger.player_after(&player, first)?),
-                reversed,
-            });
-        }
-        if !dry_run {
-            return Ok(TransferOutcome::Made(Box::new(ledger.answer(&player, now)?)));
-        }
-        let mut state = ledger.player(&player)?.cloned().unwrap_or_default();
-        records.iter().for_each(|record| state.evolve(record.at, &record.event));
-        Ok(TransferOutcome::Made(Box::new(state.answer(&player, now, ledger.config()))))
-    }
-
     fn amend(&mut self, Amend { now, amendment, note, dry_run }: Amend) -> Result<Records, Failure> {
         let (player, command) = match amendment {
             Amendment::Correct { entry: session, correction } => {
                 (self.entry(Some(session))?.player, Command::Correct { session, correction, note })
+            }
+            Amendment::ReverseOwn { entry: session } => {
+                let entry = self.entry(Some(session))?;
+                if !matches!(&entry.transfer, Some((TransferKind::Transaction, made)) if made.note.by == note.by)
+                {
+                    return Err(Refusal::new(
+                        Code::Forbidden,
+                        "a backend may reverse only its own transactions",
+                    )
+                    .into());
+                }
+                (entry.player, Command::Correct { session, correction: Correction::Reverse, note })
             }
             Amendment::Flag { session, signal } => {
                 (self.entry(Some(session))?.player, Command::Flag { session, signal, note })
@@ -188,27 +178,6 @@ impl Writer<'_> {
     }
 }
 
-enum TransferOutcome {
-    Made(Box<PlayerAnswer>),
-    /// The first answer has to be folded from the player's history.
-    Repeat {
-        then: Box<PastPlayer>,
-        reversed: bool,
-    },
-}
-
-impl Answer for Transfer {
-    async fn answer(self, shard: &Shard) -> Result<Transferred, Refusal> {
-        Ok(match shard.on_writer(|writer| writer.transfer(self)).await? {
-            TransferOutcome::Made(player) => Transferred { player: *player, repeat: false, reversed: false },
-            TransferOutcome::Repeat { then, reversed } => {
-                let player = shard.repeat_readers.turn().await?.run(|| then.fold()).await?;
-                Transferred { player, repeat: true, reversed }
-            }
-        })
-    }
-}
-
 macro_rules! answered_by_writer {
     ($($call:ident => $method:ident),+) => {$(
         impl Answer for $call {
@@ -218,6 +187,8 @@ macro_rules! answered_by_writer {
         }
     )+};
 }
+
+pub(super) use answered_by_writer;
 
 answered_by_writer!(Start => start, Move => commit_move, SettleAll => settle_all);
 answered_by_writer!(Amend => amend, DeadLetter => dead_letter, Pause => pause);

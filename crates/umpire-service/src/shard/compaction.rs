@@ -70,11 +70,6 @@ fn confirm(link: &mut impl Link, event: Option<Event>) -> Result<(), Error> {
     })
 }
 
-fn begin<H: Host>(core: &mut Core<'_, H>) -> Result<Compaction, Failure> {
-    core.commit()?;
-    Ok(core.ledger().compaction())
-}
-
 pub(super) fn run(link: &mut impl Link, order: Order) -> Result<Ending, Error> {
     let is_whole = order.due == Due::Everything;
     let (mut compaction, first_in_replica) = link.on_writer(move |core| {
@@ -136,9 +131,14 @@ fn fold_afresh(link: &mut impl Link, compaction: &Compaction) -> Result<(), Erro
 /// NATS deletes a file of messages only once none in it is left. So the writer stands still while the last few commits
 /// are sealed, and the whole stream is trimmed.
 fn empty_replica(link: &mut impl Link) -> Result<(), Error> {
-    link.on_writer(|core| begin(core))?.seal(&mut |event| confirm(link, event))?;
+    let mut most = link.on_writer(|core| {
+        core.commit()?;
+        Ok(core.ledger().compaction())
+    })?;
+    most.seal(&mut |event| confirm(link, event))?;
     link.on_writer(|core| {
-        let mut last = begin(core)?;
+        core.commit()?;
+        let mut last = core.ledger().compaction();
         last.seal(&mut |_| Ok(()))?;
         core.commit()?;
         core.owner.trim(last.sealed().commits)?;

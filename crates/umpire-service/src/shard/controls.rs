@@ -21,12 +21,18 @@ pub(crate) enum State {
 #[derive(Clone)]
 pub(crate) struct Controls {
     pub(crate) state: watch::Sender<State>,
+    /// The position past the last durable commit, for those who wait for another.
+    pub(super) end: watch::Sender<u64>,
     closing: Arc<AtomicBool>,
 }
 
 impl Controls {
     pub(crate) fn new() -> Self {
-        Self { state: watch::Sender::new(State::Opening), closing: Arc::default() }
+        Self {
+            state: watch::Sender::new(State::Opening),
+            end: watch::Sender::new(0),
+            closing: Arc::default(),
+        }
     }
 
     pub(crate) fn is_closing(&self) -> bool {

@@ -5,7 +5,7 @@
 use std::time::Duration;
 
 use umpire_economy::Command;
-use umpire_ledger::{Error, Executed, Ledger, Stores};
+use umpire_ledger::{Error, Executed, Head, Ledger, Stores};
 use umpire_protocol::{Instant, PlayerId, Refusal};
 
 use super::owner::{Halt, Owner, ShardClaim};
@@ -41,7 +41,7 @@ pub(super) trait Host: Sized {
     fn next_task(&mut self, wait: Duration) -> Option<Task<Self>>;
 
     /// A commit with events in it has become durable.
-    fn committed(&mut self, took: Duration);
+    fn committed(&mut self, head: Head, took: Duration);
 
     /// Whether to finish the waiting tasks and stop.
     fn is_closing(&self) -> bool;
@@ -216,7 +216,7 @@ impl<H: Host> Core<'_, H> {
         let wrote = self.owner.commit()?;
         let took = self.host.uptime() - began;
         if wrote {
-            self.host.committed(took);
+            self.host.committed(self.owner.ledger.head(), took);
         }
         Ok(took)
     }

@@ -22,7 +22,7 @@ impl Writer<'_> {
         self.check_writable()?;
         self.make_room(file.len() + ROOM_BESIDE_FILE)?;
         let (version, is_new) = self.ledger().publish(now, version, note, file)?;
-        let warnings = self.ledger().config().warnings_for(&version);
+        let warnings = self.ledger().configs_at(now).current().warnings_for(&version);
         Ok(Published { version, repeat: !is_new, warnings })
     }
 
@@ -34,7 +34,7 @@ impl Writer<'_> {
         };
         let items: Vec<_> = ledger.published().filter_map(item).collect();
         let newest: BTreeMap<_, _> = items.iter().map(|item| (&item.version.game, &item.version)).collect();
-        let config = ledger.config();
+        let config = ledger.configs_at(crate::now()).current();
         let unpublished =
             config.games.keys().filter(|game| game.kind().is_none() && !newest.contains_key(game));
         let warnings = unpublished

@@ -5,8 +5,10 @@
 
 mod commands;
 mod compaction;
+mod configs;
 mod controls;
 mod core;
+mod feed;
 mod games;
 mod handle;
 mod jobs;
@@ -18,6 +20,7 @@ mod sessions;
 #[cfg(test)]
 mod simulation;
 mod thread;
+mod transfers;
 
 pub(crate) use controls::{Controls, State};
 pub(crate) use handle::{Answer, Shard};

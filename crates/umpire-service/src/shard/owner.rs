@@ -172,6 +172,9 @@ impl<'a> Owner<'a> {
                 ledger.record(now, None, Event::TookOver { owner: claim.name.clone() })?;
             }
             if let Some(config) = &claim.config {
+                if claim.shard == crate::modules::HOME_SHARD {
+                    ledger.apply_if_changed(now, config)?;
+                }
                 ledger.configure(now, config)?;
             }
             if let Some(commit) = ledger.prepare() {

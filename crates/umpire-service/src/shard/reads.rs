@@ -25,7 +25,7 @@ use crate::{
 
 impl Shard {
     /// Has the writer `locate` something, and a reader's thread `read` from there.
-    async fn read_from<Place: Send + 'static, T: Send + 'static>(
+    pub(super) async fn read_from<Place: Send + 'static, T: Send + 'static>(
         &self,
         locate: impl FnOnce(&mut Writer<'_>) -> Result<Place, Failure> + Send + 'static,
         read: impl FnOnce(&Reader, Place) -> Result<T, Error> + Send + 'static,

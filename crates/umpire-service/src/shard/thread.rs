@@ -10,7 +10,7 @@ use std::{
 
 use prometheus_client::metrics::gauge::Gauge;
 use umpire_games::catalogue::Catalogue;
-use umpire_ledger::{Error, Identity, Ledger, ShardFolder, Stores};
+use umpire_ledger::{Error, Head, Identity, Ledger, ShardFolder, Stores};
 use umpire_protocol::{Instant, Refusal};
 
 use super::{
@@ -168,6 +168,7 @@ impl Host for Thread {
     fn opened(&mut self, ledger: &Ledger) {
         let events = ledger.head().events;
         tracing::info!(shard = self.shard, events, folded = ledger.caught_up(), "shard is serving");
+        self.controls.end.send_replace(ledger.head().end);
         self.controls.set(State::Serving);
     }
 
@@ -196,7 +197,8 @@ impl Host for Thread {
         self.receive(wait)
     }
 
-    fn committed(&mut self, took: Duration) {
+    fn committed(&mut self, head: Head, took: Duration) {
+        self.controls.end.send_replace(head.end);
         self.metrics.commit_seconds.observe(took.as_secs_f64());
         self.metrics.count(self.counts.drain(..));
     }

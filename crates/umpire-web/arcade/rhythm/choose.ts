@@ -3,7 +3,7 @@
 import type { Pet, Player, Setups, Song } from "umpire-web";
 import { PETS, SONGS } from "../catalogue.js";
 import { button, div, element } from "../dom.js";
-import { CONFIG } from "../economy.js";
+import { config } from "../economy.js";
 import { preferences } from "../preferences.js";
 import type { View } from "../view.js";
 import { figure, title } from "../wording.js";
@@ -19,7 +19,7 @@ export function chooseSong(view: View, player: Player): Promise<Setups["rhythm"]
       const play = () => done({ song, pet: preferences.pet, health_bar: hard && preferences.healthBar });
       const tag = open
         ? best !== undefined && `Best ${figure(best)}`
-        : `🔒 Level ${CONFIG.unlocks.songs[song]}`;
+        : `🔒 Level ${config().unlocks.songs[song]}`;
       const words = div(
         "words",
         element("b", "", title(song)),
@@ -52,7 +52,7 @@ function petPicker(player: Player): HTMLElement[] {
 }
 
 function unlockOf(pet: Pet): string {
-  const { pets, ember_completions } = CONFIG.unlocks;
+  const { pets, ember_completions } = config().unlocks;
   return pet === "ember" ? `Finish ${ember_completions} games` : `Reach level ${pets[pet]}`;
 }
 

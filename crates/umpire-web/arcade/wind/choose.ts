@@ -2,12 +2,12 @@
 
 import type { Player } from "umpire-web";
 import { button, div, element, note } from "../dom.js";
-import { CONFIG, windCents } from "../economy.js";
+import { config, windCents } from "../economy.js";
 import type { View } from "../view.js";
 import { dollars, title } from "../wording.js";
 
 export function chooseWatch(view: View, player: Player): Promise<string> {
-  const watches = new Set([...Object.keys(CONFIG.wind.watches), ...player.watches]);
+  const watches = new Set([...Object.keys(config().wind.watches), ...player.watches]);
   return view.ask("choose", (done) => [
     view.titleBar("Wind Session"),
     note("Choose a watch. Each point of tension adds a tenth to its pay."),

@@ -3,13 +3,16 @@
 use std::{
     io::{self, Write},
     path::{Path, PathBuf},
+    thread,
+    time::Duration,
 };
 
+use anyhow::ensure;
 use serde_json::json;
 use umpire_economy::Event;
 use umpire_explain::text::count;
-use umpire_games::{UnknownName, macro_support::same_name};
-use umpire_protocol::PlayerId;
+use umpire_protocol::{Code, PlayerId};
+use umpire_service::backend::FeedPage;
 use umpire_support::export::{self, Filter};
 
 use super::{
@@ -18,7 +21,7 @@ use super::{
     progress,
     times::Period,
 };
-use crate::exit::Exit;
+use crate::{client::Refusal, exit::Exit, output::Output, terminal};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -43,17 +46,15 @@ pub(super) struct Arguments {
     #[arg(long, value_name = "BUILD", allow_hyphen_values = true)]
     client: Option<String>,
     /// Only these kinds of event, with commas between
-    #[arg(long, value_delimiter = ',', value_parser = kind, long_help = kinds_help())]
+    #[arg(long, value_delimiter = ',', value_parser = Event::kind_named, long_help = kinds_help())]
     kind: Vec<&'static str>,
+    /// Print the feed as JSON Lines, and go on printing events as they are committed
+    #[arg(long, conflicts_with_all = ["format", "output", "since", "until", "player", "game", "client"])]
+    follow: bool,
 }
 
 fn kinds_help() -> String {
     format!("Only these kinds of event, with commas between: {}", Event::KINDS.join(", "))
-}
-
-fn kind(given: &str) -> Result<&'static str, UnknownName> {
-    let known = Event::KINDS.into_iter().find(|kind| same_name(given, kind));
-    known.ok_or_else(|| UnknownName::new("kind", given, &Event::KINDS))
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -66,7 +67,10 @@ enum Format {
 }
 
 pub(super) fn run(call: &Invocation, arguments: Arguments) -> anyhow::Result<Exit> {
-    let Arguments { format, output, period, player, for_player, game, client, kind } = arguments;
+    let Arguments { format, output, period, player, for_player, game, client, kind, follow } = arguments;
+    if follow {
+        return follow_feed(call, &kind);
+    }
     let named_csv = output.extension().is_some_and(|end| end.eq_ignore_ascii_case("csv"));
     let is_csv = format.map_or(named_csv, |format| format == Format::Csv);
     let format = if is_csv { export::Format::Csv } else { export::Format::JsonLines };
@@ -85,4 +89,30 @@ pub(super) fn run(call: &Invocation, arguments: Arguments) -> anyhow::Result<Exi
     })?;
     bar.finish_and_clear();
     destination.finish(call, json!({"events": events}), &count(events, "event"))
+}
+
+/// Runs until it is interrupted, and sits out the service's outages.
+fn follow_feed(call: &Invocation, kinds: &[&str]) -> anyhow::Result<Exit> {
+    let ledger = call.connect()?;
+    ensure!(!ledger.holds_folder(), "--follow needs a running service, as nothing else commits events");
+    let mut cursor = String::new();
+    let mut output = Output::new();
+    loop {
+        let is_outage = |error: &anyhow::Error| {
+            let refusal = error.downcast_ref::<Refusal>();
+            !cursor.is_empty() && refusal.is_none_or(|refusal| refusal.code == Code::Unavailable)
+        };
+        match ledger.client.get(&format!("/v1/events?wait=20&kind={}&cursor={cursor}", kinds.join(","))) {
+            Ok(FeedPage { items, next }) => {
+                items.iter().try_for_each(|item| output.line(&terminal::json_line(item)?))?;
+                output.flush()?;
+                cursor = next;
+            }
+            Err(error) if is_outage(&error) => {
+                terminal::warn(format!("Waiting for the service: {error:#}"));
+                thread::sleep(Duration::from_secs(1));
+            }
+            Err(error) => return Err(error),
+        }
+    }
 }

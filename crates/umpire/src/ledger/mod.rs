@@ -4,6 +4,7 @@
 //! behave alike, and no rule is decided here.
 
 mod backup;
+mod config;
 mod connection;
 mod correct;
 mod destination;
@@ -107,6 +108,9 @@ enum Command {
     Publish(games::Publish),
     /// List the published versions of your own games
     Games,
+    /// Change, show and list the economy's config, while serving
+    #[command(subcommand)]
+    Config(config::Command),
     /// Check the hash chain, and compare the projections with a fresh fold of the log
     Audit,
     /// Replace the projections with a fresh fold of the log
@@ -153,6 +157,7 @@ impl Command {
             Self::Grant(_) | Self::Freeze(_) | Self::Unfreeze(_) | Self::Publish(_) | Self::Erase(_) => true,
             Self::Reverse(_) | Self::Reinstate(_) | Self::Refund(_) | Self::Accept(_) => true,
             Self::Review(review) => !matches!(review, Review::List(_)),
+            Self::Config(command) => matches!(command, config::Command::Apply(_)),
             Self::Scan(arguments) => arguments.queue,
             _ => false,
         }
@@ -180,6 +185,7 @@ pub(crate) fn run(Arguments { command, place }: Arguments, json: bool) -> anyhow
         Command::Refund(arguments) => correct::run(call, Correction::Refund, arguments),
         Command::Accept(arguments) => correct::run(call, Correction::Accept, arguments),
         Command::Publish(arguments) => games::publish(call, arguments),
+        Command::Config(command) => config::run(call, command),
         Command::Games => games::list(call),
         Command::Erase(arguments) => erase::erase(call, arguments),
         Command::Compact(arguments) => erase::compact(call, arguments),

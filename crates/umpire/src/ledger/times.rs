@@ -56,6 +56,17 @@ impl Times {
         Ok(at)
     }
 
+    /// The same, for a time that is yet to come. A weekday alone is the last one, which must not pass for "at once".
+    pub(super) fn read_ahead(&self, option: &str, text: &str) -> anyhow::Result<Instant> {
+        let at = self.read(option, text)?;
+        let is_past = at < self.clock.0.timestamp().as_millisecond() - 60_000;
+        ensure!(
+            !is_past,
+            "{option} {text:?} is in the past: give a later time with its date, or leave it out"
+        );
+        Ok(at)
+    }
+
     fn instant(&self, option: &str, text: &str) -> anyhow::Result<Instant> {
         let at = time_phrase::parse(text.trim(), &self.clock.0)
             .with_context(|| format!("{option} {text:?}"))?

@@ -8,6 +8,7 @@ const SCHEMAS: &str = "#/components/schemas/";
 pub(super) fn rewrite(document: &mut Value) {
     let Value::Object(schemas) = &mut document["components"]["schemas"] else { return };
     name_events(schemas);
+    describe_as_answer(schemas, "ConfigAnswer");
     merge_unions(schemas);
     simplify(document);
 }
@@ -41,8 +42,32 @@ fn name_events(schemas: &mut Map<String, Value>) {
     }
     let record = &mut schemas["Record"];
     record["properties"]["kind"] = json!({"type": "string", "enum": mapping.keys().collect::<Vec<_>>()});
+    record["properties"]["shard"] =
+        json!({"type": "integer", "format": "int32", "description": "Only in the feed."});
     record["required"] = items(&record["required"]).cloned().chain(["kind".into()]).collect();
     record["discriminator"] = json!({"propertyName": "kind", "mapping": mapping});
+}
+
+/// The config's schemas are those of a file, which may leave keys out and may add none. In an answer it is the reverse.
+fn describe_as_answer(schemas: &mut Map<String, Value>, name: &str) {
+    let Some(Value::Object(schema)) = schemas.get_mut(name) else { return };
+    let Some(Value::Object(properties)) = schema.get_mut("properties") else { return };
+    let mut required = Vec::new();
+    let mut parts = Vec::new();
+    for (key, property) in properties {
+        let default = property.as_object_mut().and_then(|property| property.shift_remove("default"));
+        required.extend(default.filter(|default| !default.is_null()).map(|_| json!(key)));
+        let inner = fields(&property["properties"]).map(|(_, inner)| inner);
+        let places =
+            [&*property, &property["items"], &property["additionalProperties"]].into_iter().chain(inner);
+        parts.extend(
+            places.filter_map(|place| Some(place["$ref"].as_str()?.strip_prefix(SCHEMAS)?.to_owned())),
+        );
+    }
+    required.extend(schema.get("required").into_iter().flat_map(items).cloned());
+    schema.insert("required".into(), required.into());
+    schema.shift_remove("additionalProperties");
+    parts.iter().for_each(|part| describe_as_answer(schemas, part));
 }
 
 fn resolve<'a>(schemas: &'a Map<String, Value>, schema: &'a Value) -> &'a Value {

@@ -147,7 +147,7 @@ impl Host for Process<'_> {
         Some(task(work, reply))
     }
 
-    fn committed(&mut self, _: Duration) {}
+    fn committed(&mut self, _: umpire_ledger::Head, _: Duration) {}
 
     fn is_closing(&self) -> bool {
         self.is_done || self.broken.is_some() || self.world.plan.get().dead[self.machine]

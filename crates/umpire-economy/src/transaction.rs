@@ -1,0 +1,58 @@
+//! A request to take and to give in one event, as a purchase does.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use umpire_games::rhythm::Pet;
+use umpire_protocol::api::Transfer;
+
+/// Either all of it happens, or none. A field that is not listed here is refused.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Transaction {
+    /// Chosen by the caller, and remembered for good. Sending it again changes nothing.
+    #[schemars(length(min = 1, max = 128))]
+    pub request_id: String,
+    #[schemars(length(min = 1, max = 1_000))]
+    pub reason: String,
+    /// The player must have all of this, before anything is given.
+    pub take: Option<Goods>,
+    pub give: Option<Goods>,
+}
+
+/// The amounts of a spend or a grant.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Goods {
+    pub coins: Option<u64>,
+    pub cash_cents: Option<u64>,
+    pub energy: Option<u64>,
+    pub food: Option<BTreeMap<String, u64>>,
+    pub assets: Option<BTreeMap<String, u64>>,
+    /// This and the rest can only be given.
+    pub xp: Option<u64>,
+    pub pets: Option<Vec<Pet>>,
+    pub watches: Option<Vec<String>>,
+    pub completions: Option<u64>,
+    pub stars: Option<BTreeMap<u16, u8>>,
+}
+
+impl From<Goods> for Transfer {
+    fn from(goods: Goods) -> Self {
+        let Goods { coins, cash_cents, energy, food, assets, xp, pets, watches, completions, stars } = goods;
+        Self {
+            coins,
+            cash_cents,
+            energy,
+            food,
+            assets,
+            xp,
+            pets,
+            watches,
+            completions,
+            stars,
+            ..Self::default()
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! The bodies and queries of the routes for a studio's backend: the feed, transactions and the live config.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use umpire_economy::{Config, ConfigId, event::Note};
+use umpire_ledger::Record;
+use umpire_protocol::{Instant, SessionId, api::PlayerAnswer};
+
+/// Where to read the feed from, and how.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct FeedQuery {
+    /// The last answer's `next`. Leave it out for the beginning, or give `now` for the end.
+    pub cursor: Option<String>,
+    /// How many seconds to wait for an event, if there is none yet. Over 30 means 30.
+    pub wait: Option<u32>,
+    /// Only these kinds of event, with commas between.
+    pub kind: Option<String>,
+}
+
+/// Part of the feed.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct FeedPage {
+    /// Empty only if the reader has all that is committed.
+    #[schemars(with = "Vec<Record>")]
+    pub items: Vec<ShardEvent>,
+    /// The `cursor` for what follows.
+    pub next: String,
+}
+
+/// An event. Its shard and its `seq` name it.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct ShardEvent {
+    pub shard: u16,
+    #[serde(flatten)]
+    pub record: Record,
+}
+
+/// What a transaction came to.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct TransactionAnswer {
+    /// It is reversed by this id. A dry run's is not kept.
+    pub id: SessionId,
+    /// Whether it had been made before.
+    pub repeat: bool,
+    /// Whether it has been reversed since.
+    pub reversed: bool,
+    /// As they were just after it was first made.
+    pub player: PlayerAnswer,
+}
+
+/// The economy as it is in force.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct ConfigAnswer {
+    pub id: ConfigId,
+    /// When it is due to end, if it was applied for a time.
+    pub until: Option<Instant>,
+    /// For a player, `review` is empty.
+    #[serde(flatten)]
+    pub config: Config,
+}
+
+/// A change to the economy.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ApplyRequest {
+    /// The whole economy as TOML, as in a config file. A key that is left out has its default.
+    pub toml: String,
+    #[schemars(length(min = 1, max = 1_000))]
+    pub reason: String,
+    /// When it comes into force. By default, at once.
+    pub from: Option<Instant>,
+    /// When it ends, and what was in force before it is again.
+    pub until: Option<Instant>,
+}
+
+/// What a change to the economy came to.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct ApplyAnswer {
+    pub id: ConfigId,
+    /// From what would otherwise be in force when it begins.
+    pub differences: Vec<Difference>,
+    /// False for a dry run, and if it would change nothing.
+    pub recorded: bool,
+    /// The shards that are down. Each takes it up when it is back.
+    pub waiting_shards: Vec<u16>,
+    pub warnings: Vec<String>,
+}
+
+/// One key that a change sets, removes or alters. Null means that it is not set.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "ConfigDifference")]
+pub struct Difference {
+    pub key: String,
+    pub before: Value,
+    pub after: Value,
+}
+
+/// Every config that the ledger has had, oldest first.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct ConfigHistory {
+    pub items: Vec<ConfigChange>,
+}
+
+/// One config's arrival.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct ConfigChange {
+    pub id: ConfigId,
+    pub at: Instant,
+    /// Null if a process brought it in its file.
+    pub note: Option<Note>,
+    pub from: Option<Instant>,
+    pub until: Option<Instant>,
+}
