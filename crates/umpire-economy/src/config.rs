@@ -12,9 +12,9 @@ pub use crate::client_builds::Clients;
 pub use crate::config_games::{Asset, GameRules, RewardRule, RewardedPlays};
 use crate::config_section::section;
 
-/// A config is recorded as one event, and two of those have to fit in a commit.
+/// A config is recorded as one event, which has to fit in a commit.
 const MOST_IN_LIST: usize = 500;
-const MOST_TEXT_BYTES: usize = 240 << 10;
+const MOST_TEXT_BYTES: usize = 384 << 10;
 
 section!(
     /// What starts cost and what sessions pay.
@@ -250,7 +250,7 @@ impl Config {
         if self.to_text().len() > MOST_TEXT_BYTES {
             return Err((
                 "games".to_owned(),
-                "the config is too long to record: it has over 240 KiB".to_owned(),
+                "the config is too long to record: it has over 384 KiB".to_owned(),
             ));
         }
         match self.unlocks.watches.iter().find(|watch| !self.wind.watches.contains_key(*watch)) {
