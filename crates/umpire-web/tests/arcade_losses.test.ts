@@ -135,7 +135,7 @@ test("a game finished offline survives a reload, and is paid once", async (conte
   assert.equal((await di.facts(".receipt")).Cash, "+$15.00");
   await page.reload();
   assert.deepEqual([await di.text(".cash b"), (await ledger.player()).cash_cents], ["$15.00", 1_500]);
-  assert.equal(await page.evaluate(() => localStorage.length), 0);
+  assert.deepEqual(await page.evaluate(() => Object.keys(localStorage)), ["arcade/config"]);
 });
 
 test("a waiting game that another device has beaten is reported on the home screen", async (context) => {

@@ -7,7 +7,10 @@ import type { View } from "../view.js";
 import { dollars, title } from "../wording.js";
 
 export function chooseWatch(view: View, player: Player): Promise<string> {
-  const watches = new Set([...Object.keys(config().wind.watches), ...player.watches]);
+  const cheapestFirst = Object.entries(config().wind.watches).sort(
+    ([, one = 0], [, other = 0]) => one - other,
+  );
+  const watches = new Set([...cheapestFirst.map(([watch]) => watch), ...player.watches]);
   return view.ask("choose", (done) => [
     view.titleBar("Wind Session"),
     note("Choose a watch. Each point of tension adds a tenth to its pay."),
