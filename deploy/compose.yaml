@@ -1,8 +1,8 @@
-# Three NATS servers, a gateway, a worker, and two ledger processes with two shards each.
+# Three NATS servers, a gateway, a worker, and two ledger processes that share four shards.
 # The passwords come from deploy/.env: docs/operations.md shows how to make it.
 
 x-nats: &nats
-  image: nats:2.11-alpine
+  image: nats:2.15-alpine
   command: [--config, /etc/nats/production.conf]
   restart: unless-stopped
   healthcheck:
@@ -32,7 +32,7 @@ x-umpire: &umpire
     nats-1: {condition: service_healthy}
     nats-2: {condition: service_healthy}
   restart: unless-stopped
-  # A ledger process writes its projections as it stops.
+  # A ledger process hands its shards over, and writes its projections, as it stops.
   stop_grace_period: 60s
   read_only: true
   # `ledger scan` sorts in temporary files.
@@ -83,11 +83,11 @@ services:
     command: [serve, --roles=worker, --shards=4, --replicas=3]
   ledger-a:
     <<: *umpire
-    command: [serve, --roles=ledger, "--own=0,1", --shards=4, --replicas=3]
+    command: [serve, --roles=ledger, --own=auto, --shards=4, --replicas=3]
     volumes: [*config, *keys, "ledger-a:/var/lib/umpire"]
   ledger-b:
     <<: *umpire
-    command: [serve, --roles=ledger, "--own=2,3", --shards=4, --replicas=3]
+    command: [serve, --roles=ledger, --own=auto, --shards=4, --replicas=3]
     volumes: [*config, *keys, "ledger-b:/var/lib/umpire"]
 
 volumes:

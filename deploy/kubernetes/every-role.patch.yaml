@@ -30,12 +30,12 @@ spec:
               value: nats://umpire:$(NATS_PASSWORD)@nats-0.nats:4222,nats://nats-1.nats:4222,nats://nats-2.nats:4222
             - {name: UMPIRE_CONFIG, value: /etc/umpire/umpire.toml}
             - {name: UMPIRE_KEYS, value: /var/lib/umpire-keys/keys.json}
-          # Nothing answers until the shards are open, and filling an empty disk from NATS takes a while.
+          # Nothing answers until the streams are made, and an owner by name has filled its disk.
           startupProbe:
             httpGet: {path: /healthz, port: http}
             periodSeconds: 2
             failureThreshold: 1800
-          # Not /readyz: restarting a deposed owner would take its shard back.
+          # Not /readyz: a restart mends neither NATS nor a clock.
           livenessProbe:
             httpGet: {path: /healthz, port: http}
             timeoutSeconds: 5

@@ -1,4 +1,4 @@
-# Pod N owns shard N, so `replicas` must equal --shards.
+# The pods share the shards among themselves, so any number of two or more will do.
 apiVersion: apps/v1
 kind: StatefulSet
 metadata:
@@ -16,14 +16,16 @@ spec:
     metadata:
       labels: *labels
     spec:
+      # An owner and its follower on one node would be lost together.
+      topologySpreadConstraints:
+        - maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels: *labels
       containers:
         - name: umpire
-          args: [serve, --roles=ledger, --own=$(SHARD), --shards=4, --replicas=3]
-          env:
-            - name: SHARD
-              valueFrom:
-                fieldRef:
-                  fieldPath: metadata.labels['apps.kubernetes.io/pod-index']
+          args: [serve, --roles=ledger, --own=auto, --shards=4, --replicas=3]
           resources:
             requests: {cpu: "1", memory: 2Gi}
   volumeClaimTemplates:
@@ -47,3 +49,14 @@ spec:
     app.kubernetes.io/component: ledger
   ports:
     - {name: http, port: 7420, targetPort: http}
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: ledger
+spec:
+  maxUnavailable: 1
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: umpire
+      app.kubernetes.io/component: ledger

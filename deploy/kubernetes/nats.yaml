@@ -34,7 +34,7 @@ spec:
                 matchLabels: *labels
       containers:
         - name: nats
-          image: nats:2.11-alpine
+          image: nats:2.15-alpine
           args: [--config, /etc/nats/production.conf]
           ports:
             - {name: client, containerPort: 4222}

@@ -131,3 +131,29 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, game: rhythm}
             exp_annotations: {summary: Over 5% of rhythm replays claim another score than the rules give}
+
+  - name: a clock is slow, a follower is behind, and the account's store is filling up
+    interval: 1m
+    input_series:
+      - {series: 'umpire_clock_skew_seconds{instance="slow"}', values: -15x20}
+      - {series: 'umpire_clock_skew_seconds{instance="fine"}', values: 0.3x20}
+      - {series: 'umpire_shard_following{instance="slow", shard="0"}', values: 1x20}
+      - {series: 'umpire_shard_following{instance="fine", shard="1"}', values: 0x20}
+      - {series: 'umpire_nats_fill_ratio{instance="fine", of="account"}', values: 0.8x20}
+      - {series: 'umpire_nats_fill_ratio{instance="fine", of="events"}', values: 0.5x20}
+    alert_rule_test:
+      - eval_time: 16m
+        alertname: UmpireClockOff
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: slow}
+            exp_annotations: {summary: The clock of slow differs from that of NATS}
+      - eval_time: 16m
+        alertname: UmpireFollowerBehind
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: fine, shard: "1"}
+            exp_annotations: {summary: fine couldn't take over shard 1}
+      - eval_time: 16m
+        alertname: UmpireNatsFillingUp
+        exp_alerts:
+          - exp_labels: {severity: critical, of: account}
+            exp_annotations: {summary: NATS has used over 75% of the limit on its account}

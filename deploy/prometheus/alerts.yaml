@@ -34,6 +34,27 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} gets no answer from JetStream"
 
+      - alert: UmpireFollowerBehind
+        expr: umpire_shard_following == 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} couldn't take over shard {{ $labels.shard }}"
+
+      - alert: UmpireClockOff
+        expr: abs(umpire_clock_skew_seconds) > 2
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: The clock of {{ $labels.instance }} differs from that of NATS
+
+      - alert: UmpireNatsFillingUp
+        expr: max by (of) (umpire_nats_fill_ratio) > 0.75
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: NATS has used over 75% of the limit on its {{ $labels.of }}
+
       - alert: UmpireReplaysWaiting
         expr: max by (shard) (umpire_queue_age_seconds) > 60
         for: 2m

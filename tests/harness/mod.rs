@@ -5,12 +5,16 @@
 pub(crate) mod cli;
 mod http;
 mod inspect;
+#[path = "../../crates/umpire-chaos/src/cluster/link.rs"]
+mod link;
 mod nats;
 mod player;
 mod process;
 mod s3;
 mod server;
 mod site;
+#[path = "../../crates/umpire-chaos/src/cluster/skew.rs"]
+mod skew;
 mod streams;
 
 use std::{
@@ -20,6 +24,7 @@ use std::{
 };
 
 pub(crate) use http::{Answer, Client, NOON, player_path};
+pub(crate) use link::{Flow, Link};
 pub(crate) use nats::Nats;
 pub(crate) use player::Player;
 pub(crate) use s3::S3;

@@ -3,7 +3,7 @@
 use std::{env, path::PathBuf};
 
 use super::{
-    Streams,
+    Link, Streams,
     cli::Folder,
     eventually,
     process::{Port, Process},
@@ -36,7 +36,8 @@ impl Nats {
     /// `config` is in the server's own syntax.
     pub(crate) fn with_config(config: &str) -> Self {
         let mut nats = Self { process: None, port: Port::claim(), _route: None, folder: Folder::new() };
-        nats.folder.write("nats.conf", format!("jetstream {{ store_dir: store }}\n{config}"));
+        let jetstream = if config.starts_with("jetstream") { "" } else { "jetstream { store_dir: store }" };
+        nats.folder.write("nats.conf", format!("{jetstream}\n{config}"));
         nats.restart();
         nats
     }
@@ -66,6 +67,17 @@ impl Nats {
 
     pub(crate) fn url(&self) -> String {
         format!("nats://{}", self.address())
+    }
+
+    pub(crate) fn link(&self) -> Link {
+        Link::to(self.port.number).unwrap()
+    }
+
+    /// Starts again with an empty store.
+    pub(crate) fn lose_store(&mut self) {
+        self.kill();
+        std::fs::remove_dir_all(self.folder.path("store")).unwrap();
+        self.restart();
     }
 
     pub(crate) fn kill(&mut self) {

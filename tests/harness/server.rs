@@ -37,6 +37,19 @@ impl Server {
         self.wrapper = wrapper.iter().map(ToString::to_string).collect();
     }
 
+    /// From its next start, its clock is this many seconds ahead.
+    pub(crate) fn skew(&mut self, seconds: i64) {
+        let variables =
+            super::skew::variables(seconds).unwrap().map(|(name, value)| format!("{name}={value}"));
+        self.wrapper = ["env".to_owned()].into_iter().chain(variables).collect();
+    }
+
+    /// From its next start, it reaches NATS at this URL.
+    pub(crate) fn use_nats(&mut self, url: &str) {
+        let place = self.arguments.iter().position(|argument| argument == "--nats").unwrap();
+        self.arguments[place + 1] = url.to_owned();
+    }
+
     /// `HOST:PORT`, which is the same after a restart.
     pub(crate) fn address(&self) -> String {
         format!("127.0.0.1:{}", self.port.number)

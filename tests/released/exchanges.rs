@@ -70,7 +70,8 @@ fn recorded_requests_get_their_recorded_answers_from_the_ledger_and_from_its_bac
 }
 
 /// Routes that no release has had yet. The next release records them, and empties this.
-const UNRELEASED: [&str; 11] = [
+const UNRELEASED: [&str; 12] = [
+    "POST /v1/players/{id}/reset-clocks",
     "GET /v1/players/{id}/similar",
     "GET /v1/games",
     "GET /v1/modules/{hash}",

@@ -60,6 +60,7 @@ fn expectations(replay: Value) -> Vec<(&'static str, Value, &'static [Role])> {
         ("POST /v1/shards/{shard}/jobs", json!({"kind": "rebuild"}), &[Admin]),
         ("POST /v1/shards/{shard}/jobs", json!({"kind": "compact"}), &[Admin]),
         ("GET /v1/shards/{shard}/outline", Value::Null, STAFF),
+        ("POST /v1/players/{id}/reset-clocks", json!({"reason": "a test"}), &[Admin]),
         ("POST /v1/players/{id}/erase", json!({"reason": "a test"}), &[Admin]),
     ]
 }

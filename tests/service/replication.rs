@@ -30,10 +30,7 @@ fn the_stream_and_the_folder_each_restore_the_other() {
     lose_folder(&mut site);
     assert_eq!((player.settle(&paid), player.standing()), told);
 
-    let nats = site.nats.as_mut().unwrap();
-    nats.kill();
-    fs::remove_dir_all(nats.folder.path("store")).unwrap();
-    nats.restart();
+    site.nats.as_mut().unwrap().lose_store();
     let told = (player.settle(&open), player.standing());
     assert_eq!(told.0["payment"], "paid");
 

@@ -40,7 +40,7 @@ fn replace_copy(server: &mut Nats, config: Config, messages: &[Vec<u8>]) {
 }
 
 #[test]
-fn a_lost_disk_is_refilled_with_what_most_servers_hold() {
+fn a_shard_halts_by_name_at_a_stray_and_is_refilled_once_that_server_is_gone() {
     let (mut site, mut cluster) = (Site::new(Mode::Alone), Nats::cluster());
     site.servers = vec![site.server("data").with(&["--nats", &cluster[0].url(), "--replicas", "3"]).start()];
     for (request_id, coins) in [("a", 1), ("b", 10), ("c", 100), ("d", 1_000)] {
@@ -62,9 +62,12 @@ fn a_lost_disk_is_refilled_with_what_most_servers_hold() {
     assert_eq!(streams.messages(&events), diverged);
 
     fs::remove_dir_all(site.folder.path("data/shard-0")).unwrap();
+    site.servers[0].refuses_to_start("the NATS servers have different copies of commit");
+
+    cluster[0].kill();
+    site.servers[0].use_nats(&cluster[1].url());
     site.restart();
     assert_eq!(site.player("ada").standing()["coins"], 1_111);
     assert_eq!(site.transfer("grants", "ada", "e", json!({"coins": 10_000})).ok()["coins"], 11_111);
-    site.servers[0].waits_to_log("copy of a message was outvoted");
     site.audits_clean();
 }

@@ -6,6 +6,7 @@ mod figures;
 mod growth;
 mod history;
 mod http;
+mod idle;
 mod instructions;
 mod load;
 mod modules;
@@ -57,6 +58,7 @@ enum Part {
     Cores,
     Modules,
     Runaway,
+    Idle,
 }
 
 fn main() -> anyhow::Result<()> {
@@ -75,6 +77,7 @@ fn main() -> anyhow::Result<()> {
             Part::Cores => cores::measure(&umpire, &mut figures),
             Part::Modules => modules::measure(&modules, &mut figures),
             Part::Runaway => runaway::measure(&umpire, &mut figures),
+            Part::Idle => idle::measure(&umpire, &mut figures),
         }?;
     }
     figures.compare();

@@ -15,6 +15,7 @@ pub(crate) struct Http(Agent);
 pub(crate) struct Answer {
     pub(crate) status: u16,
     pub(crate) body: Value,
+    pub(crate) text: String,
 }
 
 impl Http {
@@ -41,8 +42,12 @@ impl Http {
             None => self.0.run(request.body(()).ok()?),
         };
         let (head, mut body) = sent.ok()?.into_parts();
-        let body = serde_json::from_slice(&body.read_to_vec().ok()?).unwrap_or_default();
-        Some(Answer { status: head.status.as_u16(), body })
+        let text = body.read_to_string().ok()?;
+        Some(Answer {
+            status: head.status.as_u16(),
+            body: serde_json::from_str(&text).unwrap_or_default(),
+            text,
+        })
     }
 
     pub(crate) fn get(&self, url: &str) -> Option<Answer> {

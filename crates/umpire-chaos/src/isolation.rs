@@ -1,15 +1,15 @@
-//! Measures how fast the other shards' players are paid while one shard is down.
+//! Measures how fast the other shards' players are paid while a ledger process is lost.
 
 use std::{sync::atomic::Ordering, time::Duration};
 
 use crate::{
-    cluster::{Cluster, LEDGERS, Members},
+    cluster::{Cluster, Members, SHARDS},
+    faults::shards_of,
     load::Load,
 };
 
-/// The ledger process that goes down. It has one shard.
-const VICTIM: usize = 2;
-const WINDOW: Duration = Duration::from_secs(8);
+/// About as long as it takes the others to notice.
+const WINDOW: Duration = Duration::from_secs(5);
 const SETTLE: Duration = Duration::from_secs(3);
 
 /// Payments a second to the other shards' players.
@@ -27,26 +27,28 @@ impl Rates {
 
 /// The clients go as fast as they can, and those of the shard that is down keep trying.
 pub(crate) fn measure(cluster: &Cluster, members: &mut Members, load: &Load) -> anyhow::Result<Vec<Rates>> {
-    let (limit, node) = (cluster.limit, &mut members.ledgers[VICTIM]);
-    let paid = || -> u64 {
-        let others = load.paid.iter().enumerate().filter(|(shard, _)| !LEDGERS[VICTIM].contains(shard));
-        others.map(|(_, paid)| paid.load(Ordering::Relaxed)).sum()
-    };
-    let rate = || -> anyhow::Result<f64> {
-        let (before, began) = (paid(), limit.seconds());
+    let (limit, node) = (cluster.limit, &mut members.ledgers[0]);
+    let rate = |lost: &[usize]| -> anyhow::Result<f64> {
+        let began = limit.seconds();
         limit.sleep(WINDOW)?;
-        Ok((paid() - before) as f64 / (limit.seconds() - began))
+        let paid: usize = (0..SHARDS)
+            .filter(|shard| !lost.contains(shard))
+            .map(|shard| load.paid_since(shard, began))
+            .sum();
+        Ok(paid as f64 / (limit.seconds() - began))
     };
     load.unpaced.store(true, Ordering::Relaxed);
 
-    let usual = limit.sleep(SETTLE).and_then(|()| rate())?;
+    let lost = limit.sleep(SETTLE).and_then(|()| shards_of(cluster, node))?;
+    let usual = rate(&lost)?;
     cluster.kill(node)?;
-    let killed = Rates { fault: "killed", usual, during: rate()? };
+    let killed = Rates { fault: "killed", usual, during: rate(&lost)? };
     *node = cluster.start(node.role)?;
 
-    let usual = limit.sleep(SETTLE).and_then(|()| rate())?;
+    let lost = limit.sleep(3 * SETTLE).and_then(|()| shards_of(cluster, node))?;
+    let usual = rate(&lost)?;
     node.process.pause()?;
-    let paused = Rates { fault: "paused", usual, during: rate()? };
+    let paused = Rates { fault: "paused", usual, during: rate(&lost)? };
     node.process.resume()?;
     Ok(vec![killed, paused])
 }

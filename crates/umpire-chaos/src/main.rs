@@ -35,7 +35,7 @@ struct Options {
     #[arg(long, value_name = "N", default_value_t = 100_000, default_value_if("short", "true", "500"))]
     sessions: u64,
     /// The most sessions a second during the faults
-    #[arg(long, value_name = "N", default_value_t = 1_000, default_value_if("short", "true", "150"))]
+    #[arg(long, value_name = "N", default_value_t = 400, default_value_if("short", "true", "100"))]
     #[arg(value_parser = clap::value_parser!(u32).range(1..))]
     rate: u32,
     /// How many clients play at once

@@ -17,7 +17,7 @@ use crate::{
     Options,
     check::{self, Amounts, Books, Heard, Told, ToldReplay},
     cluster::{Cluster, Members, Tokens},
-    faults::{IN_ROUND, Round},
+    faults::{Pauses, Round},
     feed::Feed,
     isolation,
     limit::Limit,
@@ -27,6 +27,8 @@ use crate::{
 /// How long the queues get to empty before a replay that is still unsettled counts as lost.
 const DRAIN: Duration = Duration::from_secs(90);
 const CASES_SHOWN: usize = 5;
+/// So that gateways and workers have faults for as long as the ledger processes do.
+const REPEATS: usize = 3;
 
 pub(crate) fn run(options: &Options, folder: &Path, limit: &Limit) -> anyhow::Result<()> {
     let cluster = &Cluster::new(options, folder, limit)?;
@@ -34,7 +36,10 @@ pub(crate) fn run(options: &Options, folder: &Path, limit: &Limit) -> anyhow::Re
     let mut rng = Rng::with_seed(options.seed);
     let (mut fault_rng, load) = (rng.fork(), &Load::new(cluster, &tokens, options, &mut rng));
 
+    load.publish()?;
+
     let mut rates = Vec::new();
+    let mut pauses = Pauses::default();
     let (mut feed, token) = (Feed::default(), tokens.sign("chaos", "admin"));
     thread::scope(|scope| {
         scope.spawn(|| limit.note(feed.follow(load, &token)));
@@ -42,24 +47,31 @@ pub(crate) fn run(options: &Options, folder: &Path, limit: &Limit) -> anyhow::Re
             let rng = rng.fork();
             scope.spawn(move || limit.note(load.client(number, rng)));
         }
-        limit.note(break_things(options, cluster, &mut members, load, &mut fault_rng).and_then(|()| {
-            if !options.short {
-                rates = isolation::measure(cluster, &mut members, load)?;
-            }
-            Ok(())
-        }));
+        limit.note(break_things(options, cluster, &mut members, load, &mut fault_rng, &mut pauses).and_then(
+            |()| {
+                if !options.short {
+                    rates = isolation::measure(cluster, &mut members, load)?;
+                }
+                Ok(())
+            },
+        ));
         load.finishing.store(true, Ordering::Relaxed);
     });
     limit.check()?;
     for isolation::Rates { fault, usual, during } in &rates {
         println!(
-            "With one shard {fault}, the others paid {during:.0} sessions a second, against {usual:.0}: {:.0}%",
+            "With a ledger process {fault}, the other shards paid {during:.0} sessions a second, against {usual:.0}: {:.0}%",
             100.0 * during / usual
         );
     }
 
+    let were_short = pauses.report();
     reckon(cluster, load, &token, feed)?;
     members.check_alive()?;
+    // The short run has a debug build, and may share its machine, so its times say nothing.
+    if !options.short {
+        were_short?;
+    }
     ensure!(
         rates.iter().all(isolation::Rates::hold_up),
         "one shard's outage more than halved the others' rate"
@@ -73,18 +85,17 @@ fn break_things(
     members: &mut Members,
     load: &Load,
     rng: &mut Rng,
+    pauses: &mut Pauses,
 ) -> anyhow::Result<()> {
     let (limit, sessions) = (cluster.limit, || load.sessions.load(Ordering::Relaxed));
-    let rounds = options.faults.div_ceil(IN_ROUND) as u64;
+    let mut draw = || Round::draw(rng, if options.short { 1 } else { REPEATS });
+    let mut next = draw();
+    let in_round = next.count();
+    let rounds = options.faults.div_ceil(in_round) as u64;
     limit.until("the first session", || Ok((sessions() > 0).then_some(())))?;
     for round in 1..=rounds {
-        Round::draw(rng).inflict(cluster, members)?;
-        // Each round has its share of the sessions, and a cluster that has stopped paying fails here.
-        let paid = || load.paid.iter().map(|paid| paid.load(Ordering::Relaxed));
-        let before: Vec<_> = paid().collect();
-        limit.until("every shard to pay again", || {
-            Ok(paid().zip(&before).all(|(now, &before)| now > before).then_some(()))
-        })?;
+        std::mem::replace(&mut next, draw()).inflict(cluster, members, load, pauses)?;
+        // Each round has its share of the sessions.
         while sessions() < options.sessions * round / rounds {
             limit.sleep(Duration::from_millis(100))?;
         }
@@ -94,7 +105,7 @@ fn break_things(
             sessions()
         );
     }
-    println!("\nFaults: {}, over {} sessions", rounds * IN_ROUND as u64, sessions());
+    println!("\nFaults: {}, over {} sessions", rounds * in_round as u64, sessions());
     println!(
         "Processes that gave up starting, and were started again: {}",
         cluster.failed_starts.load(Ordering::Relaxed)
@@ -125,7 +136,7 @@ fn reckon(cluster: &Cluster, load: &Load, token: &str, mut feed: Feed) -> anyhow
     let books = Books::read(BufReader::new(File::open(&export)?))?;
 
     println!("Requests sent again: {}", load.retries.load(Ordering::Relaxed));
-    let coverage = describe(&told);
+    let coverage = describe(&told, cluster.sealed_shards());
     println!("Events in the ledger: {}", books.events);
     let findings = check::check(&told, &books).0;
     for (breach, cases) in &findings {
@@ -145,7 +156,7 @@ fn reckon(cluster: &Cluster, load: &Load, token: &str, mut feed: Feed) -> anyhow
 }
 
 /// Prints what was checked. Fails if the run never met one of the cases, as its passing would then say nothing.
-fn describe(told: &Told) -> anyhow::Result<()> {
+fn describe(told: &Told, sealed_shards: usize) -> anyhow::Result<()> {
     let sessions = told.replays_by_session();
     let sessions_with =
         |test: fn(&[&ToldReplay]) -> bool| sessions.values().filter(|replays| test(replays)).count();
@@ -165,7 +176,8 @@ fn describe(told: &Told) -> anyhow::Result<()> {
         ("Receipts", answers(|heard| matches!(heard, Heard::Receipt(_)))),
         ("Conflicting replays refused", answers(|heard| *heard == Heard::Conflict)),
         ("Wind moves", told.moves.len()),
-        ("Grants and spends", told.transfers.len()),
+        ("Grants, spends and transactions", told.transfers.len()),
+        ("Shards that have sealed", sealed_shards),
     ];
     counts.iter().for_each(|(what, count)| println!("{what}: {count}"));
     let missing = counts.iter().find(|(_, count)| *count == 0);

@@ -44,6 +44,9 @@ pub enum Command {
         frozen: bool,
         note: Note,
     },
+    ResetClocks {
+        note: Note,
+    },
 }
 
 /// A request to start, with the chance that the gateway drew for it.

@@ -114,6 +114,11 @@ pub enum Event {
     Transacted(Transferred),
     /// Staff changed the economy. Shard 0 records it first, and each other shard has a copy.
     Applied(Applied),
+    /// Staff brought the player's days, energy timer and cooldowns back from the future. `today` is a new day.
+    ClocksReset {
+        note: Note,
+        today: Day,
+    },
 }
 
 /// A config that staff applied.
@@ -409,6 +414,7 @@ macro_rules! note_of {
             | Event::Reviewed { note, .. }
             | Event::Frozen { note }
             | Event::Unfrozen { note }
+            | Event::ClocksReset { note, .. }
             | Event::Published { note, .. }
             | Event::Erased { note, .. } => Some(note),
             _ => None,
@@ -418,7 +424,7 @@ macro_rules! note_of {
 
 impl Event {
     /// Every value of [`Self::kind`].
-    pub const KINDS: [&str; 24] = [
+    pub const KINDS: [&str; 25] = [
         "configured",
         "took_over",
         "undecodable",
@@ -443,6 +449,7 @@ impl Event {
         "redacted",
         "transacted",
         "applied",
+        "clocks_reset",
     ];
 
     /// The kind with this name, in any naming style.
@@ -473,6 +480,7 @@ impl Event {
             Self::Reviewed { .. } => "reviewed",
             Self::Frozen { .. } => "frozen",
             Self::Unfrozen { .. } => "unfrozen",
+            Self::ClocksReset { .. } => "clocks_reset",
             Self::Published { .. } => "published",
             Self::Erased { .. } => "erased",
             Self::Redacted { .. } => "redacted",
@@ -504,6 +512,7 @@ impl Event {
             | Self::Undecodable { .. }
             | Self::Frozen { .. }
             | Self::Unfrozen { .. }
+            | Self::ClocksReset { .. }
             | Self::Published { .. }
             | Self::Erased { .. }
             | Self::Applied(_)

@@ -148,6 +148,7 @@ impl Player {
             }
             Event::Frozen { .. } => self.frozen = true,
             Event::Unfrozen { .. } => self.frozen = false,
+            Event::ClocksReset { today, .. } => self.reset_clocks(at, *today),
             Event::Spent(_)
             | Event::Flagged { .. }
             | Event::Reviewed { .. }
@@ -171,6 +172,21 @@ impl Player {
         self.recent.retain(|earlier| at <= earlier.expires_at);
         let open = Some(OpenSession { rewarded, config, choices: Vec::new() });
         self.recent.push(RecentStart { session, request, expires_at, open });
+    }
+
+    /// Forgets whatever is dated after `now`.
+    pub(crate) fn reset_clocks(&mut self, now: Instant, today: Day) {
+        let game_days = self.games.values_mut().map(|game| &mut game.day);
+        for day in game_days.chain([&mut self.day]).flatten().filter(|day| day.number > today.number) {
+            *day = today;
+        }
+        for game in self.games.values_mut().filter(|game| game.last_started_at > now) {
+            game.last_started_at = 0;
+        }
+        self.earned.take_if(|earned| earned.day.number > today.number);
+        self.energy = self.energy.map(|meter| Meter { since: meter.since.min(now), ..meter });
+        self.last_wind_at.take_if(|at| *at > now);
+        self.buff.take_if(|buff| buff.started_at > now);
     }
 
     fn open_mut(&mut self, session: SessionId) -> Option<&mut Option<OpenSession>> {

@@ -87,6 +87,7 @@ impl Event {
             | Self::Reviewed { .. }
             | Self::Frozen { .. }
             | Self::Unfrozen { .. }
+            | Self::ClocksReset { .. }
             | Self::Erased { .. } => {}
         }
     }

@@ -80,6 +80,9 @@ pub fn deed(event: &Event, clock: &Clock) -> String {
         Event::Reviewed { approved: false, .. } => "rejected in review".to_owned(),
         Event::Frozen { .. } => "frozen".to_owned(),
         Event::Unfrozen { .. } => "unfrozen".to_owned(),
+        Event::ClocksReset { .. } => {
+            "day, energy timer and cooldowns brought back from the future".to_owned()
+        }
         Event::Erased { .. } => "erased".to_owned(),
         Event::Redacted { .. } => "erased data or old replays were taken out of earlier events".to_owned(),
         Event::Published { version, .. } => {

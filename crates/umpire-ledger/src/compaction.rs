@@ -63,6 +63,29 @@ impl Ledger {
         (self.head().end - index.head().end >= seal_bytes).then_some(Due::Sealing)
     }
 
+    /// A follower's part in compacting. It goes by the owner's sealing if the archive is shared, and else seals for itself.
+    /// False means that this copy holds erased players, so it must be dropped and fetched again.
+    pub fn follow_archive(&mut self, seal_bytes: u64) -> Result<bool, Error> {
+        let ours = self.log.sealed.index();
+        if !self.log.sealed.archive.is_shared() {
+            if self.head().end - ours.head().end >= seal_bytes {
+                self.compaction().seal(&mut |_| Ok(()))?;
+            }
+            return Ok(true);
+        }
+        let Some(theirs) = self.log.newer_index(self.head())?.filter(|index| !index.is_erasing) else {
+            return Ok(true);
+        };
+        if ours.is_erasing || theirs.erasures != ours.erasures {
+            return Ok(false);
+        }
+        if theirs.head().end <= self.head().end {
+            self.log.recent.0.end_generation();
+            self.log.sealed.adopt(theirs)?;
+        }
+        Ok(true)
+    }
+
     /// Begins a compaction of all that is committed, to run on another thread. Call it between commits.
     pub fn compaction(&self) -> Compaction {
         self.log.recent.0.end_generation();
@@ -83,13 +106,17 @@ fn oldest_replay(records: &[Record]) -> Option<Instant> {
 }
 
 impl Compaction {
-    /// Whether the archive has moved on without this shard, which must then be opened again to take that up.
-    pub fn is_outdated(&self) -> Result<bool, Error> {
+    /// Takes up what an earlier owner has sealed. True means that only opening the shard again can, as after an erasure.
+    pub fn take_up_archive(&self) -> Result<bool, Error> {
         // Sealing into the folder under a mount that has failed would split the archive in two.
         if self.sealed().commits > 0 && self.log.sealed.archive.names()?.is_empty() {
             return Err(Error::bad_object("all that this shard has sealed", "missing"));
         }
-        Ok(self.log.newer_index(self.goal)?.is_some())
+        let Some(theirs) = self.log.newer_index(self.goal)? else { return Ok(false) };
+        if theirs.erasures != self.log.sealed.index().erasures || theirs.head().end > self.goal.end {
+            return Ok(true);
+        }
+        self.log.sealed.adopt(theirs).and(Ok(false))
     }
 
     /// Whether the archive can stand in for a replica.

@@ -38,6 +38,16 @@ impl Ledger {
         self.take_applied(at, Applied { number: count + 1, id, config, note, from: None, until: None })
     }
 
+    /// Whether this is the config of the last file that was put in force.
+    pub fn is_configured_by(&self, config: &Config) -> bool {
+        self.views.configs.last_from_file() == Some(ConfigId::of(&config.to_text()))
+    }
+
+    /// Whether the shard has ever had this config.
+    pub fn has_had(&self, config: &Config) -> bool {
+        self.views.configs.get(ConfigId::of(&config.to_text())).is_ok()
+    }
+
     /// Every event that brought a config, oldest first.
     pub fn config_records(&self) -> &[Record] {
         &self.views.config_records

@@ -128,6 +128,9 @@ pub(crate) enum Amendment {
     Erase {
         player: PlayerId,
     },
+    ResetClocks {
+        player: PlayerId,
+    },
     /// Refused unless the entry is a transaction that was made under the note's name.
     ReverseOwn {
         entry: SessionId,
@@ -141,7 +144,9 @@ impl Amendment {
             Self::Correct { entry: id, .. }
             | Self::Flag { session: id, .. }
             | Self::ReverseOwn { entry: id } => id.slot,
-            Self::Freeze { player, .. } | Self::Erase { player } => player.slot(),
+            Self::Freeze { player, .. } | Self::Erase { player } | Self::ResetClocks { player } => {
+                player.slot()
+            }
         }
     }
 }

@@ -1,6 +1,10 @@
 //! Changing the economy while serving. Shard 0 records a change first, and the others copy it from there.
 
-use std::{collections::BTreeSet, sync::Arc, time::Duration};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+    time::Duration,
+};
 
 use serde_json::{Value, json};
 use umpire_economy::Config;
@@ -27,12 +31,28 @@ pub(crate) async fn catch_up(router: &Router, shard: u16) -> Result<(), Refusal>
     }
 }
 
-/// For a shard that misses a change, because it or the gateway that made the change was down.
-pub(crate) async fn keep_up(router: Arc<Router>, shard: u16) {
+/// For this process's shards that miss a change, because they or the gateway that made the change were down.
+pub(crate) async fn keep_up(router: Arc<Router>) {
+    let mut applied = 0;
+    // How many changes each shard is known to have, so that one which lacks none is left in peace.
+    let mut counts = BTreeMap::new();
     loop {
         tokio::time::sleep(CATCH_UP_EVERY).await;
-        if let Err(refusal) = catch_up(&router, shard).await {
-            tracing::debug!(shard, %refusal, "the shard can't look for changes to the config");
+        let serving = router.owned.iter().filter(|shard| shard.number != HOME_SHARD && shard.check().is_ok());
+        let serving: Vec<u16> = serving.map(|shard| shard.number).collect();
+        while !serving.is_empty()
+            && router
+                .ask(HOME_SHARD, GetApplied { count: applied })
+                .await
+                .is_ok_and(|found| found.next.is_some())
+        {
+            applied += 1;
+        }
+        for shard in serving {
+            let count = counts.entry(shard).or_insert(0);
+            if *count < applied && catch_up(&router, shard).await.is_ok() {
+                *count = applied;
+            }
         }
     }
 }

@@ -1,13 +1,13 @@
 //! What `/metrics` shows.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, hash::Hash, sync::atomic::AtomicU64};
 
 use prometheus_client::{
     encoding::text::encode,
     metrics::{
         counter::Counter,
         family::Family,
-        gauge::Gauge,
+        gauge::{Atomic, Gauge},
         histogram::{Histogram, exponential_buckets},
     },
     registry::{Metric, Registry},
@@ -33,6 +33,9 @@ pub(crate) struct Metrics {
     pub(crate) request_seconds: Family<Named<1>, Histogram>,
     pub(crate) commit_seconds: Histogram,
     pub(crate) shard_up: ByShard,
+    pub(crate) shard_following: ByShard,
+    pub(crate) clock_skew: Gauge<f64, AtomicU64>,
+    pub(crate) nats_fill: Family<Named<1>, Gauge<f64, AtomicU64>>,
     pub(crate) shard_waiting: ByShard,
     pub(crate) queue_depth: ByShard,
     pub(crate) queue_age: ByShard,
@@ -78,6 +81,18 @@ fn add<M: Metric + Clone>(registry: &mut Registry, name: &str, help: &str, metri
     metric
 }
 
+/// Sets a gauge, or removes it: no figure is truer than a stale one.
+pub(crate) fn set<L: Clone + Hash + Eq, N, A: Atomic<N> + Default>(
+    family: &Family<L, Gauge<N, A>>,
+    label: &L,
+    value: Option<N>,
+) {
+    match value {
+        Some(value) => drop(family.get_or_create(label).set(value)),
+        None => drop(family.remove(label)),
+    }
+}
+
 impl Metrics {
     pub(crate) fn new(catalogue: &Catalogue) -> Self {
         let mut registry = Registry::with_prefix("umpire");
@@ -117,6 +132,24 @@ impl Metrics {
                 all,
                 "shard_up",
                 "Whether a shard that this process owns is serving",
+                Family::default(),
+            ),
+            shard_following: add(
+                all,
+                "shard_following",
+                "Whether this process could take over a shard that it follows",
+                Family::default(),
+            ),
+            clock_skew: add(
+                all,
+                "clock_skew_seconds",
+                "How far this machine's clock is ahead of NATS's",
+                Gauge::default(),
+            ),
+            nats_fill: add(
+                all,
+                "nats_fill_ratio",
+                "The share of a limit on storage in NATS that is used",
                 Family::default(),
             ),
             shard_waiting: add(

@@ -46,6 +46,8 @@ pub struct Options {
     pub keys: Option<PathBuf>,
     /// The games to serve without a module: by default, the built-in ones. Every process of a ledger needs the same.
     pub catalogue: Catalogue,
+    /// Over NATS, whether the ledger's duty shares all the shards with other such processes, whatever `own` is.
+    pub own_auto: bool,
 }
 
 impl Options {
@@ -61,7 +63,12 @@ impl Options {
             shards: None,
             keys: None,
             catalogue: Catalogue::built_in().clone(),
+            own_auto: false,
         }
+    }
+
+    pub(crate) fn is_automatic(&self) -> bool {
+        self.own_auto && matches!(self.mode, Mode::Nats { .. }) && self.has(Duty::Ledger)
     }
 
     pub(crate) fn has(&self, duty: Duty) -> bool {

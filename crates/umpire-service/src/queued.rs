@@ -30,6 +30,11 @@ impl QueuedReplay {
         QUEUED.encode(&QueuedV1::freeze(self))
     }
 
+    /// The same for two copies of a replay, whenever they arrived.
+    pub(crate) fn digest(&self) -> blake3::Hash {
+        blake3::hash(&Self { arrived_at: 0, reply_to: None, ..self.clone() }.to_bytes())
+    }
+
     /// Reads such a message. One in a newer format is `unsupported_rules`, as all that needs a newer worker is.
     pub(crate) fn read(bytes: &[u8]) -> Result<Self, Refusal> {
         if QUEUED.matches(bytes) && bytes.get(4).is_some_and(|&version| version > QUEUED.version) {

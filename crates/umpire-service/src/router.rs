@@ -10,7 +10,7 @@ use umpire_protocol::{Code, Refusal};
 
 use crate::{
     calls::Ping,
-    nats::{self, Nats},
+    nats::{self, Clock, Nats},
     shard::{Answer, Shard},
 };
 
@@ -20,21 +20,39 @@ const ALONE_TIMEOUT: Duration = Duration::from_secs(20);
 pub(crate) struct Router {
     pub(crate) identity: Identity,
     pub(crate) nats: Option<Nats>,
+    /// Under `--own auto` that is every shard, whether or not it is served here now.
     pub(crate) owned: Vec<Shard>,
+    pub(crate) is_automatic: bool,
+    clock: Clock,
     health: Vec<Health>,
 }
 
 /// What the last ping of a shard found.
 #[derive(Default)]
 struct Health {
+    /// Whether it has been asked anything since. If not, there is no need for another ping.
+    wanted: AtomicBool,
     down: AtomicBool,
     /// It has an owner that doesn't answer. Requests are refused at once, so that they don't each wait it out.
     frozen: AtomicBool,
 }
 
 impl Router {
-    pub(crate) fn new(identity: Identity, nats: Option<Nats>, owned: Vec<Shard>) -> Self {
-        Self { identity, nats, owned, health: (0..identity.shards).map(|_| Health::default()).collect() }
+    pub(crate) fn new(identity: Identity, nats: Option<Nats>, owned: Vec<Shard>, is_automatic: bool) -> Self {
+        let clock = nats.as_ref().map(|nats| nats.clock.clone()).unwrap_or_default();
+        let health = (0..identity.shards).map(|_| Health::default()).collect();
+        Self { identity, nats, owned, is_automatic, clock, health }
+    }
+
+    pub(crate) fn clock(&self) -> &Clock {
+        &self.clock
+    }
+
+    /// What is known of a shard that is about to be used.
+    fn health(&self, shard: u16) -> &Health {
+        let health = &self.health[usize::from(shard)];
+        health.wanted.store(true, Ordering::Relaxed);
+        health
     }
 
     async fn send<C: Answer>(&self, shard: u16, call: C) -> Result<C::Reply, Refusal> {
@@ -55,7 +73,7 @@ impl Router {
 
     /// Asks a shard.
     pub(crate) async fn ask<C: Answer>(&self, shard: u16, call: C) -> Result<C::Reply, Refusal> {
-        if self.health[usize::from(shard)].frozen.load(Ordering::Relaxed) {
+        if self.health(shard).frozen.load(Ordering::Relaxed) {
             return Err(not_answering(shard));
         }
         let reply = self.send(shard, call).await;
@@ -67,18 +85,20 @@ impl Router {
         self.ask(self.identity.shard_of(slot), call).await
     }
 
-    /// Pings a shard, and remembers what was found.
+    /// Pings a shard that is in use or down, and remembers what was found.
     pub(crate) async fn watch(&self, shard: u16) {
-        let failure = self.send(shard, Ping {}).await.err();
         let health = &self.health[usize::from(shard)];
+        if !health.wanted.swap(false, Ordering::Relaxed) && !health.down.load(Ordering::Relaxed) {
+            return;
+        }
+        let failure = self.send(shard, Ping {}).await.err();
         health.down.store(failure.is_some(), Ordering::Relaxed);
         health.frozen.store(failure.is_some_and(|refusal| refusal.code == Code::Timeout), Ordering::Relaxed);
     }
 
     /// Whether a shard was down at the last ping, and still is.
     pub(crate) async fn is_down(&self, shard: u16) -> bool {
-        self.health[usize::from(shard)].down.load(Ordering::Relaxed)
-            && self.ask(shard, Ping {}).await.is_err()
+        self.health(shard).down.load(Ordering::Relaxed) && self.ask(shard, Ping {}).await.is_err()
     }
 }
 

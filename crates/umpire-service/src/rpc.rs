@@ -1,6 +1,6 @@
 //! Calls to a shard in another process, and the answering of them.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use async_nats::{Message, RequestErrorKind, Subscriber};
 use futures_util::StreamExt;
@@ -17,6 +17,7 @@ use crate::{
 
 /// The most bytes of requests that one shard works on at once.
 const BYTES_IN_HAND: usize = 32 << 20;
+const DRAIN_FOR: Duration = Duration::from_millis(100);
 
 impl Nats {
     /// Asks a shard's owner. `Code::Timeout` means that there is an owner, and it gave no answer.
@@ -55,31 +56,38 @@ impl Nats {
 /// This is no queue group: a frozen former owner would swallow its share of the requests. Every owner hears
 /// them all, only the true one can commit, and one that can't keeps quiet.
 pub(crate) async fn answer_calls(nats: Nats, shard: Shard) -> Result<impl Future<Output = ()>, Error> {
-    let first = nats
-        .listen(shard.number)
-        .await
-        .map_err(|problem| Error::Unavailable(format!("can't subscribe in NATS: {problem}")))?;
+    let first = match shard.check() {
+        Ok(()) => Some(
+            nats.listen(shard.number)
+                .await
+                .map_err(|problem| Error::Unavailable(format!("can't subscribe in NATS: {problem}")))?,
+        ),
+        Err(_) => None,
+    };
     Ok(async move {
         let (mut state, room) = (shard.controls.state.subscribe(), Arc::new(Semaphore::new(BYTES_IN_HAND)));
-        let mut subscription = Some(first);
+        let take = |message: Message| {
+            let permit = room.clone().try_acquire_many_owned(message.payload.len() as u32 + 1_024).ok();
+            let (nats, shard) = (nats.clone(), shard.clone());
+            tokio::spawn(async move {
+                answer(&nats, &shard, message, permit.is_some()).await;
+                drop(permit)
+            });
+            std::future::ready(())
+        };
+        let mut subscription = first;
         loop {
             if let Some(mut requests) = subscription {
-                loop {
-                    let next = tokio::select! {
-                        next = requests.next() => next,
-                        _ = state.wait_for(|state| *state != State::Serving) => None,
-                    };
-                    let Some(message) = next else { break };
-                    let permit =
-                        room.clone().try_acquire_many_owned(message.payload.len() as u32 + 1_024).ok();
-                    let (nats, shard) = (nats.clone(), shard.clone());
-                    tokio::spawn(async move {
-                        answer(&nats, &shard, message, permit.is_some()).await;
-                        drop(permit)
-                    });
+                tokio::select! {
+                    () = requests.by_ref().for_each(take) => {}
+                    _ = state.wait_for(|state| *state != State::Serving) => {}
+                }
+                // Those that are on their way are refused, so that their callers needn't wait for a timeout.
+                if in_time(requests.drain()).await.is_ok() {
+                    let _ = tokio::time::timeout(DRAIN_FOR, requests.for_each(take)).await;
                 }
             }
-            tokio::time::sleep(std::time::Duration::from_millis(10)).await;
+            tokio::time::sleep(Duration::from_millis(10)).await;
             let _ = state.wait_for(|state| *state == State::Serving).await;
             subscription = nats.listen(shard.number).await.ok();
         }

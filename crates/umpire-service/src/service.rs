@@ -2,39 +2,41 @@
 
 use std::{
     net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr},
-    path::Path,
     sync::Arc,
     time::Duration,
 };
 
-use futures_util::future::{BoxFuture, join_all};
-use tokio::{net::TcpListener, sync::watch, task::JoinSet};
-use umpire_ledger::{Folder, Identity, ShardFolder, Tuning};
+use futures_util::future::{BoxFuture, join_all, try_join_all};
+use tokio::{
+    net::TcpListener,
+    sync::{Notify, watch},
+    task::JoinSet,
+};
+use umpire_ledger::{Folder, Tuning};
 use umpire_protocol::PlayerId;
 
 use crate::{
     ArchivePlace, Duty, Error, KeyFile, Mode, Options, Role, Running,
     gateway::{self, Gateway},
     keys::Keyring,
+    leases::{self, Leases},
     live_config,
     logins::Logins,
     metrics::Metrics,
     modules::{HOME_SHARD, Modules},
-    nats::{EventsStream, Nats, Submitter},
+    nats::{EventsStream, Submitter},
     open_files::{self, Room},
     router::Router,
     rpc,
     running::Notice,
-    shard::{
-        Controls, Plan, Shard, Upkeep,
-        owner::{Replica, ShardClaim},
-    },
-    system::random,
-    worker::Worker,
+    set_up::{agree, connect, load_keys, lock_shards, may_be_behind},
+    shard::{Controls, Plan, Shard, Upkeep, owner::ShardClaim, replica::Replica},
+    system::{self, random},
+    worker::{Stalls, Worker},
 };
 
-/// How long to wait for a shard that a `ledger` command, or a process that is ending, still has.
-const LOCK_WAIT: Duration = Duration::from_secs(5);
+/// Under `--own auto` a process serves after this long even if shards are still opening, so that `/readyz` can say so.
+const AWAIT_SHARDS_FOR: Duration = Duration::from_secs(30);
 const WATCH_EVERY: Duration = Duration::from_millis(500);
 
 /// A running service.
@@ -48,6 +50,7 @@ pub struct Service {
     /// Tasks that are simply dropped.
     background: JoinSet<()>,
     notice: Option<Notice>,
+    leases: Option<Arc<Leases>>,
 }
 
 impl Service {
@@ -87,6 +90,7 @@ impl Service {
         KeyFile::note_path(&options.data, &keys_path)?;
 
         let room = open_files::make_room(options.settings.limits.connections, numbers.len());
+        system::fit_memory_to(numbers.len());
         let metrics = Arc::new(Metrics::new(&options.catalogue));
         // A connection of their own, so that a commit doesn't wait behind megabytes of replays.
         let for_commits = if numbers.is_empty() { None } else { connect(&options, &keys).await? };
@@ -106,8 +110,13 @@ impl Service {
             seal_bytes: (!offline).then_some(u64::from(options.settings.storage.seal_mib) << 20),
             replay_days: options.settings.retention.replay_days,
         };
+        let name = format!("{}-{}", std::process::id(), hex::encode(random::<8>()));
+        let is_automatic = options.is_automatic();
+        let seat = if is_automatic { leases::seat_in(&folder)? } else { String::new() };
+        let news = Arc::new(Notify::new());
+        let clock = nats.as_ref().map(|nats| nats.clock.clone()).unwrap_or_default();
         for (number, folder) in locked {
-            let (controls, storage) = (Controls::new(), &options.settings.storage);
+            let (controls, storage) = (Controls::new(news.clone()), &options.settings.storage);
             let cached_players = (storage.cached_players as usize).div_ceil(numbers.len());
             let replica = for_commits
                 .clone()
@@ -116,10 +125,11 @@ impl Service {
                 identity,
                 shard: number,
                 tuning: Tuning { cached_players, lag_events: storage.lag_events.into() },
-                name: format!("{}-{}", std::process::id(), hex::encode(random::<8>())),
+                name: name.clone(),
                 config: (!offline).then(|| options.settings.economy.clone()),
                 replica,
                 reached: None,
+                may_refill: !is_automatic,
             };
             let read_only = nats.is_none().then(|| may_be_behind(&folder)).flatten();
             shards.push(Shard::spawn(Plan {
@@ -131,11 +141,20 @@ impl Service {
                 catalogue: options.catalogue.clone(),
                 read_only,
                 upkeep,
+                is_automatic,
+                clock: clock.clone(),
             })?);
         }
 
-        let router = Arc::new(Router::new(identity, nats, shards));
-        let (front, background) = (JoinSet::new(), JoinSet::new());
+        let router = Arc::new(Router::new(identity, nats, shards, is_automatic));
+        let (front, mut background) = (JoinSet::new(), JoinSet::new());
+        for nats in router.nats.iter().chain(&for_commits) {
+            background.spawn(nats.clone().keep_time());
+        }
+        let leases = for_commits.map(|nats| Arc::new(Leases::new(router.clone(), nats, name, seat, news)));
+        if let Some(leases) = &leases {
+            background.spawn(leases.clone().keep());
+        }
         let mut service = Self {
             url: format!("http://{address}"),
             keys,
@@ -144,6 +163,7 @@ impl Service {
             front,
             background,
             notice: None,
+            leases,
         };
         let started =
             service.open_up(&options, listener, room, keyring, metrics, logins).await.and_then(|()| {
@@ -172,28 +192,29 @@ impl Service {
     ) -> Result<(), Error> {
         let router = self.router.clone();
         for shard in &router.owned {
-            shard.opened().await?;
             let every = Duration::from_secs(options.settings.storage.check_seconds.into());
             self.background.spawn(shard.clone().check_history(every, metrics.clone()));
         }
+        if !router.is_automatic {
+            try_join_all(router.owned.iter().map(Shard::opened)).await?;
+        }
         if !matches!(options.mode, Mode::Offline) {
             let others =
-                || router.owned.iter().map(|shard| shard.number).filter(|&shard| shard != HOME_SHARD);
+                router.owned.iter().filter(|shard| shard.number != HOME_SHARD && shard.check().is_ok());
             // Before they take requests. If shard 0 is down, they go by what they have until it is back.
-            join_all(others().map(|shard| live_config::catch_up(&router, shard))).await;
-            for shard in others() {
-                self.background.spawn(live_config::keep_up(router.clone(), shard));
-            }
+            join_all(others.map(|shard| live_config::catch_up(&router, shard.number))).await;
+            self.background.spawn(live_config::keep_up(router.clone()));
         }
         let modules = Arc::new(Modules::new(router.clone(), options.catalogue.clone()));
         if !matches!(options.mode, Mode::Offline)
-            && router.owned.iter().any(|shard| shard.number == HOME_SHARD)
+            && router.owned.iter().any(|shard| shard.number == HOME_SHARD && shard.check().is_ok())
         {
             for warning in &modules.games().await.unwrap_or_default().warnings {
                 tracing::warn!("{warning}");
             }
         }
         let mut submitter = None;
+        let stalls = Stalls::default();
         if let Some(nats) = &router.nats {
             for shard in &router.owned {
                 self.background.spawn(rpc::answer_calls(nats.clone(), shard.clone()).await?);
@@ -202,7 +223,7 @@ impl Service {
                 if options.has(Duty::Worker) {
                     let worker =
                         Worker::new(nats.clone(), shard, router.clone(), keyring.clone(), modules.clone());
-                    self.front.spawn(worker.consume(self.stop.subscribe()));
+                    self.front.spawn(worker.consume(stalls.clone(), self.stop.subscribe()));
                 }
                 let router = router.clone();
                 self.background.spawn(async move {
@@ -216,8 +237,14 @@ impl Service {
             submitter = Some(made);
             self.background.spawn(hand_out);
         }
+        if let Some(leases) = self.leases.as_ref().filter(|_| router.is_automatic) {
+            let opened =
+                tokio::time::timeout(AWAIT_SHARDS_FOR, join_all(router.owned.iter().map(Shard::opened)));
+            let _ = tokio::join!(opened, leases.await_leaders(AWAIT_SHARDS_FOR));
+        }
         let mut gateway = Gateway::new(router, keyring, metrics, modules, submitter, options);
         gateway.logins = logins;
+        gateway.stalls = stalls;
         gateway.stop = self.stop.subscribe();
         let gateway = Arc::new(gateway);
         self.background.spawn(gateway.logins.keep_keys_fresh());
@@ -242,9 +269,13 @@ impl Service {
         self.keys.token(sub, role, life)
     }
 
-    /// Finishes the requests in hand, writes the projections, and closes.
+    /// Hands over any shards that it shares, finishes the requests in hand, writes the projections, and closes.
     pub async fn shut_down(&mut self) {
         self.notice = None;
+        let leases = self.leases.take();
+        if let Some(leases) = &leases {
+            leases.hand_over().await;
+        }
         self.stop.send_replace(true);
         while self.front.join_next().await.is_some() {}
         self.router.owned.iter().for_each(Shard::close);
@@ -252,6 +283,9 @@ impl Service {
             shard.closed().await;
         }
         self.background.shutdown().await;
+        if let Some(leases) = leases {
+            leases.leave().await;
+        }
         if let Some(nats) = &self.router.nats {
             nats.flush().await;
         }
@@ -265,99 +299,6 @@ impl Service {
             None => Ok(()),
         }
     }
-}
-
-async fn connect(options: &Options, keys: &KeyFile) -> Result<Option<Nats>, Error> {
-    let Mode::Nats { options: nats, .. } = &options.mode else { return Ok(None) };
-    Nats::connect(nats, keys.ledger(), options.settings.limits.queue_mib).await.map(Some)
-}
-
-fn load_keys(path: &Path, stored: Option<&Identity>, options: &Options) -> Result<KeyFile, Error> {
-    if stored.is_some() && !path.exists() {
-        tracing::warn!(path = %path.display(), "the ledger has no keys file, so new keys are made: earlier tokens and open tickets won't work");
-    } else if !path.exists() && !Duty::ALL.iter().all(|&duty| options.has(duty)) {
-        tracing::warn!(path = %path.display(), "there is no keys file, so this begins a new ledger: its other roles need the same --keys");
-    }
-    KeyFile::load_or_create(path, stored.map(|stored| stored.ledger))
-}
-
-/// Settles what the ledger is, among the options, the folder and NATS. Also returns the shards to own.
-async fn agree(
-    options: &Options,
-    folder: &Folder,
-    stored: Option<Identity>,
-    keys: &KeyFile,
-    nats: Option<&Nats>,
-) -> Result<(Identity, Vec<u16>), Error> {
-    if let (Mode::Offline, Some(stored)) = (&options.mode, stored) {
-        return Ok((stored, (0..stored.shards).filter(|&shard| folder.has_shard(shard)).collect()));
-    }
-    let known = match nats {
-        Some(nats) if stored.is_none() => nats.identity().await?,
-        _ => stored,
-    };
-    let shards = options.shards.or(known.map(|known| known.shards)).unwrap_or(1);
-    let identity = Identity { ledger: keys.ledger(), shards, sandbox: options.sandbox }.checked()?;
-    let mut owned: Vec<u16> = match &options.mode {
-        _ if !options.has(Duty::Ledger) => Vec::new(),
-        Mode::Nats { own: Some(own), .. } => own.clone(),
-        _ => (0..shards).collect(),
-    };
-    owned.sort_unstable();
-    owned.dedup();
-    if let Some(beyond) = owned.last().filter(|&&shard| shard >= shards) {
-        return Err(Error::Setup(format!(
-            "--own names shard {beyond}, but the ledger's shards are 0 to {}",
-            shards - 1
-        )));
-    }
-    if let Some(stored) = stored {
-        identity.agrees_with(&stored, &folder.path().display().to_string())?;
-    }
-    if let Some(nats) = nats {
-        nats.set_up(&identity).await?;
-        // With a replica to fill it from, a missing folder is no loss.
-        owned.iter().try_for_each(|&shard| folder.create_shard(shard))?;
-    }
-    folder.adopt(&identity, &owned)?;
-    Ok((identity, owned))
-}
-
-async fn lock_shards(
-    folder: &Folder,
-    numbers: &[u16],
-    mode: &Mode,
-) -> Result<Vec<(u16, ShardFolder)>, Error> {
-    let (began, mut locked) = (tokio::time::Instant::now(), Vec::new());
-    for &number in numbers {
-        let shard = loop {
-            match folder.lock_shard(number) {
-                Err(umpire_ledger::Error::InUse(_))
-                    if !matches!(mode, Mode::Offline) && began.elapsed() < LOCK_WAIT =>
-                {
-                    tokio::time::sleep(Duration::from_millis(50)).await;
-                }
-                shard => break shard?,
-            }
-        };
-        if let (Mode::Alone, Some(problem)) = (mode, may_be_behind(&shard)) {
-            return Err(Error::Setup(problem));
-        }
-        locked.push((number, shard));
-    }
-    Ok(locked)
-}
-
-/// Why a folder can't be written without NATS, if it can't.
-fn may_be_behind(folder: &ShardFolder) -> Option<String> {
-    let mark = folder.replicating_mark();
-    mark.exists().then(|| {
-        format!(
-            "this shard last ran over NATS and didn't close cleanly, so its EVENTS stream may be ahead of it: \
-             serve it with --nats, or if NATS is lost for good, delete {}",
-            mark.display()
-        )
-    })
 }
 
 /// An address that this machine can reach a listener at.

@@ -159,6 +159,14 @@ pub struct CompactReport {
     pub set_aside: Vec<String>,
 }
 
+/// Brings a player's day, energy timer and cooldowns back from the future.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ResetClocksRequest {
+    #[schemars(length(min = 1, max = 1_000))]
+    pub reason: String,
+}
+
 /// Erases a player.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]

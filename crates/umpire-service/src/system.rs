@@ -1,9 +1,11 @@
-//! What the whole process shares: the clock, the source of chance, and TLS. Nothing below this crate uses them.
+//! What the whole process shares: the clock, the source of chance, TLS and memory. Nothing below this crate uses them.
 
 use std::time::{SystemTime, UNIX_EPOCH};
 
 pub(crate) use umpire_ledger::lock;
 use umpire_protocol::Instant;
+
+const FEW_SHARDS: usize = 8;
 
 /// The real time.
 pub fn now() -> Instant {
@@ -23,4 +25,15 @@ pub fn install_tls() {
         reason = "the other provider is a long C build, for a key exchange that we can do without"
     )]
     let _ = rustls::crypto::ring::default_provider().install_default();
+}
+
+/// sled reserves 12 MiB of tables for each shard, and touches little of them. In huge pages all of that would be
+/// resident, so a process with many shards does without.
+pub(crate) fn fit_memory_to(shards: usize) {
+    #[cfg(target_os = "linux")]
+    if shards > FEW_SHARDS
+        && let Err(error) = rustix::thread::disable_transparent_huge_pages(true)
+    {
+        tracing::warn!(%error, "huge pages can't be turned off, so each shard takes more memory");
+    }
 }

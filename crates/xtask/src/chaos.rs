@@ -1,7 +1,7 @@
 //! `cargo xtask chaos`: builds the service and `umpire-chaos`, and runs the one against the other.
 
 use crate::{
-    production_nats,
+    install, production_nats,
     shell::{self, cargo, command},
 };
 
@@ -18,6 +18,7 @@ pub(crate) fn short() -> anyhow::Result<()> {
 }
 
 fn run_built(profile: &str, options: &[&str]) -> anyhow::Result<()> {
+    install::programs(&[("faketime", "faketime")])?;
     let build = shell::target_dir().join(profile);
     let mut chaos = command(build.join("umpire-chaos"), options);
     if !options.iter().any(|option| option.starts_with("--nats-server")) {

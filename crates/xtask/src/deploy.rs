@@ -35,8 +35,10 @@ pub(crate) fn quick() -> anyhow::Result<()> {
     shell::run(&mut command(&promtool, &["test", "rules", "deploy/prometheus/alerts.test.yaml"]))?;
     let (alerts, metrics) = (fs::read_to_string(root().join(ALERTS))?, scrape()?);
     let mut unknown = unknown_metrics(&alerts, &metrics);
-    // It has no series until a module fails, which the tests of modules see.
-    unknown.remove("umpire_rules_faults_total");
+    // These have no series without a module that fails, a follower or a limit in NATS. The system tests see each.
+    unknown.retain(|name| {
+        !["umpire_rules_faults_total", "umpire_shard_following", "umpire_nats_fill_ratio"].contains(name)
+    });
     ensure!(unknown.is_empty(), "{ALERTS} uses metrics that /metrics lacks: {unknown:?}");
     Ok(())
 }

@@ -9,7 +9,12 @@ use crate::{
 pub(crate) fn run() -> anyhow::Result<()> {
     install::component("fmt", "rustfmt")?;
     install::component("clippy", "clippy")?;
-    install::programs(&[("nats-server", "nats-server"), ("strace", "strace"), ("prlimit", "util-linux")])?;
+    install::programs(&[
+        ("nats-server", "nats-server"),
+        ("strace", "strace"),
+        ("faketime", "faketime"),
+        ("prlimit", "util-linux"),
+    ])?;
     install::from_conda("weed", "seaweedfs=4.18")?;
 
     lint("Cargo.toml", "--all-features")?;

@@ -35,7 +35,7 @@ impl Amounts {
         }
     }
 
-    fn add(&mut self, other: &Self) {
+    pub(crate) fn add(&mut self, other: &Self) {
         other.0.iter().for_each(|(name, &count)| self.add_one(name, count));
     }
 
@@ -53,6 +53,7 @@ pub(crate) struct Input {
     lane: Option<i64>,
     angle: Option<i64>,
     level: Option<i64>,
+    spot: Option<i64>,
 }
 
 pub(crate) fn digest(inputs: &[Input]) -> u64 {
@@ -154,12 +155,12 @@ impl Books {
                 self.wallets.entry(player).or_default().add(&amounts);
                 sessions.entry(id).or_default().payments.push(amounts);
             }
-            "granted" | "spent" => {
+            "granted" | "spent" | "transacted" => {
                 let amounts = Amounts::of(&record.change["amounts"]);
                 self.wallets.entry(player.clone()).or_default().add(&amounts);
                 self.transfers.entry((player, record.request_id)).or_default().push(amounts);
             }
-            "configured" | "took_over" | "unlocked" => {}
+            "configured" | "took_over" | "unlocked" | "published" => {}
             other => self.strays.push(format!("line {} of the export is of the kind {other:?}", self.events)),
         }
     }

@@ -1,13 +1,15 @@
 //! The processes under test, and how each is started.
 
+mod link;
 pub(crate) mod nats;
 mod process;
+mod skew;
 mod tokens;
 
 use std::{
     fs,
     path::{Path, PathBuf},
-    process::Command,
+    process::{Command, ExitStatus},
     sync::{
         RwLock,
         atomic::{AtomicU64, Ordering},
@@ -16,33 +18,35 @@ use std::{
 };
 
 use anyhow::ensure;
+pub(crate) use link::{Flow, Link};
 use nats::Nats;
 pub(crate) use process::Process;
 pub(crate) use tokens::Tokens;
 
-use crate::{Options, limit::Limit};
+use crate::{Options, http::Http, limit::Limit};
 
 pub(crate) const SHARDS: usize = 4;
 pub(crate) const GATEWAYS: usize = 2;
 pub(crate) const WORKERS: usize = 2;
-/// The shards of each ledger process.
-pub(crate) const LEDGERS: [&[usize]; 3] = [&[0, 1], &[2], &[3]];
+pub(crate) const LEDGERS: usize = 3;
 
 /// A start's request id is remembered for its ticket's life. Sandbox days pass in moments, so with the usual life
-/// a request that sat in a paused process would rightly count as new. And projections are written often, so
-/// that faults strike while they are.
-const CONFIG: &str = "tickets.life_seconds = 604800\nstorage.lag_events = 2000\n";
+/// a request that sat in a paused process would rightly count as new. And projections are written and logs are
+/// sealed often, so that faults strike while they are.
+const CONFIG: &str = "tickets.life_seconds = 604800
+storage.lag_events = 2000
+storage.seal_mib = 1
+games.darts.rewards = [{ pay = { coins = 3 } }]
+";
 
 /// Which `umpire serve` a process is.
 #[derive(Clone, Copy)]
 pub(crate) enum Role {
     Gateway(usize),
     Worker(usize),
-    /// Each has two folders, and a second owner starts on the one that is not in use.
-    Ledger {
-        number: usize,
-        spare: bool,
-    },
+    Ledger(usize),
+    /// A ledger process that is told to own this shard.
+    Usurper(usize),
 }
 
 impl Role {
@@ -50,7 +54,8 @@ impl Role {
         match self {
             Self::Gateway(number) => format!("gateway-{number}"),
             Self::Worker(number) => format!("worker-{number}"),
-            Self::Ledger { number, spare } => format!("ledger-{number}{}", if spare { "b" } else { "a" }),
+            Self::Ledger(number) => format!("ledger-{number}"),
+            Self::Usurper(_) => "usurper".to_owned(),
         }
     }
 }
@@ -60,6 +65,31 @@ pub(crate) struct Node {
     pub(crate) role: Role,
     pub(crate) process: Process,
     pub(crate) url: String,
+    /// Its ways to the NATS servers.
+    links: Vec<Link>,
+}
+
+impl Node {
+    pub(crate) fn set_links(&self, outward: Flow, inward: Flow) {
+        self.links.iter().for_each(|link| link.set(outward, inward));
+    }
+
+    /// The shards that it serves, by its own account.
+    pub(crate) fn shards(&self) -> Vec<usize> {
+        let metrics =
+            Http::new().get(&format!("{}/metrics", self.url)).map(|answer| answer.text).unwrap_or_default();
+        (0..SHARDS)
+            .filter(|shard| metrics.contains(&format!("umpire_shard_up{{shard=\"{shard}\"}} 1")))
+            .collect()
+    }
+
+    /// Waits until its `/readyz` has this status, and these words.
+    pub(crate) fn await_readiness(&self, limit: &Limit, status: u16, words: &str) -> anyhow::Result<()> {
+        limit.until(&format!("the /readyz of {} to give {status} and {words:?}", self.role.name()), || {
+            let answer = Http::new().get(&format!("{}/readyz", self.url));
+            Ok(answer.filter(|answer| answer.status == status && answer.text.contains(words)).map(drop))
+        })
+    }
 }
 
 /// All that is running.
@@ -91,7 +121,8 @@ pub(crate) struct Cluster<'a> {
 
 impl<'a> Cluster<'a> {
     pub(crate) fn new(options: &'a Options, folder: &'a Path, limit: &'a Limit) -> anyhow::Result<Self> {
-        fs::write(folder.join("config.toml"), CONFIG)?;
+        let archive = format!("archive.url = \"file://{}\"", folder.join("archive").display());
+        fs::write(folder.join("config.toml"), format!("{CONFIG}{archive}\n"))?;
         let cluster = Self {
             limit,
             nats: Nats::new(&options.nats_server, folder)?,
@@ -106,6 +137,13 @@ impl<'a> Cluster<'a> {
 
     pub(crate) fn keys(&self) -> PathBuf {
         self.folder.join("keys.json")
+    }
+
+    /// How many shards have something in the archive.
+    pub(crate) fn sealed_shards(&self) -> usize {
+        let inside =
+            |folder: PathBuf| fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+        inside(self.folder.join("archive")).flat_map(inside).count()
     }
 
     pub(crate) fn data(&self, role: Role) -> PathBuf {
@@ -127,7 +165,7 @@ impl<'a> Cluster<'a> {
         let start = |count, role: fn(usize) -> Role| {
             (0..count).map(|number| self.start(role(number))).collect::<anyhow::Result<_>>()
         };
-        let ledgers = start(LEDGERS.len(), |number| Role::Ledger { number, spare: false })?;
+        let ledgers = start(LEDGERS, Role::Ledger)?;
         let (workers, gateways) = (start(WORKERS, Role::Worker)?, start(GATEWAYS, Role::Gateway)?);
         self.nats.await_rejoined(self.limit)?;
         Ok(Members { gateways, workers, ledgers, servers })
@@ -135,18 +173,26 @@ impl<'a> Cluster<'a> {
 
     /// Returns once it is ready.
     pub(crate) fn start(&self, role: Role) -> anyhow::Result<Node> {
+        self.start_skewed(role, 0)
+    }
+
+    /// The same, with its clock this many seconds ahead.
+    pub(crate) fn start_skewed(&self, role: Role, seconds: i64) -> anyhow::Result<Node> {
         let (name, mut command) = (role.name(), Command::new(self.umpire));
+        if seconds != 0 {
+            command.envs(skew::variables(seconds)?);
+        }
+        let links = self.nats.client_links()?;
         command
-            .args(["serve", "--sandbox", "--listen", "127.0.0.1:0", "--nats", &self.nats.client_urls()])
+            .args(["serve", "--sandbox", "--listen", "127.0.0.1:0", "--nats", &nats::urls(&links)])
             .args(["--replicas", &nats::SERVERS.to_string(), "--shards", &SHARDS.to_string()])
             .args(["--keys".into(), self.keys(), "--data".into(), self.data(role)])
             .args(["--config".into(), self.folder.join("config.toml")]);
         match role {
             Role::Gateway(_) => command.args(["--roles", "gateway"]),
             Role::Worker(_) => command.args(["--roles", "worker"]),
-            Role::Ledger { number, .. } => command
-                .args(["--roles", "ledger"])
-                .args(LEDGERS[number].iter().map(|shard| format!("--own={shard}"))),
+            Role::Ledger(_) => command.args(["--roles", "ledger", "--own", "auto"]),
+            Role::Usurper(shard) => command.args(["--roles", "ledger", "--own", &shard.to_string()]),
         };
         let mut process = Process::spawn(&mut command, self.folder, &name)?;
         let url = self.limit.until(&format!("{name} to be ready"), || {
@@ -162,12 +208,25 @@ impl<'a> Cluster<'a> {
             process.first_line()
         })?;
         self.announce(role, Some(&url));
-        Ok(Node { role, process, url })
+        Ok(Node { role, process, url, links })
     }
 
     pub(crate) fn kill(&self, node: &mut Node) -> anyhow::Result<()> {
         self.announce(node.role, None);
         node.process.kill()
+    }
+
+    /// Sends SIGTERM, and expects a clean exit.
+    pub(crate) fn stop(&self, node: &mut Node) -> anyhow::Result<()> {
+        self.announce(node.role, None);
+        let status = self.terminate(&mut node.process)?;
+        ensure!(status.success(), "it didn't stop cleanly ({status}): see {}", node.process.log.display());
+        Ok(())
+    }
+
+    pub(crate) fn terminate(&self, process: &mut Process) -> anyhow::Result<ExitStatus> {
+        process.terminate()?;
+        self.limit.until("a process to stop", || process.ended())
     }
 
     /// Runs an `umpire` command that must succeed, and returns the file that holds its output.

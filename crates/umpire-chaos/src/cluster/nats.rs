@@ -1,7 +1,7 @@
 //! Three clustered NATS servers.
 
 use std::{
-    collections::BTreeSet,
+    collections::{BTreeMap, BTreeSet},
     fs,
     net::{Ipv4Addr, TcpListener},
     path::{Path, PathBuf},
@@ -12,12 +12,12 @@ use std::{
 use anyhow::ensure;
 use serde_json::Value;
 
-use super::{Process, SHARDS};
+use super::{Flow, Link, Process, SHARDS};
 use crate::{http::Http, limit::Limit};
 
 pub(crate) const SERVERS: usize = 3;
-/// For each shard two streams and a consumer, and one stream that names the ledger.
-const RAFT_GROUPS: usize = 3 * SHARDS + 1;
+/// For each shard two streams and a consumer, and the streams of the ledger's name and of its leases.
+const RAFT_GROUPS: usize = 3 * SHARDS + 2;
 
 struct Ports {
     client: u16,
@@ -29,6 +29,10 @@ pub(crate) struct Nats {
     program: PathBuf,
     folder: PathBuf,
     ports: Vec<Ports>,
+    /// Each server's way to each other one, by the two servers' numbers.
+    routes: BTreeMap<(usize, usize), Link>,
+    /// The address that the servers give each other. It is always cut, so that they use only their own routes.
+    dead_end: Link,
 }
 
 impl Nats {
@@ -41,27 +45,44 @@ impl Nats {
             .collect();
         ensure!(free.len() == 3 * SERVERS, "there are too few free ports");
         let ports = free.chunks(3).map(|free| Ports { client: free[0], route: free[1], monitor: free[2] });
-        Ok(Self { program: program.to_owned(), folder: folder.to_owned(), ports: ports.collect() })
+        let ports: Vec<_> = ports.collect();
+        let mut routes = BTreeMap::new();
+        for from in 0..SERVERS {
+            for to in (0..SERVERS).filter(|&to| to != from) {
+                routes.insert((from, to), Link::to(ports[to].route)?);
+            }
+        }
+        let dead_end = Link::to(ports[0].monitor)?;
+        dead_end.set(Flow::Cut, Flow::Cut);
+        Ok(Self { program: program.to_owned(), folder: folder.to_owned(), ports, routes, dead_end })
     }
 
-    fn urls(&self, port: impl Fn(&Ports) -> u16) -> String {
-        let urls: Vec<_> =
-            self.ports.iter().map(|ports| format!("nats://127.0.0.1:{}", port(ports))).collect();
-        urls.join(",")
+    /// A client's own way to each server.
+    pub(super) fn client_links(&self) -> std::io::Result<Vec<Link>> {
+        self.ports.iter().map(|ports| Link::to(ports.client)).collect()
     }
 
-    pub(super) fn client_urls(&self) -> String {
-        self.urls(|ports| ports.client)
+    /// Sets how what a server sends to the others fares, and what they send to it. Its clients still reach it.
+    pub(crate) fn set_routes(&self, server: usize, outward: Flow, inward: Flow) {
+        for (&(from, to), link) in &self.routes {
+            if from == server {
+                link.set(outward, inward);
+            } else if to == server {
+                link.set(inward, outward);
+            }
+        }
     }
 
     pub(crate) fn start(&self, server: usize) -> anyhow::Result<Process> {
         let (name, Ports { client, route, monitor }) = (format!("nats-{server}"), &self.ports[server]);
+        let routes = self.routes.range((server, 0)..(server, SERVERS));
         let mut command = Command::new(&self.program);
         command
             .args(["--jetstream", "--addr", "127.0.0.1", "--name", &name, "--cluster_name", "chaos"])
             .args(["--port", &client.to_string(), "--http_port", &monitor.to_string()])
             .args(["--cluster", &format!("nats://127.0.0.1:{route}")])
-            .args(["--routes", &self.urls(|ports| ports.route)])
+            .args(["--routes", &urls(routes.map(|(_, link)| link))])
+            .args(["--no_advertise", "--cluster_advertise", &format!("127.0.0.1:{}", self.dead_end.port)])
             .arg("--store_dir")
             .arg(self.folder.join(&name));
         Process::spawn(&mut command, &self.folder, &name)
@@ -126,4 +147,8 @@ impl Nats {
 
 fn list(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
+}
+
+pub(super) fn urls<'a>(links: impl IntoIterator<Item = &'a Link>) -> String {
+    links.into_iter().map(|link| format!("nats://127.0.0.1:{}", link.port)).collect::<Vec<_>>().join(",")
 }

@@ -67,6 +67,11 @@ impl Process {
         Ok(())
     }
 
+    /// Asks it to stop. [`Self::ended`] says when it has.
+    pub(super) fn terminate(&mut self) -> anyhow::Result<()> {
+        self.signal(Signal::TERM)
+    }
+
     pub(super) fn first_line(&self) -> anyhow::Result<Option<String>> {
         Ok(fs::read_to_string(&self.output)?.split_once('\n').map(|(line, _)| line.to_owned()))
     }

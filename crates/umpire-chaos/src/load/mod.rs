@@ -5,7 +5,7 @@ mod pool;
 
 use std::{
     sync::{
-        Mutex,
+        Mutex, MutexGuard,
         atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering},
     },
     thread,
@@ -30,8 +30,8 @@ const RETRY_AFTER: Duration = Duration::from_millis(200);
 pub(crate) struct Load<'a> {
     /// Sessions whose replay has been answered.
     pub(crate) sessions: AtomicU64,
-    /// Receipts that said `paid`, by shard.
-    pub(crate) paid: [AtomicU64; SHARDS],
+    /// For each shard, when in the run each receipt came that said `paid`.
+    paid: [Mutex<Vec<f64>>; SHARDS],
     pub(crate) retries: AtomicU64,
     pub(crate) unpaced: AtomicBool,
     /// Each client finishes its player's day, so that no request is left without an answer.
@@ -72,6 +72,46 @@ impl<'a> Load<'a> {
             }
         }
         Ok(())
+    }
+
+    fn payments(&self, shard: usize) -> MutexGuard<'_, Vec<f64>> {
+        self.paid[shard].lock().expect("no holder panics")
+    }
+
+    pub(crate) fn paid_since(&self, shard: usize, since: f64) -> usize {
+        self.payments(shard).iter().rev().take_while(|&&at| at > since).count()
+    }
+
+    /// Waits until each of these shards has paid again.
+    pub(crate) fn await_payments(&self, shards: &[usize]) -> anyhow::Result<()> {
+        let limit = self.cluster.limit;
+        let since = limit.seconds();
+        limit.until("shards to pay again", || {
+            Ok(shards.iter().all(|&shard| self.paid_since(shard, since) > 0).then_some(()))
+        })
+    }
+
+    /// The longest time between two of a shard's payments, of which the second came after `since`.
+    pub(crate) fn longest_pause(&self, shard: usize, since: f64) -> f64 {
+        let payments = self.payments(shard);
+        payments
+            .windows(2)
+            .rev()
+            .take_while(|pair| pair[1] > since)
+            .map(|pair| pair[1] - pair[0])
+            .fold(0.0, f64::max)
+    }
+
+    /// Publishes the studio's own game that the clients play.
+    pub(crate) fn publish(&self) -> anyhow::Result<()> {
+        let token = &self.tokens.sign("studio", "admin");
+        let request = Request {
+            token,
+            now: None,
+            path: "/v1/modules?reason=chaos",
+            body: Some(include_bytes!("darts.js")),
+        };
+        Line::new(self, 0).ask(&request, &[200]).map(drop)
     }
 
     fn tell(&self, note: impl FnOnce(&mut Told)) {
@@ -115,7 +155,7 @@ impl<'a> Line<'a> {
             let answer =
                 gateway.and_then(|url| self.http.send(&(url + request.path), &headers, request.body));
             if let Some(answer) = answer.filter(|answer| !matches!(answer.status, 408 | 429 | 503)) {
-                let Answer { status, body } = &answer;
+                let Answer { status, body, .. } = &answer;
                 ensure!(
                     expected.contains(status),
                     "{} answered {status}, not {expected:?}: {body}",

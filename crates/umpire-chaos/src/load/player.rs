@@ -75,6 +75,7 @@ impl<'a> Player<'a> {
     fn day(&mut self, rng: &mut Rng, day: i64) -> anyhow::Result<()> {
         let mut games: Vec<_> = (0..rng.u32(3..=6)).map(|_| ["rhythm", "bubble"][rng.usize(..2)]).collect();
         games.extend(vec!["wind"; rng.usize(1..=2)]);
+        games.push("darts");
         rng.shuffle(&mut games);
         let mut played = Vec::new();
         for (number, game) in games.into_iter().enumerate() {
@@ -88,9 +89,16 @@ impl<'a> Player<'a> {
             self.load.sessions.fetch_add(1, Ordering::Relaxed);
         }
         let id = format!("shop-{day}");
-        match rng.u32(..4) {
+        match rng.u32(..5) {
             0 => self.transfer(rng, "spends", &id, json!({"coins": 1_000_000_000}), 409),
             1 => self.transfer(rng, "grants", &id, json!({"cash_cents": 250, "food": {"apple": 2}}), 200),
+            2 => self.transfer(
+                rng,
+                "transactions",
+                &id,
+                json!({"take": {"coins": 20}, "give": {"food": {"apple": 1}}}),
+                200,
+            ),
             _ => self.transfer(rng, "spends", &id, json!({"coins": 30}), 200),
         }
     }
@@ -129,12 +137,20 @@ impl<'a> Player<'a> {
         mut body: Value,
         expected: u16,
     ) -> anyhow::Result<()> {
-        let (amounts, path) = (Amounts::of(&body), format!("/v1/players/{}/{route}", self.id));
+        let path = format!("/v1/players/{}/{route}", self.id);
+        let (given, taken) = match route {
+            "grants" => (&body, &Value::Null),
+            "spends" => (&Value::Null, &body),
+            _ => (&body["give"], &body["take"]),
+        };
+        let mut amounts = Amounts::of(given);
+        amounts.add(&Amounts::of(taken).negated());
         (body["request_id"], body["reason"]) = (request_id.into(), "chaos".into());
         self.post(rng, (&self.backend, &path), &body, expected)?;
-        let change = (expected == 200).then(|| if route == "spends" { amounts.negated() } else { amounts });
+        let change = (expected == 200).then_some(amounts);
         if change.is_some() && one_in(rng, 8) {
-            body["coins"] = 7.into();
+            let amounts = if route == "transactions" { &mut body["take"] } else { &mut body };
+            amounts["coins"] = 7.into();
             self.post(rng, (&self.backend, &path), &body, 409)?;
         }
         let (player, request_id) = (self.id.clone(), request_id.to_owned());
@@ -166,6 +182,7 @@ impl<'a> Player<'a> {
         let start = last.context("a start has an answer")?;
         let game = match game {
             "wind" => self.wind(rng, &start)?,
+            "darts" => Game::darts(rng)?,
             _ => self.load.pool.game(&seed, &start.setup, Skill::Good)?,
         };
         Ok(Played { start, game })
@@ -188,7 +205,7 @@ impl<'a> Player<'a> {
 
     /// Most replays are sent until they get a 200 or a 202 and never again, so that no repeat can hide a loss.
     fn submit(&self, rng: &mut Rng, Played { start, game }: &Played) -> anyhow::Result<()> {
-        let rival = || match &start.seed {
+        let rival = || match start.seed.as_ref().filter(|_| game.built_in.is_some()) {
             Some(seed) => self.load.pool.game(seed, &start.setup, Skill::Poor),
             None => Ok(game.clone()),
         };
@@ -200,19 +217,27 @@ impl<'a> Player<'a> {
             _ => vec![vec![game.clone()]],
         };
         let (forged, as_json) = (one_in(rng, 20), one_in(rng, 10));
-        let mut paid = false;
-        for wave in waves {
+        for (number, wave) in waves.into_iter().enumerate() {
             let encode = |game: &Arc<Game>| {
-                let claim = Claim::new(game.score + if forged { 1_000 } else { 0 });
-                let submission = Submission::new(start.ticket.clone(), game.inputs.clone(), Some(claim));
-                if as_json { serde_json::to_vec(&submission) } else { Ok(submission.to_compact()) }
+                let score = game.score + if forged { 1_000 } else { 0 };
+                match game.built_in.as_ref().filter(|_| !as_json) {
+                    Some(inputs) => {
+                        Ok(Submission::new(start.ticket.clone(), inputs.clone(), Some(Claim::new(score)))
+                            .to_compact())
+                    }
+                    None => serde_json::to_vec(
+                        &json!({"ticket": start.ticket, "inputs": game.inputs, "claim": {"score": score}}),
+                    ),
+                }
             };
             let bodies = wave.iter().map(encode).collect::<Result<Vec<_>, _>>()?;
             let requests: Vec<_> =
                 bodies.iter().map(|body| self.request(&self.token, "/v1/replays", body)).collect();
             let answers = self.line.race(&requests.iter().collect::<Vec<_>>(), &[200, 202, 409])?;
-            for (game, Answer { status, body }) in wave.iter().zip(answers) {
-                paid |= body["payment"] == "paid";
+            for (game, Answer { status, body, .. }) in wave.iter().zip(answers) {
+                if number == 0 && body["payment"] == "paid" {
+                    self.load.payments(self.shard).push(self.load.cluster.limit.seconds());
+                }
                 let heard = match status {
                     200 => Heard::Receipt(body.to_string()),
                     202 => Heard::Queued,
@@ -223,7 +248,6 @@ impl<'a> Player<'a> {
                     .tell(|told| told.replays.push(ToldReplay { session, inputs, score, forged, heard }));
             }
         }
-        self.load.paid[self.shard].fetch_add(paid.into(), Ordering::Relaxed);
         Ok(())
     }
 }

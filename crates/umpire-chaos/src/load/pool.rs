@@ -7,6 +7,7 @@ use std::{
 
 use anyhow::Context;
 use fastrand::Rng;
+use serde_json::{Value, json};
 use umpire_bots::Skill;
 use umpire_games::{Input, Seed, Setup};
 
@@ -16,15 +17,28 @@ const SEEDS: usize = 8;
 
 /// A log, and its true score.
 pub(super) struct Game {
-    pub(super) inputs: Vec<Input>,
+    pub(super) inputs: Value,
+    /// The same, unless the game is a module.
+    pub(super) built_in: Option<Vec<Input>>,
     pub(super) digest: u64,
     pub(super) score: u32,
 }
 
 impl Game {
     pub(super) fn new(inputs: Vec<Input>, score: u32) -> anyhow::Result<Arc<Self>> {
-        let plain: Vec<check::Input> = serde_json::from_slice(&serde_json::to_vec(&inputs)?)?;
-        Ok(Arc::new(Self { inputs, digest: check::digest(&plain), score }))
+        Self::with(serde_json::to_value(&inputs)?, Some(inputs), score)
+    }
+
+    pub(super) fn darts(rng: &mut Rng) -> anyhow::Result<Arc<Self>> {
+        let spots = [(); 3].map(|()| rng.u32(..=20));
+        let throws =
+            (1..).zip(spots).map(|(turn, spot)| json!({"at": 500 * turn, "do": "throw", "spot": spot}));
+        Self::with(throws.collect(), None, spots.iter().sum())
+    }
+
+    fn with(inputs: Value, built_in: Option<Vec<Input>>, score: u32) -> anyhow::Result<Arc<Self>> {
+        let plain: Vec<check::Input> = serde_json::from_value(inputs.clone())?;
+        Ok(Arc::new(Self { inputs, built_in, digest: check::digest(&plain), score }))
     }
 }
 

@@ -152,3 +152,16 @@ pub(super) fn flag(
     let seen = state.signals.iter().any(|earlier| earlier.name == signal.name);
     Ok((!seen).then_some(Event::Flagged { session, note, signal }).into_iter().collect())
 }
+
+/// Requests reach a shard a little out of order, so only what is dated further ahead than this is in the future.
+const NEAR_FUTURE_MS: i64 = 10_000;
+
+pub(super) fn reset_clocks(context: DecisionContext<'_>, note: Note) -> Vec<Event> {
+    let day_at = |now| crate::Day::at(None, now, &context.configs.current().day);
+    let soon = context.now + NEAR_FUTURE_MS;
+    let mut reset = context.player.clone();
+    reset.reset_clocks(soon, day_at(soon));
+    Vec::from_iter(
+        (reset != *context.player).then(|| Event::ClocksReset { note, today: day_at(context.now) }),
+    )
+}

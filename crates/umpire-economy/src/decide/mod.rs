@@ -60,6 +60,9 @@ pub fn decide(context: DecisionContext<'_>, command: Command) -> Result<Decision
                 entry: None,
             });
         }
+        Command::ResetClocks { note } => {
+            return Ok(Decision { events: correct::reset_clocks(context, note.checked()?), entry: None });
+        }
     };
     Ok(Decision { events, entry: Some(entry) })
 }

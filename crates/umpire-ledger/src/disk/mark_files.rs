@@ -21,6 +21,11 @@ impl MarkFiles {
         Self { folder, head: Mutex::default() }
     }
 
+    pub(super) fn remove(&self, mark: Mark) -> Result<(), Error> {
+        let path = self.path(mark);
+        absent_is_fine(fs::remove_file(&path)).map_err(Error::on("remove", &path))
+    }
+
     fn path(&self, mark: Mark) -> PathBuf {
         self.folder.join(match mark {
             Mark::Head => "head",

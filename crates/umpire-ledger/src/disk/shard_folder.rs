@@ -25,6 +25,7 @@ use crate::{
 };
 
 const CLUSTERED: &str = "clustered";
+const FOLLOWING: &str = "following";
 const SET_ASIDE: &str = "damaged-";
 
 /// One shard's folder, locked until this is dropped.
@@ -194,7 +195,43 @@ impl ShardFolder {
         self.set_mark(self.path.join(CLUSTERED), is_clustered)
     }
 
+    /// Whether this is only a follower's copy of the shard, which may be behind or empty.
+    pub fn is_following(&self) -> bool {
+        self.path.join(FOLLOWING).exists()
+    }
+
+    /// Sets or clears [`Self::is_following`].
+    pub fn set_following(&self, is_following: bool) -> Result<(), Error> {
+        self.set_mark(self.path.join(FOLLOWING), is_following)
+    }
+
+    /// Whether it has no commits, and no sign of having had any.
+    pub fn is_empty(&self) -> Result<bool, Error> {
+        Ok(generations_in(&self.path)?.is_empty() && read_head(&*self.marks())?.is_none())
+    }
+
+    /// How many commits it is known to have, without opening it.
+    pub fn acknowledged_commits(&self) -> Result<u64, Error> {
+        Ok(read_head(&*self.marks())?.map_or(0, |head| head.commits))
+    }
+
+    /// Removes a follower's copy, which must be closed. What a crash leaves of it is mended from the replica.
+    pub fn drop_copy(&self) -> Result<(), Error> {
+        self.drop_views()?;
+        for mark in [Mark::Head, Mark::Sealed] {
+            MarkFiles::new(self.path.clone()).remove(mark)?;
+        }
+        generations_in(&self.path)?.values().rev().try_for_each(|path| files::remove_folder(path))?;
+        if self.archive.is_shared() {
+            return Ok(());
+        }
+        self.archive.names()?.iter().try_for_each(|name| self.archive.remove(name))
+    }
+
     fn set_mark(&self, mark: PathBuf, is_set: bool) -> Result<(), Error> {
+        if mark.exists() == is_set {
+            return Ok(());
+        }
         let changed =
             if is_set { File::create(&mark).map(drop) } else { absent_is_fine(fs::remove_file(&mark)) };
         changed.map_err(Error::on("write", &mark))?;

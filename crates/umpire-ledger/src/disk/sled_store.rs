@@ -43,9 +43,11 @@ impl SledStore {
         {
             fs::remove_file(file).map_err(Error::on("remove", file))?;
         }
+        // We sync when it matters. sled's own timer would take a thread, and sync an idle store twice a second.
+        let config = sled::Config::new().path(path).cache_capacity(cache_bytes).flush_every_ms(None);
         let began = Instant::now();
         let db = loop {
-            match guarded(|| sled::Config::new().path(path).cache_capacity(cache_bytes).open()) {
+            match guarded(|| config.open()) {
                 Err(error)
                     if error.to_string().contains("could not acquire lock")
                         && began.elapsed() < LOCK_WAIT =>

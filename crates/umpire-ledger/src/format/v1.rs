@@ -41,6 +41,7 @@ stored_enum!(Event for event::Event {
     Redacted { vouchers: Vec<Voucher> },
     Transacted(made: Transferred),
     Applied(applied: Applied),
+    ClocksReset { note: Note, today: Day },
 });
 
 stored_struct!(Applied for event::Applied {

@@ -128,6 +128,7 @@ fn this_build_writes_the_pinned_bytes_for_every_kind_of_event() {
         self::records(&own_games().ledger),
         self::records(&crate::format_2::erased().ledger),
         self::records(&crate::format_2::backend().ledger),
+        self::records(&crate::format_2::clocks().ledger),
     ]
     .concat();
     let kinds: BTreeSet<_> = records.iter().map(|record| record.event.kind()).collect();

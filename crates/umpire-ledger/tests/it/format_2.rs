@@ -97,6 +97,20 @@ pub(crate) fn backend() -> Shard {
     shard
 }
 
+pub(crate) fn clocks() -> Shard {
+    let mut shard = Shard::new(Tuning::default());
+    let today = from_value(json!({"number": 1, "ends_at": 2, "free_plays": 0, "rewarded_plays": 0})).unwrap();
+    shard.ledger.record(NOON, Some(player("ann")), Event::ClocksReset { note: note(), today }).unwrap();
+    shard.commit();
+    shard
+}
+
+#[test]
+fn this_build_writes_the_pinned_reset_of_clocks() {
+    let pinned = String::from_utf8(pinned("clocks.txt")).unwrap();
+    assert_eq!(line(records(&clocks().ledger).last().unwrap()), pinned.trim_end());
+}
+
 #[test]
 fn this_build_writes_the_pinned_events_of_a_backend() {
     let lines: Vec<_> = records(&backend().ledger).iter().map(line).collect();

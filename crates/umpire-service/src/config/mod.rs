@@ -93,11 +93,13 @@ pub struct Limits {
     pub connections: u32,
     /// The most that each shard's REPLAYS stream holds. It is set when the stream is created.
     pub queue_mib: u32,
+    /// The same for its EVENTS stream, but only in a NATS account that requires a limit on every stream.
+    pub events_mib: u32,
 }
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { requests_per_second: 20, burst: 200, connections: 4_096, queue_mib: 256 }
+        Self { requests_per_second: 20, burst: 200, connections: 4_096, queue_mib: 256, events_mib: 1_024 }
     }
 }
 
@@ -218,6 +220,7 @@ impl Settings {
             ("limits.burst", self.limits.burst),
             ("limits.connections", self.limits.connections),
             ("limits.queue_mib", self.limits.queue_mib),
+            ("limits.events_mib", self.limits.events_mib),
             ("storage.cached_players", self.storage.cached_players),
             ("storage.lag_events", self.storage.lag_events),
             ("storage.seal_mib", self.storage.seal_mib),

@@ -15,7 +15,7 @@ use super::{
     reply::{Handled, JSON, bytes, json},
     state::Gateway,
 };
-use crate::{Duty, calls::Ping};
+use crate::{Duty, calls::Ping, metrics::set, shard::Standing};
 
 pub(super) const METRICS_MEDIA_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
@@ -32,12 +32,15 @@ pub(super) async fn healthz(_: Arc<Gateway>) -> Handled {
     json(&Health { status: "ok", problems: Vec::new() })
 }
 
-/// Ready means that NATS is connected, that every owned shard serves, and for a gateway, that some shard answers.
+/// Ready means that NATS is connected and has the same time, that every shard here serves or stands by, that a worker
+/// can pull replays, and for a gateway, that some shard answers.
 /// One shard's outage mustn't take every gateway out of the load balancer, so that is only `degraded`.
 pub(super) async fn readyz(gateway: Arc<Gateway>) -> Handled {
     let router = &gateway.router;
     router.nats.iter().try_for_each(|nats| nats.check())?;
-    router.owned.iter().try_for_each(|shard| shard.check())?;
+    router.clock().check()?;
+    router.owned.iter().try_for_each(|shard| shard.check_health())?;
+    gateway.stalls.check()?;
     let shards = if gateway.duties.contains(&Duty::Gateway) { router.identity.shards } else { 0 };
     let pings = join_all((0..shards).map(|shard| router.ask(shard, Ping {}))).await;
     let problems: Vec<String> = pings.into_iter().filter_map(|ping| Some(ping.err()?.detail)).collect();
@@ -51,28 +54,38 @@ pub(super) async fn readyz(gateway: Arc<Gateway>) -> Handled {
 pub(super) async fn metrics(gateway: Arc<Gateway>) -> Handled {
     let (router, metrics) = (&gateway.router, &gateway.metrics);
     for shard in &router.owned {
-        metrics.shard_up.get_or_create(&[("shard", shard.number)]).set(shard.check().is_ok().into());
+        let label = [("shard", shard.number)];
+        let standing = shard.controls.holding().standing;
+        let is_others = router.is_automatic && standing != Standing::Leading;
+        set(&metrics.shard_up, &label, (!is_others).then(|| shard.check().is_ok().into()));
+        let follows = is_others && standing != Standing::Released;
+        set(&metrics.shard_following, &label, follows.then(|| (standing == Standing::Ready).into()));
     }
     let backlog = |shard| async move {
         let backlog = match &router.nats {
-            Some(nats) => tokio::time::timeout(Duration::from_secs(1), nats.backlog(shard))
-                .await
-                .ok()
-                .and_then(Result::ok),
+            Some(nats) => promptly(nats.backlog(shard)).await,
             None => Some((0, 0)),
         };
-        let label = [("shard", shard)];
-        match backlog {
-            Some((depth, age)) => {
-                metrics.queue_depth.get_or_create(&label).set(depth as i64);
-                metrics.queue_age.get_or_create(&label).set(age);
-            }
-            // No figure is truer than a stale one.
-            None => drop((metrics.queue_depth.remove(&label), metrics.queue_age.remove(&label))),
-        }
+        set(&metrics.queue_depth, &[("shard", shard)], backlog.map(|(depth, _)| depth as i64));
+        set(&metrics.queue_age, &[("shard", shard)], backlog.map(|(_, age)| age));
     };
-    join_all((0..router.identity.shards).map(backlog)).await;
+    let fills = async {
+        let Some(nats) = &router.nats else { return };
+        metrics.clock_skew.set(nats.clock.skew() as f64 / 1e3);
+        let events =
+            router.owned.iter().filter(|shard| shard.controls.holding().standing == Standing::Leading);
+        let events = join_all(events.map(|shard| promptly(nats.events_fill(shard.number))));
+        let (store, events) = tokio::join!(promptly(nats.store_fill()), events);
+        set(&metrics.nats_fill, &[("of", "account")], store.flatten());
+        set(&metrics.nats_fill, &[("of", "events")], events.into_iter().flatten().flatten().reduce(f64::max));
+    };
+    tokio::join!(join_all((0..router.identity.shards).map(backlog)), fills);
     Ok(bytes(StatusCode::OK, METRICS_MEDIA_TYPE, metrics.text()))
+}
+
+/// A scrape must not wait for NATS.
+async fn promptly<T>(figure: impl Future<Output = Result<T, String>>) -> Option<T> {
+    tokio::time::timeout(Duration::from_secs(1), figure).await.ok()?.ok()
 }
 
 pub(super) async fn openapi(_: Arc<Gateway>) -> Handled {

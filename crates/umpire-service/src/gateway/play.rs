@@ -23,6 +23,7 @@ use crate::{
     auth::STAFF,
     calls::{GetPlayer, GetSession, Move, OwnedSession, SettleAll, Start, Transact, Transfer, Transferred},
     judge::{Arrived, Inputs},
+    nats::Submitted,
     queued::QueuedReplay,
     staff::{DryRun, PlayerQuery},
     system::random,
@@ -126,6 +127,11 @@ pub(super) async fn submit(request: Admitted) -> Handled {
     if ticket.player != request.caller.sub {
         return Err(Refusal::new(Code::Forbidden, "the ticket was issued to another player"));
     }
+    if request.now < ticket.started_at {
+        return Err(Refusal::unavailable(
+            "the replay has arrived before its session's start, so one of the service's clocks is wrong",
+        ));
+    }
     let session = ticket.session;
     let shard = gateway.router.identity.shard_of(session.slot);
 
@@ -148,8 +154,8 @@ pub(super) async fn submit(request: Admitted) -> Handled {
         arrived_at: request.now,
         reply_to: None,
     };
-    let mut pending = submitter.queue(shard, replay).await?;
-    if !gateway.router.is_down(shard).await
+    if let Submitted::Queued(mut pending) = submitter.queue(shard, &ticket, replay).await?
+        && !gateway.router.is_down(shard).await
         && let Ok(Some(receipt)) = tokio::time::timeout(RECEIPT_WAIT, pending.receipt()).await
     {
         return json(&receipt?);

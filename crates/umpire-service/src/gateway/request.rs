@@ -37,6 +37,8 @@ impl Admitted {
     ) -> Result<Self, Refusal> {
         let (head, mut body) = request.into_parts();
         let checked = async {
+            // First, as a wrong clock would call good tokens expired.
+            gateway.router.clock().check()?;
             let caller = gateway.caller(&head.headers, roles).await?;
             let mut room = gateway.body_room.share(&caller.sub);
             let read = tokio::time::timeout(gateway.timeout, body::read(&mut body, &mut room)).await;

@@ -24,8 +24,8 @@ use crate::{
     },
     staff::{
         CorrectionRequest, Cursor, DryRun, EraseRequest, Events, FlagRequest, FreezeRequest, Games,
-        JobRequest, LogPosition, Outline, Page, Period, PlayerQuery, PublishQuery, Published, Search,
-        SessionRow, ShardAnswer, SimilarPlayers,
+        JobRequest, LogPosition, Outline, Page, Period, PlayerQuery, PublishQuery, Published,
+        ResetClocksRequest, Search, SessionRow, ShardAnswer, SimilarPlayers,
     },
 };
 
@@ -164,6 +164,10 @@ pub(super) fn all() -> Vec<Route> {
             .query::<DryRun>()
             .takes::<FreezeRequest>()
             .gives::<Events>("Freeze or unfreeze a player"),
+        route("/v1/players/{id}/reset-clocks", "reset_clocks", ADMIN, staff::reset_clocks)
+            .query::<DryRun>()
+            .takes::<ResetClocksRequest>()
+            .gives::<Events>("Bring a player's day, energy timer and cooldowns back from the future"),
         route("/v1/players/{id}/erase", "erase", ADMIN, staff::erase)
             .query::<DryRun>()
             .takes::<EraseRequest>()

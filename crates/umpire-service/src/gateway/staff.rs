@@ -19,7 +19,7 @@ use crate::{
     },
     staff::{
         CorrectionRequest, Cursor, DryRun, EraseRequest, Events, FlagRequest, FreezeRequest, JobKind,
-        JobRequest, LogPosition, Page, Period, Search, SimilarPlayers,
+        JobRequest, LogPosition, Page, Period, ResetClocksRequest, Search, SimilarPlayers,
     },
 };
 
@@ -83,6 +83,12 @@ pub(super) async fn freeze(request: Admitted) -> Handled {
     let player = request.player()?;
     let FreezeRequest { frozen, reason } = request.json()?;
     amend(&request, Amendment::Freeze { player, frozen }, reason).await
+}
+
+pub(super) async fn reset_clocks(request: Admitted) -> Handled {
+    let player = request.player()?;
+    let ResetClocksRequest { reason } = request.json()?;
+    amend(&request, Amendment::ResetClocks { player }, reason).await
 }
 
 pub(super) async fn erase(request: Admitted) -> Handled {

@@ -9,7 +9,7 @@ use umpire_protocol::PlayerId;
 use super::body_room::BodyRoom;
 use crate::{
     Duty, Options, keys::Keyring, logins::Logins, metrics::Metrics, modules::Modules, nats::Submitter,
-    router::Router,
+    router::Router, worker::Stalls,
 };
 
 pub(crate) struct Gateway {
@@ -24,6 +24,7 @@ pub(crate) struct Gateway {
     pub(super) timeout: Duration,
     pub(super) modules: Arc<Modules>,
     pub(crate) logins: Logins,
+    pub(crate) stalls: Stalls,
     /// True once the process is stopping, so that nobody waits on for the feed.
     pub(crate) stop: watch::Receiver<bool>,
 }
@@ -52,6 +53,7 @@ impl Gateway {
             timeout: Duration::from_secs(settings.http.timeout_seconds.into()),
             modules,
             logins: Logins::default(),
+            stalls: Stalls::default(),
             stop: watch::Sender::new(false).subscribe(),
         }
     }
@@ -62,6 +64,7 @@ impl Gateway {
             tokio::time::sleep(Duration::from_secs(1)).await;
             self.keyring.reload();
             self.limiter.retain_recent();
+            self.submitter.iter().for_each(Submitter::forget_old);
         }
     }
 }

@@ -1,22 +1,28 @@
 //! The connection to NATS, and the streams. Nothing here needs a server newer than 2.9.
 
+mod clock;
+mod copies;
 mod replica;
 mod streams;
 mod submit;
-mod vote;
+mod usage;
+mod waiting;
 
 use std::{future::Future, path::PathBuf, time::Duration};
 
 use async_nats::{Client, ConnectOptions, Event, ServerAddr, connection::State, jetstream};
+pub(crate) use clock::Clock;
 use percent_encoding::percent_decode_str;
 pub(crate) use replica::EventsStream;
-pub(crate) use submit::Submitter;
+pub(crate) use submit::{Submitted, Submitter};
 use umpire_protocol::{LedgerId, Refusal};
 
-use crate::Error;
+use crate::{Error, config::Limits};
 
 /// How long any one exchange with NATS may take.
 pub(crate) const TIMEOUT: Duration = Duration::from_secs(3);
+/// The name under the leases on which any process asks NATS the time.
+const CLOCK: &str = "clock";
 /// The durable consumer that all workers of a shard share.
 pub(crate) const CONSUMER: &str = "workers";
 const CONNECT_FOR: Duration = Duration::from_secs(5);
@@ -101,6 +107,16 @@ impl Names {
         (format!("UMPIRE_{}_LEDGER", self.0), format!("umpire.{}.ledger", self.0))
     }
 
+    /// The stream that holds the last message on each subject under this one: the leases, and a reading of the clock.
+    pub(crate) fn leases(self) -> (String, String) {
+        (format!("UMPIRE_{}_LEASES", self.0), format!("umpire.{}.lease.*", self.0))
+    }
+
+    /// One of that stream's subjects.
+    pub(crate) fn lease(self, name: &str) -> String {
+        format!("umpire.{}.lease.{name}", self.0)
+    }
+
     /// The subject on which a shard's owner takes calls.
     pub(crate) fn requests(self, shard: u16) -> String {
         format!("umpire.{}.shard.{shard}", self.0)
@@ -111,17 +127,19 @@ impl Names {
 #[derive(Clone)]
 pub(crate) struct Nats {
     pub(crate) client: Client,
-    jetstream: jetstream::Context,
+    pub(crate) jetstream: jetstream::Context,
+    pub(crate) clock: Clock,
     pub(crate) names: Names,
     replicas: usize,
     queue_bytes: i64,
+    events_bytes: i64,
 }
 
 impl Nats {
     pub(crate) async fn connect(
         options: &NatsOptions,
         ledger: LedgerId,
-        queue_mib: u32,
+        limits: &Limits,
     ) -> Result<Self, Error> {
         // Errors name hosts and never the URL, which may hold a password.
         let servers =
@@ -161,7 +179,9 @@ impl Nats {
             jetstream,
             names: Names(ledger),
             replicas: options.replicas.max(1),
-            queue_bytes: i64::from(queue_mib) << 20,
+            queue_bytes: i64::from(limits.queue_mib) << 20,
+            events_bytes: i64::from(limits.events_mib) << 20,
+            clock: Clock::default(),
         })
     }
 

@@ -8,19 +8,29 @@ use async_nats::jetstream::{
     stream::{RawMessageErrorKind, Stream},
 };
 use bytes::Bytes;
-use futures_util::future::try_join_all;
+use futures_util::future::join_all;
 use tokio::runtime::Handle;
 use umpire_ledger::Commit;
 
-use super::{Nats, in_time, streams::SET_UP_FOR, vote};
+use super::{Nats, copies::copies, in_time, streams::SET_UP_FOR};
 use crate::{
     calls::{Call, Pause},
     shard::{
-        Controls, State,
-        owner::{Outage, Replica},
+        Controls, Standing, State,
+        replica::{Outage, Replica},
     },
+    system::random,
     wire,
 };
+
+/// About what is asked for at once. It crosses a slow link well within the timeout.
+const WINDOW_BYTES: usize = 2 << 20;
+/// If all of so many turn out to be large, they are still less than NATS lets a client have pending.
+const WIDEST_WINDOW: usize = 32;
+/// Longer than an election. The stream may then be out of reach for this process alone.
+const LET_OTHERS_TRY_AFTER: Duration = Duration::from_secs(10);
+/// A read returns once it has this much.
+const READ_BYTES: usize = 8 << 20;
 
 pub(crate) struct EventsStream {
     nats: Nats,
@@ -28,11 +38,13 @@ pub(crate) struct EventsStream {
     controls: Controls,
     runtime: Handle,
     failing_since: Option<Instant>,
+    /// The standing to go back to, while the shard is called failed because the stream doesn't answer.
+    standing: Option<Standing>,
 }
 
 impl EventsStream {
     pub(crate) fn new(nats: Nats, shard: u16, controls: Controls) -> Self {
-        Self { nats, shard, controls, runtime: Handle::current(), failing_since: None }
+        Self { nats, shard, controls, runtime: Handle::current(), failing_since: None, standing: None }
     }
 
     fn run<T>(&mut self, exchange: impl AsyncFnOnce(&Nats) -> Result<T, String>) -> Result<T, Outage> {
@@ -42,6 +54,9 @@ impl EventsStream {
             .block_on(exchange(&self.nats))
             .map_err(|problem| Outage(format!("the EVENTS stream: {problem}")))?;
         self.failing_since = None;
+        if let Some(standing) = self.standing.take() {
+            self.controls.set_standing(standing);
+        }
         Ok(done)
     }
 }
@@ -62,6 +77,13 @@ async fn message<I>(stream: &Stream<I>, number: u64) -> Result<Option<Vec<u8>>, 
         }
     })
     .await
+}
+
+/// A publish that the stream takes only if the commit before this one is its last.
+fn in_its_place(commit: &Commit) -> PublishMessage {
+    PublishMessage::build()
+        .payload(Bytes::copy_from_slice(commit.bytes()))
+        .expected_last_sequence(commit.number() - 1)
 }
 
 impl Replica for EventsStream {
@@ -89,33 +111,74 @@ impl Replica for EventsStream {
         let name = self.nats.names.events(self.shard).0;
         self.run(async |nats| {
             let stream = &in_time(nats.jetstream.get_stream_no_info(name)).await?;
-            Ok(try_join_all((from..from + count).map(|number| message(stream, number)))
-                .await?
-                .into_iter()
-                .map_while(|message| message)
-                .collect())
+            let mut messages: Vec<Vec<u8>> = Vec::new();
+            let mut numbers = from..from + count;
+            let mut window = 4;
+            while !numbers.is_empty() && messages.iter().map(Vec::len).sum::<usize>() < READ_BYTES {
+                let mut largest = 1;
+                for answer in
+                    join_all(numbers.by_ref().take(window).map(|number| message(stream, number))).await
+                {
+                    match answer {
+                        Ok(Some(message)) => {
+                            largest = largest.max(message.len());
+                            messages.push(message);
+                        }
+                        Err(problem) if messages.is_empty() => return Err(problem),
+                        // What has come is kept, so that even the slowest link gets on.
+                        Ok(None) | Err(_) => return Ok(messages),
+                    }
+                }
+                window = (WINDOW_BYTES / largest).clamp(1, WIDEST_WINDOW.min(2 * window));
+            }
+            Ok(messages)
         })
     }
 
-    fn read_agreed(&mut self, number: u64) -> Result<Option<Vec<u8>>, Outage> {
+    fn copies(&mut self, number: u64) -> Result<Vec<Vec<u8>>, Outage> {
         let config = self.nats.events_config(self.shard);
         self.run(async |nats| {
             let stream = led(nats.stream(config).await?)?;
             match stream.cached_info() {
-                info if info.state.last_sequence < number => Ok(None),
-                info if info.config.num_replicas <= 1 => message(&stream, number).await,
-                _ => Ok(Some(vote::agreed(&stream, number).await?.into())),
+                info if !(info.state.first_sequence..=info.state.last_sequence).contains(&number) => {
+                    Ok(Vec::new())
+                }
+                info if info.config.num_replicas <= 1 => Ok(Vec::from_iter(message(&stream, number).await?)),
+                _ => copies(&stream, number).await,
             }
         })
+    }
+
+    fn publish_all(&mut self, commits: &[Commit]) -> usize {
+        let subject = self.nats.names.events(self.shard).1;
+        // Each names the one before it, so that it can't land on a rival's commit. No id is ever used again.
+        let run = hex::encode(random::<8>());
+        let id = |number: u64| format!("{run}-{number}");
+        let mut placed = 0;
+        // Whoever asked goes on from the first that isn't known to be in, and then meets any error again.
+        let _ = self.run(async |nats| {
+            let mut acks = Vec::new();
+            for commit in commits {
+                let mut message = in_its_place(commit).message_id(id(commit.number()));
+                if !acks.is_empty() {
+                    message = message.expected_last_message_id(id(commit.number() - 1));
+                }
+                acks.push(in_time(nats.jetstream.send_publish(subject.clone(), message)).await?);
+            }
+            for ack in acks {
+                in_time(ack.into_future()).await?;
+                placed += 1;
+            }
+            Ok(())
+        });
+        placed
     }
 
     fn publish(&mut self, commit: &Commit) -> Result<bool, Outage> {
         let shard = self.shard;
         let subject = self.nats.names.events(shard).1;
         // No message id: it would answer the loser of a race with a successful duplicate.
-        let message = PublishMessage::build()
-            .payload(Bytes::copy_from_slice(commit.bytes()))
-            .expected_last_sequence(commit.number() - 1);
+        let message = in_its_place(commit);
         self.run(async |nats| {
             let sent = in_time(async {
                 Ok::<_, String>(async { nats.jetstream.send_publish(subject, message).await?.await }.await)
@@ -141,7 +204,12 @@ impl Replica for EventsStream {
 
     fn wait_out(&mut self, Outage(problem): &Outage) -> bool {
         // An opening sits out an election before it reports the shard as stopped.
-        let lasting = self.failing_since.get_or_insert_with(Instant::now).elapsed() > SET_UP_FOR;
+        let failing_for = self.failing_since.get_or_insert_with(Instant::now).elapsed();
+        let lasting = failing_for > SET_UP_FOR;
+        if failing_for > LET_OTHERS_TRY_AFTER && self.standing.is_none() {
+            self.standing = Some(self.controls.holding().standing);
+            self.controls.set_standing(Standing::Failed);
+        }
         let opening = *self.controls.state.borrow() == State::Opening;
         if (!opening || lasting) && self.controls.set(State::Waiting(problem.clone())) {
             tracing::warn!(shard = self.shard, problem, "shard is waiting for NATS");

@@ -4,18 +4,22 @@ use std::time::Duration;
 
 use async_nats::jetstream::{
     ErrorCode,
-    context::GetStreamErrorKind,
+    context::{CreateStreamErrorKind, GetStreamErrorKind},
     stream::{Config, DiscardPolicy, Info, RetentionPolicy, StorageType, Stream},
 };
 use umpire_ledger::Identity;
 
-use super::{CONSUMER, Nats, in_time};
+use super::{Nats, in_time};
 use crate::Error;
 
 /// A new cluster takes a while to elect its leaders.
 pub(super) const SET_UP_FOR: Duration = Duration::from_secs(60);
-/// The description of an EVENTS stream whose limit is Umpire's own, and only for a moment.
-const TRIMMING: &str = "Umpire is trimming this stream";
+/// The description of an EVENTS stream whose limit is Umpire's own, and only for a moment. Its usual limit follows.
+const TRIMMING: &str = "Umpire is trimming this stream, whose max_bytes is ";
+/// The limit of a stream that holds next to nothing, where the account requires one.
+const SMALL_STREAM_BYTES: i64 = 16 << 20;
+/// A lease that nobody has cleared away goes after this long.
+const LEASES_KEPT: Duration = Duration::from_secs(7 * 86_400);
 
 impl Nats {
     fn config(&self, (name, subject): (String, String)) -> Config {
@@ -40,6 +44,25 @@ impl Nats {
         }
     }
 
+    /// It is set up as a key-value bucket is, under a name like those of the ledger's other streams.
+    pub(crate) fn leases_config(&self) -> Config {
+        Config { max_messages_per_subject: 1, max_age: LEASES_KEPT, ..self.config(self.names.leases()) }
+    }
+
+    async fn create(&self, config: Config) -> Result<Stream, String> {
+        in_time(async {
+            match self.jetstream.create_stream(config.clone()).await {
+                Err(error) if matches!(error.kind(), CreateStreamErrorKind::JetStream(why) if why.error_code() == ErrorCode::STREAM_MAX_BYTES_REQUIRED) => {
+                    let is_events = config.deny_purge;
+                    let max_bytes = if is_events { self.events_bytes } else { SMALL_STREAM_BYTES };
+                    self.jetstream.create_stream(Config { max_bytes, ..config }).await
+                }
+                created => created,
+            }
+        })
+        .await
+    }
+
     async fn find(&self, name: &str) -> Result<Option<Stream>, String> {
         in_time(async {
             match self.jetstream.get_stream(name).await {
@@ -56,7 +79,7 @@ impl Nats {
         let stream = async {
             match self.find(&name).await? {
                 Some(stream) => Ok(stream),
-                None => in_time(self.jetstream.create_stream(config)).await,
+                None => self.create(config).await,
             }
         };
         stream.await.map_err(|problem| format!("stream {name}: {problem}"))
@@ -66,7 +89,7 @@ impl Nats {
     /// then lifts it. Meanwhile the stream refuses new messages, and drops no more.
     pub(super) async fn trim_events(&self, shard: u16, keep: u64) -> Result<(), String> {
         let mut limited = self.events_without_limit(shard).await?.cached_info().config.clone();
-        limited.description = Some(TRIMMING.to_owned());
+        limited.description = Some(format!("{TRIMMING}{}", limited.max_bytes));
         // A limit of 0 messages would mean none.
         if keep == 0 {
             limited.max_bytes = 1;
@@ -79,11 +102,12 @@ impl Nats {
 
     /// A shard's EVENTS stream, after lifting any limit that a trim has left on it.
     pub(super) async fn events_without_limit(&self, shard: u16) -> Result<Stream, String> {
-        let stream = self.stream(self.events_config(shard)).await?;
+        let mut stream = self.stream(self.events_config(shard)).await?;
         let config = &stream.cached_info().config;
-        if config.description.as_deref() == Some(TRIMMING) {
-            let lifted = Config { description: None, max_bytes: -1, max_messages: -1, ..config.clone() };
+        if let Some(max_bytes) = limit_before_trim(config) {
+            let lifted = Config { description: None, max_bytes, max_messages: -1, ..config.clone() };
             in_time(self.jetstream.update_stream(lifted)).await?;
+            in_time(stream.info()).await?;
         }
         Ok(stream)
     }
@@ -114,38 +138,28 @@ impl Nats {
             let stream = during_set_up(|| self.stream(wanted.clone())).await?;
             check(&stream.cached_info().config, &wanted)?;
         }
-        Ok(())
+        during_set_up(|| async {
+            self.stream(self.leases_config()).await?;
+            self.read_clock().await
+        })
+        .await
     }
 
     /// Deletes the ledger's streams, and all that is in them.
     pub(crate) async fn delete_streams(&self, shards: u16) -> Result<(), Error> {
         let names = (0..shards).flat_map(|shard| [self.names.events(shard), self.names.replays(shard)]);
-        for (name, _) in names.chain([self.names.identity()]) {
+        for (name, _) in names.chain([self.names.identity(), self.names.leases()]) {
             in_time(self.jetstream.delete_stream(&name))
                 .await
                 .map_err(|problem| Error::Unavailable(format!("can't delete {name}: {problem}")))?;
         }
         Ok(())
     }
+}
 
-    /// How many replays a shard has queued, and the age of the oldest in seconds.
-    pub(crate) async fn backlog(&self, shard: u16) -> Result<(u64, i64), String> {
-        let stream = self.stream(self.replays_config(shard)).await?;
-        let state = &stream.cached_info().state;
-        let (mut depth, mut oldest) = (state.messages, state.first_timestamp);
-        // After a fault, a 2.9 replica may keep acknowledged messages for good. The consumer knows what still waits.
-        if depth > 0
-            && let Ok(consumer) = in_time(stream.consumer_info(CONSUMER)).await
-        {
-            depth = depth.min(consumer.num_pending + consumer.num_ack_pending as u64);
-            let next = consumer.ack_floor.stream_sequence + 1;
-            if depth > 0 && next > state.first_sequence {
-                oldest = in_time(stream.get_raw_message(next)).await.map_or(oldest, |message| message.time);
-            }
-        }
-        let age = crate::system::now() / 1_000 - oldest.unix_timestamp();
-        Ok((depth, if depth == 0 { 0 } else { age.max(0) }))
-    }
+/// For a stream that is being trimmed, its usual `max_bytes`.
+pub(super) fn limit_before_trim(config: &Config) -> Option<i64> {
+    config.description.as_deref()?.strip_prefix(TRIMMING)?.parse().ok()
 }
 
 fn identity_in(info: &Info) -> Result<Identity, Error> {
@@ -154,19 +168,15 @@ fn identity_in(info: &Info) -> Result<Identity, Error> {
 }
 
 fn check(found: &Config, wanted: &Config) -> Result<(), Error> {
-    let has_limit = found.max_messages > 0
-        || found.max_messages_per_subject > 0
-        || !found.max_age.is_zero()
-        || (found.max_bytes > 0 && wanted.max_bytes == 0);
+    // A limit on bytes is allowed, as some accounts require one. A full stream refuses more, and loses nothing.
+    let has_limit = found.max_messages > 0 || found.max_messages_per_subject > 0 || !found.max_age.is_zero();
     let problem = if found.subjects != wanted.subjects || found.retention != wanted.retention {
         "has other subjects or another retention than Umpire gave it"
     } else if found.storage != StorageType::File {
         "is kept in memory"
     } else if wanted.allow_direct && !found.allow_direct {
         "has `allow_direct` turned off"
-    } else if found.discard != DiscardPolicy::New
-        || (has_limit && found.description.as_deref() != Some(TRIMMING))
-    {
+    } else if found.discard != DiscardPolicy::New || (has_limit && limit_before_trim(found).is_none()) {
         "has a limit that would drop or refuse messages"
     } else {
         if found.num_replicas < wanted.num_replicas {

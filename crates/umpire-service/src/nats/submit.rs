@@ -5,13 +5,16 @@ use std::sync::{
     atomic::{AtomicU64, Ordering},
 };
 
-use async_nats::jetstream::context::PublishErrorKind;
+use async_nats::jetstream::{context::PublishErrorKind, stream::RawMessageErrorKind};
 use bytes::Bytes;
 use futures_util::StreamExt;
 use tokio::sync::oneshot;
-use umpire_protocol::{Refusal, api::Receipt};
+use umpire_protocol::{Code, PlayerId, Refusal, Ticket, api::Receipt};
 
-use super::{Nats, in_time};
+use super::{
+    Nats, in_time,
+    waiting::{Obstacle, Unanswered, Waiting},
+};
 use crate::{
     Error,
     queued::QueuedReplay,
@@ -19,30 +22,46 @@ use crate::{
     wire::{self, Fallible},
 };
 
-type Waiting = Arc<Mutex<foldhash::HashMap<u64, oneshot::Sender<Bytes>>>>;
+/// What a message takes in a stream, beyond its payload.
+const OVERHEAD_BYTES: usize = 128;
+const RETRY_AFTER_MS: u64 = 5_000;
+
+type Listeners = Arc<Mutex<foldhash::HashMap<u64, oneshot::Sender<Bytes>>>>;
 
 pub(crate) struct Submitter {
     nats: Nats,
     inbox: String,
     next: AtomicU64,
-    waiting: Waiting,
+    listeners: Listeners,
+    waiting: Mutex<Waiting>,
 }
 
-/// A replay that JetStream holds.
+pub(crate) enum Submitted<'a> {
+    Queued(Pending<'a>),
+    /// The same replay is still in the queue.
+    AlreadyQueued,
+}
+
+/// A replay on its way to JetStream, or held there.
 pub(crate) struct Pending<'a> {
     submitter: &'a Submitter,
+    player: &'a PlayerId,
     number: u64,
+    /// Its place in the queue, once JetStream has said.
+    sequence: Option<u64>,
+    /// Whether it is known not to be in the queue. One whose publish was given up may be there all the same.
+    is_gone: bool,
     reply: oneshot::Receiver<Bytes>,
 }
 
 impl Submitter {
     /// Also returns the task that hands out receipts.
     pub(crate) async fn new(nats: Nats) -> Result<(Self, impl Future<Output = ()>), Error> {
-        let (inbox, waiting) = (nats.client.new_inbox(), Waiting::default());
+        let (inbox, listeners) = (nats.client.new_inbox(), Listeners::default());
         let subscribed = in_time(nats.client.subscribe(format!("{inbox}.*"))).await;
         let mut replies = subscribed
             .map_err(|problem| Error::Unavailable(format!("can't subscribe in NATS: {problem}")))?;
-        let shared = waiting.clone();
+        let shared = listeners.clone();
         let hand_out = async move {
             while let Some(message) = replies.next().await {
                 let number = message.subject.rsplit('.').next().and_then(|number| number.parse().ok());
@@ -51,47 +70,130 @@ impl Submitter {
                 }
             }
         };
-        Ok((Self { nats, inbox, next: AtomicU64::new(0), waiting }, hand_out))
+        Ok((Self { nats, inbox, next: AtomicU64::new(0), listeners, waiting: Mutex::default() }, hand_out))
     }
 
     /// Returns once JetStream has acknowledged the replay.
-    pub(crate) async fn queue(&self, shard: u16, mut replay: QueuedReplay) -> Result<Pending<'_>, Refusal> {
+    pub(crate) async fn queue<'a>(
+        &'a self,
+        shard: u16,
+        ticket: &'a Ticket,
+        mut replay: QueuedReplay,
+    ) -> Result<Submitted<'a>, Refusal> {
         self.nats.check()?;
-        let (number, (sender, reply)) = (self.next.fetch_add(1, Ordering::Relaxed), oneshot::channel());
-        lock(&self.waiting).insert(number, sender);
-        let pending = Pending { submitter: self, number, reply };
+        let refused =
+            |problem| Refusal::unavailable(format!("shard {shard}'s queue can't take the replay: {problem}"));
+        let number = self.next.fetch_add(1, Ordering::Relaxed);
         replay.reply_to = Some(format!("{}.{number}", self.inbox));
+        let message = replay.to_bytes();
+        let unanswered = Unanswered {
+            number,
+            session: ticket.session,
+            digest: replay.digest(),
+            bytes: message.len() + OVERHEAD_BYTES,
+            sequence: None,
+            since: std::time::Instant::now(),
+        };
+        match self.make_way(shard, &ticket.player, unanswered).await.map_err(refused)? {
+            None => {}
+            Some(Obstacle::SameIsQueued) => return Ok(Submitted::AlreadyQueued),
+            Some(Obstacle::TooManyCopies) => {
+                return Err(too_many("this session has other replays waiting to be settled"));
+            }
+            Some(Obstacle::TooManyBytes) => {
+                return Err(too_many("this player has too many replays waiting to be settled"));
+            }
+        }
+        let (sender, reply) = oneshot::channel();
+        lock(&self.listeners).insert(number, sender);
+        let mut pending = Pending {
+            submitter: self,
+            player: &ticket.player,
+            number,
+            sequence: None,
+            is_gone: false,
+            reply,
+        };
         // No message id: a repeat must reach the shard to get its receipt, and the shard pays only once.
         let publish = async {
-            self.nats
-                .jetstream
-                .publish(self.nats.names.replays(shard).1, replay.to_bytes().into())
-                .await?
-                .await
+            self.nats.jetstream.publish(self.nats.names.replays(shard).1, message.into()).await?.await
         };
         let explained = async {
-            publish.await.map_err(|error| match error.kind() {
+            let published = publish.await;
+            pending.is_gone =
+                published.as_ref().is_err_and(|error| error.kind() != PublishErrorKind::TimedOut);
+            published.map_err(|error| match error.kind() {
                 PublishErrorKind::StreamNotFound => "its stream is not answering".to_owned(),
                 _ => error.to_string(),
             })
         };
-        in_time(explained).await.map_err(|problem| {
-            Refusal::unavailable(format!("shard {shard}'s queue can't take the replay: {problem}"))
-        })?;
-        Ok(pending)
+        pending.sequence = Some(in_time(explained).await.map_err(refused)?.sequence);
+        Ok(Submitted::Queued(pending))
     }
+
+    /// Counts a replay as the player's, unless an earlier one that is still queued stands in its way.
+    async fn make_way(
+        &self,
+        shard: u16,
+        player: &PlayerId,
+        replay: Unanswered,
+    ) -> Result<Option<Obstacle>, String> {
+        loop {
+            let Err((obstacle, cause)) = lock(&self.waiting).add(player, replay) else { return Ok(None) };
+            match cause {
+                Some(earlier) if !self.is_queued(shard, earlier).await? => {
+                    lock(&self.waiting).remove(player, |other| other.number == earlier.number);
+                }
+                _ => return Ok(Some(obstacle)),
+            }
+        }
+    }
+
+    /// Whether a replay that this gateway queued is still there. A stream that was lost and made again reuses its numbers.
+    async fn is_queued(
+        &self,
+        shard: u16,
+        Unanswered { number, sequence, .. }: Unanswered,
+    ) -> Result<bool, String> {
+        let Some(sequence) = sequence else { return Ok(true) };
+        let stream =
+            in_time(self.nats.jetstream.get_stream_no_info(self.nats.names.replays(shard).0)).await?;
+        let found = in_time(async {
+            match stream.get_raw_message(sequence).await {
+                Err(error) if error.kind() == RawMessageErrorKind::NoMessageFound => Ok(None),
+                found => found.map(Some),
+            }
+        });
+        let reply_to = found.await?.and_then(|message| QueuedReplay::read(&message.payload).ok()?.reply_to);
+        Ok(reply_to.is_some_and(|subject| subject == format!("{}.{number}", self.inbox)))
+    }
+
+    pub(crate) fn forget_old(&self) {
+        lock(&self.waiting).forget_old();
+    }
+}
+
+fn too_many(detail: &str) -> Refusal {
+    Refusal::new(Code::RateLimited, detail).retry_after(RETRY_AFTER_MS)
 }
 
 impl Pending<'_> {
     /// Waits, without limit, for what the shard said.
     pub(crate) async fn receipt(&mut self) -> Option<Result<Receipt, Refusal>> {
         let message = (&mut self.reply).await.ok()?;
+        self.is_gone = true;
         wire::decode(&message).ok().map(|Fallible(receipt)| receipt)
     }
 }
 
 impl Drop for Pending<'_> {
     fn drop(&mut self) {
-        lock(&self.submitter.waiting).remove(&self.number);
+        lock(&self.submitter.listeners).remove(&self.number);
+        let mut waiting = lock(&self.submitter.waiting);
+        if self.is_gone {
+            waiting.remove(self.player, |replay| replay.number == self.number);
+        } else if let Some(sequence) = self.sequence {
+            waiting.leave(self.player, self.number, sequence);
+        }
     }
 }

@@ -142,6 +142,7 @@ impl Writer<'_> {
                 (self.entry(Some(session))?.player, Command::Flag { session, signal, note })
             }
             Amendment::Freeze { player, frozen } => (player, Command::Freeze { frozen, note }),
+            Amendment::ResetClocks { player } => (player, Command::ResetClocks { note }),
             Amendment::Erase { player } => return self.erase(&player, now, note, dry_run),
         };
         Ok(Records { records: self.carry_out(&player, now, command, dry_run)?.records, next: None })

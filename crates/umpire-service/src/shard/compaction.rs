@@ -80,7 +80,8 @@ pub(super) fn run(link: &mut impl Link, order: Order) -> Result<Ending, Error> {
         }
         Ok((core.ledger().compaction(), core.owner.first_in_replica()?))
     })?;
-    if compaction.is_outdated()? {
+    let is_outdated = compaction.take_up_archive()?;
+    if is_outdated {
         return Ok(Ending::Outdated);
     }
     let sealed_before = compaction.sealed().commits;

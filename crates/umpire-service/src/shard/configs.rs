@@ -10,6 +10,7 @@ use super::{
     commands::answered_by_writer,
     core::Failure,
     handle::{Answer, Shard, Writer},
+    owner::ROOM_BESIDE_CONFIG,
 };
 use crate::{
     backend::{ApplyAnswer, ConfigChange, ConfigHistory},
@@ -18,9 +19,6 @@ use crate::{
     },
     live_config::differences,
 };
-
-/// More than the rest of an `applied` event takes.
-const ROOM_BESIDE_CONFIG: usize = 16 << 10;
 
 impl Writer<'_> {
     fn apply(&mut self, Apply { now, applied, dry_run }: Apply) -> Result<ApplyAnswer, Failure> {

@@ -1,21 +1,66 @@
 //! What a shard's thread and the rest of the process tell each other.
 
 use std::sync::{
-    Arc,
+    Arc, Mutex,
     atomic::{AtomicBool, Ordering},
 };
 
-use tokio::sync::watch;
+use serde::{Deserialize, Serialize};
+use tokio::sync::{Notify, watch};
+
+use crate::system::lock;
 
 /// What a shard is doing.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) enum State {
     Opening,
     Serving,
+    /// All is well, and the shard is another process's to serve.
+    Standby,
     /// Stopped by a fault, and trying again.
     Waiting(String),
     /// Stopped for good.
     Stopped(String),
+}
+
+/// How a process stands to a shard, as it tells the others.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Standing {
+    /// It keeps no copy.
+    #[default]
+    Released,
+    Leading,
+    /// It follows, and could take over at once.
+    Ready,
+    /// It can't take over, as things are.
+    Failed,
+    /// It follows, and is catching up or has lately had a fault.
+    #[serde(other)]
+    Behind,
+}
+
+/// A standing, with the number of the last commit that the process has.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Holding {
+    pub(crate) standing: Standing,
+    pub(crate) commits: u64,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Part {
+    Lead,
+    Follow,
+    Release,
+}
+
+/// What a shard is to do under `--own auto`, and what the leases say of it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Order {
+    pub(crate) part: Part,
+    /// The most commits that another process is known to have.
+    pub(crate) known_commits: u64,
+    /// False while a process that may have later commits is silent.
+    pub(crate) is_everyone_heard: bool,
 }
 
 #[derive(Clone)]
@@ -23,14 +68,22 @@ pub(crate) struct Controls {
     pub(crate) state: watch::Sender<State>,
     /// The position past the last durable commit, for those who wait for another.
     pub(super) end: watch::Sender<u64>,
+    /// None until the leases have been read, and for a shard that is owned by name.
+    pub(super) order: watch::Sender<Option<Order>>,
+    holding: Arc<Mutex<Holding>>,
+    /// Wakes the task that renews the process's lease.
+    news: Arc<Notify>,
     closing: Arc<AtomicBool>,
 }
 
 impl Controls {
-    pub(crate) fn new() -> Self {
+    pub(crate) fn new(news: Arc<Notify>) -> Self {
         Self {
             state: watch::Sender::new(State::Opening),
             end: watch::Sender::new(0),
+            order: watch::Sender::new(None),
+            holding: Arc::default(),
+            news,
             closing: Arc::default(),
         }
     }
@@ -46,5 +99,19 @@ impl Controls {
     /// Returns whether that was a change.
     pub(crate) fn set(&self, state: State) -> bool {
         self.state.send_if_modified(|old| std::mem::replace(old, state.clone()) != state)
+    }
+
+    pub(crate) fn holding(&self) -> Holding {
+        *lock(&self.holding)
+    }
+
+    pub(crate) fn set_standing(&self, standing: Standing) {
+        if std::mem::replace(&mut lock(&self.holding).standing, standing) != standing {
+            self.news.notify_one();
+        }
+    }
+
+    pub(super) fn set_commits(&self, commits: u64) {
+        lock(&self.holding).commits = commits;
     }
 }

@@ -17,6 +17,8 @@ const ROOM_FOR_ANOTHER: usize = 128 << 10;
 const BUSY: usize = 4;
 const LINGER_MOST: Duration = Duration::from_millis(5);
 const IDLE: Duration = Duration::from_millis(500);
+/// How many idle waits pass between two looks at the replica.
+const WAITS_BETWEEN_LOOKS: u32 = 10;
 const CURE: &str = "Its files are as they were: `umpire ledger salvage --to DIR` saves all that is sound, or restore a backup";
 
 /// Work for the writer. What it returns is held back until the next commit has succeeded.
@@ -26,10 +28,17 @@ pub(super) type Reply = Box<dyn FnOnce()>;
 
 /// All that the writer needs of the world.
 pub(super) trait Host: Sized {
-    fn open_stores(&mut self) -> Result<Stores, Error>;
+    /// Opens the stores, and follows the replica until it is this process's turn to lead. None means to close again.
+    fn await_turn(&mut self, claim: &mut ShardClaim) -> Result<Option<Turn>, Halt>;
+
+    /// Whether the shard is to be left to another process now. If so, no more tasks will be queued.
+    fn steps_down(&mut self) -> bool;
+
+    /// No more will be committed, so the next owner may begin.
+    fn stepped_down(&mut self) -> Result<(), Error>;
 
     /// The ledger is open, and level with its replica.
-    fn opened(&mut self, ledger: &Ledger);
+    fn opened(&mut self, ledger: &Ledger) -> Result<(), Error>;
 
     /// The ledger has been dropped, after serving `cleanly` or after a fault.
     fn closed(&mut self, cleanly: bool) -> Result<(), Error>;
@@ -58,6 +67,13 @@ pub(super) trait Host: Sized {
     fn uptime(&self) -> Duration;
 
     fn sleep(&mut self, time: Duration);
+}
+
+/// What a process has when its turn to lead comes.
+pub(super) struct Turn {
+    pub(super) stores: Stores,
+    /// The ledger, if it was open for following.
+    pub(super) followed: Option<Ledger>,
 }
 
 /// Why a task has no result.
@@ -136,9 +152,9 @@ pub(super) fn run<H: Host>(host: &mut H, claim: &mut ShardClaim) -> Result<(), H
 }
 
 fn open_and_serve<H: Host>(host: &mut H, claim: &mut ShardClaim, may_mend: &mut bool) -> Result<(), Halt> {
-    let stores = host.open_stores()?;
-    let served = Owner::open(&stores, claim, host.now()).and_then(|owner| {
-        host.opened(&owner.ledger);
+    let Some(Turn { stores, followed }) = host.await_turn(claim)? else { return Ok(()) };
+    let served = Owner::open(&stores, claim, followed, host.now()).and_then(|owner| {
+        host.opened(&owner.ledger)?;
         *may_mend = owner.has_replica();
         Core { owner, host }.serve()
     });
@@ -157,17 +173,25 @@ pub(super) struct Core<'a, H> {
 impl<H: Host> Core<'_, H> {
     fn serve(mut self) -> Result<(), Halt> {
         let mut wait = IDLE;
+        let mut idle_waits = 0;
         loop {
-            let closing = self.host.is_closing();
+            let steps_down = self.host.steps_down();
+            let closing = steps_down || self.host.is_closing();
             if let Some(first) = self.host.next_task(if closing { Duration::ZERO } else { wait }) {
                 self.batch(first)?;
                 self.ledger().keep_up()?;
                 wait = IDLE;
             } else if closing {
+                if steps_down {
+                    self.host.stepped_down()?;
+                }
                 return Ok(self.ledger().checkpoint()?);
             } else if self.ledger().is_written() {
                 // An idle owner should still notice a takeover, and stop taking requests.
-                self.commit()?;
+                if idle_waits == 0 {
+                    self.commit()?;
+                }
+                idle_waits = (idle_waits + 1) % WAITS_BETWEEN_LOOKS;
                 wait = IDLE;
             } else {
                 self.ledger().write_some()?;

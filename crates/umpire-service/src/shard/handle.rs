@@ -9,7 +9,7 @@ use tokio::sync::oneshot;
 use umpire_protocol::Refusal;
 
 use super::{
-    controls::{Controls, State},
+    controls::{Controls, Order, Standing, State},
     core::{Core, Failure, task},
     readers::Readers,
     thread::{self, Plan, Queue, Thread},
@@ -27,7 +27,7 @@ pub(crate) trait Answer: Call {
     fn answer(self, shard: &Shard) -> impl Future<Output = Result<Self::Reply, Refusal>> + Send;
 }
 
-/// A handle on a shard that this process owns.
+/// A handle on a shard that this process owns, or may come to.
 #[derive(Clone)]
 pub(crate) struct Shard {
     pub(crate) number: u16,
@@ -57,6 +57,9 @@ impl Shard {
             let _inside = runtime.enter();
             let controls = plan.controls.clone();
             let ended = catch_unwind(AssertUnwindSafe(|| thread::run(plan, queue, tasks)));
+            if ended.is_err() {
+                controls.set_standing(Standing::Failed);
+            }
             controls.set(State::Stopped(ended.unwrap_or_else(|_| "its writer panicked".to_owned())));
         };
         let spawned = std::thread::Builder::new().name(format!("shard-{number}")).spawn(run);
@@ -64,10 +67,29 @@ impl Shard {
         Ok(shard)
     }
 
-    /// Waits until the shard serves, or has failed to open.
+    /// Waits until the shard serves or stands by, or has failed to open.
     pub(crate) async fn opened(&self) -> Result<(), Error> {
         let _ = self.controls.state.subscribe().wait_for(|state| *state != State::Opening).await;
-        self.check().map_err(|refusal| Error::Unavailable(refusal.detail))
+        self.check_health().map_err(|refusal| Error::Unavailable(refusal.detail))
+    }
+
+    /// Says what is wrong with the shard, if anything is.
+    pub(crate) fn check_health(&self) -> Result<(), Refusal> {
+        let stands_by = *self.controls.state.borrow() == State::Standby;
+        if stands_by { Ok(()) } else { self.check() }
+    }
+
+    /// Gives the shard an order, which it carries out between two batches.
+    pub(crate) fn order(&self, order: Order) {
+        let before = self.controls.order.send_replace(Some(order));
+        if before.is_none_or(|before| before.part != order.part) {
+            self.wake();
+        }
+    }
+
+    fn wake(&self) {
+        // If the queue is full or gone, the thread is awake or gone.
+        let _ = self.queue.sender.try_send(None);
     }
 
     /// Says why the shard isn't serving, if it isn't.
@@ -76,6 +98,7 @@ impl Shard {
         Err(Refusal::unavailable(match &*self.controls.state.borrow() {
             State::Serving => return Ok(()),
             State::Opening => format!("shard {number} is opening"),
+            State::Standby => format!("shard {number} is moving to another process"),
             State::Waiting(problem) | State::Stopped(problem) => {
                 format!("shard {number} has stopped: {problem}")
             }
@@ -100,8 +123,7 @@ impl Shard {
     /// Tells the shard to finish what is queued, write its projections and close.
     pub(crate) fn close(&self) {
         self.controls.close();
-        // If the queue is full or gone, the thread is awake or gone.
-        let _ = self.queue.sender.try_send(None);
+        self.wake();
     }
 
     pub(crate) async fn closed(&self) {
@@ -120,7 +142,7 @@ mod tests {
         let (sender, requests) = sync_channel(QUEUE);
         let shard = Shard {
             number: 3,
-            controls: Controls::new(),
+            controls: Controls::new(Default::default()),
             readers: Readers::new(),
             repeat_readers: Readers::new(),
             queue: Queue { shard: 3, sender, waiting: Default::default() },

@@ -11,6 +11,7 @@ use umpire_protocol::Refusal;
 
 use super::{
     compaction::{self, Ending, Link, Order},
+    core::Host,
     handle::Writer,
     link::{JobLink, Progress},
     owner::Halt,
@@ -18,7 +19,7 @@ use super::{
 };
 use crate::{
     staff::{CompactReport, Job, JobKind},
-    system::{self, random},
+    system::random,
 };
 
 const DAY_MS: i64 = 86_400_000;
@@ -71,6 +72,13 @@ impl Jobs {
         Ok(())
     }
 
+    /// Ends a job that was asked for and is not over, now that the shard is another process's.
+    pub(super) fn give_up(&mut self) {
+        if let Some(job) = self.asked.as_mut().filter(|job| !job.is_over()) {
+            job.error = Some("the shard moved to another process before the job was done".to_owned());
+        }
+    }
+
     pub(super) fn latest(&self) -> Option<Job> {
         let mut job = self.asked.clone()?;
         if let Some(running) = self.running.as_ref().filter(|running| running.is_asked) {
@@ -90,7 +98,7 @@ impl Writer<'_> {
         }
         let asked = self.host.jobs.asked.as_ref().filter(|job| !job.is_over()).map(|job| job.kind);
         let Upkeep { seal_bytes, replay_days } = self.host.upkeep;
-        let now = system::now();
+        let now = self.host.now();
         let due = match (asked, seal_bytes) {
             (Some(_), _) => Some(Due::Everything),
             // A shard that refuses changes has no right to change its archive.

@@ -1,7 +1,7 @@
 //! A shard: one writer that takes calls, commits many at a time, and only then replies.
 //!
 //! `core` is the writer's loop. It does no I/O of its own: `thread` runs it for real, and `simulation` runs it with
-//! every step failing in turn. `commands` and `reads` answer the calls.
+//! every step failing in turn. `commands` and `reads` answer the calls. `follower` keeps a copy for taking over.
 
 mod commands;
 mod compaction;
@@ -9,20 +9,23 @@ mod configs;
 mod controls;
 mod core;
 mod feed;
+mod follower;
 mod games;
 mod handle;
 mod jobs;
+mod levelling;
 mod link;
 pub(crate) mod owner;
 mod readers;
 mod reads;
+pub(crate) mod replica;
 mod sessions;
 #[cfg(test)]
 mod simulation;
 mod thread;
 mod transfers;
 
-pub(crate) use controls::{Controls, State};
+pub(crate) use controls::{Controls, Holding, Order, Part, Standing, State};
 pub(crate) use handle::{Answer, Shard};
 pub(crate) use jobs::Upkeep;
 pub(crate) use thread::Plan;

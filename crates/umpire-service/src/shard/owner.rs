@@ -3,50 +3,27 @@
 //! It touches storage and the replica only through traits, so the simulation can fail it at every step.
 
 use umpire_economy::{Config, Event};
-use umpire_ledger::{Commit, Head, Identity, Ledger, Record, Stores, Tuning};
+use umpire_ledger::{Head, Identity, Ledger, Stores, Tuning};
 use umpire_protocol::Instant;
 
-const CATCH_UP_COMMITS: u64 = 64;
+use super::{
+    levelling::{catch_up, check_archived, compare, refill_replica},
+    replica::{Replica, place, retry_during_outage, went_back},
+};
+use crate::modules::HOME_SHARD;
+
+/// More than the rest of an event with a config takes.
+pub(super) const ROOM_BESIDE_CONFIG: usize = 16 << 10;
 const TAKEOVER_TRIES: u32 = 20;
-
-/// The replica gave no answer. What was asked of it may or may not have happened, and may yet happen.
-#[derive(Debug)]
-pub(crate) struct Outage(pub(crate) String);
-
-/// A shard's EVENTS stream: commit N is its message N.
-pub(crate) trait Replica: Send {
-    /// The number of its last commit.
-    fn last(&mut self) -> Result<u64, Outage>;
-
-    /// The number of its first commit, or if it has been trimmed to nothing, of its next.
-    fn first(&mut self) -> Result<u64, Outage>;
-
-    /// Removes all but its last `keep` commits.
-    fn trim(&mut self, keep: u64) -> Result<(), Outage>;
-
-    /// Up to `count` commits from number `from`, stopping at the first that it lacks. One server answers, and
-    /// any of its commits may be a *stray*: one that was never acknowledged, kept in place of the one that was.
-    fn read(&mut self, from: u64, count: u64) -> Result<Vec<Vec<u8>>, Outage>;
-
-    /// Commit `number` as most of its servers have it, if the stream reaches that far.
-    fn read_agreed(&mut self, number: u64) -> Result<Option<Vec<u8>>, Outage>;
-
-    /// Appends a commit if the one before it is the last. False means that it wasn't.
-    fn publish(&mut self, commit: &Commit) -> Result<bool, Outage>;
-
-    /// Asks the present owner, if there is one, to leave a gap between commits.
-    fn ask_for_gap(&mut self);
-
-    /// Waits a little after an outage. False means give up.
-    fn wait_out(&mut self, outage: &Outage) -> bool;
-}
 
 /// Why an owner stopped. Nothing uncommitted may be told to anyone.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) enum Halt {
     /// Opening again may cure it.
     ForNow(String),
-    /// Another owner took over, or the data needs a person.
+    /// Another owner took over.
+    Deposed,
+    /// The data needs a person.
     ForGood(String),
     /// The log is damaged, which only a replica can cure.
     BadLog(String),
@@ -56,11 +33,13 @@ pub(crate) enum Halt {
 
 impl Halt {
     pub(crate) fn problem(self) -> String {
-        let (Self::ForNow(problem)
-        | Self::ForGood(problem)
-        | Self::BadLog(problem)
-        | Self::BadViews(problem)) = self;
-        problem
+        match self {
+            Self::Deposed => "another process has taken this shard over".to_owned(),
+            Self::ForNow(problem)
+            | Self::ForGood(problem)
+            | Self::BadLog(problem)
+            | Self::BadViews(problem) => problem,
+        }
     }
 }
 
@@ -85,8 +64,20 @@ pub(crate) struct ShardClaim {
     /// `None` leaves the config in force as it is.
     pub(crate) config: Option<Config>,
     pub(crate) replica: Option<Box<dyn Replica>>,
-    /// The end of its own last commit. Another's takeover after that ends the claim for good.
+    /// The end of its own last commit. Another's takeover after that ends the claim.
     pub(crate) reached: Option<Head>,
+    /// Whether its log may stand in for commits that the replica has lost. A follower's may lack the last of them.
+    pub(crate) may_refill: bool,
+}
+
+impl ShardClaim {
+    /// Opens the shard's own files, which may be behind the replica.
+    pub(super) fn open_ledger(&mut self, stores: &Stores) -> Result<Ledger, Halt> {
+        let replica = self.replica.as_deref_mut();
+        let last =
+            replica.map(|replica| retry_during_outage(replica, |replica| replica.last())).transpose()?;
+        Ok(Ledger::open_beside(stores.clone(), &self.identity, self.shard, self.tuning, last)?)
+    }
 }
 
 /// An open shard.
@@ -95,87 +86,50 @@ pub(crate) struct Owner<'a> {
     claim: &'a mut ShardClaim,
 }
 
-fn deposed() -> Halt {
-    Halt::ForGood("another process has taken this shard over".to_owned())
-}
-
-/// Asks the replica until it answers, or the wait is given up.
-fn retry_during_outage<T>(
-    replica: &mut dyn Replica,
-    mut ask: impl FnMut(&mut dyn Replica) -> Result<T, Outage>,
-) -> Result<T, Halt> {
-    loop {
-        match ask(replica) {
-            Ok(answer) => return Ok(answer),
-            Err(outage) if replica.wait_out(&outage) => {}
-            Err(Outage(problem)) => return Err(Halt::ForNow(problem)),
-        }
-    }
-}
-
-fn parse(message: Vec<u8>) -> Result<Commit, Halt> {
-    Commit::parse(message).map_err(|error| match error {
-        umpire_ledger::Error::Newer(_) => error.into(),
-        _ => Halt::ForGood(format!("the EVENTS stream holds a message that is no commit: {error}")),
-    })
-}
-
-fn read_agreed(replica: &mut dyn Replica, number: u64) -> Result<Commit, Halt> {
-    parse(retry_during_outage(replica, |replica| replica.read_agreed(number))?.ok_or_else(went_back)?)
-}
-
-/// Some of the commits after `head`, up to number `last`, with no stray among them. Nothing is ever built on a
-/// stray, so a commit is sound if the next one follows it. Any other is put to the servers' vote.
-fn read_sound(replica: &mut dyn Replica, mut head: Head, last: u64) -> Result<Vec<Commit>, Halt> {
-    let next = head.commits + 1;
-    let count = CATCH_UP_COMMITS.min(last - head.commits);
-    let messages = retry_during_outage(replica, |replica| replica.read(next, count))?;
-    let mut commits = messages.into_iter().map(parse).collect::<Result<Vec<_>, _>>()?;
-    let chained = commits.iter().take_while(|commit| head.follow(commit).is_ok()).count();
-    commits.truncate(chained.saturating_sub(1));
-    Ok(if commits.is_empty() { vec![read_agreed(replica, next)?] } else { commits })
-}
-
-fn went_back() -> Halt {
-    Halt::ForNow("the EVENTS stream lacks commits that it had acknowledged".to_owned())
-}
-
-/// Puts a commit in the replica. False means that another's is in its place.
-fn place(replica: &mut dyn Replica, commit: &Commit) -> Result<bool, Halt> {
-    if retry_during_outage(replica, |replica| replica.publish(commit))? {
-        return Ok(true);
-    }
-    // A try that timed out may be what is in the way.
-    Ok(read_agreed(replica, commit.number())? == *commit)
-}
-
 impl<'a> Owner<'a> {
-    /// Opens the shard, levels it with its replica, and commits the takeover and the config.
-    pub(crate) fn open(stores: &Stores, claim: &'a mut ShardClaim, now: Instant) -> Result<Self, Halt> {
-        for attempt in 0..TAKEOVER_TRIES {
-            let replica = claim.replica.as_deref_mut();
-            let last =
-                replica.map(|replica| retry_during_outage(replica, |replica| replica.last())).transpose()?;
-            let mut ledger =
-                Ledger::open_beside(stores.clone(), &claim.identity, claim.shard, claim.tuning, last)?;
+    /// Levels the shard with its replica, and commits the takeover and the config. A follower brings its open ledger.
+    pub(crate) fn open(
+        stores: &Stores,
+        claim: &'a mut ShardClaim,
+        mut followed: Option<Ledger>,
+        now: Instant,
+    ) -> Result<Self, Halt> {
+        let was_following = followed.is_some();
+        // A follower that loses the race has met an owner, and must not push it aside.
+        let tries = if was_following { 1 } else { TAKEOVER_TRIES };
+        for attempt in 0..tries {
+            let mut ledger = followed.take().map_or_else(|| claim.open_ledger(stores), Ok)?;
             if let Some(replica) = claim.replica.as_deref_mut() {
                 let claimant = claim.reached.map(|since| (claim.name.as_str(), since));
                 check_archived(&ledger, claimant)?;
-                refill_replica(&ledger, replica)?;
-                catch_up(&mut ledger, replica, claimant)?;
-                // So that a lost race doesn't have to fold it all again.
-                ledger.checkpoint()?;
+                // A follower is a commit behind, and catching up checks that the next one continues its chain.
+                let last = retry_during_outage(replica, |replica| replica.last())?;
+                if !was_following || last <= ledger.head().commits {
+                    let parting = compare(&ledger, replica)?;
+                    if parting < ledger.head().end && !claim.may_refill {
+                        return Err(went_back());
+                    }
+                    refill_replica(&ledger, replica, parting)?;
+                }
+                if !was_following {
+                    catch_up(&mut ledger, replica, claimant)?;
+                    // So that a lost race doesn't have to fold it all again.
+                    ledger.checkpoint()?;
+                }
                 if attempt > 0 {
                     replica.ask_for_gap();
                 }
                 catch_up(&mut ledger, replica, claimant)?;
                 ledger.record(now, None, Event::TookOver { owner: claim.name.clone() })?;
             }
-            if let Some(config) = &claim.config {
-                if claim.shard == crate::modules::HOME_SHARD {
+            let config = config_to_bring(claim, &ledger, was_following);
+            if let Some(config) = &config {
+                if claim.shard == HOME_SHARD {
                     ledger.apply_if_changed(now, config)?;
                 }
-                ledger.configure(now, config)?;
+                if ledger.has_room(config.to_text().len() + ROOM_BESIDE_CONFIG) {
+                    ledger.configure(now, config)?;
+                }
             }
             if let Some(commit) = ledger.prepare() {
                 if !claim.replica.as_deref_mut().map_or(Ok(true), |replica| place(replica, &commit))? {
@@ -184,7 +138,13 @@ impl<'a> Owner<'a> {
                 claim.reached = Some(commit.head());
                 ledger.apply(&[commit])?;
             }
-            return Ok(Self { ledger, claim });
+            let mut owner = Self { ledger, claim };
+            // A very long config that was also applied doesn't fit twice in one commit.
+            if let Some(config) = config.filter(|config| !owner.ledger.is_configured_by(config)) {
+                owner.ledger.configure(now, &config)?;
+                owner.commit()?;
+            }
+            return Ok(owner);
         }
         Err(Halt::ForNow("the shard's present owner left no gap in which to take over".to_owned()))
     }
@@ -202,13 +162,13 @@ impl<'a> Owner<'a> {
         let commit = self.ledger.prepare();
         match (self.claim.replica.as_deref_mut(), &commit) {
             (None, _) => {}
-            (Some(replica), Some(commit)) => place(replica, commit)?.then_some(()).ok_or_else(deposed)?,
+            (Some(replica), Some(commit)) => place(replica, commit)?.then_some(()).ok_or(Halt::Deposed)?,
             (Some(replica), None) => {
                 match retry_during_outage(replica, |replica| replica.last())?.cmp(&self.ledger.head().commits)
                 {
                     std::cmp::Ordering::Less => return Err(went_back()),
                     std::cmp::Ordering::Equal => {}
-                    std::cmp::Ordering::Greater => return Err(deposed()),
+                    std::cmp::Ordering::Greater => return Err(Halt::Deposed),
                 }
             }
         }
@@ -237,104 +197,17 @@ impl<'a> Owner<'a> {
     }
 }
 
-/// Checks that one of the log and the replica is the start of the other, and gives the replica what it lacks.
-fn refill_replica(ledger: &Ledger, replica: &mut dyn Replica) -> Result<(), Halt> {
-    let last = retry_during_outage(replica, |replica| replica.last())?;
-    let first = retry_during_outage(replica, |replica| replica.first())?;
-    let shared = last.min(ledger.head().commits);
-    if shared + 1 < first {
-        return Err(Halt::ForNow(format!(
-            "the EVENTS stream was trimmed to begin at commit {first}, and this shard and its archive end at {shared}: \
-             is `archive.url` the one that the cluster uses, and is it up?"
-        )));
+/// The economy of the process's file, if that counts. Any follower may be the next to lead, so its file counts only
+/// in a new shard.
+fn config_to_bring(claim: &ShardClaim, ledger: &Ledger, was_following: bool) -> Option<Config> {
+    let config = claim.config.as_ref()?;
+    if !was_following || ledger.config_records().is_empty() {
+        return Some(config.clone());
     }
-    let mut position =
-        if shared < first { position_after(ledger, shared)? } else { check_shared(ledger, replica, shared)? };
-    while position < ledger.head().end {
-        for commit in ledger.commits(position)?.items {
-            if !place(replica, &commit)? {
-                return Err(forked(commit.number()));
-            }
-            position = commit.head().end;
-        }
+    if claim.shard == HOME_SHARD && !ledger.has_had(config) {
+        tracing::warn!(
+            "with --own auto the file's economy is not taken up: use `umpire ledger config apply`"
+        );
     }
-    Ok(())
-}
-
-/// A process that has owned the shard before: its name, and the end of its last commit.
-type Claimant<'a> = Option<(&'a str, Head)>;
-
-/// Fails if another process took the shard over in one of these commits, after the claimant's last.
-fn check_not_deposed(commits: &[Commit], claimant: Claimant<'_>) -> Result<(), Halt> {
-    let Some((name, since)) = claimant else { return Ok(()) };
-    let is_rivals = |record: &Record| matches!(&record.event, Event::TookOver { owner } if owner != name);
-    for commit in commits.iter().filter(|commit| commit.number() > since.commits) {
-        if commit.records()?.iter().any(is_rivals) {
-            return Err(deposed());
-        }
-    }
-    Ok(())
-}
-
-/// A rival may have sealed its takeover and trimmed it from the replica. Then opening has taken it from the archive.
-fn check_archived(ledger: &Ledger, claimant: Claimant<'_>) -> Result<(), Halt> {
-    let mut next = claimant.map(|(_, since)| since.end).filter(|&end| end < ledger.head().end);
-    while let Some(position) = next {
-        let page = ledger.commits(position)?;
-        check_not_deposed(&page.items, claimant)?;
-        next = page.next;
-    }
-    Ok(())
-}
-
-/// Stores the commits that only the replica has.
-fn catch_up(ledger: &mut Ledger, replica: &mut dyn Replica, claimant: Claimant<'_>) -> Result<(), Halt> {
-    let last = retry_during_outage(replica, |replica| replica.last())?;
-    while ledger.head().commits < last {
-        let commits = read_sound(replica, ledger.head(), last)?;
-        check_not_deposed(&commits, claimant)?;
-        ledger.apply(&commits).map_err(|error| match Halt::from(error) {
-            // The fault is in what the stream gave, and not in the log.
-            Halt::BadLog(problem) => Halt::ForGood(problem),
-            other => other,
-        })?;
-        ledger.keep_up()?;
-    }
-    Ok(())
-}
-
-/// Checks that both have the same commit `number`, and returns the position after it.
-fn check_shared(ledger: &Ledger, replica: &mut dyn Replica, number: u64) -> Result<u64, Halt> {
-    let theirs = read_agreed(replica, number)?;
-    let same = theirs.head() == ledger.head()
-        || match ledger.commits(theirs.start()) {
-            Ok(ours) => {
-                theirs.number() < ledger.head().commits
-                    && ours.items.first().map(Commit::head) == Some(theirs.head())
-            }
-            Err(umpire_ledger::Error::Refused(_)) => false,
-            Err(other) => return Err(other.into()),
-        };
-    if same { Ok(theirs.head().end) } else { Err(forked(number)) }
-}
-
-/// Where the log goes on after commit `number`.
-fn position_after(ledger: &Ledger, number: u64) -> Result<u64, Halt> {
-    let mut position = 0;
-    while number < ledger.head().commits {
-        for commit in ledger.commits(position)?.items {
-            if commit.number() > number {
-                return Ok(commit.start());
-            }
-            position = commit.head().end;
-        }
-    }
-    Ok(ledger.head().end)
-}
-
-fn forked(number: u64) -> Halt {
-    Halt::ForGood(format!(
-        "the chains on disk and in the EVENTS stream differ by commit {number}: \
-         to go by the stream, move the shard's folder away and start again"
-    ))
+    None
 }

@@ -10,12 +10,12 @@ use std::{
 
 use prometheus_client::metrics::gauge::Gauge;
 use umpire_games::catalogue::Catalogue;
-use umpire_ledger::{Error, Head, Identity, Ledger, ShardFolder, Stores};
+use umpire_ledger::{Error, Head, Identity, Ledger, ShardFolder};
 use umpire_protocol::{Instant, Refusal};
 
 use super::{
-    controls::{Controls, State},
-    core::{self, Core, Host, Task},
+    controls::{Controls, Part, Standing, State},
+    core::{self, Core, Host, Task, Turn},
     jobs::{Jobs, Upkeep},
     link::JobLink,
     owner::{Halt, ShardClaim},
@@ -23,10 +23,12 @@ use super::{
 use crate::{
     keys::Keyring,
     metrics::{Count, Metrics},
-    system,
+    nats::Clock,
 };
 
 const REOPEN_AFTER: Duration = Duration::from_secs(1);
+/// Under `--own auto` nothing stops for good, as what a person must mend may be elsewhere.
+const LAST_RESORT_AFTER: Duration = Duration::from_secs(30);
 
 /// All that a shard is given.
 pub(crate) struct Plan {
@@ -39,6 +41,9 @@ pub(crate) struct Plan {
     /// Why changes are refused, if they are.
     pub(crate) read_only: Option<String>,
     pub(crate) upkeep: Upkeep,
+    /// Whether it goes by orders from the leases.
+    pub(crate) is_automatic: bool,
+    pub(crate) clock: Clock,
 }
 
 /// The sending end of a shard's queue. A `None` only wakes the thread.
@@ -85,7 +90,10 @@ pub(super) struct Thread {
     pub(super) counts: Vec<Count>,
     pub(super) shard: u16,
     replicated: bool,
-    controls: Controls,
+    is_automatic: bool,
+    pub(super) failed_at: Option<std::time::Instant>,
+    clock: Clock,
+    pub(super) controls: Controls,
     pub(super) metrics: Arc<Metrics>,
     queue: Queue,
     tasks: Receiver<Option<Queued>>,
@@ -94,7 +102,18 @@ pub(super) struct Thread {
 
 /// Runs a shard until it stops for good, and returns why it did.
 pub(super) fn run(plan: Plan, queue: Queue, tasks: Receiver<Option<Queued>>) -> String {
-    let Plan { folder, mut claim, controls, keyring, metrics, catalogue, read_only, upkeep } = plan;
+    let Plan {
+        folder,
+        mut claim,
+        controls,
+        keyring,
+        metrics,
+        catalogue,
+        read_only,
+        upkeep,
+        is_automatic,
+        clock,
+    } = plan;
     let mut thread = Thread {
         identity: claim.identity,
         folder: Arc::new(folder),
@@ -106,19 +125,34 @@ pub(super) fn run(plan: Plan, queue: Queue, tasks: Receiver<Option<Queued>>) -> 
         counts: Vec::new(),
         shard: claim.shard,
         replicated: claim.replica.is_some(),
+        is_automatic,
+        failed_at: None,
+        clock,
         controls,
         metrics,
         queue,
         tasks,
         began: std::time::Instant::now(),
     };
-    let ended = core::run(&mut thread, &mut claim).and_then(|()| Ok(thread.mark_replicating(false)?));
-    match ended {
-        Ok(()) => "the service is shutting down".to_owned(),
-        Err(halt) => {
+    loop {
+        let ended = core::run(&mut thread, &mut claim).and_then(|()| Ok(thread.mark_closed()?));
+        let Err(halt) = ended else { return "the service is shutting down".to_owned() };
+        if !is_automatic || thread.is_closing() {
             let problem = halt.problem();
+            thread.controls.set_standing(Standing::Failed);
             tracing::error!(shard = thread.shard, problem, "shard has stopped for good");
-            problem
+            return problem;
+        } else if halt == Halt::Deposed {
+            tracing::warn!(
+                shard = thread.shard,
+                "another process has taken the shard over, so this one follows"
+            );
+            thread.controls.set(State::Standby);
+            thread.controls.set_standing(Standing::Behind);
+            claim.reached = None;
+        } else {
+            thread.report_fault(&halt.problem());
+            thread.rest(LAST_RESORT_AFTER);
         }
     }
 }
@@ -139,8 +173,39 @@ impl Thread {
         Ok(())
     }
 
-    fn mark_replicating(&self, replicating: bool) -> Result<(), Error> {
-        if self.replicated { self.folder.set_replicating(replicating) } else { Ok(()) }
+    fn is_served(&self) -> bool {
+        self.upkeep.seal_bytes.is_some() && self.read_only.is_none()
+    }
+
+    /// Only an owner's folder is known to be whole.
+    fn mark_closed(&self) -> Result<(), Error> {
+        let is_whole = self.replicated && self.controls.holding().standing == Standing::Leading;
+        if is_whole { self.folder.set_replicating(false) } else { Ok(()) }
+    }
+
+    pub(super) fn report_fault(&mut self, problem: &str) {
+        self.failed_at = Some(std::time::Instant::now());
+        self.controls.set_standing(Standing::Failed);
+        if self.controls.set(State::Waiting(problem.to_owned())) {
+            tracing::error!(
+                shard = self.shard,
+                problem,
+                "shard has stopped, and will open again when it can"
+            );
+        }
+    }
+
+    /// Waits until it is woken, or for this long. A task that comes is dropped, which tells its caller.
+    pub(super) fn doze(&self, time: Duration) {
+        while self.receive(time).is_some() {}
+    }
+
+    /// Waits for this long, unless it is closed.
+    fn rest(&self, time: Duration) {
+        let began = std::time::Instant::now();
+        while let Some(left) = time.checked_sub(began.elapsed()).filter(|_| !self.is_closing()) {
+            self.doze(left);
+        }
     }
 
     /// The next task that someone still waits for.
@@ -156,20 +221,45 @@ impl Thread {
 }
 
 impl Host for Thread {
-    fn open_stores(&mut self) -> Result<Stores, Error> {
-        self.mark_replicating(true)?;
-        let is_served = self.upkeep.seal_bytes.is_some() && self.read_only.is_none();
-        if is_served {
+    fn await_turn(&mut self, claim: &mut ShardClaim) -> Result<Option<Turn>, Halt> {
+        if self.is_automatic {
+            return self.follow(claim);
+        }
+        if self.replicated {
+            self.folder.set_replicating(true)?;
+        }
+        if self.is_served() {
             self.folder.set_clustered(self.replicated)?;
         }
-        self.folder.open()
+        Ok(Some(Turn { stores: self.folder.open()?, followed: None }))
     }
 
-    fn opened(&mut self, ledger: &Ledger) {
+    fn steps_down(&mut self) -> bool {
+        let steps_down = self.controls.order.borrow().is_some_and(|order| order.part != Part::Lead);
+        if steps_down {
+            self.controls.set(State::Standby);
+        }
+        steps_down
+    }
+
+    fn stepped_down(&mut self) -> Result<(), Error> {
+        tracing::info!(shard = self.shard, "shard is handed over");
+        self.controls.set_standing(Standing::Behind);
+        self.folder.set_following(true)
+    }
+
+    fn opened(&mut self, ledger: &Ledger) -> Result<(), Error> {
+        if self.is_served() {
+            self.folder.set_clustered(self.replicated)?;
+            self.folder.set_following(false)?;
+        }
         let events = ledger.head().events;
         tracing::info!(shard = self.shard, events, folded = ledger.caught_up(), "shard is serving");
         self.controls.end.send_replace(ledger.head().end);
+        self.controls.set_commits(ledger.head().commits);
         self.controls.set(State::Serving);
+        self.controls.set_standing(Standing::Leading);
+        Ok(())
     }
 
     fn closed(&mut self, cleanly: bool) -> Result<(), Error> {
@@ -178,15 +268,8 @@ impl Host for Thread {
     }
 
     fn wait_to_reopen(&mut self, problem: &str) {
-        if self.controls.set(State::Waiting(problem.to_owned())) {
-            tracing::error!(
-                shard = self.shard,
-                problem,
-                "shard has stopped, and will open again when it can"
-            );
-        }
-        // Dropping a task tells its caller that the shard was interrupted.
-        while self.receive(REOPEN_AFTER).is_some() {}
+        self.report_fault(problem);
+        self.rest(REOPEN_AFTER);
     }
 
     fn next_task(&mut self, wait: Duration) -> Option<Task<Self>> {
@@ -199,6 +282,7 @@ impl Host for Thread {
 
     fn committed(&mut self, head: Head, took: Duration) {
         self.controls.end.send_replace(head.end);
+        self.controls.set_commits(head.commits);
         self.metrics.commit_seconds.observe(took.as_secs_f64());
         self.metrics.count(self.counts.drain(..));
     }
@@ -224,7 +308,7 @@ impl Host for Thread {
     }
 
     fn now(&self) -> Instant {
-        system::now()
+        self.clock.now()
     }
 
     fn uptime(&self) -> Duration {

@@ -61,7 +61,7 @@ pub(super) fn erase(call: &Invocation, Erase { player, intent }: Erase) -> anyho
         terminal::print(format!(
             "Their id, notes and replays leave the ledger's files at its next compaction: within a day of serving, or on \
              `umpire ledger compact`.\nThey stay in {BEYOND_REACH}. In a cluster with no `archive.url`, they stay in the \
-             EVENTS stream too."
+             EVENTS stream and in followers' copies too."
         ))?;
     }
     Ok(Exit::Fine)

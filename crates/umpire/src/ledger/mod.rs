@@ -18,6 +18,7 @@ mod jobs;
 mod new_player;
 mod player;
 mod progress;
+mod reset_clocks;
 mod reverify;
 mod salvage;
 mod scan;
@@ -96,6 +97,8 @@ enum Command {
     Unfreeze(grant::Freeze),
     /// Erase a player for good: hide them now, and remove their id, notes and replays at the next compaction
     Erase(erase::Erase),
+    /// Bring players' days, energy timers and cooldowns back from the future, after a clock was wrong
+    ResetClocks(reset_clocks::Arguments),
     /// Take back what a session, a grant or a spend recorded, even if that leaves a debt
     Reverse(correct::Arguments),
     /// Undo a reversal
@@ -155,7 +158,11 @@ impl Command {
     fn records_a_name(&self) -> bool {
         match self {
             Self::Grant(_) | Self::Freeze(_) | Self::Unfreeze(_) | Self::Publish(_) | Self::Erase(_) => true,
-            Self::Reverse(_) | Self::Reinstate(_) | Self::Refund(_) | Self::Accept(_) => true,
+            Self::Reverse(_)
+            | Self::Reinstate(_)
+            | Self::Refund(_)
+            | Self::Accept(_)
+            | Self::ResetClocks(_) => true,
             Self::Review(review) => !matches!(review, Review::List(_)),
             Self::Config(command) => matches!(command, config::Command::Apply(_)),
             Self::Scan(arguments) => arguments.queue,
@@ -188,6 +195,7 @@ pub(crate) fn run(Arguments { command, place }: Arguments, json: bool) -> anyhow
         Command::Config(command) => config::run(call, command),
         Command::Games => games::list(call),
         Command::Erase(arguments) => erase::erase(call, arguments),
+        Command::ResetClocks(arguments) => reset_clocks::run(call, arguments),
         Command::Compact(arguments) => erase::compact(call, arguments),
         Command::Salvage { to } => salvage::run(call, &to),
         Command::Audit => jobs::run(call, JobKind::Audit),

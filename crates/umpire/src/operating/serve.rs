@@ -55,9 +55,9 @@ struct Cluster {
     /// Which of gateway, worker and ledger to run [default: all]
     #[arg(long, value_delimiter = ',', requires = "nats")]
     roles: Option<Vec<Duty>>,
-    /// The shards that this process's ledger role owns, from 0 [default: all]
-    #[arg(long, value_name = "SHARDS", value_delimiter = ',', requires = "nats")]
-    own: Option<Vec<u16>>,
+    /// The shards that this process's ledger role owns, from 0, or `auto` to share them with other such processes [default: all]
+    #[arg(long, value_name = "SHARDS", value_delimiter = ',', requires = "nats", value_parser = own)]
+    own: Option<Vec<Own>>,
     /// How many servers keep each stream, when it is created [default: 1]
     #[arg(long, value_name = "N", requires = "nats", value_parser = clap::value_parser!(u8).range(1..=5))]
     replicas: Option<u8>,
@@ -81,6 +81,19 @@ enum LogFormat {
     Json,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Own {
+    Auto,
+    Shard(u16),
+}
+
+fn own(text: &str) -> Result<Own, &'static str> {
+    if text.eq_ignore_ascii_case("auto") {
+        return Ok(Own::Auto);
+    }
+    text.parse().map(Own::Shard).map_err(|_| "expected `auto`, or shards' numbers with commas between")
+}
+
 fn address(text: &str) -> Result<SocketAddr, String> {
     let found = text.to_socket_addrs().map_err(|error| format!("{error}: expected HOST:PORT"))?;
     found.min_by_key(SocketAddr::is_ipv6).ok_or_else(|| "the host has no address".to_owned())
@@ -95,13 +108,22 @@ impl Cluster {
         (options.credentials, options.ca) = (self.nats_creds, self.nats_ca);
         options.certificate = self.nats_cert.zip(self.nats_key);
         options.replicas = self.replicas.unwrap_or(1).into();
-        Ok(Mode::Nats { options, duties, own: self.own })
+        let number = |own| match own {
+            Own::Shard(number) => Some(number),
+            Own::Auto => None,
+        };
+        let own = self.own.and_then(|own| own.into_iter().map(number).collect());
+        Ok(Mode::Nats { options, duties, own })
     }
 }
 
 pub(super) fn run(arguments: Arguments, json: bool) -> anyhow::Result<()> {
     let Arguments { data, listen, config, sandbox, shards, keys, log_format, log_level, cluster } = arguments;
+    let own = cluster.own.as_deref().unwrap_or_default();
+    let own_auto = own.contains(&Own::Auto);
+    ensure!(!own_auto || own.len() == 1, "--own takes `auto` or shards' numbers, and not both");
     let mut options = Options::new(data, cluster.mode()?);
+    options.own_auto = own_auto;
     if !matches!(&options.mode, Mode::Nats { duties, .. } if !duties.contains(&Duty::Gateway)) {
         options.listen.set_port(DEFAULT_PORT);
     }

@@ -2,7 +2,7 @@
 
 use std::{collections::VecDeque, sync::Arc, time::Duration};
 
-use umpire_ledger::{Error, Ledger, Stores};
+use umpire_ledger::{Error, Ledger};
 use umpire_protocol::{Instant, Refusal};
 
 use super::{
@@ -13,8 +13,8 @@ use super::{
     world::{Mishap, World},
 };
 use crate::shard::{
-    core::{Core, Host, Task, task},
-    owner::Halt,
+    core::{Core, Host, Task, Turn, task},
+    owner::{Halt, ShardClaim},
 };
 
 const MOST_OPENINGS: usize = 30;
@@ -97,21 +97,33 @@ impl<'a> Process<'a> {
 }
 
 impl Host for Process<'_> {
-    fn open_stores(&mut self) -> Result<Stores, Error> {
+    fn await_turn(&mut self, claim: &mut ShardClaim) -> Result<Option<Turn>, Halt> {
         self.world.openings += 1;
         if self.world.openings > MOST_OPENINGS {
             self.check(Err("the shard never recovered".to_owned()));
         }
         self.disk_was_replaced = false;
         self.world.is_erasure_done = false;
-        Ok(self.world.stores(self.machine))
+        let stores = self.world.stores(self.machine);
+        // The second machine takes over as a follower does, with a ledger that is already open.
+        let followed = (self.machine == 1).then(|| claim.open_ledger(&stores)).transpose()?;
+        Ok(Some(Turn { stores, followed }))
     }
 
-    fn opened(&mut self, _: &Ledger) {
+    fn steps_down(&mut self) -> bool {
+        false
+    }
+
+    fn stepped_down(&mut self) -> Result<(), Error> {
+        Ok(())
+    }
+
+    fn opened(&mut self, _: &Ledger) -> Result<(), Error> {
         if self.world.owner > self.machine {
             self.check(Err("a deposed owner took the shard back".to_owned()));
         }
         self.world.owner = self.machine;
+        Ok(())
     }
 
     fn closed(&mut self, cleanly: bool) -> Result<(), Error> {

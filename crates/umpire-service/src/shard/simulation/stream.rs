@@ -3,7 +3,7 @@
 use umpire_ledger::Commit;
 
 use super::faults::{Effect, Flaw, Plan, Shared};
-use crate::shard::owner::{Outage, Replica};
+use crate::shard::replica::{Outage, Replica};
 
 #[derive(Default)]
 pub(super) struct Events {
@@ -91,16 +91,22 @@ impl Replica for Connection {
         Ok(commits.iter().skip(from as usize - 1).take(count as usize).map(shown).collect())
     }
 
-    fn read_agreed(&mut self, number: u64) -> Result<Option<Vec<u8>>, Outage> {
+    fn copies(&mut self, number: u64) -> Result<Vec<Vec<u8>>, Outage> {
         if self.has(Flaw::NoVote) {
-            return Ok(self.read(number, 1)?.pop());
+            return self.read(number, 1);
         }
         self.step().map_err(outage)?;
-        let Events { commits, trimmed, .. } = &*self.events.get();
-        Ok(commits
-            .get(number as usize - 1)
-            .filter(|_| number as usize > *trimmed)
-            .map(|commit| commit.bytes().to_vec()))
+        let Events { commits, strays, trimmed, .. } = &mut *self.events.get();
+        let Some(commit) = commits.get(number as usize - 1).filter(|_| number as usize > *trimmed) else {
+            return Ok(Vec::new());
+        };
+        // Once the shard has named a stray, a person removes it.
+        let named = strays.extract_if(.., |stray| stray.number() == number && stray != commit);
+        Ok(named.chain([commit.clone()]).map(|copy| copy.bytes().to_vec()).collect())
+    }
+
+    fn publish_all(&mut self, commits: &[Commit]) -> usize {
+        commits.iter().take_while(|commit| matches!(self.publish(commit), Ok(true))).count()
     }
 
     fn publish(&mut self, commit: &Commit) -> Result<bool, Outage> {

@@ -16,7 +16,8 @@ use super::{
 };
 use crate::shard::{
     core,
-    owner::{Halt, Replica, ShardClaim},
+    owner::{Halt, ShardClaim},
+    replica::Replica,
 };
 
 const IDENTITY: Identity = Identity { ledger: LedgerId([5; 8]), shards: 1, sandbox: false };
@@ -107,6 +108,7 @@ impl World {
             config: Some(Config::default()),
             replica: self.script.replicated.then_some(connection),
             reached: None,
+            may_refill: true,
         }
     }
 
@@ -121,7 +123,8 @@ impl World {
                 return Ok(());
             }
             match ended {
-                Err(Halt::ForGood(_)) if self.owner != machine => return Ok(()),
+                Err(Halt::Deposed | Halt::ForGood(_)) if self.owner != machine => return Ok(()),
+                Err(Halt::Deposed) => return Err("the owner took itself for deposed".to_owned()),
                 Err(Halt::ForGood(problem)) => return Err(format!("the owner gave up: {problem}")),
                 Err(Halt::BadLog(problem) | Halt::BadViews(problem)) => {
                     return Err(format!("damage was found: {problem}"));

@@ -1,41 +1,33 @@
 //! A worker's loop for one shard: pull replays, judge them, hand them to the shard, and only then acknowledge.
 
+mod pulling;
+
 use std::{
     collections::BTreeMap,
     sync::{Arc, Mutex},
     time::Duration,
 };
 
-use async_nats::jetstream::{
-    AckKind, Message,
-    consumer::{AckPolicy, pull},
-};
-use futures_util::StreamExt;
-use tokio::{
-    sync::{Semaphore, watch},
-    task::JoinSet,
-};
+use async_nats::jetstream::{AckKind, Message};
+pub(crate) use pulling::Stalls;
+use tokio::sync::Semaphore;
 use umpire_games::GameId;
-use umpire_protocol::{Code, Refusal};
+use umpire_protocol::{Code, Instant, Refusal};
 
 use crate::{
     calls::{DeadLetter, Judged, Ping, Receipts, SettleAll},
     judge::{Arrived, Inputs},
     keys::Keyring,
     modules::Modules,
-    nats::{CONSUMER, Nats, in_time},
+    nats::Nats,
     queued::QueuedReplay,
     router::Router,
-    system::{lock, now},
+    system::lock,
     wire,
 };
 
-const BATCH: usize = 512;
-/// Batches in hand at once, so that one is judged while another commits.
-const BATCHES: usize = 8;
 /// A request to the shard stays well under a NATS message's 1 MiB.
 const REQUEST_BYTES: usize = 512 << 10;
-const PREFETCH_BYTES: usize = 4 << 20;
 /// How soon a dead worker's replays go to another. A slow one's are settled twice, which pays once.
 const ACK_WAIT: Duration = Duration::from_secs(5);
 /// Longer than a gateway waits, with room for clocks that disagree.
@@ -65,60 +57,6 @@ impl Worker {
         modules: Arc<Modules>,
     ) -> Self {
         Self { nats, shard, router, keyring, modules, room_for_modules: Mutex::default() }
-    }
-
-    /// Works on a shard's queue until told to stop, and then finishes what is in hand.
-    pub(crate) async fn consume(self, mut stop: watch::Receiver<bool>) {
-        let worker = Arc::new(self);
-        let mut batches = JoinSet::new();
-        let work = async {
-            loop {
-                let problem = worker.pull(&mut batches).await;
-                tracing::debug!(shard = worker.shard, problem, "pulling replays again");
-                tokio::time::sleep(RETRY_AFTER).await;
-            }
-        };
-        tokio::select! {
-            _ = work => {}
-            _ = stop.wait_for(|&stop| stop) => {}
-        }
-        // What isn't finished by then is delivered again.
-        let _ = tokio::time::timeout(Duration::from_secs(2), batches.join_all()).await;
-    }
-
-    async fn messages(&self) -> Result<pull::Stream, String> {
-        let config = pull::Config {
-            durable_name: Some(CONSUMER.to_owned()),
-            ack_policy: AckPolicy::Explicit,
-            ack_wait: ACK_WAIT,
-            max_deliver: -1,
-            max_ack_pending: 32_768,
-            ..pull::Config::default()
-        };
-        let stream = self.nats.stream(self.nats.replays_config(self.shard)).await?;
-        let consumer = in_time(stream.get_or_create_consumer(CONSUMER, config)).await?;
-        let pulls =
-            consumer.stream().max_messages_per_batch(BATCHES * BATCH).max_bytes_per_batch(PREFETCH_BYTES);
-        in_time(pulls.expires(Duration::from_secs(3)).heartbeat(Duration::from_secs(1)).messages()).await
-    }
-
-    /// Pulls until something goes wrong, and returns what.
-    async fn pull(self: &Arc<Self>, batches: &mut JoinSet<()>) -> String {
-        let mut chunks = match self.messages().await {
-            Ok(messages) => messages.ready_chunks(BATCH),
-            Err(problem) => return problem,
-        };
-        loop {
-            while batches.len() >= BATCHES {
-                batches.join_next().await;
-            }
-            let Some(chunk) = chunks.next().await else { return "the subscription ended".to_owned() };
-            let problem = chunk.iter().find_map(|message| message.as_ref().err().map(ToString::to_string));
-            batches.spawn(self.clone().work(chunk.into_iter().flatten().collect()));
-            if let Some(problem) = problem {
-                return problem;
-            }
-        }
     }
 
     /// The replay in a message, and where its receipt is awaited.
@@ -231,7 +169,7 @@ impl Worker {
                 }
                 _ => drop(message.ack().await),
             }
-            if let Some(reply_to) = reply_to.filter(|_| is_awaited(&message)) {
+            if let Some(reply_to) = reply_to.filter(|_| is_awaited(&message, self.nats.clock.now())) {
                 let _ = self.nats.client.publish(reply_to, wire::encode(&receipt).into()).await;
             }
         }
@@ -257,7 +195,11 @@ impl Worker {
         );
         let size = message.payload.len() as u64;
         let start = message.payload.iter().copied().take(KEPT_BYTES).collect();
-        match self.router.ask(self.shard, DeadLetter { now: now(), detail, size, start }).await {
+        match self
+            .router
+            .ask(self.shard, DeadLetter { now: self.nats.clock.now(), detail, size, start })
+            .await
+        {
             Ok(_) => drop(message.ack().await),
             Err(_) => put_back(message).await,
         }
@@ -265,8 +207,8 @@ impl Worker {
 }
 
 /// Whether a gateway may still be waiting for the receipt. In a backlog none is.
-fn is_awaited(message: &Message) -> bool {
-    !message.info().is_ok_and(|info| now() / 1_000 - info.published.unix_timestamp() > AWAITED_SECONDS)
+fn is_awaited(message: &Message, now: Instant) -> bool {
+    !message.info().is_ok_and(|info| now / 1_000 - info.published.unix_timestamp() > AWAITED_SECONDS)
 }
 
 /// If this or an acknowledgement is lost, the message comes again after `ACK_WAIT`, which is as good.
