@@ -24,7 +24,10 @@ fn the_pipe_accepts_one_builds_rejections_once_after_a_dry_run_that_records_noth
 
         let done = accept("--by sam").exits(0).json_lines();
         assert_eq!(done.iter().map(id).collect::<Vec<_>>(), faulty);
-        assert_eq!(done[0]["events"][0]["note"], json!({"by": "sam", "reason": "bug"}));
+        assert_eq!(
+            done[0]["events"][0]["note"],
+            json!({"by": "sam", "reason": "bug", "batch": done[1]["batch"]})
+        );
         assert_eq!(done[0]["events"][1]["payout"], rehearsed[0]["events"][1]["payout"]);
         let coins = |player: &str| site.ledger(&format!("player {player} --json")).json()["coins"].take();
         assert_eq!(coins("ben"), done[0]["events"][1]["payout"]["amounts"]["coins"].as_i64().unwrap());

@@ -2,12 +2,15 @@
 
 mod audit;
 mod backup;
+mod batches;
 mod corrections;
+mod finding;
 mod id_lists;
 mod look_ups;
 mod manual;
 mod mistakes;
 mod reaching;
+mod roles;
 mod scene;
 mod text;
 mod upkeep;

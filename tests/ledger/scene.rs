@@ -15,6 +15,7 @@ use crate::harness::{
 pub(super) const HOUR: i64 = 3_600_000;
 /// When the desk is asked: after all that happens in the scene.
 const NOW: i64 = NOON + 5 * HOUR / 2;
+pub(super) const SAMPLE_POLICY: &str = include_str!("../../deploy/umpire.toml");
 pub(super) const PLAYERS: [&str; 8] = ["ana", "ben", "cho", "dev", "eli", "fay", "gus", "hal"];
 
 impl Site {
@@ -29,7 +30,8 @@ impl Site {
             .env("BINARY", UMPIRE)
             .env("UMPIRE_DATA", "data")
             .env_remove("UMPIRE_URL")
-            .env_remove("UMPIRE_TZ");
+            .env_remove("UMPIRE_TZ")
+            .env_remove("COLUMNS");
         command.output().unwrap().into()
     }
 
@@ -108,7 +110,15 @@ impl Scene {
     }
 
     pub(super) fn in_mode(mode: Mode) -> Self {
-        let site = Site::new(mode).shards(3).config("[review]\nhold = [\"steady_timing\"]").start();
+        Self::with(mode, "")
+    }
+
+    /// With more of a config.
+    pub(super) fn with(mode: Mode, config: &str) -> Self {
+        let site = Site::new(mode)
+            .shards(3)
+            .config(&format!("{config}\n[review]\nhold = [\"steady_timing\"]"))
+            .start();
         let rejected = |name: &str, client: &str, hours_ago: i64| {
             let mut player = site.player(name);
             player.wait(-hours_ago * HOUR);

@@ -70,7 +70,17 @@ fn recorded_requests_get_their_recorded_answers_from_the_ledger_and_from_its_bac
 }
 
 /// Routes that no release has had yet. The next release records them, and empties this.
-const UNRELEASED: [&str; 12] = [
+const UNRELEASED: [&str; 22] = [
+    "GET /v1/shards/{shard}/players",
+    "GET /v1/reports/stats",
+    "GET /v1/reports/scan",
+    "GET /v1/token",
+    "GET /v1/staff",
+    "POST /v1/token/limits",
+    "POST /v1/players/{id}/notes",
+    "POST /v1/grants",
+    "POST /v1/batches/{id}/undo",
+    "POST /v1/staff/{id}/revoke",
     "POST /v1/players/{id}/reset-clocks",
     "GET /v1/players/{id}/similar",
     "GET /v1/games",

@@ -17,7 +17,20 @@ fn sound_events(folder: &Folder, data: &str) -> Vec<Value> {
 }
 
 /// Kinds of event that no release has had yet. The next release stores them, and empties this.
-const UNRELEASED: [&str; 6] = ["clocks_reset", "transacted", "applied", "published", "erased", "redacted"];
+const UNRELEASED: [&str; 12] = [
+    "noted",
+    "unlocks_taken",
+    "unlocks_returned",
+    "undone",
+    "revoked",
+    "limit_used",
+    "clocks_reset",
+    "transacted",
+    "applied",
+    "published",
+    "erased",
+    "redacted",
+];
 
 #[test]
 fn the_stored_ledgers_hold_every_kind_of_event() {

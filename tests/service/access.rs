@@ -9,6 +9,7 @@ use crate::harness::{Client, Mode, Site, assert_has};
 
 const OPEN: [&str; 4] = ["GET /healthz", "GET /readyz", "GET /metrics", "GET /openapi.json"];
 const TILES: &str = include_str!("../../examples/tiles/tiles.module.js");
+const BATCH: &str = "b0000000000000001";
 const EVERYONE: &[Role] = &[Player, Support, Backend, Admin];
 const STAFF: &[Role] = &[Support, Backend, Admin];
 
@@ -60,6 +61,20 @@ fn expectations(replay: Value) -> Vec<(&'static str, Value, &'static [Role])> {
         ("POST /v1/shards/{shard}/jobs", json!({"kind": "rebuild"}), &[Admin]),
         ("POST /v1/shards/{shard}/jobs", json!({"kind": "compact"}), &[Admin]),
         ("GET /v1/shards/{shard}/outline", Value::Null, STAFF),
+        ("GET /v1/shards/{shard}/players", Value::Null, STAFF),
+        ("GET /v1/reports/stats", Value::Null, STAFF),
+        ("GET /v1/reports/scan", Value::Null, STAFF),
+        ("GET /v1/token", Value::Null, STAFF),
+        ("GET /v1/staff", Value::Null, STAFF),
+        ("POST /v1/token/limits", json!({"batch": BATCH, "size": 1}), STAFF),
+        ("POST /v1/players/{id}/notes", json!({"text": "a test"}), &[Support, Admin]),
+        (
+            "POST /v1/grants",
+            json!({"batch": BATCH, "request_id": "many", "reason": "a test", "rows": []}),
+            &[Backend, Admin],
+        ),
+        ("POST /v1/batches/{id}/undo", json!({"reason": "a test"}), &[Admin]),
+        ("POST /v1/staff/{id}/revoke", json!({"reason": "a test"}), &[Admin]),
         ("POST /v1/players/{id}/reset-clocks", json!({"reason": "a test"}), &[Admin]),
         ("POST /v1/players/{id}/erase", json!({"reason": "a test"}), &[Admin]),
     ]
@@ -80,7 +95,10 @@ fn every_route_refuses_every_role_and_player_that_it_is_not_for() {
         let (method, template) = route.split_once(' ').unwrap();
         let id =
             if template.starts_with("/v1/players") { "ada".to_owned() } else { start.session.to_string() };
-        let path = template.replace("{id}", &id).replace("{shard}", "0");
+        let path = template
+            .replace("batches/{id}", &format!("batches/{BATCH}"))
+            .replace("{id}", &id)
+            .replace("{shard}", "0");
         let path = path.replace("{hash}", &blake3::hash(TILES.as_bytes()).to_hex());
         let text = body.as_str().map_or_else(|| body.to_string(), str::to_owned);
         let send = |client: &Client| client.send(method, &path, text.as_bytes());

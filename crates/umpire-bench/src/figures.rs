@@ -31,7 +31,8 @@ const RATIOS: [(&str, &str, &str); 17] = [
     ("large_disk_vs_allowed", "large_disk_bytes_per_session", "allowed_disk_bytes_per_session"),
 ];
 
-const GOALS: [(&str, Goal); 25] = [
+const GOALS: [(&str, Goal); 26] = [
+    ("import_seconds", Goal::AtMost(60.0)),
     ("idle_mib", Goal::AtMost(476.0)),
     ("idle_nats_mib", Goal::AtMost(476.0)),
     ("feed_p99_ms", Goal::AtMost(100.0)),

@@ -7,6 +7,7 @@ mod growth;
 mod history;
 mod http;
 mod idle;
+mod import;
 mod instructions;
 mod load;
 mod modules;
@@ -59,6 +60,7 @@ enum Part {
     Modules,
     Runaway,
     Idle,
+    Import,
 }
 
 fn main() -> anyhow::Result<()> {
@@ -78,6 +80,7 @@ fn main() -> anyhow::Result<()> {
             Part::Modules => modules::measure(&modules, &mut figures),
             Part::Runaway => runaway::measure(&umpire, &mut figures),
             Part::Idle => idle::measure(&umpire, &mut figures),
+            Part::Import => import::measure(&umpire, &mut figures),
         }?;
     }
     figures.compare();

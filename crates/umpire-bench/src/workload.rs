@@ -142,6 +142,7 @@ impl Workload {
                 kind: TransferKind::Grant,
                 transfer: transfer.clone(),
                 by: "studio".to_owned(),
+                batch: None,
             };
             open[workload.shard_of(player)].execute(player, FIRST_DAY, grant)?;
         }

@@ -29,7 +29,7 @@ impl Amounts {
     }
 
     /// How much of what the config calls `name`: coins, xp, cash_cents or an asset.
-    pub(crate) fn named(&self, name: &str) -> i64 {
+    pub fn named(&self, name: &str) -> i64 {
         match name {
             "coins" => self.coins,
             "xp" => self.xp,
@@ -79,6 +79,11 @@ impl Amounts {
         Self { coins: -self.coins, cash_cents: -self.cash_cents, xp: -self.xp, food, assets }
     }
 
+    /// Each amount that isn't zero, with its name.
+    pub fn entries(&self) -> impl Iterator<Item = (&str, i64)> {
+        self.beside(self).map(|(name, _, amount)| (name, amount))
+    }
+
     /// For each amount that `change` moves: its name, what this wallet has, and the change.
     pub(crate) fn beside<'a>(&'a self, change: &'a Self) -> impl Iterator<Item = (&'a str, i64, i64)> {
         [
@@ -96,14 +101,18 @@ impl Amounts {
 /// In words: `15 coins, 10 XP, 1 cookie`.
 impl fmt::Display for Amounts {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let nothing = Self::default();
-        let words = nothing.beside(self).map(|(name, _, amount)| match (name, amount.abs()) {
-            ("coins", 1) => format!("{amount} coin"),
-            ("cash_cents", _) => format!("{amount} cents"),
-            ("xp", _) => format!("{amount} XP"),
-            _ => format!("{amount} {name}"),
-        });
+        let words = self.entries().map(|(name, amount)| amount_in_words(name, amount));
         let text = words.collect::<Vec<_>>().join(", ");
         formatter.pad(if text.is_empty() { "nothing" } else { &text })
+    }
+}
+
+/// `1 coin`, `15 cents`, `2 cookie`.
+pub fn amount_in_words(name: &str, amount: i64) -> String {
+    match (name, amount.abs()) {
+        ("coins", 1) => format!("{amount} coin"),
+        ("cash_cents", _) => format!("{amount} cents"),
+        ("xp", _) => format!("{amount} XP"),
+        _ => format!("{amount} {name}"),
     }
 }

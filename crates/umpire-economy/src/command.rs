@@ -8,7 +8,7 @@ use umpire_protocol::{
     Claim, Instant, PackedLog, Refusal, SessionId, Signal, Verdict, api::Transfer, binary,
 };
 
-use crate::{configs::short_hash, event::Note};
+use crate::{Achievements, BatchId, configs::short_hash, event::Note};
 
 /// A request to change one player's state.
 #[derive(Debug, Clone)]
@@ -25,6 +25,7 @@ pub enum Command {
         kind: TransferKind,
         transfer: Transfer,
         by: String,
+        batch: Option<BatchId>,
     },
     Transact {
         transaction: Box<crate::Transaction>,
@@ -42,11 +43,30 @@ pub enum Command {
     },
     Freeze {
         frozen: bool,
+        until: Option<Instant>,
         note: Note,
     },
+    /// The text is the note's reason.
+    Note {
+        note: Note,
+    },
+    TakeBack(TakeBack),
     ResetClocks {
         note: Note,
     },
+}
+
+/// A reversal with unlocks, or the undoing of a batch's change to one entry.
+#[derive(Debug, Clone)]
+pub struct TakeBack {
+    pub session: SessionId,
+    /// None for a reversal.
+    pub undo: Option<BatchId>,
+    /// Whether to refuse a batch that was made under another name.
+    pub only_own: bool,
+    pub note: Note,
+    /// What the player would have without the entry. It is needed if [`crate::EntryState::has_achievements`].
+    pub without: Option<Box<Achievements>>,
 }
 
 /// A request to start, with the chance that the gateway drew for it.
@@ -147,6 +167,11 @@ pub(crate) fn check_text(field: &str, text: &str, most: usize) -> Result<(), Ref
 }
 
 impl Note {
+    /// The note of a change that is part of no batch.
+    pub fn new(by: impl Into<String>, reason: impl Into<String>) -> Self {
+        Self { by: by.into(), reason: reason.into(), batch: None }
+    }
+
     /// The note, unless a part of it is empty or too long.
     pub fn checked(self) -> Result<Self, Refusal> {
         check_text("reason", &self.reason, 1_000)?;

@@ -3,6 +3,18 @@
 use umpire_games::macro_support::same_name;
 use umpire_protocol::Refusal;
 
+use crate::Config;
+
+impl Config {
+    /// The proper name of something that a wallet can hold. A misspelt one would find no holders, in silence.
+    pub fn holdable(&self, name: &str) -> Result<String, Refusal> {
+        let built_in = ["coins", "cash_cents", "xp"].map(str::to_owned);
+        let names = built_in.iter().chain(self.assets.keys()).chain(self.food.values().flatten());
+        let name = as_listed(name, names.clone());
+        check_listed("currency", name, names).map(|()| name.to_owned())
+    }
+}
+
 /// A name as the config spells it, whatever its separators. One that the config lacks is left as it is.
 pub(crate) fn as_listed<'a>(name: &'a str, mut listed: impl Iterator<Item = &'a String> + Clone) -> &'a str {
     let exact = listed.clone().find(|listed| *listed == name);

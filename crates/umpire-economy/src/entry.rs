@@ -7,8 +7,8 @@ use umpire_protocol::{
 };
 
 use crate::{
-    Event, OpenSession, TransferKind,
-    event::{Change, Payout, Settlement, Start, Transferred, Unlock},
+    BatchId, Event, OpenSession, TransferKind,
+    event::{Change, Note, PayRule, Payout, Progress, Refund, Settlement, Start, Transferred, Unlock},
 };
 
 /// A session, a grant or a spend, as it stands.
@@ -72,6 +72,37 @@ pub struct EntryState {
     pub review: Option<Review>,
     /// The verdict's signals, and any added later.
     pub signals: Vec<Signal>,
+    /// What it counts for, if a grant brought that in or support accepted it. Otherwise the settlement has it.
+    given_progress: Option<Progress>,
+    pub(crate) already_had: Vec<Unlock>,
+    /// Whether its unlocks and progress have been taken back.
+    pub unlocks_taken: bool,
+    /// Whether it is a grant whose batch has been undone, and that has not been reinstated since.
+    pub undone: bool,
+    pub(crate) refund: Option<Box<Refund>>,
+    /// Staff's changes that stand, oldest first.
+    pub(crate) changes: Vec<StaffChange>,
+}
+
+/// One batch's change to an entry, or a run of changes that were made singly.
+#[derive(Debug, Clone)]
+pub(crate) struct StaffChange {
+    pub(crate) batch: Option<BatchId>,
+    pub(crate) by: String,
+    /// The kind of its first event.
+    pub(crate) kind: &'static str,
+    pub(crate) before: Before,
+}
+
+/// What undoing a change puts back.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Before {
+    pub(crate) money: Money,
+    pub(crate) accepted: bool,
+    pub(crate) refunded: bool,
+    pub(crate) review: Option<Review>,
+    pub(crate) unlocks_taken: bool,
+    signals: usize,
 }
 
 impl Entry {
@@ -80,6 +111,17 @@ impl Entry {
         let mut entry = Self { player, at, session: None, transfer: None, state: EntryState::default() };
         if let Some(change) = event.change() {
             (entry.state.money, entry.state.last_change) = (Money::Paid, change.clone());
+        }
+        if let Some(made) = event.transferred() {
+            let before = Before { money: Money::Reversed, unlocks_taken: true, ..Before::default() };
+            entry.state.changes.push(StaffChange {
+                batch: made.note.batch,
+                by: made.note.by.clone(),
+                kind: event.kind(),
+                before,
+            });
+            entry.state.already_had.clone_from(&made.already_had);
+            entry.state.given_progress = Some(made.progress.clone());
         }
         match event {
             Event::Started(start) => {
@@ -152,6 +194,7 @@ impl Session {
 impl EntryState {
     /// Takes in an event.
     pub fn evolve(&mut self, at: Instant, event: Event) {
+        self.note_change(&event);
         if event.queues_review() == Some(true) {
             self.review = Some(Review::Waiting);
         }
@@ -160,7 +203,14 @@ impl EntryState {
                 self.signals.clone_from(&settlement.verdict.signals);
                 self.settled = Some((at, settlement));
             }
-            Event::Accepted { .. } => self.accepted = true,
+            Event::Accepted { progress, .. } => {
+                self.accepted = true;
+                self.unlocks_taken = false;
+                self.given_progress = Some(progress);
+            }
+            Event::UnlocksTaken(_) => self.unlocks_taken = true,
+            Event::UnlocksReturned(_) => self.unlocks_taken = false,
+            Event::Undone(undo) => self.undo(undo.batch),
             Event::Paid { payout, .. } => {
                 self.last_change = Change { amounts: payout.amounts.clone(), ..Change::default() };
                 (self.money, self.payout) = (Money::Paid, payout);
@@ -171,8 +221,16 @@ impl EntryState {
             }
             Event::Unlocked { unlock, .. } => self.unlocks.push(unlock),
             Event::Reversed(reversal) => (self.money, self.last_change) = (Money::Reversed, reversal.change),
-            Event::Reinstated(again) => (self.money, self.last_change) = (Money::Paid, again.change),
-            Event::Refunded(refund) => (self.refunded, self.void) = (true, refund.voided),
+            Event::Reinstated(again) => {
+                self.money = Money::Paid;
+                self.last_change = again.change;
+                self.undone = false;
+            }
+            Event::Refunded(refund) => {
+                self.refunded = true;
+                self.void = refund.voided;
+                self.refund = Some(Box::new(refund));
+            }
             Event::Flagged { signal, .. } => self.signals.push(signal),
             Event::Reviewed { approved, .. } => {
                 self.review = Some(if approved { Review::Approved } else { Review::Rejected });
@@ -182,6 +240,52 @@ impl EntryState {
             }
             _ => {}
         }
+    }
+
+    fn note_change(&mut self, event: &Event) {
+        let Some(&Note { batch, ref by, .. }) = event.note() else { return };
+        if self.changes.last().is_none_or(|last| last.batch != batch) {
+            let Self { money, accepted, refunded, review, unlocks_taken, .. } = *self;
+            let signals = self.signals.len();
+            let before = Before { money, accepted, refunded, review, unlocks_taken, signals };
+            self.changes.push(StaffChange { batch, by: by.clone(), kind: event.kind(), before });
+        }
+    }
+
+    fn undo(&mut self, batch: BatchId) {
+        // An erased player's changes have lost their batches.
+        let Some(index) = self.changes.iter().rposition(|change| change.batch == Some(batch)) else { return };
+        let before = self.changes[index].before;
+        self.changes.truncate(index);
+        if self.accepted && !before.accepted {
+            self.payout = Payout::default();
+            self.last_change = Change::default();
+            self.given_progress = None;
+            self.unlocks.clear();
+            self.unlocks_taken = false;
+        }
+        self.money = before.money;
+        self.accepted = before.accepted;
+        self.refunded = before.refunded;
+        self.void &= before.refunded;
+        self.review = before.review;
+        self.signals.truncate(before.signals);
+        self.undone = index == 0 && self.settled.is_none() && before.money == Money::Reversed;
+    }
+
+    pub(crate) fn progress(&self) -> Option<&Progress> {
+        self.given_progress.as_ref().or(self.settled.as_ref().map(|(_, settled)| &settled.progress))
+    }
+
+    /// Whether it may have added to its player's levels, unlocks or progress, and that has not been taken back.
+    pub fn has_achievements(&self) -> bool {
+        let pays_once = |rule: &PayRule| matches!(rule, PayRule::Configured { once: Some(_), .. });
+        let has_any = self.last_change.amounts.xp != 0
+            || !self.unlocks.is_empty()
+            || !self.already_had.is_empty()
+            || self.progress().is_some_and(|progress| *progress != Progress::default())
+            || self.payout.rules.iter().any(pays_once);
+        has_any && !self.unlocks_taken
     }
 
     /// What became of the reward, as a receipt puts it.

@@ -14,10 +14,10 @@ use umpire_games::{
     wind::Choice,
 };
 use umpire_protocol::{
-    Claim, Instant, PackedLog, PlayerId, Reason, SessionId, Signal, TicketFormat, Verdict, api::GameVersion,
+    Claim, Instant, PackedLog, PlayerId, SessionId, Signal, TicketFormat, Verdict, api::GameVersion,
 };
 
-use crate::{Amounts, ConfigId, Day, Meter, RequestKey};
+use crate::{Achievements, Amounts, BatchId, ConfigId, Day, Meter, RequestKey};
 
 /// Something that happened. `session` may also be the id of a grant or a spend.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -82,9 +82,7 @@ pub enum Event {
         note: Note,
         approved: bool,
     },
-    Frozen {
-        note: Note,
-    },
+    Frozen(Freeze),
     Unfrozen {
         note: Note,
     },
@@ -119,6 +117,65 @@ pub enum Event {
         note: Note,
         today: Day,
     },
+    /// Staff wrote something down about the player. The text is the note's `reason`.
+    Noted {
+        note: Note,
+    },
+    /// Staff took back the levels, unlocks and progress that came of a session or a grant.
+    UnlocksTaken(Reassessment),
+    UnlocksReturned(Reassessment),
+    /// A batch's change to one entry was undone. Any change to the wallet is an event of its own, just before this.
+    Undone(Undo),
+    /// The tokens of a member of staff were ended. Each shard has a copy.
+    Revoked {
+        name: String,
+        /// Tokens that were issued later are good.
+        issued_until: Instant,
+        note: Note,
+    },
+    /// A change was counted against the limits of its author's role. Only shard 0 has these.
+    LimitUsed {
+        by: String,
+        /// A date in UTC, or a batch's id.
+        scope: String,
+        /// All that they have used within that scope so far.
+        totals: BTreeMap<String, u64>,
+    },
+}
+
+/// A ban.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Freeze {
+    pub note: Note,
+    /// When it ends by itself, if it does.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub until: Option<Instant>,
+}
+
+/// A player's achievements, after one entry's were taken or returned.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Reassessment {
+    pub session: SessionId,
+    pub note: Note,
+    /// Those that the player lost or regained by it.
+    pub unlocks: Vec<Unlock>,
+    pub after: Box<Achievements>,
+}
+
+/// What puts an entry back as it was before a batch.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Undo {
+    pub session: SessionId,
+    pub note: Note,
+    pub batch: BatchId,
+    /// The kind of the first event that the batch gave this entry.
+    pub undid: String,
+    pub waits_for_review: bool,
+    /// For a refund: the energy that is taken again.
+    pub change: Change,
+    /// For a refund: the day's counts, if they changed.
+    pub day_after: Option<Day>,
+    pub game_day_after: Option<(GameId, Day)>,
 }
 
 /// A config that staff applied.
@@ -150,6 +207,9 @@ pub struct Voucher {
 pub struct Note {
     pub by: String,
     pub reason: String,
+    /// The bulk command that it was part of.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub batch: Option<BatchId>,
 }
 
 /// A session's start, and what it cost.
@@ -357,6 +417,9 @@ pub struct Transferred {
     pub change: Change,
     /// What was brought in from elsewhere. Its levels pay no first-clear bonus.
     pub progress: Progress,
+    /// The pets and watches that it would have unlocked, had another entry not done so first. They stay if that one's are taken.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub already_had: Vec<Unlock>,
 }
 
 /// A reversal or a reinstatement.
@@ -397,183 +460,3 @@ named_enum!(
         Signal = "signal",
     }
 );
-
-/// An event's note, borrowed as the event is.
-macro_rules! note_of {
-    ($event:expr) => {
-        match $event {
-            Event::Granted(Transferred { note, .. })
-            | Event::Spent(Transferred { note, .. })
-            | Event::Transacted(Transferred { note, .. })
-            | Event::Applied(Applied { note, .. })
-            | Event::Reversed(Adjustment { note, .. })
-            | Event::Reinstated(Adjustment { note, .. })
-            | Event::Refunded(Refund { note, .. })
-            | Event::Accepted { note, .. }
-            | Event::Flagged { note, .. }
-            | Event::Reviewed { note, .. }
-            | Event::Frozen { note }
-            | Event::Unfrozen { note }
-            | Event::ClocksReset { note, .. }
-            | Event::Published { note, .. }
-            | Event::Erased { note, .. } => Some(note),
-            _ => None,
-        }
-    };
-}
-
-impl Event {
-    /// Every value of [`Self::kind`].
-    pub const KINDS: [&str; 25] = [
-        "configured",
-        "took_over",
-        "undecodable",
-        "started",
-        "moved",
-        "settled",
-        "paid",
-        "held",
-        "unlocked",
-        "granted",
-        "spent",
-        "reversed",
-        "reinstated",
-        "refunded",
-        "accepted",
-        "flagged",
-        "reviewed",
-        "frozen",
-        "unfrozen",
-        "published",
-        "erased",
-        "redacted",
-        "transacted",
-        "applied",
-        "clocks_reset",
-    ];
-
-    /// The kind with this name, in any naming style.
-    pub fn kind_named(given: &str) -> Result<&'static str, umpire_games::UnknownName> {
-        let known = Self::KINDS.into_iter().find(|kind| umpire_games::macro_support::same_name(given, kind));
-        known.ok_or_else(|| umpire_games::UnknownName::new("kind", given, &Self::KINDS))
-    }
-
-    /// The value of `kind` in JSON.
-    pub fn kind(&self) -> &'static str {
-        match self {
-            Self::Configured { .. } => "configured",
-            Self::TookOver { .. } => "took_over",
-            Self::Undecodable { .. } => "undecodable",
-            Self::Started(_) => "started",
-            Self::Moved { .. } => "moved",
-            Self::Settled(_) => "settled",
-            Self::Paid { .. } => "paid",
-            Self::Held { .. } => "held",
-            Self::Unlocked { .. } => "unlocked",
-            Self::Granted(_) => "granted",
-            Self::Spent(_) => "spent",
-            Self::Reversed(_) => "reversed",
-            Self::Reinstated(_) => "reinstated",
-            Self::Refunded(_) => "refunded",
-            Self::Accepted { .. } => "accepted",
-            Self::Flagged { .. } => "flagged",
-            Self::Reviewed { .. } => "reviewed",
-            Self::Frozen { .. } => "frozen",
-            Self::Unfrozen { .. } => "unfrozen",
-            Self::ClocksReset { .. } => "clocks_reset",
-            Self::Published { .. } => "published",
-            Self::Erased { .. } => "erased",
-            Self::Redacted { .. } => "redacted",
-            Self::Transacted(_) => "transacted",
-            Self::Applied(_) => "applied",
-        }
-    }
-
-    /// The session, grant or spend that this belongs to.
-    pub fn entry(&self) -> Option<SessionId> {
-        match self {
-            Self::Started(Start { session, .. })
-            | Self::Moved { session, .. }
-            | Self::Settled(Settlement { session, .. })
-            | Self::Paid { session, .. }
-            | Self::Held { session, .. }
-            | Self::Unlocked { session, .. }
-            | Self::Granted(Transferred { session, .. })
-            | Self::Spent(Transferred { session, .. })
-            | Self::Transacted(Transferred { session, .. })
-            | Self::Reversed(Adjustment { session, .. })
-            | Self::Reinstated(Adjustment { session, .. })
-            | Self::Refunded(Refund { session, .. })
-            | Self::Accepted { session, .. }
-            | Self::Flagged { session, .. }
-            | Self::Reviewed { session, .. } => Some(*session),
-            Self::Configured { .. }
-            | Self::TookOver { .. }
-            | Self::Undecodable { .. }
-            | Self::Frozen { .. }
-            | Self::Unfrozen { .. }
-            | Self::ClocksReset { .. }
-            | Self::Published { .. }
-            | Self::Erased { .. }
-            | Self::Applied(_)
-            | Self::Redacted { .. } => None,
-        }
-    }
-
-    /// The grant, spend or transaction that this is.
-    pub fn transferred(&self) -> Option<&Transferred> {
-        match self {
-            Self::Granted(made) | Self::Spent(made) | Self::Transacted(made) => Some(made),
-            _ => None,
-        }
-    }
-
-    /// What this adds to the wallet. A wallet is the sum of these over its player's events.
-    pub fn wallet_change(&self) -> Option<&Amounts> {
-        match self {
-            Self::Paid { payout, .. } => Some(&payout.amounts),
-            _ => self.change().map(|change| &change.amounts),
-        }
-    }
-
-    /// What this adds to energy, apart from what time does.
-    pub fn energy_change(&self) -> i64 {
-        match self {
-            Self::Started(Start { charge: Some(charge), .. }) => -charge.energy_spent,
-            _ => self.change().map_or(0, |change| change.energy),
-        }
-    }
-
-    pub(crate) fn change(&self) -> Option<&Change> {
-        match self {
-            Self::Granted(Transferred { change, .. })
-            | Self::Spent(Transferred { change, .. })
-            | Self::Transacted(Transferred { change, .. })
-            | Self::Reversed(Adjustment { change, .. })
-            | Self::Reinstated(Adjustment { change, .. })
-            | Self::Refunded(Refund { change, .. }) => Some(change),
-            _ => None,
-        }
-    }
-
-    /// Who made it and why, if a person or the backend did.
-    pub fn note(&self) -> Option<&Note> {
-        note_of!(self)
-    }
-
-    pub(crate) fn note_mut(&mut self) -> Option<&mut Note> {
-        note_of!(self)
-    }
-
-    /// Whether this puts its session in the review queue, takes it out, or (`None`) does neither.
-    pub fn queues_review(&self) -> Option<bool> {
-        match self {
-            Self::Settled(Settlement { verdict, .. }) => {
-                (!verdict.signals.is_empty() || verdict.reason == Some(Reason::RulesFault)).then_some(true)
-            }
-            Self::Held { .. } | Self::Flagged { .. } => Some(true),
-            Self::Reviewed { .. } => Some(false),
-            _ => None,
-        }
-    }
-}

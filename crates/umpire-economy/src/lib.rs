@@ -3,7 +3,9 @@
 //! [`decide`] turns a command into events, and [`Player::evolve`] and [`Entry::evolve`] fold events into state.
 //! Events hold their amounts, so folding needs no config. This crate knows nothing of storage.
 
+mod achievements;
 mod amounts;
+mod batch;
 mod charge;
 mod client_builds;
 mod clock;
@@ -18,6 +20,7 @@ mod configs;
 mod decide;
 mod entry;
 pub mod event;
+mod event_kinds;
 mod games;
 mod player;
 mod redaction;
@@ -25,9 +28,11 @@ mod reward_rules;
 mod standing;
 mod transaction;
 
-pub use amounts::Amounts;
+pub use achievements::Achievements;
+pub use amounts::{Amounts, amount_in_words};
+pub use batch::BatchId;
 pub use clock::{Day, Meter};
-pub use command::{Command, Correction, RequestKey, Settle, StartCommand, TransferKind};
+pub use command::{Command, Correction, RequestKey, Settle, StartCommand, TakeBack, TransferKind};
 pub use config::Config;
 pub use configs::{ConfigId, Configs};
 pub use decide::{Decision, DecisionContext, decide};

@@ -34,7 +34,8 @@ pub struct Player {
     pub(crate) completions: u64,
     pub(crate) buff: Option<WindUp>,
     pub(crate) last_wind_at: Option<Instant>,
-    pub(crate) frozen: bool,
+    /// A ban with no end lasts until `Instant::MAX`.
+    pub(crate) frozen_until: Option<Instant>,
     pub(crate) recent: Vec<RecentStart>,
     /// The studio's own games that they have started.
     pub(crate) games: BTreeMap<GameId, GameHistory>,
@@ -86,8 +87,19 @@ impl Player {
         &self.wallet
     }
 
-    pub(crate) fn level(&self) -> u32 {
+    /// The highest level that they have reached.
+    pub fn level(&self) -> u32 {
         1 + self.levels_gained
+    }
+
+    /// Whether a ban is in force at `now`.
+    pub fn is_frozen(&self, now: Instant) -> bool {
+        self.frozen_until.is_some_and(|until| now < until)
+    }
+
+    /// When the ban that is in force at `now` ends by itself, if it does.
+    pub fn ban_ends_at(&self, now: Instant) -> Option<Instant> {
+        self.frozen_until.filter(|&until| now < until && until < Instant::MAX)
     }
 
     pub(crate) fn open_level(&self) -> u16 {
@@ -123,14 +135,7 @@ impl Player {
             }
             Event::Held { payout, .. } => self.count_towards_limits(payout),
             Event::Unlocked { unlock, .. } => self.unlock(unlock),
-            Event::Granted(grant) | Event::Transacted(grant) => {
-                self.advance(&grant.progress);
-                grant
-                    .progress
-                    .stars
-                    .iter()
-                    .for_each(|&(level, _)| self.cleared_mut(level).bonus_taken = true);
-            }
+            Event::Granted(grant) | Event::Transacted(grant) => self.bring_in(&grant.progress),
             Event::Reversed(reversal) => {
                 self.buff = self.buff.filter(|&buff| Some(buff) != reversal.buff);
                 reversal.items.iter().for_each(|item| self.take_back(item));
@@ -140,14 +145,15 @@ impl Player {
                 reinstatement.items.iter().for_each(|item| self.unlock(item));
             }
             Event::Refunded(refund) => {
-                self.day = refund.day_after.or(self.day);
-                if let Some((game, day)) = &refund.game_day_after {
-                    self.games.entry(game.clone()).or_default().day = Some(*day);
-                }
+                self.set_days(refund.day_after, refund.game_day_after.as_ref());
                 self.close(refund.session);
             }
-            Event::Frozen { .. } => self.frozen = true,
-            Event::Unfrozen { .. } => self.frozen = false,
+            Event::Undone(undo) => self.set_days(undo.day_after, undo.game_day_after.as_ref()),
+            Event::UnlocksTaken(change) | Event::UnlocksReturned(change) => {
+                self.set_achievements(*change.after.clone());
+            }
+            Event::Frozen(freeze) => self.frozen_until = Some(freeze.until.unwrap_or(Instant::MAX)),
+            Event::Unfrozen { .. } => self.frozen_until = None,
             Event::ClocksReset { today, .. } => self.reset_clocks(at, *today),
             Event::Spent(_)
             | Event::Flagged { .. }
@@ -158,6 +164,9 @@ impl Player {
             | Event::Published { .. }
             | Event::Erased { .. }
             | Event::Redacted { .. }
+            | Event::Noted { .. }
+            | Event::Revoked { .. }
+            | Event::LimitUsed { .. }
             | Event::Undecodable { .. } => {}
         }
     }
@@ -199,7 +208,22 @@ impl Player {
         }
     }
 
-    fn advance(&mut self, progress: &Progress) {
+    fn set_days(&mut self, day: Option<Day>, game_day: Option<&(GameId, Day)>) {
+        self.day = day.or(self.day);
+        if let Some((game, day)) = game_day {
+            self.games.entry(game.clone()).or_default().day = Some(*day);
+        }
+    }
+
+    /// Takes in progress that was made elsewhere, whose levels pay no first-clear bonus.
+    pub(crate) fn bring_in(&mut self, progress: &Progress) {
+        self.advance(progress);
+        for &(level, _) in &progress.stars {
+            self.cleared_mut(level).bonus_taken = true;
+        }
+    }
+
+    pub(crate) fn advance(&mut self, progress: &Progress) {
         self.completions = self.completions.saturating_add(progress.completions);
         if let Some((table, score)) = &progress.score {
             match self.best_scores.binary_search_by(|(other, _)| other.cmp(table)) {
@@ -221,7 +245,7 @@ impl Player {
         &mut self.cleared[level - 1]
     }
 
-    fn count_towards_limits(&mut self, payout: &Payout) {
+    pub(crate) fn count_towards_limits(&mut self, payout: &Payout) {
         for rule in &payout.rules {
             if let PayRule::FirstClear { level, .. } = *rule {
                 self.cleared_mut(level).bonus_taken = true;
@@ -257,7 +281,7 @@ impl Player {
         }
     }
 
-    fn unlock(&mut self, unlock: &Unlock) {
+    pub(crate) fn unlock(&mut self, unlock: &Unlock) {
         match unlock {
             Unlock::Level(level) => self.levels_gained = self.levels_gained.max(level.saturating_sub(1)),
             Unlock::Pet(pet) => self.pets.push(*pet),

@@ -44,7 +44,11 @@ impl Event {
     /// Removes the replay, and all the text that a player, a backend or staff could have put a name in.
     pub fn erase_text(&mut self) {
         const NO_REQUEST: RequestKey = RequestKey { id: [0; 8], content: [0; 8] };
-        self.note_mut().into_iter().for_each(|note| note.reason.clear());
+        if let Some(note) = self.note_mut() {
+            note.reason.clear();
+            // The id of a file's batch is a hash of its rows.
+            note.batch = None;
+        }
         match self {
             Self::Started(start) => {
                 start.request = NO_REQUEST;
@@ -67,6 +71,7 @@ impl Event {
                 signal.explanation.clear();
                 signal.figures.clear();
             }
+            Self::Undone(undo) => undo.batch = crate::BatchId { number: 0 },
             Self::Undecodable { detail, hex, .. } => {
                 detail.clear();
                 hex.clear();
@@ -85,18 +90,26 @@ impl Event {
             | Self::Refunded(_)
             | Self::Accepted { .. }
             | Self::Reviewed { .. }
-            | Self::Frozen { .. }
+            | Self::Frozen(_)
+            | Self::Noted { .. }
+            | Self::UnlocksTaken(_)
+            | Self::UnlocksReturned(_)
+            | Self::Revoked { .. }
+            | Self::LimitUsed { .. }
             | Self::Unfrozen { .. }
             | Self::ClocksReset { .. }
             | Self::Erased { .. } => {}
         }
     }
 
-    /// The event as its player may see it: without signals or staff's names. None, if it is only about those.
+    /// The event as its player may see it: without signals, or staff's names and notes. None, if it is only about those.
     pub fn for_player(mut self) -> Option<Self> {
         self.note_mut().into_iter().for_each(|note| note.by.clear());
         match &mut self {
-            Self::Flagged { .. } | Self::Held { cause: HoldCause::Signal, .. } => return None,
+            Self::Flagged { .. } | Self::Held { cause: HoldCause::Signal, .. } | Self::Noted { .. } => {
+                return None;
+            }
+            Self::Undone(undo) if undo.undid == "flagged" => return None,
             Self::Settled(settled) => settled.verdict.signals.clear(),
             _ => {}
         }

@@ -131,7 +131,8 @@ impl Player {
             next_energy_at: energy.reaches(energy.amount + 1, &config.energy),
             day_resets_at: day.ends_at,
             wind_ready_at: self.wind_ready_at(now, config),
-            frozen: self.frozen,
+            frozen: self.is_frozen(now),
+            frozen_until: self.ban_ends_at(now),
             games: own_games.map(|(game, rules)| (game.to_string(), standing(game, rules))).collect(),
         }
     }

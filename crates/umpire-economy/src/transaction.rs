@@ -25,16 +25,26 @@ pub struct Transaction {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Goods {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub coins: Option<u64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cash_cents: Option<u64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub energy: Option<u64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub food: Option<BTreeMap<String, u64>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub assets: Option<BTreeMap<String, u64>>,
     /// This and the rest can only be given.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub xp: Option<u64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub pets: Option<Vec<Pet>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub watches: Option<Vec<String>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub completions: Option<u64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub stars: Option<BTreeMap<u16, u8>>,
 }
 

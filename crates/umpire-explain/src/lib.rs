@@ -6,6 +6,7 @@
 mod clock;
 mod games;
 pub mod narration;
+pub mod profile;
 pub mod report;
 mod session_row;
 pub mod steps;

@@ -1,10 +1,10 @@
 //! Events in plain words. The text may hold anybody's, so pass it through `text::safe`.
 
 use umpire_economy::{
-    Amounts, Event,
+    Amounts, Event, amount_in_words,
     event::{
-        Adjustment, AssetLimit, Change, HoldCause, Note, PayRule, Payout, PlayCap, Progress, Refund,
-        Settlement, Start, Transferred, Unlock,
+        Adjustment, AssetLimit, Change, Freeze, HoldCause, Note, PayRule, Payout, PlayCap, Progress,
+        Reassessment, Refund, Settlement, Start, Transferred, Undo, Unlock,
     },
 };
 use umpire_games::wind::Choice;
@@ -18,11 +18,14 @@ use crate::{
 
 /// What happened, and then who did it and why, if somebody did.
 pub fn signed(event: &Event, clock: &Clock) -> String {
-    let note = event.note().map(|Note { by, reason }| match reason.is_empty() {
-        true => format!(" (by {by})"),
-        false => format!(" (by {by}: {reason})"),
-    });
-    deed(event, clock) + &note.unwrap_or_default()
+    let note = event.note().map(signature);
+    deed(event, clock) + &note.map(|note| format!(" ({note})")).unwrap_or_default()
+}
+
+/// Who made a change and why, and the batch that it was part of.
+pub fn signature(Note { by, reason, batch }: &Note) -> String {
+    let batch = batch.map(|batch| format!(" in batch {batch}")).unwrap_or_default();
+    if reason.is_empty() { format!("by {by}{batch}") } else { format!("by {by}{batch}: {reason}") }
 }
 
 /// What happened.
@@ -78,7 +81,21 @@ pub fn deed(event: &Event, clock: &Clock) -> String {
         }
         Event::Reviewed { approved: true, .. } => "approved in review".to_owned(),
         Event::Reviewed { approved: false, .. } => "rejected in review".to_owned(),
-        Event::Frozen { .. } => "frozen".to_owned(),
+        Event::Frozen(Freeze { until: None, .. }) => "frozen".to_owned(),
+        Event::Frozen(Freeze { until: Some(until), .. }) => format!("frozen until {}", clock.show(*until)),
+        Event::Noted { .. } => "note".to_owned(),
+        Event::UnlocksTaken(taken) => format!("took back {}", reassessment(taken)),
+        Event::UnlocksReturned(returned) => format!("returned {}", reassessment(returned)),
+        Event::Undone(Undo { undid, batch, change, waits_for_review, .. }) => {
+            let energy = (change.energy != 0).then(|| format!(": {} energy", change.energy));
+            let review = if *waits_for_review { "; it waits for review" } else { "" };
+            format!("undid `{undid}` of batch {batch}{}{review}", energy.unwrap_or_default())
+        }
+        Event::Revoked { name, .. } => format!("the tokens of {name} were revoked"),
+        Event::LimitUsed { by, scope, totals } => {
+            let totals = totals.iter().map(|(name, amount)| format!("{amount} {name}"));
+            format!("{by} has used {} of their limits for {scope}", listed(totals, "nothing"))
+        }
         Event::Unfrozen { .. } => "unfrozen".to_owned(),
         Event::ClocksReset { .. } => {
             "day, energy timer and cooldowns brought back from the future".to_owned()
@@ -183,6 +200,11 @@ fn adjustment(Adjustment { change, items, .. }: &Adjustment) -> String {
     listed(parts(change).chain(items.iter().map(unlock)), "nothing")
 }
 
+fn reassessment(Reassessment { unlocks, after, .. }: &Reassessment) -> String {
+    let parts = unlocks.iter().map(unlock).chain(["its progress and best scores".to_owned()]);
+    format!("{}, leaving level {}", listed(parts, ""), after.level)
+}
+
 fn gift(change: &Change, given: &Progress) -> String {
     listed(parts(change).chain(progress(given)), "unlocks only")
 }
@@ -203,13 +225,21 @@ fn refund(refund: &Refund) -> String {
     format!("refunded {}{voided}", listed(parts(&refund.change).chain(plays), "nothing"))
 }
 
+/// A change to a wallet, with its signs: `+15 coins, -2 cookie`.
+pub fn plus_and_minus(change: &Amounts) -> String {
+    let signed =
+        |(name, amount)| format!("{}{}", if amount > 0 { "+" } else { "" }, amount_in_words(name, amount));
+    listed(change.entries().map(signed), "nothing")
+}
+
 /// What an entry gave that its `reversal` doesn't take back. `records` are all of the entry's.
-pub fn kept(reversal: &Record, records: &[Record]) -> Vec<String> {
+pub fn kept(reversal: &Record, records: &[Record], with_unlocks: bool) -> Vec<String> {
     let mut kept = Vec::new();
     let mut energy = reversal.event.energy_change();
     let is_taken = |unlock| matches!(&reversal.event, Event::Reversed(made) if made.items.contains(unlock));
     for Record { seq, event, .. } in records {
         match event {
+            _ if with_unlocks => {}
             Event::Unlocked { unlock, .. } if !is_taken(unlock) => kept.push(self::unlock(unlock)),
             Event::Granted(Transferred { progress, .. })
             | Event::Transacted(Transferred { progress, .. })

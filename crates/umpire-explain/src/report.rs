@@ -1,10 +1,15 @@
 //! One self-contained web page that shows a play: no scripts, and no requests.
 
+use std::fmt::Display;
+
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use umpire_games::catalogue::Catalogue;
 use umpire_protocol::{Difference, Replay, Verdict};
 
 use crate::{games::explainer_of, steps, text::safe, wording};
+
+/// The style sheet that [`sections`] needs.
+pub const STYLE: &str = include_str!("report.css");
 
 /// The page for a replay and its verdict, with `facts` as a table. `title` and `facts` may be anybody's text.
 pub fn page(
@@ -14,13 +19,14 @@ pub fn page(
     title: &str,
     facts: &[(String, String)],
 ) -> anyhow::Result<String> {
-    let steps = steps::of(catalogue, replay)?;
-    // The detail of a wrong score already names it.
-    let difference =
-        umpire_verify::trail_difference_with(catalogue, replay)?.filter(|_| verdict.mismatch.is_none());
-    let game = replay.setup.game_id();
-    let played = umpire_verify::play(catalogue.get(&game, replay.rules)?, replay, replay.log())?;
-    let play = explainer_of(&game).draw(replay, &played, &steps).unwrap_or_default();
+    let about = html! {
+        @if !facts.is_empty() {
+            section {
+                h2 { "Session" }
+                (facts_table(facts))
+            }
+        }
+    };
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -29,38 +35,59 @@ pub fn page(
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'";
                 title { (safe(title)) }
-                style { (PreEscaped(include_str!("report.css"))) }
+                style { (PreEscaped(STYLE)) }
             }
             body {
                 header {
                     h1 { (safe(title)) }
                     p.quiet { (wording::setup(&replay.setup)) }
                 }
-                (judgement(replay, verdict, difference))
-                (signals(verdict))
-                @if !facts.is_empty() {
-                    section {
-                        h2 { "Session" }
-                        table.facts {
-                            @for (name, value) in facts { tr { th scope="row" { (safe(name)) } td { (safe(value)) } } }
-                        }
-                    }
-                }
-                (play)
-                section {
-                    details {
-                        summary { "Every step (" (steps.len()) ")" }
-                        table.steps {
-                            tr { th { "ms" } th { "Score" } th { "What happened" } }
-                            @for step in &steps { tr { td { (step.at) } td { (step.score) } td { (step.text) } } }
-                        }
-                    }
-                }
+                (sections(catalogue, replay, verdict, &about)?)
                 footer.quiet { "Rules version " (replay.rules) ", seed " code { (replay.seed) } }
             }
         }
     };
     Ok(page.into_string())
+}
+
+/// Labels and their values, which may be anybody's text.
+pub fn facts_table(facts: &[(impl Display, String)]) -> Markup {
+    html! {
+        table.facts {
+            @for (name, value) in facts { tr { th scope="row" { (safe(name)) } td { (safe(value)) } } }
+        }
+    }
+}
+
+/// The verdict and its signals, then `about`, and then the play's picture and steps.
+pub fn sections(
+    catalogue: &Catalogue,
+    replay: &Replay,
+    verdict: &Verdict,
+    about: &Markup,
+) -> anyhow::Result<Markup> {
+    let steps = steps::of(catalogue, replay)?;
+    // The detail of a wrong score already names it.
+    let difference =
+        umpire_verify::trail_difference_with(catalogue, replay)?.filter(|_| verdict.mismatch.is_none());
+    let game = replay.setup.game_id();
+    let played = umpire_verify::play(catalogue.get(&game, replay.rules)?, replay, replay.log())?;
+    let play = explainer_of(&game).draw(replay, &played, &steps).unwrap_or_default();
+    Ok(html! {
+        (judgement(replay, verdict, difference))
+        (signals(verdict))
+        (about)
+        (play)
+        section {
+            details {
+                summary { "Every step (" (steps.len()) ")" }
+                table.steps {
+                    tr { th { "ms" } th { "Score" } th { "What happened" } }
+                    @for step in &steps { tr { td { (step.at) } td { (step.score) } td { (step.text) } } }
+                }
+            }
+        }
+    })
 }
 
 fn judgement(replay: &Replay, verdict: &Verdict, difference: Option<Difference>) -> Markup {

@@ -2,7 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use umpire_economy::{Amounts, Entry, Review};
+use umpire_economy::{Amounts, Entry, Money, Review};
 use umpire_games::{Outcome, Setup, named_enum, named_setup};
 use umpire_protocol::{Instant, PlayerId, Reason, SessionId, Signal, Status, api::Payment};
 
@@ -41,6 +41,9 @@ pub struct SessionRow {
     /// False for practice.
     pub rewarded: bool,
     pub payment: Payment,
+    /// Whether its reward was held, and then turned down. The `payment` is then `none`.
+    #[serde(default)]
+    pub denied: bool,
     /// The reward, whatever became of it.
     pub amounts: Amounts,
     pub review: Option<Review>,
@@ -51,6 +54,29 @@ impl SessionRow {
     /// Its replay's arrival, or its start if none has arrived.
     pub fn time(&self) -> Instant {
         self.arrived_at.unwrap_or(self.started_at)
+    }
+
+    /// Its status, with the cause of a rejection.
+    pub fn status_in_words(&self) -> String {
+        match self.reason {
+            Some(reason) => format!("rejected, {reason}"),
+            None if self.accepted => "accepted".to_owned(),
+            None => self.status.to_string(),
+        }
+    }
+
+    /// What became of its reward, and anything else of note.
+    pub fn remarks(&self) -> String {
+        let mut remarks = vec![match self.payment {
+            Payment::None if self.denied => format!("denied {}", self.amounts),
+            Payment::None if self.rewarded => "-".to_owned(),
+            Payment::None => "practice".to_owned(),
+            payment => format!("{payment} {}", self.amounts),
+        }];
+        remarks.extend(self.refunded.then(|| "refunded".to_owned()));
+        remarks.extend(self.review.map(|review| format!("review {review}")));
+        remarks.extend(self.signals.iter().map(|signal| format!("signal {}", signal.name)));
+        remarks.join("; ")
     }
 
     /// The row for an entry at `now`, if it is a session.
@@ -79,6 +105,7 @@ impl SessionRow {
             score: state.outcome().map(Outcome::score),
             rewarded: start.rewarded,
             payment: state.payment(),
+            denied: state.money == Money::Denied,
             amounts: state.payout.amounts.clone(),
             review: state.review,
             signals: state.signals.clone(),

@@ -40,6 +40,11 @@ impl Story {
         Ok(Self { id, entry, records })
     }
 
+    /// What its events add up to.
+    pub fn entry(&self) -> &Entry {
+        &self.entry
+    }
+
     /// The setup and the rules version, if this is a session.
     pub fn rules(&self) -> Option<(&Setup, u32)> {
         self.entry.session.as_ref().map(|session| (&session.start.setup, session.start.rules))
@@ -150,6 +155,7 @@ impl Story {
             facts.extend([
                 ("Made", format!("{}, by {}", clock.show(*at), made.note.by)),
                 ("Reason", made.note.reason.clone()),
+                ("Amounts", made.change.amounts.to_string()),
                 ("Request id", made.request_id.clone()),
                 ("Status", if state.money == Money::Reversed { "reversed" } else { "in force" }.to_owned()),
             ]);
@@ -164,7 +170,8 @@ impl Story {
             }
         }
         if !state.unlocks.is_empty() {
-            facts.push(("Unlocked", listed(state.unlocks.iter().map(narration::unlock), "nothing")));
+            let taken = if state.unlocks_taken { " (since taken back)" } else { "" };
+            facts.push(("Unlocked", listed(state.unlocks.iter().map(narration::unlock), "nothing") + taken));
         }
         facts.extend(state.review.map(|review| ("Review", review.to_string())));
         facts

@@ -170,7 +170,10 @@ impl Audit {
         // Until an erasure is finished, these depend on how much of it had been done when they were folded.
         if self.is_erasing {
             wrong.retain(|key| {
-                !matches!(key.first(), Some(&(keys::REQUEST | keys::CHECKPOINT | keys::LINKS | keys::ERASED)))
+                !matches!(
+                    key.first(),
+                    Some(&(keys::REQUEST | keys::BATCH | keys::CHECKPOINT | keys::LINKS | keys::ERASED))
+                )
             });
         }
         Ok(wrong)

@@ -187,7 +187,10 @@ impl<R: Read> Reader<R> {
                 if old_shard == 0 && matches!(record.event, Event::Configured { .. }) {
                     last_file = Some(record.clone());
                 }
-                let everywhere = matches!(record.event, Event::Configured { .. } | Event::Applied(_));
+                let everywhere = matches!(
+                    record.event,
+                    Event::Configured { .. } | Event::Applied(_) | Event::Revoked { .. }
+                );
                 for (_, ledger) in (0..).zip(&mut *ledgers).filter(|&(shard, _)| everywhere || shard == home)
                 {
                     ledger.record_again(record.clone())?;

@@ -34,7 +34,7 @@ impl Ledger {
         if count == 0 || self.views.configs.last_from_file() == Some(id) {
             return Ok(());
         }
-        let note = Note { by: "umpire".to_owned(), reason: "the service's file changed".to_owned() };
+        let note = Note::new("umpire", "the service's file changed");
         self.take_applied(at, Applied { number: count + 1, id, config, note, from: None, until: None })
     }
 

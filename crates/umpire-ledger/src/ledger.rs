@@ -1,6 +1,6 @@
 //! One shard's writer: decides commands, gathers their events into a commit, and makes it durable.
 
-use umpire_economy::{Command, DecisionContext, Event, decide};
+use umpire_economy::{Command, DecisionContext, Event, TakeBack, decide};
 use umpire_protocol::{Instant, LedgerId, PlayerId, Refusal, SessionId, binary};
 
 use crate::{
@@ -134,6 +134,7 @@ impl Ledger {
             }
             Command::Move { session, .. }
             | Command::Correct { session, .. }
+            | Command::TakeBack(TakeBack { session, .. })
             | Command::Flag { session, .. } => (Some(*session), session.slot),
             Command::Transfer { transfer, .. } => {
                 (self.views.transfer(player, &transfer.request_id)?, player.slot())

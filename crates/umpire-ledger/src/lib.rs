@@ -22,6 +22,7 @@ mod log;
 mod lookup;
 mod new_ledger;
 mod opening;
+mod player_search;
 mod reader;
 mod record;
 pub mod salvage;
@@ -40,10 +41,12 @@ pub use error::Error;
 pub use folder::{Folder, Identity};
 pub use ledger::{Executed, Ledger, Tuning};
 pub use lookup::PastPlayer;
+pub use player_search::{MOST_PLAYERS_IN_PAGE, PlayerPage, PlayerRow, PlayerSearch};
 pub use reader::{EntryCursor, Page, PlayerCursor, Reader, Span, Stretch};
 pub use record::Record;
 pub use similar::{NearMiss, PlayerIds};
 pub use store::{Archive, Mark, Marks, Pair, Store, Stores};
+pub use views::staff::Author;
 
 /// Locks a mutex whose contents are sound even if a holder panicked.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -86,6 +86,11 @@ impl Ledger {
         self.entry_records(id).map(Record::fold_entry)
     }
 
+    /// The grant, spend or transaction that a player has under a request id.
+    pub fn requested(&mut self, player: &PlayerId, request_id: &str) -> Result<Option<Entry>, Error> {
+        self.views.transfer(player, request_id)?.map_or(Ok(None), |id| self.entry(id))
+    }
+
     /// A player as they were at `at`, by the events dated up to then.
     pub fn player_at(&mut self, player: &PlayerId, at: Instant) -> Result<PastPlayer, Error> {
         self.check_visible(player)?;

@@ -59,6 +59,7 @@ impl Ledger {
         match record.event {
             // Each old shard has a copy.
             Event::Applied(applied) => self.take_applied(record.at, applied),
+            Event::Revoked { ref name, issued_until, .. } if self.has_revoked(name, issued_until)? => Ok(()),
             event => self.record(record.at, record.player, event),
         }
     }

@@ -50,7 +50,7 @@ pub struct Stretch {
 }
 
 /// The newest record of a player. Only the writer knows where that is, and each record links to the one before.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct PlayerCursor {
     pub(crate) player: PlayerId,
     pub(crate) newest: u64,
@@ -106,6 +106,20 @@ impl Reader {
             items.push(frame.record);
         }
         Ok(Page { items, next: (position != 0).then_some(position) })
+    }
+
+    /// All of a player's events without their replays, oldest first, each with its time.
+    pub fn whole_history(&self, cursor: &PlayerCursor) -> Result<Vec<(Instant, Event)>, Error> {
+        let mut events = Vec::new();
+        let mut position = cursor.newest;
+        while position != 0 {
+            let Frame { links, mut record, .. } = self.log.record(position)?;
+            record.event.drop_replay();
+            events.push((record.at, record.event));
+            position = links.player;
+        }
+        events.reverse();
+        Ok(events)
     }
 
     /// Durable commits from the position `start`, oldest first.

@@ -43,7 +43,7 @@ impl Ledger {
     pub fn player_ids(&self) -> PlayerIds {
         PlayerIds {
             store: self.views.store.clone(),
-            unwritten: self.views.unwritten_players(),
+            unwritten: self.views.unwritten_players().map(|(player, _)| player.clone()).collect(),
             erasures: self.views.erasures.clone(),
         }
     }

@@ -211,6 +211,9 @@ pub struct PlayerAnswer {
     /// Null when a Wind Session may start now.
     pub wind_ready_at: Option<Instant>,
     pub frozen: bool,
+    /// Present while they are frozen, if that ends by itself.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub frozen_until: Option<Instant>,
     /// For each of the studio's own games that the config has.
     #[serde(default)]
     pub games: BTreeMap<String, GameStanding>,

@@ -4,7 +4,7 @@ use std::io;
 
 use bincode::{Decode, Encode};
 use rayon::prelude::*;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use umpire_protocol::{PlayerId, SessionId, Signal};
 
 use crate::{
@@ -20,7 +20,7 @@ use crate::{
 const RECORDS_HELD: usize = 1 << 17;
 
 /// One signal against one player.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Finding {
     pub player: PlayerId,
     /// The player's sessions that show it, in the order they were started.

@@ -7,7 +7,7 @@ use std::{sync::LazyLock, time::Duration};
 use jsonwebtoken::{Algorithm, EncodingKey, Header, Validation, errors::ErrorKind};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use umpire_protocol::{Code, LAST_INSTANT, PlayerId, Refusal};
+use umpire_protocol::{Code, Instant, LAST_INSTANT, PlayerId, Refusal};
 
 use crate::{KeyFile, keys::Keyring, logins::Logins, system::now};
 
@@ -18,26 +18,19 @@ const CLOCK_LEEWAY_SECONDS: f64 = 60.0;
 const LIKELY_SECONDS: Range<f64> = 1e9..5e9;
 
 umpire_games::named_enum!(
-    /// What a token's bearer may do.
+    /// Who a token's bearer is. The config says what each role of staff may do.
     #[non_exhaustive]
     Role as "role" {
         /// Plays, and reads their own data.
         Player = "player",
-        /// Reads, refunds, accepts and reviews.
+        /// By default, reads, refunds, accepts and reviews.
         Support = "support",
-        /// Reads, grants and spends.
+        /// By default, reads, grants and spends.
         Backend = "backend",
-        /// Does all that staff can.
+        /// By default, does all that staff can.
         Admin = "admin",
     }
 );
-
-// The sets of roles that routes are open to.
-pub(crate) const PLAYER: &[Role] = &[Role::Player];
-pub(crate) const STAFF: &[Role] = &[Role::Support, Role::Backend, Role::Admin];
-pub(crate) const SUPPORT: &[Role] = &[Role::Support, Role::Admin];
-pub(crate) const BACKEND: &[Role] = &[Role::Backend, Role::Admin];
-pub(crate) const ADMIN: &[Role] = &[Role::Admin];
 
 #[derive(Serialize)]
 struct Claims<'a> {
@@ -45,6 +38,9 @@ struct Claims<'a> {
     role: Role,
     aud: &'a str,
     exp: u64,
+    /// For staff. It has a fraction, so that a token which is made just after a revocation is good.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    iat: Option<f64>,
 }
 
 /// The claims that we read. A time is Unix seconds, and may have a fraction.
@@ -55,6 +51,7 @@ struct GivenClaims {
     /// The library checks that it is there, and not past.
     exp: Option<Value>,
     nbf: Option<Value>,
+    iat: Option<Value>,
 }
 
 /// Who a request is from.
@@ -63,6 +60,8 @@ pub(crate) struct Caller {
     /// A player's id, or the name of a member of staff, which is held to the same rules.
     pub(crate) sub: PlayerId,
     pub(crate) role: Role,
+    /// 0 if the token doesn't say, or says what can't be true.
+    pub(crate) issued_at: Instant,
 }
 
 impl KeyFile {
@@ -71,7 +70,9 @@ impl KeyFile {
         let generation = self.signing();
         let header = Header { kid: Some(generation.id.to_string()), ..Header::new(Algorithm::HS256) };
         let exp = (now().unsigned_abs() / 1_000).saturating_add(life.as_secs());
-        let claims = Claims { sub, role, aud: AUDIENCE, exp: exp.min(LAST_INSTANT.unsigned_abs() / 1_000) };
+        let exp = exp.min(LAST_INSTANT.unsigned_abs() / 1_000);
+        let iat = (role != Role::Player).then(|| now() as f64 / 1e3);
+        let claims = Claims { sub, role, aud: AUDIENCE, exp, iat };
         EncodingKey::from_secret(generation.token_secret.as_bytes())
             .and_then(|key| jsonwebtoken::encode(&header, &claims, &key))
             .expect("a keys file has no empty secret, and the claims are plain data")
@@ -103,7 +104,7 @@ impl Caller {
             Ok(caller) => Ok(caller),
             Err(refusal) => {
                 let sub = Box::pin(logins.player(token)).await.unwrap_or(Err(refusal))?;
-                Ok(Self { sub, role: Role::Player })
+                Ok(Self { sub, role: Role::Player, issued_at: 0 })
             }
         }
     }
@@ -124,7 +125,10 @@ impl Caller {
         let decoded = jsonwebtoken::decode::<GivenClaims>(token, key, &RULES);
         let claims = decoded.map_err(|error| explain(error.kind()))?.claims;
         check_times(claims.exp.as_ref(), claims.nbf.as_ref())?;
-        Ok(Self { sub: claims.sub, role: claims.role })
+        let iat = claims.iat.as_ref().and_then(Value::as_f64);
+        let iat = iat.filter(|&iat| iat <= now() as f64 / 1e3 + CLOCK_LEEWAY_SECONDS);
+        let issued_at = iat.map_or(0, |seconds| (seconds * 1e3).round() as Instant);
+        Ok(Self { sub: claims.sub, role: claims.role, issued_at })
     }
 
     /// Checks that this is staff, or that `owner` is this player.

@@ -7,11 +7,11 @@
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use umpire_economy::{
-    Correction, RequestKey, Settle, Transaction, TransferKind,
+    BatchId, Correction, RequestKey, Settle, Transaction, TransferKind,
     event::{Applied, Note},
 };
 use umpire_games::{Seed, Setup, named_setup, wind::Choice};
-use umpire_ledger::{Erasures, Head, NearMiss, Record};
+use umpire_ledger::{Author, Erasures, Head, NearMiss, PlayerPage, PlayerSearch, Record};
 use umpire_protocol::{
     Instant, PlayerId, SessionId, Signal,
     api::{self, GameVersion, MoveAnswer, PlayerAnswer, Receipt, SessionAnswer, StartAnswer},
@@ -20,6 +20,7 @@ use umpire_protocol::{
 use crate::{
     backend::{ApplyAnswer, ConfigHistory, TransactionAnswer},
     staff::{Games, JobKind, Outline, Page, Period, PlayerQuery, Published, Search, SessionRow, ShardAnswer},
+    team::{GrantRow, GrantsAnswer, Undone},
     wire::{self, Fallible},
 };
 
@@ -75,6 +76,23 @@ calls! {
     } -> Transferred;
     Transact { player: PlayerId, now: Instant, transaction: Transaction, by: String, dry_run: bool } -> TransactionAnswer;
     Amend { now: Instant, amendment: Amendment, note: Note, dry_run: bool } -> Records;
+    ReverseWithUnlocks { now: Instant, entry: SessionId, note: Note, dry_run: bool } -> Records;
+    GrantAll {
+        now: Instant,
+        request_id: String,
+        note: Note,
+        new_players: bool,
+        rows: Vec<GrantRow>,
+        dry_run: bool,
+    } -> GrantsAnswer;
+    /// Undoes some of a batch's changes, from the event numbered `from` on.
+    UndoBatch { now: Instant, batch: BatchId, from: u64, only_own: bool, note: Note, dry_run: bool } -> Page<Undone>;
+
+    /// For shard 0. Each scope comes with what a refusal calls it. Either every claim is counted, or none.
+    UseLimits { now: Instant, by: String, scopes: Vec<(String, String, Vec<Claim>)>, dry_run: bool } -> Done;
+    Revoke { now: Instant, name: String, issued_until: Instant, note: Note } -> Records;
+    GetRevocations {} -> Records;
+    GetAuthors {} -> Authors;
 
     /// For shard 0. It numbers the version itself.
     Publish { now: Instant, version: GameVersion, note: Note, #[serde(with = "serde_bytes")] file: Vec<u8> } -> Published;
@@ -101,6 +119,7 @@ calls! {
     GetPlayer { player: PlayerId, now: Instant, query: PlayerQuery } -> PlayerAnswer;
     EntryEvents { entry: SessionId } -> Records;
     History { player: PlayerId, cursor: Option<u64> } -> Records;
+    FindPlayers { search: PlayerSearch, now: Instant } -> PlayerPage;
     FindSimilar { player: PlayerId } -> NearMisses;
     FindSessions { search: Search, now: Instant } -> Page<SessionRow>;
     Reviews { cursor: Option<u64>, now: Instant } -> Page<SessionRow>;
@@ -124,6 +143,11 @@ pub(crate) enum Amendment {
     Freeze {
         player: PlayerId,
         frozen: bool,
+        #[serde(default)]
+        until: Option<Instant>,
+    },
+    Note {
+        player: PlayerId,
     },
     Erase {
         player: PlayerId,
@@ -144,11 +168,25 @@ impl Amendment {
             Self::Correct { entry: id, .. }
             | Self::Flag { session: id, .. }
             | Self::ReverseOwn { entry: id } => id.slot,
-            Self::Freeze { player, .. } | Self::Erase { player } | Self::ResetClocks { player } => {
-                player.slot()
-            }
+            Self::Freeze { player, .. }
+            | Self::Note { player }
+            | Self::Erase { player }
+            | Self::ResetClocks { player } => player.slot(),
         }
     }
+}
+
+/// How much of something is about to be used, and the limit on it.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Claim {
+    pub(crate) name: String,
+    pub(crate) amount: u64,
+    pub(crate) most: u64,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Authors {
+    pub(crate) authors: Vec<Author>,
 }
 
 /// A replay with its verdict, on its way to the player's shard.

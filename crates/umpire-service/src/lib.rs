@@ -27,13 +27,15 @@ mod set_up;
 mod shard;
 pub mod staff;
 mod system;
+pub mod team;
+mod usage;
 mod wire;
 mod worker;
 
 pub use archive::ArchivePlace;
 pub use auth::Role;
-pub use config::Settings;
-pub use gateway::openapi;
+pub use config::{Policy, Right, Roles, Settings};
+pub use gateway::{listen, openapi, right_to};
 pub use keys::{KEYS_FILE, KeyFile};
 pub use nats::NatsOptions;
 pub use options::{Duty, Mode, Options};

@@ -16,7 +16,7 @@ use umpire_ledger::{Folder, Tuning};
 use umpire_protocol::PlayerId;
 
 use crate::{
-    ArchivePlace, Duty, Error, KeyFile, Mode, Options, Role, Running,
+    ArchivePlace, Duty, Error, KeyFile, Mode, Options, Role, Running, Settings,
     gateway::{self, Gateway},
     keys::Keyring,
     leases::{self, Leases},
@@ -42,6 +42,7 @@ const WATCH_EVERY: Duration = Duration::from_millis(500);
 /// A running service.
 pub struct Service {
     url: String,
+    address: SocketAddr,
     keys: KeyFile,
     router: Arc<Router>,
     stop: watch::Sender<bool>,
@@ -157,6 +158,7 @@ impl Service {
         }
         let mut service = Self {
             url: format!("http://{address}"),
+            address,
             keys,
             router,
             stop: watch::Sender::new(false),
@@ -168,7 +170,7 @@ impl Service {
         let started =
             service.open_up(&options, listener, room, keyring, metrics, logins).await.and_then(|()| {
                 let serves_staff = !offline && (options.has(Duty::Gateway) || options.has(Duty::Ledger));
-                let running = Running { url: format!("http://{}", reachable(address)) };
+                let running = Running { url: service.local_url() };
                 serves_staff.then(|| running.announce(&options.data)).transpose()
             });
         match started {
@@ -249,8 +251,11 @@ impl Service {
         let gateway = Arc::new(gateway);
         self.background.spawn(gateway.logins.keep_keys_fresh());
         self.background.spawn(gateway.clone().tidy());
+        if gateway.has_api() {
+            self.background.spawn(gateway.clone().follow_revocations());
+        }
         self.front.spawn(gateway::serve(
-            gateway,
+            gateway::router(&gateway, &options.settings.http.cors_origins),
             listener,
             options.settings.clone(),
             room,
@@ -262,6 +267,17 @@ impl Service {
     /// Where it listens.
     pub fn url(&self) -> &str {
         &self.url
+    }
+
+    /// Serves `pages` on another listener until the service stops, within the same limits of time.
+    pub fn serve_beside(&mut self, listener: TcpListener, pages: axum::Router, settings: Settings) {
+        let room = Room { served: 256, turned_away: 16 };
+        self.front.spawn(gateway::serve(pages, listener, settings, room, self.stop.subscribe()));
+    }
+
+    /// A URL at which this machine reaches it.
+    pub fn local_url(&self) -> String {
+        format!("http://{}", reachable(self.address))
     }
 
     /// A token that this service accepts.

@@ -2,7 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use umpire_economy::{Correction, event::Note};
+use umpire_economy::{BatchId, Correction, event::Note};
 pub use umpire_explain::{SessionRow, SessionStatus};
 use umpire_games::named_enum;
 use umpire_ledger::{AuditReport, Compacted, Erasures, Record, Stretch};
@@ -17,6 +17,12 @@ pub struct Page<T> {
     pub items: Vec<T>,
     /// The `cursor` for the rest. Null at the end.
     pub next: Option<u64>,
+}
+
+impl<T> From<Page<T>> for umpire_ledger::Page<T> {
+    fn from(Page { items, next }: Page<T>) -> Self {
+        Self { items, next }
+    }
 }
 
 /// Where in a list to go on from.
@@ -74,6 +80,12 @@ pub struct CorrectionRequest {
     pub correction: Correction,
     #[schemars(length(min = 1, max = 1_000))]
     pub reason: String,
+    /// For `reverse`: also take back the levels, unlocks and progress that came of it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub with_unlocks: bool,
+    /// Chosen by the caller, for corrections that may have to be undone together.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub batch: Option<BatchId>,
 }
 
 /// Freezes or unfreezes a player.
@@ -81,6 +93,9 @@ pub struct CorrectionRequest {
 #[serde(deny_unknown_fields)]
 pub struct FreezeRequest {
     pub frozen: bool,
+    /// When the freeze ends by itself. By default, never.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub until: Option<Instant>,
     #[schemars(length(min = 1, max = 1_000))]
     pub reason: String,
 }
@@ -90,6 +105,8 @@ pub struct FreezeRequest {
 #[serde(deny_unknown_fields)]
 pub struct FlagRequest {
     pub signal: Signal,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub batch: Option<BatchId>,
     #[schemars(length(min = 1, max = 1_000))]
     pub reason: String,
 }

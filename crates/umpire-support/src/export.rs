@@ -1,21 +1,32 @@
-//! A ledger's events as JSON Lines or CSV.
+//! A ledger's events as JSON Lines, CSV or a workbook.
+
+use std::io::Write;
 
 use serde::Serialize;
-use umpire_economy::{Event, event::Start};
+use umpire_economy::{
+    BatchId, Event,
+    event::{Note, Start},
+};
 use umpire_explain::{
     Clock, narration,
-    text::{json_line, listed, safe},
+    text::{json_line, listed},
 };
 use umpire_games::GameId;
 use umpire_ledger::{Record, Span};
 use umpire_protocol::PlayerId;
 
-use crate::{Batch, Log, openings::Openings, search::all_pages};
+use crate::{
+    Batch, Log,
+    openings::Openings,
+    players,
+    sheet::{Cell, Sheet},
+};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Format {
     JsonLines,
     Csv,
+    Xlsx,
 }
 
 /// Which events to export. What is left empty filters nothing.
@@ -27,6 +38,9 @@ pub struct Filter {
     /// The client's build.
     pub client: Option<String>,
     pub kinds: Vec<&'static str>,
+    /// The name that a change was made under.
+    pub author: Option<String>,
+    pub batch: Option<BatchId>,
     /// Whether to leave out signals and staff's names, as for the player's own eyes.
     pub for_player: bool,
 }
@@ -34,6 +48,12 @@ pub struct Filter {
 impl Filter {
     fn passes_record(&self, record: &Record) -> bool {
         self.span.holds(record.at) && (self.kinds.is_empty() || self.kinds.contains(&record.event.kind()))
+    }
+
+    /// `note` is that of the change which the event is part of, if it is part of one.
+    fn passes_note(&self, note: Option<&Note>) -> bool {
+        (self.author.is_none() || self.author.as_ref() == note.map(|note| &note.by))
+            && (self.batch.is_none() || self.batch == note.and_then(|note| note.batch))
     }
 
     /// `start` is that of the event's session, if it has one.
@@ -67,28 +87,49 @@ const COLUMNS: [&str; 21] = [
     "assets",
 ];
 
-/// Gives `write` the export, a piece at a time. Returns how many events it has.
+/// Writes the export, and returns how many events it has.
 pub fn run(
     log: &Log<'_>,
     filter: &Filter,
     format: Format,
     clock: &Clock,
-    mut write: impl FnMut(&[u8]) -> anyhow::Result<()>,
+    output: &mut dyn Write,
 ) -> anyhow::Result<u64> {
     let history = filter.player.as_ref().map(|player| history(log, player)).transpose()?;
-    if format == Format::Csv {
-        write((COLUMNS.join(",") + "\n").as_bytes())?;
-    }
-    let needs_starts = format == Format::Csv || filter.game.is_some() || filter.client.is_some();
+    let mut sheet = match format {
+        Format::Csv => Sheet::csv(&COLUMNS, output)?,
+        Format::Xlsx => Sheet::xlsx(&COLUMNS, output)?,
+        Format::JsonLines => {
+            return each(log, history, filter, false, |shard, record, _| {
+                Ok(writeln!(output, "{}", json_line(&Line { shard, record })?)?)
+            });
+        }
+    };
+    let events =
+        each(log, history, filter, true, |shard, record, start| sheet.add(row(shard, record, start, clock)))?;
+    sheet.finish()?;
+    Ok(events)
+}
+
+/// Gives `take` each event that passes the filter, with its shard and, if `wants_starts`, its session's start.
+fn each(
+    log: &Log<'_>,
+    history: Option<Batch>,
+    filter: &Filter,
+    wants_starts: bool,
+    mut take: impl FnMut(u16, &Record, Option<&Start>) -> anyhow::Result<()>,
+) -> anyhow::Result<u64> {
+    let needs_starts = wants_starts || filter.game.is_some() || filter.client.is_some();
     let mut openings = Openings::new(log.ledger);
     let mut events = 0;
-    let mut take = |batch: Batch| {
-        // Text is always quoted, so that a spreadsheet that splits on semicolons can't find a formula inside it.
-        let mut rows =
-            csv::WriterBuilder::new().quote_style(csv::QuoteStyle::NonNumeric).from_writer(Vec::new());
-        let mut lines = String::new();
+    let mut note = None;
+    let mut take_batch = |batch: Batch| {
         for mut record in batch.records {
-            if !filter.passes_record(&record) {
+            // What a correction pays and unlocks comes straight after it, and has no note of its own.
+            if !matches!(record.event, Event::Paid { .. } | Event::Held { .. } | Event::Unlocked { .. }) {
+                note = record.event.note().cloned();
+            }
+            if !filter.passes_record(&record) || !filter.passes_note(note.as_ref()) {
                 if needs_starts {
                     openings.note(&record);
                 }
@@ -103,30 +144,19 @@ pub fn run(
                 record.event = event;
             }
             events += 1;
-            match format {
-                Format::Csv => rows.write_record(row(batch.shard, &record, start, clock))?,
-                Format::JsonLines => {
-                    lines += &(json_line(&Line { shard: batch.shard, record: &record })? + "\n")
-                }
-            }
+            take(batch.shard, &record, start)?;
         }
-        match format {
-            Format::Csv => write(&rows.into_inner()?),
-            Format::JsonLines => write(lines.as_bytes()),
-        }
+        Ok(())
     };
     match history {
-        Some(history) => take(history),
-        None => log.read(take),
+        Some(history) => take_batch(history),
+        None => log.read(take_batch),
     }?;
     Ok(events)
 }
 
-/// A player's records link to each other, so they are found without reading the rest of the log.
 fn history(log: &Log<'_>, player: &PlayerId) -> anyhow::Result<Batch> {
-    let mut records =
-        all_pages(|cursor| log.ledger.history(player, cursor)).collect::<anyhow::Result<Vec<_>>>()?;
-    records.reverse();
+    let records = players::records(log.ledger, player)?;
     Ok(Batch { shard: log.identity.shard_of(player.slot()), follows_gap: true, commits: Vec::new(), records })
 }
 
@@ -137,43 +167,32 @@ struct Line<'a> {
     record: &'a Record,
 }
 
-fn row(shard: u16, record: &Record, start: Option<&Start>, clock: &Clock) -> [String; COLUMNS.len()] {
-    fn cell(value: Option<impl ToString>) -> String {
-        value.map(|value| value.to_string()).unwrap_or_default()
-    }
-
+fn row(shard: u16, record: &Record, start: Option<&Start>, clock: &Clock) -> [Cell; COLUMNS.len()] {
     let Record { seq, at, player, event, .. } = record;
     let verdict = if let Event::Settled(settled) = event { Some(&settled.verdict) } else { None };
     let change = event.wallet_change().cloned().unwrap_or_default();
     let note = event.note();
     [
-        shard.to_string(),
-        seq.to_string(),
-        at.to_string(),
-        clock.show(*at),
-        text(&cell(player.as_ref())),
-        event.kind().to_owned(),
-        cell(event.entry()),
-        cell(start.map(|start| start.setup.game_id())),
-        text(&cell(start.and_then(|start| start.client.as_ref()))),
-        cell(verdict.map(|verdict| verdict.status)),
-        cell(verdict.and_then(|verdict| verdict.reason)),
-        cell(verdict.map(|verdict| verdict.outcome.score())),
-        change.coins.to_string(),
-        change.cash_cents.to_string(),
-        change.xp.to_string(),
-        event.energy_change().to_string(),
-        text(&listed(change.food.iter().map(|(name, count)| format!("{name}={count}")), "")),
-        text(&cell(note.map(|note| &note.by))),
-        text(&cell(note.map(|note| &note.reason))),
-        text(&narration::deed(event, clock)),
-        text(&listed(change.assets.iter().map(|(name, amount)| format!("{name}={amount}")), "")),
+        Cell::Number(shard.into()),
+        Cell::Number((*seq).into()),
+        Cell::Number((*at).into()),
+        Cell::Text(clock.show(*at)),
+        Cell::text(player.as_ref()),
+        Cell::Text(event.kind().to_owned()),
+        Cell::text(event.entry()),
+        Cell::text(start.map(|start| start.setup.game_id())),
+        Cell::text(start.and_then(|start| start.client.as_ref())),
+        Cell::text(verdict.map(|verdict| verdict.status)),
+        Cell::text(verdict.and_then(|verdict| verdict.reason)),
+        Cell::number(verdict.map(|verdict| verdict.outcome.score())),
+        Cell::Number(change.coins.into()),
+        Cell::Number(change.cash_cents.into()),
+        Cell::Number(change.xp.into()),
+        Cell::Number(event.energy_change().into()),
+        Cell::Text(listed(change.food.iter().map(|(name, count)| format!("{name}={count}")), "")),
+        Cell::text(note.map(|note| &note.by)),
+        Cell::text(note.map(|note| &note.reason)),
+        Cell::Text(narration::deed(event, clock)),
+        Cell::Text(listed(change.assets.iter().map(|(name, amount)| format!("{name}={amount}")), "")),
     ]
-}
-
-/// Anybody's text, on one line, and behind an apostrophe if a spreadsheet would take it for a formula.
-fn text(text: &str) -> String {
-    let text = safe(text);
-    let is_formula = text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
-    if is_formula { format!("'{text}") } else { text }
 }

@@ -1,7 +1,7 @@
 //! How this crate reaches a ledger.
 
 use umpire_explain::SessionRow;
-use umpire_ledger::{Erasures, Identity, Page, Record, Span, Stretch};
+use umpire_ledger::{Erasures, Identity, Page, PlayerPage, PlayerSearch, Record, Span, Stretch};
 use umpire_protocol::{PlayerId, SessionId};
 
 use crate::search::Search;
@@ -24,6 +24,9 @@ pub trait LedgerReader: Sync {
 
     /// A page of one shard's sessions.
     fn sessions(&self, shard: u16, search: &Search) -> anyhow::Result<Page<SessionRow>>;
+
+    /// A page of one shard's players.
+    fn players(&self, shard: u16, search: &PlayerSearch) -> anyhow::Result<PlayerPage>;
 
     /// A page of one shard's review queue.
     fn reviews(&self, shard: u16, cursor: Option<u64>) -> anyhow::Result<Page<SessionRow>>;

@@ -2,13 +2,16 @@
 //!
 //! It reads through a [`LedgerReader`], and prints nothing, so that any front end can use it.
 
+pub mod balances;
 pub mod export;
 mod ledger_reader;
 mod log;
 mod openings;
+pub mod players;
 pub mod reverify;
 pub mod scan;
 pub mod search;
+pub mod sheet;
 pub mod stats;
 
 pub use ledger_reader::LedgerReader;

@@ -41,7 +41,7 @@ impl<'a> Log<'a> {
     /// Notes which parts of each log may have events within `span`, as they stand now.
     pub fn open(ledger: &'a dyn LedgerReader, span: Span) -> anyhow::Result<Self> {
         let identity = ledger.identity()?;
-        let span = Span { since: span.since.map(|since| (since - LEAD_IN_MS).max(0)), ..span };
+        let span = Span { since: span.since.map(|since| since.saturating_sub(LEAD_IN_MS).max(0)), ..span };
         // Shard 0 holds the modules. Its end is noted last, so that it has the module of every session in the others.
         let outlines = (0..identity.shards).rev().map(|shard| ledger.outline(shard, span));
         let mut outlines = outlines.collect::<anyhow::Result<Vec<_>>>()?;

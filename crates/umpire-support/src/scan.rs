@@ -1,5 +1,6 @@
 //! Feeds a ledger's plays to the scanner.
 
+use serde::{Deserialize, Serialize};
 use umpire_games::catalogue::Catalogue;
 use umpire_ledger::Span;
 use umpire_scan::{Finding, Play, Scanner};
@@ -7,6 +8,7 @@ use umpire_scan::{Finding, Play, Scanner};
 use crate::{Log, openings::Openings};
 
 /// What a scan came to.
+#[derive(Serialize, Deserialize)]
 pub struct Scan {
     pub sessions: u64,
     pub findings: Vec<Finding>,

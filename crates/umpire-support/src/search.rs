@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use umpire_economy::Event;
 use umpire_explain::{SessionRow, SessionStatus};
-use umpire_games::{GameId, GameKind};
+use umpire_games::{GameId, GameKind, named_enum};
 use umpire_ledger::{Page, Record, Span};
 use umpire_protocol::{Instant, PlayerId, Reason, SessionId, Status, api::Payment};
 
@@ -28,9 +28,34 @@ pub struct Search {
     pub cause: Option<Reason>,
     /// The client's build, exactly.
     pub client: Option<String>,
-    pub payment: Option<Payment>,
+    pub payment: Option<PaymentFilter>,
     /// The last page's `next`.
     pub cursor: Option<u64>,
+}
+
+named_enum!(
+    /// What became of a session's reward.
+    PaymentFilter as "payment" {
+        Paid = "paid",
+        Held = "held",
+        Reversed = "reversed",
+        /// Nothing was paid. This finds the denied too.
+        None = "none",
+        /// Held, and then turned down.
+        Denied = "denied",
+    }
+);
+
+impl PaymentFilter {
+    fn finds(self, row: &SessionRow) -> bool {
+        match self {
+            Self::Paid => row.payment == Payment::Paid,
+            Self::Held => row.payment == Payment::Held,
+            Self::Reversed => row.payment == Payment::Reversed,
+            Self::None => row.payment == Payment::None,
+            Self::Denied => row.denied,
+        }
+    }
 }
 
 /// A session that a search may find, by one of its records.
@@ -74,7 +99,7 @@ impl Search {
                 .is_none_or(|status| if wants_accepted { row.accepted } else { status == row.status })
             && (self.cause.is_none() || wants_accepted || self.cause == row.reason)
             && (self.client.is_none() || self.client == row.client)
-            && self.payment.is_none_or(|payment| payment == row.payment)
+            && self.payment.is_none_or(|payment| payment.finds(row))
     }
 }
 

@@ -5,8 +5,8 @@
 
 use std::collections::BTreeMap;
 
-use serde::Serialize;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde_json::{Value, json, value::RawValue};
 use umpire_economy::{Amounts, Event, event::Start};
 use umpire_explain::Clock;
 use umpire_games::GameId;
@@ -20,7 +20,7 @@ const MOST_CLIENTS: usize = 10_000;
 const OTHER_CLIENTS: &str = "(others)";
 
 /// Wider than a wallet's amounts, as it adds up many wallets.
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Sums {
     pub coins: i128,
     pub cash_cents: i128,
@@ -29,7 +29,7 @@ pub struct Sums {
     pub assets: BTreeMap<String, i128>,
 }
 
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Tally {
     pub started: u64,
     pub practice: u64,
@@ -41,7 +41,9 @@ pub struct Tally {
     pub held: u64,
     pub refunded: u64,
     pub reversed: u64,
-    #[serde(flatten)]
+    /// What rewards came to, before any correction.
+    pub paid: Sums,
+    #[serde(flatten, skip_deserializing)]
     pub net: Sums,
 }
 
@@ -57,6 +59,13 @@ pub struct Stats {
 }
 
 impl Sums {
+    /// Coins, cash, XP, all food together, and each asset, by name.
+    pub fn entries(&self) -> impl Iterator<Item = (&str, i128)> {
+        let food = self.food.values().sum();
+        let fixed = [("coins", self.coins), ("cash_cents", self.cash_cents), ("xp", self.xp), ("food", food)];
+        fixed.into_iter().chain(self.assets.iter().map(|(name, amount)| (name.as_str(), *amount)))
+    }
+
     fn add(&mut self, change: &Amounts) {
         self.coins += i128::from(change.coins);
         self.cash_cents += i128::from(change.cash_cents);
@@ -85,6 +94,7 @@ impl Tally {
                 }
             },
             Event::Accepted { .. } => self.accepted += 1,
+            Event::Paid { payout, .. } => self.paid.add(&payout.amounts),
             Event::Held { .. } => self.held += 1,
             Event::Refunded(_) => self.refunded += 1,
             Event::Reversed(_) => self.reversed += 1,
@@ -139,6 +149,47 @@ impl Stats {
             by_client: rows(&self.by_client, |client| json!({"client": client})),
             by_kind: rows(&self.by_kind, |kind| json!({"kind": kind})),
         }
+    }
+}
+
+impl Stats {
+    /// Reads what [`Self::json`] wrote. Each row is read once for each of its parts, because serde can't read the widest
+    /// sums from a flattened struct.
+    pub fn from_json(bytes: &[u8]) -> anyhow::Result<Self> {
+        #[derive(Deserialize)]
+        struct Report {
+            total: Box<RawValue>,
+            by_day: Vec<Box<RawValue>>,
+            by_game: Vec<Box<RawValue>>,
+            by_client: Vec<Box<RawValue>>,
+            by_kind: Vec<Box<RawValue>>,
+        }
+
+        fn key<K: DeserializeOwned>(row: &RawValue, name: &str) -> anyhow::Result<K> {
+            Ok(K::deserialize(&serde_json::from_str::<Value>(row.get())?[name])?)
+        }
+
+        fn tally(row: &RawValue) -> anyhow::Result<Tally> {
+            Ok(Tally { net: serde_json::from_str(row.get())?, ..serde_json::from_str(row.get())? })
+        }
+
+        let report: Report = serde_json::from_slice(bytes)?;
+        let mut stats = Self { total: tally(&report.total)?, ..Self::default() };
+        for row in &report.by_day {
+            stats.by_day.insert(key::<String>(row, "day")?.parse()?, tally(row)?);
+        }
+        for row in &report.by_game {
+            stats.by_game.insert(key(row, "game")?, tally(row)?);
+        }
+        for row in &report.by_client {
+            stats.by_client.insert(key(row, "client")?, tally(row)?);
+        }
+        for row in &report.by_kind {
+            stats
+                .by_kind
+                .insert(Event::kind_named(&key::<String>(row, "kind")?)?, serde_json::from_str(row.get())?);
+        }
+        Ok(stats)
     }
 }
 

@@ -40,8 +40,8 @@ export interface GameStanding extends Required<schema.GameStanding> {}
 
 /** A player's wallet, caps and unlocks. `assets` and `games` are absent if the service is older than they are. */
 export interface Player
-  extends Required<Omit<schema.PlayerAnswer, "assets" | "games">>,
-    Pick<schema.PlayerAnswer, "assets"> {
+  extends Required<Omit<schema.PlayerAnswer, "assets" | "games" | "frozen_until">>,
+    Pick<schema.PlayerAnswer, "assets" | "frozen_until"> {
   /** For each of the studio's own games that the config has. */
   games?: Record<string, GameStanding>;
 }

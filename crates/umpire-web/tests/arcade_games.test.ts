@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { type Attempt, createGame, type Lane, type ReplayFile } from "umpire-web";
 import { botAttempts, flawless } from "./players.js";
-import { SEED, umpire, until } from "./programs.js";
+import { NOON, SEED, umpire, until } from "./programs.js";
 import { COUNT_IN_MS, PHONE, type Tab } from "./tab.js";
 import { host, outside, visit } from "./visit.js";
 
@@ -280,7 +280,7 @@ test("Wind Session pays what the screen showed, to a name that looks like HTML",
 });
 
 test("home says when the next play is, and keeps the focus as it refreshes", async (context) => {
-  const other = await outside(context, "tired");
+  const other = await outside(context, "tired", NOON);
   const spend = async (plays: number) => {
     for (let play = 0; play < plays; play++) await other.submit(await other.start("bubble"));
   };

@@ -55,11 +55,14 @@ export async function visit(context: TestContext, player: string, seed = SEED): 
   return openTab(await newDevice(context), player, seed);
 }
 
-/** The player's own client outside the browser, to ask the ledger or to act behind the page's back. */
-export async function outside(context: TestContext, player: string): Promise<Client> {
+/**
+ * The player's own client outside the browser, to ask the ledger or to act behind the page's back. By default its clock
+ * is later than the page's starts, as a replay can't arrive before its start.
+ */
+export async function outside(context: TestContext, player: string, now = NOON + 60_000): Promise<Client> {
   const client = new Client({
     ...(await host.login(player)),
-    sandboxNow: () => NOON,
+    sandboxNow: () => now,
     timeoutMs: PATIENCE_MS,
   });
   context.after(() => client.close());

@@ -27,6 +27,13 @@ pub(crate) struct Refusal {
     pub(crate) detail: String,
 }
 
+impl Refusal {
+    /// Whether an error is a refusal with this code.
+    pub(crate) fn is(error: &anyhow::Error, code: Code) -> bool {
+        error.downcast_ref::<Self>().is_some_and(|refusal| refusal.code == code)
+    }
+}
+
 /// A service, and who is calling it.
 #[derive(Clone)]
 pub(crate) struct Client {

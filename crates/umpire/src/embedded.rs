@@ -1,12 +1,12 @@
 //! A service inside a command, for as long as the command runs.
 
-use std::time::Duration;
+use std::{net::SocketAddr, time::Duration};
 
 use tokio::runtime::{Builder, Runtime};
 use umpire_protocol::PlayerId;
-use umpire_service::{Options, Role, Service};
+use umpire_service::{Options, Role, Service, Settings};
 
-use crate::client::Client;
+use crate::{client::Client, console::Console, operating::stop_signal};
 
 pub(crate) fn runtime() -> std::io::Result<Runtime> {
     // Only long look-ups block, and they may as well queue.
@@ -26,7 +26,26 @@ impl Embedded {
     }
 
     pub(crate) fn client(&self, name: &PlayerId, role: Role) -> Client {
-        Client::new(self.service.url(), &self.service.token(name, role, Duration::from_secs(30 * 86_400)))
+        Client::new(self.service.url(), &self.token(name, role))
+    }
+
+    pub(crate) fn token(&self, name: &PlayerId, role: Role) -> String {
+        self.service.token(name, role, Duration::from_secs(30 * 86_400))
+    }
+
+    /// Opens the console, tells `announce` its URL and the service's, and waits for a signal to stop.
+    pub(crate) fn serve_console(
+        &mut self,
+        address: SocketAddr,
+        announce: impl FnOnce(&str, &str) -> anyhow::Result<()>,
+    ) -> anyhow::Result<()> {
+        self.runtime.block_on(async {
+            let stop = stop_signal()?;
+            let console = Console::bind(address, &Settings::default())?.open(&mut self.service);
+            announce(&console, self.service.url())?;
+            stop.await;
+            Ok(())
+        })
     }
 
     /// Shuts down, and deletes the ledger's streams from NATS.

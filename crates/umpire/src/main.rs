@@ -1,6 +1,7 @@
 //! The command line.
 
 mod client;
+mod console;
 mod demo;
 mod embedded;
 mod exit;
@@ -13,7 +14,7 @@ mod output;
 mod replays;
 mod terminal;
 
-use std::process::ExitCode;
+use std::{net::SocketAddr, process::ExitCode};
 
 use clap::{CommandFactory, Parser, Subcommand};
 
@@ -41,6 +42,9 @@ enum Command {
         /// Queue the replays through this NATS server, in streams that are deleted afterwards
         #[arg(long, value_name = "URL")]
         nats: Option<String>,
+        /// Fill the ledger with two weeks of play instead, and keep the support console open on it [default: a free port]
+        #[arg(long, value_name = "ADDR", num_args = 0..=1, default_missing_value = "127.0.0.1:0", value_parser = operating::address)]
+        console: Option<SocketAddr>,
     },
     #[command(flatten)]
     Operating(operating::Command),
@@ -62,7 +66,7 @@ fn main() -> ExitCode {
 
 fn run(command: Command, json: bool) -> anyhow::Result<Exit> {
     match command {
-        Command::Demo { nats } => demo::run(nats.as_deref(), json),
+        Command::Demo { nats, console } => demo::run(nats.as_deref(), console, json),
         Command::Operating(command) => operating::run(command, json),
         Command::Ledger(arguments) => ledger::run(*arguments, json),
         Command::Replays(command) => replays::run(command, json),

@@ -35,3 +35,17 @@ pub(crate) fn warn(text: impl Display) {
     // A remark that can't be shown is no reason to stop the work.
     let _ = writeln!(io::stderr(), "{}", lines(&text.to_string()));
 }
+
+/// The terminal's width, or else `COLUMNS`. A pipe has none, so that a line stays whole for `grep`.
+pub(crate) fn width() -> Option<usize> {
+    let own = terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| usize::from(width.0));
+    own.or_else(|| std::env::var("COLUMNS").ok()?.parse().ok()).filter(|&width| width > 0)
+}
+
+/// Prints a line, broken to fit the terminal. What runs over is indented by `indent` spaces.
+pub(crate) fn print_wrapped(line: &str, indent: usize) -> anyhow::Result<()> {
+    let Some(width) = width() else { return print(line) };
+    let indent = " ".repeat(indent);
+    let options = textwrap::Options::new(width).subsequent_indent(&indent);
+    print(textwrap::fill(line, options.word_splitter(textwrap::WordSplitter::NoHyphenation)))
+}

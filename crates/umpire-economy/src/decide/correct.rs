@@ -1,11 +1,11 @@
 //! Corrections. None edits history: each is an event that says who made it and why.
 
-use umpire_protocol::{Reason, Refusal, SessionId, Signal};
+use umpire_protocol::{Instant, LAST_INSTANT, Reason, Refusal, SessionId, Signal};
 
-use super::{DecisionContext, settle};
+use super::{DecisionContext, settle, take_back};
 use crate::{
     Amounts, Correction, Entry, Event, Money, Review, TransferKind,
-    event::{Adjustment, Note, Payout, PlayCap, Refund, Unlock},
+    event::{Adjustment, Freeze, Note, Payout, PlayCap, Refund, Unlock},
 };
 
 pub(super) fn correct(
@@ -23,12 +23,7 @@ pub(super) fn correct(
             conflict("is held, not paid: reject it in review to deny the reward")
         }
         (Correction::Reverse, _) => conflict("paid nothing, so there is nothing to reverse"),
-        (Correction::Reinstate, Money::Reversed | Money::Denied) => {
-            let adjustment = opposite(context, id, entry, note)?;
-            let unlocks = context.unlocks(id, adjustment.change.amounts.xp, 0);
-            Ok([Event::Reinstated(adjustment)].into_iter().chain(unlocks).collect())
-        }
-        (Correction::Reinstate, _) => conflict("is not reversed, so there is nothing to reinstate"),
+        (Correction::Reinstate, _) => take_back::reinstate(context, id, entry, note),
         (Correction::Refund, _) if entry.state.refunded => conflict("has already been refunded"),
         (Correction::Refund, _) => Ok(vec![Event::Refunded(refund(context, id, entry, note)?)]),
         // Nothing is held for a play whose rules failed, so to approve it and to accept it are one decision.
@@ -51,7 +46,7 @@ fn awaits_review_of_fault(Entry { state, .. }: &Entry) -> bool {
 }
 
 /// Undoes the entry's last change. Coins, cash, food and assets may go into debt, but energy stops at zero.
-fn opposite(
+pub(super) fn opposite(
     context: DecisionContext<'_>,
     session: SessionId,
     entry: &Entry,
@@ -151,6 +146,26 @@ pub(super) fn flag(
     }
     let seen = state.signals.iter().any(|earlier| earlier.name == signal.name);
     Ok((!seen).then_some(Event::Flagged { session, note, signal }).into_iter().collect())
+}
+
+/// Freezes or unfreezes, unless the player already is so. A freeze with a later end replaces the one in force.
+pub(super) fn freeze(
+    DecisionContext { player, now, .. }: DecisionContext<'_>,
+    frozen: bool,
+    until: Option<Instant>,
+    note: Note,
+) -> Result<Vec<Event>, Refusal> {
+    if until.is_some_and(|until| !frozen || until <= now || until > LAST_INSTANT) {
+        return Err(Refusal::malformed("`until` is the end of a freeze, and must be in the future"));
+    }
+    if until.is_some() && until < player.frozen_until {
+        return Err(Refusal::conflict(
+            "this player is already frozen for longer: to shorten that, unfreeze them first",
+        ));
+    }
+    let changes = frozen != player.is_frozen(now) || until != player.ban_ends_at(now);
+    let event = if frozen { Event::Frozen(Freeze { note, until }) } else { Event::Unfrozen { note } };
+    Ok(Vec::from_iter(changes.then_some(event)))
 }
 
 /// Requests reach a shard a little out of order, so only what is dated further ahead than this is in the future.

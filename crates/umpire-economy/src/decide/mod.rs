@@ -3,6 +3,7 @@
 mod correct;
 mod settle;
 mod start;
+mod take_back;
 mod transfer;
 
 use umpire_protocol::{Code, Instant, MAX_AMOUNT, Refusal, SessionId};
@@ -44,7 +45,9 @@ pub fn decide(context: DecisionContext<'_>, command: Command) -> Result<Decision
             (session, start::commit_move(context, session, choices, played)?)
         }
         Command::Settle(command) => (command.session, settle::settle(context, command)?),
-        Command::Transfer { kind, transfer, by } => transfer::transfer(context, kind, transfer, by)?,
+        Command::Transfer { kind, transfer, by, batch } => {
+            transfer::transfer(context, kind, transfer, by, batch)?
+        }
         Command::Transact { transaction, by } => transfer::transact(context, *transaction, by)?,
         Command::Correct { session, correction, note } => {
             (session, correct::correct(context, session, correction, note.checked()?)?)
@@ -52,13 +55,15 @@ pub fn decide(context: DecisionContext<'_>, command: Command) -> Result<Decision
         Command::Flag { session, signal, note } => {
             (session, correct::flag(context, session, signal, note.checked()?)?)
         }
-        Command::Freeze { frozen, note } => {
-            let note = note.checked()?;
-            let event = if frozen { Event::Frozen { note } } else { Event::Unfrozen { note } };
+        Command::TakeBack(command) => (command.session, take_back::take_back(context, command)?),
+        Command::Freeze { frozen, until, note } => {
             return Ok(Decision {
-                events: (frozen != context.player.frozen).then_some(event).into_iter().collect(),
+                events: correct::freeze(context, frozen, until, note.checked()?)?,
                 entry: None,
             });
+        }
+        Command::Note { note } => {
+            return Ok(Decision { events: vec![Event::Noted { note: note.checked()? }], entry: None });
         }
         Command::ResetClocks { note } => {
             return Ok(Decision { events: correct::reset_clocks(context, note.checked()?), entry: None });
@@ -82,7 +87,7 @@ impl<'a> DecisionContext<'a> {
     }
 
     fn not_frozen(self, deed: &str) -> Result<(), Refusal> {
-        if self.player.frozen {
+        if self.player.is_frozen(self.now) {
             Err(Refusal::new(Code::Frozen, format!("this player is frozen, and can't {deed}")))
         } else {
             Ok(())

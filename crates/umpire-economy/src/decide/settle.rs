@@ -32,8 +32,8 @@ pub(super) fn settle(context: DecisionContext<'_>, command: Settle) -> Result<Ve
                         && !entry.state.accepted
                         && !entry.state.refunded =>
                 {
-                    let reason = "a copy of the same replay arrived before the ticket expired".to_owned();
-                    return accept(context, session, entry, Note { by: "umpire".to_owned(), reason });
+                    let reason = "a copy of the same replay arrived before the ticket expired";
+                    return accept(context, session, entry, Note::new("umpire", reason));
                 }
                 Some(_) => return Ok(Vec::new()),
             }
@@ -109,7 +109,7 @@ fn reward(
             [config, context.configs.current()].iter().any(|config| config.review.hold.contains(&signal.name))
         };
         let causes = [
-            (context.player.frozen, HoldCause::Frozen),
+            (context.player.is_frozen(context.now), HoldCause::Frozen),
             (context.check_fits(&payout.amounts).is_err(), HoldCause::Overflow),
             (signals.iter().any(hold), HoldCause::Signal),
         ];

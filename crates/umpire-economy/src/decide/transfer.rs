@@ -8,7 +8,7 @@ use umpire_protocol::{Code, MAX_AMOUNT, Refusal, SessionId, api::Transfer};
 
 use super::{DecisionContext, check_sum};
 use crate::{
-    Amounts, Config, Event, RequestKey, Transaction, TransferKind,
+    Amounts, BatchId, Config, Event, RequestKey, Transaction, TransferKind,
     config_names::{as_listed, check_listed},
     event::{Note, Progress, Transferred, Unlock},
 };
@@ -75,9 +75,10 @@ pub(super) fn transfer(
     kind: TransferKind,
     transfer: Transfer,
     by: String,
+    batch: Option<BatchId>,
 ) -> Result<(SessionId, Vec<Event>), Refusal> {
     let asked = read(&transfer)?;
-    let note = Note { by, reason: transfer.reason }.checked()?;
+    let note = Note { by, reason: transfer.reason, batch }.checked()?;
     let request = RequestKey::new(&transfer.request_id, &(kind, &note.reason, &asked))?;
     let (take, give) =
         if kind == TransferKind::Spend { (asked, Asked::default()) } else { (Asked::default(), asked) };
@@ -92,7 +93,7 @@ pub(super) fn transact(
     let kind = TransferKind::Transaction;
     let take = read(&take.unwrap_or_default().into())?;
     let give = read(&give.unwrap_or_default().into())?;
-    let note = Note { by, reason }.checked()?;
+    let note = Note::new(by, reason).checked()?;
     // Each side is hashed behind its length, as its own end is not marked.
     let sides = [&take, &give].map(umpire_protocol::binary::encode);
     let request = RequestKey::new(&request_id, &(kind, &note.reason, sides))?;
@@ -133,10 +134,20 @@ fn exchange(context: DecisionContext<'_>, exchange: Exchange) -> Result<(Session
         let gifts: Vec<_> = gifts.into_iter().filter(|gift| !unlocks.contains(gift)).collect();
         unlocks.extend(gifts);
     }
+    let already_had = give.gifts.into_iter().filter(|gift| context.player.has_recorded(gift)).collect();
     give.amounts.add(&take.amounts.negated());
     let change = context.change(give.amounts, give.energy - take.energy)?;
     let (session, config) = (context.next_id, context.configs.current_id());
-    let made = Transferred { session, request_id, request, note, config, change, progress: give.progress };
+    let made = Transferred {
+        session,
+        request_id,
+        request,
+        note,
+        config,
+        change,
+        progress: give.progress,
+        already_had,
+    };
     let event = match kind {
         TransferKind::Grant => Event::Granted(made),
         TransferKind::Spend => Event::Spent(made),

@@ -88,7 +88,7 @@ impl Play {
 }
 
 pub(crate) fn note() -> Note {
-    Note { by: "sam".to_owned(), reason: "ticket 7".to_owned() }
+    Note::new("sam", "ticket 7")
 }
 
 impl Story {
@@ -175,7 +175,12 @@ impl Story {
         let all = fields.as_object_mut().unwrap();
         all.entry("request_id").or_insert(self.entries.len().to_string().into());
         all.entry("reason").or_insert("a test".into());
-        self.when(Command::Transfer { kind, transfer: from_value(fields).unwrap(), by: "backend".to_owned() })
+        self.when(Command::Transfer {
+            kind,
+            transfer: from_value(fields).unwrap(),
+            by: "backend".to_owned(),
+            batch: None,
+        })
     }
 
     pub(crate) fn grant(&mut self, fields: Value) -> Result<SessionId, Refusal> {
@@ -195,7 +200,7 @@ impl Story {
     }
 
     pub(crate) fn freeze(&mut self, frozen: bool) {
-        self.when(Command::Freeze { frozen, note: note() }).unwrap();
+        self.when(Command::Freeze { frozen, until: None, note: note() }).unwrap();
     }
 
     /// Checks these fields of the player, as the service would give them now.

@@ -9,7 +9,7 @@ use umpire_economy::{
 };
 use umpire_games::{GameId, stored::Stored};
 
-use super::v1::{Day, PlayCap, Unlock};
+use super::v1::{BatchId, Day, PlayCap, Unlock};
 
 #[derive(Encode, Decode)]
 pub(super) enum Addition {
@@ -20,6 +20,10 @@ pub(super) enum Addition {
     RefundedGameDay(GameId, Day),
     DroppedInputs(String),
     Items(Vec<Unlock>),
+    /// Of a note.
+    Batch(BatchId),
+    FrozenUntil(i64),
+    AlreadyHad(Vec<Unlock>),
 }
 
 /// What an event has that its twin in format 1 lacks.
@@ -38,10 +42,15 @@ pub(super) fn of(event: &Event) -> Vec<Addition> {
         Event::Reversed(Adjustment { items, .. }) | Event::Reinstated(Adjustment { items, .. }) => {
             (event.wallet_change(), (!items.is_empty()).then(|| Addition::Items(Stored::freeze(items))))
         }
+        Event::Granted(made) | Event::Transacted(made) if !made.already_had.is_empty() => {
+            (event.wallet_change(), Some(Addition::AlreadyHad(Stored::freeze(&made.already_had))))
+        }
+        Event::Frozen(freeze) => (None, freeze.until.map(Addition::FrozenUntil)),
         _ => (event.wallet_change(), None),
     };
     let assets = amounts.map(|amounts| &amounts.assets).filter(|assets| !assets.is_empty());
-    assets.cloned().map(Addition::Assets).into_iter().chain(other).collect()
+    let batch = event.note().and_then(|note| note.batch).map(|batch| Addition::Batch(Stored::freeze(&batch)));
+    assets.cloned().map(Addition::Assets).into_iter().chain(other).chain(batch).collect()
 }
 
 impl Addition {
@@ -71,6 +80,11 @@ impl Addition {
             (Self::Items(items), Event::Reversed(made) | Event::Reinstated(made)) => {
                 made.items = items.thaw()
             }
+            (Self::AlreadyHad(gifts), Event::Granted(made) | Event::Transacted(made)) => {
+                made.already_had = gifts.thaw()
+            }
+            (Self::Batch(batch), event) => event.note_mut()?.batch = Some(batch.thaw()),
+            (Self::FrozenUntil(until), Event::Frozen(freeze)) => freeze.until = Some(until),
             _ => return None,
         }
         Some(())

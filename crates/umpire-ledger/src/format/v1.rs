@@ -34,7 +34,7 @@ stored_enum!(Event for event::Event {
     Accepted { session: SessionId, note: Note, progress: Progress },
     Flagged { session: SessionId, note: Note, signal: Signal },
     Reviewed { session: SessionId, note: Note, approved: bool },
-    Frozen { note: Note },
+    Frozen(freeze: Freeze),
     Unfrozen { note: Note },
     Published { version: GameVersion, note: Note, file: Vec<u8> },
     Erased { pseudonym: PlayerId, fingerprint: [u8; 16], note: Note },
@@ -42,7 +42,42 @@ stored_enum!(Event for event::Event {
     Transacted(made: Transferred),
     Applied(applied: Applied),
     ClocksReset { note: Note, today: Day },
+    Noted { note: Note },
+    UnlocksTaken(taken: Reassessment),
+    UnlocksReturned(returned: Reassessment),
+    Undone(undo: Undo),
+    Revoked { name: String, issued_until: i64, note: Note },
+    LimitUsed { by: String, scope: String, totals: BTreeMap<String, u64> },
 });
+
+stored_struct!(Freeze for event::Freeze { note: Note } where until = None);
+stored_struct!(Reassessment for event::Reassessment {
+    session: SessionId,
+    note: Note,
+    unlocks: Vec<Unlock>,
+    after: Box<Achievements>,
+});
+stored_struct!(Achievements for economy::Achievements {
+    level: u32,
+    pets: Vec<Pet>,
+    songs: Vec<Song>,
+    watches: Vec<String>,
+    completions: u64,
+    best_scores: Vec<(ScoreTable, u32)>,
+    cleared: Vec<(u8, bool)>,
+    paid_once: Vec<String>,
+});
+stored_struct!(Undo for event::Undo {
+    session: SessionId,
+    note: Note,
+    batch: BatchId,
+    undid: String,
+    waits_for_review: bool,
+    change: Change,
+    day_after: Option<Day>,
+    game_day_after: Option<(GameId, Day)>,
+});
+stored_struct!(BatchId for economy::BatchId { number: u64 });
 
 stored_struct!(Applied for event::Applied {
     number: u64,
@@ -126,7 +161,7 @@ stored_struct!(WindUp for event::WindUp { percent: u32, until: i64, started_at: 
 stored_enum!(HoldCause for event::HoldCause { Frozen, Overflow, Signal });
 stored_enum!(Unlock for event::Unlock { Level(level: u32), Pet(pet: Pet), Song(song: Song), Watch(watch: String) });
 
-stored_struct!(Note for event::Note { by: String, reason: String });
+stored_struct!(Note for event::Note { by: String, reason: String } where batch = None);
 stored_struct!(Change for event::Change { amounts: Amounts, energy: i64, energy_after: Option<Meter> });
 stored_struct!(Transferred for event::Transferred {
     session: SessionId,
@@ -136,7 +171,7 @@ stored_struct!(Transferred for event::Transferred {
     config: ConfigId,
     change: Change,
     progress: Progress,
-});
+} where already_had = Vec::new());
 stored_struct!(Adjustment for event::Adjustment {
     session: SessionId,
     note: Note,

@@ -76,9 +76,9 @@ impl<V: View> Cache<V> {
         Ok(&mut slot.value)
     }
 
-    /// The keys whose values the store may lack.
-    pub(crate) fn unwritten(&self) -> Vec<V::Key> {
-        [self.fresh.as_slice(), &self.draining].concat()
+    /// The values that the store may lack.
+    pub(crate) fn unwritten(&self) -> impl Iterator<Item = (&V::Key, &V)> {
+        self.fresh.iter().chain(&self.draining).filter_map(|key| Some((key, &self.slots.get(key)?.value)))
     }
 
     /// Whether so much is dirty that it should be written to make room.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use umpire_economy::Event;
 use umpire_protocol::binary;
 
-use super::{PlayerView, Views, keys};
+use super::{PlayerView, Views, keys, staff};
 use crate::{
     Error, Head, Record,
     commit::{Frame, Links},
@@ -48,6 +48,7 @@ impl Views {
                 self.small.insert(keys::queue(id), queued.then(|| binary::encode(&id)));
             }
         }
+        self.small.extend(staff::values_of(record).into_iter().map(|(key, value)| (key, Some(value))));
         self.fold_by_kind(position, record)?;
         Ok(links)
     }

@@ -1,6 +1,6 @@
 //! The keys of the projections. Each kind starts with a letter of its own.
 
-use umpire_economy::Event;
+use umpire_economy::{BatchId, Event};
 use umpire_protocol::{PlayerId, SessionId, binary};
 
 use crate::Record;
@@ -8,6 +8,8 @@ use crate::Record;
 /// How many entries' positions are kept in one value.
 pub(crate) const PAGE: u64 = 256;
 
+pub(crate) const AUTHOR: u8 = b'a';
+pub(crate) const BATCH: u8 = b'b';
 pub(crate) const CONFIG: u8 = b'c';
 pub(crate) const ENTRIES: u8 = b'e';
 pub(crate) const GAME: u8 = b'g';
@@ -18,6 +20,8 @@ pub(crate) const REQUEST: u8 = b'r';
 /// It sorts after the players, so a snapshot that has a player also has their checkpoints.
 pub(crate) const CHECKPOINT: u8 = b's';
 pub(crate) const TIME: u8 = b't';
+pub(crate) const USED: u8 = b'u';
+pub(crate) const REVOKED: u8 = b'v';
 pub(crate) const WATERMARK: u8 = b'w';
 pub(crate) const ERASED: u8 = b'x';
 /// Past every key.
@@ -33,6 +37,24 @@ fn key(kind: u8, rest: &[&[u8]]) -> Vec<u8> {
 /// A key that is a kind and one number.
 pub(crate) fn numbered(kind: u8, number: u64) -> Vec<u8> {
     key(kind, &[&number.to_be_bytes()])
+}
+
+/// A key that is a kind and the name of a member of staff.
+pub(crate) fn named(kind: u8, name: &str) -> Vec<u8> {
+    key(kind, &[name.as_bytes()])
+}
+
+pub(crate) fn batch(batch: BatchId, seq: u64) -> Vec<u8> {
+    key(BATCH, &[&batch.number.to_be_bytes(), &seq.to_be_bytes()])
+}
+
+pub(crate) fn used(by: &str, scope: &str) -> Vec<u8> {
+    key(USED, &[&binary::encode(&(scope, by))])
+}
+
+/// A name may be revoked many times, and a restore may bring those in any order. So each has a key of its own.
+pub(crate) fn revoked(name: &str, issued_until: i64) -> Vec<u8> {
+    key(REVOKED, &[&binary::encode(&(name, issued_until))])
 }
 
 pub(crate) fn erased(fingerprint: &[u8]) -> Vec<u8> {
@@ -64,6 +86,7 @@ pub(crate) fn request(player: &PlayerId, request_id: &str) -> Vec<u8> {
 pub(crate) fn touched_by(record: &Record) -> Vec<Vec<u8>> {
     let mut keys: Vec<_> = record.player.iter().map(player).collect();
     keys.extend(record.event.entry().into_iter().flat_map(|id| [entries(&page_of(id)), queue(id)]));
+    keys.extend(super::staff::values_of(record).into_iter().map(|(key, _)| key));
     match (&record.event, &record.player) {
         (Event::Granted(made) | Event::Spent(made) | Event::Transacted(made), Some(player)) => {
             keys.push(request(player, &made.request_id))
@@ -81,6 +104,10 @@ pub(crate) fn describe(key: &[u8]) -> String {
     match key {
         [PLAYER, id @ ..] => format!("the state of player {:?}", String::from_utf8_lossy(id)),
         [ENTRIES, .., slot] => format!("the index of sessions in slot {slot:02x}"),
+        [AUTHOR, ..] => "the list of staff".to_owned(),
+        [BATCH, ..] => "the index of batches".to_owned(),
+        [USED, ..] => "the use of a role's limits".to_owned(),
+        [REVOKED, ..] => "the list of revoked staff".to_owned(),
         [QUEUE, ..] => "the review queue".to_owned(),
         [REQUEST, ..] => "the index of request ids".to_owned(),
         [CONFIG, ..] => "the list of configs".to_owned(),

@@ -1,4 +1,5 @@
-//! The projections: players, the index of sessions, request ids, the review queue, configs, games, erasures and times.
+//! The projections: players, the index of sessions, request ids, the review queue, configs, games, erasures, times
+//! and staff.
 //!
 //! They are written a few at a time after commits, so the store holds values of different ages, all at least
 //! as new as the watermark. Folding an event that a value already has changes nothing, so catching up from the
@@ -7,6 +8,7 @@
 mod cache;
 mod fold;
 pub(crate) mod keys;
+pub(crate) mod staff;
 pub(crate) mod times;
 
 use std::{collections::BTreeMap, sync::Arc};
@@ -158,7 +160,7 @@ impl Views {
     }
 
     /// The players that the store may lack.
-    pub(crate) fn unwritten_players(&self) -> Vec<PlayerId> {
+    pub(crate) fn unwritten_players(&self) -> impl Iterator<Item = (&PlayerId, &PlayerView)> {
         self.players.unwritten()
     }
 
@@ -177,10 +179,14 @@ impl Views {
 
     /// The grant or spend that a player made with this request id.
     pub(crate) fn transfer(&self, player: &PlayerId, request_id: &str) -> Result<Option<SessionId>, Error> {
-        let key = keys::request(player, request_id);
-        match self.small.get(&key) {
+        self.small_value(&keys::request(player, request_id))
+    }
+
+    /// A value of one of the rarely used projections, whether or not its commit is durable yet.
+    fn small_value<T: Decode<()>>(&self, key: &[u8]) -> Result<Option<T>, Error> {
+        match self.small.get(key) {
             Some(value) => value.as_deref().map(binary::decode).transpose().map_err(Error::bad_projection),
-            None => load(&*self.store, &key),
+            None => load(&*self.store, key),
         }
     }
 

@@ -59,7 +59,7 @@ pub(crate) fn win(session: SessionId, game: GameKind, started_at: Instant) -> Se
 pub(crate) fn transfer(kind: TransferKind, request_id: &str, mut fields: Value) -> Command {
     fields["request_id"] = request_id.into();
     fields.as_object_mut().unwrap().entry("reason").or_insert("a test".into());
-    Command::Transfer { kind, transfer: from_value(fields).unwrap(), by: "backend".to_owned() }
+    Command::Transfer { kind, transfer: from_value(fields).unwrap(), by: "backend".to_owned(), batch: None }
 }
 
 pub(crate) fn grant(request_id: &str, fields: Value) -> Command {
@@ -67,7 +67,7 @@ pub(crate) fn grant(request_id: &str, fields: Value) -> Command {
 }
 
 pub(crate) fn note() -> Note {
-    Note { by: "support".to_owned(), reason: "a test".to_owned() }
+    Note::new("support", "a test")
 }
 
 pub(crate) fn correct(session: SessionId, correction: Correction) -> Command {

@@ -52,9 +52,9 @@ pub(crate) fn every_kind() -> Shard {
         correct(song, Correction::Reject),
         correct(song, Correction::Reinstate),
         correct(board, Correction::Refund),
-        Command::Freeze { frozen: true, note: note() },
+        Command::Freeze { frozen: true, until: None, note: note() },
         correct(board, Correction::Accept),
-        Command::Freeze { frozen: false, note: note() },
+        Command::Freeze { frozen: false, until: None, note: note() },
     ] {
         shard.execute("ann", command);
     }
@@ -129,6 +129,7 @@ fn this_build_writes_the_pinned_bytes_for_every_kind_of_event() {
         self::records(&crate::format_2::erased().ledger),
         self::records(&crate::format_2::backend().ledger),
         self::records(&crate::format_2::clocks().ledger),
+        self::records(&crate::format_2::support().ledger),
     ]
     .concat();
     let kinds: BTreeSet<_> = records.iter().map(|record| record.event.kind()).collect();

@@ -5,12 +5,14 @@ use std::{fs, path::Path};
 
 use serde_json::{from_value, json};
 use tempfile::TempDir;
-use umpire_economy::{Command, ConfigId, Correction, Event, event::Applied};
+use umpire_economy::{
+    Achievements, BatchId, Command, ConfigId, Correction, Event, TakeBack, TransferKind, event::Applied,
+};
 use umpire_ledger::{Error, Record, Tuning};
 
 use crate::{
     backup::{back_up, restore},
-    commands::{correct, note},
+    commands::{correct, note, transfer},
     format::{every_kind, line},
     shard::{IDENTITY, NOON, Shard, commits, player, records},
 };
@@ -115,4 +117,46 @@ fn this_build_writes_the_pinned_reset_of_clocks() {
 fn this_build_writes_the_pinned_events_of_a_backend() {
     let lines: Vec<_> = records(&backend().ledger).iter().map(line).collect();
     assert_eq!(lines, String::from_utf8(pinned("backend.txt")).unwrap().lines().collect::<Vec<_>>());
+}
+
+/// A batch's grant, which is undone and reinstated. Then a note, a ban with an end, a revocation and a use of limits.
+pub(crate) fn support() -> Shard {
+    let mut shard = Shard::new(Tuning::default());
+    let batch = Some(BatchId { number: 7 });
+    let grant = json!({"request_id": "a", "reason": "b", "xp": 400, "pets": ["luxe"], "watches": ["classic"], "stars": {"2": 3}});
+    let grant = Command::Transfer {
+        kind: TransferKind::Grant,
+        transfer: from_value(grant).unwrap(),
+        by: "sam".to_owned(),
+        batch,
+    };
+    let session = shard.execute("ann", grant).unwrap();
+    let without = Some(Box::new(Achievements { level: 1, ..Achievements::default() }));
+    for command in [
+        Command::TakeBack(TakeBack { session, undo: batch, only_own: false, note: note(), without }),
+        correct(session, Correction::Reinstate),
+        transfer(TransferKind::Grant, "again", json!({"pets": ["luxe"]})),
+        Command::Note { note: note() },
+        Command::Freeze { frozen: true, until: Some(2 * NOON), note: note() },
+    ] {
+        shard.execute("ann", command);
+    }
+    for event in [
+        Event::Revoked { name: "kim".to_owned(), issued_until: NOON, note: note() },
+        Event::LimitUsed {
+            by: "sam".to_owned(),
+            scope: "2027-01-15".to_owned(),
+            totals: [("xp".to_owned(), 400)].into(),
+        },
+    ] {
+        shard.ledger.record(NOON, None, event).unwrap();
+    }
+    shard.commit();
+    shard
+}
+
+#[test]
+fn this_build_writes_the_pinned_events_of_a_support_team() {
+    let lines: Vec<_> = records(&support().ledger).iter().map(line).collect();
+    assert_eq!(lines, String::from_utf8(pinned("support.txt")).unwrap().lines().collect::<Vec<_>>());
 }

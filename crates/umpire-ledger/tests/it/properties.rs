@@ -80,7 +80,9 @@ fn take(shard: &mut Shard, entries: &mut Entries, step: Step) {
         }
         Step::Correct(which, how) => on(which, &|session, _| correct(session, how)),
         Step::Flag(which) => on(which, &|session, _| flag(session)),
-        Step::Freeze(who, frozen) => (who, GameKind::Wind, Command::Freeze { frozen, note: note() }),
+        Step::Freeze(who, frozen) => {
+            (who, GameKind::Wind, Command::Freeze { frozen, until: None, note: note() })
+        }
         Step::Wait(ms) => return shard.now += ms,
         Step::Commit => return shard.commit(),
         Step::WriteSome => {

@@ -20,8 +20,8 @@ proptest! {
         let shard = folder.lock_shard(0).unwrap();
         let mut ledger = Ledger::open(shard.open().unwrap(), &identity, 0, Tuning::default()).unwrap();
         for id in ids {
-            let note = Note { by: "a".to_owned(), reason: "b".to_owned() };
-            ledger.record(0, Some(id.parse().unwrap()), Event::Frozen { note }).unwrap();
+            let note = Note::new("a", "b");
+            ledger.record(0, Some(id.parse().unwrap()), Event::Noted { note }).unwrap();
         }
         ledger.commit().unwrap();
         let search = |ledger: &Ledger| -> Vec<_> {

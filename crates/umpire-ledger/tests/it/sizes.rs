@@ -59,7 +59,7 @@ fn the_largest_config_and_commands_fit_their_weight() {
     let fields = json!({"reason": wide(1_000), "coins": most, "cash_cents": most, "xp": most, "energy": most,
         "completions": most, "food": food, "stars": stars, "watches": names[..64], "pets": Pet::ALL});
     let granted = check(&mut shard, grant(&wide(128), fields));
-    let note = Note { by: wide(256), reason: wide(1_000) };
+    let note = Note::new(wide(256), wide(1_000));
     check(
         &mut shard,
         Command::Correct { session: granted, correction: Correction::Reverse, note: note.clone() },

@@ -3,12 +3,14 @@
 mod auth;
 mod located;
 mod origin;
+mod roles;
 
 use std::{fs::File, io::Read, path::Path};
 
 pub(crate) use auth::{Auth, Issuer};
 use located::Located;
 pub(crate) use origin::OriginPattern;
+pub use roles::{Policy, Right, Roles};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
@@ -38,6 +40,8 @@ pub struct Settings {
     pub retention: Retention,
     #[serde(default)]
     pub auth: Auth,
+    #[serde(default)]
+    pub roles: Roles,
 }
 
 /// Where old commits are kept.
@@ -168,6 +172,7 @@ impl Settings {
     fn warnings(&self) -> Vec<Fault> {
         let mut warnings = self.economy.warnings();
         warnings.extend(self.auth.warnings());
+        warnings.extend(self.roles.warnings(&self.economy));
         for origin in &self.http.cors_origins {
             if origin != "*" && OriginPattern::parse(origin).is_none() {
                 let problem = format!(
@@ -208,8 +213,9 @@ impl Settings {
         let archive = typed("archive.", all.remove("archive").unwrap_or_default())?;
         let retention = typed("retention.", all.remove("retention").unwrap_or_default())?;
         let auth = typed::<Auth>("auth.", all.remove("auth").unwrap_or_default())?.checked()?;
+        let roles = typed("roles.", all.remove("roles").unwrap_or_default())?;
         let economy = typed::<umpire_economy::Config>("", all.into())?.checked()?;
-        Self { economy, http, limits, storage, archive, retention, auth }.checked()
+        Self { economy, http, limits, storage, archive, retention, auth, roles }.checked()
     }
 
     fn checked(self) -> Result<Self, Fault> {

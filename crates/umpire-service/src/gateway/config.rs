@@ -61,7 +61,7 @@ pub(super) async fn apply(request: Admitted) -> Handled {
             "only the economy is applied: a process reads the other sections from its own file".to_owned(),
         );
     }
-    let note = Note { by: request.caller.sub.to_string(), reason }.checked()?;
+    let note = Note::new(request.caller.sub.as_str(), reason).checked()?;
     let config = settings.economy.to_text();
     let applied = Applied { number: 0, id: ConfigId::of(&config), config, note, from, until };
 

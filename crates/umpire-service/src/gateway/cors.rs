@@ -6,8 +6,8 @@ use axum::http::{HeaderName, HeaderValue, Method, header};
 use tower_http::cors::{AllowOrigin, CorsLayer};
 
 use super::{
-    play::{REPEAT_HEADER, REVERSED_HEADER},
     request::NOW_HEADER,
+    transfers::{REPEAT_HEADER, REVERSED_HEADER},
 };
 use crate::config::OriginPattern;
 

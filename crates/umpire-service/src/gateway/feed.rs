@@ -76,6 +76,8 @@ pub(super) async fn read(request: Admitted) -> Handled {
         outage.map_or(Ok(()), Err)?;
         break;
     }
+    // The reader may have been revoked while it waited.
+    request.gateway.revocations.check(&request.caller, router).await?;
     json(&FeedPage { items: reading.items, next: URL_SAFE_NO_PAD.encode(CURSOR.encode(&reading.points)) })
 }
 

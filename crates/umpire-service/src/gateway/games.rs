@@ -9,13 +9,13 @@ use super::{
     request::Admitted,
 };
 use crate::{
-    auth::STAFF,
+    Right,
     staff::{Games, PublishQuery},
 };
 
 pub(super) async fn list(request: Admitted) -> Handled {
     let mut games = Games::clone(&*request.gateway.modules.games().await?);
-    if !STAFF.contains(&request.caller.role) {
+    if request.needs(Right::Read, "staff's notes").is_err() {
         games.warnings.clear();
         games.items.iter_mut().for_each(|item| item.note = None);
     }
@@ -34,7 +34,7 @@ pub(super) async fn publish(mut request: Admitted) -> Handled {
     let PublishQuery { reason, setup } = request.query()?;
     let setup = umpire_protocol::json::read(setup.as_deref().unwrap_or("{}").as_bytes())
         .map_err(|problem| Refusal::malformed(format!("setup: {problem}")))?;
-    let note = Note { by: request.caller.sub.to_string(), reason }.checked()?;
+    let note = Note::new(request.caller.sub.as_str(), reason).checked()?;
     let file = std::mem::take(&mut request.body);
     json(&request.gateway.modules.publish(request.now, file, setup, note).await?)
 }

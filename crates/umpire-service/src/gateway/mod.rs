@@ -1,5 +1,7 @@
 //! The HTTP side: checks who is asking and what they sent, stamps the time, and passes it on.
 
+mod access;
+mod batches;
 mod body;
 mod body_room;
 mod config;
@@ -8,15 +10,22 @@ mod feed;
 mod games;
 mod head_timer;
 mod health;
+mod limits;
 mod openapi;
 mod play;
 mod reply;
+mod reports;
 mod request;
+mod revocations;
 mod routes;
 mod server;
 mod staff;
 mod state;
+mod team;
+mod transfers;
 
 pub use openapi::openapi;
-pub(crate) use server::{listen, serve};
+pub use server::listen;
+pub(crate) use server::{router, serve};
+pub use staff::right_to;
 pub(crate) use state::Gateway;

@@ -1,9 +1,9 @@
-//! The routes of game clients and the studio's backend.
+//! The routes of game clients.
 
 use std::{sync::Arc, time::Duration};
 
-use axum::http::{HeaderValue, StatusCode};
-use umpire_economy::{RequestKey, TransferKind};
+use axum::http::StatusCode;
+use umpire_economy::RequestKey;
 use umpire_games::{
     Seed, Setup,
     catalogue::Catalogue,
@@ -16,24 +16,21 @@ use umpire_protocol::{
 
 use super::{
     reply::{Handled, json, json_with},
-    request::{Admitted, check_role},
+    request::Admitted,
     state::Gateway,
 };
 use crate::{
-    auth::STAFF,
-    calls::{GetPlayer, GetSession, Move, OwnedSession, SettleAll, Start, Transact, Transfer, Transferred},
+    Right,
+    calls::{GetPlayer, GetSession, Move, OwnedSession, SettleAll, Start},
     judge::{Arrived, Inputs},
     nats::Submitted,
     queued::QueuedReplay,
-    staff::{DryRun, PlayerQuery},
+    staff::PlayerQuery,
     system::random,
 };
 
 /// How long a queued replay's request waits for its receipt before answering 202.
 const RECEIPT_WAIT: Duration = Duration::from_secs(3);
-
-pub(super) const REPEAT_HEADER: &str = "umpire-repeat";
-pub(super) const REVERSED_HEADER: &str = "umpire-reversed";
 
 pub(super) async fn start(request: Admitted) -> Handled {
     let CheckedStart { request_id, rules, takes_newest, setup, client, seed } = read_start(&request).await?;
@@ -187,7 +184,7 @@ pub(super) async fn player(request: Admitted) -> Handled {
     let player = request.player()?;
     let query: PlayerQuery = request.query()?;
     if let Some(at) = query.at {
-        check_role(&request.caller, STAFF, "`at`")?;
+        request.needs(Right::Read, "`at`")?;
         if !(0..=umpire_protocol::LAST_INSTANT).contains(&at) {
             return Err(Refusal::malformed("`at` is before 1970 or after 9998"));
         }
@@ -203,40 +200,4 @@ pub(super) async fn me(request: Admitted) -> Handled {
             .ask(player.slot(), GetPlayer { player, now: request.now, query: PlayerQuery::default() })
             .await?,
     )
-}
-
-pub(super) async fn grant(request: Admitted) -> Handled {
-    transfer(request, TransferKind::Grant).await
-}
-
-pub(super) async fn spend(request: Admitted) -> Handled {
-    transfer(request, TransferKind::Spend).await
-}
-
-pub(super) async fn transact(request: Admitted) -> Handled {
-    let player = request.player()?;
-    let DryRun { dry_run } = request.query()?;
-    let by = request.caller.sub.to_string();
-    let slot = player.slot();
-    json(
-        &request
-            .ask(slot, Transact { player, now: request.now, transaction: request.json()?, by, dry_run })
-            .await?,
-    )
-}
-
-async fn transfer(request: Admitted, kind: TransferKind) -> Handled {
-    let player = request.player()?;
-    let DryRun { dry_run } = request.query()?;
-    let by = request.caller.sub.to_string();
-    let slot = player.slot();
-    let call = Transfer { player, now: request.now, kind, transfer: request.json()?, by, dry_run };
-    let Transferred { player, repeat, reversed } = request.ask(slot, call).await?;
-    let mut response = json(&player)?;
-    for (name, holds) in [(REPEAT_HEADER, repeat), (REVERSED_HEADER, reversed)] {
-        if holds {
-            response.headers_mut().insert(name, HeaderValue::from_static("true"));
-        }
-    }
-    Ok(response)
 }

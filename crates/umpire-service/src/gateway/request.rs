@@ -13,8 +13,8 @@ use umpire_protocol::{
     Code, Instant, LAST_INSTANT, LEAST_LIKELY_INSTANT, PlayerId, Refusal, SessionId, json, query,
 };
 
-use super::{body, body_room::Share, state::Gateway};
-use crate::{Duty, Role, auth::Caller, shard::Answer, system};
+use super::{access::Access, body, body_room::Share, state::Gateway};
+use crate::{Duty, Right, Role, auth::Caller, shard::Answer, system};
 
 pub(super) const NOW_HEADER: &str = "umpire-now";
 
@@ -32,14 +32,14 @@ pub(super) struct Admitted {
 impl Admitted {
     pub(super) async fn admit(
         gateway: Arc<Gateway>,
-        roles: &[Role],
+        access: Access,
         request: Request,
     ) -> Result<Self, Refusal> {
         let (head, mut body) = request.into_parts();
         let checked = async {
             // First, as a wrong clock would call good tokens expired.
             gateway.router.clock().check()?;
-            let caller = gateway.caller(&head.headers, roles).await?;
+            let caller = gateway.caller(&head.headers, access).await?;
             let mut room = gateway.body_room.share(&caller.sub);
             let read = tokio::time::timeout(gateway.timeout, body::read(&mut body, &mut room)).await;
             let late = || {
@@ -60,6 +60,11 @@ impl Admitted {
                 Err(refusal)
             }
         }
+    }
+
+    /// Checks that the caller's role has a right. `deed` is what a refusal calls it.
+    pub(super) fn needs(&self, right: Right, deed: &str) -> Result<(), Refusal> {
+        Access::Needs(right).check(self.caller.role, &self.gateway.roles, deed)
     }
 
     /// The `{id}`, `{shard}` or `{hash}` of the path, which is always its third segment.
@@ -118,19 +123,8 @@ impl Admitted {
     }
 }
 
-pub(super) fn check_role(caller: &Caller, roles: &[Role], deed: &str) -> Result<(), Refusal> {
-    if roles.contains(&caller.role) {
-        return Ok(());
-    }
-    let names: Vec<_> = roles.iter().map(|role| role.name()).collect();
-    Err(Refusal::new(
-        Code::Forbidden,
-        format!("{deed} needs the role {}, and the token's is {}", names.join(" or "), caller.role),
-    ))
-}
-
 impl Gateway {
-    async fn caller(&self, headers: &HeaderMap, roles: &[Role]) -> Result<Caller, Refusal> {
+    async fn caller(&self, headers: &HeaderMap, access: Access) -> Result<Caller, Refusal> {
         let header = headers.get(header::AUTHORIZATION).map(|value| value.as_bytes());
         let caller = Caller::from_header(header, &self.keyring, &self.logins).await?;
         if caller.role == Role::Player {
@@ -145,8 +139,10 @@ impl Gateway {
                 Refusal::new(Code::RateLimited, "this player has sent too many requests")
                     .retry_after(wait.as_millis() as u64)
             })?;
+        } else {
+            self.revocations.check(&caller, &self.router).await?;
         }
-        check_role(&caller, roles, "this route").and(Ok(caller))
+        access.check(caller.role, &self.roles, "this route").and(Ok(caller))
     }
 
     fn now(&self, headers: &HeaderMap) -> Result<Instant, Refusal> {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use axum::{extract::Request, http::Method};
 use futures_util::future::BoxFuture;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
-use umpire_ledger::{Identity, Record};
+use umpire_ledger::{Identity, PlayerPage, PlayerSearch, Record};
 use umpire_protocol::{
     Submission,
     api::{
@@ -15,10 +15,18 @@ use umpire_protocol::{
     },
 };
 
-use super::{config, feed, games, health, play, reply::Handled, request::Admitted, staff, state::Gateway};
+use super::{
+    access::Access::{self, AnyToken, Needs, Owner, Player, Staff},
+    batches, config, feed, games, health, play,
+    reply::Handled,
+    reports,
+    request::Admitted,
+    staff,
+    state::Gateway,
+    team, transfers,
+};
 use crate::{
-    Role,
-    auth::{ADMIN, BACKEND, PLAYER, STAFF},
+    Right,
     backend::{
         ApplyAnswer, ApplyRequest, ConfigAnswer, ConfigHistory, FeedPage, FeedQuery, TransactionAnswer,
     },
@@ -27,11 +35,16 @@ use crate::{
         JobRequest, LogPosition, Outline, Page, Period, PlayerQuery, PublishQuery, Published,
         ResetClocksRequest, Search, SessionRow, ShardAnswer, SimilarPlayers,
     },
+    team::{
+        GrantsAnswer, GrantsRequest, LimitsRequest, NoteRequest, ReportQuery, RevokeRequest, StaffList,
+        StaffToken, UndoRequest, Undone,
+    },
 };
 
 pub(super) const REPLAYS: &str = "/v1/replays";
 pub(super) const MODULES: &str = "/v1/modules";
 
+type AnyObject = serde_json::Map<String, serde_json::Value>;
 type Handler = Box<dyn Fn(Arc<Gateway>, Request) -> BoxFuture<'static, Handled> + Send + Sync>;
 pub(super) type Describe = fn(&mut SchemaGenerator) -> Schema;
 
@@ -47,8 +60,7 @@ pub(super) struct Route {
     /// The OpenAPI `operationId`.
     pub(super) name: &'static str,
     pub(super) summary: &'static str,
-    /// None for a route that needs no token.
-    pub(super) roles: &'static [Role],
+    pub(super) access: Access,
     pub(super) query: Option<Describe>,
     pub(super) takes: Option<Describe>,
     pub(super) gives: Gives,
@@ -56,8 +68,8 @@ pub(super) struct Route {
 }
 
 impl Route {
-    fn new(path: &'static str, name: &'static str, roles: &'static [Role], handler: Handler) -> Self {
-        Self { path, name, summary: "", roles, query: None, takes: None, gives: Gives::Bytes, handler }
+    fn new(path: &'static str, name: &'static str, access: Access, handler: Handler) -> Self {
+        Self { path, name, summary: "", access, query: None, takes: None, gives: Gives::Bytes, handler }
     }
 
     /// A route that takes a body is a POST.
@@ -82,135 +94,160 @@ impl Route {
     }
 }
 
-fn route<F>(
-    path: &'static str,
-    name: &'static str,
-    roles: &'static [Role],
-    handle: fn(Admitted) -> F,
-) -> Route
+fn route<F>(path: &'static str, name: &'static str, access: Access, handle: fn(Admitted) -> F) -> Route
 where
     F: Future<Output = Handled> + Send + 'static,
 {
     let admit_first = move |gateway, request| -> BoxFuture<'static, Handled> {
-        Box::pin(async move { handle(Admitted::admit(gateway, roles, request).await?).await })
+        Box::pin(async move { handle(Admitted::admit(gateway, access, request).await?).await })
     };
-    Route::new(path, name, roles, Box::new(admit_first))
+    Route::new(path, name, access, Box::new(admit_first))
 }
 
 fn open<F>(path: &'static str, name: &'static str, handle: fn(Arc<Gateway>) -> F) -> Route
 where
     F: Future<Output = Handled> + Send + 'static,
 {
-    Route::new(path, name, &[], Box::new(move |gateway, _| Box::pin(handle(gateway))))
+    Route::new(path, name, Access::Open, Box::new(move |gateway, _| Box::pin(handle(gateway))))
 }
 
 pub(super) fn all() -> Vec<Route> {
     vec![
-        route("/v1/sessions", "start", PLAYER, play::start)
+        route("/v1/sessions", "start", Player, play::start)
             .takes::<StartRequest>()
             .gives::<StartAnswer>("Start a session, and pay for it"),
-        route("/v1/sessions/{id}/moves", "move", PLAYER, play::commit_move)
+        route("/v1/sessions/{id}/moves", "move", Player, play::commit_move)
             .takes::<MoveRequest>()
             .gives::<MoveAnswer>("Commit Wind choices, and learn their rolls"),
-        route(REPLAYS, "submit", PLAYER, play::submit)
+        route(REPLAYS, "submit", Player, play::submit)
             .takes::<Submission>()
             .gives::<SubmitAnswer>("Submit a finished game, as JSON or in the compact form"),
-        route("/v1/sessions/{id}", "session", Role::ALL, play::session)
+        route("/v1/sessions/{id}", "session", Owner, play::session)
             .gives::<SessionAnswer>("A session's receipt, or what is needed to resume it"),
-        route("/v1/me", "me", PLAYER, play::me)
+        route("/v1/me", "me", Player, play::me)
             .gives::<PlayerAnswer>("The token's own player, even one whose id a URL can't hold"),
-        route("/v1/players/{id}", "player", Role::ALL, play::player)
+        route("/v1/players/{id}", "player", Owner, play::player)
             .query::<PlayerQuery>()
             .gives::<PlayerAnswer>("A player's wallet, caps and unlocks"),
-        route("/v1/players/{id}/grants", "grant", BACKEND, play::grant)
+        route("/v1/players/{id}/grants", "grant", Needs(Right::Grant), transfers::grant)
             .query::<DryRun>()
             .takes::<Transfer>()
             .gives::<PlayerAnswer>("Give to a player. A repeat gets the first answer"),
-        route("/v1/players/{id}/spends", "spend", BACKEND, play::spend)
+        route("/v1/players/{id}/spends", "spend", Needs(Right::Spend), transfers::spend)
             .query::<DryRun>()
             .takes::<Transfer>()
             .gives::<PlayerAnswer>("Take from a player. A repeat gets the first answer"),
-        route("/v1/players/{id}/transactions", "transact", BACKEND, play::transact)
+        route("/v1/players/{id}/transactions", "transact", Needs(Right::Spend), transfers::transact)
             .query::<DryRun>()
             .takes::<umpire_economy::Transaction>()
             .gives::<TransactionAnswer>("Take and give at once. A repeat gets the first answer"),
-        route("/v1/events", "feed", STAFF, feed::read)
+        route("/v1/events", "feed", Needs(Right::Feed), feed::read)
             .query::<FeedQuery>()
             .gives::<FeedPage>("Every shard's events after a cursor, waiting for some if asked to"),
-        route("/v1/config", "config", Role::ALL, config::show)
+        route("/v1/config", "config", AnyToken, config::show)
             .gives::<ConfigAnswer>("The costs, caps, rewards and unlocks that are in force"),
-        route("/v1/config/changes", "apply_config", ADMIN, config::apply)
+        route("/v1/config/changes", "apply_config", Needs(Right::Config), config::apply)
             .query::<DryRun>()
             .takes::<ApplyRequest>()
             .gives::<ApplyAnswer>("Change the economy, at once or between two times"),
-        route("/v1/config/history", "config_history", STAFF, config::history)
+        route("/v1/config/history", "config_history", Needs(Right::Read), config::history)
             .gives::<ConfigHistory>("Every config that the ledger has had"),
-        route("/v1/games", "games", Role::ALL, games::list)
+        route("/v1/games", "games", AnyToken, games::list)
             .gives::<Games>("Every published version of the studio's own games"),
-        route("/v1/modules/{hash}", "module", Role::ALL, games::module)
+        route("/v1/modules/{hash}", "module", AnyToken, games::module)
             .gives_other(Gives::Bytes, "A published module's file"),
-        route(MODULES, "publish", ADMIN, games::publish)
+        route(MODULES, "publish", Needs(Right::Publish), games::publish)
             .query::<PublishQuery>()
             .takes::<String>()
             .gives::<Published>("Publish a module's file as its game's next version"),
-        route("/v1/players/{id}/events", "history", STAFF, staff::history)
+        route("/v1/players/{id}/events", "history", Needs(Right::Read), staff::history)
             .query::<Cursor>()
             .gives::<Page<Record>>("A player's events, newest first"),
-        route("/v1/players/{id}/similar", "similar_players", STAFF, staff::similar_players)
+        route("/v1/players/{id}/similar", "similar_players", Needs(Right::Read), staff::similar_players)
             .gives::<SimilarPlayers>(
                 "Players whose ids differ from this only in case, punctuation or one typo",
             ),
-        route("/v1/players/{id}/freeze", "freeze", ADMIN, staff::freeze)
+        route("/v1/players/{id}/freeze", "freeze", Needs(Right::Freeze), staff::freeze)
             .query::<DryRun>()
             .takes::<FreezeRequest>()
             .gives::<Events>("Freeze or unfreeze a player"),
-        route("/v1/players/{id}/reset-clocks", "reset_clocks", ADMIN, staff::reset_clocks)
+        route("/v1/players/{id}/reset-clocks", "reset_clocks", Needs(Right::ResetClocks), staff::reset_clocks)
             .query::<DryRun>()
             .takes::<ResetClocksRequest>()
             .gives::<Events>("Bring a player's day, energy timer and cooldowns back from the future"),
-        route("/v1/players/{id}/erase", "erase", ADMIN, staff::erase)
+        route("/v1/players/{id}/erase", "erase", Needs(Right::Erase), staff::erase)
             .query::<DryRun>()
             .takes::<EraseRequest>()
             .gives::<Events>("Erase a player, for good"),
-        route("/v1/sessions/{id}/events", "session_events", STAFF, staff::entry_events)
+        route("/v1/sessions/{id}/events", "session_events", Needs(Right::Read), staff::entry_events)
             .gives::<Events>("The events of a session, a grant or a spend"),
-        route("/v1/sessions/{id}/corrections", "correct", STAFF, staff::correct)
+        route("/v1/sessions/{id}/corrections", "correct", Staff, staff::correct)
             .query::<DryRun>()
             .takes::<CorrectionRequest>()
-            .gives::<Events>("Make a correction. Only admin may reverse or reinstate, but a backend may reverse its transactions"),
-        route("/v1/sessions/{id}/flags", "flag", ADMIN, staff::flag)
+            .gives::<Events>("Make a correction, if the role has the right to it. A backend may reverse its own transactions"),
+        route("/v1/sessions/{id}/flags", "flag", Needs(Right::Flag), staff::flag)
             .query::<DryRun>()
             .takes::<FlagRequest>()
             .gives::<Events>("Put a settled session in the review queue"),
-        route("/v1/ledger", "ledger", STAFF, staff::ledger)
+        route("/v1/ledger", "ledger", Staff, staff::ledger)
             .gives::<Identity>("The ledger's id and its number of shards"),
-        route("/v1/shards/{shard}", "shard", STAFF, staff::shard)
+        route("/v1/shards/{shard}", "shard", Staff, staff::shard)
             .gives::<ShardAnswer>("The end of a shard's log, and its last job"),
-        route("/v1/shards/{shard}/sessions", "search", STAFF, staff::search).query::<Search>().gives::<Page<
+        route("/v1/shards/{shard}/sessions", "search", Needs(Right::Read), staff::search).query::<Search>().gives::<Page<
             SessionRow,
         >>(
             "Search a shard's sessions",
         ),
-        route("/v1/shards/{shard}/reviews", "reviews", STAFF, staff::reviews).query::<Cursor>().gives::<Page<
+        route("/v1/shards/{shard}/reviews", "reviews", Needs(Right::Read), staff::reviews).query::<Cursor>().gives::<Page<
             SessionRow,
         >>(
             "A shard's review queue",
         ),
-        route("/v1/shards/{shard}/log", "log", STAFF, staff::log)
+        route("/v1/shards/{shard}/log", "log", Needs(Right::Download), staff::log)
             .query::<LogPosition>()
             .gives_other(Gives::Bytes, "Commits from a position in a shard's log, end to end"),
-        route("/v1/shards/{shard}/outline", "outline", STAFF, staff::outline)
+        route("/v1/shards/{shard}/outline", "outline", Needs(Right::Read), staff::outline)
             .query::<Period>()
             .gives::<Outline>("The parts of a shard's log that cover a period"),
-        route("/v1/shards/{shard}/jobs", "start_job", STAFF, staff::start_job)
+        route("/v1/shards/{shard}/jobs", "start_job", Staff, staff::start_job)
             .takes::<JobRequest>()
-            .gives::<ShardAnswer>("Start an audit, or as admin, a rebuild or a compaction"),
+            .gives::<ShardAnswer>("Start an audit, a rebuild or a compaction, if the role has the right to it"),
+        route("/v1/shards/{shard}/players", "find_players", Needs(Right::Read), staff::players)
+            .query::<PlayerSearch>()
+            .gives::<PlayerPage>("Search a shard's players"),
+        route("/v1/players/{id}/notes", "note", Needs(Right::Note), staff::note)
+            .query::<DryRun>()
+            .takes::<NoteRequest>()
+            .gives::<Events>("Write something down about a player"),
+        route("/v1/grants", "grant_many", Needs(Right::Grant), batches::grant)
+            .query::<DryRun>()
+            .takes::<GrantsRequest>()
+            .gives::<GrantsAnswer>("Give to many players, as part of a batch"),
+        route("/v1/batches/{id}/undo", "undo", Needs(Right::Undo), batches::undo)
+            .query::<DryRun>()
+            .takes::<UndoRequest>()
+            .gives::<Page<Undone>>("Undo the next part of a batch"),
+        route("/v1/reports/stats", "stats", Needs(Right::Reports), reports::stats)
+            .query::<ReportQuery>()
+            .gives::<AnyObject>("Payouts and rejections, as `umpire ledger stats --json` prints them"),
+        route("/v1/reports/scan", "scan", Needs(Right::Reports), reports::scan)
+            .query::<ReportQuery>()
+            .gives::<AnyObject>("How many `sessions` were scanned, and the `findings` that `umpire ledger scan --json` prints"),
+        route("/v1/token", "token", Staff, team::token).gives::<StaffToken>("Whose this staff token is, and what it allows"),
+        route("/v1/token/limits", "check_limits", Staff, team::check_limits)
+            .takes::<LimitsRequest>()
+            .gives::<StaffToken>("Refused if a batch would pass the role's limits. It counts nothing"),
+        route("/v1/staff", "staff", Needs(Right::Read), team::list)
+            .gives::<StaffList>("Everybody who has changed the ledger or been revoked"),
+        route("/v1/staff/{id}/revoke", "revoke", Needs(Right::Revoke), team::revoke)
+            .takes::<RevokeRequest>()
+            .gives::<Events>("End every token that a member of staff has been given so far"),
         open("/healthz", "healthz", health::healthz).gives::<health::Health>("Whether the process is up"),
         open("/readyz", "readyz", health::readyz)
             .gives::<health::Health>("Whether the process can do its work"),
         open("/metrics", "metrics", health::metrics)
             .gives_other(Gives::Text(health::METRICS_MEDIA_TYPE), "Metrics, for Prometheus"),
         open("/openapi.json", "openapi", health::openapi)
-            .gives::<serde_json::Map<String, serde_json::Value>>("This document"),
+            .gives::<AnyObject>("This document"),
     ]
 }

@@ -22,8 +22,8 @@ use tokio::{
 };
 use umpire_protocol::{Code, Refusal};
 
-use super::{cors, head_timer::HeadTimer, reply::problem, routes, state::Gateway};
-use crate::{Duty, Settings, open_files::Room};
+use super::{access::Access, cors, head_timer::HeadTimer, reply::problem, routes, state::Gateway};
+use crate::{Settings, open_files::Room};
 
 /// How long a shutdown waits for requests in hand.
 const DRAIN: Duration = Duration::from_secs(5);
@@ -33,7 +33,7 @@ const BUFFER_BYTES: usize = 32 << 10;
 const TURN_AWAY_WAIT: Duration = Duration::from_secs(1);
 
 /// Listens with the longest backlog that the system allows, so that a burst of connections needn't retry.
-pub(crate) fn listen(address: SocketAddr) -> io::Result<TcpListener> {
+pub fn listen(address: SocketAddr) -> io::Result<TcpListener> {
     let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
     // On Unix this lets a restart take its port back at once. On Windows it would let any process take the port.
     socket.set_reuseaddr(cfg!(unix))?;
@@ -44,13 +44,14 @@ pub(crate) fn listen(address: SocketAddr) -> io::Result<TcpListener> {
 
 /// Serves until told to stop, and then finishes the requests in hand.
 pub(crate) async fn serve(
-    gateway: Arc<Gateway>,
+    router: Router,
     listener: TcpListener,
     settings: Settings,
     room: Room,
     mut stop: watch::Receiver<bool>,
 ) {
-    let service = TowerToHyperService::new(router(&gateway, &settings.http.cors_origins));
+    let service = TowerToHyperService::new(router);
+    let timeout = Duration::from_secs(settings.http.timeout_seconds.into());
     let mut http = hyper::server::conn::http1::Builder::new();
     http.header_read_timeout(Duration::from_secs(settings.http.idle_seconds.into()))
         .max_buf_size(BUFFER_BYTES)
@@ -84,8 +85,8 @@ pub(crate) async fn serve(
         // Without this an answer only takes longer.
         let _ = stream.set_nodelay(true);
         let mut stream = tokio_io_timeout::TimeoutStream::new(stream);
-        stream.set_write_timeout(Some(gateway.timeout));
-        let timer = HeadTimer::new(gateway.timeout);
+        stream.set_write_timeout(Some(timeout));
+        let timer = HeadTimer::new(timeout);
         let stream = TokioIo::new(timer.watch(Box::pin(stream)));
         let connection = connections.watch(http.timer(timer).serve_connection(stream, service.clone()));
         tokio::spawn(async move {
@@ -123,10 +124,9 @@ async fn turn_away(mut stream: TcpStream) -> io::Result<()> {
     Ok(())
 }
 
-fn router(gateway: &Arc<Gateway>, origins: &[String]) -> Router {
-    let has_api = gateway.duties.contains(&Duty::Gateway) || gateway.duties.contains(&Duty::Ledger);
+pub(crate) fn router(gateway: &Arc<Gateway>, origins: &[String]) -> Router {
     let mut router = Router::new();
-    for route in routes::all().into_iter().filter(|route| has_api || route.roles.is_empty()) {
+    for route in routes::all().into_iter().filter(|route| gateway.has_api() || route.access == Access::Open) {
         let (path, method) = (route.path, route.method());
         let latency = gateway.metrics.request_seconds.get_or_create_owned(&[("route", route.name)]);
         let shared = Arc::new((gateway.clone(), route, latency));

@@ -2,25 +2,25 @@
 
 use axum::http::StatusCode;
 use futures_util::future::try_join_all;
-use umpire_economy::{Correction, event::Note};
+use umpire_economy::{BatchId, Correction, event::Note};
 use umpire_ledger::NearMiss;
-use umpire_protocol::COMPACT_MEDIA_TYPE;
+use umpire_protocol::{COMPACT_MEDIA_TYPE, Refusal};
 
 use super::{
     reply::{Handled, bytes, json},
-    request::{Admitted, check_role},
+    request::Admitted,
 };
 use crate::{
-    Role,
-    auth::{ADMIN, SUPPORT},
+    Right,
     calls::{
-        Amend, Amendment, EntryEvents, FindSessions, FindSimilar, GetOutline, GetShard, History, ReadLog,
-        Records, Reviews,
+        Amend, Amendment, EntryEvents, FindPlayers, FindSessions, FindSimilar, GetOutline, GetShard, History,
+        ReadLog, Records, ReverseWithUnlocks, Reviews,
     },
     staff::{
         CorrectionRequest, Cursor, DryRun, EraseRequest, Events, FlagRequest, FreezeRequest, JobKind,
         JobRequest, LogPosition, Page, Period, ResetClocksRequest, Search, SimilarPlayers,
     },
+    team::{NoteRequest, Usage},
 };
 
 pub(super) async fn ledger(request: Admitted) -> Handled {
@@ -55,34 +55,82 @@ pub(super) async fn entry_events(request: Admitted) -> Handled {
 }
 
 async fn amend(request: &Admitted, amendment: Amendment, reason: String) -> Handled {
-    let DryRun { dry_run } = request.query()?;
-    let note = Note { by: request.caller.sub.to_string(), reason };
+    amend_in(None, request, amendment, reason).await
+}
+
+async fn amend_in(
+    batch: Option<BatchId>,
+    request: &Admitted,
+    amendment: Amendment,
+    reason: String,
+) -> Handled {
+    let (note, dry_run) = sign(request, reason, batch).await?;
     let reply = request.ask(amendment.slot(), Amend { now: request.now, amendment, note, dry_run }).await?;
     json(&Events { events: reply.records })
 }
 
+/// The note for a change, and whether it is a dry run. The change is counted towards its batch's size.
+async fn sign(request: &Admitted, reason: String, batch: Option<BatchId>) -> Result<(Note, bool), Refusal> {
+    let DryRun { dry_run } = request.query()?;
+    request.use_limits(&Usage::default(), batch.map(|batch| (batch, 1)), dry_run).await?;
+    Ok((Note { by: request.caller.sub.to_string(), reason, batch }, dry_run))
+}
+
+/// The right that a correction needs.
+pub fn right_to(correction: Correction) -> Right {
+    match correction {
+        Correction::Reverse | Correction::Reinstate => Right::Reverse,
+        Correction::Refund => Right::Refund,
+        Correction::Accept => Right::Accept,
+        Correction::Approve | Correction::Reject => Right::Review,
+    }
+}
+
 pub(super) async fn correct(request: Admitted) -> Handled {
-    let CorrectionRequest { correction, reason } = request.json()?;
-    if (request.caller.role, correction) == (Role::Backend, Correction::Reverse) {
-        return amend(&request, Amendment::ReverseOwn { entry: request.session()? }, reason).await;
+    let CorrectionRequest { correction, reason, with_unlocks, batch } = request.json()?;
+    let is_reversal = correction == Correction::Reverse;
+    if with_unlocks && !is_reversal {
+        return Err(Refusal::malformed("`with_unlocks` is only for `reverse`"));
     }
-    check_role(&request.caller, SUPPORT, correction.name())?;
-    if matches!(correction, Correction::Reverse | Correction::Reinstate) {
-        check_role(&request.caller, ADMIN, correction.name())?;
+    let may = request.needs(right_to(correction), correction.name());
+    if may.is_err() && is_reversal && !with_unlocks && request.needs(Right::Spend, "it").is_ok() {
+        return amend_in(batch, &request, Amendment::ReverseOwn { entry: request.session()? }, reason).await;
     }
-    amend(&request, Amendment::Correct { entry: request.session()?, correction }, reason).await
+    may?;
+    let entry = request.session()?;
+    if correction == Correction::Reinstate {
+        request.hold_reinstatement_to_limits(entry).await?;
+    }
+    if !with_unlocks {
+        return amend_in(batch, &request, Amendment::Correct { entry, correction }, reason).await;
+    }
+    let (note, dry_run) = sign(&request, reason, batch).await?;
+    let reply =
+        request.ask(entry.slot, ReverseWithUnlocks { now: request.now, entry, note, dry_run }).await?;
+    json(&Events { events: reply.records })
 }
 
 pub(super) async fn flag(request: Admitted) -> Handled {
     let session = request.session()?;
-    let FlagRequest { signal, reason } = request.json()?;
-    amend(&request, Amendment::Flag { session, signal }, reason).await
+    let FlagRequest { signal, batch, reason } = request.json()?;
+    amend_in(batch, &request, Amendment::Flag { session, signal }, reason).await
 }
 
 pub(super) async fn freeze(request: Admitted) -> Handled {
     let player = request.player()?;
-    let FreezeRequest { frozen, reason } = request.json()?;
-    amend(&request, Amendment::Freeze { player, frozen }, reason).await
+    let FreezeRequest { frozen, until, reason } = request.json()?;
+    request.check_instant("until", until)?;
+    amend(&request, Amendment::Freeze { player, frozen, until }, reason).await
+}
+
+pub(super) async fn note(request: Admitted) -> Handled {
+    let player = request.player()?;
+    let NoteRequest { text } = request.json()?;
+    amend(&request, Amendment::Note { player }, text).await
+}
+
+pub(super) async fn players(request: Admitted) -> Handled {
+    json(&request.ask_shard(FindPlayers { search: request.query()?, now: request.now }).await?)
 }
 
 pub(super) async fn reset_clocks(request: Admitted) -> Handled {
@@ -127,9 +175,7 @@ pub(super) async fn shard(request: Admitted) -> Handled {
 
 pub(super) async fn start_job(request: Admitted) -> Handled {
     let JobRequest { kind } = request.json()?;
-    if kind != JobKind::Audit {
-        check_role(&request.caller, ADMIN, kind.name())?;
-    }
+    request.needs(if kind == JobKind::Audit { Right::Audit } else { Right::Upkeep }, kind.name())?;
     json(&request.ask_shard(GetShard { job: Some(kind) }).await?)
 }
 

@@ -3,13 +3,13 @@
 use std::{num::NonZeroU32, sync::Arc, time::Duration};
 
 use governor::{DefaultKeyedRateLimiter, Quota};
-use tokio::sync::watch;
+use tokio::sync::{Semaphore, watch};
 use umpire_protocol::PlayerId;
 
-use super::body_room::BodyRoom;
+use super::{body_room::BodyRoom, reports, revocations::Revocations};
 use crate::{
-    Duty, Options, keys::Keyring, logins::Logins, metrics::Metrics, modules::Modules, nats::Submitter,
-    router::Router, worker::Stalls,
+    Duty, Options, config::Roles, keys::Keyring, logins::Logins, metrics::Metrics, modules::Modules,
+    nats::Submitter, router::Router, worker::Stalls,
 };
 
 pub(crate) struct Gateway {
@@ -23,6 +23,9 @@ pub(crate) struct Gateway {
     pub(super) body_room: BodyRoom,
     pub(super) timeout: Duration,
     pub(super) modules: Arc<Modules>,
+    pub(super) roles: Roles,
+    pub(super) revocations: Revocations,
+    pub(super) report_turns: Arc<Semaphore>,
     pub(crate) logins: Logins,
     pub(crate) stalls: Stalls,
     /// True once the process is stopping, so that nobody waits on for the feed.
@@ -52,10 +55,22 @@ impl Gateway {
             body_room: BodyRoom::default(),
             timeout: Duration::from_secs(settings.http.timeout_seconds.into()),
             modules,
+            roles: settings.roles.clone(),
+            revocations: Revocations::default(),
+            report_turns: Arc::new(Semaphore::new(reports::MOST_AT_ONCE)),
             logins: Logins::default(),
             stalls: Stalls::default(),
             stop: watch::Sender::new(false).subscribe(),
         }
+    }
+
+    /// Whether it answers more than the routes of health and metrics.
+    pub(crate) fn has_api(&self) -> bool {
+        self.duties.contains(&Duty::Gateway) || self.duties.contains(&Duty::Ledger)
+    }
+
+    pub(crate) async fn follow_revocations(self: Arc<Self>) {
+        self.revocations.keep_fresh(&self.router).await;
     }
 
     /// Each second, takes up a rotation of the keys and forgets players who have gone quiet.

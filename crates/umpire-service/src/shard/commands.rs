@@ -24,7 +24,7 @@ use crate::{
 
 /// Long enough for another process to read the last commits and publish its own.
 const PAUSE: Duration = Duration::from_millis(500);
-const ROOM_FOR_NOTE: usize = 8 << 10;
+pub(super) const ROOM_FOR_NOTE: usize = 8 << 10;
 
 impl Writer<'_> {
     pub(super) fn check_writable(&self) -> Result<(), Refusal> {
@@ -141,7 +141,11 @@ impl Writer<'_> {
             Amendment::Flag { session, signal } => {
                 (self.entry(Some(session))?.player, Command::Flag { session, signal, note })
             }
-            Amendment::Freeze { player, frozen } => (player, Command::Freeze { frozen, note }),
+            Amendment::Freeze { player, frozen, until } => (player, Command::Freeze { frozen, until, note }),
+            Amendment::Note { player } => {
+                self.ledger().known_player(&player)?;
+                (player, Command::Note { note })
+            }
             Amendment::ResetClocks { player } => (player, Command::ResetClocks { note }),
             Amendment::Erase { player } => return self.erase(&player, now, note, dry_run),
         };

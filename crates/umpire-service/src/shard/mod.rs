@@ -22,6 +22,8 @@ pub(crate) mod replica;
 mod sessions;
 #[cfg(test)]
 mod simulation;
+mod take_back;
+mod team;
 mod thread;
 mod transfers;
 

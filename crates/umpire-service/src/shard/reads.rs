@@ -6,7 +6,7 @@
 use std::{sync::Arc, time::Duration};
 
 use umpire_explain::SessionRow;
-use umpire_ledger::{EntryCursor, Error, Reader, Record, Span};
+use umpire_ledger::{EntryCursor, Error, PlayerPage, Reader, Record, Span};
 use umpire_protocol::{Instant, PlayerId, Refusal, SessionId, api::PlayerAnswer};
 
 use super::{
@@ -16,8 +16,8 @@ use super::{
 };
 use crate::{
     calls::{
-        Commits, Done, EntryEvents, FindSessions, FindSimilar, GetOutline, GetPlayer, GetSession, GetShard,
-        History, NearMisses, OwnedSession, Ping, ReadLog, Records, Reviews,
+        Commits, Done, EntryEvents, FindPlayers, FindSessions, FindSimilar, GetOutline, GetPlayer,
+        GetSession, GetShard, History, NearMisses, OwnedSession, Ping, ReadLog, Records, Reviews,
     },
     metrics::Metrics,
     staff::{JobKind, Outline, Page, ShardAnswer},
@@ -37,7 +37,7 @@ impl Shard {
         turn.run(move || read(&reader, place)).await
     }
 
-    async fn read<T: Send + 'static>(
+    pub(super) async fn read<T: Send + 'static>(
         &self,
         read: impl FnOnce(&Reader) -> Result<T, Error> + Send + 'static,
     ) -> Result<T, Refusal> {
@@ -147,6 +147,19 @@ impl Answer for History {
     async fn answer(self, shard: &Shard) -> Result<Records, Refusal> {
         let page = shard.history(self.player, self.cursor).await?;
         Ok(Records { records: page.items, next: page.next })
+    }
+}
+
+impl Answer for FindPlayers {
+    async fn answer(self, shard: &Shard) -> Result<PlayerPage, Refusal> {
+        let Self { mut search, now } = self;
+        let locate = move |writer: &mut Writer<'_>| {
+            if let Some(name) = &mut search.top {
+                *name = writer.ledger().configs_at(now).current().holdable(name)?;
+            }
+            Ok(writer.ledger().scan_players(search, now))
+        };
+        shard.read_from(locate, |_, scan| scan.finish()).await
     }
 }
 

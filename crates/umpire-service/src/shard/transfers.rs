@@ -1,17 +1,22 @@
 //! Grants, spends and transactions, and the first answers to those that are repeated.
 
-use umpire_economy::{Command, Money};
+use umpire_economy::{Command, Money, TransferKind, event::Note};
 use umpire_ledger::{Executed, PastPlayer};
-use umpire_protocol::{Instant, PlayerId, Refusal, SessionId, api::PlayerAnswer};
+use umpire_protocol::{
+    Instant, PlayerId, Refusal, SessionId,
+    api::{self, PlayerAnswer},
+};
 
 use super::{
+    commands::answered_by_writer,
     core::Failure,
     handle::{Answer, Shard, Writer},
     sessions::no_session,
 };
 use crate::{
     backend::TransactionAnswer,
-    calls::{Transact, Transfer, Transferred},
+    calls::{GrantAll, Transact, Transfer, Transferred},
+    team::{GrantRow, GrantsAnswer, RowAnswer, RowStatus},
 };
 
 enum Outcome {
@@ -47,6 +52,53 @@ impl Writer<'_> {
     }
 }
 
+impl Writer<'_> {
+    fn grant_all(&mut self, mut call: GrantAll) -> Result<GrantsAnswer, Failure> {
+        let mut rows = Vec::with_capacity(call.rows.len());
+        for row in std::mem::take(&mut call.rows) {
+            let new_player = self.ledger().player(&row.player)?.is_none();
+            let mut answer =
+                RowAnswer { status: RowStatus::Refused, new_player, reversed: false, undone: 0, error: None };
+            match self.grant_row(&call, row, &mut answer) {
+                Err(Failure::Refused(refusal)) if refusal.retry_after_ms.is_none() => {
+                    answer.error = Some(refusal.into())
+                }
+                other => other?,
+            }
+            rows.push(answer);
+        }
+        Ok(GrantsAnswer { rows })
+    }
+
+    fn grant_row(
+        &mut self,
+        call: &GrantAll,
+        GrantRow { player, give }: GrantRow,
+        answer: &mut RowAnswer,
+    ) -> Result<(), Failure> {
+        if !call.new_players {
+            self.ledger().known_player(&player)?;
+        }
+        // A grant that was undone may be made again, which takes a request id that is not yet used.
+        let mut request_id = call.request_id.clone();
+        let mut first = self.ledger().requested(&player, &request_id)?;
+        while first.as_ref().is_some_and(|entry| entry.state.undone) {
+            answer.undone += 1;
+            request_id = format!("{} ({})", call.request_id, answer.undone + 1);
+            first = self.ledger().requested(&player, &request_id)?;
+        }
+        let Note { by, reason, batch } = call.note.clone();
+        let transfer = api::Transfer { request_id, reason, ..give.into() };
+        let command = Command::Transfer { kind: TransferKind::Grant, transfer, by, batch };
+        self.carry_out(&player, call.now, command, call.dry_run)?;
+        answer.status = if first.is_some() { RowStatus::Repeat } else { RowStatus::Done };
+        answer.reversed = first.is_some_and(|first| first.state.money == Money::Reversed);
+        Ok(())
+    }
+}
+
+answered_by_writer!(GrantAll => grant_all);
+
 impl Shard {
     async fn transfer(
         &self,
@@ -72,7 +124,9 @@ impl Shard {
 impl Answer for Transfer {
     async fn answer(self, shard: &Shard) -> Result<Transferred, Refusal> {
         let Self { player, now, kind, transfer, by, dry_run } = self;
-        let made = shard.transfer(player, now, Command::Transfer { kind, transfer, by }, dry_run).await?;
+        let made = shard
+            .transfer(player, now, Command::Transfer { kind, transfer, by, batch: None }, dry_run)
+            .await?;
         Ok(Transferred { player: made.player, repeat: made.repeat, reversed: made.reversed })
     }
 }

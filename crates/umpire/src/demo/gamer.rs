@@ -6,6 +6,7 @@ use umpire_bots::Skill;
 use umpire_games::{
     Seed, Setup,
     catalogue::Ruleset,
+    rhythm::RhythmSetup,
     wind::{Choice, WindSetup},
 };
 use umpire_modules::Module;
@@ -28,7 +29,10 @@ const NOON: i64 = 1_800_014_400_000;
 pub(super) struct Gamer {
     pub(super) id: PlayerId,
     client: Client,
-    starts: u64,
+    /// The build that it says it is.
+    pub(super) build: &'static str,
+    /// The seed and request id of its last start.
+    pub(super) starts: u64,
 }
 
 impl Gamer {
@@ -36,7 +40,7 @@ impl Gamer {
         let id = id.parse()?;
         let mut client = service.client(&id, Role::Player);
         client.now = Some(NOON);
-        Ok(Self { id, client, starts: 0 })
+        Ok(Self { id, client, build: "demo", starts: 0 })
     }
 
     /// Has the studio's backend bring in progress made elsewhere.
@@ -49,6 +53,10 @@ impl Gamer {
             .map(drop)
     }
 
+    pub(super) fn set_clock(&mut self, now: i64) {
+        self.client.now = Some(now);
+    }
+
     pub(super) fn wait(&mut self, ms: u32) {
         self.client.now = self.client.now.map(|now| now + i64::from(ms));
     }
@@ -56,7 +64,7 @@ impl Gamer {
     fn start(&mut self, setup: &Setup) -> anyhow::Result<StartAnswer> {
         self.starts += 1;
         let (request_id, seed) = (self.starts.to_string(), Seed::from_number(self.starts));
-        self.client.post("/v1/sessions", &json!({"request_id": request_id, "game": setup.game_id(), "setup": setup, "seed": seed, "client": "demo"}))
+        self.client.post("/v1/sessions", &json!({"request_id": request_id, "game": setup.game_id(), "setup": setup, "seed": seed, "client": self.build}))
     }
 
     /// Starts Rhythm or Bubble and plays it, without letting the time pass.
@@ -71,6 +79,15 @@ impl Gamer {
         let submission = self.play_instantly(setup, skill)?;
         self.wait(submission.inputs.last().map_or(0, |last| last.at) + 4_000);
         Ok(submission)
+    }
+
+    /// Hits every note of a song dead on, as only a program does.
+    pub(super) fn autoplay(&mut self, song: RhythmSetup) -> anyhow::Result<Submission> {
+        let start = self.start(&Setup::Rhythm(song))?;
+        let seed = start.seed.context("the start has no seed")?;
+        let replay = umpire_bots::rhythm_from_timing(&seed, song, |_, _| Some((0, 90)));
+        self.wait(120_000);
+        Ok(Submission::new(start.ticket, replay.inputs, replay.claim))
     }
 
     /// Plays a module's game at random, and sends it with a claim that is this much too high.

@@ -1,8 +1,11 @@
 //! `umpire demo`: honest plays and cheats against a real service, over HTTP.
 
 mod gamer;
+mod lived_in;
 mod own_game;
 mod story;
+
+use std::net::SocketAddr;
 
 use serde::Serialize;
 use umpire_explain::wording;
@@ -43,13 +46,20 @@ struct Show {
     players: Vec<PlayerAnswer>,
 }
 
-pub(crate) fn run(nats: Option<&str>, json: bool) -> anyhow::Result<Exit> {
+pub(crate) fn run(nats: Option<&str>, console: Option<SocketAddr>, json: bool) -> anyhow::Result<Exit> {
     let folder = tempfile::Builder::new().prefix("umpire-demo-").tempdir()?;
     let over_nats =
         |urls| Mode::Nats { options: NatsOptions::new(urls), duties: Duty::ALL.to_vec(), own: None };
     let mut options = Options::new(folder.path(), nats.map_or(Mode::Alone, over_nats));
     options.sandbox = true;
     options.settings.economy = own_game::economy()?;
+    if let Some(address) = console {
+        options.settings.economy.review =
+            serde_json::from_value(serde_json::json!({"hold": ["steady_timing"]}))?;
+        let mut service = Embedded::start(options)?;
+        let served = lived_in::serve(&mut service, address, json);
+        return service.discard().and(served).map(|()| Exit::Fine);
+    }
     let service = Embedded::start(options)?;
     let show = story::tell(&service);
     let discarded = service.discard();

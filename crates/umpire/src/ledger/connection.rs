@@ -9,21 +9,11 @@ use std::{
 };
 
 use anyhow::{Context, bail, ensure};
-use serde::{Serialize, de::DeserializeOwned};
-use umpire_ledger::{Erasures, Identity, Page, Record, Span, Stretch};
-use umpire_protocol::{Code, PlayerId, SessionId, api::PlayerAnswer};
-use umpire_service::{
-    KeyFile, Mode, Options, Role, Running, Settings,
-    staff::{self, Cursor, Events, Outline, Period, Search, SessionRow, SimilarPlayers},
-};
-use umpire_support::{LedgerReader, search::all_pages};
+use umpire_protocol::PlayerId;
+use umpire_service::{KeyFile, Mode, Options, Role, Running, Settings};
 
 use super::times::Times;
-use crate::{
-    client::{Client, Refusal, player_path},
-    embedded::Embedded,
-    terminal,
-};
+use crate::{client::Client, embedded::Embedded, terminal};
 
 /// How long to wait for a folder that another command has.
 const WAIT_FOR_FOLDER: Duration = Duration::from_secs(60);
@@ -62,8 +52,8 @@ pub(super) struct Invocation {
 }
 
 /// A connection to a ledger. If it opened the folder itself, dropping it lets the folder go.
-pub(super) struct Connection {
-    pub(super) client: Client,
+pub(crate) struct Connection {
+    pub(crate) client: Client,
     embedded: Option<Embedded>,
 }
 
@@ -89,7 +79,7 @@ impl Invocation {
         let Place { data, token, by, .. } = &self.place;
         if by.is_some() && !records_a_name {
             terminal::warn(
-                "warning: --by is the name that goes on a correction. This command makes none, and --by filters nothing.",
+                "warning: --by is the name that goes on a correction. This command makes none, and --by filters nothing: `export --author` does.",
             );
         }
         if data.is_some() && token.is_some() && *token != env::var("UMPIRE_TOKEN").ok() {
@@ -118,7 +108,7 @@ impl Invocation {
                 );
                 let token =
                     token.as_ref().context("--url needs --token, which `umpire token --staff` prints")?;
-                Connection { client: Client::new(url, token), embedded: None }
+                Connection::to(url, token)
             }
             (None, None) => bail!("say which ledger: --data DIR, or --url URL and --token TOKEN"),
             (Some(_), Some(_)) => {
@@ -140,13 +130,17 @@ fn user_name() -> anyhow::Result<PlayerId> {
 }
 
 impl Connection {
+    pub(crate) fn to(url: &str, token: &str) -> Self {
+        Self { client: Client::new(url, token), embedded: None }
+    }
+
     fn on_folder(data: &Path, name: &PlayerId, settings: &Settings) -> anyhow::Result<Self> {
         use umpire_ledger::Error::InUse;
         let (began, mut told) = (Instant::now(), false);
         loop {
             if let Some(running) = Running::find(data) {
                 let token = KeyFile::load(&KeyFile::path_for(data))?.token(name, Role::Admin, TOKEN_LIFE);
-                return Ok(Self { client: Client::new(&running.url, &token), embedded: None });
+                return Ok(Self::to(&running.url, &token));
             }
             let mut options = Options::new(data, Mode::Offline);
             options.settings = settings.clone();
@@ -168,69 +162,5 @@ impl Connection {
     /// Whether other commands have to wait for this one.
     pub(super) fn holds_folder(&self) -> bool {
         self.embedded.is_some()
-    }
-
-    /// A player who has events, now or at a past instant.
-    pub(super) fn player(&self, player: &PlayerId, at: Option<i64>) -> anyhow::Result<PlayerAnswer> {
-        let at = at.map(|at| format!("&at={at}")).unwrap_or_default();
-        self.client.get(&format!("{}?known=true{at}", player_path(player)))
-    }
-
-    pub(super) fn knows(&self, player: &PlayerId) -> anyhow::Result<bool> {
-        match self.player(player, None) {
-            Err(error) if error.downcast_ref().is_some_and(|no: &Refusal| no.code == Code::NotFound) => {
-                Ok(false)
-            }
-            found => found.map(|_| true),
-        }
-    }
-
-    /// The players whose ids are like this one, the nearest first.
-    pub(super) fn similar_players(&self, player: &PlayerId) -> anyhow::Result<Vec<PlayerId>> {
-        Ok(self.client.get::<SimilarPlayers>(&format!("{}/similar", player_path(player)))?.players)
-    }
-
-    /// A player's events, newest first.
-    pub(super) fn events_of(&self, player: &PlayerId) -> impl Iterator<Item = anyhow::Result<Record>> {
-        all_pages(move |cursor| self.history(player, cursor))
-    }
-
-    fn page<T: DeserializeOwned>(&self, path: &str, query: &impl Serialize) -> anyhow::Result<Page<T>> {
-        let staff::Page { items, next } =
-            self.client.get(&format!("{path}?{}", serde_urlencoded::to_string(query)?))?;
-        Ok(Page { items, next })
-    }
-}
-
-impl LedgerReader for Connection {
-    fn identity(&self) -> anyhow::Result<Identity> {
-        self.client.get("/v1/ledger")
-    }
-
-    fn outline(&self, shard: u16, Span { since, until }: Span) -> anyhow::Result<(Vec<Stretch>, Erasures)> {
-        let query = serde_urlencoded::to_string(Period { since, until })?;
-        let Outline { stretches, erasures } =
-            self.client.get(&format!("/v1/shards/{shard}/outline?{query}"))?;
-        Ok((stretches, erasures))
-    }
-
-    fn history(&self, player: &PlayerId, cursor: Option<u64>) -> anyhow::Result<Page<Record>> {
-        self.page(&format!("{}/events", player_path(player)), &Cursor { cursor })
-    }
-
-    fn commits(&self, shard: u16, position: u64) -> anyhow::Result<Vec<u8>> {
-        Ok(self.client.send(&format!("/v1/shards/{shard}/log?cursor={position}"), None)?.into_body())
-    }
-
-    fn entry_records(&self, id: SessionId) -> anyhow::Result<Vec<Record>> {
-        Ok(self.client.get::<Events>(&format!("/v1/sessions/{id}/events"))?.events)
-    }
-
-    fn sessions(&self, shard: u16, search: &Search) -> anyhow::Result<Page<SessionRow>> {
-        self.page(&format!("/v1/shards/{shard}/sessions"), search)
-    }
-
-    fn reviews(&self, shard: u16, cursor: Option<u64>) -> anyhow::Result<Page<SessionRow>> {
-        self.page(&format!("/v1/shards/{shard}/reviews"), &Cursor { cursor })
     }
 }

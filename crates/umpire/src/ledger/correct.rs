@@ -6,10 +6,14 @@ use umpire_economy::{Amounts, Correction, Event};
 use umpire_explain::{narration, text::count};
 use umpire_ledger::Record;
 use umpire_protocol::{Code, SessionId};
-use umpire_service::staff::{CorrectionRequest, Events};
+use umpire_service::{
+    staff::{CorrectionRequest, Events},
+    team::Usage,
+};
 use umpire_support::LedgerReader;
 
 use super::{
+    batch,
     connection::{Connection, Invocation},
     ids,
 };
@@ -25,9 +29,11 @@ pub(super) struct Arguments {
     /// Ids, or - to read them from standard input: a list, a spreadsheet's CSV, or the output of `sessions`.
     /// `reverse` and `reinstate` also take the ids of grants and spends
     #[arg(value_name = "SESSION", required = true)]
-    sessions: Vec<String>,
+    pub(super) sessions: Vec<String>,
     #[command(flatten)]
-    intent: Intent,
+    pub(super) intent: Intent,
+    #[arg(skip)]
+    pub(super) with_unlocks: bool,
 }
 
 /// What every change is given.
@@ -63,27 +69,37 @@ impl Intent {
 pub(super) fn run(
     call: &Invocation,
     correction: Correction,
-    Arguments { sessions, intent }: Arguments,
+    Arguments { sessions: given, intent, with_unlocks }: Arguments,
 ) -> anyhow::Result<Exit> {
-    let sessions = ids::gather(&sessions)?;
+    let sessions = ids::gather(&given)?;
     let ledger = call.connect()?;
+    let is_bulk = sessions.len() > 1 || given.iter().any(|argument| argument == "-");
+    let batch = is_bulk.then(batch::new_id).transpose()?;
+    if let Some(batch) = batch {
+        batch::check_limits(&ledger, batch, sessions.len() as u64, Usage::default())?;
+        if !intent.dry_run && !sessions.is_empty() {
+            batch::announce(batch);
+        }
+    }
+    let request = CorrectionRequest { correction, reason: intent.reason.clone(), with_unlocks, batch };
     let (mut output, mut total, mut done, mut refused) = (Output::new(), Amounts::default(), 0_u64, 0_u64);
     for session in sessions {
-        match send(&ledger, session, correction, &intent).map_err(anyhow::Error::downcast::<Refusal>) {
-            Ok(records) => {
+        let sent = ledger.client.post(&intent.path(&format!("/v1/sessions/{session}/corrections")), &request);
+        match sent.map_err(anyhow::Error::downcast::<Refusal>) {
+            Ok(Events { events: records }) => {
                 done += 1;
                 records
                     .iter()
                     .filter_map(|record| record.event.wallet_change())
                     .for_each(|change| total.add(change));
                 // The correction stands, so a failure to look further must not look like a failure to make it.
-                let kept = kept(&ledger, session, &records).unwrap_or_else(|error| {
+                let kept = kept(&ledger, session, &records, with_unlocks).unwrap_or_else(|error| {
                     terminal::warn(safe(format!(
                         "warning: can't tell what {session} leaves the player: {error:#}"
                     )));
                     Vec::new()
                 });
-                output.line(&account(call, session, correction, &intent, &records, &kept)?)?;
+                output.line(&account(call, session, &request, &intent, &records, &kept)?)?;
             }
             // The rest would fare the same.
             Err(Ok(refusal)) if matches!(refusal.code, Code::Unauthorized | Code::Forbidden) => {
@@ -117,29 +133,23 @@ pub(super) fn run(
     Ok(if refused == 0 { Exit::Fine } else { Exit::Failed })
 }
 
-fn send(
-    ledger: &Connection,
-    session: SessionId,
-    correction: Correction,
-    intent: &Intent,
-) -> anyhow::Result<Vec<Record>> {
-    let path = intent.path(&format!("/v1/sessions/{session}/corrections"));
-    let request = CorrectionRequest { correction, reason: intent.reason.clone() };
-    Ok(ledger.client.post::<Events>(&path, &request)?.events)
-}
-
 /// If `records` reverse a session or a grant, what it gave that a reversal doesn't take back.
-fn kept(ledger: &Connection, id: SessionId, records: &[Record]) -> anyhow::Result<Vec<String>> {
+fn kept(
+    ledger: &Connection,
+    id: SessionId,
+    records: &[Record],
+    with_unlocks: bool,
+) -> anyhow::Result<Vec<String>> {
     let Some(reversal) = records.iter().find(|record| matches!(record.event, Event::Reversed(_))) else {
         return Ok(Vec::new());
     };
-    Ok(narration::kept(reversal, &ledger.entry_records(id)?))
+    Ok(narration::kept(reversal, &ledger.entry_records(id)?, with_unlocks))
 }
 
 fn account(
     call: &Invocation,
     session: SessionId,
-    correction: Correction,
+    CorrectionRequest { correction, batch, .. }: &CorrectionRequest,
     intent: &Intent,
     records: &[Record],
     kept: &[String],
@@ -148,7 +158,7 @@ fn account(
     if call.json {
         return terminal::json_line(&json!({
             "session": session, "correction": correction, "dry_run": intent.dry_run, "player": player, "events": records,
-            "kept": kept,
+            "kept": kept, "batch": batch.filter(|_| !intent.dry_run),
         }));
     }
     let deeds: Vec<_> =

@@ -2,11 +2,11 @@
 
 use std::{
     fs::{self, File},
-    io::{self, BufWriter, Write},
+    io::{self, BufWriter, IsTerminal, Write},
     path::{Path, PathBuf},
 };
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use serde_json::Value;
 use tempfile::{NamedTempFile, TempPath};
 
@@ -31,6 +31,19 @@ struct Draft {
 
 fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// The format that a file's name ends in.
+pub(super) fn format_by_name<F: clap::ValueEnum>(name: &Path) -> Option<F> {
+    F::from_str(name.extension()?.to_str()?, true).ok()
+}
+
+pub(super) fn check_takes_workbook(name: &Path) -> anyhow::Result<()> {
+    ensure!(
+        name != STANDARD || !io::stdout().is_terminal(),
+        "a workbook isn't text: name a file for it with -o"
+    );
+    Ok(())
 }
 
 impl Destination {
@@ -58,6 +71,14 @@ impl Destination {
             return written.map_err(terminal::output_error);
         }
         written.with_context(|| format!("can't write {}", self.name.display()))
+    }
+
+    /// Has `write` fill it, and names it in the error if writing is what fails.
+    pub(super) fn fill<T>(
+        &mut self,
+        write: impl FnOnce(&mut Self) -> anyhow::Result<T>,
+    ) -> anyhow::Result<T> {
+        write(self).or_else(|error| self.check(Err(error.downcast()?)))
     }
 
     /// Puts the file in place, durably, and says that it holds `what`.

@@ -1,7 +1,7 @@
 //! `ledger export`.
 
 use std::{
-    io::{self, Write},
+    io,
     path::{Path, PathBuf},
     thread,
     time::Duration,
@@ -9,7 +9,7 @@ use std::{
 
 use anyhow::ensure;
 use serde_json::json;
-use umpire_economy::Event;
+use umpire_economy::{BatchId, Event};
 use umpire_explain::text::count;
 use umpire_protocol::{Code, PlayerId};
 use umpire_service::backend::FeedPage;
@@ -25,7 +25,7 @@ use crate::{client::Refusal, exit::Exit, output::Output, terminal};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// [default: csv if the file's name ends so, and otherwise jsonl]
+    /// [default: csv or xlsx if the file's name ends so, and otherwise jsonl]
     #[arg(long, ignore_case = true)]
     format: Option<Format>,
     /// The file to write, or - for standard output
@@ -36,7 +36,7 @@ pub(super) struct Arguments {
     /// Only this player's events
     #[arg(long, value_name = "ID", allow_hyphen_values = true)]
     player: Option<PlayerId>,
-    /// Answer the player's own request for their data: leave out signals and staff's names
+    /// Answer the player's own request for their data: leave out signals, and staff's names and notes
     #[arg(long, requires = "player")]
     for_player: bool,
     /// Only the events of sessions of this game
@@ -45,11 +45,17 @@ pub(super) struct Arguments {
     /// Only the events of sessions from this client build
     #[arg(long, value_name = "BUILD", allow_hyphen_values = true)]
     client: Option<String>,
+    /// Only the changes that were made under this name, with what they paid and unlocked
+    #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
+    author: Option<String>,
+    /// Only the changes of this batch
+    #[arg(long, value_name = "ID")]
+    batch: Option<BatchId>,
     /// Only these kinds of event, with commas between
     #[arg(long, value_delimiter = ',', value_parser = Event::kind_named, long_help = kinds_help())]
     kind: Vec<&'static str>,
     /// Print the feed as JSON Lines, and go on printing events as they are committed
-    #[arg(long, conflicts_with_all = ["format", "output", "since", "until", "player", "game", "client"])]
+    #[arg(long, conflicts_with_all = ["format", "output", "since", "until", "player", "game", "client", "author", "batch"])]
     follow: bool,
 }
 
@@ -64,29 +70,34 @@ enum Format {
     Jsonl,
     /// A row for each event, without replays. The amounts add up to the wallets
     Csv,
+    /// The same rows as an Excel workbook, in which long ids and accents stay as they are
+    Xlsx,
 }
 
 pub(super) fn run(call: &Invocation, arguments: Arguments) -> anyhow::Result<Exit> {
-    let Arguments { format, output, period, player, for_player, game, client, kind, follow } = arguments;
+    let Arguments { format, output, period, player, for_player, game, client, author, batch, kind, follow } =
+        arguments;
     if follow {
         return follow_feed(call, &kind);
     }
-    let named_csv = output.extension().is_some_and(|end| end.eq_ignore_ascii_case("csv"));
-    let is_csv = format.map_or(named_csv, |format| format == Format::Csv);
-    let format = if is_csv { export::Format::Csv } else { export::Format::JsonLines };
+    let format = match format.or_else(|| destination::format_by_name(&output)) {
+        Some(Format::Csv) => export::Format::Csv,
+        Some(Format::Xlsx) => export::Format::Xlsx,
+        Some(Format::Jsonl) | None => export::Format::JsonLines,
+    };
+    if format == export::Format::Xlsx {
+        destination::check_takes_workbook(&output)?;
+    }
     let span = call.times.span(&period)?;
     let mut destination = Destination::open(&output)?;
     let ledger = call.connect()?;
     let game = game.map(|name| ledger.game(&name)).transpose()?;
-    let filter = Filter { span, player, game, client, kinds: kind, for_player };
+    let filter = Filter { span, player, game, client, kinds: kind, author, batch, for_player };
     let (log, bar) = progress::log(&ledger, "export", span)?;
     if output == Path::new(destination::STANDARD) && io::IsTerminal::is_terminal(&io::stdout()) {
         bar.set_draw_target(indicatif::ProgressDrawTarget::hidden());
     }
-    let events = export::run(&log, &filter, format, &call.times.clock, |bytes| {
-        let written = destination.write_all(bytes);
-        destination.check(written)
-    })?;
+    let events = destination.fill(|output| export::run(&log, &filter, format, &call.times.clock, output))?;
     bar.finish_and_clear();
     destination.finish(call, json!({"events": events}), &count(events, "event"))
 }

@@ -3,6 +3,7 @@
 use std::{path::PathBuf, sync::Arc};
 
 use anyhow::anyhow;
+use umpire_explain::Story;
 use umpire_games::{GameId, catalogue::Catalogue};
 use umpire_protocol::api::GameVersion;
 use umpire_service::staff::{PublishQuery, Published, PublishedGame};
@@ -81,6 +82,16 @@ impl Connection {
             catalogue = catalogue.with(Arc::new(self.client.module(&item.version)?));
         }
         Ok(catalogue)
+    }
+
+    /// The games that a session's story needs to be played again.
+    pub(crate) fn catalogue_for(&self, story: &Story) -> anyhow::Result<Catalogue> {
+        match story.rules().filter(|(setup, _)| Catalogue::built_in().needs_module(setup)) {
+            Some((setup, rules)) => {
+                self.catalogue(|version| version.game == setup.game_id() && version.rules == rules)
+            }
+            None => Ok(Catalogue::built_in().clone()),
+        }
     }
 
     /// The game that `--game` names. A misspelt one is refused, as it would find nothing in silence.

@@ -1,4 +1,4 @@
-//! The changes to a player: `grant`, `freeze` and `unfreeze`.
+//! `ledger grant`.
 
 use std::collections::BTreeMap;
 
@@ -11,9 +11,9 @@ use umpire_protocol::{
     PlayerId, SessionId,
     api::{PlayerAnswer, Transfer},
 };
-use umpire_service::staff::{Events, FreezeRequest};
 
 use super::{
+    bulk_grant,
     connection::{Connection, Invocation},
     correct::Intent,
     new_player::{self, Target},
@@ -27,19 +27,27 @@ use crate::{
 #[derive(clap::Args)]
 pub(super) struct Arguments {
     /// The player's account id
-    #[arg(value_name = "PLAYER", allow_hyphen_values = true)]
-    player: PlayerId,
+    #[arg(
+        value_name = "PLAYER",
+        allow_hyphen_values = true,
+        required_unless_present = "from",
+        conflicts_with = "from",
+        requires = "Gifts"
+    )]
+    player: Option<PlayerId>,
     #[command(flatten)]
     intent: Intent,
-    /// Makes the grant safe to run again: a repeat changes nothing [default: a new one, which is printed]
+    /// Makes the grant safe to run again: a repeat changes nothing [default: a new one, which is printed, or for a file, one made from the reason]
     #[arg(long, value_name = "TEXT")]
     request_id: Option<String>,
     #[command(flatten)]
     gifts: Gifts,
+    #[command(flatten)]
+    file: bulk_grant::Arguments,
 }
 
 #[derive(clap::Args)]
-#[group(required = true, multiple = true)]
+#[group(multiple = true, conflicts_with = "from")]
 #[command(next_help_heading = "What to give")]
 struct Gifts {
     /// Coins
@@ -74,15 +82,6 @@ struct Gifts {
     stars: Vec<(u16, u8)>,
 }
 
-#[derive(clap::Args)]
-pub(super) struct Freeze {
-    /// The player's account id
-    #[arg(value_name = "PLAYER", allow_hyphen_values = true)]
-    player: PlayerId,
-    #[command(flatten)]
-    intent: Intent,
-}
-
 fn amount(text: &str) -> anyhow::Result<u64> {
     ensure!(!text.starts_with('-'), "a grant only gives: to take something back, use `ledger reverse`");
     text.trim().parse().context("expected a whole number")
@@ -93,7 +92,7 @@ fn named_amount(text: &str) -> anyhow::Result<(String, u64)> {
     Ok((name.to_owned(), amount(count)?))
 }
 
-fn stars(text: &str) -> anyhow::Result<(u16, u8)> {
+pub(super) fn stars(text: &str) -> anyhow::Result<(u16, u8)> {
     let pair = text
         .split_once('=')
         .and_then(|(level, stars)| level.trim().parse().ok().zip(stars.trim().parse().ok()));
@@ -141,8 +140,9 @@ impl Gifts {
 
 pub(super) fn run(
     call: &Invocation,
-    Arguments { player, intent, request_id, gifts }: Arguments,
+    Arguments { player, intent, request_id, gifts, file }: Arguments,
 ) -> anyhow::Result<Exit> {
+    let Some(player) = player else { return bulk_grant::run(call, file, &intent, request_id) };
     let Target { ledger, player, is_new } = new_player::confirm(call, player)?;
     let request_id = request_id.map_or_else(new_request_id, Ok)?;
     let body = serde_json::to_vec(&gifts.into_transfer(request_id.clone(), intent.reason.clone())?)?;
@@ -197,36 +197,4 @@ fn find(ledger: &Connection, player: &PlayerId, request_id: &str) -> Option<Sess
         Event::Granted(grant) if grant.request_id == request_id => Some(grant.session),
         _ => None,
     })
-}
-
-pub(super) fn freeze(
-    call: &Invocation,
-    Freeze { player, intent }: Freeze,
-    frozen: bool,
-) -> anyhow::Result<Exit> {
-    let Target { ledger, player, is_new } = if frozen {
-        new_player::confirm(call, player)?
-    } else {
-        new_player::check_not_a_pipe(&player)?;
-        let ledger = call.connect()?;
-        ledger.player(&player, None)?;
-        Target { ledger, player, is_new: false }
-    };
-    let path = intent.path(&format!("{}/freeze", player_path(&player)));
-    let Events { events } =
-        ledger.client.post(&path, &FreezeRequest { frozen, reason: intent.reason.clone() })?;
-    if call.json {
-        terminal::print_json(&json!({
-            "player": player, "frozen": frozen, "dry_run": intent.dry_run, "new_player": is_new, "events": events,
-        }))?;
-        return Ok(Exit::Fine);
-    }
-    let state = match (frozen, events.is_empty()) {
-        (true, true) => "was already frozen, so nothing was changed",
-        (false, true) => "was not frozen, so nothing was changed",
-        (true, false) => "is frozen: they can't start or spend, and their rewards are held for review",
-        (false, false) => "is unfrozen. Any rewards that were held still wait in `ledger review list`",
-    };
-    terminal::print(safe(format!("{}{player} {state}.", intent.prefix())))?;
-    Ok(Exit::Fine)
 }

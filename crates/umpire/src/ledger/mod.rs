@@ -4,19 +4,27 @@
 //! behave alike, and no rule is decided here.
 
 mod backup;
+mod balances;
+mod batch;
+mod bulk_grant;
 mod config;
 mod connection;
 mod correct;
 mod destination;
 mod erase;
 mod export;
+mod freeze;
 mod games;
 mod grant;
+mod grants_file;
+mod history;
 mod id_list;
 mod ids;
 mod jobs;
+mod look_ups;
 mod new_player;
 mod player;
+mod players;
 mod progress;
 mod reset_clocks;
 mod reverify;
@@ -25,6 +33,8 @@ mod scan;
 mod search;
 mod session;
 mod shard_jobs;
+mod spreadsheet;
+mod staff;
 mod stats;
 mod time_phrase;
 mod times;
@@ -35,6 +45,7 @@ use umpire_economy::Correction;
 use umpire_protocol::PlayerId;
 use umpire_service::staff::JobKind;
 
+pub(crate) use self::connection::Connection;
 use self::{connection::Place, times::Period};
 use crate::exit::Exit;
 
@@ -49,7 +60,7 @@ pub(crate) struct Arguments {
 
 #[derive(clap::Subcommand)]
 enum Command {
-    /// Show a player's wallet, caps and unlocks
+    /// Show a player's wallet, caps, unlocks, held rewards and notes
     Player {
         /// The player's account id
         #[arg(value_name = "PLAYER", allow_hyphen_values = true)]
@@ -58,14 +69,12 @@ enum Command {
         #[arg(long, value_name = "TIME", allow_hyphen_values = true)]
         at: Option<String>,
     },
+    /// Find players by part of their id, or list the frozen or the richest
+    Players(players::Arguments),
     /// Explain all that has happened to a player, oldest first, with the wallet after each change
-    History {
-        /// The player's account id
-        #[arg(value_name = "PLAYER", allow_hyphen_values = true)]
-        player: PlayerId,
-        #[command(flatten)]
-        period: Period,
-    },
+    History(history::Arguments),
+    /// Write something down about a player, for other staff to see
+    Note(player::NoteArguments),
     /// Explain a session, a grant or a spend
     Session {
         /// Its id, as `history` and `sessions` show it
@@ -89,24 +98,41 @@ enum Command {
     /// List and decide the sessions that wait for review
     #[command(subcommand)]
     Review(Review),
-    /// Give to a player
+    /// Give to a player, or to each row of a CSV
     Grant(grant::Arguments),
     /// Stop a player from starting and spending, and hold their rewards
-    Freeze(grant::Freeze),
+    Freeze {
+        #[command(flatten)]
+        arguments: freeze::Arguments,
+        /// When it ends by itself, such as "2027-02-01 09:00" or "7 days" [default: never]
+        #[arg(long, value_name = "TIME", allow_hyphen_values = true)]
+        until: Option<String>,
+    },
     /// Let a frozen player start and spend again
-    Unfreeze(grant::Freeze),
+    Unfreeze(freeze::Arguments),
     /// Erase a player for good: hide them now, and remove their id, notes and replays at the next compaction
     Erase(erase::Erase),
     /// Bring players' days, energy timers and cooldowns back from the future, after a clock was wrong
     ResetClocks(reset_clocks::Arguments),
     /// Take back what a session, a grant or a spend recorded, even if that leaves a debt
-    Reverse(correct::Arguments),
+    Reverse {
+        #[command(flatten)]
+        arguments: correct::Arguments,
+        /// Also take back the levels, pets, watches, progress and best scores that came of it
+        #[arg(long)]
+        with_unlocks: bool,
+    },
     /// Undo a reversal
     Reinstate(correct::Arguments),
     /// Return what a session's start cost. An open session becomes void
     Refund(correct::Arguments),
     /// Settle a rejected session by its true outcome
     Accept(correct::Arguments),
+    /// Take back all that one bulk command did
+    Undo(batch::Undo),
+    /// List who has acted, and end one person's access
+    #[command(subcommand)]
+    Staff(staff::Command),
     /// Add the next version of one of your own games. The service may be running
     Publish(games::Publish),
     /// List the published versions of your own games
@@ -126,7 +152,9 @@ enum Command {
     Scan(scan::Arguments),
     /// Show payouts and rejections by day, game and client
     Stats(Period),
-    /// Stream the events as JSON Lines or CSV
+    /// Show each currency's opening balance, sources, sinks and closing balance for a period
+    Balances(balances::Arguments),
+    /// Write the events as JSON Lines, CSV or an Excel workbook
     Export(export::Arguments),
     /// Write the whole ledger, without its keys, to one file. The service may be running
     Backup {
@@ -157,14 +185,19 @@ impl Command {
     /// Whether it changes the ledger under somebody's name.
     fn records_a_name(&self) -> bool {
         match self {
-            Self::Grant(_) | Self::Freeze(_) | Self::Unfreeze(_) | Self::Publish(_) | Self::Erase(_) => true,
-            Self::Reverse(_)
+            Self::Grant(_) | Self::Freeze { .. } | Self::Unfreeze(_) | Self::Publish(_) | Self::Erase(_) => {
+                true
+            }
+            Self::Reverse { .. }
+            | Self::Note(_)
+            | Self::Undo(_)
             | Self::Reinstate(_)
             | Self::Refund(_)
             | Self::Accept(_)
             | Self::ResetClocks(_) => true,
             Self::Review(review) => !matches!(review, Review::List(_)),
             Self::Config(command) => matches!(command, config::Command::Apply(_)),
+            Self::Staff(command) => !matches!(command, staff::Command::List),
             Self::Scan(arguments) => arguments.queue,
             _ => false,
         }
@@ -176,7 +209,12 @@ pub(crate) fn run(Arguments { command, place }: Arguments, json: bool) -> anyhow
     call.warn_of_unused_options(command.records_a_name());
     match command {
         Command::Player { player, at } => player::show(call, &player, at.as_deref()),
-        Command::History { player, period } => player::history(call, &player, &period),
+        Command::Players(arguments) => players::run(call, arguments),
+        Command::History(arguments) => history::run(call, arguments),
+        Command::Note(arguments) => player::note(call, arguments),
+        Command::Undo(arguments) => batch::undo(call, arguments),
+        Command::Staff(command) => staff::run(call, command),
+        Command::Balances(arguments) => balances::run(call, arguments),
         Command::Session { id } => session::show(call, &id),
         Command::Replay { session } => session::replay(call, &session),
         Command::Report { session, output } => session::report(call, &session, &output),
@@ -185,9 +223,11 @@ pub(crate) fn run(Arguments { command, place }: Arguments, json: bool) -> anyhow
         Command::Review(Review::Approve(arguments)) => correct::run(call, Correction::Approve, arguments),
         Command::Review(Review::Reject(arguments)) => correct::run(call, Correction::Reject, arguments),
         Command::Grant(arguments) => grant::run(call, arguments),
-        Command::Freeze(arguments) => grant::freeze(call, arguments, true),
-        Command::Unfreeze(arguments) => grant::freeze(call, arguments, false),
-        Command::Reverse(arguments) => correct::run(call, Correction::Reverse, arguments),
+        Command::Freeze { arguments, until } => freeze::run(call, arguments, true, until.as_deref()),
+        Command::Unfreeze(arguments) => freeze::run(call, arguments, false, None),
+        Command::Reverse { arguments, with_unlocks } => {
+            correct::run(call, Correction::Reverse, correct::Arguments { with_unlocks, ..arguments })
+        }
         Command::Reinstate(arguments) => correct::run(call, Correction::Reinstate, arguments),
         Command::Refund(arguments) => correct::run(call, Correction::Refund, arguments),
         Command::Accept(arguments) => correct::run(call, Correction::Accept, arguments),

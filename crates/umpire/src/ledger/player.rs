@@ -1,55 +1,76 @@
-//! `ledger player` and `ledger history`.
+//! `ledger player` and `ledger note`.
 
-use umpire_economy::Amounts;
-use umpire_explain::{narration, wording};
-use umpire_ledger::Record;
-use umpire_protocol::PlayerId;
+use serde::Serialize;
+use serde_json::json;
+use umpire_explain::{profile::Profile, wording};
+use umpire_protocol::{PlayerId, api::PlayerAnswer};
+use umpire_service::{staff::Events, team::NoteRequest};
+use umpire_support::players;
 
-use super::{connection::Invocation, times::Period};
+use super::{connection::Invocation, correct, new_player};
 use crate::{
+    client::player_path,
     exit::Exit,
     terminal::{self, safe},
 };
 
+#[derive(clap::Args)]
+pub(super) struct NoteArguments {
+    /// The player's account id
+    #[arg(value_name = "PLAYER", allow_hyphen_values = true)]
+    player: PlayerId,
+    /// It is recorded for good, with your name and the time
+    #[arg(allow_hyphen_values = true, value_parser = correct::reason)]
+    text: String,
+}
+
+#[derive(Serialize)]
+struct Shown<'a> {
+    #[serde(flatten)]
+    answer: &'a PlayerAnswer,
+    #[serde(flatten)]
+    profile: &'a Profile,
+}
+
 pub(super) fn show(call: &Invocation, player: &PlayerId, at: Option<&str>) -> anyhow::Result<Exit> {
     let at = at.map(|text| call.times.read("--at", text)).transpose()?;
-    let answer = call.connect()?.player(player, at)?;
+    let clock = &call.times.clock;
+    let ledger = call.connect()?;
+    let answer = ledger.player(player, at)?;
+    // The wallet is worth showing even while the archive is down.
+    let mut records = players::records(&ledger, player).unwrap_or_else(|error| {
+        terminal::warn(safe(format!(
+            "warning: held rewards, notes and who froze them are left out: {error:#}"
+        )));
+        Vec::new()
+    });
+    drop(ledger);
+    records.retain(|record| at.is_none_or(|at| record.at <= at));
+    let at = at.unwrap_or(clock.now());
+    let profile = Profile::of(&records, at);
     if call.json {
-        terminal::print_json(&answer)?;
-    } else {
-        terminal::print(safe(format!(
-            "Player {player}, at {}",
-            call.times.clock.show(at.unwrap_or(call.times.clock.now()))
-        )))?;
-        let lines =
-            wording::standing(&answer).into_iter().chain(wording::details(&answer, &call.times.clock));
-        lines.map(safe).try_for_each(|line| terminal::print(format!("  {line}")))?;
+        terminal::print_json(&Shown { answer: &answer, profile: &profile })?;
+        return Ok(Exit::Fine);
+    }
+    terminal::print(safe(format!("Player {player}, at {}", clock.show(at))))?;
+    let held = profile.held.iter().map(|held| ("held", format!("{} for {}", held.amounts, held.session)));
+    let remarks = held.chain(profile.remarks(clock)).map(|(label, text)| format!("{label:<8} {text}"));
+    for line in wording::standing(&answer).into_iter().chain(wording::details(&answer, clock)).chain(remarks)
+    {
+        terminal::print_wrapped(&format!("  {}", safe(line)), 11)?;
     }
     Ok(Exit::Fine)
 }
 
-pub(super) fn history(call: &Invocation, player: &PlayerId, period: &Period) -> anyhow::Result<Exit> {
-    let span = call.times.span(period)?;
-    let newest_first: Vec<Record> = call.connect()?.events_of(player).collect::<anyhow::Result<_>>()?;
-    let mut wallet = Amounts::default();
-    for record in newest_first.iter().rev() {
-        let change = record.event.wallet_change().filter(|change| !change.is_nothing());
-        change.inspect(|change| wallet.add(change));
-        if !span.holds(record.at) {
-            continue;
-        }
-        if call.json {
-            terminal::print_json(record)?;
-            continue;
-        }
-        let id = record.event.entry().map(|id| id.to_string()).unwrap_or_default();
-        let (time, text) =
-            (call.times.clock.show(record.at), narration::signed(&record.event, &call.times.clock));
-        let balance = change.map(|_| format!(" => wallet: {wallet}")).unwrap_or_default();
-        terminal::print(safe(format!("{time}  {id:<21}  {text}{balance}")))?;
-    }
-    if !call.json {
-        terminal::print(safe(format!("The wallet of {player} now holds {wallet}.")))?;
+pub(super) fn note(call: &Invocation, NoteArguments { player, text }: NoteArguments) -> anyhow::Result<Exit> {
+    new_player::check_not_a_pipe(&player)?;
+    let ledger = call.connect()?;
+    let noted = ledger.client.post(&format!("{}/notes", player_path(&player)), &NoteRequest { text });
+    let Events { events } = noted.map_err(|error| ledger.with_suggestions(&player, error))?;
+    if call.json {
+        terminal::print_json(&json!({"player": player, "events": events}))?;
+    } else {
+        terminal::print(safe(format!("Noted for {player}.")))?;
     }
     Ok(Exit::Fine)
 }

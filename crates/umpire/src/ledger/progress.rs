@@ -22,6 +22,10 @@ pub(super) fn log<'a>(
     Ok((log.with_progress(move |events| moving.inc(events)), bar))
 }
 
+pub(super) fn rows(job: &'static str, rows: u64) -> ProgressBar {
+    bar(job, rows, "{msg} {wide_bar} {human_pos}/{human_len} rows, {eta} left")
+}
+
 pub(super) fn bytes(job: &'static str, bytes: u64) -> ProgressBar {
     bar(job, bytes, "{msg} {wide_bar} {bytes}/{total_bytes}, {eta} left")
 }

@@ -4,16 +4,21 @@ use std::collections::HashSet;
 
 use umpire_explain::text::{count, listed};
 use umpire_games::catalogue::Catalogue;
-use umpire_protocol::SessionId;
-use umpire_service::staff::{Events, FlagRequest};
+use umpire_protocol::{Code, SessionId};
+use umpire_service::{
+    staff::{Events, FlagRequest},
+    team::Usage,
+};
 use umpire_support::scan::{self, Scan};
 
 use super::{
+    batch,
     connection::{Connection, Invocation},
     progress,
     times::Period,
 };
 use crate::{
+    client::Refusal,
     exit::Exit,
     output::Output,
     terminal::{self, safe},
@@ -35,7 +40,13 @@ pub(super) fn run(call: &Invocation, Arguments { period, queue }: &Arguments) ->
     let span = call.times.span(period)?;
     let ledger = call.connect()?;
     let (log, bar) = progress::log(&ledger, "scan", span)?;
-    let Scan { sessions: scanned, findings } = scan::run(&log, Catalogue::built_in(), span)?;
+    let Scan { sessions: scanned, findings } = match scan::run(&log, Catalogue::built_in(), span) {
+        // The service scans for a role that may not download the log.
+        Err(error) if Refusal::is(&error, Code::Forbidden) => {
+            serde_json::from_slice(&ledger.report("scan", span, &call.times.clock)?)?
+        }
+        made => made?,
+    };
     bar.finish_and_clear();
 
     let mut output = Output::new();
@@ -65,11 +76,20 @@ pub(super) fn run(call: &Invocation, Arguments { period, queue }: &Arguments) ->
 /// Returns how many sessions were newly flagged.
 fn flag(ledger: &Connection, findings: &[umpire_scan::Finding]) -> anyhow::Result<u64> {
     let mut flagged = HashSet::<&SessionId>::new();
+    let batch = batch::new_id()?;
+    let size = findings.iter().map(|finding| finding.sessions.len() as u64).sum();
+    batch::check_limits(ledger, batch, size, Usage::default())?;
     for finding in findings {
-        let request =
-            FlagRequest { signal: finding.signal.clone(), reason: "found by `ledger scan`".to_owned() };
+        let request = FlagRequest {
+            signal: finding.signal.clone(),
+            batch: Some(batch),
+            reason: "found by `ledger scan`".to_owned(),
+        };
         for session in &finding.sessions {
             let Events { events } = ledger.client.post(&format!("/v1/sessions/{session}/flags"), &request)?;
+            if flagged.is_empty() && !events.is_empty() {
+                batch::announce(batch);
+            }
             flagged.extend((!events.is_empty()).then_some(session));
         }
     }

@@ -4,8 +4,8 @@ use std::io::{self, BufWriter, IsTerminal, Seek, Write};
 
 use anyhow::{Context, ensure};
 use umpire_explain::{Clock, SessionRow, SessionStatus, text::count};
-use umpire_protocol::{PlayerId, Reason, api::Payment};
-use umpire_support::search::{self, Rows, Search};
+use umpire_protocol::{PlayerId, Reason};
+use umpire_support::search::{self, PaymentFilter, Rows, Search};
 
 use super::{
     connection::{Connection, Invocation},
@@ -36,9 +36,9 @@ pub(super) struct Arguments {
     /// The client's build, exactly
     #[arg(long, value_name = "BUILD", allow_hyphen_values = true)]
     client: Option<String>,
-    /// paid, held, reversed or none
+    /// paid, held, denied (in review), reversed or none
     #[arg(long)]
-    payment: Option<Payment>,
+    payment: Option<PaymentFilter>,
     #[command(flatten)]
     limit: Limit,
 }
@@ -134,27 +134,14 @@ fn columns([session, time, game, status, score, player, client, reward]: [&str; 
 }
 
 fn in_words(row: &SessionRow, clock: &Clock) -> String {
-    let status = match row.reason {
-        Some(reason) => format!("rejected, {reason}"),
-        None if row.accepted => "accepted".to_owned(),
-        None => row.status.to_string(),
-    };
-    let mut remarks = vec![match row.payment {
-        Payment::None if row.rewarded => "-".to_owned(),
-        Payment::None => "practice".to_owned(),
-        payment => format!("{payment} {}", row.amounts),
-    }];
-    remarks.extend(row.refunded.then(|| "refunded".to_owned()));
-    remarks.extend(row.review.map(|review| format!("review {review}")));
-    remarks.extend(row.signals.iter().map(|signal| format!("signal {}", signal.name)));
     columns([
         &row.session.to_string(),
         &clock.show(row.time()),
         row.setup.game_id().name(),
-        &status,
+        &row.status_in_words(),
         &row.score.map_or("-".to_owned(), |score| score.to_string()),
         &safe(&row.player),
         &safe(row.client.as_deref().unwrap_or("-")),
-        &safe(remarks.join("; ")),
+        &safe(row.remarks()),
     ])
 }

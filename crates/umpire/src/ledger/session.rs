@@ -32,7 +32,7 @@ pub(super) fn show(call: &Invocation, id: &str) -> anyhow::Result<Exit> {
     lines.extend(signals.map(|signal| format!("  {:<10} {}: {}", "Signal", signal.name, signal.explanation)));
     lines.extend([String::new(), "Events".to_owned()]);
     lines.extend(story.timeline(clock).map(|(time, text)| format!("  {time}  {text}")));
-    lines.iter().map(safe).try_for_each(terminal::print)?;
+    lines.iter().try_for_each(|line| terminal::print_wrapped(&safe(line), 13))?;
     Ok(Exit::Fine)
 }
 
@@ -46,12 +46,7 @@ pub(super) fn report(call: &Invocation, id: &str, file: &Path) -> anyhow::Result
     let id = ids::parse(id)?;
     let ledger = call.connect()?;
     let story = Story::new(id, ledger.entry_records(id)?)?;
-    let catalogue = match story.rules().filter(|(setup, _)| Catalogue::built_in().needs_module(setup)) {
-        Some((setup, rules)) => {
-            ledger.catalogue(|version| version.game == setup.game_id() && version.rules == rules)?
-        }
-        None => Catalogue::built_in().clone(),
-    };
+    let catalogue = ledger.catalogue_for(&story)?;
     drop(ledger);
     let page = story.report(&catalogue, &call.times.clock)?;
     let mut destination = Destination::open(file)?;

@@ -3,10 +3,12 @@
 use comfy_table::{CellAlignment, Table, presets};
 use umpire_explain::text::listed;
 use umpire_games::GameId;
+use umpire_protocol::Code;
 use umpire_support::stats::{self, Stats, Sums, Tally};
 
 use super::{connection::Invocation, progress, times::Period};
 use crate::{
+    client::Refusal,
     exit::Exit,
     terminal::{self, safe},
 };
@@ -22,7 +24,13 @@ fn gather(call: &Invocation, period: &Period) -> anyhow::Result<Stats> {
     let span = call.times.span(period)?;
     let ledger = call.connect()?;
     let (log, _bar) = progress::log(&ledger, "stats", span)?;
-    stats::gather(&log, span, &call.times.clock)
+    match stats::gather(&log, span, &call.times.clock) {
+        // The service makes the report for a role that may not download the log.
+        Err(error) if Refusal::is(&error, Code::Forbidden) => {
+            Stats::from_json(&ledger.report("stats", span, &call.times.clock)?)
+        }
+        made => made,
+    }
 }
 
 fn cells(sums: &Sums, assets: &[&str]) -> impl Iterator<Item = String> {
@@ -68,7 +76,8 @@ fn tables(stats: &Stats) -> String {
 
 const CAUSES: &str = "CAUSES";
 
-fn table(heading: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String {
+/// The first column and the causes are text, and the others numbers.
+pub(super) fn table(heading: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String {
     let mut table = Table::new();
     table.load_style(presets::NOTHING).set_header(heading).add_rows(rows);
     for (index, column) in table.column_iter_mut().enumerate() {

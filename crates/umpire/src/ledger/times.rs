@@ -67,6 +67,17 @@ impl Times {
         Ok(at)
     }
 
+    /// The end of something that begins now. A length of time, such as `7 days` or `in 2 weeks`, counts forwards.
+    pub(super) fn read_end(&self, option: &str, text: &str) -> anyhow::Result<Instant> {
+        let words = text.trim().to_lowercase();
+        let length = words.trim_start_matches("in ").trim_start_matches("for ").parse::<jiff::Span>();
+        let Some(length) = length.ok().filter(|length| length.is_positive()) else {
+            return self.read_ahead(option, text);
+        };
+        let end = self.clock.0.checked_add(length).with_context(|| format!("{option} {text:?}"))?;
+        self.read(option, &end.timestamp().to_string())
+    }
+
     fn instant(&self, option: &str, text: &str) -> anyhow::Result<Instant> {
         let at = time_phrase::parse(text.trim(), &self.clock.0)
             .with_context(|| format!("{option} {text:?}"))?

@@ -8,6 +8,7 @@ mod token;
 
 use std::path::PathBuf;
 
+pub(crate) use serve::{address, stop_signal};
 use umpire_service::Settings;
 
 use crate::{exit::Exit, terminal};

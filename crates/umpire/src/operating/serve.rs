@@ -12,7 +12,7 @@ use tracing::level_filters::LevelFilter;
 use tracing_subscriber::{filter::Targets, fmt, prelude::*};
 use umpire_service::{Duty, Mode, NatsOptions, Options, Service};
 
-use crate::{embedded, terminal};
+use crate::{console::Console, embedded, terminal};
 
 const DEFAULT_PORT: u16 = 7420;
 
@@ -24,6 +24,9 @@ pub(crate) struct Arguments {
     /// Where to listen; port 0 takes a free one [default: 127.0.0.1:7420, or without the gateway role, a free port]
     #[arg(long, value_name = "ADDR", env = "UMPIRE_LISTEN", value_parser = address)]
     listen: Option<SocketAddr>,
+    /// Also serve the support console, here. Put TLS in front of it, and keep it from players
+    #[arg(long, value_name = "ADDR", env = "UMPIRE_CONSOLE", value_parser = address)]
+    console: Option<SocketAddr>,
     /// A TOML file that changes the defaults, which `umpire config` prints
     #[arg(long, value_name = "FILE", env = "UMPIRE_CONFIG")]
     config: Option<PathBuf>,
@@ -94,7 +97,7 @@ fn own(text: &str) -> Result<Own, &'static str> {
     text.parse().map(Own::Shard).map_err(|_| "expected `auto`, or shards' numbers with commas between")
 }
 
-fn address(text: &str) -> Result<SocketAddr, String> {
+pub(crate) fn address(text: &str) -> Result<SocketAddr, String> {
     let found = text.to_socket_addrs().map_err(|error| format!("{error}: expected HOST:PORT"))?;
     found.min_by_key(SocketAddr::is_ipv6).ok_or_else(|| "the host has no address".to_owned())
 }
@@ -118,7 +121,8 @@ impl Cluster {
 }
 
 pub(super) fn run(arguments: Arguments, json: bool) -> anyhow::Result<()> {
-    let Arguments { data, listen, config, sandbox, shards, keys, log_format, log_level, cluster } = arguments;
+    let Arguments { data, listen, console, config, sandbox, shards, keys, log_format, log_level, cluster } =
+        arguments;
     let own = cluster.own.as_deref().unwrap_or_default();
     let own_auto = own.contains(&Own::Auto);
     ensure!(!own_auto || own.len() == 1, "--own takes `auto` or shards' numbers, and not both");
@@ -127,6 +131,9 @@ pub(super) fn run(arguments: Arguments, json: bool) -> anyhow::Result<()> {
     if !matches!(&options.mode, Mode::Nats { duties, .. } if !duties.contains(&Duty::Gateway)) {
         options.listen.set_port(DEFAULT_PORT);
     }
+    let is_only_worker =
+        matches!(&options.mode, Mode::Nats { duties, .. } if duties.iter().all(|&duty| duty == Duty::Worker));
+    ensure!(console.is_none() || !is_only_worker, "--console needs the gateway role or the ledger role");
     options.listen = listen.unwrap_or(options.listen);
     let (settings, warnings) = super::settings(config)?;
     options.settings = settings;
@@ -138,16 +145,22 @@ pub(super) fn run(arguments: Arguments, json: bool) -> anyhow::Result<()> {
 
     embedded::runtime()?.block_on(async {
         let mut stop = std::pin::pin!(stop_signal()?);
+        // Before any shard is taken over, as this may fail.
+        let console = console.map(|address| Console::bind(address, &options.settings)).transpose()?;
         let mut service = tokio::select! {
             started = Service::start(options) => started?,
             // Opening is as safe to interrupt as anything else.
             () = &mut stop => std::process::exit(0),
         };
+        let console = console.map(|console| console.open(&mut service));
         let url = service.url();
-        tracing::info!(url, version = env!("CARGO_PKG_VERSION"), "ready");
+        tracing::info!(url, console, version = env!("CARGO_PKG_VERSION"), "ready");
+        let mut urls = serde_json::json!({"url": url});
+        if let Some(console) = console {
+            urls["console"] = console.into();
+        }
         // Nobody need be reading: the service runs all the same.
-        let _ =
-            if json { terminal::print_json(&serde_json::json!({"url": url})) } else { terminal::print(url) };
+        let _ = if json { terminal::print_json(&urls) } else { terminal::print(url) };
         stop.await;
         tracing::info!("shutting down");
         service.shut_down().await;
@@ -167,7 +180,7 @@ fn start_logging(json: bool, level: LevelFilter) {
 }
 
 #[cfg(unix)]
-fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+pub(crate) fn stop_signal() -> io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
     let mut interrupt = signal(SignalKind::interrupt())?;
     let mut terminate = signal(SignalKind::terminate())?;
@@ -187,6 +200,6 @@ fn stop_signal() -> io::Result<impl Future<Output = ()>> {
 }
 
 #[cfg(not(unix))]
-fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+pub(crate) fn stop_signal() -> io::Result<impl Future<Output = ()>> {
     Ok(async { drop(tokio::signal::ctrl_c().await) })
 }

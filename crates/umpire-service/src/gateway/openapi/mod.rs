@@ -6,12 +6,15 @@ use std::collections::BTreeMap;
 
 use schemars::{SchemaGenerator, generate::SchemaSettings};
 use serde_json::{Map, Value, json};
+use umpire_economy::BatchId;
 use umpire_protocol::{COMPACT_MEDIA_TYPE, Code, LAST_INSTANT, PlayerId, SessionId, api::Problem};
 
 use super::{
+    access::Access,
     reply::{JSON, PROBLEM_JSON, status_of},
     routes::{self, Gives, Route},
 };
+use crate::config::Roles;
 
 /// The OpenAPI 3.1 document of the HTTP routes.
 pub fn openapi() -> Value {
@@ -72,13 +75,18 @@ fn operation(route: &Route, generator: &mut SchemaGenerator) -> Value {
         "summary": route.summary,
         "responses": {"200": {"description": "Done", "content": content}},
     });
-    for status in refusals().into_keys().filter(|&status| !route.roles.is_empty() || status == 503) {
+    for status in refusals().into_keys().filter(|&status| route.access != Access::Open || status == 503) {
         operation["responses"][status.to_string()] =
             json!({"$ref": format!("#/components/responses/Refused{status}")});
     }
-    if !route.roles.is_empty() {
-        let roles: Vec<_> = route.roles.iter().map(|role| role.name()).collect();
-        operation["description"] = format!("Roles: {}.", roles.join(", ")).into();
+    if route.access != Access::Open {
+        let roles: Vec<_> =
+            route.access.roles(&Roles::default()).into_iter().map(|role| role.name()).collect();
+        let right = match route.access {
+            Access::Needs(right) => format!(", or whichever the config gives the right `{right}`"),
+            _ => String::new(),
+        };
+        operation["description"] = format!("Roles: {}{right}.", roles.join(", ")).into();
         operation["security"] = json!([{"token": []}]);
         operation["parameters"] = parameters(route, generator).into();
     }
@@ -110,7 +118,8 @@ fn operation(route: &Route, generator: &mut SchemaGenerator) -> Value {
 
 fn parameters(route: &Route, generator: &mut SchemaGenerator) -> Vec<Value> {
     let in_path = match route.path.split('/').collect::<Vec<_>>()[..] {
-        [_, _, "players", ..] => Some(("id", generator.subschema_for::<PlayerId>())),
+        [_, _, "batches", ..] => Some(("id", generator.subschema_for::<BatchId>())),
+        [_, _, "players" | "staff", _, ..] => Some(("id", generator.subschema_for::<PlayerId>())),
         [_, _, "sessions", _, ..] => Some(("id", generator.subschema_for::<SessionId>())),
         [_, _, "modules", _] => Some(("hash", generator.subschema_for::<String>())),
         [_, _, "shards", ..] => Some(("shard", generator.subschema_for::<u8>())),

@@ -41,7 +41,7 @@ impl From<Executed> for Told {
 }
 
 pub(super) fn erase(ledger: &mut Ledger, player: &PlayerId) -> Result<Told, Error> {
-    let note = Note { by: "sam".to_owned(), reason: format!("{player} asked") };
+    let note = Note::new("sam", format!("{player} asked"));
     let records = Vec::from_iter(ledger.erasure_of(NOW, player, note)?);
     for Record { at, player, event, .. } in records.clone() {
         ledger.record(at, player, event)?;
@@ -129,7 +129,12 @@ impl Clients {
                     (id.to_string(), if name == "ann" { "🎲" } else { "x" }.repeat(1_000));
                 let transfer =
                     Transfer { request_id, reason, coins: Some(GRANT_COINS), ..Transfer::default() };
-                Command::Transfer { kind: TransferKind::Grant, transfer, by: "backend".to_owned() }
+                Command::Transfer {
+                    kind: TransferKind::Grant,
+                    transfer,
+                    by: "backend".to_owned(),
+                    batch: None,
+                }
             }
         };
         (command, self.chance.word())

@@ -1,0 +1,60 @@
+//! The calls about staff: their limits, their revocations, and who has acted.
+
+use umpire_economy::Event;
+use umpire_protocol::{Code, Refusal};
+
+use super::{
+    commands::{ROOM_FOR_NOTE, answered_by_writer},
+    core::Failure,
+    handle::{Answer, Shard, Writer},
+};
+use crate::calls::{Authors, Claim, Done, GetAuthors, GetRevocations, Records, Revoke, UseLimits};
+
+impl Writer<'_> {
+    fn use_limits(&mut self, UseLimits { now, by, scopes, dry_run }: UseLimits) -> Result<Done, Failure> {
+        let mut events = Vec::new();
+        for (scope, period, claims) in scopes {
+            let mut totals = self.ledger().used(&by, &scope)?;
+            for Claim { name, amount, most } in claims {
+                let used = totals.get(&name).copied().unwrap_or(0);
+                if used.saturating_add(amount) > most {
+                    let detail = format!(
+                        "the role's limit is {most} {name} in {period}: {by} has used {used}, and this is {amount} more"
+                    );
+                    return Err(Refusal::new(Code::Forbidden, detail).into());
+                }
+                totals.insert(name, used + amount);
+            }
+            events.push(Event::LimitUsed { by: by.clone(), scope, totals });
+        }
+        if !dry_run {
+            self.check_writable()?;
+            self.make_room(events.len() * ROOM_FOR_NOTE)?;
+            events.into_iter().try_for_each(|event| self.ledger().record(now, None, event))?;
+        }
+        Ok(Done {})
+    }
+
+    fn revoke(&mut self, Revoke { now, name, issued_until, note }: Revoke) -> Result<Records, Failure> {
+        self.check_writable()?;
+        self.make_room(ROOM_FOR_NOTE)?;
+        let event = Event::Revoked { name, issued_until, note };
+        self.ledger().record(now, None, event.clone())?;
+        self.commit()?;
+        let mut records = self.ledger().revocations()?;
+        records.retain(|record| record.event == event);
+        Ok(Records { records, next: None })
+    }
+
+    fn revocations(&mut self, _: GetRevocations) -> Result<Records, Failure> {
+        Ok(Records { records: self.ledger().revocations()?, next: None })
+    }
+}
+
+answered_by_writer!(UseLimits => use_limits, Revoke => revoke, GetRevocations => revocations);
+
+impl Answer for GetAuthors {
+    async fn answer(self, shard: &Shard) -> Result<Authors, Refusal> {
+        Ok(Authors { authors: shard.read(|reader| reader.authors()).await? })
+    }
+}
