@@ -1,8 +1,9 @@
 //! What a long history costs: the same players at about 1 and 10 million events, over NATS with a shared archive.
 
-use std::{fs, net::SocketAddr, path::Path, time::Instant};
+use std::{fs, net::SocketAddr, path::PathBuf, time::Instant};
 
 use anyhow::ensure;
+use tempfile::TempDir;
 
 use crate::{
     figures::Figures,
@@ -22,63 +23,80 @@ const HOUR_MS: i64 = 3_600_000;
 /// A figure is the median of this many tries.
 const TRIES: usize = 5;
 
+/// One ledger, with a NATS server of its own.
 struct Cluster<'a> {
     umpire: &'a Umpire,
-    data: &'a Path,
-    options: [&'a str; 4],
+    workload: Workload,
+    data: PathBuf,
+    config: PathBuf,
+    nats_url: String,
+    _nats: Running,
+    _scratch: TempDir,
 }
 
+/// Both ledgers are made before either is timed, because making the long one leaves the machine slower for a while.
 pub(crate) fn measure(umpire: &Umpire, long_rounds: usize, figures: &mut Figures) -> anyhow::Result<()> {
-    let scratch = umpire.scratch()?;
-    let [data, archive, store, config] =
-        ["data", "archive", "nats", "umpire.toml"].map(|name| scratch.path().join(name));
-    fs::write(&config, format!("archive.url = \"file://{}\"", std::path::absolute(&archive)?.display()))?;
-    let (_server, url) = process::nats_server(&store)?;
-    let cluster =
-        Cluster { umpire, data: &data, options: ["--nats", &url, "--config", &config.to_string_lossy()] };
-    let mut workload = Workload::create(&data)?;
-    let (service, _) = cluster.serve()?;
-    for _ in 0..100 {
-        cluster.run(&["grant", LAPSED, "--coins", "1", "--reason", "a gift"])?;
+    let mut clusters = Vec::new();
+    for (size, rounds) in [("short", SHORT_ROUNDS), ("long", long_rounds)] {
+        clusters.push((
+            size,
+            Cluster::build(umpire, rounds, |name, value| figures.add(&format!("{size}_{name}"), value))?,
+        ));
     }
-    service.stop()?;
+    for (size, cluster) in &clusters {
+        cluster.measure(|name, value| figures.add(&format!("{size}_{name}"), value))?;
+    }
+    clusters.iter().try_for_each(|(_, cluster)| {
+        let (service, _) = cluster.serve()?;
+        cluster.run(&["audit"])?;
+        service.stop()
+    })
+}
 
-    for (size, rounds) in [("short", 0..SHORT_ROUNDS), ("long", SHORT_ROUNDS..long_rounds)] {
-        let sessions = (rounds.end * PLAYERS) as f64;
-        let mut open = workload.open()?;
-        for _ in rounds {
-            let plays = workload.start(&mut open, 1)?;
-            growth::settle(&workload, &mut open, &plays)?;
+impl<'a> Cluster<'a> {
+    fn build(umpire: &'a Umpire, rounds: usize, mut add: impl FnMut(&str, f64)) -> anyhow::Result<Self> {
+        let scratch = umpire.scratch()?;
+        let [data, archive, store, config] =
+            ["data", "archive", "nats", "umpire.toml"].map(|name| scratch.path().join(name));
+        fs::write(&config, format!("archive.url = \"file://{}\"", std::path::absolute(&archive)?.display()))?;
+        let (nats, nats_url) = process::nats_server(&store)?;
+        let workload = Workload::create(&data)?;
+        let mut cluster = Self { umpire, workload, data, config, nats_url, _nats: nats, _scratch: scratch };
+        let (service, _) = cluster.serve()?;
+        for _ in 0..100 {
+            cluster.run(&["grant", LAPSED, "--coins", "1", "--reason", "a gift"])?;
+        }
+        service.stop()?;
+
+        let mut open = cluster.workload.open()?;
+        for _ in 0..rounds {
+            let plays = cluster.workload.start(&mut open, 1)?;
+            growth::settle(&cluster.workload, &mut open, &plays)?;
         }
         open.iter_mut().try_for_each(Open::seal)?;
-        let mut add = |name: &str, value| figures.add(&format!("{size}_{name}"), value);
         add("events", open.iter().map(|shard| shard.ledger.head().events as f64).sum());
         drop(open);
 
         let (service, _) = cluster.serve()?;
         cluster.run(&["compact"])?;
-        add("archive_bytes_per_session", growth::disk_bytes(&archive)? / sessions);
+        add("archive_bytes_per_session", growth::disk_bytes(&archive)? / (rounds * PLAYERS) as f64);
         service.stop()?;
-        cluster.measure(&workload, size, add)?;
+        Ok(cluster)
     }
-    let (service, _) = cluster.serve()?;
-    cluster.run(&["audit"])?;
-    service.stop()
-}
 
-impl Cluster<'_> {
     fn serve(&self) -> anyhow::Result<(Running, SocketAddr)> {
-        self.umpire.serve(self.data, &self.options)
+        self.umpire.serve(&self.data, &["--nats", &self.nats_url, "--config", &self.config.to_string_lossy()])
     }
 
     fn run(&self, arguments: &[&str]) -> anyhow::Result<String> {
-        process::output(self.umpire.command(&["ledger", "--data"]).arg(self.data).args(arguments))
+        process::output(self.umpire.command(&["ledger", "--data"]).arg(&self.data).args(arguments))
     }
 
-    fn measure(&self, workload: &Workload, size: &str, mut add: impl FnMut(&str, f64)) -> anyhow::Result<()> {
+    fn measure(&self, mut add: impl FnMut(&str, f64)) -> anyhow::Result<()> {
+        let workload = &self.workload;
         let (service, address) = self.serve()?;
         let token = workload.backend_token()?;
-        let body = format!(r#"{{"request_id": "{size}", "reason": "a gift", "coins": 1}}"#);
+        let body = r#"{"request_id": "tail", "reason": "a gift", "coins": 1}"#;
         let grant = |player: usize| {
             load::request(
                 &format!("POST /v1/players/{}/grants", workload.players[player]),

@@ -17,7 +17,11 @@ const TICKS_PER_SECOND: f64 = 100.0;
 pub(crate) fn measure(umpire: &Umpire, figures: &mut Figures) -> anyhow::Result<()> {
     let scratch = umpire.scratch()?;
     let (_server, url) = process::nats_server(&scratch.path().join("nats"))?;
-    for (name, options) in [("idle", &[][..]), ("idle_nats", &["--nats", &url, "--own", "auto"])] {
+    // NATS reserves disk for every queue, and the default size would take 64 GiB.
+    let config = scratch.path().join("umpire.toml");
+    fs::write(&config, "limits.queue_mib = 8")?;
+    let over_nats = ["--nats", &url, "--own", "auto", "--config", &config.to_string_lossy()];
+    for (name, options) in [("idle", &[][..]), ("idle_nats", &over_nats)] {
         let (service, _) =
             umpire.serve(&scratch.path().join(name), &[options, &["--shards", "256"]].concat())?;
         thread::sleep(SETTLE);

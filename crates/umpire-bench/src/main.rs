@@ -33,7 +33,7 @@ struct Arguments {
     /// Print one JSON object, in place of a table
     #[arg(long)]
     json: bool,
-    /// Take under five minutes: shorter runs, and a ledger that grows to 600,000 sessions, not 2,000,000
+    /// Make shorter runs, and a ledger that grows to 600,000 sessions, not 2,000,000
     #[arg(long)]
     quick: bool,
     /// Measure only these parts

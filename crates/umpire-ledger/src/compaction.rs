@@ -11,8 +11,8 @@ use umpire_economy::Event;
 use umpire_protocol::Instant;
 
 use crate::{
-    Commit, Erasures, Error, Head, Ledger, Record, Store,
-    archive::{Index, Segment, Snapshot},
+    Erasures, Error, Head, Ledger, Record, Store,
+    archive::{Index, Segment, SegmentBuilder, Snapshot},
     log::{Log, read_head},
 };
 
@@ -50,6 +50,8 @@ pub struct Compaction {
     /// The log's end when it began.
     goal: Head,
     done: Compacted,
+    /// Sealing calls this after each commit, so that its caller can spread the work out.
+    pub rest: Box<dyn FnMut() + Send>,
 }
 
 impl Ledger {
@@ -97,6 +99,7 @@ impl Ledger {
             erasures,
             goal: self.head(),
             done,
+            rest: Box::new(|| ()),
         }
     }
 }
@@ -148,11 +151,16 @@ impl Compaction {
     }
 
     /// Writes commits as a segment for the index of this version.
-    fn store(&self, commits: &[Commit], oldest: Option<Instant>, index: &Index) -> Result<Segment, Error> {
-        let (segment, object) = Segment::build(commits, oldest, index.version);
+    fn store(
+        &self,
+        commits: SegmentBuilder,
+        oldest: Option<Instant>,
+        index: &Index,
+    ) -> Result<Segment, Error> {
+        let (segment, object) = commits.finish(oldest, index.version);
         self.log.sealed.archive.write(&segment.name(), object)?;
         // It may soon be the only copy.
-        self.log.sealed.commits(&segment)?;
+        self.log.sealed.check(&segment)?;
         Ok(segment)
     }
 
@@ -160,7 +168,7 @@ impl Compaction {
     pub fn check_sealed_from(&self, first: u64) -> Result<(), Error> {
         let index = self.log.sealed.index();
         let mut segments = index.segments.iter().filter(|segment| segment.end.commits >= first);
-        segments.try_for_each(|segment| self.log.sealed.commits(segment).map(drop))
+        segments.try_for_each(|segment| self.log.sealed.check(segment))
     }
 
     /// Seals all that was committed when this began.
@@ -170,16 +178,17 @@ impl Compaction {
             let mut index = self.next_index();
             let start = index.head();
             let mut head = start;
-            let mut commits = Vec::new();
+            let mut commits = SegmentBuilder::after(start);
             let mut bytes = 0;
             let mut oldest = None;
             while head.end < end.end && bytes < SEGMENT_BYTES {
                 let commit = self.log.commit_after(&head)?;
                 oldest = oldest.into_iter().chain(oldest_replay(&head.follow(&commit)?)).min();
                 bytes += commit.bytes().len();
-                commits.push(commit);
+                commits.add(&commit);
+                (self.rest)();
             }
-            index.segments.push(self.store(&commits, oldest, &index)?);
+            index.segments.push(self.store(commits, oldest, &index)?);
             self.publish(index, confirm)?;
             self.done.sealed_events += head.events - start.events;
         }
@@ -218,21 +227,22 @@ impl Compaction {
             }
         };
         let mut index = self.next_index();
-        let mut commits = self.log.sealed.commits(&index.segments[number])?;
+        let mut commits = SegmentBuilder::after(head);
         let mut vouchers = Vec::new();
         let mut oldest = None;
         let mut dropped = 0;
-        for commit in &mut commits {
+        for mut commit in self.log.sealed.commits(&index.segments[number])? {
             let before = head;
-            let mut records = head.follow(commit)?;
+            let mut records = head.follow(&commit)?;
             dropped +=
                 records.iter().filter(|record| record.event.has_replay() && is_old(record.at)).count() as u64;
             records.iter_mut().for_each(edit);
             oldest = oldest.into_iter().chain(oldest_replay(&records)).min();
             if let Some((redacted, voucher)) = commit.redacted(&before, edit)? {
-                *commit = redacted;
+                commit = redacted;
                 vouchers.push(voucher);
             }
+            commits.add(&commit);
         }
         if vouchers.is_empty() {
             return Ok(());
@@ -240,7 +250,7 @@ impl Compaction {
         for some in vouchers.chunks(MOST_VOUCHERS) {
             confirm(Some(Event::Redacted { vouchers: some.to_vec() }))?;
         }
-        index.segments[number] = self.store(&commits, oldest, &index)?;
+        index.segments[number] = self.store(commits, oldest, &index)?;
         if self.erasures.pending() > 0 {
             index.erasures += 1;
             index.is_erasing = true;

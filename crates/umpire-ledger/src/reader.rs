@@ -194,7 +194,7 @@ impl Reader {
         let snapshot: Vec<_> = snapshot.collect();
         let part = (number % (index.segments.len() + snapshot.len() + 1) as u64) as usize;
         let checked = match part.checked_sub(index.segments.len()).map(|part| snapshot.get(part)) {
-            None => sealed.commits(&index.segments[part]).map(drop),
+            None => sealed.check(&index.segments[part]),
             Some(Some(&(snapshot, part))) => snapshot.part(&*sealed.archive, part).map(drop),
             Some(None) => index
                 .check_copy_in(&*sealed.archive)

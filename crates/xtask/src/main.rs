@@ -17,7 +17,7 @@ const USAGE: &str = "\
 Usage: cargo xtask COMMAND
 
   test     Install what is missing, then run the formatters, the linters and every test
-  bench    Measure Umpire beside its baselines. --quick takes under five minutes, and --json prints one object
+  bench    Measure Umpire beside its baselines. --only picks parts, and --json prints one object
   chaos    Break a real cluster under load, and check its ledger. --seed N picks the faults, and --help lists the rest
   deploy   Check the files in deploy/ and the CI workflow
   dist     Build the release archive in target/dist, and run the demo from it

@@ -18,6 +18,7 @@ use crate::{http::Http, limit::Limit};
 pub(crate) const SERVERS: usize = 3;
 /// For each shard two streams and a consumer, and the streams of the ledger's name and of its leases.
 const RAFT_GROUPS: usize = 3 * SHARDS + 2;
+const STUCK_AFTER_SECONDS: f64 = 30.0;
 
 struct Ports {
     client: u16,
@@ -120,6 +121,27 @@ impl Nats {
                 Ok(self.monitor(server, "/healthz").map(drop))
             })
         })
+    }
+
+    /// Waits for a server that was down or cut off. On busy cores 2.10.27 may never catch up, and is then restarted.
+    pub(crate) fn await_return(
+        &self,
+        number: usize,
+        server: &mut Process,
+        limit: &Limit,
+    ) -> anyhow::Result<()> {
+        let mut since = limit.seconds();
+        limit.until(&format!("nats-{number} to be healthy"), || {
+            let health = self.monitor(number, "/healthz").map(drop);
+            if health.is_none() && limit.seconds() - since > STUCK_AFTER_SECONDS {
+                println!("{:7.1} s  nats-{number} is not catching up, and is restarted", limit.seconds());
+                server.kill()?;
+                *server = self.start(number)?;
+                since = limit.seconds();
+            }
+            Ok(health)
+        })?;
+        self.await_rejoined(limit)
     }
 
     /// Waits until the leader of every stream and consumer has said that both its followers are up to date.

@@ -11,7 +11,7 @@ use std::{
 
 pub(crate) use index::Index;
 use segment::Block;
-pub(crate) use segment::Segment;
+pub(crate) use segment::{Segment, SegmentBuilder};
 pub(crate) use snapshot::Snapshot;
 
 use crate::{Archive, Commit, Error, Head, Mark, Marks, lock};
@@ -142,12 +142,22 @@ impl Sealed {
 
     /// All of a segment's commits, read afresh and checked against its checksums.
     pub(crate) fn commits(&self, segment: &Segment) -> Result<Vec<Commit>, Error> {
-        let object = self.archive.read(&segment.name(), None)?;
         let mut commits = Vec::new();
-        for block in segment.table(&object)? {
-            commits.extend(segment.commits(&block, &object[segment.table_bytes as usize..], 0)?);
-        }
+        self.read_blocks(segment, |block| commits.extend(block))?;
         Ok(commits)
+    }
+
+    /// Reads a whole segment and checks it, without keeping its commits.
+    pub(crate) fn check(&self, segment: &Segment) -> Result<(), Error> {
+        self.read_blocks(segment, drop)
+    }
+
+    fn read_blocks(&self, segment: &Segment, mut take: impl FnMut(Vec<Commit>)) -> Result<(), Error> {
+        let object = self.archive.read(&segment.name(), None)?;
+        for block in segment.table(&object)? {
+            take(segment.commits(&block, &object[segment.table_bytes as usize..], 0)?);
+        }
+        Ok(())
     }
 }
 

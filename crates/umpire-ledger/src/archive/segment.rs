@@ -41,42 +41,75 @@ pub(super) struct Block {
     checksum: Checksum,
 }
 
-impl Segment {
-    pub(crate) fn name(&self) -> String {
-        format!("{:020}-{}-{}{SUFFIX}", self.first_commit, self.version.0, self.version.1)
+/// Compresses commits as they come, so that they are never all in memory. Fresh memory is slow, and holds up payments.
+pub(crate) struct SegmentBuilder {
+    first_commit: u64,
+    end: Head,
+    table: Vec<Block>,
+    blocks: Vec<u8>,
+    /// The block that is being filled, and the position of its first commit.
+    plain: Vec<u8>,
+    start: u64,
+}
+
+impl SegmentBuilder {
+    /// For the commits that follow `head`.
+    pub(crate) fn after(head: Head) -> Self {
+        Self {
+            first_commit: head.commits + 1,
+            end: head,
+            table: Vec::new(),
+            blocks: Vec::new(),
+            plain: Vec::new(),
+            start: head.end,
+        }
     }
 
-    /// Compresses some commits, of which there is at least one. Returns the segment and its object.
-    pub(crate) fn build(
-        commits: &[Commit],
+    pub(crate) fn add(&mut self, commit: &Commit) {
+        self.plain.extend(commit.bytes());
+        self.end = commit.head();
+        if self.plain.len() >= BLOCK_BYTES {
+            self.end_block();
+        }
+    }
+
+    fn end_block(&mut self) {
+        let frame = compress(&self.plain);
+        let bytes = self.blocks.len() as u64..(self.blocks.len() + frame.len()) as u64;
+        self.table.push(Block { start: self.start, bytes, checksum: checksum::of(&frame) });
+        self.blocks.extend(frame);
+        self.plain.clear();
+        self.start = self.end.end;
+    }
+
+    /// The segment and its object. It has at least one commit.
+    pub(crate) fn finish(
+        mut self,
         oldest_replay: Option<Instant>,
         version: (u64, u64),
-    ) -> (Self, Vec<u8>) {
-        let mut table = Vec::new();
-        let mut blocks = Vec::new();
-        let mut rest = commits;
-        while let Some(first) = rest.first() {
-            let mut plain = Vec::new();
-            while let Some(commit) = (plain.len() < BLOCK_BYTES).then(|| rest.split_off_first()).flatten() {
-                plain.extend(commit.bytes());
-            }
-            let frame = compress(&plain);
-            let bytes = blocks.len() as u64..(blocks.len() + frame.len()) as u64;
-            table.push(Block { start: first.start(), bytes, checksum: checksum::of(&frame) });
-            blocks.extend(frame);
+    ) -> (Segment, Vec<u8>) {
+        if !self.plain.is_empty() {
+            self.end_block();
         }
-        let table = binary::encode(&table);
+        let table = binary::encode(&self.table);
         let table =
             [&SKIPPABLE_FRAME.to_le_bytes(), &(table.len() as u32).to_le_bytes(), &table[..]].concat();
-        let segment = Self {
-            first_commit: commits[0].number(),
-            end: commits[commits.len() - 1].head(),
+        let segment = Segment {
+            first_commit: self.first_commit,
+            end: self.end,
             oldest_replay,
             version,
             table_bytes: table.len() as u64,
             table_checksum: checksum::of(&table),
         };
-        (segment, [table, blocks].concat())
+        self.blocks.splice(..0, table);
+        (segment, self.blocks)
+    }
+}
+
+impl Segment {
+    pub(crate) fn name(&self) -> String {
+        format!("{:020}-{}-{}{SUFFIX}", self.first_commit, self.version.0, self.version.1)
     }
 
     /// The table, from the object's first bytes.

@@ -114,8 +114,10 @@ impl Store for LogStore {
                 break;
             }
             lock(&self.generations).remove(&first_chunk);
-            drop(store);
             files::remove_folder(&self.folder.join(name(first_chunk)))?;
+            // The system frees a file's space when it is last closed, which would hold up the writer. If no thread can be
+            // had, that happens here.
+            let _ = std::thread::Builder::new().name("discard".to_owned()).spawn(|| drop(store));
         }
         Ok(())
     }

@@ -13,7 +13,8 @@ use crate::{
     lock,
 };
 
-/// A player's state is kept as of every so many of their records, so that a past one takes no more than that to fold.
+/// A repeated grant or spend gets its first answer. So a player's state is kept as of one, if they have had this many records
+/// since it was last kept, and no answer takes more than that to fold.
 const RECORDS_PER_CHECKPOINT: u64 = 64;
 
 impl Views {
@@ -28,7 +29,8 @@ impl Views {
                 view.last = position;
                 view.state.evolve(record.at, &record.event);
                 view.records += 1;
-                if view.records.is_multiple_of(RECORDS_PER_CHECKPOINT) {
+                if view.records >= RECORDS_PER_CHECKPOINT && record.event.transferred().is_some() {
+                    view.records = 0;
                     self.small.insert(
                         keys::numbered(keys::CHECKPOINT, position),
                         Some(binary::encode(&view.state)),

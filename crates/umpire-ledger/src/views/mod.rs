@@ -31,6 +31,7 @@ pub(crate) struct PlayerView {
     /// The position of the player's last record, or 0 if they have none.
     pub(crate) last: u64,
     pub(crate) state: Player,
+    /// Since their last checkpoint.
     records: u64,
 }
 

@@ -29,11 +29,17 @@ static THREADS: LazyLock<Runtime> = LazyLock::new(|| {
     builder.build().expect("a runtime with no drivers needs nothing of the system")
 });
 
-/// Only on Linux does this mean the thread, and not the process.
+/// Any other thread that wakes takes the core from an idle one at once. From one that is only nice, it has to wait.
 fn lower_priority() {
     #[cfg(target_os = "linux")]
-    if let Err(error) = rustix::process::setpriority_process(None, 19) {
-        tracing::warn!(%error, "modules run at the same priority as the rest of the service");
+    {
+        use thread_priority::{NormalThreadSchedulePolicy::Idle, ThreadPriority, ThreadSchedulePolicy, unix};
+        let policy = ThreadSchedulePolicy::Normal(Idle);
+        if let Err(error) =
+            unix::set_thread_priority_and_policy(unix::thread_native_id(), ThreadPriority::Min, policy)
+        {
+            tracing::warn!(%error, "modules run at the same priority as the rest of the service");
+        }
     }
 }
 

@@ -36,6 +36,11 @@ pub(super) trait Link {
 
     /// Says how many events have been folded. False means to give up.
     fn progress(&self, events: u64) -> bool;
+
+    /// What sealing does between commits, when nobody is waiting for it.
+    fn resting(&self) -> Box<dyn FnMut() + Send> {
+        Box::new(|| ())
+    }
 }
 
 /// What to do.
@@ -83,6 +88,9 @@ pub(super) fn run(link: &mut impl Link, order: Order) -> Result<Ending, Error> {
     let is_outdated = compaction.take_up_archive()?;
     if is_outdated {
         return Ok(Ending::Outdated);
+    }
+    if !order.is_asked {
+        compaction.rest = link.resting();
     }
     let sealed_before = compaction.sealed().commits;
     compaction.seal(&mut |event| confirm(link, event))?;

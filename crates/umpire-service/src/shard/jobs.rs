@@ -6,6 +6,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+use tokio::sync::Semaphore;
 use umpire_ledger::{AuditReport, Due, Error};
 use umpire_protocol::Refusal;
 
@@ -25,6 +26,9 @@ use crate::{
 const DAY_MS: i64 = 86_400_000;
 /// How soon a compaction that nobody asked for is tried again after it fails.
 const RETRY_AFTER: Duration = Duration::from_secs(30);
+
+/// Shards fill at much the same rate, and would all seal at once.
+static SEALING_TURN: Semaphore = Semaphore::const_new(1);
 
 /// When a shard compacts by itself, and what it keeps.
 #[derive(Clone, Copy)]
@@ -109,14 +113,20 @@ impl Writer<'_> {
             (None, _) => None,
         };
         let Some(due) = due else { return Ok(false) };
+        let Ok(turn) = (due == Due::Sealing).then(|| SEALING_TURN.try_acquire()).transpose() else {
+            return Ok(false);
+        };
         let keep_replays_from = replay_days.map(|days| now - DAY_MS * i64::from(days));
         let order = Order { due, is_asked: asked.is_some(), now, keep_replays_from };
         let kind = asked.unwrap_or(JobKind::Compact);
         let mut link = self.host.link();
         let progress = link.progress.clone();
-        let work = move || match kind {
-            JobKind::Compact => compaction::run(&mut link, order).map(Finished::Compaction),
-            JobKind::Audit | JobKind::Rebuild => check(&mut link, kind),
+        let work = move || {
+            let _turn = turn;
+            match kind {
+                JobKind::Compact => compaction::run(&mut link, order).map(Finished::Compaction),
+                JobKind::Audit | JobKind::Rebuild => check(&mut link, kind),
+            }
         };
         let thread = thread::Builder::new().name(kind.to_string()).spawn(work);
         let thread = thread.map_err(|error| Halt::ForNow(format!("can't start the {kind}: {error}")))?;

@@ -6,7 +6,7 @@ use std::{
         atomic::{AtomicBool, AtomicU64, Ordering},
         mpsc::{self, RecvTimeoutError},
     },
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use umpire_ledger::{Error, ShardFolder, Store};
@@ -17,6 +17,11 @@ use super::{
     handle::Writer,
     thread::{Queue, Thread},
 };
+
+/// Sealing works for this long at a time, and then rests.
+const WORK_FOR: Duration = Duration::from_millis(1);
+const REST_TIMES_WORK: u32 = 3;
+const LONGEST_REST: Duration = Duration::from_millis(50);
 
 /// The writer waits for a job that it cancels, so the job must not wait long for the writer.
 const LOOK_EVERY: Duration = Duration::from_millis(20);
@@ -54,6 +59,19 @@ impl Link for JobLink {
 
     fn scratch(&mut self) -> Result<Arc<dyn Store>, Error> {
         self.folder.scratch()
+    }
+
+    /// On busy cores, sealing at full speed would delay payments by half a second.
+    fn resting(&self) -> Box<dyn FnMut() + Send> {
+        let progress = self.progress.clone();
+        let mut awake_since = Instant::now();
+        Box::new(move || {
+            let worked = awake_since.elapsed();
+            if worked >= WORK_FOR && !progress.cancelled.load(Ordering::Relaxed) {
+                std::thread::sleep((worked * REST_TIMES_WORK).min(LONGEST_REST));
+                awake_since = Instant::now();
+            }
+        })
     }
 
     fn progress(&self, events: u64) -> bool {
