@@ -28,8 +28,13 @@ impl Amounts {
         self.food.iter().find(|(food, _)| food == name).map_or(0, |&(_, count)| count)
     }
 
+    /// How much of anything that a wallet can hold, food included.
+    pub fn holding(&self, name: &str) -> i64 {
+        self.named(name) + self.food_count(name)
+    }
+
     /// How much of what the config calls `name`: coins, xp, cash_cents or an asset.
-    pub fn named(&self, name: &str) -> i64 {
+    pub(crate) fn named(&self, name: &str) -> i64 {
         match name {
             "coins" => self.coins,
             "xp" => self.xp,

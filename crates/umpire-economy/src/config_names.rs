@@ -6,12 +6,17 @@ use umpire_protocol::Refusal;
 use crate::Config;
 
 impl Config {
-    /// The proper name of something that a wallet can hold. A misspelt one would find no holders, in silence.
-    pub fn holdable(&self, name: &str) -> Result<String, Refusal> {
+    /// The names of all that a wallet can hold.
+    pub fn currencies(&self) -> Vec<String> {
         let built_in = ["coins", "cash_cents", "xp"].map(str::to_owned);
-        let names = built_in.iter().chain(self.assets.keys()).chain(self.food.values().flatten());
-        let name = as_listed(name, names.clone());
-        check_listed("currency", name, names).map(|()| name.to_owned())
+        built_in.iter().chain(self.assets.keys()).chain(self.food.values().flatten()).cloned().collect()
+    }
+
+    /// The proper name of one of those. A misspelt one would find no holders, in silence.
+    pub fn holdable(&self, name: &str) -> Result<String, Refusal> {
+        let names = self.currencies();
+        let name = as_listed(name, names.iter());
+        check_listed("currency", name, names.iter()).map(|()| name.to_owned())
     }
 }
 

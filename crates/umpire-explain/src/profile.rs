@@ -96,6 +96,6 @@ pub fn timeline(records: &[Record]) -> impl Iterator<Item = Moment<'_>> {
 
 /// What a wallet holds of each thing that `change` moved. The whole wallet would make a long line.
 pub fn balances(change: &Amounts, wallet: &Amounts) -> String {
-    let balance = |(name, _)| amount_in_words(name, wallet.named(name) + wallet.food_count(name));
+    let balance = |(name, _)| amount_in_words(name, wallet.holding(name));
     change.entries().map(balance).collect::<Vec<_>>().join(", ")
 }

@@ -94,7 +94,7 @@ impl PlayerSearch {
     /// The player's row, if they are found, leaving their id aside.
     fn row(&self, id: &PlayerId, player: &Player, now: Instant) -> Option<PlayerRow> {
         let wallet = player.wallet();
-        let amount = self.top.as_deref().map(|name| wallet.named(name) + wallet.food_count(name));
+        let amount = self.top.as_deref().map(|name| wallet.holding(name));
         let frozen = player.is_frozen(now);
         let is_found = (frozen || !self.frozen) && amount.is_none_or(|amount| amount > 0);
         is_found.then(|| PlayerRow {

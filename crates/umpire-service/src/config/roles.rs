@@ -95,15 +95,6 @@ impl Roles {
         self.all().into_iter().find(|&(other, _)| other == role).map(|(_, policy)| policy)
     }
 
-    /// The roles that have a right.
-    pub(crate) fn with(&self, right: Right) -> Vec<Role> {
-        self.all()
-            .into_iter()
-            .filter(|(_, policy)| policy.may.contains(&right))
-            .map(|(role, _)| role)
-            .collect()
-    }
-
     /// An unknown name is no error, because an asset may be applied while serving.
     pub(super) fn warnings(&self, economy: &Config) -> Vec<Fault> {
         let known = || usage::BUILT_IN.into_iter().chain(economy.assets.keys().map(String::as_str));

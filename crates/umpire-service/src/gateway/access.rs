@@ -20,24 +20,28 @@ pub(super) enum Access {
 }
 
 impl Access {
-    /// The roles that have it.
-    pub(super) fn roles(self, roles: &Roles) -> Vec<Role> {
+    fn allows(self, role: Role, roles: &Roles) -> bool {
+        let may = |right| roles.of(role).is_some_and(|policy| policy.may.contains(&right));
         match self {
-            Self::Open | Self::AnyToken => Role::ALL.to_vec(),
-            Self::Player => vec![Role::Player],
-            Self::Owner => [vec![Role::Player], roles.with(Right::Read)].concat(),
-            Self::Staff => vec![Role::Support, Role::Backend, Role::Admin],
-            Self::Needs(right) => roles.with(right),
+            Self::Open | Self::AnyToken => true,
+            Self::Player => role == Role::Player,
+            Self::Owner => role == Role::Player || may(Right::Read),
+            Self::Staff => role != Role::Player,
+            Self::Needs(right) => may(right),
         }
+    }
+
+    /// The names of the roles that have it.
+    pub(super) fn role_names(self, roles: &Roles) -> Vec<&'static str> {
+        Role::ALL.iter().filter(|&&role| self.allows(role, roles)).map(|role| role.name()).collect()
     }
 
     /// `deed` is what a refusal calls it.
     pub(super) fn check(self, role: Role, roles: &Roles, deed: &str) -> Result<(), Refusal> {
-        let allowed = self.roles(roles);
-        if allowed.contains(&role) {
+        if self.allows(role, roles) {
             return Ok(());
         }
-        let names: Vec<_> = allowed.iter().map(|role| role.name()).collect();
+        let names = self.role_names(roles);
         let mut detail = match names.is_empty() {
             true => format!("{deed} is open to no role"),
             false => format!("{deed} needs the role {}, and the token's is {role}", names.join(" or ")),

@@ -8,15 +8,12 @@ use umpire_economy::{Correction, Entry, Money, Review};
 use umpire_explain::{narration, wording};
 use umpire_protocol::{PlayerId, SessionId, api::PlayerAnswer};
 use umpire_service::{
-    Right,
-    backend::ConfigAnswer,
-    right_to,
+    Right, right_to,
     staff::{CorrectionRequest, Events},
 };
 
 use super::{
     layout::{self, address, choice, player_link, text},
-    players::currencies,
     see,
     visit::Visit,
 };
@@ -81,7 +78,7 @@ pub(super) fn for_player(visit: &Visit, player: &PlayerAnswer) -> anyhow::Result
         forms.push(form("note", "Add a note", reason("Note")));
     }
     if visit.may(Right::Grant) {
-        let names = [currencies(visit)?, vec!["energy".to_owned()]].concat();
+        let names = [visit.ledger.economy()?.currencies(), vec!["energy".to_owned()]].concat();
         let fields = html! {
             // So a form that is sent twice grants once.
             input type="hidden" name="request_id" value={ "console-" (getrandom::u64().ok().context("can't draw a request id")?) };
@@ -145,7 +142,7 @@ fn read(visit: &Visit) -> anyhow::Result<Change> {
 fn grant(visit: &Visit) -> anyhow::Result<Value> {
     let fields = &visit.fields;
     let amount: u64 = fields.required("amount")?;
-    let config = visit.ledger.client.get::<ConfigAnswer>("/v1/config")?.config;
+    let config = visit.ledger.economy()?;
     let mut body = json!({"request_id": fields.text("request_id"), "reason": fields.text("reason")});
     match fields.text("currency") {
         name @ ("coins" | "cash_cents" | "xp" | "energy") => body[name] = amount.into(),

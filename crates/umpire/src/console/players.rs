@@ -4,7 +4,6 @@ use axum::response::Response;
 use maud::{Markup, html};
 use umpire_ledger::{PlayerRow, PlayerSearch};
 use umpire_protocol::SessionId;
-use umpire_service::backend::ConfigAnswer;
 use umpire_support::players;
 
 use super::{
@@ -26,7 +25,7 @@ pub(super) fn page(visit: &Visit) -> anyhow::Result<Response> {
         top: visit.fields.optional("top")?,
         after: None,
     };
-    let currencies = currencies(visit)?;
+    let currencies = visit.ledger.economy()?.currencies();
     let orders = [("", "–")].into_iter().chain(currencies.iter().map(|name| (name.as_str(), name.as_str())));
     let content = html! {
         section {
@@ -40,17 +39,6 @@ pub(super) fn page(visit: &Visit) -> anyhow::Result<Response> {
         @if !visit.fields.0.is_empty() { section { (results(visit, &search)?) } }
     };
     Ok(layout::page(Some(visit), "Players", content))
-}
-
-/// The names of all that a wallet can hold.
-pub(super) fn currencies(visit: &Visit) -> anyhow::Result<Vec<String>> {
-    let config = visit.ledger.client.get::<ConfigAnswer>("/v1/config")?.config;
-    let built_in = ["coins", "cash_cents", "xp"].map(str::to_owned);
-    Ok(built_in
-        .into_iter()
-        .chain(config.assets.into_keys())
-        .chain(config.food.into_values().flatten())
-        .collect())
 }
 
 fn results(visit: &Visit, search: &PlayerSearch) -> anyhow::Result<Markup> {

@@ -11,9 +11,8 @@ use serde_json::json;
 use umpire_economy::BatchId;
 use umpire_explain::text::{count, listed};
 use umpire_protocol::{Code, text};
-use umpire_service::{
-    backend::ConfigAnswer,
-    team::{GrantRow, GrantsAnswer, GrantsRequest, MOST_ROWS, RowAnswer, RowError, RowStatus, Usage},
+use umpire_service::team::{
+    GrantRow, GrantsAnswer, GrantsRequest, MOST_ROWS, RowAnswer, RowError, RowStatus, Usage,
 };
 
 use super::{
@@ -63,7 +62,7 @@ pub(super) fn run(
     // Before connecting, as the command that writes to a pipe may need the same folder.
     let text = read_text(&path).with_context(in_file)?;
     let ledger = call.connect()?;
-    let config = ledger.client.get::<ConfigAnswer>("/v1/config")?.config;
+    let config = ledger.economy()?;
     let file = grants_file::read(&text, &config, &ignore).with_context(in_file)?;
     if !file.problems.is_empty() {
         return Err(anyhow!(in_words(file.problems)).context(in_file()));

@@ -1,10 +1,12 @@
 //! Reading a ledger over HTTP, for the commands and for the console.
 
 use serde::{Serialize, de::DeserializeOwned};
+use umpire_economy::Config;
 use umpire_explain::{Clock, SessionRow};
 use umpire_ledger::{Erasures, Identity, Page, PlayerPage, PlayerSearch, Record, Span, Stretch};
 use umpire_protocol::{Code, PlayerId, SessionId, api::PlayerAnswer};
 use umpire_service::{
+    backend::ConfigAnswer,
     staff::{self, Cursor, Events, Outline, Period, Search, SimilarPlayers},
     team::ReportQuery,
 };
@@ -14,6 +16,11 @@ use super::connection::Connection;
 use crate::client::{Refusal, player_path};
 
 impl Connection {
+    /// The economy that is in force.
+    pub(crate) fn economy(&self) -> anyhow::Result<Config> {
+        Ok(self.client.get::<ConfigAnswer>("/v1/config")?.config)
+    }
+
     /// A player who has events, now or at a past instant.
     pub(crate) fn player(&self, player: &PlayerId, at: Option<i64>) -> anyhow::Result<PlayerAnswer> {
         self.get_player(player, at).map_err(|error| self.with_suggestions(player, error))

@@ -80,8 +80,7 @@ fn operation(route: &Route, generator: &mut SchemaGenerator) -> Value {
             json!({"$ref": format!("#/components/responses/Refused{status}")});
     }
     if route.access != Access::Open {
-        let roles: Vec<_> =
-            route.access.roles(&Roles::default()).into_iter().map(|role| role.name()).collect();
+        let roles = route.access.role_names(&Roles::default());
         let right = match route.access {
             Access::Needs(right) => format!(", or whichever the config gives the right `{right}`"),
             _ => String::new(),
