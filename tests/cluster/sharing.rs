@@ -84,19 +84,20 @@ fn an_owner_that_is_frozen_or_cut_off_is_replaced_and_then_given_its_share_back(
     let mut a = member(&site, "a");
     a.use_nats(&format!("nats://127.0.0.1:{}", link.port));
     let (mut a, b) = (a.start(), member(&site, "b").start());
-    leads(&b, 1);
+    [&b, &a].iter().for_each(|server| leads(server, 1));
     pay_all(&site, 1);
 
     a.signal("STOP");
     pay_all(&site, 2);
     a.signal("CONT");
     [&b, &a].iter().for_each(|server| leads(server, 1));
-    assert_has(&a.log(), "so this one follows");
+    [&b, &a].iter().for_each(|server| follows(server, 1));
 
     link.set(Flow::Free, Flow::Cut);
     pay_all(&site, 3);
     link.set(Flow::Free, Flow::Free);
     [&b, &a].iter().for_each(|server| leads(server, 1));
+    [&b, &a].iter().for_each(|server| follows(server, 1));
     pay_all(&site, 4);
     a.client().readiness(200);
     site.audits_clean();

@@ -89,7 +89,7 @@ calls! {
     UndoBatch { now: Instant, batch: BatchId, from: u64, only_own: bool, note: Note, dry_run: bool } -> Page<Undone>;
 
     /// For shard 0. Each scope comes with what a refusal calls it. Either every claim is counted, or none.
-    UseLimits { now: Instant, by: String, scopes: Vec<(String, String, Vec<Claim>)>, dry_run: bool } -> Done;
+    UseLimits { now: Instant, by: String, scopes: Vec<Scope>, dry_run: bool } -> Done;
     Revoke { now: Instant, name: String, issued_until: Instant, note: Note } -> Records;
     GetRevocations {} -> Records;
     GetAuthors {} -> Authors;
@@ -174,6 +174,16 @@ impl Amendment {
             | Self::ResetClocks { player } => player.slot(),
         }
     }
+}
+
+/// A day or a batch, with what is about to be used of its limits.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Scope {
+    /// The date, or the batch's id.
+    pub(crate) id: String,
+    /// What a refusal calls it, such as "a day".
+    pub(crate) period: String,
+    pub(crate) claims: Vec<Claim>,
 }
 
 /// How much of something is about to be used, and the limit on it.

@@ -14,7 +14,7 @@ use umpire_protocol::{Code, Refusal, SessionId};
 use super::request::Admitted;
 use crate::{
     Policy,
-    calls::{Claim, EntryEvents, UseLimits},
+    calls::{Claim, EntryEvents, Scope, UseLimits},
     modules::HOME_SHARD,
     staff::DryRun,
     team::Usage,
@@ -88,14 +88,18 @@ impl Admitted {
         };
         let day =
             Timestamp::from_millisecond(self.now).unwrap_or(Timestamp::MAX).to_zoned(TimeZone::UTC).date();
-        let mut scopes = vec![(day.to_string(), "a day".to_owned(), claims_on(&policy.per_day))];
+        let mut scopes = vec![Scope {
+            id: day.to_string(),
+            period: "a day".to_owned(),
+            claims: claims_on(&policy.per_day),
+        }];
         if let Some((batch, amount)) = batch {
             let mut claims = claims_on(&policy.per_batch);
             claims.extend(policy.batch_size.map(|most| Claim { name: SIZE.to_owned(), amount, most }));
-            scopes.push((batch.to_string(), "one batch".to_owned(), claims));
+            scopes.push(Scope { id: batch.to_string(), period: "one batch".to_owned(), claims });
         }
-        scopes.iter_mut().for_each(|(_, _, claims)| claims.retain(|claim| claim.amount > 0));
-        scopes.retain(|(_, _, claims)| !claims.is_empty());
+        scopes.iter_mut().for_each(|scope| scope.claims.retain(|claim| claim.amount > 0));
+        scopes.retain(|scope| !scope.claims.is_empty());
         if !scopes.is_empty() {
             let call = UseLimits { now: self.now, by: self.caller.sub.to_string(), scopes, dry_run };
             self.gateway.router.ask(HOME_SHARD, call).await?;

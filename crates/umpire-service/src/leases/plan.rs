@@ -61,11 +61,14 @@ fn part_in(shard: u16, me: &Lease, live: &[&Lease], line: &[&Lease]) -> Part {
     let is_me = |lease: &&Lease| lease.name == me.name;
     let able: Vec<&Lease> =
         line.iter().copied().filter(|lease| standing(lease) != Standing::Failed).take(2).collect();
-    let first_ready =
-        able.iter().copied().find(|lease| matches!(standing(lease), Standing::Ready | Standing::Leading));
     // An idle owner may not know yet that it is deposed, but its successor has more commits.
     let leaders = live.iter().copied().filter(|lease| standing(lease) == Standing::Leading);
     let leader = leaders.max_by_key(|lease| lease.holding(shard).commits);
+    // One that only thinks that it leads has yet to catch up, and its players would wait for that.
+    let is_ready = |lease: &&Lease| {
+        standing(lease) == Standing::Ready || leader.is_some_and(|leader| leader.name == lease.name)
+    };
+    let first_ready = able.iter().copied().find(is_ready);
     let is_named = live.iter().any(|lease| {
         lease.owns_by_name
             && !matches!(standing(lease), Standing::Failed)
@@ -171,6 +174,17 @@ mod tests {
                 [Standing::Ready]
             );
         }
+    }
+
+    #[test]
+    fn a_shard_is_not_handed_back_to_an_owner_that_does_not_know_that_it_was_deposed() {
+        let mut members: Vec<_> = (0..2).map(member).collect();
+        settle(&mut members);
+        let shard = led_by(&members[0])[0];
+        members[1].holdings.insert(shard, Holding { standing: Standing::Leading, commits: 1 });
+        let live: Vec<_> = members.iter().collect();
+        let part = |me| parts(me, &live, SHARDS)[usize::from(shard)];
+        assert_eq!([part(&members[0]), part(&members[1])], [Part::Follow, Part::Lead]);
     }
 
     #[test]

@@ -6,6 +6,7 @@ use std::{
 };
 
 use async_nats::jetstream::context::PublishErrorKind;
+use tokio::time::timeout;
 use umpire_protocol::{Instant, Refusal};
 
 use super::{CLOCK, Nats, in_time};
@@ -14,10 +15,9 @@ use crate::system::{self, lock};
 /// Two gateways that are this far off, in opposite directions, are still within the grace that a replay gets.
 const TOLERANCE_MS: i64 = 2_000;
 const READ_EVERY: Duration = Duration::from_secs(2);
+const RETRY_AFTER: Duration = Duration::from_millis(500);
 /// A slower reading says too little.
 const SLOWEST_READING: Duration = Duration::from_secs(1);
-/// An election can take longer, and then leaving a sound server costs the requests that are on their way.
-const RECONNECT_AFTER: Duration = Duration::from_secs(4);
 
 /// What NATS's clock said, and when that was by a clock that never jumps. So a jump of ours shows at once.
 #[derive(Clone, Copy)]
@@ -87,9 +87,8 @@ impl Nats {
         Ok(())
     }
 
-    /// Reads the clock again and again. That also finds a server which is up but cut off from the others, and leaves it.
+    /// Reads the clock again and again. A reading that is slow to come also shows a server which is cut off from the others.
     pub(crate) async fn keep_time(self) {
-        let mut answered = std::time::Instant::now();
         let mut was_off = false;
         loop {
             let check = self.clock.check();
@@ -100,17 +99,16 @@ impl Nats {
                 }
             }
             tokio::time::sleep(READ_EVERY).await;
-            if self.check().is_err() || self.read_clock().await.is_ok() {
-                answered = std::time::Instant::now();
-                continue;
+            while self.check().is_ok() && !self.gives_the_time().await {
+                // NATS may have lost its store.
+                let make_stream = timeout(SLOWEST_READING, self.stream(self.leases_config()));
+                let _ = tokio::join!(make_stream, self.leave_if_cut_off(), tokio::time::sleep(RETRY_AFTER));
             }
-            if self.replicas > 1 && answered.elapsed() > RECONNECT_AFTER {
-                tracing::warn!("JetStream doesn't answer through this NATS server, so another is tried");
-                let _ = in_time(self.client.force_reconnect()).await;
-                answered = std::time::Instant::now();
-            }
-            // NATS may have lost its store.
-            let _ = tokio::time::timeout(SLOWEST_READING, self.stream(self.leases_config())).await;
         }
+    }
+
+    /// Reads the clock, and says whether JetStream answered soon enough for the reading to count.
+    pub(super) async fn gives_the_time(&self) -> bool {
+        matches!(timeout(SLOWEST_READING, self.read_clock()).await, Ok(Ok(())))
     }
 }

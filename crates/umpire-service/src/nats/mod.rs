@@ -3,17 +3,19 @@
 mod clock;
 mod copies;
 mod replica;
+mod scouts;
 mod streams;
 mod submit;
 mod usage;
 mod waiting;
 
-use std::{future::Future, path::PathBuf, time::Duration};
+use std::{future::Future, path::PathBuf, sync::Arc, time::Duration};
 
 use async_nats::{Client, ConnectOptions, Event, ServerAddr, connection::State, jetstream};
 pub(crate) use clock::Clock;
 use percent_encoding::percent_decode_str;
 pub(crate) use replica::EventsStream;
+use scouts::Scouts;
 pub(crate) use submit::{Submitted, Submitter};
 use umpire_protocol::{LedgerId, Refusal};
 
@@ -76,14 +78,15 @@ impl NatsOptions {
             .ping_interval(Duration::from_secs(1))
             .connection_timeout(Duration::from_secs(2))
             .request_timeout(Some(TIMEOUT))
-            .reconnect_delay_callback(|tries| Duration::from_millis(50 * tries.min(10) as u64))
-            .event_callback(|event| async move {
-                match event {
-                    Event::Connected | Event::Disconnected => tracing::info!("NATS: {event}"),
-                    Event::ClientError(_) | Event::Closed => tracing::debug!("NATS: {event}"),
-                    _ => tracing::warn!("NATS: {event}"),
-                }
-            }))
+            .reconnect_delay_callback(|tries| Duration::from_millis(50 * tries.min(10) as u64)))
+    }
+}
+
+async fn log_event(event: Event) {
+    match event {
+        Event::Connected | Event::Disconnected => tracing::info!("NATS: {event}"),
+        Event::ClientError(_) | Event::Closed => tracing::debug!("NATS: {event}"),
+        _ => tracing::warn!("NATS: {event}"),
     }
 }
 
@@ -130,6 +133,7 @@ pub(crate) struct Nats {
     pub(crate) jetstream: jetstream::Context,
     pub(crate) clock: Clock,
     pub(crate) names: Names,
+    scouts: Arc<Scouts>,
     replicas: usize,
     queue_bytes: i64,
     events_bytes: i64,
@@ -148,8 +152,10 @@ impl Nats {
             Error::Setup("--nats takes URLs such as nats://127.0.0.1:4222, with commas between".to_owned())
         })?;
         let began = tokio::time::Instant::now();
+        let scouts = Arc::new(Scouts::new(options.clone(), servers[0].clone()));
         let client = loop {
-            match options.for_client(&servers[0]).await?.connect(&servers).await {
+            let for_client = options.for_client(&servers[0]).await?.event_callback(log_event);
+            match scouts.guide(for_client).connect(&servers).await {
                 Ok(client) => break client,
                 Err(error)
                     if error.kind() == async_nats::ConnectErrorKind::Io && began.elapsed() < CONNECT_FOR =>
@@ -178,6 +184,7 @@ impl Nats {
             client,
             jetstream,
             names: Names(ledger),
+            scouts,
             replicas: options.replicas.max(1),
             queue_bytes: i64::from(limits.queue_mib) << 20,
             events_bytes: i64::from(limits.events_mib) << 20,

@@ -8,12 +8,12 @@ use super::{
     core::Failure,
     handle::{Answer, Shard, Writer},
 };
-use crate::calls::{Authors, Claim, Done, GetAuthors, GetRevocations, Records, Revoke, UseLimits};
+use crate::calls::{Authors, Claim, Done, GetAuthors, GetRevocations, Records, Revoke, Scope, UseLimits};
 
 impl Writer<'_> {
     fn use_limits(&mut self, UseLimits { now, by, scopes, dry_run }: UseLimits) -> Result<Done, Failure> {
         let mut events = Vec::new();
-        for (scope, period, claims) in scopes {
+        for Scope { id: scope, period, claims } in scopes {
             let mut totals = self.ledger().used(&by, &scope)?;
             for Claim { name, amount, most } in claims {
                 let used = totals.get(&name).copied().unwrap_or(0);
