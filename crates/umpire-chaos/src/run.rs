@@ -152,6 +152,8 @@ fn reckon(cluster: &Cluster, load: &Load, token: &str, mut feed: Feed) -> anyhow
     println!("The feed gave every event once, and in order.");
     ledger("audit")?;
     println!("The audit is clean.");
+    cluster.nats.await_last_commits(cluster.limit)?;
+    println!("Every NATS server has each shard's last commit.");
     coverage
 }
 

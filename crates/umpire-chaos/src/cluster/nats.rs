@@ -165,6 +165,21 @@ impl Nats {
             Ok((level.len() == RAFT_GROUPS).then_some(()))
         })
     }
+
+    /// Waits until every server has each shard's last commit. NATS calls a replica up to date even if it has refused them.
+    pub(crate) fn await_last_commits(&self, limit: &Limit) -> anyhow::Result<()> {
+        let last_commits = |server| {
+            let report = self.monitor(server, "/jsz?streams=true")?;
+            let streams = list(&report["account_details"][0]["stream_detail"]).iter();
+            let events = streams.filter(|stream| stream["name"].to_string().contains("_EVENTS_"));
+            let ends = events.map(|stream| format!("{} {}", stream["name"], stream["state"]["last_seq"]));
+            Some(ends.collect::<BTreeSet<_>>()).filter(|ends| !ends.is_empty())
+        };
+        limit.until("every NATS server to have each shard's last commit", || {
+            let first = last_commits(0);
+            Ok((first.is_some() && (1..SERVERS).all(|server| last_commits(server) == first)).then_some(()))
+        })
+    }
 }
 
 fn list(value: &Value) -> &[Value] {

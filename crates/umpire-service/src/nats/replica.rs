@@ -88,8 +88,13 @@ fn in_its_place(commit: &Commit) -> PublishMessage {
 
 impl Replica for EventsStream {
     fn last(&mut self) -> Result<u64, Outage> {
-        let config = self.nats.events_config(self.shard);
-        Ok(self.run(async |nats| led(nats.stream(config).await?))?.cached_info().state.last_sequence)
+        // A former owner may have died while it was trimming, and its limit must go before the next commit.
+        let shard = self.shard;
+        Ok(self
+            .run(async |nats| led(nats.events_without_limit(shard).await?))?
+            .cached_info()
+            .state
+            .last_sequence)
     }
 
     fn first(&mut self) -> Result<u64, Outage> {
@@ -186,8 +191,7 @@ impl Replica for EventsStream {
             match sent.await? {
                 Ok(ack) => Ok(ack.sequence == commit.number()),
                 Err(error) if error.kind() == PublishErrorKind::WrongLastSequence => Ok(false),
-                // NATS may have lost its store, or a former owner may have died while it was trimming. The next try then
-                // finds a stream that takes the commit, or one that is behind, which is filled again.
+                // NATS may have lost its store. The next try then finds a stream that is behind, which is filled again.
                 Err(error) => nats.events_without_limit(shard).await.and(Err(error.to_string())),
             }
         })

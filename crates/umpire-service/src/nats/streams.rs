@@ -86,10 +86,14 @@ impl Nats {
     }
 
     /// Removes all but the last `keep` messages of a shard's EVENTS stream. It refuses purges, so this sets a limit and
-    /// then lifts it. Meanwhile the stream refuses new messages, and drops no more.
+    /// then lifts it.
+    ///
+    /// Each server applies a new limit in its own time, so one may still have it when the next commit comes. That server
+    /// must drop an old message. If it refused the new one, it would refuse every later one too, and nobody would be told.
     pub(super) async fn trim_events(&self, shard: u16, keep: u64) -> Result<(), String> {
         let mut limited = self.events_without_limit(shard).await?.cached_info().config.clone();
         limited.description = Some(format!("{TRIMMING}{}", limited.max_bytes));
+        limited.discard = DiscardPolicy::Old;
         // A limit of 0 messages would mean none.
         if keep == 0 {
             limited.max_bytes = 1;
@@ -105,7 +109,8 @@ impl Nats {
         let mut stream = self.stream(self.events_config(shard)).await?;
         let config = &stream.cached_info().config;
         if let Some(max_bytes) = limit_before_trim(config) {
-            let lifted = Config { description: None, max_bytes, max_messages: -1, ..config.clone() };
+            let discard = DiscardPolicy::New;
+            let lifted = Config { description: None, discard, max_bytes, max_messages: -1, ..config.clone() };
             in_time(self.jetstream.update_stream(lifted)).await?;
             in_time(stream.info()).await?;
         }
@@ -176,7 +181,7 @@ fn check(found: &Config, wanted: &Config) -> Result<(), Error> {
         "is kept in memory"
     } else if wanted.allow_direct && !found.allow_direct {
         "has `allow_direct` turned off"
-    } else if found.discard != DiscardPolicy::New || (has_limit && limit_before_trim(found).is_none()) {
+    } else if (found.discard != DiscardPolicy::New || has_limit) && limit_before_trim(found).is_none() {
         "has a limit that would drop or refuse messages"
     } else {
         if found.num_replicas < wanted.num_replicas {
