@@ -58,16 +58,8 @@ fn an_expectation_that_is_wrong_or_could_never_fail_fails() {
         (QUIT, json!({}), "says nothing"),
         (QUIT, json!({"reason": null, "outcome": {}}), "says nothing"),
         (QUIT, json!({"status": "rejected"}), r#"status: expected "rejected", found "verified""#),
-        (
-            QUIT,
-            json!({"outcome": {"scroe": null}}),
-            "outcome.scroe: expected null, but the verdict has no such",
-        ),
-        (
-            QUIT,
-            json!({"status": "verified", "score": 150}),
-            "score: expected 150, but the verdict has no such",
-        ),
+        (QUIT, json!({"outcome": {"scroe": null}}), "outcome.scroe: expected null, but there is no such"),
+        (QUIT, json!({"status": "verified", "score": 150}), "score: expected 150, but there is no such"),
         (expired, json!({"status": "rejected"}), r#"reason: expected null, found "expired""#),
         (expired, json!({"reason": "too_early"}), r#"reason: expected "too_early", found "expired""#),
     ] {
@@ -167,5 +159,5 @@ fn an_expectation_that_nothing_could_check_does_not_pass_in_silence() {
     folder
         .run(&["fixtures", "check", "."])
         .exits(1)
-        .prints("coins: expected 99999, but the verdict has no such field");
+        .prints("coins: expected 99999, but there is no such field");
 }

@@ -4,6 +4,8 @@ mod deal_and_bot;
 mod fixture_commands;
 mod limits;
 mod real_world_files;
+mod scenarios;
 mod shipped_fixtures;
+mod shrink;
 mod trace;
 mod verify;

@@ -1,14 +1,10 @@
 //! The repository's own `fixtures/`.
 
-use std::{collections::BTreeSet, fs, iter::Peekable, str::Chars};
+use std::{fs, iter::Peekable, str::Chars};
 
 use serde_json::{Value, json};
-use umpire_games::{
-    bubble::{AttemptEnd, Goal, Special},
-    rhythm::{Pet, RhythmEnd, Song, Tier},
-    wind::WindEnd,
-};
-use umpire_protocol::Reason;
+use umpire_economy::Config;
+use umpire_service::Settings;
 
 use crate::harness::cli::{Folder, fixture, piped, shipped};
 
@@ -29,51 +25,74 @@ fn trace(file: &Value) -> Vec<Value> {
 
 #[test]
 fn all_pass() {
-    let count = all().len();
+    let count = all().len() + fs::read_dir(shipped("economy")).unwrap().count();
     assert!(count >= 60, "{count}");
     let run = Folder::new().run(&["fixtures", "check", shipped("").to_str().unwrap()]).exits(0);
     assert_eq!((run.out, run.err), (format!("{count} passed, 0 failed, 0 unreadable\n"), String::new()));
 }
 
 #[test]
-fn they_show_every_song_pet_special_goal_ending_and_rejection() {
-    let mut shown = BTreeSet::new();
-    let mut show =
-        |what: &str, value: &Value| shown.extend(value.as_str().map(|name| format!("{what} {name}")));
-    for (_, file) in all() {
-        let (game, outcome) = (file["game"].as_str().unwrap(), &file["expect"]["outcome"]);
-        show("song", &file["setup"]["song"]);
-        show("pet", &file["setup"]["pet"]);
-        show("reason", &file["expect"]["reason"]);
-        show("tier", &outcome["tier"]);
-        show(game, &outcome["end"]);
-        if let Some(attempts) = outcome["attempts"].as_array() {
-            attempts.iter().for_each(|attempt| show(game, &attempt["end"]));
-            let mut goal = Value::Null;
-            for step in trace(&file) {
-                show("shot", &step["bubble"]);
-                goal = step.get("goal").cloned().unwrap_or(goal);
-                if step["end"] == "won" {
-                    show("won", &goal);
-                }
-            }
-        }
+fn coverage_finds_nothing_missing_and_names_what_is_then_removed() {
+    let folder = Folder::new();
+    folder.command("cp", &["-r", shipped("").to_str().unwrap(), "copy"]).status().unwrap();
+    assert_eq!(folder.run(&["fixtures", "coverage", "copy"]).exits(0).out, "64 of 64 reached, 0 missing\n");
+
+    let is_removed = |file: &Value| {
+        let expect = &file["expect"];
+        file["setup"]["song"] == "dinner-dance"
+            || file["setup"]["pet"] == "luxe"
+            || expect["reason"] == "too_early"
+            || file["game"] == "bubble" && trace(file).iter().any(|step| step["bubble"] == "bomb")
+    };
+    let removed = all().into_iter().filter(|(_, file)| is_removed(file)).map(|(name, _)| name);
+    for name in removed.chain(["economy/wind-cash".to_owned()]) {
+        fs::remove_file(folder.path(&format!("copy/{name}.json"))).unwrap();
     }
-    // Only a module's rules can fail.
-    let reasons: Vec<_> = Reason::NAMES.iter().copied().filter(|&name| name != "rules_fault").collect();
-    for (what, names) in [
-        ("song", Song::NAMES),
-        ("pet", Pet::NAMES),
-        ("reason", &reasons),
-        ("tier", Tier::NAMES),
-        ("rhythm", RhythmEnd::NAMES),
-        ("bubble", AttemptEnd::NAMES),
-        ("wind", WindEnd::NAMES),
-        ("shot", Special::NAMES),
-        ("won", Goal::NAMES),
-    ] {
-        for name in names {
-            assert!(shown.contains(&format!("{what} {name}")), "no fixture shows {what} {name}");
+    let missing = [
+        "any game, rejection: too_early",
+        "rhythm, pet: ember, luxe",
+        "rhythm, song: dinner-dance",
+        "bubble, special: bomb",
+        "wind, reward: wind.watches.chronograph, wind.watches.classic, wind.watches.tourbillon",
+        "56 of 64 reached, 8 missing\n",
+    ];
+    assert_eq!(folder.run(&["fixtures", "coverage", "copy"]).exits(1).out, missing.join("\n"));
+}
+
+/// The path and the value of each number in a config. A list's is its key's, with its index.
+fn numbers(value: &Value, path: String) -> Vec<(String, i64)> {
+    match value {
+        Value::Object(keys) => {
+            keys.iter().flat_map(|(key, value)| numbers(value, format!("{path}/{key}"))).collect()
+        }
+        Value::Array(items) => items
+            .iter()
+            .enumerate()
+            .flat_map(|(index, item)| numbers(item, format!("{path}/{index}")))
+            .collect(),
+        _ => Vec::from_iter(value.as_i64().map(|number| (path, number))),
+    }
+}
+
+#[test]
+fn changing_any_number_of_the_default_economy_by_one_fails_a_scenario() {
+    let defaults = json!(Config::default());
+    let numbers = numbers(&defaults, String::new());
+    assert!(numbers.len() >= 50, "{numbers:?}");
+    let folder = Folder::new();
+    let scenarios = shipped("economy");
+    for (path, number) in numbers {
+        // Level 0 would mean the same as level 1, and only the day's offset can be negative.
+        let is_least =
+            number == 0 && !path.ends_with("minutes") || number == 1 && path.starts_with("/unlocks");
+        for changed in [number + 1, number - 1].into_iter().take(if is_least { 1 } else { 2 }) {
+            let mut config = defaults.clone();
+            *config.pointer_mut(&path).unwrap() = changed.into();
+            folder.write("umpire.toml", Settings::economy_to_toml(&serde_json::from_value(config).unwrap()));
+            let run =
+                folder.run(&["fixtures", "check", scenarios.to_str().unwrap(), "--config", "umpire.toml"]);
+            assert!(run.out.contains("FAILED"), "no scenario fails with {path} at {changed}: {}", run.err);
+            run.exits(1);
         }
     }
 }

@@ -92,6 +92,10 @@ impl From<std::process::Output> for Run {
 }
 
 impl Run {
+    pub(crate) fn succeeded(&self) -> bool {
+        self.status == Some(0)
+    }
+
     #[track_caller]
     pub(crate) fn exits(self, status: i32) -> Self {
         assert_eq!(self.status, Some(status), "{}\n{}", self.out, self.err);

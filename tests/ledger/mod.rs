@@ -5,6 +5,7 @@ mod backup;
 mod batches;
 mod corrections;
 mod finding;
+mod harvest;
 mod id_lists;
 mod look_ups;
 mod manual;

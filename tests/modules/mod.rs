@@ -5,3 +5,4 @@ mod darts;
 mod publishing;
 mod runaways;
 mod tools;
+mod whatif;

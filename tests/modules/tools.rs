@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::darts::darts;
+use super::darts::{darts, throws};
 use crate::harness::cli::{Folder, SEED};
 
 const TILES: &str = include_str!("../../examples/tiles/tiles.module.js");
@@ -52,6 +52,37 @@ fn every_tool_works_on_a_modules_game() {
     run(&["fixtures", "check", "fixtures"]).exits(0).prints("1 passed");
     folder.write("module.js", TILES.replace("state.moves += 1", "state.moves += 2"));
     run(&["fixtures", "check", "fixtures"]).exits(1).prints("outcome.moves");
+}
+
+#[test]
+fn scenarios_coverage_and_shrink_work_on_a_modules_game() {
+    let folder = folder_with(&darts(1));
+    let rules = "[{ pay = { tickets = 3 } }, { when = { score = 61 }, pay = { coins = 1 } }]";
+    folder.write(
+        "umpire.toml",
+        format!("assets.tickets.daily_cap = 5\n[games.darts]\nenergy = 4\nrewards = {rules}"),
+    );
+    let run = |arguments: &[&str]| folder.run(&[arguments, &["--module", "module.js"]].concat());
+    let replay =
+        json!({"rules": 1, "game": "darts", "seed": SEED, "setup": {}, "inputs": throws(&[5, 20, 7])});
+    folder.write("in/play.json", replay.to_string());
+    let expect =
+        json!({"receipt": {"outcome": {"score": 32}}, "player": {"energy": 42, "assets": {"tickets": 5}}});
+    let steps = json!([{"play": {"replay": "play.json"}, "times": 2, "expect": expect}]);
+    folder.write("in/cap.json", json!({"steps": steps}).to_string());
+    run(&["fixtures", "check", "in/cap.json", "--config", "umpire.toml"]).exits(0);
+
+    let coverage = run(&["fixtures", "coverage", "in", "--config", "umpire.toml"]).exits(1).out;
+    let own: Vec<_> = coverage.lines().filter(|line| !line.contains("rejection")).collect();
+    let missing =
+        ["darts, ending: not completed", "darts, reward: games.darts.rewards[1]", "darts, verb: crash, quit"];
+    assert_eq!(own, [&missing[..], &["4 of 12 reached, 8 missing"]].concat());
+
+    let smallest = run(&["shrink", "in/play.json", "--check", "! grep -q 'spot.: 20'"]).exits(0).json();
+    assert_eq!(
+        (&smallest["inputs"], &smallest["claim"]["score"]),
+        (&json!([replay["inputs"][1]]), &json!(20))
+    );
 }
 
 #[test]

@@ -59,7 +59,12 @@ fn fixtures_replays_verdicts_and_the_default_config_are_valid() {
     let [fixture, replay, verdict, config] = ["fixture", "replay", "verdict", "config"].map(Schema::named);
     let files = walkdir::WalkDir::new(shipped("")).into_iter().map(|entry| entry.unwrap().into_path());
     let files: Vec<_> = files.filter(|file| file.extension().is_some_and(|end| end == "json")).collect();
+    let (scenarios, files): (Vec<_>, Vec<_>) =
+        files.into_iter().partition(|file| file.starts_with(shipped("economy")));
     files.iter().for_each(|file| fixture.check(&read(file)));
+    let scenario = Schema::named("scenario");
+    assert!(!scenarios.is_empty());
+    scenarios.iter().for_each(|file| scenario.check(&read(file)));
 
     let folder = Folder::new();
     let verdicts = folder.run(&["verify", "--json", shipped("").to_str().unwrap()]).json_lines();

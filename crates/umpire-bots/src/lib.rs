@@ -17,8 +17,8 @@ pub use claim::{with_trail, with_trail_by};
 pub use rhythm::rhythm_from_timing;
 pub use solver::{Move, solve};
 pub use trial::{Shooter, Trial};
-use umpire_games::{Seed, Setup, SetupError};
-use umpire_protocol::Replay;
+use umpire_games::{RULES_VERSION, Seed, Setup, SetupError, catalogue::Catalogue};
+use umpire_protocol::{Refusal, Replay};
 
 umpire_games::named_enum!(
     /// How well a bot plays.
@@ -46,6 +46,21 @@ pub fn play(seed: &Seed, setup: &Setup, skill: Skill, variation: u64) -> Result<
         // A game with no types of its own gets an arm here by its name.
         _ => Err(SetupError::Refused(format!("no bot plays {game}: add one in {}", file!()))),
     }
+}
+
+/// Plays any game in the catalogue: a built-in one with its own bot, and a module's at random.
+pub fn play_any(
+    catalogue: &Catalogue,
+    seed: &Seed,
+    setup: &Setup,
+    skill: Skill,
+    variation: u64,
+) -> Result<Replay, Refusal> {
+    if !Catalogue::built_in().needs_module(setup) {
+        return Ok(play(seed, setup, skill, variation)?);
+    }
+    let ruleset = catalogue.get(&setup.game_id(), RULES_VERSION)?;
+    Ok(play_at_random(ruleset, seed, setup, skill, variation)?)
 }
 
 #[cfg(test)]

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use umpire_games::{GameId, catalogue::Catalogue, macro_support::same_name, named_enum};
 use umpire_protocol::api::GameVersion;
 
-use crate::{Config, config_section::section};
+use crate::{Config, config_overlay::Fault, config_section::section};
 
 /// What a reward rule may pay, and a game may need, beside the assets.
 const CURRENCIES: [&str; 3] = ["coins", "xp", "cash_cents"];
@@ -77,9 +77,6 @@ section!(
         chance_percent: u32 = 100,
     }
 );
-
-/// A dotted key, and what is wrong with it.
-type Fault = (String, String);
 
 fn ensure(holds: bool, key: &str, problem: impl Into<String>) -> Result<(), Fault> {
     if holds { Ok(()) } else { Err((key.to_owned(), problem.into())) }

@@ -114,6 +114,13 @@ impl Configs {
         Ok(())
     }
 
+    /// Puts a config in force for good. Sessions that started under the earlier ones are still paid by those.
+    pub fn replace_with(&mut self, config: Arc<Config>) {
+        self.current = (ConfigId::of(&config.to_text()), config);
+        self.known.insert(self.current.0, self.current.1.clone());
+        self.terms.clear();
+    }
+
     fn in_force(&self, now: Instant, recorded_by: Instant) -> Option<&Term> {
         let terms = self.terms.iter().filter(|term| term.covers(now) && term.recorded_at <= recorded_by);
         terms.reduce(|best, later| if best.outranks(later) { best } else { later })

@@ -3,6 +3,7 @@
 //! [`decide`] turns a command into events, and [`Player::evolve`] and [`Entry::evolve`] fold events into state.
 //! Events hold their amounts, so folding needs no config. This crate knows nothing of storage.
 
+mod account;
 mod achievements;
 mod amounts;
 mod batch;
@@ -13,6 +14,7 @@ mod command;
 pub mod config;
 mod config_games;
 mod config_names;
+pub mod config_overlay;
 mod config_section;
 mod config_text;
 mod config_warnings;
@@ -24,10 +26,12 @@ mod event_kinds;
 mod games;
 mod player;
 mod redaction;
+pub mod redo;
 mod reward_rules;
 mod standing;
 mod transaction;
 
+pub use account::Account;
 pub use achievements::Achievements;
 pub use amounts::{Amounts, amount_in_words};
 pub use batch::BatchId;

@@ -1,4 +1,4 @@
-//! What support staff ask of a whole ledger: searches, statistics, scans, re-verifying and exports.
+//! What support staff ask of a whole ledger: searches, statistics, scans, re-verifying, predictions and exports.
 //!
 //! It reads through a [`LedgerReader`], and prints nothing, so that any front end can use it.
 
@@ -13,6 +13,7 @@ pub mod scan;
 pub mod search;
 pub mod sheet;
 pub mod stats;
+pub mod whatif;
 
 pub use ledger_reader::LedgerReader;
 pub use log::{Batch, Damaged, Log};

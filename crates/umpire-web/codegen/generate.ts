@@ -17,6 +17,7 @@ const WANTED = [
     "PlayerAnswer",
     "PublishedGame",
     "ConfigAnswer",
+    "Goods",
     "Code",
     "Verb",
     "Replay",

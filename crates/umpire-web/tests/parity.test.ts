@@ -55,7 +55,8 @@ test("10,000 bot replays have the same verdict and state hash", async () => {
 test("every fixture has the same verdict and state hash, and the verdict of `umpire verify`", async () => {
   const folder = join(ROOT, "fixtures");
   const names = (await readdir(folder, { recursive: true })).filter((name) => name.endsWith(".json"));
-  const files = names.map((name) => join(folder, name));
+  // The economy's fixtures are scenarios, and no replays.
+  const files = names.filter((name) => !name.startsWith("economy")).map((name) => join(folder, name));
   assert.ok(files.length > 0);
   const natives = await lines<Native>(PARITY, "files", ...files);
   const printed = await lines<Verdict & { file?: string; trail_difference?: unknown }>(

@@ -1,6 +1,7 @@
 //! The command line.
 
 mod client;
+mod config_file;
 mod console;
 mod demo;
 mod embedded;

@@ -12,10 +12,10 @@ use located::Located;
 pub(crate) use origin::OriginPattern;
 pub use roles::{Policy, Right, Roles};
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
-use umpire_games::macro_support::same_name;
-use umpire_protocol::{json, text};
+use umpire_economy::config_overlay::{Fault, merge, typed};
+use umpire_protocol::text;
 
 use crate::Error;
 
@@ -134,9 +134,6 @@ impl Default for Storage {
     }
 }
 
-/// A dotted key, and what is wrong with it.
-type Fault = (String, String);
-
 impl Settings {
     /// Reads a config file. Also returns warnings, of what it allows and can hardly mean.
     /// An error or a warning names the file, the line, the key and the cause.
@@ -251,25 +248,4 @@ impl Settings {
             None => Ok(self),
         }
     }
-}
-
-/// Lays `given` over `all`, table by table, so that one key can be changed without repeating its neighbours.
-fn merge(all: &mut Map<String, Value>, given: Map<String, Value>) {
-    for (key, value) in given {
-        let key = all.keys().find(|known| same_name(&key, known)).cloned().unwrap_or(key);
-        match (all.entry(key).or_insert(Value::Null), value) {
-            (Value::Object(all), Value::Object(given)) => merge(all, given),
-            (slot, value) => *slot = value,
-        }
-    }
-}
-
-fn typed<T: DeserializeOwned>(prefix: &str, value: Value) -> Result<T, Fault> {
-    serde_path_to_error::deserialize(value).map_err(|error| {
-        let key = format!("{prefix}{}", error.path());
-        (
-            key.trim_end_matches('.').to_owned(),
-            json::plain_words(&error.inner().to_string()).replace("unknown field", "unknown key"),
-        )
-    })
 }

@@ -26,6 +26,7 @@ mod new_player;
 mod player;
 mod players;
 mod progress;
+mod replay;
 mod reset_clocks;
 mod reverify;
 mod salvage;
@@ -38,6 +39,7 @@ mod staff;
 mod stats;
 mod time_phrase;
 mod times;
+mod whatif;
 
 use std::path::PathBuf;
 
@@ -80,11 +82,8 @@ enum Command {
         /// Its id, as `history` and `sessions` show it
         id: String,
     },
-    /// Print a session's replay file, for `umpire verify` and `umpire trace`
-    Replay {
-        /// A settled session's id
-        session: String,
-    },
+    /// Print a session's replay file, for `umpire verify` and `umpire trace`, or save many as fixtures
+    Replay(replay::Arguments),
     /// Write one web page that shows a session's play, verdict and reward
     Report {
         /// A settled session's id
@@ -148,6 +147,8 @@ enum Command {
     Compact(erase::Compact),
     /// Re-simulate the stored replays, and list each whose verdict would now differ
     Reverify(Period),
+    /// Decide real starts and plays again under another config or module, and compare the payouts. It writes nothing
+    Whatif(whatif::Arguments),
     /// Look across sessions and players for signs of automated play
     Scan(scan::Arguments),
     /// Show payouts and rejections by day, game and client
@@ -216,7 +217,7 @@ pub(crate) fn run(Arguments { command, place }: Arguments, json: bool) -> anyhow
         Command::Staff(command) => staff::run(call, command),
         Command::Balances(arguments) => balances::run(call, arguments),
         Command::Session { id } => session::show(call, &id),
-        Command::Replay { session } => session::replay(call, &session),
+        Command::Replay(arguments) => replay::run(call, &arguments),
         Command::Report { session, output } => session::report(call, &session, &output),
         Command::Sessions(arguments) => search::sessions(call, arguments),
         Command::Review(Review::List(limit)) => search::reviews(call, limit),
@@ -241,6 +242,7 @@ pub(crate) fn run(Arguments { command, place }: Arguments, json: bool) -> anyhow
         Command::Audit => jobs::run(call, JobKind::Audit),
         Command::Rebuild => jobs::run(call, JobKind::Rebuild),
         Command::Reverify(period) => reverify::run(call, &period),
+        Command::Whatif(arguments) => whatif::run(call, &arguments),
         Command::Scan(arguments) => scan::run(call, &arguments),
         Command::Stats(period) => stats::run(call, &period),
         Command::Export(arguments) => export::run(call, arguments),

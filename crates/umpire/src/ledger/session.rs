@@ -1,26 +1,20 @@
-//! `ledger session`, `replay` and `report`.
+//! `ledger session` and `report`.
 
 use std::{io::Write, path::Path};
 
 use serde_json::json;
 use umpire_explain::Story;
-use umpire_games::catalogue::Catalogue;
-use umpire_protocol::SessionId;
 use umpire_support::LedgerReader;
 
 use super::{connection::Invocation, destination::Destination, ids};
 use crate::{
     exit::Exit,
-    json_layout,
     terminal::{self, safe},
 };
 
-fn fetch(call: &Invocation, id: SessionId) -> anyhow::Result<Story> {
-    Story::new(id, call.connect()?.entry_records(id)?)
-}
-
 pub(super) fn show(call: &Invocation, id: &str) -> anyhow::Result<Exit> {
-    let story = fetch(call, ids::parse(id)?)?;
+    let id = ids::parse(id)?;
+    let story = Story::new(id, call.connect()?.entry_records(id)?)?;
     let clock = &call.times.clock;
     if call.json {
         terminal::print_json(&story.json(clock.now())?)?;
@@ -33,12 +27,6 @@ pub(super) fn show(call: &Invocation, id: &str) -> anyhow::Result<Exit> {
     lines.extend([String::new(), "Events".to_owned()]);
     lines.extend(story.timeline(clock).map(|(time, text)| format!("  {time}  {text}")));
     lines.iter().try_for_each(|line| terminal::print_wrapped(&safe(line), 13))?;
-    Ok(Exit::Fine)
-}
-
-pub(super) fn replay(call: &Invocation, id: &str) -> anyhow::Result<Exit> {
-    let (replay, _) = fetch(call, ids::parse(id)?)?.play(Catalogue::built_in())?;
-    if call.json { terminal::print_json(&replay) } else { terminal::print(json_layout::readable(&replay)?) }?;
     Ok(Exit::Fine)
 }
 

@@ -8,6 +8,7 @@ use serde_json::Value;
 use umpire_ledger::Record;
 use umpire_protocol::{Replay, Verdict, api::Receipt};
 use umpire_service::Settings;
+use umpire_testing::scenario::Scenario;
 
 use super::own_game_schemas::{widen_definitions, widen_replay};
 use crate::replays::fixtures::Fixture;
@@ -29,6 +30,7 @@ pub(super) fn write(folder: &Path) -> anyhow::Result<()> {
     let files = [
         ("replay.schema.json", widen_replay(read::<Replay>())),
         ("fixture.schema.json", widen_replay(read::<Fixture>())),
+        ("scenario.schema.json", read::<Scenario>()),
         ("config.schema.json", config),
         ("verdict.schema.json", written::<Verdict>()),
         ("receipt.schema.json", written::<Receipt>()),

@@ -4,7 +4,6 @@ use std::io::{self, IsTerminal, Write};
 
 use anyhow::ensure;
 use umpire_bots::Skill;
-use umpire_games::{RULES_VERSION, catalogue::Catalogue};
 
 use super::deal::Table;
 use crate::{exit::Exit, json_layout, terminal};
@@ -31,12 +30,7 @@ pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Exit> {
     let Arguments { table, skill, variation, .. } = arguments;
     let catalogue = table.modules.catalogue()?;
     let setup = table.setup(&catalogue)?;
-    let mut replay = if Catalogue::built_in().needs_module(&setup) {
-        let ruleset = catalogue.get(&setup.game_id(), RULES_VERSION)?;
-        umpire_bots::play_at_random(ruleset, &table.seed, &setup, *skill, *variation)?
-    } else {
-        umpire_bots::play(&table.seed, &setup, *skill, *variation)?
-    };
+    let mut replay = umpire_bots::play_any(&catalogue, &table.seed, &setup, *skill, *variation)?;
     if arguments.trail {
         replay = umpire_bots::with_trail_by(&catalogue, replay);
     }

@@ -17,12 +17,14 @@ const EXTENSIONS: [&str; 4] = ["json", "umpr", "bin", "replay"];
 /// A file to read, standard input, or a place that couldn't be looked into.
 pub(super) struct Source {
     pub(super) path: PathBuf,
+    /// Whether it was found under a folder, and not named.
+    pub(super) is_in_folder: bool,
     problem: Option<Refusal>,
 }
 
 impl Source {
     pub(super) fn new(path: impl Into<PathBuf>) -> Self {
-        Self { path: path.into(), problem: None }
+        Self { path: path.into(), is_in_folder: false, problem: None }
     }
 
     /// The path as the user gave it. It is not yet safe for a terminal.
@@ -73,7 +75,7 @@ pub(super) fn under(path: &Path) -> Box<dyn Iterator<Item = Source> + '_> {
     Box::new(entries.filter_map(move |entry| match entry {
         Ok(entry) if entry.file_type().is_dir() => None,
         Ok(entry) if entry.file_type().is_file() && may_be_replay(entry.path()) => {
-            Some(Source::new(entry.into_path()))
+            Some(Source { is_in_folder: true, ..Source::new(entry.into_path()) })
         }
         Ok(entry) => {
             terminal::warn(format!("skipped {}: not a replay file", terminal::safe(entry.path().display())));
@@ -84,7 +86,7 @@ pub(super) fn under(path: &Path) -> Box<dyn Iterator<Item = Source> + '_> {
         Err(error) => {
             let looped = || Refusal::malformed("this link leads back to a folder that holds it");
             let problem = Some(error.io_error().map_or_else(looped, unreadable));
-            Some(Source { path: error.path().unwrap_or(path).to_owned(), problem })
+            Some(Source { problem, ..Source::new(error.path().unwrap_or(path)) })
         }
     }))
 }

@@ -5,6 +5,7 @@ mod bot;
 mod deal;
 mod files;
 pub(crate) mod fixtures;
+mod shrink;
 mod trace;
 mod verify;
 
@@ -22,8 +23,10 @@ pub(crate) enum Command {
     Verify(verify::Arguments),
     /// Show a replay step by step
     Trace(trace::Arguments),
-    /// Compare golden fixtures, or record their results
+    /// Compare fixtures with what they expect, record their results, or list what they leave untried
     Fixtures(fixtures::Arguments),
+    /// Cut a replay down to the fewest inputs on which your command still fails
+    Shrink(shrink::Arguments),
 }
 
 pub(crate) fn run(command: Command, json: bool) -> anyhow::Result<Exit> {
@@ -33,5 +36,6 @@ pub(crate) fn run(command: Command, json: bool) -> anyhow::Result<Exit> {
         Command::Verify(arguments) => verify::run(&arguments, json),
         Command::Trace(arguments) => trace::run(&arguments, json),
         Command::Fixtures(arguments) => fixtures::run(arguments, json),
+        Command::Shrink(arguments) => shrink::run(&arguments),
     }
 }

@@ -2,10 +2,12 @@
 
 use std::path::PathBuf;
 
+use anyhow::ensure;
 use serde::Serialize;
 use umpire_explain::wording;
 use umpire_games::catalogue::Catalogue;
 use umpire_protocol::{Difference, Refusal, Status, Verdict};
+use umpire_testing::scenario::Scenario;
 use umpire_verify::{trail_difference_with, verify_with};
 
 use super::{
@@ -67,7 +69,7 @@ pub(super) fn run(arguments: &Arguments, json: bool) -> anyhow::Result<Exit> {
         sources,
         |source| judge(&catalogue, &source, json),
         |judged| {
-            let Judged { file, status, trail_differs, line } = judged?;
+            let Some(Judged { file, status, trail_differs, line }) = judged? else { return Ok(()) };
             wrong_trails += u64::from(trail_differs);
             line.map_or(Ok(()), |line| output.line(&line))?;
             match status {
@@ -94,6 +96,10 @@ pub(super) fn run(arguments: &Arguments, json: bool) -> anyhow::Result<Exit> {
             .line(&format!("\n{verified} verified, {rejected} rejected, {unreadable} unreadable{trails}"))?;
     }
     output.flush()?;
+    ensure!(
+        verified + rejected + unreadable > 0 || !empty_folders.is_empty(),
+        "there are only scenarios, and no replay files"
+    );
     Ok(if unreadable > 0 || !empty_folders.is_empty() {
         Exit::Unreadable
     } else if rejected > 0 || arguments.strict_trail && wrong_trails > 0 {
@@ -103,9 +109,18 @@ pub(super) fn run(arguments: &Arguments, json: bool) -> anyhow::Result<Exit> {
     })
 }
 
-fn judge(catalogue: &Catalogue, source: &Source, json: bool) -> anyhow::Result<Judged> {
+/// None for a scenario that was come upon in a folder, and not named.
+fn judge(catalogue: &Catalogue, source: &Source, json: bool) -> anyhow::Result<Option<Judged>> {
     let file = source.name();
-    let judged = source.replay(catalogue).and_then(|replay| {
+    let replay = source.replay(catalogue);
+    if replay.is_err() && source.is_in_folder && source.bytes().is_ok_and(|bytes| Scenario::is_in(&bytes)) {
+        terminal::warn(format!(
+            "skipped {}: a scenario, which `umpire fixtures check` runs",
+            terminal::safe(&file)
+        ));
+        return Ok(None);
+    }
+    let judged = replay.and_then(|replay| {
         Ok((verify_with(catalogue, &replay)?, trail_difference_with(catalogue, &replay)?))
     });
     let verdict = judged.as_ref().ok().map(|(verdict, _)| verdict);
@@ -124,5 +139,5 @@ fn judge(catalogue: &Catalogue, source: &Source, json: bool) -> anyhow::Result<J
         })
     };
     let status = judged.map(|(verdict, _)| verdict.status);
-    Ok(Judged { file, status, trail_differs: trail_difference.is_some(), line })
+    Ok(Some(Judged { file, status, trail_differs: trail_difference.is_some(), line }))
 }

@@ -1,0 +1,44 @@
+//! Changing some keys of a config, and leaving the rest.
+
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+use umpire_games::macro_support::same_name;
+use umpire_protocol::json;
+
+use crate::Config;
+
+/// A dotted key, and what is wrong with it.
+pub type Fault = (String, String);
+
+impl Config {
+    /// This config, with the `given` keys changed.
+    pub fn changed_by(&self, given: Map<String, Value>) -> Result<Self, Fault> {
+        let Ok(Value::Object(mut all)) = serde_json::to_value(self) else {
+            unreachable!("the config is a table")
+        };
+        merge(&mut all, given);
+        typed::<Self>("", all.into())?.checked()
+    }
+}
+
+/// Lays `given` over `all`, table by table, so that one key can be changed without repeating its neighbours.
+pub fn merge(all: &mut Map<String, Value>, given: Map<String, Value>) {
+    for (key, value) in given {
+        let key = all.keys().find(|known| same_name(&key, known)).cloned().unwrap_or(key);
+        match (all.entry(key).or_insert(Value::Null), value) {
+            (Value::Object(all), Value::Object(given)) => merge(all, given),
+            (slot, value) => *slot = value,
+        }
+    }
+}
+
+/// Reads a part of a config. An error's key begins with `prefix`.
+pub fn typed<T: DeserializeOwned>(prefix: &str, value: Value) -> Result<T, Fault> {
+    serde_path_to_error::deserialize(value).map_err(|error| {
+        let key = format!("{prefix}{}", error.path());
+        (
+            key.trim_end_matches('.').to_owned(),
+            json::plain_words(&error.inner().to_string()).replace("unknown field", "unknown key"),
+        )
+    })
+}

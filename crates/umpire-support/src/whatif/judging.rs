@@ -1,0 +1,85 @@
+//! The verdict that a real replay would have got. Most keep the one that they have.
+
+use umpire_economy::{
+    Entry, Event,
+    event::{Settlement, Start},
+};
+use umpire_games::{Setup, catalogue::Catalogue};
+use umpire_protocol::{Instant, Reason, Status, Verdict};
+
+use super::{
+    Trial,
+    report::{Report, Rescored},
+};
+
+/// The parts of a real start that a verdict depends on, and that a config can change.
+pub(super) struct Started {
+    pub(super) setup: Setup,
+    expires_at: Instant,
+}
+
+impl Started {
+    pub(super) fn of(start: &Start) -> Self {
+        Self { setup: start.setup.clone(), expires_at: start.expires_at }
+    }
+}
+
+/// Whether this game is to be judged by a module that is being tried.
+pub(super) fn is_tried(trial: &Trial<'_>, setup: &Setup) -> bool {
+    Catalogue::built_in().needs_module(setup) && !trial.modules.needs_module(setup)
+}
+
+/// `entry` is the session as it would have been started, and `at` is its replay's arrival.
+pub(super) fn verdict(
+    trial: &Trial<'_>,
+    entry: &Entry,
+    actual: &Started,
+    at: Instant,
+    settled: &Settlement,
+    report: &mut Report,
+) -> Verdict {
+    let stored = &settled.verdict;
+    let Some(start) = entry.session.as_ref().map(|session| &session.start) else { return stored.clone() };
+    let is_tried = is_tried(trial, &start.setup);
+    // An erased player's own games have lost their setups, in both.
+    let is_dealt_otherwise = start.setup != actual.setup;
+    if !is_tried && !is_dealt_otherwise && (at > start.expires_at) == (at > actual.expires_at) {
+        return stored.clone();
+    }
+    report.dealt_otherwise += u64::from(is_dealt_otherwise);
+    let catalogue = if is_tried { trial.modules } else { trial.published };
+    let mut entry = entry.clone();
+    entry.evolve(at, Event::Settled(settled.clone()));
+    let Ok(Some(mut replay)) = entry.replay(catalogue) else {
+        report.not_judged_again += 1;
+        return stored.clone();
+    };
+    // A client with the new rules would claim the new score.
+    replay.claim.take_if(|_| is_tried);
+    let fresh = match umpire_verify::verify_with(catalogue, &replay) {
+        // But one that claimed a false score would do so again.
+        Ok(fresh)
+            if is_tried
+                && fresh.status == Status::Verified
+                && stored.reason == Some(Reason::ScoreMismatch) =>
+        {
+            fresh.rejected(Reason::ScoreMismatch, stored.detail.clone().unwrap_or_default())
+        }
+        Ok(fresh) => fresh,
+        Err(refusal) => {
+            Verdict::verified(stored.outcome.clone()).rejected(Reason::RulesFault, refusal.detail)
+        }
+    };
+    if is_tried {
+        report.replays_tried += 1;
+        if (fresh.reason, &fresh.outcome) != (stored.reason, &stored.outcome) {
+            let game = start.setup.game_id();
+            let (actual, predicted) = (stored.clone(), fresh.clone());
+            report.rescored.add(
+                game.name(),
+                Rescored { session: settled.session, player: entry.player, actual, predicted },
+            );
+        }
+    }
+    fresh
+}

@@ -1,0 +1,186 @@
+//! Follows one shard's log, with each player both as they were and as they would have been.
+
+use std::collections::HashMap;
+
+use umpire_economy::{Account, Command, Configs, Event, Player, Settle, event::Settlement, redo};
+use umpire_games::GameId;
+use umpire_ledger::Record;
+use umpire_protocol::{Instant, PlayerId, Refusal, SessionId};
+
+use super::{
+    Corrected, Trial, judging,
+    report::{Refused, Report},
+};
+
+pub(super) struct Prediction<'a> {
+    trial: &'a Trial<'a>,
+    corrected: &'a Corrected,
+    actual_configs: Configs,
+    /// The same, until there is a config to try.
+    configs: Configs,
+    players: HashMap<PlayerId, Twin>,
+}
+
+struct Twin {
+    actual: Player,
+    predicted: Account,
+    /// Each session that may yet be settled or corrected, as it really started.
+    sessions: HashMap<SessionId, judging::Started>,
+}
+
+impl<'a> Prediction<'a> {
+    pub(super) fn new(trial: &'a Trial<'a>, corrected: &'a Corrected) -> Self {
+        let mut prediction = Self {
+            trial,
+            corrected,
+            actual_configs: Configs::default(),
+            configs: Configs::default(),
+            players: HashMap::new(),
+        };
+        prediction.follow_configs();
+        prediction
+    }
+
+    fn follow_configs(&mut self) {
+        self.configs = self.actual_configs.clone();
+        self.trial.config.iter().for_each(|config| self.configs.replace_with(config.clone()));
+    }
+
+    /// Takes the records of some whole commits, so that no decision is cut in two.
+    pub(super) fn take(&mut self, records: &[Record], report: &mut Report) -> anyhow::Result<()> {
+        let is_one_decision = |first: &Record, next: &Record| {
+            first.at == next.at && redo::is_same_decision(&first.event, &next.event)
+        };
+        for decision in records.chunk_by(is_one_decision) {
+            let Record { at, player, event, .. } = &decision[0];
+            if let Some(player) = player {
+                let events: Vec<_> = decision.iter().map(|record| &record.event).collect();
+                self.take_decision(player, *at, &events, report);
+            } else if matches!(event, Event::Configured { .. } | Event::Applied(_)) {
+                self.actual_configs.evolve(*at, event)?;
+                self.follow_configs();
+            }
+        }
+        Ok(())
+    }
+
+    fn take_decision(&mut self, player: &PlayerId, at: Instant, events: &[&Event], report: &mut Report) {
+        let Self { trial, corrected, actual_configs, configs, players } = self;
+        let twin = players.entry(player.clone()).or_insert_with(|| Twin {
+            actual: Player::default(),
+            predicted: Account::new(player.clone(), corrected.players.contains(player)),
+            sessions: HashMap::new(),
+        });
+        let id = events[0].entry();
+        if let Event::Started(start) = events[0] {
+            twin.sessions.insert(start.session, judging::Started::of(start));
+        }
+        match id.filter(|_| trial.span.holds(at)) {
+            Some(id) => {
+                actual_configs.select(at);
+                configs.select(at);
+                let game = twin.sessions.get(&id).map(|started| started.setup.game_id());
+                let predicted = match twin.command(trial, actual_configs, (id, at), events, report) {
+                    Redo::Decide(command) => twin.predicted.execute(configs, at, id, *command),
+                    Redo::AsRecorded => Ok(twin.take_as_recorded(at, events)),
+                    Redo::Nothing => Ok(Vec::new()),
+                };
+                let predicted = predicted.unwrap_or_else(|refusal| {
+                    note_refusal(report, (id, at), player, game.as_ref(), events[0], refusal);
+                    Vec::new()
+                });
+                report.add(player, game.as_ref(), trial.clock.date(at), events, &predicted);
+            }
+            None => drop(twin.take_as_recorded(at, events)),
+        }
+        events.iter().for_each(|event| twin.actual.evolve(at, event));
+
+        let is_open = match events[0] {
+            Event::Started(start) => trial.span.since.is_none_or(|since| since <= start.expires_at),
+            event => matches!(event, Event::Moved { .. }),
+        };
+        if let Some(id) = id.filter(|id| !is_open && !corrected.entries.contains(id)) {
+            twin.predicted.entries.remove(&id);
+            twin.sessions.remove(&id);
+        }
+    }
+}
+
+/// What the prediction does with a recorded decision.
+enum Redo {
+    Decide(Box<Command>),
+    /// No config has a say in it.
+    AsRecorded,
+    /// Its session or transfer would have been refused.
+    Nothing,
+}
+
+impl Twin {
+    fn command(
+        &self,
+        trial: &Trial<'_>,
+        actual_configs: &Configs,
+        (id, at): (SessionId, Instant),
+        events: &[&Event],
+        report: &mut Report,
+    ) -> Redo {
+        let entry = self.predicted.entries.get(&id);
+        let command = match (events[0], entry, self.sessions.get(&id)) {
+            (Event::Started(start), ..) => {
+                let mut command = redo::start(start);
+                // The module that is tried has no number yet, and no config can have retired it.
+                if judging::is_tried(trial, &start.setup) {
+                    command.rules = u32::MAX;
+                }
+                Some(Command::Start(command))
+            }
+            (event, None, _) if event.transferred().is_none() => return Redo::Nothing,
+            (Event::Settled(settled), Some(entry), Some(started)) => {
+                let verdict = judging::verdict(trial, entry, started, at, settled, report);
+                let Settlement { inputs, claim, hidden_seed, .. } = settled.clone();
+                let setup =
+                    entry.session.as_ref().map_or(&started.setup, |session| &session.start.setup).clone();
+                let started_at = entry.at;
+                Some(Command::Settle(Settle {
+                    session: id,
+                    setup,
+                    started_at,
+                    inputs,
+                    claim,
+                    hidden_seed,
+                    verdict,
+                }))
+            }
+            _ => redo::staff_command(events, &self.actual, actual_configs.current()),
+        };
+        command.map_or(Redo::AsRecorded, |command| Redo::Decide(Box::new(command)))
+    }
+
+    fn take_as_recorded(&mut self, at: Instant, events: &[&Event]) -> Vec<Event> {
+        events.iter().for_each(|event| self.predicted.evolve(at, event));
+        events.iter().map(|&event| event.clone()).collect()
+    }
+}
+
+fn note_refusal(
+    report: &mut Report,
+    (session, at): (SessionId, Instant),
+    player: &PlayerId,
+    game: Option<&GameId>,
+    event: &Event,
+    Refusal { code, detail, .. }: Refusal,
+) {
+    let refused = Refused {
+        session,
+        player: player.clone(),
+        at,
+        kind: event.kind(),
+        game: game.cloned(),
+        code,
+        detail,
+    };
+    match event {
+        Event::Started(_) => report.refused_starts.add(code.name(), refused),
+        _ => report.refused_changes.add(code.name(), refused),
+    }
+}

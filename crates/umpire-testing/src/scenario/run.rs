@@ -1,0 +1,324 @@
+//! Takes a scenario's steps, through the same `decide` and `evolve` as a shard.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use serde_json::{Map, Value, json};
+use umpire_economy::{
+    Account, Command, Config, Configs, Event, Goods, RequestKey, Settle, StartCommand, TakeBack, Transaction,
+    TransferKind, event::Note,
+};
+use umpire_games::{
+    Input, Seed,
+    catalogue::{Catalogue, Log},
+    wind::Choice,
+};
+use umpire_protocol::{
+    CheckedStart, Claim, Code, Context, Instant, PackedLog, Refusal, Replay, SessionId,
+    api::{MOST_CHOICES, Transfer},
+};
+
+use super::{Exchange, Play, Scenario, Start, Step, in_step, time};
+
+const TESTER: &str = "tester";
+
+/// What a scenario is run with.
+#[derive(Clone, Copy)]
+pub struct Surroundings<'a> {
+    pub catalogue: &'a Catalogue,
+    pub config: &'a Config,
+    /// Reads the replay file that a step names.
+    pub replay: &'a dyn Fn(&str) -> Result<Replay, Refusal>,
+}
+
+/// What one step came to.
+#[derive(Default)]
+pub struct Seen {
+    /// Its refusal, start, receipt and player, under the names that an `expect` has for them.
+    pub(super) results: Map<String, Value>,
+    /// Why it was refused, and whether that was before its last time.
+    pub(super) refusal: Option<(Refusal, bool)>,
+    /// Its events, each with the game and setup of its session.
+    pub(crate) events: Vec<(Option<umpire_games::Setup>, Event)>,
+}
+
+impl Seen {
+    /// How the step was refused or its play rejected, if it was.
+    pub fn setback(&self) -> Option<String> {
+        let refusal =
+            self.refusal.as_ref().map(|(refusal, _)| format!("refused as {}: {refusal}", refusal.code));
+        refusal.or_else(|| {
+            let receipt = self.results.get("receipt")?;
+            Some(format!("rejected as {}: {}", receipt["reason"].as_str()?, receipt["detail"].as_str()?))
+        })
+    }
+}
+
+/// Why a step stopped.
+enum Stop {
+    /// As the service would have. A scenario may expect that.
+    Refused(Refusal),
+    /// The scenario itself is wrong.
+    Mistake(Refusal),
+}
+
+impl From<Refusal> for Stop {
+    fn from(refusal: Refusal) -> Self {
+        Self::Mistake(refusal)
+    }
+}
+
+struct Run<'a> {
+    surroundings: Surroundings<'a>,
+    account: Account,
+    configs: Configs,
+    now: Instant,
+    names: BTreeMap<&'a str, SessionId>,
+    hidden_seeds: BTreeMap<SessionId, Seed>,
+    seen: Seen,
+}
+
+impl Scenario {
+    /// Takes every step. It fails only on a mistake in the scenario: a refusal is one of a step's results.
+    pub fn run(&self, surroundings: Surroundings<'_>) -> Result<Vec<Seen>, Refusal> {
+        let mut run = Run {
+            surroundings,
+            account: Account::new("player".parse()?, true),
+            configs: Configs::default(),
+            now: self.at.as_deref().map_or(Ok(time::BEGINNING), time::moment)?,
+            names: BTreeMap::new(),
+            hidden_seeds: BTreeMap::new(),
+            seen: Seen::default(),
+        };
+        run.configs.replace_with(Arc::new(surroundings.config.clone()));
+        self.config.iter().try_for_each(|keys| run.change_config(keys))?;
+        let mut seen = Vec::new();
+        for (index, step) in self.steps.iter().enumerate() {
+            match run.repeat(step) {
+                Ok(results) => seen.push(results),
+                // It may only lack the session that an earlier step was refused, and then that is the failure to show.
+                Err(_) if !self.drift(&seen).is_empty() => break,
+                Err(mistake) => return Err(in_step(index, mistake)),
+            }
+        }
+        Ok(seen)
+    }
+}
+
+impl<'a> Run<'a> {
+    fn repeat(&mut self, step: &'a Step) -> Result<Seen, Refusal> {
+        for times_left in (0..step.times.unwrap_or(1)).rev() {
+            self.seen.results.clear();
+            match self.take(step) {
+                Ok(()) => {}
+                Err(Stop::Mistake(refusal)) => return Err(refusal),
+                Err(Stop::Refused(refusal)) => {
+                    self.seen.refusal = Some((refusal, times_left > 0));
+                    break;
+                }
+            }
+        }
+        let player = self.account.player.answer(&self.account.id, self.now, self.configs.current());
+        self.show("player", json!(player));
+        Ok(std::mem::take(&mut self.seen))
+    }
+
+    fn show(&mut self, name: &str, mut result: Value) {
+        time::spell_out(&mut result);
+        self.seen.results.insert(name.to_owned(), result);
+    }
+
+    fn take(&mut self, step: &'a Step) -> Result<(), Stop> {
+        let file = step.play.as_ref().and_then(|play| play.replay.as_deref());
+        let file = file.map(self.surroundings.replay).transpose()?;
+        let id = self.next_id();
+        if step.starts() {
+            self.start(id, step.start.as_ref().unwrap_or(&Start::default()), file.as_ref())?;
+        }
+        if let Some(command) = transfer(step, id) {
+            self.execute(id, command)?;
+        }
+        if let Some(name) = &step.name
+            && self.names.insert(name, id).is_some()
+        {
+            return Err(Refusal::malformed(format!("the name \"{name:.40}\" is given twice")).into());
+        }
+        if let Some(play) = &step.play {
+            self.play(self.named(step, true)?, play, file)?;
+        }
+        let note = Note::new(TESTER, "a scenario's step");
+        if let Some(correction) = step.correct {
+            let session = self.named(step, false)?;
+            let command = match step.with_unlocks {
+                Some(true) => {
+                    Command::TakeBack(TakeBack { session, undo: None, only_own: false, note, without: None })
+                }
+                _ => Command::Correct { session, correction, note },
+            };
+            self.execute(session, command)?;
+            self.show_receipt(session);
+        } else if let Some(frozen) = step.freeze {
+            self.execute(id, Command::Freeze { frozen, until: None, note })?;
+        }
+        if let Some(wait) = &step.wait {
+            self.now = time::after(self.now, wait)?;
+        }
+        Ok(step.config.iter().try_for_each(|keys| self.change_config(keys))?)
+    }
+
+    fn next_id(&self) -> SessionId {
+        SessionId { slot: 0, ordinal: self.account.entries.len() as u64, check: 0 }
+    }
+
+    /// What a step's `of` names, or else the last entry, or the last session.
+    fn named(&self, step: &Step, is_session: bool) -> Result<SessionId, Refusal> {
+        let Some(name) = &step.of else {
+            let last = self.account.entries.iter().rfind(|(_, entry)| !is_session || entry.session.is_some());
+            return last
+                .map(|(&id, _)| id)
+                .ok_or_else(|| Refusal::malformed("nothing has been started or made yet"));
+        };
+        let id = self.names.get(name.as_str()).copied();
+        id.ok_or_else(|| {
+            Refusal::malformed(format!("no earlier step made anything with the name \"{name:.40}\""))
+        })
+    }
+
+    fn change_config(&mut self, keys: &Map<String, Value>) -> Result<(), Refusal> {
+        let changed = self.configs.current().changed_by(keys.clone());
+        let config =
+            changed.map_err(|(key, problem)| Refusal::malformed(format!("config.{key}: {problem}")))?;
+        self.configs.replace_with(Arc::new(config));
+        Ok(())
+    }
+
+    fn execute(&mut self, id: SessionId, command: Command) -> Result<(), Stop> {
+        let events = self.account.execute(&self.configs, self.now, id, command).map_err(|refusal| {
+            if refusal.code == Code::Malformed { Stop::Mistake(refusal) } else { Stop::Refused(refusal) }
+        })?;
+        let session = self.account.entries.get(&id).and_then(|entry| entry.session.as_ref());
+        let setup = session.map(|session| &session.start.setup);
+        self.seen.events.extend(events.into_iter().map(|event| (setup.cloned(), event)));
+        Ok(())
+    }
+
+    fn start(&mut self, id: SessionId, start: &Start, file: Option<&Replay>) -> Result<(), Stop> {
+        let game = start.game.clone().or(file.map(|file| file.setup.game_id().to_string()));
+        let game = game.ok_or_else(|| Refusal::malformed("`start` needs a `game`"))?;
+        let catalogue = self.surroundings.catalogue;
+        catalogue
+            .game(&game, [])
+            .map_err(|unknown| Refusal::malformed(unknown + ". For a game of your own, add --module"))?;
+        let request = json!({
+            "request_id": id,
+            "game": game,
+            "setup": start.setup.clone().map(Value::Object).or(file.map(|file| json!(file.setup))),
+            "rules": start.rules.or(file.map(|file| file.rules)),
+            "client": start.client,
+        });
+        let CheckedStart { request_id, rules, setup, client, .. } =
+            CheckedStart::read(catalogue, request.to_string().as_bytes())?;
+        // A module that is not yet published has no number, and stands for the oldest version that may be started.
+        let oldest = self.configs.current().games.get(&setup.game_id()).and_then(|game| game.min_rules);
+        let rules = if rules == 0 { oldest.unwrap_or(1) } else { rules };
+        let by_number = Seed::from_number(self.hidden_seeds.len() as u64 + 1);
+        let seed = start.seed.or(file.map(|file| file.seed)).unwrap_or(by_number);
+        catalogue
+            .get(&setup.game_id(), rules)
+            .map_err(Refusal::from)?
+            .deal(&seed, &setup)
+            .map_err(Refusal::from)?;
+
+        let request = RequestKey::new(&request_id, &())?;
+        self.execute(
+            id,
+            Command::Start(StartCommand { request, rules, setup, seed, ticket_key: 0, client }),
+        )?;
+        self.hidden_seeds.insert(id, start.hidden_seed.unwrap_or(seed));
+        let start = &self.account.entries[&id].as_session()?.start;
+        let shown = json!({
+            "rewarded": start.rewarded,
+            "energy_spent": start.charge.as_ref().map_or(0, |charge| charge.energy_spent),
+            "setup": start.setup,
+            "expires_at": start.expires_at,
+        });
+        self.show("start", shown);
+        Ok(())
+    }
+
+    fn play(&mut self, id: SessionId, play: &Play, file: Option<Replay>) -> Result<(), Stop> {
+        let catalogue = self.surroundings.catalogue;
+        let entry = &self.account.entries[&id];
+        let started_at = entry.at;
+        let start = entry.as_session()?.start.clone();
+        let ruleset = catalogue.get(&start.setup.game_id(), start.rules).map_err(Refusal::from)?;
+        let secrecy = ruleset.manifest().secrecy;
+        let hidden_seed = self.hidden_seeds[&id];
+        let seed = if secrecy.hides_seed { hidden_seed } else { start.seed };
+        let mut replay = match (file, play.bot) {
+            (Some(file), _) if file.setup.game_id() == start.setup.game_id() => file,
+            (_, Some(skill)) => {
+                umpire_bots::play_any(catalogue, &seed, &start.setup, skill, play.variation.unwrap_or(0))?
+            }
+            _ => return Err(Refusal::malformed("the replay file is of another game than the session").into()),
+        };
+        replay.seed = seed;
+        replay.setup = start.setup.clone();
+        replay.claim = play.claim.map(Claim::new).or(replay.claim);
+
+        // A play begins with its session, so an earlier wait counts towards its time.
+        let played_ms = umpire_verify::play(ruleset, &replay, replay.log())?.play.played_ms();
+        let choices = secrecy.commits_moves.then(|| self.commit_moves(id, &replay)).transpose()?;
+        self.now = self.now.max(started_at + i64::from(played_ms));
+        let mut context = Context::timed(started_at, start.expires_at, self.now);
+        context.choices = choices;
+        replay.context = Some(context);
+        let verdict = umpire_verify::verify_with(catalogue, &replay)?;
+        let inputs = PackedLog::of(replay.log());
+        let Replay { setup, claim, .. } = replay;
+        self.execute(
+            id,
+            Command::Settle(Settle { session: id, setup, started_at, inputs, claim, hidden_seed, verdict }),
+        )?;
+        self.show_receipt(id);
+        Ok(())
+    }
+
+    /// Commits a log's choices as of the session's start, as a client does while it plays. Returns those that count.
+    fn commit_moves(&mut self, id: SessionId, replay: &Replay) -> Result<Vec<Choice>, Stop> {
+        let verbs = replay.log().named().take(MOST_CHOICES);
+        let mut choices: Vec<Choice> = verbs.map_while(|input| input.verb.parse().ok()).collect();
+        let inputs: Vec<Input> = choices.iter().map(|choice| choice.action().at(0)).collect();
+        let ruleset =
+            self.surroundings.catalogue.get(&replay.setup.game_id(), replay.rules).map_err(Refusal::from)?;
+        let invalid = umpire_verify::play(ruleset, replay, Log::BuiltIn(&inputs))?.invalid;
+        choices.truncate(invalid.map_or(choices.len(), |invalid| invalid.index));
+        let command = Command::Move { session: id, choices: choices.clone(), played: choices.len() as u8 };
+        let started_at = self.account.entries[&id].at;
+        self.account.execute(&self.configs, started_at, id, command).map_err(Stop::Refused)?;
+        Ok(choices)
+    }
+
+    fn show_receipt(&mut self, id: SessionId) {
+        if let Some(receipt) = self.account.entries[&id].receipt() {
+            self.show("receipt", json!(receipt));
+        }
+    }
+}
+
+/// The command of a step that grants, spends or transacts.
+fn transfer(step: &Step, id: SessionId) -> Option<Command> {
+    let request_id = id.to_string();
+    let reason = "a scenario's step".to_owned();
+    let by = TESTER.to_owned();
+    let (kind, goods): (_, &Goods) = match (&step.grant, &step.spend) {
+        (Some(goods), _) => (TransferKind::Grant, goods),
+        (_, Some(goods)) => (TransferKind::Spend, goods),
+        _ => {
+            let Exchange { take, give } = step.transact.as_ref()?;
+            let transaction = Transaction { request_id, reason, take: take.clone(), give: give.clone() };
+            return Some(Command::Transact { transaction: Box::new(transaction), by });
+        }
+    };
+    let transfer = Transfer { request_id, reason, ..goods.clone().into() };
+    Some(Command::Transfer { kind, transfer, by, batch: None })
+}
