@@ -82,6 +82,7 @@ fn a_mistake_in_a_scenario_is_named_with_its_step() {
         (json!({"play": {"replay": "gone.json"}}), "gone.json: there is no such file"),
         (json!({"correct": "reverse", "of": "typo"}), "with the name \"typo\""),
         (json!({"start": {"game": "tiles"}}), "add --module"),
+        (json!({"config": {"games": {"tiels": {"energy": 5}}}}), "unknown game \"tiels\""),
         (json!({"config": {"energy": {"maximum": 3}}}), "config.energy.maximum: unknown key"),
         (json!({"wait": "1s", "times": 4_000_000_000_u32}), "1 to 10000 steps"),
     ] {

@@ -4,5 +4,6 @@ mod assets;
 mod darts;
 mod publishing;
 mod runaways;
+mod scanning;
 mod tools;
 mod whatif;

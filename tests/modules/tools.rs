@@ -72,6 +72,8 @@ fn scenarios_coverage_and_shrink_work_on_a_modules_game() {
     folder.write("in/cap.json", json!({"steps": steps}).to_string());
     run(&["fixtures", "check", "in/cap.json", "--config", "umpire.toml"]).exits(0);
 
+    run(&["fixtures", "coverage", "in"]).exits(1).prints("throw").complains("in/play.json is not blessed");
+    run(&["fixtures", "bless", "in/play.json"]).exits(0);
     let coverage = run(&["fixtures", "coverage", "in", "--config", "umpire.toml"]).exits(1).out;
     let own: Vec<_> = coverage.lines().filter(|line| !line.contains("rejection")).collect();
     let missing =

@@ -245,6 +245,34 @@ fn it_reproduces_a_lived_in_ledger_and_predicts_a_real_service_under_another_con
 }
 
 #[test]
+fn a_scheduled_config_stands_and_plays_that_no_longer_fit_their_deal_are_pointed_out() {
+    let mut world = World::new();
+    world.site.folder.write("double.toml", format!("{CONFIG}bubble.coins = [10, 20, 40]"));
+    world.staff(0, &["config", "apply", "double.toml", "--until", &time_of(1).to_string()]).exits(0);
+    // Three games on one day, and one on the next.
+    for number in [0, 2, 4, 200] {
+        let request =
+            json!({"request_id": number.to_string(), "game": "bubble", "seed": Seed::from_number(1)});
+        assert!(world.take(number, "ana", &Deed::Start(request)));
+        let start: StartAnswer = serde_json::from_value(world.start_of(number).unwrap().clone()).unwrap();
+        let replay = umpire_bots::play(&start.seed.unwrap(), &start.setup, Skill::Perfect, 0).unwrap();
+        assert!(world.take(number + 1, "ana", &Deed::Submit(number, json!(replay))));
+    }
+    let same = world.whatif(&["--config", "umpire.toml"]);
+    assert_eq!(same["payouts_changed"], 0);
+    assert!(same["unknown"].to_string().contains("They stand, for 1 start."), "{same}");
+
+    world.site.folder.write("dear.toml", format!("{CONFIG}energy.start_cost = 30"));
+    let dear = world.whatif(&["--config", "dear.toml"]);
+    assert_eq!((&dear["refused_starts"]["count"], &dear["misfits"]["count"]), (&json!(1), &json!(1)));
+    world
+        .site
+        .as_sam(&["whatif", "--config", "dear.toml"])
+        .exits(0)
+        .prints("The prediction lacks 1 play worth");
+}
+
+#[test]
 fn an_undone_batch_and_an_erased_player_are_reproduced_too() {
     let world = World::new();
     let mut sessions = Vec::new();

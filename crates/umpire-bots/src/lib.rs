@@ -4,6 +4,7 @@
 
 mod any_game;
 mod bubble;
+pub mod cheats;
 mod claim;
 mod hand;
 mod rhythm;

@@ -8,7 +8,7 @@ use umpire_protocol::Replay;
 
 use crate::{Skill, claim::claiming, hand::Hand};
 
-const KEY_DOWN_MS: i32 = 90;
+pub(crate) const KEY_DOWN_MS: i32 = 90;
 
 /// Plays a song with the timing that `timing(note_index, lane)` gives each press, and claims the true score.
 ///

@@ -56,10 +56,7 @@ impl Config {
             );
         }
         for signal in self.review.hold.iter().filter(|signal| !SIGNALS_IN_VERDICTS.contains(signal)) {
-            warn(
-                "review.hold",
-                format!("only `ledger scan` raises {signal}, after payment, so it holds nothing"),
-            );
+            warn("review.hold", format!("only a scan raises {signal}, after payment, so it holds nothing"));
         }
         for (game, rules) in &self.games {
             if rules.energy > meter {

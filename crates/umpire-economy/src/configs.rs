@@ -114,11 +114,16 @@ impl Configs {
         Ok(())
     }
 
-    /// Puts a config in force for good. Sessions that started under the earlier ones are still paid by those.
-    pub fn replace_with(&mut self, config: Arc<Config>) {
-        self.current = (ConfigId::of(&config.to_text()), config);
-        self.known.insert(self.current.0, self.current.1.clone());
-        self.terms.clear();
+    /// Takes in a config that no event has brought, for [`Self::force`].
+    pub fn add(&mut self, config: Arc<Config>) -> ConfigId {
+        let id = ConfigId::of(&config.to_text());
+        self.known.insert(id, config);
+        id
+    }
+
+    /// Makes a known config the current one, until the next [`Self::select`].
+    pub fn force(&mut self, id: ConfigId) {
+        self.current = (id, self.known[&id].clone());
     }
 
     fn in_force(&self, now: Instant, recorded_by: Instant) -> Option<&Term> {

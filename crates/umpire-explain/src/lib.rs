@@ -4,6 +4,7 @@
 //! What it returns may hold anybody's text. Pass that through [`text::safe`] before a terminal sees it.
 
 mod clock;
+mod evidence;
 mod games;
 pub mod narration;
 pub mod profile;

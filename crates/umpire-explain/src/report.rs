@@ -6,7 +6,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use umpire_games::catalogue::Catalogue;
 use umpire_protocol::{Difference, Replay, Verdict};
 
-use crate::{games::explainer_of, steps, text::safe, wording};
+use crate::{evidence, games::explainer_of, steps, text::safe, wording};
 
 /// The style sheet that [`sections`] needs.
 pub const STYLE: &str = include_str!("report.css");
@@ -120,6 +120,7 @@ fn signals(verdict: &Verdict) -> Markup {
                         (signal.figures.iter().map(|(name, value)| safe(format!("{name} {value}"))).collect::<Vec<_>>().join(", "))
                     }
                 }
+                (evidence::draw(signal))
             }
         }
     }

@@ -43,6 +43,9 @@ pub(crate) trait Instance {
 
     fn state(&mut self) -> Result<String, Fault>;
 
+    /// None if the module has no such function, as most don't.
+    fn timing(&mut self) -> Result<Option<String>, Fault>;
+
     fn work_left(&self) -> u64;
 
     fn set_work_left(&mut self, work: u64);

@@ -45,6 +45,7 @@ struct Methods {
     tick: Method,
     outcome: Method,
     state: Method,
+    timing: Option<Method>,
 }
 
 struct ScriptInstance {
@@ -108,6 +109,7 @@ fn evaluate(js: &Ctx<'_>, source: &Source, key: &[u8; 32]) -> rquickjs::Result<M
         tick: method("tick")?,
         outcome: method("outcome")?,
         state: method("state")?,
+        timing: instance.contains_key("timing")?.then(|| method("timing")).transpose()?,
     })
 }
 
@@ -181,6 +183,10 @@ impl Instance for ScriptInstance {
 
     fn state(&mut self) -> Result<String, Fault> {
         self.call(&self.methods.state, ())
+    }
+
+    fn timing(&mut self) -> Result<Option<String>, Fault> {
+        self.methods.timing.as_ref().map(|timing| self.call(timing, ())).transpose()
     }
 
     fn work_left(&self) -> u64 {

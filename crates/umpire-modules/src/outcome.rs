@@ -1,8 +1,11 @@
-//! Reads and checks a module's outcome.
+//! Reads and checks a module's outcome, and its report of timing.
 
 use serde_json::{Map, Value};
-use umpire_games::custom::{Fact, Facts};
-use umpire_protocol::MAX_AMOUNT;
+use umpire_games::{
+    catalogue::Timing,
+    custom::{Fact, Facts},
+};
+use umpire_protocol::{MAX_AMOUNT, MAX_INPUTS};
 
 use crate::{instance::excerpt, manifest::check_name};
 
@@ -34,4 +37,19 @@ pub(crate) fn read(text: &str) -> Result<Facts, String> {
         facts.others.insert(name, fact);
     }
     Ok(facts)
+}
+
+pub(crate) fn read_timing(text: &str) -> Result<Option<Timing>, String> {
+    // An error takes at most seven characters with its comma.
+    if text.len() > 8 * MAX_INPUTS {
+        return Err(format!(
+            "the timing has more errors than a replay can have inputs, which is {MAX_INPUTS}"
+        ));
+    }
+    serde_json::from_str(text).map_err(|error| {
+        format!(
+            "the timing is not `window_ms` and `errors_ms` in whole milliseconds: {}",
+            excerpt(&error.to_string())
+        )
+    })
 }

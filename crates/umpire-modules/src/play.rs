@@ -9,7 +9,7 @@ use std::{
 
 use umpire_games::{
     Outcome, Seed, SetupError, StateHash, Stream,
-    catalogue::Play,
+    catalogue::{Play, Timing},
     custom::{CustomInput, Facts},
 };
 
@@ -85,7 +85,7 @@ impl Run {
         Ok(None)
     }
 
-    fn look(&mut self, ask: fn(&mut dyn Instance) -> Result<String, Fault>) -> Result<String, Fault> {
+    fn look<T>(&mut self, ask: fn(&mut dyn Instance) -> Result<T, Fault>) -> Result<T, Fault> {
         let work_for_playing = self.instance.work_left();
         self.instance.set_work_left(self.work_for_looking);
         let answer = ask(&mut *self.instance);
@@ -262,5 +262,11 @@ impl Play for ModulePlay {
 
     fn state_text(&self) -> Option<String> {
         self.on_run(|run| run.look(|instance| instance.state()))
+    }
+
+    /// A failure here is no fault of the play, because a signal must never cost a player their reward.
+    fn timing(&self) -> Result<Option<Timing>, String> {
+        let asked = self.on_run(|run| Ok(run.look(|instance| instance.timing()))).unwrap_or(Ok(None));
+        asked.map_err(|Fault(cause)| cause)?.map_or(Ok(None), |text| outcome::read_timing(&text))
     }
 }

@@ -45,6 +45,7 @@ struct WasmInstance {
     outcome: TypedFunc<(), u32>,
     state: TypedFunc<(), u32>,
     message: TypedFunc<(), u32>,
+    timing: Option<TypedFunc<(), u32>>,
 }
 
 impl Program for Compiled {
@@ -58,6 +59,7 @@ impl Program for Compiled {
         let instance =
             wasmi::Instance::new(&mut store, &self.0, &[]).map_err(|error| Fault(cause(&error)))?;
         let memory = instance.get_memory(&store, "memory");
+        let reports_timing = instance.get_export(&store, "umpire_timing").is_some();
         Ok(Box::new(WasmInstance {
             key: *key,
             memory: memory.ok_or_else(|| Fault("it doesn't export `memory`".to_owned()))?,
@@ -69,6 +71,7 @@ impl Program for Compiled {
             outcome: export(&instance, &store, "umpire_outcome")?,
             state: export(&instance, &store, "umpire_state")?,
             message: export(&instance, &store, "umpire_message")?,
+            timing: reports_timing.then(|| export(&instance, &store, "umpire_timing")).transpose()?,
             store,
         }))
     }
@@ -166,6 +169,10 @@ impl Instance for WasmInstance {
 
     fn state(&mut self) -> Result<String, Fault> {
         self.text(self.state)
+    }
+
+    fn timing(&mut self) -> Result<Option<String>, Fault> {
+        self.timing.map(|timing| self.text(timing)).transpose()
     }
 
     fn work_left(&self) -> u64 {

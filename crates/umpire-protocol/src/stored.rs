@@ -43,6 +43,10 @@ stored_enum!(SignalName for crate::SignalName {
     ReusedTiming,
     SolverAim,
     ImpossibleTime,
+    MemorylessTiming,
+    SlowPlay,
+    SteadyInputs,
+    CopiedLog,
 });
 
 stored_struct!(Ticket for crate::Ticket {

@@ -46,6 +46,10 @@ named_enum!(
         ReusedTiming = "reused_timing",
         SolverAim = "solver_aim",
         ImpossibleTime = "impossible_time",
+        MemorylessTiming = "memoryless_timing",
+        SlowPlay = "slow_play",
+        SteadyInputs = "steady_inputs",
+        CopiedLog = "copied_log",
     }
 );
 

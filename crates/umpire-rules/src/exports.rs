@@ -99,6 +99,11 @@ pub fn state<G: Game>() -> usize {
     with_play(|game: &mut G, _| give_json(game))
 }
 
+pub fn timing<G: Game>() -> usize {
+    let timing = with_play(|game: &mut G, _| game.timing());
+    give_json(&timing.map(|timing| json!({"window_ms": timing.window_ms, "errors_ms": timing.errors_ms})))
+}
+
 pub fn message() -> usize {
     give(&MESSAGE.take())
 }

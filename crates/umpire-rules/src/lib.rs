@@ -41,6 +41,19 @@ pub trait Game: Serialize + Sized + 'static {
 
     /// The outcome, if the game were to end now.
     fn outcome(&self) -> Self::Outcome;
+
+    /// For a game of keeping time: how far off each tap was. Umpire then looks for bots in that.
+    fn timing(&self) -> Option<Timing> {
+        None
+    }
+}
+
+/// How well the player has kept time.
+pub struct Timing {
+    /// The furthest from its moment that a tap still counts.
+    pub window_ms: u16,
+    /// Each tap's time less its moment, in the order played, with one for each chord.
+    pub errors_ms: Vec<i16>,
 }
 
 /// A kind of input, and the name and range of each of its arguments.
@@ -84,6 +97,7 @@ macro_rules! export {
             umpire_tick() => $crate::exports::tick::<$game>;
             umpire_outcome() => $crate::exports::outcome::<$game>;
             umpire_state() => $crate::exports::state::<$game>;
+            umpire_timing() => $crate::exports::timing::<$game>;
             umpire_message() => $crate::exports::message;
         }
     };

@@ -8,6 +8,7 @@ use anyhow::{Context as _, Result};
 use umpire_bots::{Skill, play, rhythm_from_timing};
 use umpire_games::{
     Seed, Setup, Stream,
+    catalogue::Catalogue,
     rhythm::{Pet, RhythmSetup, Song},
 };
 use umpire_protocol::{Context, SessionId};
@@ -23,7 +24,7 @@ fn main() -> Result<()> {
     for first in (0..sessions).step_by(BATCH as usize) {
         let batch = (first..sessions.min(first + BATCH)).map(session).collect::<Result<Vec<_>>>()?;
         let start = Instant::now();
-        scanner.add(&batch)?;
+        scanner.add(Catalogue::built_in(), &batch)?;
         spent += start.elapsed();
     }
     let start = Instant::now();

@@ -148,6 +148,7 @@ fn signal(habit: Habit, Count { shots, matches, .. }: Count) -> Signal {
     let figures = [
         ("shots", f64::from(shots)),
         ("matching_shots", f64::from(matches)),
+        ("matching_share", f64::from(matches) / f64::from(shots)),
         ("threshold_share", 1.0 - 1.0 / f64::from(SHOTS_PER_LAPSE)),
     ];
     Signal::new(SignalName::SolverAim, explanation, &figures)

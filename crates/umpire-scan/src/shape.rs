@@ -1,12 +1,13 @@
 //! `uniform_timing`: errors spread flat between two limits. People's bunch in the middle and trail off.
 
 use bincode::{Decode, Encode};
-use umpire_games::rhythm::Rhythm;
 use umpire_protocol::{SessionId, Signal, SignalName};
 
-use crate::{frames, play::Case};
+use crate::{
+    play::Case,
+    taps::{self, FEWEST_TAPS, Taps},
+};
 
-const FEWEST_SESSION_TAPS: usize = 25;
 /// Eight or nine plays of the shortest song.
 const FEWEST_POOLED_TAPS: u32 = 400;
 /// Uniform jitter's excess kurtosis is -1.2, and a bell curve's 0.
@@ -24,24 +25,19 @@ pub(crate) struct Shape {
 
 impl Shape {
     /// `None` if the session's shape says nothing of its player.
-    pub(crate) fn of(song: &Rhythm) -> Option<Self> {
-        let taps = song.taps().len();
-        if taps < FEWEST_SESSION_TAPS {
+    pub(crate) fn of(Taps { by_press: errors, window_ms, frame_ms, .. }: &Taps) -> Option<Self> {
+        if errors.len() < FEWEST_TAPS {
             return None;
         }
-        let errors = song.taps().iter().map(|tap| f64::from(tap.error_ms));
-        let mean = errors.clone().sum::<f64>() / taps as f64;
-        let moment =
-            |power| errors.clone().map(|error| (error - mean).powi(power)).sum::<f64>() / taps as f64;
-        let variance = moment(2);
+        let (mean, variance) = taps::moments(errors);
         let deviation = variance.sqrt();
-        let cut_off = mean.abs() + ROOM_DEVIATIONS * deviation > f64::from(song.setup().pet.window_ms());
+        let cut_off = mean.abs() + ROOM_DEVIATIONS * deviation > *window_ms;
         // Rounding to frames is itself uniform jitter, and shows if the player is steadier than about a frame.
-        if cut_off || deviation < frames::period_ms(song) {
+        if cut_off || deviation < *frame_ms {
             return None;
         }
-        let kurtosis = moment(4) / (variance * variance) - 3.0;
-        Some(Self { taps: taps as u32, kurtosis_thousandths: (kurtosis * 1e3).round() as i32 })
+        let excess = taps::kurtosis(errors) - 3.0;
+        Some(Self { taps: errors.len() as u32, kurtosis_thousandths: (excess * 1e3).round() as i32 })
     }
 }
 

@@ -29,6 +29,7 @@ use crate::{
     router::Router,
     rpc,
     running::Notice,
+    scans::Scans,
     set_up::{agree, connect, load_keys, lock_shards, may_be_behind},
     shard::{Controls, Plan, Shard, Upkeep, owner::ShardClaim, replica::Replica},
     system::{self, random},
@@ -214,6 +215,10 @@ impl Service {
             for warning in &modules.games().await.unwrap_or_default().warnings {
                 tracing::warn!("{warning}");
             }
+        }
+        if !matches!(options.mode, Mode::Offline) && options.settings.scan.every_seconds > 0 {
+            let scans = Scans::new(options, router.clone(), modules.clone(), metrics.clone());
+            self.background.spawn(scans.keep_scanning());
         }
         let mut submitter = None;
         let stalls = Stalls::default();

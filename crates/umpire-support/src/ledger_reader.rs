@@ -1,6 +1,9 @@
 //! How this crate reaches a ledger.
 
+use std::sync::Arc;
+
 use umpire_explain::SessionRow;
+use umpire_games::{GameId, catalogue::Ruleset};
 use umpire_ledger::{Erasures, Identity, Page, PlayerPage, PlayerSearch, Record, Span, Stretch};
 use umpire_protocol::{PlayerId, SessionId};
 
@@ -21,6 +24,9 @@ pub trait LedgerReader: Sync {
 
     /// The records of a session, a grant or a spend, oldest first.
     fn entry_records(&self, id: SessionId) -> anyhow::Result<Vec<Record>>;
+
+    /// One version of one of the studio's games, if it is published.
+    fn rules(&self, game: &GameId, version: u32) -> anyhow::Result<Option<Arc<dyn Ruleset>>>;
 
     /// A page of one shard's sessions.
     fn sessions(&self, shard: u16, search: &Search) -> anyhow::Result<Page<SessionRow>>;

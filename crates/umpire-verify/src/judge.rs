@@ -70,10 +70,10 @@ pub fn verify_with(catalogue: &Catalogue, replay: &Replay) -> Result<Verdict, Re
     let Played { play: game, outcome, invalid } = play(ruleset, replay, replay.log())?;
     let score = outcome.score();
     let mut verdict = Verdict::verified(outcome);
-    verdict.signals = game.built_in().map(rhythm_signals::of).unwrap_or_default();
     if let Some(fault) = game.fault() {
         return Ok(verdict.rejected(Reason::RulesFault, fault));
     }
+    verdict.signals = rhythm_signals::of(&*game);
     if let Some(InvalidInput { index, reason }) = invalid
         && let Some(CustomInput { at, verb, .. }) = replay.log().split_at(index).1.named().next()
     {

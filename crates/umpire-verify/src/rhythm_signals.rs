@@ -5,6 +5,7 @@
 
 use umpire_games::{
     AnyGame,
+    catalogue::Play,
     rhythm::{NoteKind, Rhythm},
 };
 use umpire_protocol::{Signal, SignalName};
@@ -21,14 +22,19 @@ const TAPS_PER_SLIP: i64 = 5;
 /// No finger lifts this soon. A client that only sees taps makes up such releases.
 const SHORTEST_KEY_DOWN_MS: f64 = 20.0;
 
-pub(crate) fn of(game: &AnyGame) -> Vec<Signal> {
-    let AnyGame::Rhythm(song) = game else { return Vec::new() };
-    steady_timing(song).into_iter().chain(steady_key_down(song)).collect()
+/// The signals of Rhythm Tap, or of a module's game that reports its timing.
+pub(crate) fn of(play: &dyn Play) -> Vec<Signal> {
+    if let Some(AnyGame::Rhythm(song)) = play.built_in() {
+        let errors = song.taps().iter().map(|tap| tap.error_ms);
+        return steady_timing(errors).into_iter().chain(steady_key_down(song)).collect();
+    }
+    let timing = play.timing().ok().flatten();
+    Vec::from_iter(timing.and_then(|timing| steady_timing(timing.errors_ms.iter().copied())))
 }
 
-fn steady_timing(song: &Rhythm) -> Option<Signal> {
-    let errors = song.taps().iter().map(|tap| i64::from(tap.error_ms));
-    let taps = song.taps().len() as i64;
+fn steady_timing(errors: impl ExactSizeIterator<Item = i16> + Clone) -> Option<Signal> {
+    let taps = errors.len() as i64;
+    let errors = errors.map(i64::from);
     let mean_ms = errors.clone().sum::<i64>().checked_div(taps)?;
     let spread = Spread::of(errors.filter(|error| (error - mean_ms).abs() <= SLIP_MS));
     let slips = taps - spread.count;

@@ -62,6 +62,16 @@ export interface Game<
   over?(state: State): boolean;
   /** The facts so far. It is asked at any time, so it must not change the state or draw chance. */
   outcome(state: State): Outcome;
+  /** For a game of keeping time: how far off each tap was. Umpire then looks for bots in that. */
+  timing?(state: State): Timing;
+}
+
+/** How well the player has kept time. */
+export interface Timing {
+  /** The furthest from its moment that a tap still counts. */
+  windowMs: number;
+  /** Each tap's time less its moment, in the order played, with one for each chord. */
+  errorsMs: readonly number[];
 }
 
 /** Gives a game's rules their types. Make the result the default export of the file that you build. */

@@ -153,3 +153,10 @@ test("a state may have cycles, and chains too long for the stack", async () => {
   const chain = 'Array.from({ length: 50000 }).reduce((next) => ({ next }), { last: "found" })';
   assert.match(await textOf(chain), /"last":"found"/);
 });
+
+test("only a game that has `timing` reports it, in whole milliseconds", async () => {
+  const timed = await started(gameWith("timing: () => ({ windowMs: 149.9, errorsMs: [-2.6, 7.2] })"));
+  assert.ok("timing" in timed && typeof timed.timing === "function");
+  assert.deepEqual(JSON.parse(timed.timing()), { window_ms: 150, errors_ms: [-3, 7] });
+  assert.ok(!("timing" in (await started(gameWith("")))));
+});

@@ -19,7 +19,11 @@ test("the manual's example passes", async () => {
   const example = /```js\n([^`]*startSandbox.*?)```/s.exec(manual)?.[1];
   assert.ok(example);
   const options = { cwd: PACKAGE, env: { UMPIRE } };
-  const { stdout } = await promisify(execFile)(process.execPath, ["--input-type=module", "-e", example], options);
+  const { stdout } = await promisify(execFile)(
+    process.execPath,
+    ["--input-type=module", "-e", example],
+    options,
+  );
   assert.match(stdout, /pass 1/);
 });
 

@@ -36,6 +36,7 @@ pub(crate) const LEDGERS: usize = 3;
 const CONFIG: &str = "tickets.life_seconds = 604800
 storage.lag_events = 2000
 storage.seal_mib = 1
+scan.every_seconds = 0
 games.darts.rewards = [{ pay = { coins = 3 } }]
 ";
 

@@ -13,7 +13,7 @@ use std::{
 
 pub use log::Log;
 pub use manifest::{Argument, Manifest, Secrecy, Verb};
-pub use play::{InvalidInput, Play};
+pub use play::{InvalidInput, Play, Timing};
 
 use crate::{GameId, Outcome, Seed, Setup, SetupError, custom::Facts, names::same_name};
 

@@ -11,6 +11,15 @@ pub struct InvalidInput {
     pub reason: String,
 }
 
+/// How well a player kept time, in a module's game that asks for that.
+#[derive(Debug, Clone, serde::Deserialize)]
+pub struct Timing {
+    /// The furthest from its moment that a tap still counts.
+    pub window_ms: u16,
+    /// Each tap's time less its moment, in the order played.
+    pub errors_ms: Vec<i16>,
+}
+
 /// A play in progress. The methods without a comment mean what [`Game`]'s do.
 pub trait Play {
     fn advance(&mut self, to: u32);
@@ -44,6 +53,11 @@ pub trait Play {
     /// The state as a module describes it.
     fn state_text(&self) -> Option<String> {
         None
+    }
+
+    /// What a module reports of its taps, if anything. Ask last, as a module that fails here can't be played on.
+    fn timing(&self) -> Result<Option<Timing>, String> {
+        Ok(None)
     }
 
     /// The engine, if this is a game with types of its own. A layer's file for that game looks inside it.

@@ -10,6 +10,8 @@ use umpire_games::{
 use umpire_protocol::{Context, Replay, SessionId, SignalName};
 use umpire_scan::{Finding, Play, Scanner};
 
+use crate::own_game::catalogue;
+
 /// A press's error, and how long its key is down if that is known.
 pub(crate) type Timing = (i32, Option<u32>);
 
@@ -40,6 +42,18 @@ impl Dice {
     /// More than enough presses for any song, with a person's key-down lengths.
     pub(crate) fn timing(&mut self, mut error_ms: impl FnMut(&mut Self) -> f64) -> Vec<Timing> {
         (0..140).map(|_| (error_ms(self).round() as i32, Some((90.0 + self.normal(12.0)) as u32))).collect()
+    }
+
+    /// A made-up person's song. They drift, slip now and then, and are earlier or steadier in some songs than in others.
+    pub(crate) fn human_timing(&mut self, offset_ms: f64, deviation_ms: f64) -> Vec<Timing> {
+        let offset_ms = offset_ms + self.normal(deviation_ms / 4.0);
+        let deviation_ms = deviation_ms * self.between(1.0, 1.3);
+        let mut drift = self.normal(0.5);
+        self.timing(|dice| {
+            drift = 0.8 * drift + dice.normal(0.3);
+            let slips = dice.between(0.0, 1.0) < 0.03;
+            offset_ms + deviation_ms * (drift + dice.normal(if slips { 2.0 } else { 0.87 }))
+        })
     }
 
     /// Plays a fresh chart with any pet, spending one timing on each press.
@@ -135,11 +149,22 @@ impl Ledger {
     pub(crate) fn add_between(
         &mut self,
         player: impl ToString,
-        mut replay: Replay,
+        replay: Replay,
         start_s: i64,
         arrival_s: i64,
     ) {
-        replay.context = Some(Context::timed(1_000 * start_s, 1_000 * (start_s + 86_400), 1_000 * arrival_s));
+        self.add_taking(player, replay, start_s, 1_000 * (arrival_s - start_s));
+    }
+
+    pub(crate) fn add_taking(
+        &mut self,
+        player: impl ToString,
+        mut replay: Replay,
+        start_s: i64,
+        taken_ms: i64,
+    ) {
+        replay.context =
+            Some(Context::timed(1_000 * start_s, 1_000 * (start_s + 86_400), 1_000 * start_s + taken_ms));
         let session = SessionId { slot: 0, ordinal: self.0.len() as u64, check: 0 };
         self.0.push(Play { session, player: player.to_string().parse().expect("the id is plain"), replay });
     }
@@ -147,7 +172,7 @@ impl Ledger {
     pub(crate) fn scan(&self) -> Vec<Finding> {
         let mut scanner = Scanner::new().expect("the temporary folder is writable");
         for batch in self.0.chunks(500) {
-            scanner.add(batch).expect("the plays can be scanned");
+            scanner.add(&catalogue(), batch).expect("the plays can be scanned");
         }
         scanner.finish().expect("the scan ends")
     }

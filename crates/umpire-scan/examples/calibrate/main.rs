@@ -5,6 +5,8 @@
 
 mod cast;
 mod forgeries;
+mod own_game;
+mod paces;
 mod trials;
 
 use std::{collections::BTreeMap, path::Path};
@@ -28,9 +30,13 @@ fn main() -> Result<()> {
         .map(|path| read(path.as_ref()).with_context(|| format!("can't read taps from {}", path.display())))
         .transpose()?;
     println!("| Where | Who | Flagged | Of | Rate |\n|---|---|--:|--:|--:|");
-    for (place, trials) in
-        [("rules", forgeries::BY_RULES), ("verdict", trials::IN_VERDICTS), ("scan", trials::IN_SCANS)]
-    {
+    for (place, trials) in [
+        ("rules", forgeries::BY_RULES),
+        ("verdict", trials::IN_VERDICTS),
+        ("scan", trials::IN_SCANS),
+        ("scan", paces::BY_PACE),
+        ("scan", own_game::IN_ANY_GAME),
+    ] {
         let counts: Vec<_> =
             trials.par_iter().map(|trial| (trial.run)(&mut Dice::new(trial.name), trial.size)).collect();
         for (trial, flagged) in trials.iter().zip(counts) {
@@ -104,12 +110,31 @@ fn real_verdicts(people: &People) {
 fn real_scans(people: &People) {
     let mut dice = Dice::new("real scans");
     let players = people.keys().map(|(player, _)| player).collect::<std::collections::BTreeSet<_>>().len();
-    for (song, presses) in SONGS {
-        let mut ledger = Ledger::default();
-        for ((player, _), taps) in people {
-            taps.chunks(presses).for_each(|stretch| ledger.add(player, dice.song(song, stretch)));
+    for (how, step, frame_ms) in [
+        ("as recorded", 1, 1.0),
+        ("every second tap", 2, 1.0),
+        ("at 60 Hz", 1, 1e3 / 60.0),
+        ("every second tap at 60 Hz", 2, 1e3 / 60.0),
+        ("every third tap", 3, 1.0),
+    ] {
+        for (song, presses) in [SONGS[0], (Song::SnackTime, 74), SONGS[1]] {
+            let mut ledger = Ledger::default();
+            for ((player, _), taps) in people {
+                // Thinning leaves too few taps for a finding, so those that were passed over are played afterwards.
+                let taps: Vec<_> =
+                    (0..step).flat_map(|first| taps.iter().skip(first).step_by(step)).copied().collect();
+                for stretch in taps.chunks(presses) {
+                    let phase_ms = dice.between(0.0, frame_ms).floor();
+                    ledger.add(player, on_frames(dice.song(song, stretch), frame_ms, phase_ms));
+                }
+            }
+            row(
+                "scan",
+                &format!("real people, {} notes, {how}", song.note_count()),
+                ledger.flagged(None),
+                players,
+            );
         }
-        row("scan", &format!("real people, {} notes", song.note_count()), ledger.flagged(None), players);
     }
     let sources: Vec<_> = people.values().flat_map(|taps| taps.chunks_exact(SONGS[0].1)).collect();
     row(

@@ -81,6 +81,15 @@ pub(crate) const IN_SCANS: &[Trial] = &[
             }
         })
     }),
+    caught("bell-shaped noise, deviation 3-40 ms, twelve 70-note songs", 90.0, 1_000, |dice, players| {
+        flagged(dice, players, 12, Some(SignalName::MemorylessTiming), |dice| {
+            let (deviation, offset) = (dice.between(3.0, 40.0), dice.between(-15.0, 15.0));
+            move |dice: &mut Dice| {
+                let timing = dice.timing(|dice| offset + dice.normal(deviation));
+                dice.song(Song::SnackTime, &timing)
+            }
+        })
+    }),
     caught("synthetic timing, reused once", 95.0, 1_000, |dice, copies| {
         let source = |_| {
             let deviation = deviation(dice).min(50.0);
@@ -110,7 +119,7 @@ pub(crate) const IN_SCANS: &[Trial] = &[
     spared("synthetic people, 30 plays", 0.0, 1_000, |dice, players| {
         flagged(dice, players, 30, None, person)
     }),
-    spared("the same, read once a frame", 0.0, 1_000, |dice, players| {
+    spared("the same, read once a frame", 0.2, 1_000, |dice, players| {
         flagged(dice, players, 30, None, framed_person)
     }),
     spared("aim within 0.3 degrees of the solver's, five sessions", 0.0, 200, |dice, players| {
@@ -137,7 +146,7 @@ fn deviation(dice: &mut Dice) -> f64 {
 fn person(dice: &mut Dice) -> impl FnMut(&mut Dice) -> Replay + use<> {
     let (deviation, offset, song) = (deviation(dice), dice.between(-40.0, 20.0), dice.pick(Song::ALL));
     move |dice| {
-        let timing = dice.timing(|dice| offset + dice.normal(deviation));
+        let timing = dice.human_timing(offset, deviation);
         dice.song(song, &timing)
     }
 }

@@ -3,6 +3,8 @@
 use crate::{
     cast::Dice,
     forgeries::BY_RULES,
+    own_game::IN_ANY_GAME,
+    paces::BY_PACE,
     trials::{IN_SCANS, IN_VERDICTS, Trial},
 };
 
@@ -27,4 +29,14 @@ fn scans_catch_bots_and_spare_people() {
 #[test]
 fn the_rules_stop_forgeries_and_spare_honest_plays() {
     check(BY_RULES, 20);
+}
+
+#[test]
+fn scans_catch_a_slowed_game_and_spare_slow_people() {
+    check(BY_PACE, 10);
+}
+
+#[test]
+fn scans_catch_timers_and_copies_in_any_game_and_spare_hands() {
+    check(IN_ANY_GAME, 20);
 }

@@ -13,7 +13,10 @@ use umpire_protocol::{
 };
 use umpire_scan::Scanner;
 
-use crate::cast::{Dice, Doubles, Ledger, Timing, on_frames, perform};
+use crate::{
+    cast::{Dice, Doubles, Ledger, Timing, on_frames, perform},
+    own_game::catalogue,
+};
 
 const SHORT: Song = Song::MorningMunch;
 
@@ -28,7 +31,7 @@ fn check(ledger: &Ledger, expected: &[(&str, SignalName, Vec<u64>)]) {
 }
 
 fn honest(dice: &mut Dice) -> Replay {
-    let timing = dice.timing(|dice| dice.normal(20.0));
+    let timing = dice.human_timing(0.0, 20.0);
     dice.song(SHORT, &timing)
 }
 
@@ -55,7 +58,7 @@ fn an_honest_past_and_changing_widths_do_not_hide_uniform_jitter() {
 fn errors_flattened_by_the_judging_window_are_innocent() {
     let (mut dice, mut ledger) = (Dice::new("beginner"), Ledger::default());
     for _ in 0..30 {
-        let timing = dice.timing(|dice| dice.normal(150.0));
+        let timing = dice.human_timing(0.0, 150.0);
         ledger.add("beginner", dice.song(Song::FeastFrenzy, &timing));
     }
     check(&ledger, &[]);
@@ -223,6 +226,6 @@ fn rules_that_this_build_lacks_stop_the_scan_and_name_the_session() {
     let mut ledger = Ledger::default();
     ledger.add("ann", honest(&mut Dice::new("rules")));
     ledger.0[0].replay.rules = 99;
-    let error = Scanner::new().unwrap().add(&ledger.0).unwrap_err().to_string();
+    let error = Scanner::new().unwrap().add(&catalogue(), &ledger.0).unwrap_err().to_string();
     assert!(error.contains("session s00000000000000000000") && error.contains("rules version 99"), "{error}");
 }

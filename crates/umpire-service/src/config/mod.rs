@@ -42,6 +42,25 @@ pub struct Settings {
     pub auth: Auth,
     #[serde(default)]
     pub roles: Roles,
+    #[serde(default)]
+    pub scan: Scan,
+}
+
+/// The scan for cheats that the service runs by itself.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Scan {
+    /// The time from the end of one scan to the next. 0 turns it off.
+    pub every_seconds: u32,
+    /// A player or a fingerprint that is not seen again is remembered for at least this long, and at most twice.
+    pub remember_days: u32,
+}
+
+impl Default for Scan {
+    fn default() -> Self {
+        Self { every_seconds: 600, remember_days: 14 }
+    }
 }
 
 /// Where old commits are kept.
@@ -211,8 +230,9 @@ impl Settings {
         let retention = typed("retention.", all.remove("retention").unwrap_or_default())?;
         let auth = typed::<Auth>("auth.", all.remove("auth").unwrap_or_default())?.checked()?;
         let roles = typed("roles.", all.remove("roles").unwrap_or_default())?;
+        let scan = typed("scan.", all.remove("scan").unwrap_or_default())?;
         let economy = typed::<umpire_economy::Config>("", all.into())?.checked()?;
-        Self { economy, http, limits, storage, archive, retention, auth, roles }.checked()
+        Self { economy, http, limits, storage, archive, retention, auth, roles, scan }.checked()
     }
 
     fn checked(self) -> Result<Self, Fault> {
@@ -228,6 +248,7 @@ impl Settings {
             ("storage.lag_events", self.storage.lag_events),
             ("storage.seal_mib", self.storage.seal_mib),
             ("storage.check_seconds", self.storage.check_seconds),
+            ("scan.remember_days", self.scan.remember_days),
             ("retention.replay_days", self.retention.replay_days.unwrap_or(1)),
         ];
         if let Some(Err(problem)) = self.archive.url.as_deref().map(crate::archive::parse) {

@@ -1,26 +1,18 @@
 //! Statistics and scans that the gateway makes, for those who may not download the log and make their own.
 
-use std::sync::Arc;
-
 use jiff::{Timestamp, fmt::temporal::DateTimeParser, tz::TimeZone};
-use tokio::{runtime::Handle, sync::oneshot};
-use umpire_explain::{Clock, SessionRow};
+use tokio::sync::oneshot;
+use umpire_explain::Clock;
 use umpire_games::catalogue::Catalogue;
-use umpire_ledger::{Erasures, Identity, Page, PlayerPage, PlayerSearch, Record, Span, Stretch};
-use umpire_protocol::{Code, PlayerId, Refusal, SessionId};
-use umpire_support::{LedgerReader, Log, scan, search::Search, stats};
+use umpire_ledger::Span;
+use umpire_protocol::{Code, Refusal};
+use umpire_support::{Log, scan, stats};
 
 use super::{
     reply::{Handled, json},
     request::Admitted,
 };
-use crate::{
-    calls::{EntryEvents, FindPlayers, FindSessions, GetOutline, History, ReadLog, Reviews},
-    router::Router,
-    shard::Answer,
-    staff::Period,
-    team::ReportQuery,
-};
+use crate::{ledger_reader::Shards, team::ReportQuery};
 
 /// A gateway's first duty is to players.
 pub(super) const MOST_AT_ONCE: usize = 2;
@@ -47,8 +39,7 @@ async fn report(request: Admitted, make: Make) -> Handled {
     let span = Span { since, until };
     let busy = |_| Refusal::unavailable("this gateway is busy with other reports");
     let turn = request.gateway.report_turns.clone().try_acquire_owned().map_err(busy)?;
-    let ledger =
-        Shards { router: request.gateway.router.clone(), runtime: Handle::current(), now: request.now };
+    let ledger = Shards::new(request.gateway.router.clone(), request.gateway.modules.clone(), request.now);
 
     let (sender, made) = oneshot::channel();
     // Not tokio's pool, where the shards' own readers would have to wait behind it.
@@ -68,54 +59,4 @@ async fn report(request: Admitted, make: Make) -> Handled {
     spawned.map_err(|error| Refusal::unavailable(format!("can't begin the report: {error}")))?;
     let made = made.await.map_err(|_| Refusal::unavailable("the report was interrupted"))?;
     made.map_err(|error| error.downcast().unwrap_or_else(|other| Refusal::unavailable(format!("{other:#}"))))
-}
-
-/// The ledger, as a thread of the gateway's own reads it.
-struct Shards {
-    router: Arc<Router>,
-    runtime: Handle,
-    now: umpire_protocol::Instant,
-}
-
-impl Shards {
-    fn ask<C: Answer>(&self, shard: u16, call: C) -> Result<C::Reply, Refusal> {
-        self.runtime.block_on(self.router.ask(shard, call))
-    }
-}
-
-impl LedgerReader for Shards {
-    fn identity(&self) -> anyhow::Result<Identity> {
-        Ok(self.router.identity)
-    }
-
-    fn outline(&self, shard: u16, Span { since, until }: Span) -> anyhow::Result<(Vec<Stretch>, Erasures)> {
-        let outline = self.ask(shard, GetOutline { period: Period { since, until } })?;
-        Ok((outline.stretches, outline.erasures))
-    }
-
-    fn history(&self, player: &PlayerId, cursor: Option<u64>) -> anyhow::Result<Page<Record>> {
-        let shard = self.router.identity.shard_of(player.slot());
-        let page = self.ask(shard, History { player: player.clone(), cursor })?;
-        Ok(Page { items: page.records, next: page.next })
-    }
-
-    fn commits(&self, shard: u16, cursor: u64) -> anyhow::Result<Vec<u8>> {
-        Ok(self.ask(shard, ReadLog { cursor })?.bytes)
-    }
-
-    fn entry_records(&self, entry: SessionId) -> anyhow::Result<Vec<Record>> {
-        Ok(self.ask(self.router.identity.shard_of(entry.slot), EntryEvents { entry })?.records)
-    }
-
-    fn sessions(&self, shard: u16, search: &Search) -> anyhow::Result<Page<SessionRow>> {
-        Ok(self.ask(shard, FindSessions { search: search.clone(), now: self.now })?.into())
-    }
-
-    fn players(&self, shard: u16, search: &PlayerSearch) -> anyhow::Result<PlayerPage> {
-        Ok(self.ask(shard, FindPlayers { search: search.clone(), now: self.now })?)
-    }
-
-    fn reviews(&self, shard: u16, cursor: Option<u64>) -> anyhow::Result<Page<SessionRow>> {
-        Ok(self.ask(shard, Reviews { cursor, now: self.now })?.into())
-    }
 }

@@ -1,7 +1,7 @@
 //! The studio's published games, as one process knows them. They are fetched from shard 0 when they are first needed.
 
 mod file;
-mod pool;
+pub(crate) mod pool;
 
 use std::{
     collections::BTreeMap,
@@ -57,6 +57,7 @@ struct List {
 pub(crate) struct Loaded {
     /// The built-in games and this version.
     pub(crate) catalogue: Catalogue,
+    pub(crate) rules: Arc<dyn Ruleset>,
     file: bytes::Bytes,
     turns: Arc<Semaphore>,
 }
@@ -149,7 +150,13 @@ impl Modules {
                     ))
                 })?;
                 let turns = Arc::new(Semaphore::new(pool::threads_per_module()));
-                Ok(Arc::new(Loaded { catalogue: built_in.with(Arc::new(module)), file: file.into(), turns }))
+                let rules: Arc<dyn Ruleset> = Arc::new(module);
+                Ok(Arc::new(Loaded {
+                    catalogue: built_in.with(rules.clone()),
+                    rules,
+                    file: file.into(),
+                    turns,
+                }))
             })
             .await?
         };

@@ -48,7 +48,7 @@ pub(super) fn threads_per_module() -> usize {
 }
 
 /// Runs a job on one of the threads.
-pub(super) async fn run<T: Send + 'static>(job: impl FnOnce() -> T + Send + 'static) -> Result<T, Refusal> {
+pub(crate) async fn run<T: Send + 'static>(job: impl FnOnce() -> T + Send + 'static) -> Result<T, Refusal> {
     THREADS.spawn_blocking(job).await.map_err(|_| Refusal::unavailable("the module's thread was interrupted"))
 }
 

@@ -40,13 +40,12 @@ pub(super) fn verdict(
 ) -> Verdict {
     let stored = &settled.verdict;
     let Some(start) = entry.session.as_ref().map(|session| &session.start) else { return stored.clone() };
-    let is_tried = is_tried(trial, &start.setup);
-    // An erased player's own games have lost their setups, in both.
+    // A session that was already open keeps its version.
+    let is_tried = is_tried(trial, &start.setup) && trial.span.holds(entry.at);
     let is_dealt_otherwise = start.setup != actual.setup;
     if !is_tried && !is_dealt_otherwise && (at > start.expires_at) == (at > actual.expires_at) {
         return stored.clone();
     }
-    report.dealt_otherwise += u64::from(is_dealt_otherwise);
     let catalogue = if is_tried { trial.modules } else { trial.published };
     let mut entry = entry.clone();
     entry.evolve(at, Event::Settled(settled.clone()));

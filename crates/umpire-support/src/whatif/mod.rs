@@ -15,7 +15,7 @@ use umpire_games::catalogue::Catalogue;
 use umpire_ledger::Span;
 use umpire_protocol::{PlayerId, SessionId};
 
-pub use self::report::{Comparison, Refused, Report, Rescored, Sample, Totals};
+pub use self::report::{Comparison, Misfits, Refused, Report, Rescored, Sample, Totals};
 use self::shard::Prediction;
 use crate::Log;
 

@@ -6,7 +6,7 @@ use serde::Serialize;
 use umpire_economy::{Amounts, Event};
 use umpire_explain::text::count;
 use umpire_games::GameId;
-use umpire_protocol::{Code, Instant, PlayerId, SessionId, Verdict};
+use umpire_protocol::{Code, Instant, PlayerId, SessionId, Status, Verdict};
 
 use super::Trial;
 
@@ -140,6 +140,14 @@ pub struct Affected {
     pub totals: Comparison,
 }
 
+/// The prediction pays these nothing, though their players would have played the game that they were dealt.
+#[derive(Default, Serialize)]
+pub struct Misfits {
+    pub count: u64,
+    /// What they really paid.
+    pub paid: Amounts,
+}
+
 /// All that a prediction found.
 #[derive(Serialize)]
 pub struct Report {
@@ -160,8 +168,11 @@ pub struct Report {
     pub rescored: Sample<Rescored>,
     /// What the prediction can't know, in words.
     pub unknown: Vec<String>,
+    /// Real plays that would have been dealt another game, and whose inputs don't fit it.
+    pub misfits: Misfits,
+    /// Starts under a config that was scheduled with an end.
     #[serde(skip)]
-    pub(super) dealt_otherwise: u64,
+    pub(super) scheduled: u64,
     #[serde(skip)]
     pub(super) not_judged_again: u64,
     #[serde(skip)]
@@ -184,7 +195,8 @@ impl Report {
             replays_tried: 0,
             rescored: Sample::new(*limit),
             unknown: Vec::new(),
-            dealt_otherwise: 0,
+            misfits: Misfits::default(),
+            scheduled: 0,
             not_judged_again: 0,
             by_player: HashMap::new(),
         }
@@ -211,6 +223,19 @@ impl Report {
             predicted.iter().for_each(|event| comparison.predicted.add(event));
         }
         self.payouts_changed += u64::from(paid(actual.iter().copied()) != paid(predicted.iter()));
+    }
+
+    /// Counts a decision on a session that would have had another setup.
+    pub(super) fn add_dealt_otherwise(&mut self, actual: &[&Event], predicted: &[Event]) {
+        let status = |event: &Event| {
+            if let Event::Settled(settled) = event { Some(settled.verdict.status) } else { None }
+        };
+        if (status(actual[0]), predicted.first().and_then(status))
+            == (Some(Status::Verified), Some(Status::Rejected))
+        {
+            self.misfits.count += 1;
+            paid(actual.iter().copied()).into_iter().for_each(|amounts| self.misfits.paid.add(amounts));
+        }
     }
 
     pub(super) fn finish(&mut self) {
@@ -242,11 +267,10 @@ impl Report {
                 .to_owned(),
             "How players would have played and spent, had they seen other costs and rewards.".to_owned(),
         ];
-        if self.dealt_otherwise > 0 {
-            let sessions = count(self.dealt_otherwise, "session");
-            self.unknown.push(format!(
-                "How {sessions} would have gone from another setup, such as a lower open level. Their real inputs were judged on it."
-            ));
+        self.unknown.extend(self.misfits.warning());
+        if self.scheduled > 0 {
+            let starts = count(self.scheduled, "start");
+            self.unknown.push(format!("How you would have changed the configs that were scheduled with an end. They stand, for {starts}."));
         }
         if self.not_judged_again > 0 {
             let replays = count(self.not_judged_again, "replay");
@@ -254,6 +278,20 @@ impl Report {
                 "The new verdicts of {replays} that are no longer kept. Their old ones stand."
             ));
         }
+    }
+}
+
+impl Misfits {
+    /// What they mean for the totals, if there are any.
+    fn warning(&self) -> Option<String> {
+        (self.count > 0).then(|| {
+            format!(
+                "What {} would have paid from another setup, such as a lower open level. Their real inputs don't fit that, so \
+                 they count as rejected, and the prediction is too low by about what they really paid: {}.",
+                count(self.count, "play"),
+                self.paid
+            )
+        })
     }
 }
 

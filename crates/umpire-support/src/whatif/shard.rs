@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use umpire_economy::{Account, Command, Configs, Event, Player, Settle, event::Settlement, redo};
+use umpire_economy::{Account, Command, ConfigId, Configs, Event, Player, Settle, event::Settlement, redo};
 use umpire_games::GameId;
 use umpire_ledger::Record;
 use umpire_protocol::{Instant, PlayerId, Refusal, SessionId};
@@ -16,8 +16,9 @@ pub(super) struct Prediction<'a> {
     trial: &'a Trial<'a>,
     corrected: &'a Corrected,
     actual_configs: Configs,
-    /// The same, until there is a config to try.
+    /// The same, and the one to try.
     configs: Configs,
+    tried: Option<ConfigId>,
     players: HashMap<PlayerId, Twin>,
 }
 
@@ -35,6 +36,7 @@ impl<'a> Prediction<'a> {
             corrected,
             actual_configs: Configs::default(),
             configs: Configs::default(),
+            tried: None,
             players: HashMap::new(),
         };
         prediction.follow_configs();
@@ -43,7 +45,7 @@ impl<'a> Prediction<'a> {
 
     fn follow_configs(&mut self) {
         self.configs = self.actual_configs.clone();
-        self.trial.config.iter().for_each(|config| self.configs.replace_with(config.clone()));
+        self.tried = self.trial.config.clone().map(|config| self.configs.add(config));
     }
 
     /// Takes the records of some whole commits, so that no decision is cut in two.
@@ -65,7 +67,7 @@ impl<'a> Prediction<'a> {
     }
 
     fn take_decision(&mut self, player: &PlayerId, at: Instant, events: &[&Event], report: &mut Report) {
-        let Self { trial, corrected, actual_configs, configs, players } = self;
+        let Self { trial, corrected, actual_configs, configs, tried, players } = self;
         let twin = players.entry(player.clone()).or_insert_with(|| Twin {
             actual: Player::default(),
             predicted: Account::new(player.clone(), corrected.players.contains(player)),
@@ -79,6 +81,14 @@ impl<'a> Prediction<'a> {
             Some(id) => {
                 actual_configs.select(at);
                 configs.select(at);
+                // Applying a config leaves an event that is scheduled, such as a double-coins weekend, as it was.
+                match *tried {
+                    Some(_) if configs.ends_at(at).is_some() => {
+                        report.scheduled += u64::from(matches!(events[0], Event::Started(_)))
+                    }
+                    Some(id) => configs.force(id),
+                    None => {}
+                }
                 let game = twin.sessions.get(&id).map(|started| started.setup.game_id());
                 let predicted = match twin.command(trial, actual_configs, (id, at), events, report) {
                     Redo::Decide(command) => twin.predicted.execute(configs, at, id, *command),
@@ -89,6 +99,9 @@ impl<'a> Prediction<'a> {
                     note_refusal(report, (id, at), player, game.as_ref(), events[0], refusal);
                     Vec::new()
                 });
+                if twin.is_dealt_otherwise(id) {
+                    report.add_dealt_otherwise(events, &predicted);
+                }
                 report.add(player, game.as_ref(), trial.clock.date(at), events, &predicted);
             }
             None => drop(twin.take_as_recorded(at, events)),
@@ -154,6 +167,13 @@ impl Twin {
             _ => redo::staff_command(events, &self.actual, actual_configs.current()),
         };
         command.map_or(Redo::AsRecorded, |command| Redo::Decide(Box::new(command)))
+    }
+
+    fn is_dealt_otherwise(&self, id: SessionId) -> bool {
+        let predicted = self.predicted.entries.get(&id).and_then(|entry| entry.session.as_ref());
+        predicted
+            .zip(self.sessions.get(&id))
+            .is_some_and(|(predicted, actual)| predicted.start.setup != actual.setup)
     }
 
     fn take_as_recorded(&mut self, at: Instant, events: &[&Event]) -> Vec<Event> {

@@ -89,7 +89,7 @@ impl Scenario {
             hidden_seeds: BTreeMap::new(),
             seen: Seen::default(),
         };
-        run.configs.replace_with(Arc::new(surroundings.config.clone()));
+        run.put_in_force(surroundings.config.clone());
         self.config.iter().try_for_each(|keys| run.change_config(keys))?;
         let mut seen = Vec::new();
         for (index, step) in self.steps.iter().enumerate() {
@@ -187,8 +187,24 @@ impl<'a> Run<'a> {
         let changed = self.configs.current().changed_by(keys.clone());
         let config =
             changed.map_err(|(key, problem)| Refusal::malformed(format!("config.{key}: {problem}")))?;
-        self.configs.replace_with(Arc::new(config));
+        // A misspelt game would only be left without its costs and rewards.
+        for game in config.games.keys().filter(|game| !self.configs.current().games.contains_key(game)) {
+            self.check_game(game.name())?;
+        }
+        self.put_in_force(config);
         Ok(())
+    }
+
+    fn put_in_force(&mut self, config: Config) {
+        let id = self.configs.add(Arc::new(config));
+        self.configs.force(id);
+    }
+
+    fn check_game(&self, name: &str) -> Result<(), Refusal> {
+        let found = self.surroundings.catalogue.game(name, []);
+        found
+            .map(drop)
+            .map_err(|unknown| Refusal::malformed(unknown + ". For a game of your own, add --module"))
     }
 
     fn execute(&mut self, id: SessionId, command: Command) -> Result<(), Stop> {
@@ -205,9 +221,7 @@ impl<'a> Run<'a> {
         let game = start.game.clone().or(file.map(|file| file.setup.game_id().to_string()));
         let game = game.ok_or_else(|| Refusal::malformed("`start` needs a `game`"))?;
         let catalogue = self.surroundings.catalogue;
-        catalogue
-            .game(&game, [])
-            .map_err(|unknown| Refusal::malformed(unknown + ". For a game of your own, add --module"))?;
+        self.check_game(&game)?;
         let request = json!({
             "request_id": id,
             "game": game,

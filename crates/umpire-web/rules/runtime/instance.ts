@@ -13,6 +13,7 @@ export interface Instance {
   outcome(): string;
   state(): string;
   view(): unknown;
+  timing?(): string;
 }
 
 /** `Refusal` is passed in because the game's bundle has its own copy of the class. */
@@ -34,6 +35,13 @@ export function makeInstance(game: Game, Refusal: typeof InvalidInput): Instance
     throw new TypeError(
       `${name} returned an object, but must change the state in place and return nothing. ` +
         "For a reducer, write Object.assign(state, reduce(state))",
+    );
+  }
+
+  function timingText(): string {
+    const timing = withoutChance("timing", () => game.timing?.(state));
+    return JSON.stringify(
+      timing ? { window_ms: Math.round(timing.windowMs), errors_ms: timing.errorsMs.map(Math.round) } : null,
     );
   }
 
@@ -78,5 +86,6 @@ export function makeInstance(game: Game, Refusal: typeof InvalidInput): Instance
     outcome: () => withoutChance("outcome", () => outcomeText(game.outcome(state))),
     state: () => withoutChance("a getter of the state", () => stateText(state)),
     view: () => state,
+    ...(game.timing && { timing: timingText }),
   };
 }

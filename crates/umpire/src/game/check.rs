@@ -105,7 +105,8 @@ impl Report {
             (None, Some(refused)) => {
                 Some(("nondeterminism", format!("input {} was taken once, and refused once", refused.index)))
             }
-            (None, None) => problem_when_watched(module, &replay, &outcome, hash)?,
+            (None, None) => problem_when_watched(module, &replay, &outcome, hash)?
+                .or_else(|| play.timing().err().map(|problem| ("timing", problem))),
         };
         self.problems.extend(problem.map(|(kind, detail)| Problem { kind, detail, seed: Some(seed) }));
         Ok(())

@@ -1,8 +1,11 @@
 //! Reading a ledger over HTTP, for the commands and for the console.
 
+use std::sync::Arc;
+
 use serde::{Serialize, de::DeserializeOwned};
 use umpire_economy::Config;
 use umpire_explain::{Clock, SessionRow};
+use umpire_games::{GameId, catalogue::Ruleset};
 use umpire_ledger::{Erasures, Identity, Page, PlayerPage, PlayerSearch, Record, Span, Stretch};
 use umpire_protocol::{Code, PlayerId, SessionId, api::PlayerAnswer};
 use umpire_service::{
@@ -104,6 +107,12 @@ impl LedgerReader for Connection {
 
     fn entry_records(&self, id: SessionId) -> anyhow::Result<Vec<Record>> {
         Ok(self.client.get::<Events>(&format!("/v1/sessions/{id}/events"))?.events)
+    }
+
+    fn rules(&self, game: &GameId, version: u32) -> anyhow::Result<Option<Arc<dyn Ruleset>>> {
+        let mut published = self.client.games()?.items.into_iter().map(|item| item.version);
+        let found = published.find(|published| published.game == *game && published.rules == version);
+        found.map(|version| Ok(Arc::new(self.client.module(&version)?) as _)).transpose()
     }
 
     fn sessions(&self, shard: u16, search: &Search) -> anyhow::Result<Page<SessionRow>> {

@@ -93,7 +93,8 @@ fn save_all(call: &Invocation, ids: &[SessionId], folder: &Path) -> anyhow::Resu
 
 /// A run that is stopped leaves no part of a file, which the next would keep.
 fn save(replay: &Replay, folder: &Path, path: &Path) -> anyhow::Result<()> {
-    let mut file = tempfile::NamedTempFile::new_in(folder)?;
+    // With the usual permissions, as fixtures are for sharing.
+    let mut file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
     writeln!(file, "{}", json_layout::readable(replay)?)?;
     file.persist(path)?;
     Ok(())

@@ -5,7 +5,7 @@ use std::{path::PathBuf, sync::Arc};
 use anyhow::ensure;
 use umpire_explain::{Clock, text::count, wording};
 use umpire_ledger::Span;
-use umpire_support::whatif::{self, Comparison, Refused, Report, Rescored, Sample, Trial};
+use umpire_support::whatif::{self, Comparison, Misfits, Refused, Report, Rescored, Sample, Trial};
 
 use super::{connection::Invocation, progress, stats::table, times::Period};
 use crate::{
@@ -36,6 +36,7 @@ pub(super) fn run(
     let span = call.times.span(period)?;
     let config = config.as_deref().map(config_file::economy).transpose()?.map(Arc::new);
     let modules = &modules.catalogue()?;
+    let has_modules = modules.manifests().any(|manifest| manifest.game.kind().is_none());
     let ledger = call.connect()?;
     let (log, bar) = progress::log(&ledger, "whatif", Span { since: None, ..span })?;
     let published = &ledger.catalogue(|_| true)?;
@@ -48,11 +49,15 @@ pub(super) fn run(
     let clock = &call.times.clock;
     let report = whatif::run(&log, &Trial { span, config, modules, published, clock, limit: *limit })?;
     bar.finish_and_clear();
-    if call.json { terminal::print_json(&report) } else { terminal::print(in_words(&report, clock)) }?;
+    if call.json {
+        terminal::print_json(&report)
+    } else {
+        terminal::print(in_words(&report, has_modules, clock))
+    }?;
     Ok(Exit::Fine)
 }
 
-fn in_words(report: &Report, clock: &Clock) -> String {
+fn in_words(report: &Report, has_modules: bool, clock: &Clock) -> String {
     let Comparison { actual, predicted } = &report.totals;
     let counts = [
         ("starts", actual.starts, predicted.starts),
@@ -75,6 +80,13 @@ fn in_words(report: &Report, clock: &Clock) -> String {
             report.players.iter().map(|affected| (affected.player.as_str(), &affected.totals)),
         ),
     ];
+    if report.misfits.count > 0 {
+        let Misfits { count: plays, paid } = &report.misfits;
+        parts.insert(
+            1,
+            safe(format!("The prediction lacks {} worth {paid}: see the end.", count(*plays, "play"))),
+        );
+    }
     let refusal = |Refused { session, player, at, kind, game, detail, .. }: &Refused| {
         let game = game.as_ref().map(|game| format!(" {game}")).unwrap_or_default();
         format!("{session}  {}  {player}  {kind}{game}: {detail}", clock.show(*at))
@@ -87,7 +99,7 @@ fn in_words(report: &Report, clock: &Clock) -> String {
             refusal,
         ));
     }
-    if report.replays_tried > 0 {
+    if has_modules {
         let heading =
             format!("Of {}, those that the module judges differently", count(report.replays_tried, "replay"));
         parts.push(listed(&heading, &report.rescored, |Rescored { session, player, actual, predicted }| {
@@ -95,7 +107,7 @@ fn in_words(report: &Report, clock: &Clock) -> String {
             format!("{session}  {player}  was: {actual}  now: {predicted}")
         }));
     }
-    parts.push(format!("What this can't know:\n  {}", report.unknown.join("\n  ")));
+    parts.push(format!("What this can't know:\n  {}", terminal::lines(&report.unknown.join("\n  "))));
     parts.retain(|part| !part.is_empty());
     parts.join("\n\n")
 }

@@ -1,11 +1,16 @@
 //! `umpire bot`.
 
-use std::io::{self, IsTerminal, Write};
+use std::{
+    io::{self, IsTerminal, Write},
+    path::PathBuf,
+};
 
-use anyhow::ensure;
-use umpire_bots::Skill;
+use anyhow::{Context, bail, ensure};
+use umpire_bots::{Skill, cheats};
+use umpire_games::{Setup, catalogue::Catalogue};
+use umpire_protocol::Replay;
 
-use super::deal::Table;
+use super::{deal::Table, files::Source};
 use crate::{exit::Exit, json_layout, terminal};
 
 #[derive(clap::Args)]
@@ -24,13 +29,63 @@ pub(crate) struct Arguments {
     /// Write the compact binary form, in place of JSON
     #[arg(long)]
     compact: bool,
+    #[command(flatten)]
+    cheat: Cheat,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Cheats, for trying the signals")]
+struct Cheat {
+    /// Hit every note of Rhythm Tap with bell-shaped noise of this deviation (memoryless_timing)
+    #[arg(long, value_name = "MS", group = "hand", conflicts_with = "skill", value_parser = clap::value_parser!(u16).range(..=200))]
+    noise: Option<u16>,
+    /// Make one input each time that this long has passed (steady_inputs)
+    #[arg(long, value_name = "MS", group = "hand", value_parser = clap::value_parser!(u32).range(..=60_000))]
+    every: Option<u32>,
+    /// Play the inputs of this replay file (copied_log)
+    #[arg(long, value_name = "FILE", group = "hand", conflicts_with_all = ["skill", "variation"])]
+    copy: Option<PathBuf>,
+    /// Play with the game slowed to this speed, such as 0.75. The file's `context` says how long that took (slow_play)
+    #[arg(long, value_name = "SPEED")]
+    speed: Option<f64>,
+}
+
+impl Cheat {
+    fn applied_to(&self, catalogue: &Catalogue, honest: Replay, variation: u64) -> anyhow::Result<Replay> {
+        let mut replay = if let Some(deviation_ms) = self.noise {
+            let Setup::Rhythm(setup) = honest.setup else { bail!("--noise is for rhythm") };
+            cheats::with_noise(&honest.seed, setup, deviation_ms, variation)
+        } else if let Some(interval_ms) = self.every {
+            cheats::at_interval(catalogue, &honest, interval_ms)?
+        } else if let Some(path) = &self.copy {
+            let source = Source::new(path).replay(catalogue).with_context(|| path.display().to_string())?;
+            ensure!(
+                source.setup.game_id() == honest.setup.game_id(),
+                "--copy: that replay is of another game"
+            );
+            cheats::copying(catalogue, &honest, source.log())?
+        } else {
+            honest
+        };
+        if let Some(speed) = self.speed {
+            ensure!((0.01..=1.0).contains(&speed), "--speed is from 0.01 to 1, such as 0.75");
+            let ruleset = catalogue.get(&replay.setup.game_id(), replay.rules)?;
+            let played_ms = umpire_verify::play(ruleset, &replay, replay.log())?.play.played_ms();
+            let mut context = umpire_protocol::Context::default();
+            context.started_at = Some(0);
+            context.arrived_at = Some((f64::from(played_ms) / speed).round() as i64);
+            replay.context = Some(context);
+        }
+        Ok(replay)
+    }
 }
 
 pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Exit> {
     let Arguments { table, skill, variation, .. } = arguments;
     let catalogue = table.modules.catalogue()?;
     let setup = table.setup(&catalogue)?;
-    let mut replay = umpire_bots::play_any(&catalogue, &table.seed, &setup, *skill, *variation)?;
+    let honest = umpire_bots::play_any(&catalogue, &table.seed, &setup, *skill, *variation)?;
+    let mut replay = arguments.cheat.applied_to(&catalogue, honest, *variation)?;
     if arguments.trail {
         replay = umpire_bots::with_trail_by(&catalogue, replay);
     }

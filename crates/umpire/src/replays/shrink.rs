@@ -6,7 +6,7 @@ use std::{
     process::{Command, ExitStatus, Stdio},
 };
 
-use anyhow::{Context, bail};
+use anyhow::{Context, bail, ensure};
 use umpire_explain::text::count;
 use umpire_protocol::Replay;
 use umpire_testing::shrink::Shrinker;
@@ -41,6 +41,17 @@ pub(super) fn run(Arguments { file, check, output, modules }: &Arguments) -> any
     let source = Source::new(file);
     let original = source.replay(&catalogue).with_context(|| source.name())?;
     let shrinker = Shrinker::new(&catalogue, &original).with_context(|| source.name())?;
+    let output = output.as_ref().filter(|path| *path != Path::new("-"));
+    if let Some(path) = output {
+        let is_original =
+            fs::canonicalize(path).is_ok_and(|path| fs::canonicalize(file).is_ok_and(|file| file == path));
+        ensure!(
+            !is_original,
+            "-o names the original, which a wrong command could cut to nothing: name another file"
+        );
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
+        ensure!(folder.is_none_or(Path::is_dir), "can't write {}: there is no such folder", path.display());
+    }
     let folder = tempfile::tempdir().context("can't make a temporary folder")?;
     let path = folder.path().join("replay.json");
     let command = with_path(check, &path)?;
@@ -68,7 +79,7 @@ pub(super) fn run(Arguments { file, check, output, modules }: &Arguments) -> any
     })?;
 
     let text = json_layout::readable(&smallest)?;
-    match output.as_ref().filter(|path| *path != Path::new("-")) {
+    match output {
         Some(path) => {
             fs::write(path, text + "\n").with_context(|| format!("can't write {}", path.display()))?
         }

@@ -1,0 +1,166 @@
+//! A studio's game that takes any input, and simulated hands and programs that play it. The tests share this file.
+
+use std::sync::Arc;
+
+use umpire_games::{
+    Outcome, Seed, Setup, SetupError, StateHash,
+    catalogue::{Catalogue, Manifest, Play, Ruleset},
+    custom::{CustomInput, CustomSetup, Facts, by_name},
+};
+use umpire_protocol::{Replay, SignalName};
+
+use crate::{
+    cast::{Dice, Ledger},
+    trials::{Trial, caught, spared},
+};
+
+const INPUTS: usize = 120;
+
+struct Pad(Manifest);
+
+/// The time of the last input.
+struct Played(u32);
+
+impl Ruleset for Pad {
+    fn manifest(&self) -> &Manifest {
+        &self.0
+    }
+
+    fn deal(&self, _: &Seed, _: &Setup) -> Result<Box<dyn Play>, SetupError> {
+        Ok(Box::new(Played(0)))
+    }
+}
+
+impl Play for Played {
+    fn advance(&mut self, _: u32) {}
+
+    fn apply(&mut self, input: &CustomInput) -> Result<(), String> {
+        self.0 = input.at;
+        Ok(())
+    }
+
+    fn finish(&mut self) -> Outcome {
+        Outcome::Custom(Facts::default())
+    }
+
+    fn score(&self) -> u32 {
+        0
+    }
+
+    fn played_ms(&self) -> u32 {
+        self.0
+    }
+
+    fn state_hash(&self) -> StateHash {
+        StateHash::of(&[])
+    }
+}
+
+/// The built-in games and `pad`.
+pub(crate) fn catalogue() -> Catalogue {
+    let manifest = Manifest::new("pad".parse().expect("the name is plain"), 1);
+    Catalogue::built_in()
+        .with(Arc::new(Pad(manifest.verb("key", &[("which", 0..=3)]).verb("aim", &[("which", 0..=359)]))))
+}
+
+/// Counted in players, who each play three sessions.
+pub(crate) const IN_ANY_GAME: &[Trial] = &[
+    caught("a timer of 130-1,000 ms, up to 1 ms out", 99.0, 1_000, |dice, players| {
+        steady(dice, players, |dice| {
+            let beat = dice.between(130.0, 1_000.0);
+            log(1.0, |index| (beat * index + dice.between(-1.0, 1.0), "key", dice.between(0.0, 4.0)))
+        })
+    }),
+    caught("moves 5-40 ms apart, at random", 99.0, 1_000, |dice, players| {
+        steady(dice, players, |dice| keys(dice, 1.0, |dice| dice.between(5.0, 40.0)))
+    }),
+    caught("a log, sent again from another account", 99.0, 1_000, |dice, players| {
+        let mut ledger = Ledger::default();
+        for number in 0..players {
+            let frame_ms = dice.pick(&[1.0, 1e3 / 60.0]);
+            let source = thinking(dice, frame_ms);
+            let mut copy = source.clone();
+            copy.custom_inputs.truncate(dice.between(60.0, 130.0) as usize);
+            copy.custom_inputs.iter_mut().for_each(|input| input.at += 777);
+            ledger.add(format!("source {number}"), source);
+            ledger.add(format!("copy {number}"), copy);
+        }
+        ledger.flagged(Some(SignalName::CopiedLog)) / 2
+    }),
+    spared("thinking between moves", 0.0, 1_000, |dice, players| people(dice, players, thinking)),
+    spared("tapping as evenly as a drummer, every 130-600 ms", 0.0, 1_000, |dice, players| {
+        people(dice, players, |dice, frame_ms| {
+            let beat = dice.between(130.0, 600.0);
+            keys(dice, frame_ms, |dice| beat + dice.normal(5.0 + beat / 50.0))
+        })
+    }),
+    spared("holding keys that repeat every 16-120 ms", 0.0, 1_000, |dice, players| {
+        people(dice, players, |dice, frame_ms| {
+            let (repeat, mut at, mut which) = (dice.between(16.0, 120.0), 0.0, 0.0);
+            log(frame_ms, |_| {
+                let lets_go = dice.between(0.0, 1.0) < 0.02;
+                which = if lets_go { dice.between(0.0, 4.0) } else { which };
+                at += if lets_go { dice.between(150.0, 900.0) } else { repeat };
+                (at, "key", which)
+            })
+        })
+    }),
+    spared("a drag that is logged at every frame", 0.0, 1_000, |dice, players| {
+        people(dice, players, |dice, frame_ms| {
+            let mut angle = dice.between(0.0, 360.0);
+            log(frame_ms, |index| {
+                angle = (angle + dice.normal(6.0)).rem_euclid(360.0);
+                (index * frame_ms.max(4.0), "aim", angle)
+            })
+        })
+    }),
+];
+
+/// `input` gives the time, the verb and the argument of each index. Times are rounded to frames.
+fn log(frame_ms: f64, mut input: impl FnMut(f64) -> (f64, &'static str, f64)) -> Replay {
+    let setup = CustomSetup::new("pad".parse().expect("the name is plain"), Default::default());
+    let mut replay =
+        Replay::new(Seed::from_number(0), Setup::Custom(setup.expect("it is empty")), Vec::new());
+    for index in 1..=INPUTS {
+        let (at, verb, which) = input(index as f64);
+        let at = ((at / frame_ms).round() * frame_ms).round() as u32;
+        replay.custom_inputs.push(CustomInput {
+            at,
+            verb: verb.to_owned(),
+            arguments: by_name([("which", which as i64)]),
+        });
+    }
+    replay
+}
+
+fn keys(dice: &mut Dice, frame_ms: f64, gap_ms: impl Fn(&mut Dice) -> f64) -> Replay {
+    let mut at = 0.0;
+    log(frame_ms, |_| {
+        at += gap_ms(dice);
+        (at, "key", dice.between(0.0, 4.0))
+    })
+}
+
+fn thinking(dice: &mut Dice, frame_ms: f64) -> Replay {
+    let usual_ms = dice.between(150.0, 900.0);
+    keys(dice, frame_ms, |dice| usual_ms * dice.normal(0.4).exp())
+}
+
+fn played(dice: &mut Dice, players: usize, play: impl Fn(&mut Dice) -> Replay) -> Ledger {
+    let mut ledger = Ledger::default();
+    (0..3 * players).for_each(|number| ledger.add(number / 3, play(dice)));
+    ledger
+}
+
+fn steady(dice: &mut Dice, players: usize, play: fn(&mut Dice) -> Replay) -> usize {
+    played(dice, players, play).flagged(Some(SignalName::SteadyInputs))
+}
+
+/// Each session is on a client with exact times, or with 30, 60 or 144 frames a second.
+fn people(dice: &mut Dice, players: usize, play: fn(&mut Dice, f64) -> Replay) -> usize {
+    let on_any_client = |dice: &mut Dice| {
+        let frame_ms = 1e3 / dice.pick(&[1e3, 30.0, 60.0, 144.0]);
+        play(dice, frame_ms)
+    };
+    played(dice, players, on_any_client).flagged(None)
+}

@@ -1,0 +1,135 @@
+//! `steady_inputs`: inputs that come too regularly or too quickly for a hand, in any game.
+
+use bincode::{Decode, Encode};
+use umpire_games::{catalogue::Manifest, custom::CustomInput};
+use umpire_protocol::{SessionId, Signal, SignalName};
+
+use crate::{frames, play::Case};
+
+/// A held key, a drag or a client that logs each frame sends its input again within this long.
+const LONGEST_REPEAT_MS: u32 = 125;
+/// An argument with more values than this is a position or an angle, which a drag changes a little at a time.
+const MOST_CHOICES: u64 = 32;
+const FEWEST_INTERVALS: usize = 40;
+/// A player's sessions must show this many such intervals in all. An expert can keep up fewer by luck.
+const FEWEST_POOLED_INTERVALS: u32 = 100;
+/// An interval is on the beat if it is this near to the median.
+const NEAR_MS: u32 = 3;
+const REGULAR_PERCENT: usize = 90;
+/// Rounding to frames puts more of a person's intervals on the beat.
+const REGULAR_PERCENT_ON_FRAMES: usize = 97;
+/// A game's ticks round its inputs too, so a beat of only a few ticks means nothing.
+const FEWEST_TICKS: u32 = 4;
+/// The mean interval of one verb that no hand keeps up. All verbs together get half of it, as a release follows each press.
+const QUICKEST_MS: u32 = 45;
+
+/// What is wrong with one session's inputs.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Encode, Decode)]
+pub(crate) struct Cadence {
+    intervals: u32,
+    interval_ms: u32,
+    /// The share that is on the beat. None if they are too quick, rather than too regular.
+    regular_percent: Option<u32>,
+}
+
+impl Cadence {
+    /// `taps` is how many of the inputs kept time with a chart, which is then what makes them regular.
+    pub(crate) fn of(manifest: &Manifest, inputs: &[CustomInput], taps: usize) -> Option<Self> {
+        let of_each_verb = manifest
+            .verbs
+            .iter()
+            .map(|verb| (inputs.iter().filter(|input| input.verb == verb.name).collect(), QUICKEST_MS));
+        let mut groups = of_each_verb.chain([(Vec::from_iter(inputs), QUICKEST_MS / 2)]);
+        groups.find_map(|(inputs, quickest_ms): (Vec<_>, _)| {
+            let intervals = deliberate_intervals(manifest, &inputs);
+            Self::too_quick(&intervals, quickest_ms).or_else(|| Self::too_regular(manifest, intervals, taps))
+        })
+    }
+
+    fn too_quick(intervals: &[u32], quickest_ms: u32) -> Option<Self> {
+        let mean_of = |run: &[u32]| run.iter().copied().map(u64::from).sum::<u64>() / run.len() as u64;
+        let means = intervals.chunks_exact(FEWEST_INTERVALS).map(mean_of);
+        let quick: Vec<_> = means.filter(|&mean| mean < quickest_ms.into()).collect();
+        let interval_ms = quick.iter().sum::<u64>().checked_div(quick.len() as u64)? as u32;
+        Some(Self { intervals: (quick.len() * FEWEST_INTERVALS) as u32, interval_ms, regular_percent: None })
+    }
+
+    fn too_regular(manifest: &Manifest, mut intervals: Vec<u32>, taps: usize) -> Option<Self> {
+        // Inputs of one moment are one movement.
+        intervals.retain(|&interval| interval > 0);
+        if intervals.len() < FEWEST_INTERVALS.max(3 * taps) {
+            return None;
+        }
+        intervals.sort_unstable();
+        let median = intervals[intervals.len() / 2];
+        let percent = 100 * intervals.iter().filter(|interval| interval.abs_diff(median) <= NEAR_MS).count()
+            / intervals.len();
+        let tick_ms = manifest.tick_us.unwrap_or(0) / 1_000;
+        let is_rounded = frames::period_ms(&intervals) > f64::from(2 * NEAR_MS) || tick_ms > 2 * NEAR_MS;
+        let is_regular = percent >= if is_rounded { REGULAR_PERCENT_ON_FRAMES } else { REGULAR_PERCENT };
+        (is_regular && median >= FEWEST_TICKS * tick_ms).then_some(Self {
+            intervals: intervals.len() as u32,
+            interval_ms: median,
+            regular_percent: Some(percent as u32),
+        })
+    }
+}
+
+/// The time before each input, leaving out those that only carry on what the last moment's did.
+fn deliberate_intervals(manifest: &Manifest, inputs: &[&CustomInput]) -> Vec<u32> {
+    let moments: Vec<_> = inputs.chunk_by(|earlier, later| later.at == earlier.at).collect();
+    let mut intervals = Vec::new();
+    for (index, moment) in moments.iter().enumerate() {
+        let before = index.checked_sub(1).map_or(&[][..], |index| moments[index]);
+        let mut interval = before.first().map_or(0, |earlier| moment[0].at.saturating_sub(earlier.at));
+        let may_repeat = interval <= LONGEST_REPEAT_MS;
+        // A moment of more inputs than that is no hand's, and searching it for each of the next would be slow.
+        let held = &before[..before.len().min(10)];
+        for input in *moment {
+            if !(may_repeat && held.iter().any(|earlier| carries_on(manifest, earlier, input))) {
+                intervals.push(std::mem::take(&mut interval));
+            }
+        }
+    }
+    intervals
+}
+
+fn carries_on(manifest: &Manifest, earlier: &CustomInput, later: &CustomInput) -> bool {
+    let verb = manifest.verbs.iter().find(|verb| verb.name == later.verb && verb.name == earlier.verb);
+    verb.is_some_and(|verb| {
+        verb.arguments.iter().all(|argument| {
+            let span = argument.range.start().abs_diff(*argument.range.end());
+            let [from, to] =
+                [earlier, later].map(|input| input.arguments.get(&argument.name).copied().unwrap_or(0));
+            let step = from.abs_diff(to);
+            // An angle may wrap round.
+            step == 0 || span >= MOST_CHOICES && step.min(span.saturating_sub(step)) <= span / 8
+        })
+    })
+}
+
+pub(crate) fn judge(history: &[(SessionId, Cadence)]) -> Option<Case> {
+    let intervals: u32 = history.iter().map(|(_, cadence)| cadence.intervals).sum();
+    let (_, longest) = history
+        .iter()
+        .max_by_key(|(_, cadence)| cadence.intervals)
+        .filter(|_| intervals >= FEWEST_POOLED_INTERVALS)?;
+    let Cadence { intervals: count, interval_ms, regular_percent } = *longest;
+    let mut figures = vec![("intervals", intervals.into())];
+    let explanation = match regular_percent {
+        Some(percent) => {
+            figures.extend([("beat_ms", interval_ms.into()), ("percent_on_beat", percent.into())]);
+            format!(
+                "Of {count} inputs in one session, {percent}% come every {interval_ms} ms to within {NEAR_MS} ms, which no hand does."
+            )
+        }
+        None => {
+            figures.push(("mean_interval_ms", interval_ms.into()));
+            format!(
+                "In one session, {count} inputs come {interval_ms} ms apart on average, not counting repeats, which no hand keeps up."
+            )
+        }
+    };
+    let sessions = history.iter().map(|(session, _)| *session).collect();
+    Some((sessions, Signal::new(SignalName::SteadyInputs, explanation, &figures)))
+}

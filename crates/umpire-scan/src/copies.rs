@@ -1,0 +1,40 @@
+//! `copied_log`: one recording of inputs, sent again for another session, in any game.
+//!
+//! A *shingle* is a run of inputs with the gaps between them, so a shift in time doesn't change it. The least hashes of a
+//! log's shingles are its fingerprints, and a copy of all or much of it has the same.
+
+use std::hash::BuildHasher;
+
+use foldhash::quality::FixedState;
+use umpire_games::custom::CustomInput;
+
+use crate::frames;
+
+pub(crate) const SHINGLE_INPUTS: usize = 18;
+const FINGERPRINTS: usize = 12;
+/// Moves alone may be the one solution of a puzzle, so it is their uneven times that make a shingle somebody's own.
+const FEWEST_DIFFERENT_GAPS: usize = 7;
+
+/// The log's fingerprints, each once and in order.
+pub(crate) fn fingerprints(inputs: &[CustomInput]) -> Vec<u64> {
+    let gaps = frames::gaps(inputs.iter().map(|input| input.at));
+    let frame_ms = frames::period_ms(&gaps);
+    let hash = |(gap, input): (&u32, &CustomInput)| {
+        FixedState::default().hash_one((gap, &input.verb, &input.arguments))
+    };
+    let steps: Vec<u64> = gaps.iter().zip(inputs).map(hash).collect();
+    let shingles = steps.windows(SHINGLE_INPUTS).zip(gaps.windows(SHINGLE_INPUTS));
+    let mut shingles: Vec<_> =
+        shingles.map(|(steps, gaps)| (FixedState::default().hash_one(steps), gaps)).collect();
+    shingles.sort_unstable();
+    shingles.dedup();
+    let is_varied = |gaps: &[u32]| {
+        frames::variety(gaps.iter().copied().map(f64::from), frame_ms) >= FEWEST_DIFFERENT_GAPS
+    };
+    shingles
+        .into_iter()
+        .filter(|(_, gaps)| is_varied(gaps))
+        .map(|(hash, _)| hash)
+        .take(FINGERPRINTS)
+        .collect()
+}
