@@ -109,7 +109,7 @@ fn evaluate(js: &Ctx<'_>, source: &Source, key: &[u8; 32]) -> rquickjs::Result<M
         tick: method("tick")?,
         outcome: method("outcome")?,
         state: method("state")?,
-        timing: instance.contains_key("timing")?.then(|| method("timing")).transpose()?,
+        timing: instance.get::<_, Value>("timing")?.is_function().then(|| method("timing")).transpose()?,
     })
 }
 

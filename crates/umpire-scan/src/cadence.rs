@@ -1,15 +1,20 @@
 //! `steady_inputs`: inputs that come too regularly or too quickly for a hand, in any game.
 
+use std::collections::HashMap;
+
 use bincode::{Decode, Encode};
 use umpire_games::{catalogue::Manifest, custom::CustomInput};
 use umpire_protocol::{SessionId, Signal, SignalName};
 
 use crate::{frames, play::Case};
 
-/// A held key, a drag or a client that logs each frame sends its input again within this long.
-const LONGEST_REPEAT_MS: u32 = 125;
+/// A held key, a drag or a client that logs each frame sends its input again within this long. Keyboards
+/// repeat every 30 to 90 ms by default, and autoclickers every 100.
+const LONGEST_REPEAT_MS: u32 = 95;
 /// An argument with more values than this is a position or an angle, which a drag changes a little at a time.
 const MOST_CHOICES: u64 = 32;
+/// The most inputs that can be held at once.
+const FINGERS: usize = 10;
 const FEWEST_INTERVALS: usize = 40;
 /// A player's sessions must show this many such intervals in all. An expert can keep up fewer by luck.
 const FEWEST_POOLED_INTERVALS: u32 = 100;
@@ -41,8 +46,12 @@ impl Cadence {
             .map(|verb| (inputs.iter().filter(|input| input.verb == verb.name).collect(), QUICKEST_MS));
         let mut groups = of_each_verb.chain([(Vec::from_iter(inputs), QUICKEST_MS / 2)]);
         groups.find_map(|(inputs, quickest_ms): (Vec<_>, _)| {
-            let intervals = deliberate_intervals(manifest, &inputs);
-            Self::too_quick(&intervals, quickest_ms).or_else(|| Self::too_regular(manifest, intervals, taps))
+            let times = deliberate_times(manifest, &inputs);
+            let between_all = frames::gaps(times.iter().copied().flatten());
+            // After a repeat, the time of the next input may be the keyboard's or the frame's doing.
+            let between_neighbours = times.windows(2).filter_map(|pair| Some(pair[0]?.abs_diff(pair[1]?)));
+            Self::too_quick(&between_all, quickest_ms)
+                .or_else(|| Self::too_regular(manifest, between_neighbours.collect(), taps))
         })
     }
 
@@ -75,23 +84,20 @@ impl Cadence {
     }
 }
 
-/// The time before each input, leaving out those that only carry on what the last moment's did.
-fn deliberate_intervals(manifest: &Manifest, inputs: &[&CustomInput]) -> Vec<u32> {
-    let moments: Vec<_> = inputs.chunk_by(|earlier, later| later.at == earlier.at).collect();
-    let mut intervals = Vec::new();
-    for (index, moment) in moments.iter().enumerate() {
-        let before = index.checked_sub(1).map_or(&[][..], |index| moments[index]);
-        let mut interval = before.first().map_or(0, |earlier| moment[0].at.saturating_sub(earlier.at));
-        let may_repeat = interval <= LONGEST_REPEAT_MS;
-        // A moment of more inputs than that is no hand's, and searching it for each of the next would be slow.
-        let held = &before[..before.len().min(10)];
-        for input in *moment {
-            if !(may_repeat && held.iter().any(|earlier| carries_on(manifest, earlier, input))) {
-                intervals.push(std::mem::take(&mut interval));
-            }
+/// The time of each input, or None if it only carries on what its verb did a moment ago.
+fn deliberate_times(manifest: &Manifest, inputs: &[&CustomInput]) -> Vec<Option<u32>> {
+    let mut last_moments = HashMap::<&str, &[&CustomInput]>::new();
+    let mut times = Vec::with_capacity(inputs.len());
+    for moment in inputs.chunk_by(|earlier, later| later.at == earlier.at) {
+        for input in moment {
+            let held =
+                last_moments.get(input.verb.as_str()).copied().unwrap_or_default().iter().take(FINGERS);
+            let mut recent = held.filter(|earlier| input.at.saturating_sub(earlier.at) <= LONGEST_REPEAT_MS);
+            times.push((!recent.any(|earlier| carries_on(manifest, earlier, input))).then_some(input.at));
         }
+        last_moments.extend(moment.iter().map(|input| (input.verb.as_str(), moment)));
     }
-    intervals
+    times
 }
 
 fn carries_on(manifest: &Manifest, earlier: &CustomInput, later: &CustomInput) -> bool {

@@ -69,14 +69,15 @@ impl Digest {
             None => play.timing().ok().flatten().map(|timing| Taps::reported(timing, log)),
         };
 
-        let inputs: Vec<_> = log.named().collect();
+        let inputs: Vec<_> = replay.log().named().collect();
         let tap_count = taps.as_ref().map_or(0, |taps| taps.by_press.len());
         measures.shape = taps.as_ref().and_then(Shape::of);
         measures.noise = taps.as_ref().and_then(Noise::of);
-        measures.cadence = Cadence::of(ruleset.manifest(), &inputs, tap_count);
+        measures.cadence = Cadence::of(ruleset.manifest(), &inputs[..log.len()], tap_count);
         let of_timing = taps.as_ref().map(reuse::fingerprints).unwrap_or_default();
         // Two players who keep almost perfect time on one chart send the same log.
         let follows_chart = tap_count >= FEWEST_TAPS && of_timing.is_empty();
+        // On another deal a copy soon has an invalid input, so the rest of it counts too.
         let of_inputs = if follows_chart { Vec::new() } else { copies::fingerprints(&inputs) };
         let mut fingerprints =
             Vec::from_iter(of_timing.into_iter().map(|hash| (SignalName::ReusedTiming, hash)));

@@ -15,6 +15,10 @@ const FEWEST_STEADY: usize = 6;
 const MULTIPLES: std::ops::RangeInclusive<f64> = 1.3..=6.0;
 /// A session sits on the multiple if it is within this, and a hundredth of its length.
 const SLACK_MS: f64 = 3_000.0;
+/// Each session must have taken this much longer than its game. Many a device takes less to load, every time.
+const LEAST_EXCESS_MS: f64 = 13_000.0;
+/// The cheat's user has a device that loads too. Each of these is tried.
+const LOADING_MS: [f64; 4] = [0.0, 4_000.0, 8_000.0, 12_000.0];
 /// In a shorter game, loading is too much of the time.
 const SHORTEST_GAME_MS: u32 = 20_000;
 
@@ -38,8 +42,11 @@ fn scatter(values: impl Iterator<Item = f64> + Clone) -> f64 {
     values.map(|value| (value - mean).powi(2)).sum()
 }
 
-fn signal(stretch: &[(SessionId, Pace)]) -> Option<Signal> {
-    let times = stretch.iter().map(|(_, pace)| (f64::from(pace.game_ms), pace.real_ms as f64));
+fn signal(stretch: &[(SessionId, Pace)], loading_ms: f64) -> Option<Signal> {
+    let times = stretch.iter().map(|(_, pace)| (f64::from(pace.game_ms), pace.real_ms as f64 - loading_ms));
+    if times.clone().any(|(game, real)| real - game < LEAST_EXCESS_MS) {
+        return None;
+    }
     let multiple = times.clone().map(|(game, real)| real / game).fold(f64::INFINITY, f64::min);
     let steady = times.filter(|(game, real)| real - multiple * game <= SLACK_MS + real / 100.0);
     let count = steady.clone().count();
@@ -64,5 +71,10 @@ fn signal(stretch: &[(SessionId, Pace)]) -> Option<Signal> {
 }
 
 pub(crate) fn judge(history: &[(SessionId, Pace)]) -> Option<Case> {
-    history::in_any_stretch(history, SESSIONS, |_| 1, signal)
+    history::in_any_stretch(
+        history,
+        SESSIONS,
+        |_| 1,
+        |stretch| LOADING_MS.into_iter().find_map(|loading_ms| signal(stretch, loading_ms)),
+    )
 }

@@ -7,7 +7,7 @@ use std::{collections::BTreeMap, io};
 
 use bincode::{Decode, Encode};
 use umpire_games::catalogue::Catalogue;
-use umpire_protocol::{Instant, PlayerId, SessionId, SignalName, binary};
+use umpire_protocol::{Instant, PlayerId, SessionId, Signal, SignalName, binary};
 
 use crate::{
     digest::{Digest, Measures},
@@ -35,7 +35,13 @@ pub trait Memory {
 pub struct Recorded {
     pub player: PlayerId,
     /// Every signal that it has been put in the review queue for, whatever was then decided.
-    pub flagged: Vec<SignalName>,
+    pub flagged: Vec<Signal>,
+}
+
+impl Recorded {
+    fn flag(&self, name: SignalName) -> Option<&Signal> {
+        self.flagged.iter().find(|signal| signal.name == name)
+    }
 }
 
 /// A session, without its player's id, which must be erasable.
@@ -77,22 +83,19 @@ fn in_history(memory: &mut impl Memory, key: &Key, measures: Measures) -> io::Re
     for (evidence, signal) in history.cases() {
         // A person's scan, or another process before this one took over, may have raised it already.
         let mut raised = Vec::new();
+        let mut is_same_finding = true;
         for &session in &evidence {
-            raised.extend(
-                memory
-                    .recorded(session)?
-                    .is_none_or(|had| had.flagged.contains(&signal.name))
-                    .then_some(session),
-            );
+            let recorded = memory.recorded(session)?;
+            let flag = recorded.as_ref().and_then(|recorded| recorded.flag(signal.name));
+            is_same_finding &= recorded.is_some() && flag.is_none_or(|flag| *flag == signal);
+            raised.extend((recorded.is_none() || flag.is_some()).then_some(session));
         }
-        let spent = if raised.is_empty() { &evidence } else { &raised };
+        // If only some have this very signal, their queueing was interrupted.
+        let is_due = is_same_finding && raised.len() < evidence.len();
+        let spent = if is_due { &evidence } else { &raised };
         let spent = sessions.iter_mut().filter(|(one, _)| spent.contains(&one.session));
         spent.for_each(|(_, measures)| measures.spend(signal.name));
-        findings.extend(raised.is_empty().then(|| Finding {
-            player: key.player.clone(),
-            sessions: evidence,
-            signal,
-        }));
+        findings.extend(is_due.then(|| Finding { player: key.player.clone(), sessions: evidence, signal }));
     }
 
     let mut excess =
@@ -133,7 +136,7 @@ fn in_copies(memory: &mut impl Memory, key: &Key, fingerprints: &[Fingerprint]) 
             let echo =
                 Echo { name, is_later: other > one, session: other.session, player: others.player.clone() };
             let (sessions, signal) = echo::judge(name, &[(one.session, echo, count)])?;
-            (!own.flagged.contains(&name)).then(|| Finding { player: own.player.clone(), sessions, signal })
+            own.flag(name).is_none().then(|| Finding { player: own.player.clone(), sessions, signal })
         };
     Ok(sides.into_iter().filter_map(judge).collect())
 }

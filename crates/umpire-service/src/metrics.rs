@@ -29,6 +29,7 @@ pub(crate) struct Metrics {
     signals: Family<Named<1>, Counter>,
     pub(crate) scanned: Family<Named<1>, Counter>,
     pub(crate) scan_findings: Family<Named<1>, Counter>,
+    pub(crate) scan_cpu_seconds: Counter<f64, AtomicU64>,
     pub(crate) scan_failures: Counter,
     undecodable: Counter,
     storage_faults: Family<Named<1>, Counter>,
@@ -118,6 +119,12 @@ impl Metrics {
                 Family::default(),
             ),
             scan_findings: add(all, "scan_findings", "Findings of scheduled scans", Family::default()),
+            scan_cpu_seconds: add(
+                all,
+                "scan_cpu_seconds",
+                "Processor time of scheduled scans",
+                Counter::default(),
+            ),
             scan_failures: add(
                 all,
                 "scan_failures",
@@ -174,7 +181,7 @@ impl Metrics {
                 "Requests waiting for a shard's writer",
                 Family::default(),
             ),
-            queue_depth: add(all, "queue_depth", "Replays in a shard's REPLAYS stream", Family::default()),
+            queue_depth: add(all, "queue_depth", "Messages in a shard's REPLAYS stream", Family::default()),
             queue_age: add(
                 all,
                 "queue_age_seconds",

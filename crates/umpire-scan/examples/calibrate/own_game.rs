@@ -65,9 +65,9 @@ pub(crate) fn catalogue() -> Catalogue {
 
 /// Counted in players, who each play three sessions.
 pub(crate) const IN_ANY_GAME: &[Trial] = &[
-    caught("a timer of 130-1,000 ms, up to 1 ms out", 99.0, 1_000, |dice, players| {
+    caught("a timer of 100-1,000 ms, up to 1 ms out", 99.0, 1_000, |dice, players| {
         steady(dice, players, |dice| {
-            let beat = dice.between(130.0, 1_000.0);
+            let beat = dice.between(100.0, 1_000.0);
             log(1.0, |index| (beat * index + dice.between(-1.0, 1.0), "key", dice.between(0.0, 4.0)))
         })
     }),
@@ -94,13 +94,13 @@ pub(crate) const IN_ANY_GAME: &[Trial] = &[
             keys(dice, frame_ms, |dice| beat + dice.normal(5.0 + beat / 50.0))
         })
     }),
-    spared("holding keys that repeat every 16-120 ms", 0.0, 1_000, |dice, players| {
+    spared("holding keys that repeat every 16-75 ms", 0.0, 1_000, |dice, players| {
         people(dice, players, |dice, frame_ms| {
-            let (repeat, mut at, mut which) = (dice.between(16.0, 120.0), 0.0, 0.0);
+            let (repeat, mut at, mut which) = (dice.between(16.0, 75.0), 0.0, 0.0);
             log(frame_ms, |_| {
                 let lets_go = dice.between(0.0, 1.0) < 0.02;
                 which = if lets_go { dice.between(0.0, 4.0) } else { which };
-                at += if lets_go { dice.between(150.0, 900.0) } else { repeat };
+                at += if lets_go && dice.pick(&[true, false]) { dice.between(150.0, 900.0) } else { repeat };
                 (at, "key", which)
             })
         })
@@ -114,14 +114,31 @@ pub(crate) const IN_ANY_GAME: &[Trial] = &[
             })
         })
     }),
+    spared("steering with held keys, and aiming while firing, for a minute", 0.0, 200, |dice, players| {
+        people(dice, players, |dice, frame_ms| {
+            let (mut which, mut angle) = (0.0, 180.0);
+            let is_steering = dice.pick(&[true, false]);
+            long_log(3_600, frame_ms, |index| {
+                let acts = dice.between(0.0, 1.0) < 0.05;
+                which = if acts { dice.between(0.0, 4.0) } else { which };
+                angle = (angle + dice.normal(6.0)).rem_euclid(360.0);
+                let at = index * 1e3 / 60.0;
+                if is_steering || acts { (at, "key", which) } else { (at, "aim", angle) }
+            })
+        })
+    }),
 ];
 
 /// `input` gives the time, the verb and the argument of each index. Times are rounded to frames.
-fn log(frame_ms: f64, mut input: impl FnMut(f64) -> (f64, &'static str, f64)) -> Replay {
+fn log(frame_ms: f64, input: impl FnMut(f64) -> (f64, &'static str, f64)) -> Replay {
+    long_log(INPUTS, frame_ms, input)
+}
+
+fn long_log(inputs: usize, frame_ms: f64, mut input: impl FnMut(f64) -> (f64, &'static str, f64)) -> Replay {
     let setup = CustomSetup::new("pad".parse().expect("the name is plain"), Default::default());
     let mut replay =
         Replay::new(Seed::from_number(0), Setup::Custom(setup.expect("it is empty")), Vec::new());
-    for index in 1..=INPUTS {
+    for index in 1..=inputs {
         let (at, verb, which) = input(index as f64);
         let at = ((at / frame_ms).round() * frame_ms).round() as u32;
         replay.custom_inputs.push(CustomInput {

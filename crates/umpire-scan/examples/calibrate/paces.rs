@@ -17,10 +17,17 @@ pub(crate) const BY_PACE: &[Trial] = &[
     caught("0.75 speed, pausing in three songs of ten", 75.0, 2_000, |dice, players| {
         slowed(dice, players, |_| 0.75, 0.3)
     }),
+    caught("0.75 speed, on the honest players' devices", 60.0, 2_000, |dice, players| {
+        flagged(dice, players, 10, |dice| {
+            let loading_s = usual_loading_s(dice);
+            move |dice: &mut Dice, song_s| {
+                song_s / 0.75 + loading_s * dice.between(0.5, 1.5) + sometimes(dice, 0.1, 2.0, 120.0)
+            }
+        })
+    }),
     spared("pauses, slow loading and offline spells, 30 songs", 0.099, 20_000, |dice, players| {
         flagged(dice, players, 30, |dice| {
-            // A device's usual load, which is 1.5 to 15 s and varies by half either way.
-            let loading_s = 1.5 * 10_f64.powf(dice.between(0.0, 1.0));
+            let loading_s = usual_loading_s(dice);
             let (pausing, offline) = (dice.between(0.0, 0.6), dice.between(0.0, 0.3));
             move |dice: &mut Dice, song_s| {
                 let delays_s =
@@ -33,6 +40,11 @@ pub(crate) const BY_PACE: &[Trial] = &[
         flagged(dice, players, 30, |_| |dice: &mut Dice, song_s| song_s + dice.between(19.0, 21.0))
     }),
 ];
+
+/// A device's usual time to load, from 1.5 to 15 s. Each load varies by half either way.
+fn usual_loading_s(dice: &mut Dice) -> f64 {
+    1.5 * 10_f64.powf(dice.between(0.0, 1.0))
+}
 
 fn sometimes(dice: &mut Dice, chance: f64, least_s: f64, most_s: f64) -> f64 {
     if dice.between(0.0, 1.0) < chance { dice.between(least_s, most_s) } else { 0.0 }

@@ -4,7 +4,7 @@ use std::{collections::HashMap, io};
 
 use umpire_games::rhythm::Song;
 use umpire_protocol::{
-    SessionId,
+    SessionId, Signal,
     SignalName::{self, CopiedLog, MemorylessTiming, ReusedTiming},
 };
 use umpire_scan::{Memory, Play, Recorded, watch};
@@ -17,7 +17,7 @@ use crate::{
 struct Watcher<'a> {
     plays: &'a [Play],
     kept: HashMap<Vec<u8>, Vec<u8>>,
-    flags: Vec<(SignalName, u64)>,
+    flags: Vec<(Signal, u64)>,
 }
 
 impl Memory for Watcher<'_> {
@@ -30,8 +30,11 @@ impl Memory for Watcher<'_> {
     }
 
     fn recorded(&self, session: SessionId) -> io::Result<Option<Recorded>> {
-        let flagged =
-            self.flags.iter().filter(|(_, ordinal)| *ordinal == session.ordinal).map(|(name, _)| *name);
+        let flagged = self
+            .flags
+            .iter()
+            .filter(|(_, ordinal)| *ordinal == session.ordinal)
+            .map(|(signal, _)| signal.clone());
         Ok(Some(Recorded {
             player: self.plays[session.ordinal as usize].player.clone(),
             flagged: flagged.collect(),
@@ -50,7 +53,7 @@ impl<'a> Watcher<'a> {
         for play in &self.plays[plays] {
             for finding in watch(self, &catalogue(), play).unwrap() {
                 let sessions: Vec<_> = finding.sessions.iter().map(|session| session.ordinal).collect();
-                self.flags.extend(sessions.iter().map(|&session| (finding.signal.name, session)));
+                self.flags.extend(sessions.iter().map(|&session| (finding.signal.clone(), session)));
                 found.push((finding.signal.name, sessions));
             }
         }
@@ -87,6 +90,16 @@ fn reading_again_or_with_no_memory_raises_nothing_on_sessions_that_have_been_rai
     assert_eq!(watcher.take(0..9), []);
     watcher.kept.clear();
     assert_eq!(watcher.take(3..14), [(MemorylessTiming, Vec::from_iter(7..14))]);
+}
+
+#[test]
+fn a_finding_that_was_only_partly_queued_is_finished() {
+    let ledger = noisy_bot(7);
+    let mut watcher = Watcher::of(&ledger);
+    let whole = watcher.take(0..7);
+    watcher.flags.truncate(3);
+    watcher.kept.clear();
+    assert_eq!(watcher.take(0..7), whole);
 }
 
 #[test]

@@ -119,7 +119,7 @@ impl Memory for Remembering<'_> {
             records => records.map_err(io::Error::other)?,
         };
         let flags = records.iter().filter_map(|record| match &record.event {
-            Event::Flagged { signal, .. } => Some(signal.name),
+            Event::Flagged { signal, .. } => Some(signal.clone()),
             _ => None,
         });
         let player = records.first().and_then(|record| record.player.clone());
@@ -183,6 +183,7 @@ impl Pass {
                 };
             // What comes later is left for the next scan, or a busy shard would keep this one from the others.
             end.get_or_insert(newest.end);
+            let began = cpu_time::ThreadTime::now();
             let commits = Commit::parse_all(&bytes)?;
             let mut records = Vec::new();
             for commit in &commits {
@@ -194,7 +195,16 @@ impl Pass {
                 plays.within(Batch { shard, follows_gap: false, commits, records }, Span::default())?;
             for play in &batch {
                 let mut memory = Remembering { ledger, store: &mut self.store };
-                for finding in umpire_scan::watch(&mut memory, &plays.catalogue, play)? {
+                let findings = match umpire_scan::watch(&mut memory, &plays.catalogue, play) {
+                    // It would be no different the next time, and must not hold up the rest.
+                    Err(error) if error.kind() == io::ErrorKind::InvalidData => {
+                        tracing::error!(%error, "a scan has passed over a session");
+                        self.metrics.scan_failures.inc();
+                        continue;
+                    }
+                    findings => findings?,
+                };
+                for finding in findings {
                     queue(ledger, &finding)?;
                     self.metrics.scan_findings.get_or_create(&[("name", finding.signal.name.name())]).inc();
                 }
@@ -202,6 +212,7 @@ impl Pass {
             // Only after the findings are in the ledger. Reading these plays again would raise none twice.
             self.store.set(place.clone(), binary::encode(&head));
             self.store.commit_writes()?;
+            self.metrics.scan_cpu_seconds.inc_by(began.elapsed().as_secs_f64());
             *sessions += batch.len() as u64;
             self.metrics.scanned.get_or_create(&[("what", "events")]).inc_by(events);
             self.metrics.scanned.get_or_create(&[("what", "sessions")]).inc_by(batch.len() as u64);

@@ -63,7 +63,13 @@ impl Cheat {
                 source.setup.game_id() == honest.setup.game_id(),
                 "--copy: that replay is of another game"
             );
-            cheats::copying(catalogue, &honest, source.log())?
+            let copy = cheats::copying(catalogue, &honest, source.log())?;
+            if copy.log().len() < source.log().len() {
+                terminal::warn(
+                    "warning: this deal refuses some of those inputs, and a copy with gaps may not be found",
+                );
+            }
+            copy
         } else {
             honest
         };
