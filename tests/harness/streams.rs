@@ -101,6 +101,11 @@ impl Streams {
         self.runtime.block_on(publish).unwrap();
     }
 
+    pub(crate) fn purge(&self, name: &str) {
+        let stream = self.stream(name);
+        self.runtime.block_on(async { stream.purge().await }).unwrap();
+    }
+
     pub(crate) fn reconfigure(&self, name: &str, change: impl FnOnce(&mut Config)) {
         let mut config = self.config(name);
         change(&mut config);

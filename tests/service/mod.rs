@@ -4,6 +4,7 @@ mod access;
 mod bad_input;
 #[cfg(target_os = "linux")]
 mod balancer;
+mod bundles;
 mod config;
 mod connections;
 mod cors;

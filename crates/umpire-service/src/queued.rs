@@ -1,9 +1,12 @@
 //! A replay as it waits in a REPLAYS stream. It may wait through an upgrade, so this is a stored format.
 
+use bytes::Bytes;
 use umpire_games::{stored::Stored, stored_struct};
 use umpire_protocol::{Claim, Code, Instant, PackedLog, Refusal, SealedTicket, binary::Format, stored};
 
 const QUEUED: Format = Format { magic: *b"UMPQ", version: 1, name: "queued replay" };
+/// Version 2 is a list of messages of version 1. It is only written for two or more.
+const BUNDLE: Format = Format { version: 2, ..QUEUED };
 
 /// A replay that a gateway has checked and stamped.
 #[derive(Debug, Clone)]
@@ -45,6 +48,24 @@ impl QueuedReplay {
     }
 }
 
+/// One message for a REPLAYS stream, from those of some replays.
+pub(crate) fn bundle(replays: &[Bytes]) -> Bytes {
+    match replays {
+        [lone] => lone.clone(),
+        _ => BUNDLE.encode(&Vec::from_iter(replays.iter().map(|replay| &replay[..]))).into(),
+    }
+}
+
+/// The replays in a message, each as [`QueuedReplay::read`] takes it. A message that is no bundle is returned whole.
+pub(crate) fn unbundle(message: &Bytes) -> Result<Vec<Bytes>, Refusal> {
+    match BUNDLE.body(message) {
+        Ok((version, body)) if version == BUNDLE.version => {
+            Ok(BUNDLE.decode::<Vec<Vec<u8>>>(body)?.into_iter().map(Bytes::from).collect())
+        }
+        _ => Ok(vec![message.clone()]),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use umpire_games::Action;
@@ -72,5 +93,15 @@ mod tests {
         };
         assert_eq!(replay.to_bytes(), pinned);
         assert_eq!(QueuedReplay::read(&pinned).unwrap().to_bytes(), pinned);
+    }
+
+    #[test]
+    fn a_bundle_of_format_2_has_these_bytes_and_a_lone_replay_stays_in_format_1() {
+        let replays = [Bytes::from("UMPQ\x01a"), Bytes::from("UMPQ\x01bc")];
+        let pinned = Bytes::from("UMPQ\x02\x02\x06UMPQ\x01a\x07UMPQ\x01bc");
+        assert_eq!(bundle(&replays), pinned);
+        assert_eq!(unbundle(&pinned).unwrap(), replays);
+        assert_eq!(unbundle(&bundle(&replays[..1])).unwrap(), replays[..1]);
+        assert!(unbundle(&pinned.slice(..12)).is_err());
     }
 }

@@ -240,9 +240,9 @@ impl Service {
                     }
                 });
             }
-            let (made, hand_out) = Submitter::new(nats.clone()).await?;
+            let (made, work) = Submitter::new(nats.clone(), router.identity.shards).await?;
             submitter = Some(made);
-            self.background.spawn(hand_out);
+            self.background.spawn(work);
         }
         if let Some(leases) = self.leases.as_ref().filter(|_| router.is_automatic) {
             let opened =

@@ -1,5 +1,6 @@
 //! The connection to NATS, and the streams. Nothing here needs a server newer than 2.9.
 
+mod bundles;
 mod clock;
 mod copies;
 mod replica;

@@ -5,19 +5,22 @@ use std::sync::{
     atomic::{AtomicU64, Ordering},
 };
 
-use async_nats::jetstream::{context::PublishErrorKind, stream::RawMessageErrorKind};
+use async_nats::jetstream::stream::RawMessageErrorKind;
 use bytes::Bytes;
 use futures_util::StreamExt;
-use tokio::sync::oneshot;
+use tokio::{sync::oneshot, task::JoinSet};
+use umpire_games::catalogue::Catalogue;
 use umpire_protocol::{Code, PlayerId, Refusal, Ticket, api::Receipt};
 
 use super::{
-    Nats, in_time,
+    Nats,
+    bundles::Bundler,
+    in_time,
     waiting::{Obstacle, Unanswered, Waiting},
 };
 use crate::{
     Error,
-    queued::QueuedReplay,
+    queued::{self, QueuedReplay},
     system::lock,
     wire::{self, Fallible},
 };
@@ -30,6 +33,8 @@ type Listeners = Arc<Mutex<foldhash::HashMap<u64, oneshot::Sender<Bytes>>>>;
 
 pub(crate) struct Submitter {
     nats: Nats,
+    /// One for each shard.
+    bundlers: Vec<Bundler>,
     inbox: String,
     next: AtomicU64,
     listeners: Listeners,
@@ -55,8 +60,8 @@ pub(crate) struct Pending<'a> {
 }
 
 impl Submitter {
-    /// Also returns the task that hands out receipts.
-    pub(crate) async fn new(nats: Nats) -> Result<(Self, impl Future<Output = ()>), Error> {
+    /// Also returns the task that sends bundles and hands out receipts.
+    pub(crate) async fn new(nats: Nats, shards: u16) -> Result<(Self, impl Future<Output = ()>), Error> {
         let (inbox, listeners) = (nats.client.new_inbox(), Listeners::default());
         let subscribed = in_time(nats.client.subscribe(format!("{inbox}.*"))).await;
         let mut replies = subscribed
@@ -70,7 +75,16 @@ impl Submitter {
                 }
             }
         };
-        Ok((Self { nats, inbox, next: AtomicU64::new(0), listeners, waiting: Mutex::default() }, hand_out))
+        let (bundlers, sending): (_, Vec<_>) =
+            (0..shards).map(|shard| Bundler::new(nats.clone(), shard)).unzip();
+        let work = async move {
+            let sending: JoinSet<()> = sending.into_iter().collect();
+            tokio::join!(hand_out, sending.join_all());
+        };
+        Ok((
+            Self { nats, bundlers, inbox, next: AtomicU64::new(0), listeners, waiting: Mutex::default() },
+            work,
+        ))
     }
 
     /// Returns once JetStream has acknowledged the replay.
@@ -114,20 +128,10 @@ impl Submitter {
             is_gone: false,
             reply,
         };
-        // No message id: a repeat must reach the shard to get its receipt, and the shard pays only once.
-        let publish = async {
-            self.nats.jetstream.publish(self.nats.names.replays(shard).1, message.into()).await?.await
-        };
-        let explained = async {
-            let published = publish.await;
-            pending.is_gone =
-                published.as_ref().is_err_and(|error| error.kind() != PublishErrorKind::TimedOut);
-            published.map_err(|error| match error.kind() {
-                PublishErrorKind::StreamNotFound => "its stream is not answering".to_owned(),
-                _ => error.to_string(),
-            })
-        };
-        pending.sequence = Some(in_time(explained).await.map_err(refused)?.sequence);
+        let may_share = !Catalogue::built_in().needs_module(&ticket.setup);
+        let placed = self.bundlers[usize::from(shard)].queue(message.into(), may_share).await;
+        pending.is_gone = placed.as_ref().is_err_and(|failure| failure.is_certain);
+        pending.sequence = Some(placed.map_err(|failure| refused(failure.problem))?);
         Ok(Submitted::Queued(pending))
     }
 
@@ -164,8 +168,13 @@ impl Submitter {
                 found => found.map(Some),
             }
         });
-        let reply_to = found.await?.and_then(|message| QueuedReplay::read(&message.payload).ok()?.reply_to);
-        Ok(reply_to.is_some_and(|subject| subject == format!("{}.{number}", self.inbox)))
+        let replays =
+            found.await?.and_then(|message| queued::unbundle(&message.payload).ok()).unwrap_or_default();
+        let subject = format!("{}.{number}", self.inbox);
+        Ok(replays
+            .iter()
+            .filter_map(|replay| QueuedReplay::read(replay).ok()?.reply_to)
+            .any(|other| other == subject))
     }
 
     pub(crate) fn forget_old(&self) {

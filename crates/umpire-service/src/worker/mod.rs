@@ -1,5 +1,6 @@
 //! A worker's loop for one shard: pull replays, judge them, hand them to the shard, and only then acknowledge.
 
+mod delivery;
 mod pulling;
 
 use std::{
@@ -8,11 +9,12 @@ use std::{
     time::Duration,
 };
 
-use async_nats::jetstream::{AckKind, Message};
+use async_nats::jetstream::Message;
+use delivery::{Next, Part};
 pub(crate) use pulling::Stalls;
 use tokio::sync::Semaphore;
 use umpire_games::GameId;
-use umpire_protocol::{Code, Instant, Refusal};
+use umpire_protocol::{Code, Refusal};
 
 use crate::{
     calls::{DeadLetter, Judged, Ping, Receipts, SettleAll},
@@ -30,8 +32,6 @@ use crate::{
 const REQUEST_BYTES: usize = 512 << 10;
 /// How soon a dead worker's replays go to another. A slow one's are settled twice, which pays once.
 const ACK_WAIT: Duration = Duration::from_secs(5);
-/// Longer than a gateway waits, with room for clocks that disagree.
-const AWAITED_SECONDS: i64 = 10;
 const RETRY_AFTER: Duration = Duration::from_millis(250);
 /// How much of an undecodable message fits in an event.
 const KEPT_BYTES: usize = 192 << 10;
@@ -86,14 +86,14 @@ impl Worker {
         let mut batch = Vec::new();
         let mut origins = Vec::new();
         let mut bytes = 0;
-        for (index, message) in messages.into_iter().enumerate() {
+        for (index, part) in messages.into_iter().flat_map(Part::all_of).enumerate() {
             // Judging a whole batch in one go would keep the connections from their sockets for milliseconds.
             if index % 16 == 15 {
                 tokio::task::yield_now().await;
             }
-            let judged = match self.open(&message.payload) {
+            let judged = match self.open(&part.bytes) {
                 Ok((arrived, reply_to)) if self.modules.built_in.needs_module(&arrived.ticket.setup) => {
-                    tokio::spawn(self.clone().work_with_module(arrived, message, reply_to));
+                    tokio::spawn(self.clone().work_with_module(arrived, part, reply_to));
                     continue;
                 }
                 opened => opened
@@ -102,10 +102,10 @@ impl Worker {
             match judged {
                 Ok((judged, reply_to)) => {
                     batch.push(judged);
-                    bytes += message.payload.len() + 512;
-                    origins.push((message, reply_to));
+                    bytes += part.bytes.len() + 512;
+                    origins.push((part, reply_to));
                 }
-                Err(refusal) => self.set_aside(&message, refusal).await,
+                Err(refusal) => self.set_aside(part, refusal).await,
             }
             if bytes >= REQUEST_BYTES {
                 self.settle(std::mem::take(&mut batch), std::mem::take(&mut origins)).await;
@@ -118,30 +118,24 @@ impl Worker {
     }
 
     /// A module may take seconds, so its replay leaves the batch, and holds up no other.
-    async fn work_with_module(self: Arc<Self>, arrived: Arrived, message: Message, reply_to: Option<String>) {
+    async fn work_with_module(self: Arc<Self>, arrived: Arrived, part: Part, reply_to: Option<String>) {
         let version = (arrived.ticket.setup.game_id(), arrived.ticket.rules);
         let empty = || Arc::new(Semaphore::new(MOST_HELD_FOR_MODULE));
         let room = lock(&self.room_for_modules).entry(version).or_insert_with(empty).clone();
-        let Ok(_place) = room.try_acquire() else { return put_back(&message).await };
-        let keep_from_other_workers = async {
-            loop {
-                tokio::time::sleep(ACK_WAIT / 3).await;
-                let _ = message.ack_with(AckKind::Progress).await;
-            }
-        };
+        let Ok(_place) = room.try_acquire() else { return part.finish(Next::RetryLater).await };
         let judged = tokio::select! {
             judged = arrived.judge_with(&self.modules) => judged,
-            never = keep_from_other_workers => never,
+            never = part.hold() => match never {},
         };
         match judged {
-            Ok(judged) => self.settle(vec![judged], vec![(message, reply_to)]).await,
-            Err(refusal) => self.set_aside(&message, refusal).await,
+            Ok(judged) => self.settle(vec![judged], vec![(part, reply_to)]).await,
+            Err(refusal) => self.set_aside(part, refusal).await,
         }
     }
 
-    /// Deals with a message that couldn't be judged. It waits if what is lacking may yet come: a key, a module, or a
+    /// Deals with a replay that couldn't be judged. It waits if what is lacking may yet come: a key, a module, or a
     /// worker that knows a newer format or rules version.
-    async fn set_aside(&self, message: &Message, Refusal { code, detail, .. }: Refusal) {
+    async fn set_aside(&self, part: Part, Refusal { code, detail, .. }: Refusal) {
         match code {
             Code::UnsupportedRules => {
                 tracing::warn!(shard = self.shard, why = detail, "a replay waits for a newer worker")
@@ -149,69 +143,60 @@ impl Worker {
             Code::Unavailable => {
                 tracing::warn!(shard = self.shard, why = detail, "a replay waits for its module")
             }
-            _ => return self.dead_letter(message, detail).await,
+            _ => return self.dead_letter(part, detail).await,
         }
-        put_back(message).await;
+        part.finish(Next::RetryLater).await;
     }
 
-    async fn settle(&self, batch: Vec<Judged>, origins: Vec<(Message, Option<String>)>) {
+    async fn settle(&self, batch: Vec<Judged>, origins: Vec<(Part, Option<String>)>) {
         let asked = self.router.ask(self.shard, SettleAll { replays: batch });
         let Ok(Receipts { receipts }) = asked.await else { return self.return_later(origins).await };
-        for (receipt, (message, reply_to)) in receipts.into_iter().zip(origins) {
+        for (receipt, (part, reply_to)) in receipts.into_iter().zip(origins) {
+            let reply_to = reply_to.filter(|_| part.is_awaited(self.nats.clock.now()));
             match &receipt.0 {
                 Err(refusal) if refusal.code == Code::Unavailable => {
-                    put_back(&message).await;
+                    part.finish(Next::RetryLater).await;
                     continue;
                 }
                 // A true ticket for a session that the ledger lacks, as after restoring an old backup.
                 Err(refusal) if refusal.code != Code::Conflict => {
-                    self.dead_letter(&message, refusal.detail.clone()).await
+                    self.dead_letter(part, refusal.detail.clone()).await
                 }
-                _ => drop(message.ack().await),
+                _ => part.finish(Next::Remove).await,
             }
-            if let Some(reply_to) = reply_to.filter(|_| is_awaited(&message, self.nats.clock.now())) {
+            if let Some(reply_to) = reply_to {
                 let _ = self.nats.client.publish(reply_to, wire::encode(&receipt).into()).await;
             }
         }
     }
 
     /// Holds messages until the shard is back, so that the worker pulls no more for it and spends nothing on it.
-    async fn return_later(&self, origins: Vec<(Message, Option<String>)>) {
+    async fn return_later(&self, origins: Vec<(Part, Option<String>)>) {
         tokio::time::sleep(RETRY_AFTER).await;
         while self.router.ask(self.shard, Ping {}).await.is_err() {
             tokio::time::sleep(RETRY_AFTER).await;
         }
-        for (message, _) in origins {
-            drop(message.ack_with(AckKind::Nak(None)).await);
+        for (part, _) in origins {
+            part.finish(Next::RetryNow).await;
         }
     }
 
     /// Records a message that can never be settled, and only then removes it.
-    async fn dead_letter(&self, message: &Message, detail: String) {
+    async fn dead_letter(&self, part: Part, detail: String) {
         tracing::error!(
             shard = self.shard,
             detail,
             "a queued message can't be settled, and is being recorded"
         );
-        let size = message.payload.len() as u64;
-        let start = message.payload.iter().copied().take(KEPT_BYTES).collect();
+        let size = part.bytes.len() as u64;
+        let start = part.bytes.iter().copied().take(KEPT_BYTES).collect();
         match self
             .router
             .ask(self.shard, DeadLetter { now: self.nats.clock.now(), detail, size, start })
             .await
         {
-            Ok(_) => drop(message.ack().await),
-            Err(_) => put_back(message).await,
+            Ok(_) => part.finish(Next::Remove).await,
+            Err(_) => part.finish(Next::RetryLater).await,
         }
     }
-}
-
-/// Whether a gateway may still be waiting for the receipt. In a backlog none is.
-fn is_awaited(message: &Message, now: Instant) -> bool {
-    !message.info().is_ok_and(|info| now / 1_000 - info.published.unix_timestamp() > AWAITED_SECONDS)
-}
-
-/// If this or an acknowledgement is lost, the message comes again after `ACK_WAIT`, which is as good.
-async fn put_back(message: &Message) {
-    let _ = message.ack_with(AckKind::Nak(Some(ACK_WAIT))).await;
 }
