@@ -11,7 +11,7 @@ enum Goal {
 }
 
 /// A figure, and the two that it is the quotient of.
-const RATIOS: [(&str, &str, &str); 17] = [
+const RATIOS: [(&str, &str, &str); 22] = [
     ("memory_growth", "long_memory_mib", "short_memory_mib"),
     ("start_after_kill_growth", "long_start_after_kill_seconds", "short_start_after_kill_seconds"),
     ("lost_disk_growth", "long_lost_disk_seconds", "short_lost_disk_seconds"),
@@ -19,6 +19,11 @@ const RATIOS: [(&str, &str, &str); 17] = [
     ("player_report_growth", "long_player_report_seconds", "short_player_report_seconds"),
     ("ledger_vs_postgres", "ledger_per_second", "postgres_per_second"),
     ("http_vs_postgres", "http_per_second", "postgres_per_second"),
+    ("npm_vs_postgres", "npm_per_second", "postgres_per_second"),
+    ("json_vs_postgres", "json_per_second", "postgres_per_second"),
+    ("cluster_vs_alone", "cluster_sessions_per_second", "alone_sessions_per_second"),
+    ("wide_vs_cluster", "wide_cluster_sessions_per_second", "cluster_sessions_per_second"),
+    ("scan_growth", "large_scan_us_per_session", "small_scan_us_per_session"),
     ("nats_vs_bare", "nats_per_second", "bare_per_second"),
     ("p99_vs_postgres", "http_p99_ms", "postgres_p99_ms"),
     ("tiles_vs_bare", "tiles_ms", "tiles_bare_ms"),
@@ -31,7 +36,7 @@ const RATIOS: [(&str, &str, &str); 17] = [
     ("large_disk_vs_allowed", "large_disk_bytes_per_session", "allowed_disk_bytes_per_session"),
 ];
 
-const GOALS: [(&str, Goal); 26] = [
+const GOALS: [(&str, Goal); 31] = [
     ("import_seconds", Goal::AtMost(60.0)),
     ("idle_mib", Goal::AtMost(476.0)),
     ("idle_nats_mib", Goal::AtMost(476.0)),
@@ -45,8 +50,13 @@ const GOALS: [(&str, Goal); 26] = [
     ("long_archive_bytes_per_session", Goal::AtMost(500.0)),
     ("rhythm_instructions", Goal::AtMost(60_000.0)),
     ("bubble_instructions_per_shot", Goal::AtMost(4_000.0)),
-    ("ledger_vs_postgres", Goal::AtLeast(8.0)),
-    ("http_vs_postgres", Goal::AtLeast(2.0)),
+    ("ledger_vs_postgres", Goal::AtLeast(25.0)),
+    ("http_vs_postgres", Goal::AtLeast(4.5)),
+    ("npm_vs_postgres", Goal::AtLeast(3.0)),
+    ("json_vs_postgres", Goal::AtLeast(2.0)),
+    ("cluster_vs_alone", Goal::AtLeast(0.25)),
+    ("wide_vs_cluster", Goal::AtLeast(0.7)),
+    ("scan_growth", Goal::AtMost(2.0)),
     ("nats_vs_bare", Goal::AtLeast(0.25)),
     ("p99_vs_postgres", Goal::AtMost(3.0)),
     ("tiles_vs_bare", Goal::AtMost(1.3)),

@@ -17,6 +17,8 @@ use tokio::{
 };
 
 const TICK: Duration = Duration::from_micros(200);
+const RETRY_AFTER: Duration = Duration::from_millis(500);
+const PATIENCE: Duration = Duration::from_secs(120);
 
 #[derive(Clone, Copy)]
 pub(crate) enum Pace {
@@ -49,11 +51,54 @@ pub(crate) fn request(line: &str, token: &str, now: i64, body: &[u8]) -> Vec<u8>
     [head.as_bytes(), body].concat()
 }
 
+/// One connection.
+pub(crate) struct Line {
+    stream: TcpStream,
+    buffer: Vec<u8>,
+}
+
+impl Line {
+    /// The status and the body of a request's answer.
+    async fn exchange(&mut self, request: &[u8]) -> anyhow::Result<(u16, Vec<u8>)> {
+        self.stream.write_all(request).await?;
+        read_answer(&mut self.stream, &mut self.buffer).await
+    }
+
+    /// Sends a request again for as long as the answer is 202 or 503, as a client does.
+    pub(crate) async fn ask_until_final(&mut self, request: &[u8]) -> anyhow::Result<Vec<u8>> {
+        let began = Instant::now();
+        loop {
+            match self.exchange(request).await? {
+                (202 | 503, _) if began.elapsed() < PATIENCE => tokio::time::sleep(RETRY_AFTER).await,
+                answer => return only_ok(answer),
+            }
+        }
+    }
+}
+
+fn only_ok((status, body): (u16, Vec<u8>)) -> anyhow::Result<Vec<u8>> {
+    ensure!(status == 200, "the service answered {status}: {}", String::from_utf8_lossy(&body));
+    Ok(body)
+}
+
 pub(crate) fn send(
     address: SocketAddr,
     requests: Vec<Vec<u8>>,
     connections: usize,
     pace: Pace,
+) -> anyhow::Result<Run> {
+    run(address, requests.len(), connections, pace, async |line, index| {
+        only_ok(line.exchange(&requests[index]).await?)
+    })
+}
+
+/// Holds `count` conversations, each of which gives the body of its last answer.
+pub(crate) fn run(
+    address: SocketAddr,
+    count: usize,
+    connections: usize,
+    pace: Pace,
+    conversation: impl AsyncFn(&mut Line, usize) -> anyhow::Result<Vec<u8>>,
 ) -> anyhow::Result<Run> {
     tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
         let mut streams = Vec::new();
@@ -65,19 +110,21 @@ pub(crate) fn send(
             );
         }
         let (next, began) = (Cell::new(0), Instant::now());
-        let due = release(requests.len() + connections, pace, began);
-        let converse = async |mut stream: TcpStream| {
-            let (mut answers, mut buffer) = (Vec::new(), Vec::with_capacity(4_096));
+        let due = release(count + connections, pace, began);
+        let converse = async |stream: TcpStream| {
+            let mut line = Line { stream, buffer: Vec::with_capacity(4_096) };
+            let mut answers = Vec::new();
             loop {
                 due.acquire().await?.forget();
                 let index = next.replace(next.get() + 1);
-                let Some(request) = requests.get(index) else { return anyhow::Ok(answers) };
+                if index >= count {
+                    return anyhow::Ok(answers);
+                }
                 let from = match pace {
                     Pace::Flat => Instant::now(),
                     Pace::PerSecond(rate) => began + Duration::from_secs_f64(index as f64 / rate),
                 };
-                stream.write_all(request).await?;
-                let body = read_answer(&mut stream, &mut buffer).await?;
+                let body = conversation(&mut line, index).await?;
                 answers.push((index, from.elapsed(), body));
             }
         };
@@ -108,7 +155,7 @@ fn release(count: usize, pace: Pace, began: Instant) -> Arc<Semaphore> {
     due
 }
 
-async fn read_answer(stream: &mut TcpStream, buffer: &mut Vec<u8>) -> anyhow::Result<Vec<u8>> {
+async fn read_answer(stream: &mut TcpStream, buffer: &mut Vec<u8>) -> anyhow::Result<(u16, Vec<u8>)> {
     buffer.clear();
     loop {
         ensure!(stream.read_buf(buffer).await? > 0, "the service closed a connection");
@@ -121,8 +168,7 @@ async fn read_answer(stream: &mut TcpStream, buffer: &mut Vec<u8>) -> anyhow::Re
             .find(|header| header.name == "content-length")
             .context("an answer has no length")?;
         if let Some(body) = buffer.get(head..head + str::from_utf8(length.value)?.parse::<usize>()?) {
-            ensure!(response.code == Some(200), "the service answered {}", String::from_utf8_lossy(buffer));
-            return Ok(body.to_vec());
+            return Ok((response.code.unwrap_or(0), body.to_vec()));
         }
     }
 }

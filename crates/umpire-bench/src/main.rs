@@ -1,5 +1,7 @@
 //! Measures Umpire beside its baselines, in one run. `cargo xtask bench` builds and installs what this needs.
 
+mod clients;
+mod cluster;
 mod cores;
 mod feed;
 mod figures;
@@ -15,6 +17,8 @@ mod nats;
 mod postgres;
 mod process;
 mod runaway;
+mod scan;
+mod songs;
 mod workload;
 
 use std::path::PathBuf;
@@ -45,6 +49,9 @@ struct Arguments {
     /// The folder of the built example modules
     #[arg(long, hide = true)]
     modules: PathBuf,
+    /// A nats-server that is fit for production, for the cluster
+    #[arg(long, hide = true)]
+    nats_server: PathBuf,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -54,6 +61,9 @@ enum Part {
     Ledger,
     History,
     Http,
+    Clients,
+    Cluster,
+    Scan,
     Feed,
     Nats,
     Cores,
@@ -64,7 +74,7 @@ enum Part {
 }
 
 fn main() -> anyhow::Result<()> {
-    let Arguments { json, quick, only, build, modules } = Arguments::parse();
+    let Arguments { json, quick, only, build, modules, nats_server } = Arguments::parse();
     let umpire = Umpire::new(&build);
     let mut figures = Figures::default();
     for part in Part::value_variants().iter().filter(|part| only.is_empty() || only.contains(part)) {
@@ -74,6 +84,11 @@ fn main() -> anyhow::Result<()> {
             Part::Ledger => growth::measure(&umpire, if quick { 6 } else { 20 }, &mut figures),
             Part::History => history::measure(&umpire, if quick { 6 } else { 29 }, &mut figures),
             Part::Http => http::measure(&umpire, if quick { 2 } else { 4 }, &mut figures),
+            Part::Clients => clients::measure(&umpire, if quick { 100_000 } else { 300_000 }, &mut figures),
+            Part::Cluster => {
+                cluster::measure(&umpire, &nats_server, if quick { 20_000 } else { 100_000 }, &mut figures)
+            }
+            Part::Scan => scan::measure(&umpire, if quick { 40_000 } else { 200_000 }, &mut figures),
             Part::Feed => feed::measure(&umpire, &mut figures),
             Part::Nats => nats::measure(&umpire, if quick { 1 } else { 2 }, &mut figures),
             Part::Cores => cores::measure(&umpire, &mut figures),

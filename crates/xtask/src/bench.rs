@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::{
-    install,
+    install, production_nats,
     shell::{self, cargo, command},
     web,
 };
@@ -26,6 +26,8 @@ pub(crate) fn run(options: &[&str]) -> anyhow::Result<()> {
             .arg("--build")
             .arg(build)
             .arg("--modules")
-            .arg(web::modules()),
+            .arg(web::modules())
+            .arg("--nats-server")
+            .arg(production_nats::program()?),
     )
 }
