@@ -78,7 +78,7 @@ struct Gifts {
     #[arg(long, value_name = "N", value_parser = amount, allow_negative_numbers = true)]
     completions: Option<u64>,
     /// A Bubble level that was cleared elsewhere, with 1 to 3 stars. It pays no first-clear bonus
-    #[arg(long, value_name = "LEVEL=N", value_delimiter = ',', value_parser = stars)]
+    #[arg(long, value_name = "LEVEL=N", value_delimiter = ',', value_parser = super::grants_file::stars)]
     stars: Vec<(u16, u8)>,
 }
 
@@ -90,13 +90,6 @@ fn amount(text: &str) -> anyhow::Result<u64> {
 fn named_amount(text: &str) -> anyhow::Result<(String, u64)> {
     let (name, count) = text.split_once('=').unwrap_or((text, "1"));
     Ok((name.to_owned(), amount(count)?))
-}
-
-pub(super) fn stars(text: &str) -> anyhow::Result<(u16, u8)> {
-    let pair = text
-        .split_once('=')
-        .and_then(|(level, stars)| level.trim().parse().ok().zip(stars.trim().parse().ok()));
-    pair.context("expected a level and its stars, such as 12=3")
 }
 
 fn summed(amounts: Vec<(String, u64)>) -> BTreeMap<String, u64> {

@@ -124,7 +124,7 @@ impl Column {
             Self::Watches => give.watches = Some(items().map(str::to_owned).collect()),
             Self::Stars => {
                 for item in items().flat_map(str::split_whitespace) {
-                    let (level, stars) = super::grant::stars(item)?;
+                    let (level, stars) = stars(item)?;
                     let other = give.stars.get_or_insert_default().insert(level, stars);
                     ensure!(
                         other.is_none_or(|other| other == stars),
@@ -142,6 +142,13 @@ impl Column {
         }
         Ok(())
     }
+}
+
+pub(super) fn stars(text: &str) -> anyhow::Result<(u16, u8)> {
+    let pair = text
+        .split_once('=')
+        .and_then(|(level, stars)| level.trim().parse().ok().zip(stars.trim().parse().ok()));
+    pair.context("expected a level and its stars, such as 12=3")
 }
 
 fn records(text: &str, delimiter: u8) -> csv::StringRecordsIntoIter<&[u8]> {
