@@ -2,14 +2,12 @@
 
 #![no_main]
 
-use std::{
-    collections::BTreeMap,
-    sync::{Arc, Mutex},
-};
+use std::sync::Arc;
 
+use umpire_fuzz::stores::{Memory, Objects, in_memory};
 use umpire_games::catalogue::Catalogue;
 use umpire_ledger::{
-    Commit, Error, FolderArchive, Head, Identity, Ledger, Mark, Marks, Pair, Record, Store, Stores, Tuning,
+    Commit, Error, Head, Identity, Ledger, Record, Tuning,
     backup::{Reader, Writer},
 };
 use umpire_protocol::binary;
@@ -17,54 +15,6 @@ use umpire_protocol::binary;
 const FORMAT: u8 = 1;
 const COMMIT_HEADER: usize = 65;
 const FRAME_HEADER: usize = 12;
-
-#[derive(Default)]
-struct Memory(Mutex<BTreeMap<Vec<u8>, Vec<u8>>>);
-
-/// Each ledger here is opened once, so it needs no marks.
-struct NoMarks;
-
-impl Marks for NoMarks {
-    fn read(&self, _: Mark) -> Result<Option<Vec<u8>>, Error> {
-        Ok(None)
-    }
-
-    fn write(&self, _: Mark, _: &[u8]) -> Result<(), Error> {
-        Ok(())
-    }
-}
-
-impl Store for Memory {
-    fn discard_before(&self, key: Option<&[u8]>) -> Result<(), Error> {
-        self.0.lock().unwrap().retain(|other, _| key.is_some_and(|key| &other[..] >= key));
-        Ok(())
-    }
-
-    fn read(&self, key: &[u8], read: &mut dyn FnMut(&[u8])) -> Result<(), Error> {
-        self.0.lock().unwrap().get(key).into_iter().for_each(|value| read(value));
-        Ok(())
-    }
-
-    fn write(&self, key: &[u8], value: Option<&[u8]>) -> Result<(), Error> {
-        let mut map = self.0.lock().unwrap();
-        match value {
-            Some(value) => map.insert(key.to_vec(), value.to_vec()),
-            None => map.remove(key),
-        };
-        Ok(())
-    }
-
-    fn range(&self, from: &[u8], to: &[u8]) -> Box<dyn DoubleEndedIterator<Item = Result<Pair, Error>> + '_> {
-        let map = self.0.lock().unwrap();
-        let pairs =
-            map.range(from.to_vec()..to.to_vec()).map(|(key, value)| Ok((key.clone(), value.clone())));
-        Box::new(pairs.collect::<Vec<_>>().into_iter())
-    }
-
-    fn sync(&self) -> Result<(), Error> {
-        Ok(())
-    }
-}
 
 /// The pieces of `bytes` that each follow a header, which starts with their length.
 fn pieces(mut bytes: &[u8], header: usize) -> impl Iterator<Item = &[u8]> {
@@ -99,15 +49,7 @@ fn read_all(backup: &[u8]) -> Result<Vec<Commit>, Error> {
 
 /// A forged chain may be refused at any point, but never with a panic or an endless walk.
 fn restore(identity: &Identity, commits: &[Commit]) -> Result<(), Error> {
-    // Nothing is sealed, so this folder is never made.
-    let archive = Arc::new(FolderArchive { path: "no-archive".into(), is_shared: false });
-    let stores = Stores {
-        log: Arc::new(Memory::default()),
-        views: Arc::new(Memory::default()),
-        marks: Arc::new(NoMarks),
-        archive,
-    };
-    let mut ledger = Ledger::open(stores, identity, 0, Tuning::default())?;
+    let mut ledger = Ledger::open(in_memory(Objects::new()), identity, 0, Tuning::default())?;
     ledger.apply(commits)?;
     for Record { player, event, .. } in commits.iter().flat_map(|commit| commit.records().unwrap()) {
         if let Some(entry) = event.entry().map(|id| ledger.entry(id)).transpose()?.flatten() {

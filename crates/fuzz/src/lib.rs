@@ -1,5 +1,7 @@
 //! What must hold of every game, whatever is played.
 
+pub mod stores;
+
 use arbitrary::Arbitrary;
 use umpire_games::{Action, AnyGame, Game, Input, Outcome, Seed, Setup};
 use umpire_protocol::{Claim, Replay, Status, TrailPoint};

@@ -118,7 +118,8 @@ impl Segment {
             .get(..self.table_bytes as usize)
             .filter(|table| checksum::of(table) == self.table_checksum);
         table
-            .and_then(|table| binary::decode(table.get(8..)?).ok())
+            .and_then(|table| binary::decode::<Vec<Block>>(table.get(8..)?).ok())
+            .filter(|blocks| lie_end_to_end(blocks))
             .ok_or_else(|| super::damaged(&self.name()))
     }
 
@@ -128,6 +129,15 @@ impl Segment {
         let plain = frame.filter(|frame| checksum::of(frame) == block.checksum).and_then(decompress);
         Commit::parse_all(&plain.ok_or_else(|| super::damaged(&self.name()))?)
     }
+}
+
+/// Readers rely on this, and a checksum doesn't prove it: whoever can write to the archive can make one.
+fn lie_end_to_end(blocks: &[Block]) -> bool {
+    let follow = |end, block: &Block| {
+        let length = block.bytes.end.checked_sub(end)?;
+        (block.bytes.start == end && u32::try_from(length).is_ok()).then_some(block.bytes.end)
+    };
+    blocks.iter().try_fold(0, follow).is_some_and(|end| end > 0)
 }
 
 /// One zstd frame, with zstd's own checksum, by which a salvage can judge it without the table.

@@ -6,8 +6,8 @@ use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use futures_util::future::{join_all, select_all, try_join_all};
 use tokio::time::Instant;
 use umpire_economy::Event;
-use umpire_ledger::{Commit, Head};
-use umpire_protocol::{Code, Refusal, binary::Format};
+use umpire_ledger::{Commit, FeedCursor, Head};
+use umpire_protocol::{Code, Refusal};
 
 use super::{
     reply::{Handled, json},
@@ -20,8 +20,6 @@ use crate::{
     system::random,
 };
 
-/// A cursor is a point in each shard's chain. Readers store it, so this is a stored format.
-const CURSOR: Format = Format { magic: *b"UMPF", version: 1, name: "cursor" };
 const LONGEST_WAIT_SECONDS: u32 = 30;
 const SHARDS_AT_ONCE: usize = 8;
 /// An answer ends with the shards that take it past this.
@@ -78,7 +76,10 @@ pub(super) async fn read(request: Admitted) -> Handled {
     }
     // The reader may have been revoked while it waited.
     request.gateway.revocations.check(&request.caller, router).await?;
-    json(&FeedPage { items: reading.items, next: URL_SAFE_NO_PAD.encode(CURSOR.encode(&reading.points)) })
+    json(&FeedPage {
+        items: reading.items,
+        next: URL_SAFE_NO_PAD.encode(FeedCursor(reading.points).to_bytes()),
+    })
 }
 
 async fn points_at(router: &Router, cursor: Option<&str>) -> Result<Vec<Head>, Refusal> {
@@ -90,11 +91,8 @@ async fn points_at(router: &Router, cursor: Option<&str>) -> Result<Vec<Head>, R
             try_join_all(shards.map(end)).await?
         }
         Some(text) => {
-            let points = URL_SAFE_NO_PAD
-                .decode(text)
-                .ok()
-                .and_then(|bytes| CURSOR.decode(CURSOR.body(&bytes).ok()?.1).ok());
-            points.ok_or_else(|| Refusal::malformed("cursor: it is not one that the feed gave out"))?
+            let cursor = URL_SAFE_NO_PAD.decode(text).ok().and_then(|bytes| FeedCursor::read(&bytes));
+            cursor.ok_or_else(|| Refusal::malformed("cursor: it is not one that the feed gave out"))?.0
         }
     };
     if points.len() != usize::from(router.identity.shards) {

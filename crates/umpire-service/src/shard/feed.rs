@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use umpire_ledger::{Commit, Error, Head, Reader};
+use umpire_ledger::{Commit, Reader};
 use umpire_protocol::{Code, Refusal};
 
 use super::handle::{Answer, Shard};
@@ -11,26 +11,11 @@ use crate::calls::{AwaitCommit, Done, FeedCommits, ReadFeed};
 /// Well within the time that a call over NATS may take.
 const LONGEST_WAIT: Duration = Duration::from_secs(1);
 
-/// The commits that follow a point, which must be in this shard's chain.
-fn commits_after(reader: &Reader, point: Head, head: Head) -> Result<Option<Vec<Commit>>, Error> {
-    if point.end >= head.end {
-        return Ok((point == head).then(Vec::new));
-    }
-    match reader.commits(point.end) {
-        Ok(page) => {
-            let follows = page.items.first().is_some_and(|first| { point }.follow(first).is_ok());
-            Ok(follows.then_some(page.items))
-        }
-        Err(Error::Refused(_)) => Ok(None),
-        Err(other) => Err(other),
-    }
-}
-
 impl Answer for ReadFeed {
     async fn answer(self, shard: &Shard) -> Result<FeedCommits, Refusal> {
         let number = shard.number;
         let read = move |reader: &Reader, head| {
-            let commits = commits_after(reader, self.after.unwrap_or(head), head)?.ok_or_else(|| {
+            let commits = reader.commits_after(self.after.unwrap_or(head))?.ok_or_else(|| {
                 let problem = format!(
                     "the cursor is not in the history of shard {number}, which may have been restored"
                 );
