@@ -109,11 +109,15 @@ macro_rules! named_enum {
             type Err = $crate::UnknownName;
 
             fn from_str(given: &str) -> Result<Self, $crate::UnknownName> {
-                Self::ALL
-                    .iter()
-                    .copied()
-                    .find(|value| $crate::macro_support::same_name(given, value.name()))
-                    .ok_or_else(|| $crate::UnknownName::new($what, given, Self::NAMES))
+                match given {
+                    // Folding is slow, and a log has a name in every line.
+                    $($name => Ok(Self::$variant),)+
+                    _ => Self::ALL
+                        .iter()
+                        .copied()
+                        .find(|value| $crate::macro_support::same_name(given, value.name()))
+                        .ok_or_else(|| $crate::UnknownName::new($what, given, Self::NAMES)),
+                }
             }
         }
 

@@ -21,11 +21,10 @@ pub fn decode_lossy(bytes: &[u8]) -> (Cow<'_, str>, bool) {
     match bytes {
         [0xff, 0xfe, rest @ ..] | rest @ [1..0x80, 0, _, 0, ..] => from_utf16(rest, u16::from_le_bytes),
         [0xfe, 0xff, rest @ ..] | rest @ [0, 1..0x80, 0, _, ..] => from_utf16(rest, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => {
-            let text = String::from_utf8_lossy(rest);
-            let had_errors = matches!(text, Cow::Owned(_));
-            (text, had_errors)
-        }
+        [0xef, 0xbb, 0xbf, rest @ ..] | rest => match str::from_utf8(rest) {
+            Ok(text) => (text.into(), false),
+            Err(_) => (String::from_utf8_lossy(rest), true),
+        },
     }
 }
 
