@@ -42,7 +42,7 @@ fn replays_that_arrive_together_share_messages_and_each_is_paid_once() {
 }
 
 #[test]
-fn a_bundle_waits_for_its_last_replay_and_holds_up_none_of_the_others() {
+fn a_replay_that_must_wait_stays_queued_without_the_others_in_its_bundle() {
     let mut site = Site::new(Mode::Split).start();
     let mut player = site.veteran("ada");
     let start = player.start_rhythm();
@@ -53,14 +53,13 @@ fn a_bundle_waits_for_its_last_replay_and_holds_up_none_of_the_others() {
         (Streams::of(site.nats.as_ref().unwrap()), Names(site.keys().ledger()).replays(0));
     let honest = streams.first(&queue);
     streams.purge(&queue);
-    streams.publish(&subject, &BUNDLE.encode(&vec![&b"not a replay"[..], &honest]));
-    streams.publish(&subject, &BUNDLE.encode(&vec![&b"UMPQ\x63 from a later release"[..], &honest]));
+    let later = b"UMPQ\x63 from a later release";
+    streams.publish(&subject, &BUNDLE.encode(&vec![&b"not a replay"[..], later, &honest]));
 
     site.servers[1].restart();
     assert_eq!(player.receipt(&start)["payment"], "paid");
     site.servers[1].waits_to_log("waits for a newer worker");
-    wait_until("the first bundle is still queued", || streams.count(&queue) < 2);
+    wait_until("the bundle is still queued", || streams.messages(&queue) == [later]);
     assert_has(&site.staff(Role::Admin).get("/v1/shards/0/log").text(), &hex::encode("not a replay"));
-    assert_has(&String::from_utf8_lossy(&streams.first(&queue)), "from a later release");
     assert_eq!(site.events("ada", "paid").len(), 1);
 }

@@ -29,11 +29,11 @@ pub(crate) fn run() -> anyhow::Result<()> {
     let (archive, checksum) = (format!("{name}.tar.gz"), format!("{name}.tar.gz.sha256"));
     let program = format!("umpire{EXE_SUFFIX}");
 
-    shell::run(&mut cargo(&["build", "--locked", "--release", "--package", "umpire"]))?;
+    shell::run(&mut cargo(&["build", "--locked", "--profile", "lto", "--package", "umpire"]))?;
 
     let dist = shell::empty_folder(target_dir().join("dist"))?;
     let folder = dist.join(&name);
-    copy(&target_dir().join("release").join(&program), &folder.join(&program))?;
+    copy(&target_dir().join("lto").join(&program), &folder.join(&program))?;
     files.split_terminator('\0').try_for_each(|file| copy(&root().join(file), &folder.join(file)))?;
     let completions = shell::empty_folder(folder.join("completions"))?;
     for (shell, file) in COMPLETIONS {

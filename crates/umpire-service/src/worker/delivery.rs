@@ -7,7 +7,7 @@ use bytes::Bytes;
 use umpire_protocol::Instant;
 
 use super::ACK_WAIT;
-use crate::{queued, system::lock};
+use crate::{nats::in_time, queued, system::lock};
 
 /// Longer than a gateway waits, with room for clocks that disagree.
 const AWAITED_SECONDS: i64 = 10;
@@ -22,8 +22,19 @@ pub(super) enum Next {
 
 struct Delivery {
     message: Message,
-    /// How many replays are still in hand, and what the others came to.
-    progress: Mutex<(usize, Next)>,
+    replays: usize,
+    /// The replays that are no longer in hand, and what is to become of each.
+    finished: Mutex<Vec<(Bytes, Next)>>,
+}
+
+impl Delivery {
+    /// Puts replays at the back of the queue, in a message of their own.
+    async fn requeue(&self, replays: &[Bytes]) -> Result<(), String> {
+        let Message { message, context } = &self.message;
+        let published =
+            async { context.publish(message.subject.clone(), queued::bundle(replays)).await?.await };
+        in_time(published).await.map(drop)
+    }
 }
 
 /// One replay of a message. If it is dropped unfinished, the message comes again after [`ACK_WAIT`].
@@ -37,7 +48,7 @@ impl Part {
     pub(super) fn all_of(message: Message) -> impl Iterator<Item = Self> {
         let replays = queued::unbundle(&message.payload).ok().filter(|replays| !replays.is_empty());
         let replays = replays.unwrap_or_else(|| vec![message.payload.clone()]);
-        let delivery = Arc::new(Delivery { message, progress: Mutex::new((replays.len(), Next::Remove)) });
+        let delivery = Arc::new(Delivery { message, replays: replays.len(), finished: Mutex::default() });
         replays.into_iter().map(move |bytes| Self { bytes, delivery: delivery.clone() })
     }
 
@@ -57,17 +68,28 @@ impl Part {
 
     /// If the acknowledgement is lost, the message comes again, and its settled replays only get their receipts.
     pub(super) async fn finish(self, next: Next) {
-        let (left, next) = {
-            let mut progress = lock(&self.delivery.progress);
-            *progress = (progress.0 - 1, progress.1.max(next));
-            *progress
+        let Self { bytes, delivery } = self;
+        let finished = {
+            let mut finished = lock(&delivery.finished);
+            finished.push((bytes, next));
+            if finished.len() < delivery.replays {
+                return;
+            }
+            std::mem::take(&mut *finished)
         };
-        let kind = match next {
-            _ if left > 0 => return,
+        let (waiting, nexts): (Vec<_>, Vec<_>) =
+            finished.into_iter().filter(|&(_, next)| next != Next::Remove).unzip();
+        let kind = match nexts.into_iter().max().unwrap_or(Next::Remove) {
             Next::Remove => AckKind::Ack,
+            // These may wait for days, and their neighbours must not be settled or recorded again all that time.
+            Next::RetryLater
+                if waiting.len() < delivery.replays && delivery.requeue(&waiting).await.is_ok() =>
+            {
+                AckKind::Ack
+            }
             Next::RetryLater => AckKind::Nak(Some(ACK_WAIT)),
             Next::RetryNow => AckKind::Nak(None),
         };
-        let _ = self.delivery.message.ack_with(kind).await;
+        let _ = delivery.message.ack_with(kind).await;
     }
 }

@@ -9,7 +9,6 @@ use std::{
     time::Duration,
 };
 
-use async_nats::jetstream::Message;
 use delivery::{Next, Part};
 pub(crate) use pulling::Stalls;
 use tokio::sync::Semaphore;
@@ -82,11 +81,11 @@ impl Worker {
         Ok((Arrived { ticket, hidden_seed, inputs: Inputs::Packed(inputs), claim, at: arrived_at }, reply_to))
     }
 
-    async fn work(self: Arc<Self>, messages: Vec<Message>) {
+    async fn work(self: Arc<Self>, parts: Vec<Part>) {
         let mut batch = Vec::new();
         let mut origins = Vec::new();
         let mut bytes = 0;
-        for (index, part) in messages.into_iter().flat_map(Part::all_of).enumerate() {
+        for (index, part) in parts.into_iter().enumerate() {
             // Judging a whole batch in one go would keep the connections from their sockets for milliseconds.
             if index % 16 == 15 {
                 tokio::task::yield_now().await;

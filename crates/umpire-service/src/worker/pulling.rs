@@ -11,16 +11,17 @@ use async_nats::jetstream::{
     consumer::{AckPolicy, pull},
     stream::ConsumerErrorKind,
 };
-use futures_util::StreamExt;
+use futures_util::{StreamExt, TryStreamExt, stream};
 use tokio::{sync::watch, task::JoinSet};
 use umpire_protocol::Refusal;
 
-use super::{ACK_WAIT, RETRY_AFTER, Worker};
+use super::{ACK_WAIT, Part, RETRY_AFTER, Worker};
 use crate::{
     nats::{CONSUMER, in_time},
     system::lock,
 };
 
+/// Counted in replays, however many share a message.
 const BATCH: usize = 512;
 /// Batches in hand at once, so that one is judged while another commits.
 const BATCHES: usize = 8;
@@ -109,7 +110,11 @@ impl Worker {
     /// Pulls until something goes wrong, and returns what.
     async fn pull(self: &Arc<Self>, batches: &mut JoinSet<()>) -> String {
         let mut chunks = match self.messages().await {
-            Ok(messages) => messages.ready_chunks(BATCH),
+            Ok(messages) => {
+                let parts = messages
+                    .map_ok(|message| stream::iter(Part::all_of(message).map(Ok::<_, pull::MessagesError>)));
+                parts.try_flatten().ready_chunks(BATCH)
+            }
             Err(problem) => return problem,
         };
         loop {
@@ -117,7 +122,7 @@ impl Worker {
                 batches.join_next().await;
             }
             let Some(chunk) = chunks.next().await else { return "the subscription ended".to_owned() };
-            let problem = chunk.iter().find_map(|message| message.as_ref().err().map(ToString::to_string));
+            let problem = chunk.iter().find_map(|part| part.as_ref().err().map(ToString::to_string));
             batches.spawn(self.clone().work(chunk.into_iter().flatten().collect()));
             if let Some(problem) = problem {
                 return problem;
