@@ -59,7 +59,7 @@ fn a_replay_that_must_wait_stays_queued_without_the_others_in_its_bundle() {
     site.servers[1].restart();
     assert_eq!(player.receipt(&start)["payment"], "paid");
     site.servers[1].waits_to_log("waits for a newer worker");
-    wait_until("the bundle is still queued", || streams.messages(&queue) == [later]);
+    wait_until("the bundle is still queued", || streams.count(&queue) == 1 && streams.first(&queue) == later);
     assert_has(&site.staff(Role::Admin).get("/v1/shards/0/log").text(), &hex::encode("not a replay"));
     assert_eq!(site.events("ada", "paid").len(), 1);
 }

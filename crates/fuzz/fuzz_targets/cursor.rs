@@ -25,7 +25,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             assert_eq!(is_honoured, heads.contains(&point), "{point:?}");
         }
         if let Some(position) = bytes.first_chunk().copied().map(u16::from_le_bytes) {
-            let starts_commit = position == 0 || heads.iter().any(|head| head.end == position.into());
+            let starts_commit = position == 0 || heads.iter().any(|head| head.end == u64::from(position));
             let page = reader.commits(position.into());
             assert!(starts_commit || page.is_err() || page.is_ok_and(|page| page.items.is_empty()));
         }

@@ -6,8 +6,9 @@ use std::{sync::Arc, thread};
 
 use umpire_bots::Skill;
 use umpire_games::{
-    CustomSetup, Seed, Setup,
+    Seed, Setup,
     catalogue::{Catalogue, Ruleset},
+    custom::CustomSetup,
 };
 use umpire_modules::{Module, THREAD_STACK_BYTES};
 
