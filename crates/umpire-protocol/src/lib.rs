@@ -6,6 +6,7 @@
 pub mod api;
 #[doc(hidden)]
 pub mod binary;
+mod exact_submission;
 mod ids;
 #[doc(hidden)]
 pub mod json;

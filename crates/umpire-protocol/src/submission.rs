@@ -3,8 +3,8 @@ use serde::{Deserialize, Serialize};
 use umpire_games::{Input, catalogue::Log, custom::CustomInput, stored::Stored};
 
 use crate::{
-    Claim, Code, MAX_INPUTS, PackedLog, Refusal, binary::Format, json, log::check_count, replay::check_size,
-    stored,
+    Claim, Code, MAX_INPUTS, PackedLog, Refusal, binary::Format, exact_submission, json, log::check_count,
+    replay::check_size, stored,
 };
 
 /// The `Content-Type` of a compact submission. The service goes by the first bytes, so any other will do.
@@ -39,6 +39,10 @@ impl Submission {
         let submission = if COMPACT.matches(bytes) {
             let (ticket, log, claim) = read_compact(bytes)?;
             Self { ticket, inputs: log.unpack()?, claim }
+        } else if cfg!(not(target_family = "wasm"))
+            && let Some(submission) = exact_submission::read(bytes)
+        {
+            submission
         } else {
             json::read(bytes)?
         };

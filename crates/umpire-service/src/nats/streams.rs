@@ -7,6 +7,7 @@ use async_nats::jetstream::{
     context::{CreateStreamErrorKind, GetStreamErrorKind},
     stream::{Config, DiscardPolicy, Info, RetentionPolicy, StorageType, Stream},
 };
+use futures_util::TryStreamExt;
 use umpire_ledger::Identity;
 
 use super::{Nats, in_time};
@@ -14,6 +15,8 @@ use crate::Error;
 
 /// A new cluster takes a while to elect its leaders.
 pub(super) const SET_UP_FOR: Duration = Duration::from_secs(60);
+/// A new replicated stream waits about half a second for its election.
+const SET_UP_AT_ONCE: usize = 8;
 /// The description of an EVENTS stream whose limit is Umpire's own, and only for a moment. Its usual limit follows.
 const TRIMMING: &str = "Umpire is trimming this stream, whose max_bytes is ";
 /// The limit of a stream that holds next to nothing, where the account requires one.
@@ -137,12 +140,14 @@ impl Nats {
         };
         let found = identity_in(during_set_up(|| self.stream(described.clone())).await?.cached_info())?;
         identity.agrees_with(&found, "the ledger in NATS")?;
-        for wanted in
-            (0..identity.shards).flat_map(|shard| [self.events_config(shard), self.replays_config(shard)])
-        {
+        let configs =
+            (0..identity.shards).flat_map(|shard| [self.events_config(shard), self.replays_config(shard)]);
+        let set_up_one = |wanted: Config| async move {
             let stream = during_set_up(|| self.stream(wanted.clone())).await?;
-            check(&stream.cached_info().config, &wanted)?;
-        }
+            check(&stream.cached_info().config, &wanted)
+        };
+        let configs: Vec<_> = configs.map(Ok).collect();
+        futures_util::stream::iter(configs).try_for_each_concurrent(SET_UP_AT_ONCE, set_up_one).await?;
         during_set_up(|| async {
             self.stream(self.leases_config()).await?;
             self.read_clock().await
