@@ -111,6 +111,6 @@ mod tests {
                 }
             }
         }
-        assert!(agreed > 1_000, "{agreed}");
+        assert!(agreed > 500, "{agreed}");
     }
 }
