@@ -54,6 +54,23 @@ impl Streams {
         (1..=stream.cached_info().state.last_sequence).map(read).collect()
     }
 
+    /// Leaves a queue's first message in it, with the workers' consumer past it.
+    pub(crate) fn skip_first(&self, name: &str) {
+        let stream = self.stream(name);
+        self.runtime.block_on(async {
+            stream.delete_consumer("workers").await.unwrap();
+            let once = jetstream::consumer::pull::Config {
+                durable_name: Some("workers".to_owned()),
+                max_deliver: 1,
+                ..Default::default()
+            };
+            let consumer = stream.create_consumer(once).await.unwrap();
+            let mut messages = consumer.fetch().max_messages(1).messages().await.unwrap();
+            let message = futures_util::StreamExt::next(&mut messages).await.unwrap().unwrap();
+            message.double_ack_with(jetstream::AckKind::Nak(None)).await.unwrap();
+        });
+    }
+
     pub(crate) fn config(&self, name: &str) -> Config {
         self.stream(name).cached_info().config.clone()
     }

@@ -129,9 +129,12 @@ impl Nats {
 
     /// Makes the ledger's streams, or checks that they are this ledger's and can't lose messages.
     pub(crate) async fn set_up(&self, identity: &Identity) -> Result<(), Error> {
-        if self.replicas > 1 && !self.client.is_server_compatible(2, 10, 23) {
+        if self.replicas > 1 && !self.client.is_server_compatible(2, 11, 0) {
             let version = self.client.server_info().version;
-            tracing::warn!(version, "replicas can diverge on this NATS server: use 2.10.23 or later");
+            tracing::warn!(
+                version,
+                "after a fault, this NATS server can lose a queued replay: use 2.11 or later"
+            );
         }
         let described = Config {
             description: Some(identity.to_text()),

@@ -2,6 +2,7 @@
 
 mod delivery;
 mod pulling;
+mod skipped;
 
 use std::{
     collections::BTreeMap,

@@ -69,6 +69,7 @@ impl Worker {
         };
         tokio::select! {
             _ = work => {}
+            _ = worker.watch_for_skipped() => {}
             _ = stop.wait_for(|&stop| stop) => {}
         }
         // What isn't finished by then is delivered again.
