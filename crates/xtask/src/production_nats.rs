@@ -1,4 +1,4 @@
-//! Finds a nats-server that is fit for production. Debian 12's is not: under faults its replicas fall apart.
+//! Finds a nats-server that can sync every write and stands up to faults. Under those, Debian 12's replicas fall apart.
 
 use std::{
     fs,
