@@ -176,7 +176,7 @@ fn a_replay_that_nats_passes_over_is_queued_again_and_paid() {
     streams.skip_first(&queue);
 
     site.servers[1].restart();
-    site.servers[1].waits_to_log("NATS passed over a queued message");
+    site.servers[1].waits_to_log("NATS may have passed over a message");
     assert_eq!(player.receipt(&start)["payment"], "paid");
     wait_until("the queue isn't empty", || streams.count(&queue) == 0);
 }

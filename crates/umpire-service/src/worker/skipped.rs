@@ -44,13 +44,13 @@ impl Worker {
                 break;
             }
             let message = in_time(stream.get_raw_message(sequence)).await?;
-            in_time(async { self.nats.jetstream.publish(subject.clone(), message.payload).await?.await })
-                .await?;
             tracing::warn!(
                 shard = self.shard,
                 sequence,
-                "NATS passed over a queued message, so it is queued again"
+                "NATS may have passed over a message: queueing it again"
             );
+            in_time(async { self.nats.jetstream.publish(subject.clone(), message.payload).await?.await })
+                .await?;
             in_time(stream.delete_message(sequence)).await?;
         }
         Ok(())
