@@ -16,6 +16,7 @@ use crate::{
 
 /// Without NATS only a stalled disk makes a request wait, and there is no 202 to fall back on.
 const ALONE_TIMEOUT: Duration = Duration::from_secs(20);
+const SEEK_EVERY: Duration = Duration::from_millis(250);
 
 pub(crate) struct Router {
     pub(crate) identity: Identity,
@@ -91,9 +92,23 @@ impl Router {
         if !health.wanted.swap(false, Ordering::Relaxed) && !health.down.load(Ordering::Relaxed) {
             return;
         }
-        let failure = self.send(shard, Ping {}).await.err();
+        let failure = tokio::select! {
+            answer = self.send(shard, Ping {}) => answer.err(),
+            () = self.await_new_owner(shard), if health.frozen.load(Ordering::Relaxed) => None,
+        };
         health.down.store(failure.is_some(), Ordering::Relaxed);
         health.frozen.store(failure.is_some_and(|refusal| refusal.code == Code::Timeout), Ordering::Relaxed);
+    }
+
+    /// Pings often. One that went to the old owner takes seconds to time out, and a new owner may be serving by then.
+    async fn await_new_owner(&self, shard: u16) {
+        let mut ticks = tokio::time::interval(SEEK_EVERY);
+        loop {
+            ticks.tick().await;
+            if let Ok(Ok(_)) = tokio::time::timeout(SEEK_EVERY, self.send(shard, Ping {})).await {
+                return;
+            }
+        }
     }
 
     /// Whether a shard was down at the last ping, and still is.
