@@ -60,7 +60,11 @@ fn recorded_requests_get_their_recorded_answers_from_the_ledger_and_from_its_bac
         let tokens = serde_json::from_str(&folder.read("tokens-for-tests-only.json")).unwrap();
         folder.run(&["ledger", "restore", "backup.umpb", "--data", "restored"]).exits(0);
         for data in ["ledger", "restored"] {
-            let server = Server::new(folder.path(""), &["--data", data, "--keys", KEYS, "--sandbox"]).start();
+            let mut arguments = vec!["--data", data, "--keys", KEYS, "--sandbox"];
+            if folder.path("umpire.toml").exists() {
+                arguments.extend(["--config", "umpire.toml"]);
+            }
+            let server = Server::new(folder.path(""), &arguments).start();
             let client = server.client();
             lines(&folder, "exchanges.jsonl")
                 .into_iter()
@@ -69,40 +73,10 @@ fn recorded_requests_get_their_recorded_answers_from_the_ledger_and_from_its_bac
     }
 }
 
-/// Routes that no release has had yet. The next release records them, and empties this.
-const UNRELEASED: [&str; 22] = [
-    "GET /v1/shards/{shard}/players",
-    "GET /v1/reports/stats",
-    "GET /v1/reports/scan",
-    "GET /v1/token",
-    "GET /v1/staff",
-    "POST /v1/token/limits",
-    "POST /v1/players/{id}/notes",
-    "POST /v1/grants",
-    "POST /v1/batches/{id}/undo",
-    "POST /v1/staff/{id}/revoke",
-    "POST /v1/players/{id}/reset-clocks",
-    "GET /v1/players/{id}/similar",
-    "GET /v1/games",
-    "GET /v1/modules/{hash}",
-    "POST /v1/modules",
-    "POST /v1/players/{id}/transactions",
-    "GET /v1/events",
-    "GET /v1/config",
-    "POST /v1/config/changes",
-    "GET /v1/config/history",
-    "POST /v1/players/{id}/erase",
-    "GET /v1/shards/{shard}/outline",
-];
-
 #[test]
 fn every_route_has_a_recorded_success() {
     let exchanges =
         RELEASES.iter().flat_map(|release| lines::<Exchange>(&copy_of(release), "exchanges.jsonl"));
-    let recorded: BTreeSet<_> = exchanges
-        .filter(|line| line.status == 200)
-        .map(|line| line.route)
-        .chain(UNRELEASED.map(String::from))
-        .collect();
+    let recorded: BTreeSet<_> = exchanges.filter(|line| line.status == 200).map(|line| line.route).collect();
     assert_eq!(recorded, Site::new(Mode::Alone).start().servers[0].client().routes());
 }

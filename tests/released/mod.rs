@@ -16,7 +16,7 @@ use serde_json::{Value, json};
 
 use crate::harness::cli::{Folder, shipped};
 
-const RELEASES: [&str; 1] = ["v1"];
+const RELEASES: [&str; 2] = ["v1", "v1.1"];
 const KEYS: &str = "keys-for-tests-only.json";
 
 /// Every file under a folder, by its path from there.

@@ -16,29 +16,10 @@ fn sound_events(folder: &Folder, data: &str) -> Vec<Value> {
     run("export").json_lines()
 }
 
-/// Kinds of event that no release has had yet. The next release stores them, and empties this.
-const UNRELEASED: [&str; 12] = [
-    "noted",
-    "unlocks_taken",
-    "unlocks_returned",
-    "undone",
-    "revoked",
-    "limit_used",
-    "clocks_reset",
-    "transacted",
-    "applied",
-    "published",
-    "erased",
-    "redacted",
-];
-
 #[test]
 fn the_stored_ledgers_hold_every_kind_of_event() {
     let events = RELEASES.iter().flat_map(|release| lines::<Value>(&copy_of(release), "events.jsonl"));
-    let kinds: BTreeSet<_> = events
-        .map(|event| event["kind"].as_str().unwrap().to_owned())
-        .chain(UNRELEASED.map(String::from))
-        .collect();
+    let kinds: BTreeSet<_> = events.map(|event| event["kind"].as_str().unwrap().to_owned()).collect();
     assert_eq!(kinds, Event::KINDS.map(str::to_owned).into());
 }
 

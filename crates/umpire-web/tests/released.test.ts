@@ -1,4 +1,4 @@
-/** What the first release stored in a browser, and the types that it declared. */
+/** What each release stored in a browser, and the types that it declared. */
 
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
@@ -36,17 +36,16 @@ export type StillCompiles = [
   Fits<Parameters<Required<now.ClientOptions>["onReceipt"]>[0], api.Receipt>,
 ];
 
-const V1 = join(PACKAGE, "tests/released/v1");
-const STORED = await readFile(join(V1, "storage.json"), "utf8");
-
-/** The first release's storage, and a service on the ledger that it was written against. */
-async function upgraded(context: TestContext, now: number, sameUrl: boolean) {
-  const keys = join(V1, "keys-for-tests-only.json");
+/** A release's storage, and a service on the ledger that it was written against. */
+async function upgraded(context: TestContext, release: string, now: number, sameUrl: boolean) {
+  const folder = join(PACKAGE, "tests/released", release);
+  const keys = join(folder, "keys-for-tests-only.json");
   const host = await throwawayHost((data) =>
-    umpire("ledger", "restore", join(V1, "backup.umpb"), "--keys", keys, "--data", data),
+    umpire("ledger", "restore", join(folder, "backup.umpb"), "--keys", keys, "--data", data),
   );
   const login = await host.login("Zoë K");
-  const text = sameUrl ? STORED.replaceAll("http://127.0.0.1:7431", login.url) : STORED;
+  const stored = await readFile(join(folder, "storage.json"), "utf8");
+  const text = sameUrl ? stored.replaceAll("http://127.0.0.1:7431", login.url) : stored;
   const storage = new MapStorage(Object.entries(JSON.parse(text)));
   const receipts: Receipt[] = [];
   const client = new Client({
@@ -62,7 +61,7 @@ async function upgraded(context: TestContext, now: number, sameUrl: boolean) {
 
 for (const sameUrl of [true, false]) {
   test(`the first release's outbox is sent and its saves resume, at ${sameUrl ? "the same" : "another"} url`, async (context) => {
-    const { client, storage, receipts } = await upgraded(context, NOON + 60_000, sameUrl);
+    const { client, storage, receipts } = await upgraded(context, "v1", NOON + 60_000, sameUrl);
     await until(() => receipts.length === 1);
     for (const session of client.interrupted(await client.player())) {
       const game = await client.resume(session);
@@ -88,11 +87,27 @@ for (const sameUrl of [true, false]) {
 }
 
 test("the first release's wins are sent late, for support to accept", async (context) => {
-  const { storage, receipts } = await upgraded(context, NOON + 2 * DAY_MS, true);
+  const { storage, receipts } = await upgraded(context, "v1", NOON + 2 * DAY_MS, true);
   await until(() => storage.size === 0);
   assert.deepEqual(receipts.map(({ game, reason }) => `${game} ${reason}`).sort(), [
     "bubble expired",
     "rhythm expired",
     "wind expired",
   ]);
+});
+
+test("a studio's own games that 1.1 stored are sent and resumed", async (context) => {
+  const { client, storage, receipts } = await upgraded(context, "v1.1", NOON + 600_000, true);
+  await until(() => receipts.length === 1);
+  for (const session of client.interrupted(await client.player())) {
+    await client.submit<now.GameName>(await client.resume(session));
+  }
+  assert.deepEqual(
+    receipts.map(({ game, status, outcome }) => [game, status, outcome?.score]),
+    [
+      ["tiles", "verified", 124],
+      ["dice", "verified", 57],
+    ],
+  );
+  assert.equal(storage.size, 0);
 });

@@ -1,0 +1,18 @@
+export type {
+  Action,
+  ActionOf,
+  Context,
+  Facts,
+  Game,
+  Input,
+  InputOf,
+  InvalidInput,
+  OutcomeOf,
+  Random,
+  SetupOf,
+  Start,
+  StateOf,
+  Timing,
+  Verbs,
+  defineGame,
+} from "umpire-web/rules";
