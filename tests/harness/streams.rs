@@ -71,6 +71,16 @@ impl Streams {
         });
     }
 
+    /// What a queue's consumer says of itself, once it has a leader.
+    pub(crate) fn consumer(&self, name: &str) -> jetstream::consumer::Info {
+        let stream = self.stream(name);
+        let in_time = async || tokio::time::timeout(ELECTION, stream.consumer_info("workers")).await;
+        eventually(|| {
+            let answer = self.runtime.block_on(in_time()).map_err(|late| late.to_string())?;
+            answer.map_err(|error| error.to_string())
+        })
+    }
+
     pub(crate) fn config(&self, name: &str) -> Config {
         self.stream(name).cached_info().config.clone()
     }

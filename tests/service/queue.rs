@@ -5,7 +5,9 @@ use umpire_bots::Skill;
 use umpire_protocol::{Claim, MAX_INPUTS, TrailPoint};
 use umpire_service::{Role, parts::Names};
 
-use crate::harness::{Answer, Client, Mode, Site, Streams, assert_has, at_once, eventually, wait_until};
+use crate::harness::{
+    Answer, Client, Mode, Nats, Site, Streams, assert_has, at_once, eventually, wait_until,
+};
 
 const DEPTH: &str = r#"umpire_queue_depth{shard="0"}"#;
 
@@ -179,4 +181,32 @@ fn a_replay_that_nats_passes_over_is_queued_again_and_paid() {
     site.servers[1].waits_to_log("NATS may have passed over a message");
     assert_eq!(player.receipt(&start)["payment"], "paid");
     wait_until("the queue isn't empty", || streams.count(&queue) == 0);
+}
+
+#[test]
+fn a_replay_that_a_worker_held_is_paid_after_every_server_forgets_the_consumers_place() {
+    let (mut site, mut cluster) = (Site::new(Mode::Alone), Nats::cluster());
+    let replicated = ["--nats", &cluster[0].url(), "--replicas", "3"];
+    site.servers = [("front", "gateway,worker"), ("data", "ledger")]
+        .map(|(data, roles)| site.server(data).with(&replicated).with(&["--roles", roles]))
+        .into();
+    site.restart();
+    let mut player = site.veteran("ada");
+    let settled = player.play_rhythm();
+    player.settle(&settled);
+    let start = player.start_rhythm();
+    let submission = player.play(&start, Skill::Good);
+    let (streams, queue) = (Streams::of(&cluster[0]), Names(site.keys().ledger()).replays(0).0);
+    assert!(streams.consumer(&queue).config.memory_storage);
+
+    site.servers[1].stop();
+    player.queue(&submission);
+    wait_until("no worker has the replay", || streams.consumer(&queue).delivered.stream_sequence >= 2);
+    site.kill();
+    cluster.iter_mut().for_each(Nats::stop);
+    cluster.iter_mut().for_each(Nats::restart);
+
+    site.restart();
+    assert_eq!(player.receipt(&start)["payment"], "paid");
+    assert_eq!(site.events("ada", "paid").len(), 2);
 }

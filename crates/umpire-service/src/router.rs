@@ -102,7 +102,7 @@ impl Router {
 
     /// Pings often. One that went to the old owner takes seconds to time out, and a new owner may be serving by then.
     async fn await_new_owner(&self, shard: u16) {
-        let mut ticks = tokio::time::interval(SEEK_EVERY);
+        let mut ticks = tokio::time::interval_at(tokio::time::Instant::now() + SEEK_EVERY, SEEK_EVERY);
         loop {
             ticks.tick().await;
             if let Ok(Ok(_)) = tokio::time::timeout(SEEK_EVERY, self.send(shard, Ping {})).await {

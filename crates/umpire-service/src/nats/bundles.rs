@@ -1,6 +1,6 @@
 //! Puts replays in a shard's queue, many to a message when they come quickly.
 //!
-//! Each message costs a synced write on every NATS server, and so does its acknowledgement. A replay is sent at once if
+//! Each message costs a synced write on every NATS server, and so does its removal. A replay is sent at once if
 //! nothing is on its way, and otherwise goes with all the others that arrive meanwhile.
 
 use async_nats::jetstream::context::PublishErrorKind;

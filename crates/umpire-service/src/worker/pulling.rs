@@ -77,15 +77,18 @@ impl Worker {
     }
 
     async fn messages(&self) -> Result<pull::Stream, String> {
+        let stream = self.nats.stream(self.nats.replays_config(self.shard)).await?;
         let config = pull::Config {
             durable_name: Some(CONSUMER.to_owned()),
             ack_policy: AckPolicy::Explicit,
             ack_wait: ACK_WAIT,
             max_deliver: -1,
             max_ack_pending: MOST_UNACKNOWLEDGED,
+            // On disk, each delivery and acknowledgement would be a synced write on every server. The replays are in the
+            // stream, so a consumer that forgets its place only delivers again those that still wait.
+            memory_storage: stream.cached_info().config.num_replicas > 1,
             ..pull::Config::default()
         };
-        let stream = self.nats.stream(self.nats.replays_config(self.shard)).await?;
         let consumer = in_time(async {
             match stream.get_or_create_consumer(CONSUMER, config.clone()).await {
                 Err(error) if matches!(error.kind(), ConsumerErrorKind::JetStream(why) if why.error_code() == ErrorCode::CONSUMER_MAX_PENDING_ACK_EXCESS) =>
