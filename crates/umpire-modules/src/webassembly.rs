@@ -23,7 +23,10 @@ impl Compiled {
         config.set_max_recursion_depth(MOST_CALL_DEPTH).set_max_stack_height(MOST_STACK_BYTES);
         // Compiling a function at its first call would charge that to whichever replay came first.
         config.compilation_mode(CompilationMode::Eager);
-        let module = Module::new(&Engine::new(&config), bytes)
+        let engine = Engine::new(&config);
+        // Left to itself, wasmi starts to translate an instruction before it has checked that the function may have it.
+        let module = Module::validate(&engine, bytes)
+            .and_then(|()| Module::new(&engine, bytes))
             .map_err(|error| Fault(format!("it is not WebAssembly that Umpire runs: {error}")))?;
         if let Some(import) = module.imports().next() {
             let name = excerpt(&format!("{}.{}", import.module(), import.name()));
