@@ -8,6 +8,8 @@ use crate::{Archive, Error, Head, Mark, Marks, checksum};
 
 const FORMAT: Format = Format { magic: *b"UMPI", version: 1, name: "archive's index" };
 const PREFIX: &str = "index-";
+/// What decoding may allocate. It is room for about two million segments, which other documents' limit is not.
+const MOST_BYTES: usize = 256 << 20;
 
 /// This is a stored format, with all that it holds.
 #[derive(Debug, Clone, Encode, Decode)]
@@ -64,7 +66,7 @@ impl Index {
         // They match their checksum, so what can't be read was written by a release that knows more.
         let newer = |refusal| Error::Newer(format!("{refusal}: upgrade Umpire"));
         let (_, body) = FORMAT.body(bytes).map_err(newer)?;
-        bincode::decode_from_slice(body, bincode::config::standard())
+        bincode::decode_from_slice(body, bincode::config::standard().with_limit::<MOST_BYTES>())
             .map(|(index, _)| Some(index))
             .map_err(|error| Error::Archive(format!("its index can't be read: {error}")))
     }
