@@ -29,8 +29,8 @@ impl Reader {
         }
         match self.commits(point.end) {
             Ok(page) => {
-                let follows = page.items.first().is_some_and(|first| { point }.follow(first).is_ok());
-                Ok(follows.then_some(page.items))
+                let Some(next) = page.items.first() else { return Ok(None) };
+                Ok(self.log.leads_to(point, next)?.then_some(page.items))
             }
             Err(Error::Refused(_)) => Ok(None),
             Err(other) => Err(other),

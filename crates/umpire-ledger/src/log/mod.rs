@@ -70,6 +70,20 @@ impl Log {
         head.follow_frames(&self.commit_after(head)?)
     }
 
+    /// Whether `point` is in the chain, with `next` as the commit after it.
+    pub(crate) fn leads_to(&self, point: Head, next: &Commit) -> Result<bool, Error> {
+        let follows = { point }.follow_frames(next).is_ok();
+        // A stub brings its own hash, so it follows any. Then only the commit before can vouch for the point.
+        if follows && next.has_stubs() { self.has_commit_ending_at(point) } else { Ok(follows) }
+    }
+
+    fn has_commit_ending_at(&self, point: Head) -> Result<bool, Error> {
+        let Some(last_byte) = point.end.checked_sub(1) else {
+            return Ok(point == self.sealed.index().genesis);
+        };
+        self.read(last_byte, |recent| Ok(recent.has_commit_ending_at(point)), |commit| commit.head() == point)
+    }
+
     /// The record at `position`.
     pub(crate) fn record(&self, position: u64) -> Result<Frame, Error> {
         let frame =
@@ -88,17 +102,16 @@ impl Log {
     pub(crate) fn newer_index(&self, known: Head) -> Result<Option<Index>, Error> {
         let ours = self.sealed.index();
         let Some(theirs) = ours.other_in(&*self.sealed.archive)? else { return Ok(None) };
-        let follows = |mut head: Head, commit: &Commit| head.follow_frames(commit).is_ok();
         let is_ours = theirs.genesis == ours.genesis
             && match known.end.cmp(&theirs.head().end) {
                 Ordering::Equal => known == theirs.head(),
                 Ordering::Greater => {
-                    matches!(self.find(theirs.head().end, 0)?, Found::Commit(next) if follows(theirs.head(), &next))
+                    matches!(self.find(theirs.head().end, 0)?, Found::Commit(next) if self.leads_to(theirs.head(), &next)?)
                 }
                 Ordering::Less => {
                     let Sealed { archive, marks, .. } = &*self.sealed;
                     let sealed = Sealed::new(archive.clone(), marks.clone(), theirs.clone());
-                    sealed.with_commit(known.end, |next| follows(known, next))?
+                    known.end == 0 || sealed.with_commit(known.end - 1, |commit| commit.head() == known)?
                 }
             };
         if !is_ours {

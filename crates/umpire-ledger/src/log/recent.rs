@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::label;
 use crate::{
     Commit, Error, Head, Store,
-    commit::{CHUNK, FRAME_HEADER, Frame, Header, body_length},
+    commit::{CHUNK, FRAME_HEADER, Frame, Header, MAX_COMMIT_BYTES, body_length},
 };
 
 const LAST_KEY: [u8; 9] = [0xff; 9];
@@ -99,6 +99,13 @@ impl Recent {
             return Commit::parse(bytes).map(Found::Commit);
         }
         Ok(Found::Part { stop: start + bytes.len() as u64 })
+    }
+
+    /// Nothing says where that commit starts, so each place that it could is tried.
+    pub(crate) fn has_commit_ending_at(&self, point: Head) -> bool {
+        let lengths = (1..=(MAX_COMMIT_BYTES as u64).div_ceil(CHUNK)).map(|chunks| chunks * CHUNK);
+        let mut starts = lengths.map_while(|length| point.end.checked_sub(length));
+        starts.any(|start| matches!(self.find(start, 0), Ok(Found::Commit(commit)) if commit.head() == point))
     }
 
     /// The record at `position`, or why it can't be decoded.

@@ -8,7 +8,8 @@ use tempfile::TempDir;
 use umpire_economy::{
     Achievements, BatchId, Command, ConfigId, Correction, Event, TakeBack, TransferKind, event::Applied,
 };
-use umpire_ledger::{Error, Record, Tuning};
+use umpire_ledger::{Commit, Error, Folder, Head, Ledger, Record, Tuning};
+use umpire_protocol::binary;
 
 use crate::{
     backup::{back_up, restore},
@@ -60,21 +61,59 @@ fn this_build_writes_the_pinned_stubs() {
     assert!(back_up(&IDENTITY, &[commits(&shard.ledger)]) == pinned("ledger.backup"));
 }
 
-#[test]
-fn this_build_restores_the_pinned_backup_and_opens_the_pinned_archive() {
-    let [restored, copied] = [(); 2].map(|()| TempDir::new().unwrap());
-    restore(&pinned("ledger.backup"), &restored, None).unwrap();
+/// A folder with a copy of the pinned ledger.
+fn copy_of_pinned() -> TempDir {
+    let copied = TempDir::new().unwrap();
     let copy = std::process::Command::new("cp")
         .arg("-R")
         .arg(format!("{PINNED}/data/."))
         .arg(copied.path())
         .status();
     assert!(copy.unwrap().success());
-    for dir in [restored, copied] {
-        let mut shard = Shard::open(dir, Tuning::default());
+    copied
+}
+
+/// The pinned ledger with its commits in the store, and with them in the archive.
+fn restored_and_sealed() -> [Shard; 2] {
+    let restored = TempDir::new().unwrap();
+    restore(&pinned("ledger.backup"), &restored, None).unwrap();
+    [restored, copy_of_pinned()].map(|dir| Shard::open(dir, Tuning::default()))
+}
+
+#[test]
+fn this_build_restores_the_pinned_backup_and_opens_the_pinned_archive() {
+    for mut shard in restored_and_sealed() {
         check_holds_the_pinned_ledger(&mut shard);
         assert_eq!(shard.audit().faults, []);
     }
+}
+
+#[test]
+fn the_feed_refuses_a_point_of_another_history_even_before_a_stub() {
+    for shard in restored_and_sealed() {
+        let (reader, commits) = (shard.ledger.reader(), commits(&shard.ledger));
+        assert!(commits.iter().any(Commit::has_stubs));
+        let points = [Head::genesis(&IDENTITY, 0)].into_iter().chain(commits.iter().map(Commit::head));
+        for (index, mut point) in points.enumerate() {
+            assert_eq!(reader.commits_after(point).unwrap().unwrap(), commits[index..]);
+            point.hash[0] ^= 1;
+            assert_eq!(reader.commits_after(point).unwrap(), None, "after commit {index}");
+        }
+    }
+}
+
+#[test]
+fn an_index_that_claims_endless_segments_is_refused() {
+    let dir = copy_of_pinned();
+    fs::remove_file(dir.path().join("shard-0/sealed")).unwrap();
+    let genesis = binary::encode(&Head::genesis(&IDENTITY, 0));
+    let mut index = [b"UMPI\x01\x09\x09", &genesis[..], &binary::encode(&u64::MAX)].concat();
+    index.extend(&blake3::hash(&index).as_bytes()[..16]);
+    fs::write(dir.path().join("archive/7465737474657374-1/shard-0/index-9"), index).unwrap();
+
+    let stores = Folder::new(dir.path()).lock_shard(0).unwrap().open().unwrap();
+    let error = Ledger::open(stores, &IDENTITY, 0, Tuning::default()).err().unwrap();
+    assert!(error.to_string().contains("its index can't be read"), "{error}");
 }
 
 /// A config that staff applied, and a transaction that is then reversed with its pet.
