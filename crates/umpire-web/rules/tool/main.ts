@@ -34,7 +34,7 @@ async function startGame(name: string): Promise<void> {
     await writeFile(CONFIG, starterConfig(name), { flag: "wx" });
     console.log(`Wrote ${file} and ${CONFIG}.`);
   }
-  console.log(`Next, build the game, publish it, and have a bot play it:
+  console.log(`Next, build the game, publish it, and have a bot play it. Run these one at a time:
   npx umpire-rules build ${file} -o ${name}.module.js
   umpire serve --data ledger --config ${CONFIG} &
   umpire ledger publish ${name}.module.js --data ledger --reason "the first version"
