@@ -3,7 +3,7 @@
 //! It is a zstd file, so `zstd -d` gives the commits end to end. Each block of commits is a frame of its own, so that one
 //! event can be read without the rest, and the file begins with a skippable frame that lists the blocks.
 
-use std::ops::Range;
+use std::{io::Read, ops::Range};
 
 use bincode::{Decode, Encode};
 use umpire_protocol::{Instant, binary};
@@ -18,6 +18,9 @@ const SKIPPABLE_FRAME: u32 = 0x184d_2a50;
 /// A block ends with the commit that takes it past this.
 const BLOCK_BYTES: usize = 64 << 10;
 const LEVEL: i32 = 3;
+/// A small frame can expand to gigabytes. The largest that Umpire writes is a snapshot's part: 4 MiB and one more pair,
+/// which has at most 8.
+const MOST_PLAIN_BYTES: u64 = 16 << 20;
 
 /// What the index knows of a segment.
 #[derive(Debug, Clone, PartialEq, Encode, Decode)]
@@ -152,6 +155,19 @@ pub(super) fn compress(plain: &[u8]) -> Vec<u8> {
 /// The first zstd frame of `bytes`, if it is sound.
 pub(crate) fn decompress(bytes: &[u8]) -> Option<Vec<u8>> {
     let mut plain = Vec::new();
-    let mut frame = zstd::Decoder::with_buffer(bytes).ok()?.single_frame();
-    std::io::Read::read_to_end(&mut frame, &mut plain).ok().map(|_| plain)
+    let frame = zstd::Decoder::with_buffer(bytes).ok()?.single_frame();
+    frame.take(MOST_PLAIN_BYTES + 1).read_to_end(&mut plain).ok()?;
+    (plain.len() as u64 <= MOST_PLAIN_BYTES).then_some(plain)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_frame_that_expands_past_the_limit_is_not_sound() {
+        let zeros = vec![0; MOST_PLAIN_BYTES as usize + 1];
+        assert!(decompress(&compress(&zeros[1..])).is_some_and(|plain| plain == zeros[1..]));
+        assert!(decompress(&compress(&zeros)).is_none());
+    }
 }
