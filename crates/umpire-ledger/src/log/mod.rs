@@ -74,14 +74,23 @@ impl Log {
     pub(crate) fn leads_to(&self, point: Head, next: &Commit) -> Result<bool, Error> {
         let follows = { point }.follow_frames(next).is_ok();
         // A stub brings its own hash, so it follows any. Then only the commit before can vouch for the point.
-        if follows && next.has_stubs() { self.has_commit_ending_at(point) } else { Ok(follows) }
+        if follows && next.has_stubs() && self.reaches_back_past(point.end)? {
+            return self.has_commit_ending_at(point);
+        }
+        Ok(follows)
+    }
+
+    /// False if what came before `position` has left the store, and the list of what is sealed has been lost.
+    fn reaches_back_past(&self, position: u64) -> Result<bool, Error> {
+        // The store is asked first, because a commit is listed as sealed before it leaves.
+        Ok(self.recent.has_anything_before(position)? || position <= self.sealed.head().end)
     }
 
     fn has_commit_ending_at(&self, point: Head) -> Result<bool, Error> {
         let Some(last_byte) = point.end.checked_sub(1) else {
             return Ok(point == self.sealed.index().genesis);
         };
-        self.read(last_byte, |recent| Ok(recent.has_commit_ending_at(point)), |commit| commit.head() == point)
+        self.read(last_byte, |recent| recent.has_commit_ending_at(point), |commit| commit.head() == point)
     }
 
     /// The record at `position`.

@@ -102,10 +102,21 @@ impl Recent {
     }
 
     /// Nothing says where that commit starts, so each place that it could is tried.
-    pub(crate) fn has_commit_ending_at(&self, point: Head) -> bool {
+    pub(crate) fn has_commit_ending_at(&self, point: Head) -> Result<bool, Error> {
         let lengths = (1..=(MAX_COMMIT_BYTES as u64).div_ceil(CHUNK)).map(|chunks| chunks * CHUNK);
-        let mut starts = lengths.map_while(|length| point.end.checked_sub(length));
-        starts.any(|start| matches!(self.find(start, 0), Ok(Found::Commit(commit)) if commit.head() == point))
+        for start in lengths.map_while(|length| point.end.checked_sub(length)) {
+            match self.find(start, 0) {
+                Ok(Found::Commit(commit)) if commit.head() == point => return Ok(true),
+                // The middle of a commit reads as a damaged header, or as one of a later format.
+                Ok(_) | Err(Error::Damaged { .. } | Error::Newer(_)) => {}
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(false)
+    }
+
+    pub(crate) fn has_anything_before(&self, position: u64) -> Result<bool, Error> {
+        Ok(self.0.range(&[], &key(position)).next().transpose()?.is_some())
     }
 
     /// The record at `position`, or why it can't be decoded.

@@ -6,16 +6,17 @@ use std::{fs, path::Path};
 use serde_json::{from_value, json};
 use tempfile::TempDir;
 use umpire_economy::{
-    Achievements, BatchId, Command, ConfigId, Correction, Event, TakeBack, TransferKind, event::Applied,
+    Achievements, BatchId, Command, Config, ConfigId, Correction, Event, TakeBack, TransferKind,
+    event::Applied,
 };
-use umpire_ledger::{Commit, Error, Folder, Head, Ledger, Record, Tuning};
+use umpire_ledger::{Commit, Error, Folder, Head, Ledger, Record, Stores, Tuning};
 use umpire_protocol::binary;
 
 use crate::{
     backup::{back_up, restore},
     commands::{correct, note, transfer},
     format::{every_kind, line},
-    shard::{IDENTITY, NOON, Shard, commits, player, records},
+    shard::{IDENTITY, NOON, Shard, assert_fails, chunk_key, commits, player, records},
 };
 
 const PINNED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/format-2");
@@ -100,6 +101,49 @@ fn the_feed_refuses_a_point_of_another_history_even_before_a_stub() {
             assert_eq!(reader.commits_after(point).unwrap(), None, "after commit {index}");
         }
     }
+}
+
+/// A ledger with these commits, all of them sealed.
+fn sealed(commits: &[Commit]) -> Shard {
+    let dir = TempDir::new().unwrap();
+    Folder::new(dir.path()).adopt(&IDENTITY, &[0]).unwrap();
+    let mut shard = Shard::open(dir, Tuning::default());
+    shard.ledger.apply(commits).unwrap();
+    shard.ledger.checkpoint().unwrap();
+    shard.ledger.compaction().seal(&mut |_| Ok(())).unwrap();
+    shard
+}
+
+#[test]
+fn an_archive_of_another_history_is_refused_even_if_they_part_before_a_stub() {
+    let [restored, pinned] = restored_and_sealed();
+    assert!(commits(&pinned.ledger)[1].has_stubs());
+    let mut other = sealed(&[]);
+    other.ledger.configure(NOON + 1, &Config::default()).unwrap();
+    other.commit();
+
+    let with_archive_of = |shard: &Shard, owner: &Shard| {
+        let stores = Stores { archive: owner.stores.archive.clone(), ..shard.stores.clone() };
+        Ledger::open(stores, &IDENTITY, 0, Tuning::default())?.compaction().take_up_archive()
+    };
+    assert_fails(with_archive_of(&other, &pinned), "another history");
+    other.ledger.compaction().seal(&mut |_| Ok(())).unwrap();
+    assert_fails(with_archive_of(&restored, &other), "another history");
+}
+
+#[test]
+fn a_shard_that_lost_its_list_takes_up_its_own_archive_though_a_stub_comes_next() {
+    let [restored, _] = restored_and_sealed();
+    let commits = commits(&restored.ledger);
+    assert!(commits[1].has_stubs());
+    let mut shard = sealed(&commits[..1]);
+    shard.ledger.apply(&commits[1..]).unwrap();
+    shard.restart().unwrap();
+    assert_eq!(shard.stores.log.range(&[], &chunk_key(commits[0].head().end)).count(), 0);
+
+    fs::remove_file(shard.dir.path().join("shard-0/sealed")).unwrap();
+    shard.restart().unwrap();
+    check_holds_the_pinned_ledger(&mut shard);
 }
 
 #[test]
