@@ -54,11 +54,15 @@ impl Streams {
         (1..=stream.cached_info().state.last_sequence).map(read).collect()
     }
 
+    pub(crate) fn delete_consumer(&self, name: &str) {
+        self.runtime.block_on(self.stream(name).delete_consumer("workers")).unwrap();
+    }
+
     /// Leaves a queue's first message in it, with the workers' consumer past it.
     pub(crate) fn skip_first(&self, name: &str) {
+        self.delete_consumer(name);
         let stream = self.stream(name);
         self.runtime.block_on(async {
-            stream.delete_consumer("workers").await.unwrap();
             let once = jetstream::consumer::pull::Config {
                 durable_name: Some("workers".to_owned()),
                 max_deliver: 1,
@@ -73,7 +77,7 @@ impl Streams {
 
     /// What a queue's consumer says of itself, once it has a leader.
     pub(crate) fn consumer(&self, name: &str) -> jetstream::consumer::Info {
-        let stream = self.stream(name);
+        let stream = self.runtime.block_on(self.jetstream.get_stream_no_info(name)).unwrap();
         let in_time = async || tokio::time::timeout(ELECTION, stream.consumer_info("workers")).await;
         eventually(|| {
             let answer = self.runtime.block_on(in_time()).map_err(|late| late.to_string())?;

@@ -7,6 +7,16 @@ use crate::harness::{Nats, Server, Streams, wait_until};
 
 #[test]
 fn its_ledger_catches_up_with_its_streams_and_its_queued_replays_are_paid() {
+    upgrade(|_, _| ());
+}
+
+#[test]
+fn they_are_paid_too_if_its_consumers_are_deleted_during_the_upgrade() {
+    upgrade(Streams::delete_consumer);
+}
+
+/// `while_stopped` is done to each queue before this build starts.
+fn upgrade(while_stopped: impl Fn(&Streams, &str)) {
     let folder = copy_of("v1-cluster");
     let mut nats = Nats::start();
     nats.stop();
@@ -18,6 +28,7 @@ fn its_ledger_catches_up_with_its_streams_and_its_queued_replays_are_paid() {
     let queues: Vec<_> = streams.names().into_iter().filter(|name| name.contains("REPLAYS")).collect();
     let queued = || queues.iter().map(|name| streams.count(name)).sum::<u64>();
     assert_eq!(queued(), 3);
+    queues.iter().for_each(|queue| while_stopped(&streams, queue));
 
     let arguments = ["--data", "ledger", "--keys", KEYS, "--sandbox", "--nats", &nats.url()];
     let mut server = Server::new(folder.path(""), &arguments).start();

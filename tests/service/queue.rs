@@ -205,6 +205,7 @@ fn a_replay_that_a_worker_held_is_paid_after_every_server_forgets_the_consumers_
     site.kill();
     cluster.iter_mut().for_each(Nats::stop);
     cluster.iter_mut().for_each(Nats::restart);
+    assert!(streams.consumer(&queue).delivered.stream_sequence < 2, "the consumer kept its place");
 
     site.restart();
     assert_eq!(player.receipt(&start)["payment"], "paid");
