@@ -6,15 +6,14 @@ use std::{fs, path::Path};
 use serde_json::{from_value, json};
 use tempfile::TempDir;
 use umpire_economy::{
-    Achievements, BatchId, Command, Config, ConfigId, Correction, Event, TakeBack, TransferKind,
-    event::Applied,
+    Achievements, BatchId, Command, ConfigId, Correction, Event, TakeBack, TransferKind, event::Applied,
 };
 use umpire_ledger::{Commit, Error, Folder, Head, Ledger, Record, Stores, Tuning};
 use umpire_protocol::binary;
 
 use crate::{
     backup::{back_up, restore},
-    commands::{correct, note, transfer},
+    commands::{correct, grant, note, transfer},
     format::{every_kind, line},
     shard::{IDENTITY, NOON, Shard, assert_fails, chunk_key, commits, player, records},
 };
@@ -117,10 +116,21 @@ fn sealed(commits: &[Commit]) -> Shard {
 #[test]
 fn an_archive_of_another_history_is_refused_even_if_they_part_before_a_stub() {
     let [restored, pinned] = restored_and_sealed();
-    assert!(commits(&pinned.ledger)[1].has_stubs());
-    let mut other = sealed(&[]);
-    other.ledger.configure(NOON + 1, &Config::default()).unwrap();
+    let commits = commits(&pinned.ledger);
+    let follows_any_hash = |index: &usize| {
+        let mut wrong = commits[index - 1].head();
+        wrong.hash[0] ^= 1;
+        wrong.follow(&commits[*index]).is_ok()
+    };
+    let stub = (2..commits.len()).find(follows_any_hash).unwrap();
+    // The other history differs only in what the commit before that stub holds.
+    let parting = commits[stub - 1].head();
+    let mut other = sealed(&commits[..stub - 1]);
+    for seq in other.ledger.head().events..parting.events {
+        other.execute("cy", grant(&seq.to_string(), json!({"coins": 1})));
+    }
     other.commit();
+    assert_eq!((other.ledger.head().end, other.ledger.head().events), (parting.end, parting.events));
 
     let with_archive_of = |shard: &Shard, owner: &Shard| {
         let stores = Stores { archive: owner.stores.archive.clone(), ..shard.stores.clone() };
