@@ -246,13 +246,13 @@ impl Config {
                 return Err((key, "no game pays gems".to_owned()));
             }
         }
-        self.check_assets_and_games()?;
         if self.to_text().len() > MOST_TEXT_BYTES {
             return Err((
                 "games".to_owned(),
                 "the config is too long to record: it has over 384 KiB".to_owned(),
             ));
         }
+        self.check_assets_and_games()?;
         match self.unlocks.watches.iter().find(|watch| !self.wind.watches.contains_key(*watch)) {
             Some(watch) => Err(("unlocks.watches".to_owned(), format!("{watch:?} is not in wind.watches"))),
             None => Ok(self),

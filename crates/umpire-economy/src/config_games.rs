@@ -143,9 +143,14 @@ impl Config {
     }
 
     fn check_payable(&self, key: &str, name: &str) -> Result<(), Fault> {
+        if CURRENCIES.contains(&name) || self.assets.contains_key(name) {
+            return Ok(());
+        }
         let known: Vec<&str> = CURRENCIES.into_iter().chain(self.assets.keys().map(String::as_str)).collect();
-        let problem = format!("unknown asset: add [assets.{name}], or use one of {}", known.join(", "));
-        ensure(known.contains(&name), key, problem)
+        Err((
+            key.to_owned(),
+            format!("unknown asset: add [assets.{name}], or use one of {}", known.join(", ")),
+        ))
     }
 
     /// What is likely a mistake in the config of a published version, in words.

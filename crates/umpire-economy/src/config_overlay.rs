@@ -1,8 +1,10 @@
 //! Changing some keys of a config, and leaving the rest.
 
+use std::collections::BTreeMap;
+
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
-use umpire_games::macro_support::same_name;
+use umpire_games::macro_support::folded;
 use umpire_protocol::json;
 
 use crate::Config;
@@ -23,8 +25,10 @@ impl Config {
 
 /// Lays `given` over `all`, table by table, so that one key can be changed without repeating its neighbours.
 pub fn merge(all: &mut Map<String, Value>, given: Map<String, Value>) {
+    let spelling = |key: &String| (folded(key).collect::<Vec<_>>(), key.clone());
+    let known: BTreeMap<_, _> = all.keys().map(spelling).collect();
     for (key, value) in given {
-        let key = all.keys().find(|known| same_name(&key, known)).cloned().unwrap_or(key);
+        let key = known.get(&folded(&key).collect::<Vec<_>>()).cloned().unwrap_or(key);
         match (all.entry(key).or_insert(Value::Null), value) {
             (Value::Object(all), Value::Object(given)) => merge(all, given),
             (slot, value) => *slot = value,
