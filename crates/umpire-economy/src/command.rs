@@ -8,7 +8,7 @@ use umpire_protocol::{
     Claim, Instant, PackedLog, Refusal, SessionId, Signal, Verdict, api::Transfer, binary,
 };
 
-use crate::{Achievements, BatchId, configs::short_hash, event::Note};
+use crate::{Achievements, BatchId, config_id::short_hash, event::Note};
 
 /// A request to change one player's state.
 #[derive(Debug, Clone)]

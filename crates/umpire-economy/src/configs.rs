@@ -1,49 +1,19 @@
-//! The configs that a ledger has run under, and their ids.
+//! The configs that a ledger has run under, and which one is in force when.
+//!
+//! A change is either a whole config or a patch. At any moment, one whole config is in force, under the patches that
+//! began after it and have not ended.
 
-use std::{collections::BTreeMap, fmt, str::FromStr, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
-use bincode::{Decode, Encode};
-use umpire_games::text_in_json;
 use umpire_protocol::{Instant, Refusal};
 
-use crate::{Config, Event};
+use crate::{Config, ConfigId, ConfigPatch, Event};
 
-/// Names a config: the start of the BLAKE3 hash of its text.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Encode, Decode)]
-pub struct ConfigId {
-    pub hash: [u8; 8],
-}
-
-impl ConfigId {
-    /// The id of a config's text.
-    pub fn of(text: &str) -> Self {
-        Self { hash: short_hash(text.as_bytes()) }
-    }
-}
-
-pub(crate) fn short_hash(bytes: &[u8]) -> [u8; 8] {
-    let hash = blake3::hash(bytes);
-    std::array::from_fn(|index| hash.as_bytes()[index])
-}
-
-impl fmt::Display for ConfigId {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{:016x}", u64::from_be_bytes(self.hash))
-    }
-}
-
-impl FromStr for ConfigId {
-    type Err = std::num::ParseIntError;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        u64::from_str_radix(text, 16).map(|number| Self { hash: number.to_be_bytes() })
-    }
-}
-
-text_in_json!(ConfigId, "config id", "pattern": "^[0-9a-f]{16}$");
-
-/// When a config is in force.
-#[derive(Debug, Clone, Copy)]
+/// One change, and when it is in force.
+#[derive(Debug, Clone)]
 struct Term {
     id: ConfigId,
     recorded_at: Instant,
@@ -51,6 +21,7 @@ struct Term {
     until: Option<Instant>,
     /// Whether a process brought it as it started, and not staff.
     is_from_file: bool,
+    patch: Option<Arc<ConfigPatch>>,
 }
 
 impl Term {
@@ -69,12 +40,47 @@ impl Term {
     }
 }
 
+/// A stretch of time with one config. It lasts until the next begins.
+#[derive(Debug, Clone, Copy)]
+struct Period {
+    begins: Instant,
+    id: ConfigId,
+    /// When the first of its changes ends.
+    until: Option<Instant>,
+}
+
+fn period_at(periods: &[Period], now: Instant) -> Option<&Period> {
+    periods.iter().rfind(|period| period.begins <= now)
+}
+
+/// The whole config and then the patches that are in force, among terms that are in the log's order.
+fn layers<'a>(terms: impl Iterator<Item = &'a Term>) -> Vec<&'a Term> {
+    let (patches, wholes): (Vec<_>, Vec<_>) = terms.enumerate().partition(|(_, term)| term.patch.is_some());
+    let whole = wholes.into_iter().reduce(|best, later| if best.1.outranks(later.1) { best } else { later });
+    let Some((whole_place, whole)) = whole else { return Vec::new() };
+    let is_on_top = |&(place, patch): &(usize, &Term)| match place < whole_place {
+        true => patch.outranks(whole),
+        false => !whole.outranks(patch),
+    };
+    let mut patches: Vec<_> = patches.into_iter().filter(is_on_top).map(|(_, patch)| patch).collect();
+    patches.sort_by_key(|patch| patch.begins());
+    [whole].into_iter().chain(patches).collect()
+}
+
+fn unreadable(error: serde_json::Error) -> Refusal {
+    Refusal::malformed(format!(
+        "the ledger holds a config that only a newer Umpire can read ({error}): upgrade Umpire"
+    ))
+}
+
 /// Every config that a shard has had, for a session is paid by the one that it started under.
 #[derive(Debug, Clone)]
 pub struct Configs {
     known: BTreeMap<ConfigId, Arc<Config>>,
-    /// In the log's order.
+    /// In the log's order, without those that had ended or been replaced by the time of a later one.
     terms: Vec<Term>,
+    /// The schedule as it stood after each change, with the time of that change.
+    schedules: Vec<(Instant, Vec<Period>)>,
     current: (ConfigId, Arc<Config>),
 }
 
@@ -82,42 +88,136 @@ impl Default for Configs {
     fn default() -> Self {
         let config = Arc::new(Config::default());
         let current = (ConfigId::of(&config.to_text()), config);
-        Self { known: [current.clone()].into(), terms: Vec::new(), current }
+        Self { known: [current.clone()].into(), terms: Vec::new(), schedules: Vec::new(), current }
     }
 }
 
 impl Configs {
     /// Takes in an event, if it brings a config.
     pub fn evolve(&mut self, at: Instant, event: &Event) -> Result<(), Refusal> {
-        let (text, from, until) = match event {
-            Event::Configured { config, .. } => (config, None, None),
-            Event::Applied(applied) => (&applied.config, applied.from, applied.until),
+        let (text, from, until, patch) = match event {
+            Event::Configured { config, .. } => (config, None, None, None),
+            Event::Applied(applied) => {
+                (&applied.config, applied.from, applied.until, applied.patch.as_deref())
+            }
             _ => return Ok(()),
         };
-        let config = serde_json::from_str(text).map_err(|error| {
-            Refusal::malformed(format!(
-                "the ledger holds a config that only a newer Umpire can read ({error}): upgrade Umpire"
-            ))
-        })?;
         let id = ConfigId::of(text);
-        self.known.insert(id, Arc::new(config));
+        self.known.insert(id, Arc::new(serde_json::from_str(text).map_err(unreadable)?));
+        let patch = patch.map(serde_json::from_str).transpose().map_err(unreadable)?;
+        let is_from_file = matches!(event, Event::Configured { .. });
+        if !is_from_file {
+            self.terms.retain(|term| term.until.is_none_or(|until| at < until));
+        }
+        if patch.is_some() {
+            self.call_off(from, until);
+        }
         // A shard's first config is where it starts from, even for a look at an earlier moment.
-        let recorded_at = if self.terms.is_empty() { Instant::MIN } else { at };
-        self.terms.push(Term {
-            id,
-            recorded_at,
-            from,
-            until,
-            is_from_file: matches!(event, Event::Configured { .. }),
-        });
+        let recorded_at = if self.schedules.is_empty() { Instant::MIN } else { at };
+        self.terms.push(Term { id, recorded_at, from, until, is_from_file, patch });
+        let schedule = self.schedule()?;
+        self.schedules.push((recorded_at, schedule));
         self.select(at);
         Ok(())
+    }
+
+    /// A change that is scheduled for the same times as an earlier one takes its place.
+    fn call_off(&mut self, from: Option<Instant>, until: Option<Instant>) {
+        self.terms.retain(|term| from.is_none() || (term.from, term.until) != (from, until));
+    }
+
+    /// Works out every config that the terms will put in force. Sessions name those by id, so folding the log must
+    /// come to know each of them, whether or not anybody asks for it.
+    fn schedule(&mut self) -> Result<Vec<Period>, Refusal> {
+        let changes = self.terms.iter().flat_map(|term| [term.from, term.until]).flatten();
+        let mut periods = Vec::new();
+        for begins in changes.chain([Instant::MIN]).collect::<BTreeSet<_>>() {
+            let layers = self.layers_at(begins);
+            let until = layers.iter().filter_map(|term| term.until).min();
+            let id = match layers[..] {
+                [] => continue,
+                [whole] => whole.id,
+                _ => {
+                    let merged = self.merge(&layers)?;
+                    self.add(Arc::new(merged))
+                }
+            };
+            periods.push(Period { begins, id, until });
+        }
+        Ok(periods)
+    }
+
+    fn layers_at(&self, now: Instant) -> Vec<&Term> {
+        layers(self.terms.iter().filter(|term| term.covers(now)))
+    }
+
+    fn merge(&self, layers: &[&Term]) -> Result<Config, Refusal> {
+        let whole = layers.first().map_or(self.current(), |whole| &self.known[&whole.id]);
+        let mut patches = layers.iter().filter_map(|term| term.patch.as_deref());
+        patches.try_fold(whole.clone(), |config, patch| patch.over(&config)).map_err(unreadable)
+    }
+
+    /// The config in force at `now`, leaving aside the changes that have an end.
+    pub fn usual(&self, now: Instant) -> Result<Config, Refusal> {
+        self.merge(&layers(self.terms.iter().filter(|term| term.covers(now) && term.until.is_none())))
+    }
+
+    /// Whether a patch with an end is in force at `now`.
+    fn is_patched_for_a_time(&self, now: Instant) -> bool {
+        self.layers_at(now).iter().any(|term| term.patch.is_some() && term.until.is_some())
+    }
+
+    /// The config to edit and apply at `now`, so that only the edited keys change.
+    pub fn editable(&self, now: Instant) -> Result<Config, Refusal> {
+        if self.is_patched_for_a_time(now) { self.merge(&self.layers_at(now)) } else { self.usual(now) }
+    }
+
+    /// The patch as which to record `config`, if it is applied at `now` for these times. None means to record it whole.
+    pub fn patch_for(
+        &self,
+        now: Instant,
+        config: &Config,
+        from: Option<Instant>,
+        until: Option<Instant>,
+    ) -> Result<Option<ConfigPatch>, Refusal> {
+        if from.is_none() && until.is_none() {
+            // Recording it whole would keep a weekend's amounts for good.
+            let patch = ConfigPatch::between(&self.editable(now)?, config);
+            return Ok(self.is_patched_for_a_time(now).then_some(patch));
+        }
+        let patch = ConfigPatch::between(&self.usual(now)?, config);
+        if !patch.is_empty() {
+            return Ok(Some(patch));
+        }
+        // The usual config, applied for a time, sets aside whatever else would be in force then.
+        let mut others = self.clone();
+        others.call_off(from, until);
+        Ok(Some(ConfigPatch::between(&others.merge(&others.layers_at(from.unwrap_or(now)))?, config)))
+    }
+
+    /// Whether this very patch is already recorded for these times.
+    pub fn has_patch(&self, patch: &ConfigPatch, from: Option<Instant>, until: Option<Instant>) -> bool {
+        self.terms
+            .iter()
+            .any(|term| (term.patch.as_deref(), term.from, term.until) == (Some(patch), from, until))
+    }
+
+    /// How many changes have yet to begin or to end.
+    pub fn scheduled(&self, now: Instant) -> usize {
+        self.terms.iter().filter(|term| term.from.max(term.until) > Some(now)).count()
+    }
+
+    /// The config in force at `now` and each that is to follow it, with the time from which it is.
+    pub fn upcoming(&self, now: Instant) -> impl Iterator<Item = (Instant, &Config)> {
+        let periods = self.periods();
+        let first = periods.partition_point(|period| period.begins <= now).saturating_sub(1);
+        periods[first..].iter().map(move |period| (period.begins.max(now), &*self.known[&period.id]))
     }
 
     /// Takes in a config that no event has brought, for [`Self::force`].
     pub fn add(&mut self, config: Arc<Config>) -> ConfigId {
         let id = ConfigId::of(&config.to_text());
-        self.known.insert(id, config);
+        self.known.entry(id).or_insert(config);
         id
     }
 
@@ -126,33 +226,31 @@ impl Configs {
         self.current = (id, self.known[&id].clone());
     }
 
-    fn in_force(&self, now: Instant, recorded_by: Instant) -> Option<&Term> {
-        let terms = self.terms.iter().filter(|term| term.covers(now) && term.recorded_at <= recorded_by);
-        terms.reduce(|best, later| if best.outranks(later) { best } else { later })
+    fn periods(&self) -> &[Period] {
+        self.schedules.last().map_or(&[], |(_, periods)| periods)
     }
 
     /// Makes the config that is in force at `now` the current one.
     pub fn select(&mut self, now: Instant) {
-        if let Some(&Term { id, .. }) =
-            self.in_force(now, Instant::MAX).filter(|term| term.id != self.current.0)
-        {
-            self.current = (id, self.known[&id].clone());
+        if let Some(period) = period_at(self.periods(), now).filter(|period| period.id != self.current.0) {
+            self.force(period.id);
         }
     }
 
     /// When the config that is in force at `now` is due to end, if it is.
     pub fn ends_at(&self, now: Instant) -> Option<Instant> {
-        self.in_force(now, Instant::MAX)?.until
+        period_at(self.periods(), now)?.until
     }
 
     /// Whether the config that is in force at `now` was applied, and so is every shard's.
     pub fn is_applied(&self, now: Instant) -> bool {
-        self.in_force(now, Instant::MAX).is_some_and(|term| !term.is_from_file)
+        self.layers_at(now).first().is_some_and(|whole| !whole.is_from_file)
     }
 
     /// The config that was in force at a past moment.
     pub fn id_as_of(&self, then: Instant) -> ConfigId {
-        self.in_force(then, then).map_or(self.current.0, |term| term.id)
+        let schedule = self.schedules.iter().rfind(|(recorded_at, _)| *recorded_at <= then);
+        schedule.and_then(|(_, periods)| period_at(periods, then)).map_or(self.current.0, |period| period.id)
     }
 
     /// The config that the shard's process last brought.

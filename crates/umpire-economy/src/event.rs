@@ -191,6 +191,9 @@ pub struct Applied {
     pub from: Option<Instant>,
     /// When it ends. Null means never.
     pub until: Option<Instant>,
+    /// If only some keys are overridden: JSON with their values `before` and `after`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub patch: Option<String>,
 }
 
 /// The chain's word that one commit's stubs were made by Umpire.

@@ -5,7 +5,7 @@ use umpire_protocol::PackedLog;
 
 use crate::{
     Event, RequestKey,
-    configs::short_hash,
+    config_id::short_hash,
     event::{HoldCause, Settlement, Transferred},
 };
 

@@ -8,7 +8,7 @@ use umpire_protocol::{Instant, MAX_AMOUNT, binary};
 use crate::{
     Amounts, Config, Day, Player,
     config::RewardRule,
-    configs::short_hash,
+    config_id::short_hash,
     event::{AssetLimit, PayRule, Payout},
     games::Play,
 };

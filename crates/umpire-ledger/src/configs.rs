@@ -1,9 +1,6 @@
 //! A shard's configs: those that its process brought, and those that staff applied.
 
-use umpire_economy::{
-    Config, ConfigId, Configs, Event,
-    event::{Applied, Note},
-};
+use umpire_economy::{Config, ConfigId, Configs, Event, event::Applied};
 use umpire_protocol::Instant;
 
 use crate::{Error, Ledger, Record};
@@ -15,7 +12,7 @@ impl Ledger {
         &self.views.configs
     }
 
-    /// Puts a file's config in force, unless it is the same as the last file's. So a restart undoes nothing that was applied.
+    /// Records a file's config, unless it is the same as the last file's. Whatever has been applied outranks it.
     pub fn configure(&mut self, at: Instant, config: &Config) -> Result<(), Error> {
         let config = config.to_text();
         let id = ConfigId::of(&config);
@@ -25,27 +22,14 @@ impl Ledger {
         self.record(at, None, Event::Configured { id, config })
     }
 
-    /// For shard 0, before [`Self::configure`]. Once staff have applied a config, only another that is applied can replace
-    /// it. So a file that has changed is applied too, and reaches the other shards from here.
-    pub fn apply_if_changed(&mut self, at: Instant, config: &Config) -> Result<(), Error> {
-        let count = self.applied().count() as u64;
-        let config = config.to_text();
-        let id = ConfigId::of(&config);
-        if count == 0 || self.views.configs.last_from_file() == Some(id) {
-            return Ok(());
-        }
-        let note = Note::new("umpire", "the service's file changed");
-        self.take_applied(at, Applied { number: count + 1, id, config, note, from: None, until: None })
-    }
-
-    /// Whether this is the config of the last file that was put in force.
-    pub fn is_configured_by(&self, config: &Config) -> bool {
-        self.views.configs.last_from_file() == Some(ConfigId::of(&config.to_text()))
-    }
-
-    /// Whether the shard has ever had this config.
-    pub fn has_had(&self, config: &Config) -> bool {
-        self.views.configs.get(ConfigId::of(&config.to_text())).is_ok()
+    /// Whether an event has brought this config to the shard.
+    pub fn has_had(&self, id: ConfigId) -> bool {
+        self.config_records().iter().any(|record| match &record.event {
+            Event::Configured { id: brought, .. } | Event::Applied(Applied { id: brought, .. }) => {
+                *brought == id
+            }
+            _ => false,
+        })
     }
 
     /// Every event that brought a config, oldest first.

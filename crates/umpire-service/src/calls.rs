@@ -7,7 +7,7 @@
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use umpire_economy::{
-    BatchId, Correction, RequestKey, Settle, Transaction, TransferKind,
+    BatchId, ConfigId, Correction, RequestKey, Settle, Transaction, TransferKind,
     event::{Applied, Note},
 };
 use umpire_games::{Seed, Setup, named_setup, wind::Choice};
@@ -103,6 +103,10 @@ calls! {
     CopyApplied { copy: Option<(Instant, Applied)> } -> AppliedCount;
     /// For shard 0. The applied config that follows the first `count`.
     GetApplied { count: u64 } -> NextApplied;
+    /// What the shard knows of the configs that processes have brought in their files.
+    GetFileStatus { now: Instant, file: ConfigId } -> FileStatus;
+    /// For shard 0. Records a process's file, which changes no config that is in force.
+    RecordFile { now: Instant, config: String } -> Done;
     GetConfig { now: Instant } -> ConfigText;
     GetConfigHistory {} -> ConfigHistory;
 
@@ -277,6 +281,18 @@ pub(crate) struct ConfigText {
     /// As the ledger stores it.
     pub(crate) config: String,
     pub(crate) until: Option<Instant>,
+}
+
+/// Each config is as the ledger stores it.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct FileStatus {
+    pub(crate) last_file: String,
+    /// Whether staff have applied a config with no end since that file.
+    pub(crate) is_last_file_replaced: bool,
+    /// The config that an edit of the file is laid over.
+    pub(crate) editable: String,
+    /// Whether the shard has ever had the file that was asked about.
+    pub(crate) has_had: bool,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -6,18 +6,82 @@ use std::{
     time::Duration,
 };
 
+use futures_util::future::join_all;
 use serde_json::{Value, json};
-use umpire_economy::Config;
-use umpire_protocol::Refusal;
+use umpire_economy::{
+    Config, ConfigId,
+    event::{Applied, Note},
+};
+use umpire_ledger::PlayerSearch;
+use umpire_protocol::{Instant, PlayerId, Refusal};
 
 use crate::{
-    backend::Difference,
-    calls::{CopyApplied, GetApplied},
+    backend::{ApplyAnswer, Difference},
+    calls::{Apply, CopyApplied, FindPlayers, GetApplied, GetConfig},
     modules::HOME_SHARD,
     router::Router,
 };
 
 const CATCH_UP_EVERY: Duration = Duration::from_secs(1);
+
+/// A change to the economy that somebody has asked for.
+pub(crate) struct Change {
+    pub(crate) config: Config,
+    pub(crate) note: Note,
+    pub(crate) from: Option<Instant>,
+    pub(crate) until: Option<Instant>,
+}
+
+/// Reads a config as the ledger stores it.
+pub(crate) fn read_config(text: &str) -> Result<Config, Refusal> {
+    serde_json::from_str(text).map_err(|error| {
+        Refusal::unavailable(format!("this process can't read the config, and may need upgrading: {error}"))
+    })
+}
+
+/// Records a change in shard 0, and then in every other shard that is up.
+pub(crate) async fn apply(
+    router: &Router,
+    now: Instant,
+    Change { config, note, from, until }: Change,
+    dry_run: bool,
+) -> Result<ApplyAnswer, Refusal> {
+    let in_force = read_config(&router.ask(HOME_SHARD, GetConfig { now }).await?.config)?;
+    for asset in in_force.assets.keys().filter(|asset| !config.assets.contains_key(*asset)) {
+        if let Some(player) = holder_of(router, asset, now).await? {
+            return Err(Refusal::conflict(format!(
+                "this config drops the asset {asset}, which players such as {:?} hold: keep [assets.{asset}] in it",
+                player.as_str()
+            )));
+        }
+    }
+    let config = config.to_text();
+    let applied = Applied { number: 0, id: ConfigId::of(&config), config, note, from, until, patch: None };
+    let mut answer = router.ask(HOME_SHARD, Apply { now, applied, dry_run }).await?;
+    if !dry_run {
+        let copy = async |shard| catch_up(router, shard).await.err().map(|_| shard);
+        answer.waiting_shards =
+            join_all((1..router.identity.shards).map(copy)).await.into_iter().flatten().collect();
+    }
+    Ok(answer)
+}
+
+async fn holder_of(router: &Router, asset: &str, now: Instant) -> Result<Option<PlayerId>, Refusal> {
+    for shard in 0..router.identity.shards {
+        let mut search = PlayerSearch { top: Some(asset.to_owned()), ..PlayerSearch::default() };
+        loop {
+            let page = router.ask(shard, FindPlayers { search: search.clone(), now }).await?;
+            if let Some(row) = page.items.into_iter().next() {
+                return Ok(Some(row.player));
+            }
+            search.after = page.next;
+            if search.after.is_none() {
+                break;
+            }
+        }
+    }
+    Ok(None)
+}
 
 /// Gives a shard each applied config that it lacks.
 pub(crate) async fn catch_up(router: &Router, shard: u16) -> Result<(), Refusal> {

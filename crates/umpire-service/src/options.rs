@@ -6,8 +6,9 @@ use std::{
 };
 
 use umpire_games::catalogue::Catalogue;
+use umpire_ledger::Folder;
 
-use crate::{NatsOptions, Settings};
+use crate::{Error, NatsOptions, Remembered, Settings};
 
 umpire_games::named_enum!(
     /// One of the three jobs that a process can have over NATS.
@@ -39,6 +40,8 @@ pub struct Options {
     pub mode: Mode,
     pub listen: SocketAddr,
     pub settings: Settings,
+    /// The file that the settings were read from.
+    pub config_file: Option<PathBuf>,
     pub sandbox: bool,
     /// For a new ledger: 1 if absent. An existing ledger must agree.
     pub shards: Option<u16>,
@@ -59,12 +62,29 @@ impl Options {
             mode,
             listen,
             settings: Settings::default(),
+            config_file: None,
             sandbox: false,
             shards: None,
             keys: None,
             catalogue: Catalogue::built_in().clone(),
             own_auto: false,
         }
+    }
+
+    /// Takes the settings from this file, or else from the one that the folder was last served with. Returns any warnings.
+    pub fn load_config(&mut self, given: Option<PathBuf>) -> Result<Vec<String>, Error> {
+        let remembered = Remembered::ConfigPath.read_path(&Folder::new(&self.data))?;
+        if let Some(missing) = remembered.as_ref().filter(|path| given.is_none() && !path.exists()) {
+            return Err(Error::Setup(format!(
+                "this ledger was last served with the config {}, which is missing: put it back, or give --config FILE",
+                missing.display()
+            )));
+        }
+        self.config_file = given.or(remembered);
+        let Some(path) = &self.config_file else { return Ok(Vec::new()) };
+        let (settings, warnings) = Settings::load(path)?;
+        self.settings = settings;
+        Ok(warnings)
     }
 
     pub(crate) fn is_automatic(&self) -> bool {

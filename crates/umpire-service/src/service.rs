@@ -16,7 +16,7 @@ use umpire_ledger::{Folder, Tuning};
 use umpire_protocol::PlayerId;
 
 use crate::{
-    ArchivePlace, Duty, Error, KeyFile, Mode, Options, Role, Running, Settings,
+    ArchivePlace, Duty, Error, KeyFile, Mode, Options, Remembered, Role, Running, Settings, file_economy,
     gateway::{self, Gateway},
     keys::Keyring,
     leases::{self, Leases},
@@ -170,6 +170,10 @@ impl Service {
         };
         let started =
             service.open_up(&options, listener, room, keyring, metrics, logins).await.and_then(|()| {
+                // Only now, so that a start which was refused doesn't leave its config for the next.
+                if let Some(path) = options.config_file.as_ref().filter(|_| !offline) {
+                    Remembered::ConfigPath.write_path(&folder, path)?;
+                }
                 let serves_staff = !offline && (options.has(Duty::Gateway) || options.has(Duty::Ledger));
                 let running = Running { url: service.local_url() };
                 serves_staff.then(|| running.announce(&options.data)).transpose()
@@ -207,6 +211,10 @@ impl Service {
             // Before they take requests. If shard 0 is down, they go by what they have until it is back.
             join_all(others.map(|shard| live_config::catch_up(&router, shard.number))).await;
             self.background.spawn(live_config::keep_up(router.clone()));
+        }
+        let takes_up_file = !matches!(options.mode, Mode::Offline) && options.has(Duty::Ledger);
+        if takes_up_file && !router.is_automatic {
+            file_economy::take_up(&router, options).await?;
         }
         let modules = Arc::new(Modules::new(router.clone(), options.catalogue.clone()));
         if !matches!(options.mode, Mode::Offline)
@@ -248,6 +256,7 @@ impl Service {
             let opened =
                 tokio::time::timeout(AWAIT_SHARDS_FOR, join_all(router.owned.iter().map(Shard::opened)));
             let _ = tokio::join!(opened, leases.await_leaders(AWAIT_SHARDS_FOR));
+            file_economy::take_up(&router, options).await?;
         }
         let mut gateway = Gateway::new(router, keyring, metrics, modules, submitter, options);
         gateway.logins = logins;

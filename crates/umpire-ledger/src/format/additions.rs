@@ -24,6 +24,7 @@ pub(super) enum Addition {
     Batch(BatchId),
     FrozenUntil(i64),
     AlreadyHad(Vec<Unlock>),
+    ConfigPatch(String),
 }
 
 /// What an event has that its twin in format 1 lacks.
@@ -46,6 +47,7 @@ pub(super) fn of(event: &Event) -> Vec<Addition> {
             (event.wallet_change(), Some(Addition::AlreadyHad(Stored::freeze(&made.already_had))))
         }
         Event::Frozen(freeze) => (None, freeze.until.map(Addition::FrozenUntil)),
+        Event::Applied(applied) => (None, applied.patch.clone().map(Addition::ConfigPatch)),
         _ => (event.wallet_change(), None),
     };
     let assets = amounts.map(|amounts| &amounts.assets).filter(|assets| !assets.is_empty());
@@ -85,6 +87,7 @@ impl Addition {
             }
             (Self::Batch(batch), event) => event.note_mut()?.batch = Some(batch.thaw()),
             (Self::FrozenUntil(until), Event::Frozen(freeze)) => freeze.until = Some(until),
+            (Self::ConfigPatch(patch), Event::Applied(applied)) => applied.patch = Some(patch),
             _ => return None,
         }
         Some(())

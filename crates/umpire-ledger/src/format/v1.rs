@@ -86,7 +86,7 @@ stored_struct!(Applied for event::Applied {
     note: Note,
     from: Option<i64>,
     until: Option<i64>,
-});
+} where patch = None);
 
 stored_struct!(Voucher for event::Voucher { commit: u64, before: Option<[u8; 16]>, after: [u8; 16] });
 

@@ -181,6 +181,7 @@ pub(crate) fn backend() -> Shard {
         note: note(),
         from: Some(NOON),
         until: Some(NOON + 1),
+        patch: None,
     };
     shard.ledger.take_applied(NOON, applied).unwrap();
     let give = json!({"assets": {"hat": 1}, "pets": ["luxe"]});

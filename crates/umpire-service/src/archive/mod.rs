@@ -2,14 +2,12 @@
 
 mod s3;
 
-use std::{fs, io, path::PathBuf, sync::Arc};
+use std::{path::PathBuf, sync::Arc};
 
 use reqwest::Url;
 use umpire_ledger::{Folder, FolderArchive, Identity, ShardFolder};
 
-use crate::Error;
-
-const NOTE: &str = "archive.url";
+use crate::{Error, remembered::Remembered};
 
 /// An archive that is shared, or by default, the one in the ledger's own folder.
 #[derive(Clone, Default)]
@@ -48,7 +46,7 @@ impl ArchivePlace {
 
     /// The archive that a folder was last served with.
     pub fn noted_in(folder: &Folder) -> Result<Self, Error> {
-        Self::at(noted_url(folder)?.as_deref())
+        Self::at(Remembered::ArchiveUrl.read(folder)?.as_deref())
     }
 
     fn url(&self) -> Option<&str> {
@@ -73,19 +71,10 @@ impl ArchivePlace {
         folder: &Folder,
         shards: impl IntoIterator<Item = &'a ShardFolder>,
     ) -> Result<(), Error> {
-        if noted_url(folder)?.as_deref() == self.url() {
+        if Remembered::ArchiveUrl.read(folder)?.as_deref() == self.url() {
             return Ok(());
         }
         shards.into_iter().try_for_each(ShardFolder::check_archive)?;
-        Ok(umpire_ledger::replace(&folder.path().join(NOTE), self.url().unwrap_or_default().as_bytes())?)
-    }
-}
-
-fn noted_url(folder: &Folder) -> Result<Option<String>, Error> {
-    let path = folder.path().join(NOTE);
-    match fs::read_to_string(&path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-        Err(error) => Err(Error::Setup(format!("can't read {}: {error}", path.display()))),
-        Ok(url) => Ok(Some(url).filter(|url| !url.is_empty())),
+        Remembered::ArchiveUrl.write(folder, self.url().unwrap_or_default())
     }
 }

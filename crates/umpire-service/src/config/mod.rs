@@ -13,7 +13,7 @@ pub(crate) use origin::OriginPattern;
 pub use roles::{Policy, Right, Roles};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 use umpire_economy::config_overlay::{Fault, merge, typed};
 use umpire_protocol::text;
 
@@ -44,6 +44,9 @@ pub struct Settings {
     pub roles: Roles,
     #[serde(default)]
     pub scan: Scan,
+    /// Whether the file has any key of the economy. One that has none says nothing about it.
+    #[serde(skip)]
+    pub sets_economy: bool,
 }
 
 /// The scan for cheats that the service runs by itself.
@@ -222,6 +225,10 @@ impl Settings {
                 format!("unknown section, expected one of {}", sections.join(", ")),
             ));
         }
+        let economy_sections = json!(umpire_economy::Config::default());
+        let has_keys = |section: &Value| section.as_object().is_none_or(|keys| !keys.is_empty());
+        let sets_economy =
+            given.iter().any(|(name, section)| economy_sections.get(name).is_some() && has_keys(section));
         merge(&mut all, given);
         let http = typed("http.", all.remove("http").unwrap_or_default())?;
         let limits = typed("limits.", all.remove("limits").unwrap_or_default())?;
@@ -232,7 +239,7 @@ impl Settings {
         let roles = typed("roles.", all.remove("roles").unwrap_or_default())?;
         let scan = typed("scan.", all.remove("scan").unwrap_or_default())?;
         let economy = typed::<umpire_economy::Config>("", all.into())?.checked()?;
-        Self { economy, http, limits, storage, archive, retention, auth, roles, scan }.checked()
+        Self { economy, http, limits, storage, archive, retention, auth, roles, scan, sets_economy }.checked()
     }
 
     fn checked(self) -> Result<Self, Fault> {

@@ -1,10 +1,6 @@
 //! The routes that read and change the economy's config.
 
-use futures_util::future::join_all;
-use umpire_economy::{
-    Config, ConfigId,
-    event::{Applied, Note},
-};
+use umpire_economy::{ConfigId, event::Note};
 use umpire_protocol::{LAST_INSTANT, Refusal};
 
 use super::{
@@ -14,8 +10,8 @@ use super::{
 use crate::{
     Role, Settings,
     backend::{ApplyRequest, ConfigAnswer},
-    calls::{Apply, ConfigText, GetConfig, GetConfigHistory},
-    live_config,
+    calls::{ConfigText, GetConfig, GetConfigHistory},
+    live_config::{self, Change, read_config},
     modules::HOME_SHARD,
     staff::DryRun,
 };
@@ -27,9 +23,7 @@ pub(super) async fn show(request: Admitted) -> Handled {
     let shard = if is_player { router.identity.shard_of(request.caller.sub.slot()) } else { HOME_SHARD };
     let ConfigText { config, until } = router.ask(shard, GetConfig { now: request.now }).await?;
     let id = ConfigId::of(&config);
-    let mut config: Config = serde_json::from_str(&config).map_err(|error| {
-        Refusal::unavailable(format!("this gateway can't read the config, and may need upgrading: {error}"))
-    })?;
+    let mut config = read_config(&config)?;
     if is_player {
         config.review = Default::default();
     }
@@ -56,22 +50,20 @@ pub(super) async fn apply(request: Admitted) -> Handled {
         return Err(Refusal::malformed("`until` must be in the future, and after `from`"));
     }
     let (settings, mut warnings) = Settings::parse(&toml).map_err(Refusal::malformed)?;
-    if settings != (Settings { economy: settings.economy.clone(), ..Settings::default() }) {
+    if !settings.sets_economy {
+        return Err(Refusal::malformed(
+            "the config sets no key of the economy, so it would reset them all. `umpire ledger config show` prints one to edit",
+        ));
+    }
+    if settings != (Settings { economy: settings.economy.clone(), sets_economy: true, ..Settings::default() })
+    {
         warnings.push(
             "only the economy is applied: a process reads the other sections from its own file".to_owned(),
         );
     }
     let note = Note::new(request.caller.sub.as_str(), reason).checked()?;
-    let config = settings.economy.to_text();
-    let applied = Applied { number: 0, id: ConfigId::of(&config), config, note, from, until };
-
-    let router = &request.gateway.router;
-    let mut answer = router.ask(HOME_SHARD, Apply { now, applied, dry_run }).await?;
+    let change = Change { config: settings.economy, note, from, until };
+    let mut answer = live_config::apply(&request.gateway.router, now, change, dry_run).await?;
     answer.warnings.extend(warnings);
-    if !dry_run {
-        let copy = async |shard| live_config::catch_up(router, shard).await.err().map(|_| shard);
-        answer.waiting_shards =
-            join_all((1..router.identity.shards).map(copy)).await.into_iter().flatten().collect();
-    }
     json(&answer)
 }

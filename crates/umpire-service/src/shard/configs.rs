@@ -2,52 +2,114 @@
 
 use std::collections::BTreeMap;
 
-use umpire_economy::{Config, Event, event::Applied};
+use umpire_economy::{Config, ConfigPatch, Configs, Event, event::Applied};
 use umpire_ledger::Record;
-use umpire_protocol::Refusal;
+use umpire_protocol::{Code, Instant, Refusal};
 
 use super::{
     commands::answered_by_writer,
     core::Failure,
     handle::{Answer, Shard, Writer},
-    owner::ROOM_BESIDE_CONFIG,
 };
 use crate::{
     backend::{ApplyAnswer, ConfigChange, ConfigHistory},
     calls::{
-        AppliedCount, Apply, ConfigText, CopyApplied, GetApplied, GetConfig, GetConfigHistory, NextApplied,
+        AppliedCount, Apply, ConfigText, CopyApplied, Done, FileStatus, GetApplied, GetConfig,
+        GetConfigHistory, GetFileStatus, NextApplied, RecordFile,
     },
-    live_config::differences,
+    live_config::{differences, read_config},
 };
 
+/// More than the rest of an event with a config takes.
+const ROOM_BESIDE_CONFIG: usize = 16 << 10;
+/// A config and its patch have to fit in one commit.
+const MOST_CHANGE_BYTES: usize = 480 << 10;
+/// Each change works out every config that is to come.
+const MOST_SCHEDULED: usize = 100;
+
+fn size_of(applied: &Applied) -> usize {
+    applied.config.len() + applied.patch.as_ref().map_or(0, String::len)
+}
+
+/// Changes that are each sound may not fit together, as when one pays an asset that another removes.
+fn check_upcoming(configs: &Configs, now: Instant) -> Result<(), Refusal> {
+    if configs.scheduled(now) > MOST_SCHEDULED {
+        return Err(Refusal::conflict(format!("at most {MOST_SCHEDULED} changes may be scheduled at once")));
+    }
+    for (begins, config) in configs.upcoming(now) {
+        if let Err((key, problem)) = config.clone().checked() {
+            let time = jiff::Timestamp::from_millisecond(begins).unwrap_or_default();
+            return Err(Refusal::conflict(format!(
+                "this doesn't fit the other changes that are in force at {time:.0}: {key}: {problem}"
+            )));
+        }
+    }
+    Ok(())
+}
+
 impl Writer<'_> {
-    fn apply(&mut self, Apply { now, applied, dry_run }: Apply) -> Result<ApplyAnswer, Failure> {
-        let config: Config = serde_json::from_str(&applied.config).map_err(|error| {
-            Refusal::unavailable(format!("shard 0 can't read the config, and may need upgrading: {error}"))
-        })?;
+    fn apply(&mut self, Apply { now, mut applied, dry_run }: Apply) -> Result<ApplyAnswer, Failure> {
+        let config = read_config(&applied.config)?;
         let ledger = self.ledger();
         let versions = ledger.published().filter_map(Record::game_version);
         let newest: BTreeMap<_, _> = versions.map(|version| (&version.game, version)).collect();
         let warnings = newest.values().flat_map(|version| config.warnings_for(version)).collect();
-        let number = ledger.applied().count() as u64 + 1;
-        let begins = applied.from.unwrap_or(now);
-        let configs = ledger.configs_at(begins);
-        let differences = differences(configs.current(), &config);
-        // The same config for another time is a change too. So is shard 0's file's, as other shards may have other files.
-        let recorded = !dry_run
-            && (!differences.is_empty()
-                || !configs.is_applied(begins)
-                || configs.ends_at(begins) != applied.until);
-        let id = applied.id;
+        applied.number = ledger.applied().count() as u64 + 1;
+
+        let Applied { id, from, until, .. } = applied;
+        let begins = from.unwrap_or(now);
+        let before = ledger.configs_at(begins);
+        let patch = before.patch_for(now, &config, from, until)?;
+        applied.patch = patch.as_ref().map(ConfigPatch::to_text);
+        if size_of(&applied) > MOST_CHANGE_BYTES {
+            return Err(Refusal::new(Code::TooLarge, "this changes too much to be applied for a time").into());
+        }
+        let mut after = before.clone();
+        after.evolve(now, &Event::Applied(applied.clone()))?;
+        after.select(begins);
+        check_upcoming(&after, now)?;
+
+        let differences = differences(before.current(), after.current());
+        let changes_schedule = match &patch {
+            Some(patch) => from.or(until).is_some() && !before.has_patch(patch, from, until),
+            // Applying what shard 0's file has is a change too, as other shards may have had other files.
+            None => !before.is_applied(begins) || before.ends_at(begins).is_some(),
+        };
+        let recorded = !dry_run && (changes_schedule || !differences.is_empty());
         if recorded {
-            self.take_applied(now, Applied { number, ..applied })?;
+            self.take_applied(now, applied)?;
         }
         Ok(ApplyAnswer { id, differences, recorded, waiting_shards: Vec::new(), warnings })
     }
 
-    fn take_applied(&mut self, at: umpire_protocol::Instant, applied: Applied) -> Result<(), Failure> {
+    fn file_status(&mut self, GetFileStatus { now, file }: GetFileStatus) -> Result<FileStatus, Failure> {
+        let ledger = self.ledger();
+        let has_had = ledger.has_had(file);
+        let since_file = ledger.config_records().iter().rev().map_while(|record| match &record.event {
+            Event::Applied(applied) => Some(applied),
+            _ => None,
+        });
+        let is_last_file_replaced = { since_file }.any(|applied| applied.from.or(applied.until).is_none());
+        let configs = ledger.configs_at(now);
+        let last_file = configs.last_from_file().map(|id| configs.get(id)).transpose()?;
+        Ok(FileStatus {
+            last_file: last_file.unwrap_or(&Config::default()).to_text(),
+            is_last_file_replaced,
+            editable: configs.editable(now)?.to_text(),
+            has_had,
+        })
+    }
+
+    fn record_file(&mut self, RecordFile { now, config }: RecordFile) -> Result<Done, Failure> {
         self.check_writable()?;
-        self.make_room(applied.config.len() + ROOM_BESIDE_CONFIG)?;
+        self.make_room(config.len() + ROOM_BESIDE_CONFIG)?;
+        self.ledger().configure(now, &read_config(&config)?)?;
+        Ok(Done {})
+    }
+
+    fn take_applied(&mut self, at: Instant, applied: Applied) -> Result<(), Failure> {
+        self.check_writable()?;
+        self.make_room(size_of(&applied) + ROOM_BESIDE_CONFIG)?;
         Ok(self.ledger().take_applied(at, applied)?)
     }
 
@@ -83,4 +145,5 @@ impl Writer<'_> {
 }
 
 answered_by_writer!(Apply => apply, CopyApplied => copy_applied, GetApplied => next_applied);
+answered_by_writer!(GetFileStatus => file_status, RecordFile => record_file);
 answered_by_writer!(GetConfig => config, GetConfigHistory => config_history);

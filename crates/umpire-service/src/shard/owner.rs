@@ -10,10 +10,7 @@ use super::{
     levelling::{catch_up, check_archived, compare, refill_replica},
     replica::{Replica, place, retry_during_outage, went_back},
 };
-use crate::modules::HOME_SHARD;
 
-/// More than the rest of an event with a config takes.
-pub(super) const ROOM_BESIDE_CONFIG: usize = 16 << 10;
 const TAKEOVER_TRIES: u32 = 20;
 
 /// Why an owner stopped. Nothing uncommitted may be told to anyone.
@@ -61,7 +58,7 @@ pub(crate) struct ShardClaim {
     pub(crate) tuning: Tuning,
     /// Different for every process.
     pub(crate) name: String,
-    /// `None` leaves the config in force as it is.
+    /// The economy with which to begin, if the shard is new.
     pub(crate) config: Option<Config>,
     pub(crate) replica: Option<Box<dyn Replica>>,
     /// The end of its own last commit. Another's takeover after that ends the claim.
@@ -87,7 +84,7 @@ pub(crate) struct Owner<'a> {
 }
 
 impl<'a> Owner<'a> {
-    /// Levels the shard with its replica, and commits the takeover and the config. A follower brings its open ledger.
+    /// Levels the shard with its replica, and commits the takeover. A follower brings its open ledger.
     pub(crate) fn open(
         stores: &Stores,
         claim: &'a mut ShardClaim,
@@ -122,14 +119,8 @@ impl<'a> Owner<'a> {
                 catch_up(&mut ledger, replica, claimant)?;
                 ledger.record(now, None, Event::TookOver { owner: claim.name.clone() })?;
             }
-            let config = config_to_bring(claim, &ledger, was_following);
-            if let Some(config) = &config {
-                if claim.shard == HOME_SHARD {
-                    ledger.apply_if_changed(now, config)?;
-                }
-                if ledger.has_room(config.to_text().len() + ROOM_BESIDE_CONFIG) {
-                    ledger.configure(now, config)?;
-                }
+            if let Some(config) = claim.config.as_ref().filter(|_| ledger.config_records().is_empty()) {
+                ledger.configure(now, config)?;
             }
             if let Some(commit) = ledger.prepare() {
                 if !claim.replica.as_deref_mut().map_or(Ok(true), |replica| place(replica, &commit))? {
@@ -138,13 +129,7 @@ impl<'a> Owner<'a> {
                 claim.reached = Some(commit.head());
                 ledger.apply(&[commit])?;
             }
-            let mut owner = Self { ledger, claim };
-            // A very long config that was also applied doesn't fit twice in one commit.
-            if let Some(config) = config.filter(|config| !owner.ledger.is_configured_by(config)) {
-                owner.ledger.configure(now, &config)?;
-                owner.commit()?;
-            }
-            return Ok(owner);
+            return Ok(Self { ledger, claim });
         }
         Err(Halt::ForNow("the shard's present owner left no gap in which to take over".to_owned()))
     }
@@ -195,19 +180,4 @@ impl<'a> Owner<'a> {
             if is_due { replica.trim(last - sealed) } else { Ok(()) }
         })
     }
-}
-
-/// The economy of the process's file, if that counts. Any follower may be the next to lead, so its file counts only
-/// in a new shard.
-fn config_to_bring(claim: &ShardClaim, ledger: &Ledger, was_following: bool) -> Option<Config> {
-    let config = claim.config.as_ref()?;
-    if !was_following || ledger.config_records().is_empty() {
-        return Some(config.clone());
-    }
-    if claim.shard == HOME_SHARD && !ledger.has_had(config) {
-        tracing::warn!(
-            "with --own auto the file's economy is not taken up: use `umpire ledger config apply`"
-        );
-    }
-    None
 }

@@ -46,7 +46,7 @@ pub(crate) fn run(command: Command, json: bool) -> anyhow::Result<Exit> {
 }
 
 fn config(file: Option<PathBuf>, json: bool) -> anyhow::Result<()> {
-    let (settings, warnings) = settings(file)?;
+    let (settings, warnings) = file.as_deref().map(Settings::load).transpose()?.unwrap_or_default();
     if json {
         terminal::print_json(&settings)?;
     } else {
@@ -54,9 +54,4 @@ fn config(file: Option<PathBuf>, json: bool) -> anyhow::Result<()> {
     }
     warnings.iter().for_each(|warning| terminal::warn(format!("warning: {warning}")));
     Ok(())
-}
-
-/// The settings, and any warnings about them.
-fn settings(file: Option<PathBuf>) -> Result<(Settings, Vec<String>), umpire_service::Error> {
-    file.map_or_else(|| Ok(Default::default()), |file| Settings::load(&file))
 }

@@ -27,7 +27,7 @@ pub(crate) struct Arguments {
     /// Also serve the support console, here. Put TLS in front of it, and keep it from players
     #[arg(long, value_name = "ADDR", env = "UMPIRE_CONSOLE", value_parser = address)]
     console: Option<SocketAddr>,
-    /// A TOML file that changes the defaults, which `umpire config` prints
+    /// A TOML file that changes the defaults, which `umpire config` prints [default: as last time]
     #[arg(long, value_name = "FILE", env = "UMPIRE_CONFIG")]
     config: Option<PathBuf>,
     /// Let requests set the clock and choose seeds. This is fixed when the ledger is created
@@ -135,8 +135,7 @@ pub(super) fn run(arguments: Arguments, json: bool) -> anyhow::Result<()> {
         matches!(&options.mode, Mode::Nats { duties, .. } if duties.iter().all(|&duty| duty == Duty::Worker));
     ensure!(console.is_none() || !is_only_worker, "--console needs the gateway role or the ledger role");
     options.listen = listen.unwrap_or(options.listen);
-    let (settings, warnings) = super::settings(config)?;
-    options.settings = settings;
+    let warnings = options.load_config(config)?;
     options.sandbox = sandbox;
     options.shards = shards;
     options.keys = keys;
