@@ -154,7 +154,7 @@ impl Workload {
     pub(crate) fn open(&self) -> anyhow::Result<Vec<Open>> {
         let archive = ArchivePlace::noted_in(&self.folder)?;
         let open = |shard| {
-            let folder = archive.attach(self.folder.lock_shard(shard)?, &self.identity, shard);
+            let folder = archive.attach(&self.folder, self.folder.lock_shard(shard)?, &self.identity, shard);
             Ok(Open {
                 ledger: Ledger::open(folder.open()?, &self.identity, shard, Tuning::default())?,
                 _folder: folder,

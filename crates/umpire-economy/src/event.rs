@@ -17,7 +17,7 @@ use umpire_protocol::{
     Claim, Instant, PackedLog, PlayerId, SessionId, Signal, TicketFormat, Verdict, api::GameVersion,
 };
 
-use crate::{Achievements, Amounts, BatchId, ConfigId, Day, Meter, RequestKey};
+use crate::{Access, Achievements, Amounts, BatchId, ConfigId, Day, Meter, RequestKey};
 
 /// Something that happened. `session` may also be the id of a grant or a spend.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -141,6 +141,13 @@ pub enum Event {
         /// All that they have used within that scope so far.
         totals: BTreeMap<String, u64>,
     },
+    /// The shard was restored, and may lack revocations. So support's and admins' earlier tokens were ended.
+    Restored {
+        /// Tokens that were issued later are good.
+        issued_until: Instant,
+    },
+    /// A gateway's config had logins or roles that were new to the ledger. Each shard has a copy.
+    AccessRecorded(Access),
 }
 
 /// A ban.

@@ -40,7 +40,7 @@ macro_rules! note_of {
 
 impl Event {
     /// Every value of [`Self::kind`].
-    pub const KINDS: [&str; 31] = [
+    pub const KINDS: [&str; 33] = [
         "configured",
         "took_over",
         "undecodable",
@@ -72,6 +72,8 @@ impl Event {
         "undone",
         "revoked",
         "limit_used",
+        "restored",
+        "access_recorded",
     ];
 
     /// The kind with this name, in any naming style.
@@ -114,6 +116,8 @@ impl Event {
             Self::Undone(_) => "undone",
             Self::Revoked { .. } => "revoked",
             Self::LimitUsed { .. } => "limit_used",
+            Self::Restored { .. } => "restored",
+            Self::AccessRecorded(_) => "access_recorded",
         }
     }
 
@@ -150,6 +154,8 @@ impl Event {
             | Self::Noted { .. }
             | Self::Revoked { .. }
             | Self::LimitUsed { .. }
+            | Self::Restored { .. }
+            | Self::AccessRecorded(_)
             | Self::Redacted { .. } => None,
         }
     }

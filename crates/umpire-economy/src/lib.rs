@@ -3,6 +3,7 @@
 //! [`decide`] turns a command into events, and [`Player::evolve`] and [`Entry::evolve`] fold events into state.
 //! Events hold their amounts, so folding needs no config. This crate knows nothing of storage.
 
+mod access;
 mod account;
 mod achievements;
 mod amounts;
@@ -33,6 +34,7 @@ mod reward_rules;
 mod standing;
 mod transaction;
 
+pub use access::Access;
 pub use account::Account;
 pub use achievements::Achievements;
 pub use amounts::{Amounts, amount_in_words};

@@ -167,6 +167,8 @@ impl Player {
             | Event::Noted { .. }
             | Event::Revoked { .. }
             | Event::LimitUsed { .. }
+            | Event::Restored { .. }
+            | Event::AccessRecorded(_)
             | Event::Undecodable { .. } => {}
         }
     }

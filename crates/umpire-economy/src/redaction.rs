@@ -96,6 +96,8 @@ impl Event {
             | Self::UnlocksReturned(_)
             | Self::Revoked { .. }
             | Self::LimitUsed { .. }
+            | Self::Restored { .. }
+            | Self::AccessRecorded(_)
             | Self::Unfrozen { .. }
             | Self::ClocksReset { .. }
             | Self::Erased { .. } => {}

@@ -92,6 +92,8 @@ pub fn deed(event: &Event, clock: &Clock) -> String {
             format!("undid `{undid}` of batch {batch}{}{review}", energy.unwrap_or_default())
         }
         Event::Revoked { name, .. } => format!("the tokens of {name} were revoked"),
+        Event::Restored { .. } => "restored, which ended support's and admins' earlier tokens".to_owned(),
+        Event::AccessRecorded(_) => "the config's logins and roles were recorded".to_owned(),
         Event::LimitUsed { by, scope, totals } => {
             let totals = totals.iter().map(|(name, amount)| format!("{amount} {name}"));
             format!("{by} has used {} of their limits for {scope}", listed(totals, "nothing"))

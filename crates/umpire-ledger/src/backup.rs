@@ -4,7 +4,10 @@ use std::io::{self, Read, Write};
 
 use bincode::{Decode, Encode};
 use umpire_economy::Event;
-use umpire_protocol::binary::{self, Format};
+use umpire_protocol::{
+    Instant,
+    binary::{self, Format},
+};
 
 use crate::{
     Commit, Error, Folder, Head, Identity, Ledger, Record, Vouchers,
@@ -148,10 +151,15 @@ impl<R: Read> Reader<R> {
 
     /// Restores into a folder that holds no ledger, with `shards` shards or as many as before. Returns the new
     /// ledger and the events read. On any error, nothing is left in the folder.
-    pub fn restore(mut self, folder: &Folder, shards: Option<u16>) -> Result<(Identity, u64), Error> {
+    pub fn restore(
+        mut self,
+        folder: &Folder,
+        shards: Option<u16>,
+        now: Instant,
+    ) -> Result<(Identity, u64), Error> {
         let identity =
             Identity { shards: shards.unwrap_or(self.identity.shards), ..self.identity }.checked()?;
-        fill_new_ledger(folder, &identity, |ledgers| match identity.shards == self.identity.shards {
+        fill_new_ledger(folder, &identity, now, |ledgers| match identity.shards == self.identity.shards {
             true => self.copy(ledgers),
             false => self.redistribute(ledgers, &identity),
         })?;
@@ -189,7 +197,11 @@ impl<R: Read> Reader<R> {
                 }
                 let everywhere = matches!(
                     record.event,
-                    Event::Configured { .. } | Event::Applied(_) | Event::Revoked { .. }
+                    Event::Configured { .. }
+                        | Event::Applied(_)
+                        | Event::Revoked { .. }
+                        | Event::Restored { .. }
+                        | Event::AccessRecorded(_)
                 );
                 for (_, ledger) in (0..).zip(&mut *ledgers).filter(|&(shard, _)| everywhere || shard == home)
                 {

@@ -263,8 +263,8 @@ impl Compaction {
     /// Copies the live projections to a shared archive, unless folding from the last copy would be about as quick.
     pub fn snapshot_if_due(&self, confirm: Confirm<'_>) -> Result<(), Error> {
         let index = self.log.sealed.index();
-        let is_due =
-            index.snapshot.as_ref().is_none_or(|last| index.head().end - last.watermark > last.bytes);
+        let last = index.snapshot.as_ref().filter(|last| last.is_usable());
+        let is_due = last.is_none_or(|last| index.head().end - last.watermark > last.bytes);
         let has_watermark = crate::views::stored_head(&*self.views)?.is_some();
         if is_due && has_watermark { self.snapshot(&*self.views, confirm) } else { Ok(()) }
     }

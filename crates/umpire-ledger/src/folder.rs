@@ -1,6 +1,7 @@
 //! A ledger's folder: what it is, and where each shard lives.
 
 use std::{
+    collections::BTreeSet,
     fs::{self, File, TryLockError},
     io,
     path::{Path, PathBuf},
@@ -22,6 +23,12 @@ const FORMAT: u8 = 2;
 /// NATS holds the identity and no folder, and the identity has not changed since this version.
 const IDENTITY_FORMAT: u8 = 1;
 const ROUTING: &str = "blake3-slot-256";
+/// How the name of a restore's temporary folder begins.
+pub(crate) const STAGING: &str = "restoring-";
+
+/// What to do about a shard whose files are gone.
+pub const LOST_SHARD_ADVICE: &str = "put its folder back, or restore a backup. In a cluster, --nats fills it from its \
+    EVENTS stream. `umpire ledger salvage --to DIR` saves what is left";
 
 /// What is fixed when a ledger is created.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Encode, Decode)]
@@ -147,10 +154,72 @@ impl Folder {
         }
     }
 
-    /// Makes the folder this ledger's, with empty folders for `shards`, or checks that it already is.
+    /// The same, but it refuses a folder whose shards don't fit its `ledger.json`, or whose restore was interrupted.
+    pub fn checked_identity(&self) -> Result<Option<Identity>, Error> {
+        let identity = self.identity()?;
+        let place = self.0.display();
+        let last_shard = self.shard_numbers()?.last().copied();
+        match identity {
+            None if !self.staging_folders()?.is_empty() => Err(Error::Unusable(format!(
+                "{place} holds an unfinished restore: run `umpire ledger restore` again, or the salvage that made it"
+            ))),
+            Some(Identity { shards, .. }) if last_shard >= Some(shards) => Err(Error::Unusable(format!(
+                "{place} has a shard-{}, but its ledger.json counts {shards}: {}",
+                last_shard.unwrap_or_default(),
+                self.advice_to_salvage()
+            ))),
+            identity => Ok(identity),
+        }
+    }
+
+    /// For a folder with no `ledger.json`: refuses it, unless it has never held a ledger.
+    pub fn check_is_new(&self) -> Result<(), Error> {
+        let mut stored = disk::list(&self.0.join("archive"))?;
+        for shard in self.shard_numbers()? {
+            stored.extend(disk::list(&self.shard_path(shard))?);
+        }
+        // A first start that was interrupted leaves only these.
+        if stored.iter().all(|path| path.ends_with(disk::NEW_MARK)) {
+            return Ok(());
+        }
+        Err(Error::Unusable(format!(
+            "{} is missing, though the folder holds a ledger: put it back, or {}",
+            self.manifest().display(),
+            self.advice_to_salvage()
+        )))
+    }
+
+    fn advice_to_salvage(&self) -> String {
+        format!("run `umpire ledger salvage --data {} --to DIR`, and serve DIR", self.0.display())
+    }
+
+    /// The shards that have a folder here.
+    pub fn shard_numbers(&self) -> Result<BTreeSet<u16>, Error> {
+        let number = |path: PathBuf| path.file_name()?.to_str()?.strip_prefix("shard-")?.parse().ok();
+        Ok(disk::list(&self.0)?.into_iter().filter_map(number).collect())
+    }
+
+    /// The temporary folders of restores that have not ended.
+    pub(crate) fn staging_folders(&self) -> Result<Vec<PathBuf>, Error> {
+        let is_staging =
+            |path: &PathBuf| path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(STAGING));
+        Ok(disk::list(&self.0)?.into_iter().filter(is_staging).collect())
+    }
+
+    /// Closes the folder to everyone but its owner.
+    pub fn make_private(&self) -> Result<(), Error> {
+        let shards = self.shard_numbers()?.into_iter().map(|shard| self.shard_path(shard));
+        let others = ["archive", "scan", "login-keys", "running"].map(|name| self.0.join(name));
+        // A mounted volume may belong to somebody else, so each folder inside is closed too.
+        shards.chain(others).chain([self.0.clone()]).try_for_each(|folder| disk::make_private(&folder))
+    }
+
+    /// Makes the folder this ledger's, with new, empty folders for `shards`, or checks that it already is.
     pub fn adopt(&self, identity: &Identity, shards: &[u16]) -> Result<(), Error> {
         if self.identity()?.is_none() {
-            shards.iter().try_for_each(|&shard| self.create_shard(shard))?;
+            for &shard in shards {
+                create_once(&self.shard_path(shard).join(disk::NEW_MARK), &[])?;
+            }
             create_once(&self.manifest(), (identity.text_in(FORMAT) + "\n").as_bytes())?;
         }
         self.identity()?.map_or(Ok(()), |found| identity.agrees_with(&found, &self.0.display().to_string()))
@@ -163,6 +232,11 @@ impl Folder {
         };
         let is_current = fs::read(self.manifest()).is_ok_and(|found| found == text.as_bytes());
         if is_current { Ok(()) } else { disk::replace(&self.manifest(), text.as_bytes()) }
+    }
+
+    /// One shard's part of the folder's own archive.
+    pub fn archive(&self, prefix: &str) -> Arc<FolderArchive> {
+        Arc::new(FolderArchive { path: self.0.join("archive").join(prefix), is_shared: false })
     }
 
     /// Whether the shard has a folder here.
@@ -181,8 +255,7 @@ impl Folder {
     pub fn lock_shard(&self, shard: u16) -> Result<ShardFolder, Error> {
         let path = self.shard_path(shard);
         if !self.has_shard(shard) {
-            let cure = "start with --nats to restore it from its EVENTS stream, restore a backup, or run `umpire ledger salvage`";
-            return Err(Error::Unusable(format!("{} is missing: {cure}", path.display())));
+            return Err(Error::Unusable(format!("{} is missing: {LOST_SHARD_ADVICE}", path.display())));
         }
         let lock = File::options()
             .create(true)
@@ -191,7 +264,7 @@ impl Folder {
             .map_err(Error::on("lock", &path))?;
         // A restore has no identity until it is done, and archives nothing.
         let prefix = self.identity()?.map(|identity| identity.archive_prefix(shard)).unwrap_or_default();
-        let archive = Arc::new(FolderArchive { path: self.0.join("archive").join(prefix), is_shared: false });
+        let archive = self.archive(&prefix);
         match lock.try_lock() {
             Ok(()) => Ok(ShardFolder { ledger: self.clone(), path, archive, _lock: lock }),
             Err(TryLockError::WouldBlock) => Err(Error::InUse(shard)),

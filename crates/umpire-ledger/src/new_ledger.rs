@@ -1,33 +1,32 @@
 //! Makes a ledger from the commits of another, for a restore or a salvage.
 
-use std::fs;
+use std::fs::{self, File};
 
 use umpire_economy::Event;
-use umpire_protocol::binary;
+use umpire_protocol::{Instant, binary};
 
-use crate::{Error, Folder, Identity, Ledger, Record, Tuning};
+use crate::{Error, Folder, Identity, Ledger, Record, Tuning, folder::STAGING};
 
 /// How many bytes of commits to write between syncs.
 pub(crate) const BATCH_BYTES: usize = 4 << 20;
 
 /// Gives `fill` the empty shards of a new ledger in a folder that holds none. On any error, nothing is left there.
+/// Staff's tokens from before `now` won't work on it, as it may lack their revocations.
 pub(crate) fn fill_new_ledger(
     folder: &Folder,
     identity: &Identity,
+    now: Instant,
     fill: impl FnOnce(&mut [Ledger]) -> Result<(), Error>,
 ) -> Result<(), Error> {
     let place = folder.path();
-    if folder.identity()?.is_some() || (0..identity.shards).any(|shard| folder.has_shard(shard)) {
-        return Err(Error::Unusable(format!(
-            "{} already holds a ledger: name an empty folder",
-            place.display()
-        )));
-    }
     fs::create_dir_all(place).map_err(Error::on("create", place))?;
-    let staging = tempfile::Builder::new()
-        .prefix("restoring-")
-        .tempdir_in(place)
-        .map_err(Error::on("write in", place))?;
+    let lock = File::open(place).map_err(Error::on("lock", place))?;
+    lock.try_lock()
+        .map_err(|_| Error::Unusable(format!("another process is restoring into {}", place.display())))?;
+    clear_for_restore(folder)?;
+    folder.make_private()?;
+    let staging =
+        tempfile::Builder::new().prefix(STAGING).tempdir_in(place).map_err(Error::on("write in", place))?;
     let staged = Folder::new(staging.path());
     let cached_players = Tuning::default().cached_players / usize::from(identity.shards);
     let mut ledgers = Vec::new();
@@ -37,12 +36,33 @@ pub(crate) fn fill_new_ledger(
         ledgers.push(Ledger::open(staged.lock_shard(shard)?.open()?, identity, shard, tuning)?);
     }
     fill(&mut ledgers)?;
-    ledgers.into_iter().try_for_each(|mut ledger| ledger.commit().and_then(|()| ledger.checkpoint()))?;
+    for (shard, mut ledger) in (0..).zip(ledgers) {
+        ledger.commit()?;
+        ledger.checkpoint()?;
+        let marks = staged.lock_shard(shard)?;
+        marks.set_new(ledger.head().commits == 0)?;
+        marks.set_restored_at(Some(now))?;
+    }
     for shard in 0..identity.shards {
         fs::rename(staged.shard_path(shard), folder.shard_path(shard))
             .map_err(Error::on("rename in", place))?;
     }
     folder.adopt(identity, &[])
+}
+
+/// Removes what an interrupted restore has left. Refuses a folder that holds any other ledger.
+fn clear_for_restore(folder: &Folder) -> Result<(), Error> {
+    let shards = folder.shard_numbers()?;
+    let staging = folder.staging_folders()?;
+    if folder.identity()?.is_some() || staging.is_empty() && !shards.is_empty() {
+        let place = folder.path().display();
+        return Err(Error::Unusable(format!("{place} already holds a ledger: name an empty folder")));
+    }
+    // The temporary folder goes last, as it is what shows that the shards are unfinished.
+    for path in shards.into_iter().map(|shard| folder.shard_path(shard)).chain(staging) {
+        fs::remove_dir_all(&path).map_err(Error::on("remove", &path))?;
+    }
+    Ok(())
 }
 
 impl Ledger {
@@ -59,7 +79,7 @@ impl Ledger {
         match record.event {
             // Each old shard has a copy.
             Event::Applied(applied) => self.take_applied(record.at, applied),
-            Event::Revoked { ref name, issued_until, .. } if self.has_revoked(name, issued_until)? => Ok(()),
+            _ if self.has_copy_of(&record.event)? => Ok(()),
             event => self.record(record.at, record.player, event),
         }
     }

@@ -9,16 +9,16 @@ use std::{
 
 use jsonwebtoken::DecodingKey;
 use serde::{Deserialize, Serialize};
+use umpire_ledger::Folder;
 use umpire_protocol::{Code, Instant, LedgerId, Refusal, SealedTicket, Ticket, TicketKey, json};
 
 use crate::{
-    Error,
+    Error, Remembered,
     system::{lock, now, random},
 };
 
 /// The name of the keys file in a data folder.
 pub const KEYS_FILE: &str = "keys.json";
-const KEYS_NOTE: &str = "keys.path";
 const FORMAT: u64 = 1;
 
 /// A ledger's id and secrets. Every generation is accepted, and the active one signs.
@@ -28,6 +28,9 @@ pub struct KeyFile {
     ledger: LedgerId,
     active: u32,
     generations: Vec<Generation>,
+    /// Whether the ledger has been created. An older file doesn't say.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) in_use: Option<bool>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -100,47 +103,78 @@ impl KeyFile {
         }
     }
 
-    /// Reads a keys file, first making it if there is none: for `ledger`, or for a new ledger.
-    pub fn load_or_create(path: &Path, ledger: Option<LedgerId>) -> Result<Self, Error> {
+    /// Reads the keys at `path`. If there are none, it makes those of a new ledger, unless `folder` has held one.
+    pub fn load_or_create(path: &Path, folder: Option<&Folder>) -> Result<Self, Error> {
         if !path.exists() {
-            // Keys that replace lost ones take an id that those can't have had, so that no open session is
-            // given another ticket and another hidden seed.
-            let keys = match ledger {
-                Some(ledger) => Self::fresh(ledger, (now() / 1_000) as u32),
-                None => Self::fresh(LedgerId(random()), 1),
-            };
-            umpire_ledger::create_once(path, &keys.to_bytes())?;
+            folder.map_or(Ok(()), |folder| Self::check_may_create(path, folder))?;
+            umpire_ledger::create_once(path, &Self::fresh(LedgerId(random()), 1).to_bytes())?;
         }
         Self::load(path)
     }
 
+    /// New keys would make clients give up every finished game that they have yet to send.
+    pub(crate) fn check_may_create(path: &Path, folder: &Folder) -> Result<(), Error> {
+        if folder.checked_identity()?.is_none() {
+            return Ok(folder.check_is_new()?);
+        }
+        Err(Error::Setup(format!(
+            "the ledger's keys file, {}, is missing: put it back, or give --keys FILE. If it is lost for good, \
+             `umpire keys replace --data {}` makes new keys, and ends every token and open session",
+            path.display(),
+            folder.path().display()
+        )))
+    }
+
+    /// Gives the ledger in `folder` new keys at `path`, in place of those that are lost.
+    pub fn replace_lost(path: &Path, folder: &Folder) -> Result<Self, Error> {
+        let identity =
+            folder.checked_identity()?.ok_or_else(|| unusable(folder.path(), "there is no ledger here"))?;
+        if path.exists() {
+            return Err(unusable(path, "it is not lost. To change its keys, use `umpire keys rotate`"));
+        }
+        // The lost keys can't have had this id, so no open session is given another ticket and another hidden seed.
+        let keys = Self { in_use: Some(true), ..Self::fresh(identity.ledger, (now() / 1_000) as u32) };
+        umpire_ledger::create_once(path, &keys.to_bytes())?;
+        Remembered::KeysPath.write_path(folder, path)?;
+        Self::load(path)
+    }
+
     pub(crate) fn fresh(ledger: LedgerId, id: u32) -> Self {
-        Self { format: FORMAT, ledger, active: id, generations: vec![Generation::new(id)] }
+        Self {
+            format: FORMAT,
+            ledger,
+            active: id,
+            generations: vec![Generation::new(id)],
+            in_use: Some(false),
+        }
     }
 
     /// Where a data folder's keys are: the file that it was last served with, or else its own.
-    pub fn path_for(data: &Path) -> PathBuf {
-        let noted = fs::read_to_string(data.join(KEYS_NOTE)).ok().map(PathBuf::from);
-        noted.filter(|path| path.exists()).unwrap_or_else(|| data.join(KEYS_FILE))
+    pub fn path_for(data: &Path) -> Result<PathBuf, Error> {
+        Ok(Remembered::KeysPath.read_path(&Folder::new(data))?.unwrap_or_else(|| data.join(KEYS_FILE)))
     }
 
-    /// Notes in a data folder that its keys are at `path`.
-    pub(crate) fn note_path(data: &Path, path: &Path) -> Result<(), Error> {
-        if Self::path_for(data) == path {
-            return Ok(());
+    /// Notes in the file at `path` that its ledger exists, so that no later start creates it again, empty.
+    pub fn mark_in_use(path: &Path) -> Result<(), Error> {
+        let keys = Self::load(path)?;
+        // A file that is mounted or made read-only is not ours to change.
+        let is_writable = || fs::File::options().write(true).open(path).is_ok();
+        if keys.in_use != Some(true)
+            && is_writable()
+            && let Err(error) = (Self { in_use: Some(true), ..keys }).save(path)
+        {
+            tracing::warn!(%error, "the keys file can't be marked as in use");
         }
-        let note = data.join(KEYS_NOTE);
-        let written =
-            std::path::absolute(path).and_then(|path| fs::write(&note, path.as_os_str().as_encoded_bytes()));
-        written.map_err(|error| unusable(&note, error))
+        Ok(())
     }
 
     fn to_bytes(&self) -> Vec<u8> {
         (serde_json::to_string_pretty(self).expect("keys are plain data") + "\n").into_bytes()
     }
 
-    /// Replaces the file, whole and durably. Only its owner can read it.
+    /// Replaces the file, whole and durably. It keeps its owner and its mode, and a new one is its owner's alone.
     pub fn save(&self, path: &Path) -> Result<(), Error> {
+        let path = &fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         let replace = || {
             let mut draft = tempfile::NamedTempFile::new_in(folder)?;
@@ -149,7 +183,8 @@ impl KeyFile {
             #[cfg(unix)]
             if let Ok(old) = fs::metadata(path) {
                 use std::os::unix::fs::{MetadataExt, fchown};
-                fchown(draft.as_file(), Some(old.uid()), None)?;
+                fchown(draft.as_file(), Some(old.uid()), Some(old.gid()))?;
+                draft.as_file().set_permissions(old.permissions())?;
             }
             draft.as_file().sync_all()?;
             draft.persist(path)?;
@@ -202,6 +237,12 @@ impl KeyFile {
             .for_each(|old| old.replaced_at = Some(now()));
     }
 
+    /// Ends every generation, staged ones too, and signs with a new one.
+    pub fn replace_all(&mut self) {
+        self.active = self.newest() + 1;
+        self.generations = vec![Generation::new(self.active)];
+    }
+
     /// Removes the generations that stopped signing at or before `before`.
     pub fn retire(&mut self, before: Instant) {
         let active = self.active;
@@ -245,17 +286,29 @@ impl Keys {
         self.generation(id).map(|(_, key)| key)
     }
 
+    /// Why a ticket of this generation can't be checked. A newer one than we have is our fault, and its client must
+    /// keep the game and try again.
+    pub(crate) fn lacks(&self, id: u32) -> Refusal {
+        if self.generations.iter().all(|(key, _)| key.id() < id) {
+            return Refusal::unavailable(format!(
+                "the ticket was signed by key {id}, which this process doesn't have yet"
+            ));
+        }
+        Refusal::new(
+            Code::BadTicket,
+            format!("the ticket was signed by key {id}, which this service no longer has"),
+        )
+    }
+
     /// Checks a ticket. Returns what it says, and the key that signed it.
     pub fn open(&self, sealed: &SealedTicket) -> Result<(Ticket, &TicketKey), Refusal> {
-        let bad = |detail: &str| Refusal::new(Code::BadTicket, detail);
-        let key = self
-            .ticket_key(sealed.key_id()?)
-            .ok_or_else(|| bad("the ticket names a key that this service doesn't have"))?;
+        let id = sealed.key_id()?;
+        let key = self.ticket_key(id).ok_or_else(|| self.lacks(id))?;
         let ticket = key.open(sealed)?;
         if ticket.ledger == self.ledger {
             Ok((ticket, key))
         } else {
-            Err(bad("the ticket is another ledger's"))
+            Err(Refusal::new(Code::BadTicket, "the ticket is another ledger's"))
         }
     }
 }
@@ -272,6 +325,11 @@ impl Keyring {
         Self { path, current: Mutex::new((file.to_bytes(), Arc::new(file.into()))) }
     }
 
+    /// False for a command's own service, whose keys are only for that command.
+    pub(crate) fn is_the_ledgers(&self) -> bool {
+        self.path.is_some()
+    }
+
     pub(crate) fn get(&self) -> Arc<Keys> {
         lock(&self.current).1.clone()
     }
@@ -286,14 +344,16 @@ impl Keyring {
         self.get()
     }
 
-    /// Takes up any change to the file. A file that is wrong is reported once, and the old keys stay.
+    /// Takes up any change to the file. A file that is wrong or can't be read is reported once, and the old keys stay.
     pub(crate) fn reload(&self) {
-        let Some((path, Ok(bytes))) = self.path.as_ref().map(|path| (path, fs::read(path))) else { return };
+        let Some(path) = &self.path else { return };
+        let read = fs::read(path).map_err(|error| unusable(path, error));
+        let bytes = read.as_ref().cloned().unwrap_or_default();
         let mut current = lock(&self.current);
         if current.0 == bytes {
             return;
         }
-        match KeyFile::parse(path, &bytes) {
+        match read.and_then(|bytes| KeyFile::parse(path, &bytes)) {
             Ok(file) if file.ledger == current.1.ledger => {
                 tracing::info!(active = file.active, "read the keys file again");
                 current.1 = Arc::new((&file).into());

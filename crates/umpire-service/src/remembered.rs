@@ -20,9 +20,7 @@ pub enum Remembered {
 }
 
 impl Remembered {
-    pub(crate) const ALL: [Self; 4] = [Self::KeysPath, Self::ConfigPath, Self::ArchiveUrl, Self::Economy];
-
-    pub(crate) fn file(self, folder: &Folder) -> PathBuf {
+    fn file(self, folder: &Folder) -> PathBuf {
         folder.path().join(match self {
             Self::KeysPath => "keys.path",
             Self::ConfigPath => "config.path",

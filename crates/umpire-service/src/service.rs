@@ -30,7 +30,7 @@ use crate::{
     rpc,
     running::Notice,
     scans::Scans,
-    set_up::{agree, connect, load_keys, lock_shards, may_be_behind},
+    set_up::{self, Agreed, agree, connect, load_keys, lock_shards, needs_nats},
     shard::{Controls, Plan, Shard, Upkeep, owner::ShardClaim, replica::Replica},
     system::{self, random},
     worker::{Stalls, Worker},
@@ -66,8 +66,9 @@ impl Service {
 
     async fn assemble(options: Options) -> Result<Self, Error> {
         let (folder, offline) = (Folder::new(&options.data), matches!(options.mode, Mode::Offline));
-        let stored = folder.identity()?;
+        let stored = folder.checked_identity()?;
         if offline && stored.is_none() {
+            folder.check_is_new()?;
             return Err(Error::Setup(format!(
                 "there is no ledger in {}: `umpire serve` makes one",
                 options.data.display()
@@ -78,24 +79,27 @@ impl Service {
         let (address, listener) = bound
             .map_err(|error| Error::Unavailable(format!("can't listen on {}: {error}", options.listen)))?;
 
-        let keys_path = options.keys.clone().unwrap_or_else(|| KeyFile::path_for(&options.data));
-        let keys = match stored {
-            Some(stored) if offline => KeyFile::fresh(stored.ledger, 1),
-            _ => load_keys(&keys_path, stored.as_ref(), &options)?,
-        };
-        let keyring = Arc::new(Keyring::new(&keys, (!offline).then(|| keys_path.clone())));
-        // Before any shard is taken over, as this may fail.
+        let keys_path = options.keys.clone().map_or_else(|| KeyFile::path_for(&options.data), Ok)?;
+        // Before anything is written, as these may fail.
         let issuers = if options.has(Duty::Gateway) { &options.settings.auth.issuers[..] } else { &[] };
         let logins = Logins::new(issuers, &options.data)?;
-        let nats = connect(&options, &keys).await?;
-        let (identity, numbers) = agree(&options, &folder, stored, &keys, nats.as_ref()).await?;
-        KeyFile::note_path(&options.data, &keys_path)?;
+        let keys = match stored {
+            Some(stored) if offline => KeyFile::fresh(stored.ledger, 1),
+            _ => load_keys(&keys_path, &folder, &options).await?,
+        };
+        let nats = connect(&options, keys.ledger()).await?;
+        let agreed = agree(&options, &folder, stored, &keys, nats.as_ref()).await?;
+        let room = open_files::make_room(&options, agreed.shards.len())?;
+        set_up::create(&agreed, &folder, nats.as_ref()).await?;
+        let Agreed { identity, shards: numbers, began_in_nats } = agreed;
+        let keys =
+            if offline { keys } else { KeyFile::mark_in_use(&keys_path).and(KeyFile::load(&keys_path))? };
+        let keyring = Arc::new(Keyring::new(&keys, (!offline).then(|| keys_path.clone())));
 
-        let room = open_files::make_room(options.settings.limits.connections, numbers.len());
         system::fit_memory_to(numbers.len());
         let metrics = Arc::new(Metrics::new(&options.catalogue));
         // A connection of their own, so that a commit doesn't wait behind megabytes of replays.
-        let for_commits = if numbers.is_empty() { None } else { connect(&options, &keys).await? };
+        let for_commits = if numbers.is_empty() { None } else { connect(&options, keys.ledger()).await? };
         let mut shards = Vec::new();
         let archive = if offline {
             ArchivePlace::noted_in(&folder)
@@ -105,9 +109,10 @@ impl Service {
         let locked = lock_shards(&folder, &numbers, &options.mode).await?;
         let locked: Vec<_> = locked
             .into_iter()
-            .map(|(number, shard)| (number, archive.attach(shard, &identity, number)))
+            .map(|(number, shard)| (number, archive.attach(&folder, shard, &identity, number)))
             .collect();
         archive.note_in(&folder, locked.iter().map(|(_, shard)| shard))?;
+        archive.make_private(&identity)?;
         let upkeep = Upkeep {
             seal_bytes: (!offline).then_some(u64::from(options.settings.storage.seal_mib) << 20),
             replay_days: options.settings.retention.replay_days,
@@ -132,8 +137,10 @@ impl Service {
                 replica,
                 reached: None,
                 may_refill: !is_automatic,
+                may_begin: began_in_nats || folder.is_new(),
+                restored_at: folder.restored_at()?.filter(|_| !offline),
             };
-            let read_only = nats.is_none().then(|| may_be_behind(&folder)).flatten();
+            let read_only = nats.is_none().then(|| needs_nats(&folder)).flatten();
             shards.push(Shard::spawn(Plan {
                 folder,
                 claim,
@@ -170,9 +177,13 @@ impl Service {
         };
         let started =
             service.open_up(&options, listener, room, keyring, metrics, logins).await.and_then(|()| {
-                // Only now, so that a start which was refused doesn't leave its config for the next.
-                if let Some(path) = options.config_file.as_ref().filter(|_| !offline) {
-                    Remembered::ConfigPath.write_path(&folder, path)?;
+                // Only now, so that a start which was refused doesn't leave its files for the next.
+                if !offline {
+                    Remembered::KeysPath.write_path(&folder, &keys_path)?;
+                    options
+                        .config_file
+                        .iter()
+                        .try_for_each(|path| Remembered::ConfigPath.write_path(&folder, path))?;
                 }
                 let serves_staff = !offline && (options.has(Duty::Gateway) || options.has(Duty::Ledger));
                 let running = Running { url: service.local_url() };

@@ -1,45 +1,127 @@
 //! What a process settles before it starts anything: its keys, its ledger, and the shards that it holds.
+//!
+//! It creates keys, a ledger or a shard only where that is plainly new. Otherwise it refuses, and writes nothing.
 
 use std::{path::Path, time::Duration};
 
-use umpire_ledger::{Folder, Identity, ShardFolder};
+use umpire_ledger::{Folder, Identity, LOST_SHARD_ADVICE, ShardFolder};
+use umpire_protocol::LedgerId;
 
-use crate::{Duty, Error, KeyFile, Mode, Options, nats::Nats};
+use crate::{
+    Duty, Error, KeyFile, Mode, Options,
+    nats::{KnownLedger, Nats},
+};
 
 /// How long to wait for a shard that a `ledger` command, or a process that is ending, still has.
 const LOCK_WAIT: Duration = Duration::from_secs(5);
+/// How long a process with an empty folder waits for the one that brings the ledger to NATS.
+const LEDGER_WAIT: Duration = Duration::from_secs(10);
 
-pub(crate) async fn connect(options: &Options, keys: &KeyFile) -> Result<Option<Nats>, Error> {
+/// What a process will hold.
+pub(crate) struct Agreed {
+    pub(crate) identity: Identity,
+    pub(crate) shards: Vec<u16>,
+    /// Whether the ledger began in NATS, so that a shard whose stream is empty is a new one.
+    pub(crate) began_in_nats: bool,
+}
+
+pub(crate) async fn connect(options: &Options, ledger: LedgerId) -> Result<Option<Nats>, Error> {
     let Mode::Nats { options: nats, .. } = &options.mode else { return Ok(None) };
-    Nats::connect(nats, keys.ledger(), &options.settings.limits).await.map(Some)
+    Nats::connect(nats, ledger, &options.settings.limits).await.map(Some)
 }
 
-pub(crate) fn load_keys(path: &Path, stored: Option<&Identity>, options: &Options) -> Result<KeyFile, Error> {
-    if stored.is_some() && !path.exists() {
-        tracing::warn!(path = %path.display(), "the ledger has no keys file, so new keys are made: earlier tokens and open tickets won't work");
-    } else if !path.exists() && !Duty::ALL.iter().all(|&duty| options.has(duty)) {
-        tracing::warn!(path = %path.display(), "there is no keys file, so this begins a new ledger: its other roles need the same --keys");
+pub(crate) async fn load_keys(path: &Path, folder: &Folder, options: &Options) -> Result<KeyFile, Error> {
+    if path.exists() {
+        return KeyFile::load(path);
     }
-    KeyFile::load_or_create(path, stored.map(|stored| stored.ledger))
+    KeyFile::check_may_create(path, folder)?;
+    // The ledger has no id yet, and listing the account's streams takes none.
+    if let Some(nats) = connect(options, LedgerId([0; 8])).await?
+        && let Some(other) = nats.any_ledger().await?
+        // A process that started at the same moment may have made both.
+        && !path.exists()
+    {
+        return Err(Error::Setup(format!(
+            "there is no keys file at {0}, and NATS holds ledger {other}: give --keys with that ledger's file. To begin \
+             a second ledger in the account, first run `umpire keys list --keys {0}`",
+            path.display()
+        )));
+    }
+    KeyFile::load_or_create(path, None)
 }
 
-/// Settles what the ledger is, among the options, the folder and NATS. Also returns the shards to own.
+/// Settles what the ledger is, among the options, the folder and NATS. This writes nothing.
 pub(crate) async fn agree(
     options: &Options,
     folder: &Folder,
     stored: Option<Identity>,
     keys: &KeyFile,
     nats: Option<&Nats>,
-) -> Result<(Identity, Vec<u16>), Error> {
-    if let (Mode::Offline, Some(stored)) = (&options.mode, stored) {
-        return Ok((stored, (0..stored.shards).filter(|&shard| folder.has_shard(shard)).collect()));
+) -> Result<Agreed, Error> {
+    if let (Mode::Offline, Some(identity)) = (&options.mode, stored) {
+        return Ok(Agreed {
+            identity,
+            shards: folder.shard_numbers()?.into_iter().collect(),
+            began_in_nats: false,
+        });
     }
-    let known = match nats {
-        Some(nats) if stored.is_none() => nats.identity().await?,
-        _ => stored,
+    let mut in_nats = match nats {
+        Some(nats) => nats.ledger().await?,
+        None => None,
     };
+    if stored.is_none() && in_nats.is_none() {
+        folder.check_is_new()?;
+        in_nats = check_may_create(options, keys, nats).await?;
+    }
+    let known = stored.or(in_nats.map(|known| known.identity));
     let shards = options.shards.or(known.map(|known| known.shards)).unwrap_or(1);
     let identity = Identity { ledger: keys.ledger(), shards, sandbox: options.sandbox }.checked()?;
+    if let Some(stored) = stored {
+        identity.agrees_with(&stored, &folder.path().display().to_string())?;
+    }
+    let began_in_nats = in_nats
+        .map_or(nats.is_some() && stored.is_none() && keys.in_use == Some(false), |known| known.began_here);
+    Ok(Agreed { identity, shards: shards_to_own(options, shards)?, began_in_nats })
+}
+
+/// For a ledger that neither the folder nor NATS has. Returns it, if another process brings it to NATS meanwhile.
+async fn check_may_create(
+    options: &Options,
+    keys: &KeyFile,
+    nats: Option<&Nats>,
+) -> Result<Option<KnownLedger>, Error> {
+    let refusal = |places: String, advice: &str| {
+        Error::Setup(format!(
+            "the keys are those of ledger {}, which is not in {places}: {advice}, or restore a backup. A new ledger \
+             needs a new keys file",
+            keys.ledger()
+        ))
+    };
+    let data = options.data.display();
+    let Some(nats) = nats else {
+        let is_elsewhere = keys.in_use == Some(true);
+        return if is_elsewhere {
+            Err(refusal(data.to_string(), "give --data its folder"))
+        } else {
+            Ok(None)
+        };
+    };
+    // A process with no shards can only make empty streams, which then wait for the ledger's own folder.
+    if keys.in_use == Some(false) || !options.has(Duty::Ledger) && options.shards.is_some() {
+        return Ok(None);
+    }
+    tracing::info!("waiting for a process that has the ledger's folder");
+    let began = tokio::time::Instant::now();
+    while began.elapsed() < LEDGER_WAIT {
+        tokio::time::sleep(Duration::from_millis(250)).await;
+        if let Some(known) = nats.ledger().await? {
+            return Ok(Some(known));
+        }
+    }
+    Err(refusal(format!("{data} or in NATS"), "first start a process on its folder"))
+}
+
+fn shards_to_own(options: &Options, shards: u16) -> Result<Vec<u16>, Error> {
     let mut owned: Vec<u16> = match &options.mode {
         _ if !options.has(Duty::Ledger) => Vec::new(),
         Mode::Nats { own: Some(own), .. } if !options.own_auto => own.clone(),
@@ -53,16 +135,19 @@ pub(crate) async fn agree(
             shards - 1
         )));
     }
-    if let Some(stored) = stored {
-        identity.agrees_with(&stored, &folder.path().display().to_string())?;
-    }
+    Ok(owned)
+}
+
+/// Makes the streams and the folder for what has been agreed, where they are missing.
+pub(crate) async fn create(agreed: &Agreed, folder: &Folder, nats: Option<&Nats>) -> Result<(), Error> {
+    let Agreed { identity, shards, began_in_nats } = agreed;
     if let Some(nats) = nats {
-        nats.set_up(&identity).await?;
+        nats.set_up(KnownLedger { identity: *identity, began_here: *began_in_nats }).await?;
         // With a replica to fill it from, a missing folder is no loss.
-        owned.iter().try_for_each(|&shard| folder.create_shard(shard))?;
+        shards.iter().try_for_each(|&shard| folder.create_shard(shard))?;
     }
-    folder.adopt(&identity, &owned)?;
-    Ok((identity, owned))
+    folder.adopt(identity, if nats.is_some() { &[] } else { shards })?;
+    Ok(folder.make_private()?)
 }
 
 pub(crate) async fn lock_shards(
@@ -86,7 +171,10 @@ pub(crate) async fn lock_shards(
         if matches!(mode, Mode::Offline) && shard.is_following() {
             continue;
         }
-        if let (Mode::Alone, Some(problem)) = (mode, may_be_behind(&shard)) {
+        if !matches!(mode, Mode::Nats { .. }) && shard.is_empty()? && !shard.is_new() {
+            return Err(Error::Setup(format!("shard-{number} has lost its log: {LOST_SHARD_ADVICE}")));
+        }
+        if let (Mode::Alone, Some(problem)) = (mode, needs_nats(&shard)) {
             return Err(Error::Setup(problem));
         }
         locked.push((number, shard));
@@ -95,13 +183,10 @@ pub(crate) async fn lock_shards(
 }
 
 /// Why a folder can't be written without NATS, if it can't.
-pub(crate) fn may_be_behind(folder: &ShardFolder) -> Option<String> {
-    let mark = folder.replicating_mark();
-    mark.exists().then(|| {
-        format!(
-            "this shard last ran over NATS and didn't close cleanly, so its EVENTS stream may be ahead of it: \
-             serve it with --nats, or if NATS is lost for good, delete {}",
-            mark.display()
-        )
+pub(crate) fn needs_nats(folder: &ShardFolder) -> Option<String> {
+    (folder.is_clustered() || folder.is_replicating()).then(|| {
+        "this folder is part of a cluster, whose EVENTS streams may be ahead of it: serve it with --nats, and make \
+         changes through a running process. To take it out of the cluster for good, run `umpire ledger detach`"
+            .to_owned()
     })
 }

@@ -12,12 +12,13 @@ mod ledger;
 mod module_files;
 mod operating;
 mod output;
+mod process;
 mod replays;
 mod terminal;
 
 use std::{net::SocketAddr, process::ExitCode};
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::exit::Exit;
 
@@ -61,11 +62,13 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let Cli { json, command } = Cli::parse();
+    let matches = process::ignoring_empty_variables(Cli::command()).get_matches();
+    let Cli { json, command } = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     exit::status(run(command, json))
 }
 
 fn run(command: Command, json: bool) -> anyhow::Result<Exit> {
+    process::survive_file_size_limit()?;
     match command {
         Command::Demo { nats, console } => demo::run(nats.as_deref(), console, json),
         Command::Operating(command) => operating::run(command, json),

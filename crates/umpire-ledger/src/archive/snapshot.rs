@@ -30,6 +30,11 @@ pub(crate) struct Snapshot {
 }
 
 impl Snapshot {
+    /// Whether this build's projections can be restored from it.
+    pub(crate) fn is_usable(&self) -> bool {
+        self.format == views::FORMAT
+    }
+
     fn name(&self, part: usize) -> String {
         format!("snapshot-{}-{}-{part}.zst", self.version.0, self.version.1)
     }
@@ -86,7 +91,7 @@ impl Snapshot {
 
     /// Fills an empty store. After an error it must be emptied again.
     pub(crate) fn restore(&self, archive: &dyn Archive, store: &dyn Store) -> Result<(), Error> {
-        if self.format != views::FORMAT {
+        if !self.is_usable() {
             return Ok(());
         }
         for part in 0..self.parts.len() {

@@ -42,6 +42,24 @@ fn write_through_draft(
     [folder].into_iter().chain(folder.parent()).try_for_each(sync_path)
 }
 
+/// Closes a folder to everyone but its owner. One that is missing, is somebody else's, or is shared as /tmp is, stays as it is.
+pub fn make_private(folder: &Path) -> Result<(), Error> {
+    #[cfg(unix)]
+    if let Ok(found) = fs::metadata(folder) {
+        use std::os::unix::fs::PermissionsExt;
+        const OTHERS: u32 = 0o077;
+        const STICKY: u32 = 0o1000;
+        let mode = found.permissions().mode();
+        if mode & OTHERS != 0 && mode & STICKY == 0 {
+            match fs::set_permissions(folder, fs::Permissions::from_mode(mode & !OTHERS)) {
+                Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {}
+                changed => changed.map_err(Error::on("restrict", folder))?,
+            }
+        }
+    }
+    Ok(())
+}
+
 /// Syncs a file or a folder. One that sled has just removed needs no syncing.
 pub(crate) fn sync_path(path: &Path) -> Result<(), Error> {
     absent_is_fine(File::open(path).and_then(|file| file.sync_all())).map_err(Error::on("sync", path))

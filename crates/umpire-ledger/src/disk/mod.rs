@@ -8,7 +8,8 @@ mod shard_folder;
 mod sled_store;
 mod view_store;
 
-pub use files::{create_once, replace};
+pub use files::{create_once, make_private, replace};
 pub(crate) use files::{list, sync_path};
 pub use folder_archive::FolderArchive;
+pub(crate) use shard_folder::NEW_MARK;
 pub use shard_folder::ShardFolder;

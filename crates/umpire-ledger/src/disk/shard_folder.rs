@@ -7,7 +7,7 @@ use std::{
     sync::Arc,
 };
 
-use umpire_protocol::binary;
+use umpire_protocol::{Instant, binary};
 
 use super::{
     files::{self, absent_is_fine},
@@ -26,6 +26,9 @@ use crate::{
 
 const CLUSTERED: &str = "clustered";
 const FOLLOWING: &str = "following";
+const REPLICATING: &str = "replicating";
+const RESTORED: &str = "restored";
+pub(crate) const NEW_MARK: &str = "new";
 const SET_ASIDE: &str = "damaged-";
 
 /// One shard's folder, locked until this is dropped.
@@ -174,15 +177,43 @@ impl ShardFolder {
         files::remove_folder(&self.path.join("views"))
     }
 
-    /// A file that exists from when a replicating owner opens the shard until it closes it cleanly. While it
-    /// does, the replica may hold commits that this folder lacks, so writing here alone could fork the chain.
-    pub fn replicating_mark(&self) -> PathBuf {
-        self.path.join("replicating")
+    /// Whether it was made for a new ledger, and has yet to commit. Any other shard that is empty has lost its files.
+    pub fn is_new(&self) -> bool {
+        self.path.join(NEW_MARK).exists()
     }
 
-    /// Sets or clears [`Self::replicating_mark`].
+    /// Sets or clears [`Self::is_new`].
+    pub fn set_new(&self, is_new: bool) -> Result<(), Error> {
+        self.set_mark(self.path.join(NEW_MARK), is_new)
+    }
+
+    /// When it was restored, if it has not been served since.
+    pub fn restored_at(&self) -> Result<Option<Instant>, Error> {
+        let path = self.path.join(RESTORED);
+        let text = absent_is_fine(fs::read_to_string(&path).map(Some)).map_err(Error::on("read", &path))?;
+        let unreadable =
+            |_| Error::Unusable(format!("{} is damaged: restore the backup again", path.display()));
+        text.map(|text| text.parse().map_err(unreadable)).transpose()
+    }
+
+    /// Sets or clears [`Self::restored_at`].
+    pub fn set_restored_at(&self, at: Option<Instant>) -> Result<(), Error> {
+        let path = self.path.join(RESTORED);
+        match at {
+            Some(at) => files::replace(&path, at.to_string().as_bytes()),
+            None => self.set_mark(path, false),
+        }
+    }
+
+    /// True from when a replicating owner opens the shard until it closes it cleanly. The replica may then hold commits
+    /// that this folder lacks.
+    pub fn is_replicating(&self) -> bool {
+        self.path.join(REPLICATING).exists()
+    }
+
+    /// Sets or clears [`Self::is_replicating`].
     pub fn set_replicating(&self, replicating: bool) -> Result<(), Error> {
-        self.set_mark(self.replicating_mark(), replicating)
+        self.set_mark(self.path.join(REPLICATING), replicating)
     }
 
     /// Whether the shard was last served with a replica, however that ended.

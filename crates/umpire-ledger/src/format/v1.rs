@@ -48,8 +48,11 @@ stored_enum!(Event for event::Event {
     Undone(undo: Undo),
     Revoked { name: String, issued_until: i64, note: Note },
     LimitUsed { by: String, scope: String, totals: BTreeMap<String, u64> },
+    Restored { issued_until: i64 },
+    AccessRecorded(access: Access),
 });
 
+stored_struct!(Access for economy::Access { prefixes: Vec<(String, String)>, has_roles: bool });
 stored_struct!(Freeze for event::Freeze { note: Note } where until = None);
 stored_struct!(Reassessment for event::Reassessment {
     session: SessionId,

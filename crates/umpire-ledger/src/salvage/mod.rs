@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 
 use memchr::memmem;
 use serde::Serialize;
+use umpire_protocol::{Instant, LedgerId, SLOTS};
 
 use crate::{
     Commit, Error, Folder, Head, Identity, Ledger, Record, ShardFolder, Vouchers,
@@ -30,9 +31,14 @@ pub struct Salvaged {
 }
 
 /// Makes a ledger in `to` from these shards, which are all of the ledger's, in order.
-pub fn run(identity: &Identity, shards: &[ShardFolder], to: &Folder) -> Result<Vec<Salvaged>, Error> {
+pub fn run(
+    identity: &Identity,
+    shards: &[ShardFolder],
+    to: &Folder,
+    now: Instant,
+) -> Result<Vec<Salvaged>, Error> {
     let mut reports = Vec::new();
-    fill_new_ledger(to, identity, |ledgers| {
+    fill_new_ledger(to, identity, now, |ledgers| {
         for ((shard, folder), ledger) in (0..).zip(shards).zip(ledgers) {
             let remains = Remains::gather(folder, Head::genesis(identity, shard))?;
             reports.push(Salvaged { shard, ..remains.copy_to(ledger)? });
@@ -42,6 +48,36 @@ pub fn run(identity: &Identity, shards: &[ShardFolder], to: &Folder) -> Result<V
     Ok(reports)
 }
 
+/// Works out what a ledger is from one of its shards, for when `ledger.json` is missing or wrong. A chain's first hash
+/// is made from the identity, so only the true one fits.
+pub fn identity_of(ledger: LedgerId, shard: u16, folder: &ShardFolder) -> Result<Option<Identity>, Error> {
+    let sealed_genesis = Index::kept_in(&*folder.marks())?.map(|index| index.genesis);
+    let first_commits = unsealed_commits(folder)?.remove(&1).unwrap_or_default();
+    let fits = |identity: &Identity| {
+        let genesis = Head::genesis(identity, shard);
+        sealed_genesis == Some(genesis)
+            || first_commits.iter().any(|commit| { genesis }.follow(commit).is_ok())
+    };
+    let with_shards = |shards| [false, true].map(|sandbox| Identity { ledger, shards, sandbox });
+    Ok((1..=SLOTS as u16).flat_map(with_shards).find(fits))
+}
+
+/// The commits in a shard's stores, by number. After a crash, a number may have been given to a second one.
+fn unsealed_commits(folder: &ShardFolder) -> Result<BTreeMap<u64, Vec<Commit>>, Error> {
+    let mut unsealed = BTreeMap::<_, Vec<_>>::new();
+    for generation in folder.all_generations()? {
+        // What sled has is first, as the other way also finds commits that were cut off as torn.
+        let by_sled = folder.with_copy_of([&generation], |log| Ok(readable_commits(log))).unwrap_or_default();
+        for commit in by_sled.into_iter().chain(raw::labelled_commits(&generation)?) {
+            let same_number = unsealed.entry(commit.number()).or_default();
+            if !same_number.contains(&commit) {
+                same_number.push(commit);
+            }
+        }
+    }
+    Ok(unsealed)
+}
+
 /// What is left of one shard.
 struct Remains<'a> {
     folder: &'a ShardFolder,
@@ -49,7 +85,6 @@ struct Remains<'a> {
     /// The furthest point that the shard is known to have reached.
     owed: Option<Head>,
     is_end_known: bool,
-    /// The commits in its stores, by number. After a crash, a number may have been given to a second one.
     unsealed: BTreeMap<u64, Vec<Commit>>,
     /// The names of the archive's segments, in order.
     segments: Vec<String>,
@@ -57,18 +92,7 @@ struct Remains<'a> {
 
 impl<'a> Remains<'a> {
     fn gather(folder: &'a ShardFolder, genesis: Head) -> Result<Self, Error> {
-        let mut unsealed = BTreeMap::<_, Vec<_>>::new();
-        for generation in folder.all_generations()? {
-            // What sled has is first, as the other way also finds commits that were cut off as torn.
-            let by_sled =
-                folder.with_copy_of([&generation], |log| Ok(readable_commits(log))).unwrap_or_default();
-            for commit in by_sled.into_iter().chain(raw::labelled_commits(&generation)?) {
-                let same_number = unsealed.entry(commit.number()).or_default();
-                if !same_number.contains(&commit) {
-                    same_number.push(commit);
-                }
-            }
-        }
+        let unsealed = unsealed_commits(folder)?;
         let mut segments = folder.archive.names()?;
         segments.retain(|name| name.ends_with(segment::SUFFIX));
         segments.sort();

@@ -1,6 +1,6 @@
 //! The keys of the projections. Each kind starts with a letter of its own.
 
-use umpire_economy::{BatchId, Event};
+use umpire_economy::{Access, BatchId, Event};
 use umpire_protocol::{PlayerId, SessionId, binary};
 
 use crate::Record;
@@ -13,6 +13,7 @@ pub(crate) const BATCH: u8 = b'b';
 pub(crate) const CONFIG: u8 = b'c';
 pub(crate) const ENTRIES: u8 = b'e';
 pub(crate) const GAME: u8 = b'g';
+pub(crate) const ACCESS: u8 = b'k';
 pub(crate) const LINKS: u8 = b'l';
 pub(crate) const PLAYER: u8 = b'p';
 pub(crate) const QUEUE: u8 = b'q';
@@ -57,6 +58,14 @@ pub(crate) fn revoked(name: &str, issued_until: i64) -> Vec<u8> {
     key(REVOKED, &[&binary::encode(&(name, issued_until))])
 }
 
+pub(crate) fn access(Access { prefixes, has_roles }: &Access) -> Vec<u8> {
+    hashed(ACCESS, &(prefixes, has_roles))
+}
+
+fn hashed(kind: u8, name: &impl bincode::Encode) -> Vec<u8> {
+    key(kind, &[&blake3::hash(&binary::encode(name)).as_bytes()[..16]])
+}
+
 pub(crate) fn erased(fingerprint: &[u8]) -> Vec<u8> {
     key(ERASED, &[fingerprint])
 }
@@ -79,7 +88,7 @@ pub(crate) fn queue(id: SessionId) -> Vec<u8> {
 }
 
 pub(crate) fn request(player: &PlayerId, request_id: &str) -> Vec<u8> {
-    key(REQUEST, &[&blake3::hash(&binary::encode(&(player, request_id))).as_bytes()[..16]])
+    hashed(REQUEST, &(player, request_id))
 }
 
 /// The keys whose values `record` changes, but for the time index, the checkpoints and the watermark.
@@ -108,6 +117,7 @@ pub(crate) fn describe(key: &[u8]) -> String {
         [BATCH, ..] => "the index of batches".to_owned(),
         [USED, ..] => "the use of a role's limits".to_owned(),
         [REVOKED, ..] => "the list of revoked staff".to_owned(),
+        [ACCESS, ..] => "the list of logins".to_owned(),
         [QUEUE, ..] => "the review queue".to_owned(),
         [REQUEST, ..] => "the index of request ids".to_owned(),
         [CONFIG, ..] => "the list of configs".to_owned(),

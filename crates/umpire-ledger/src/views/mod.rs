@@ -23,7 +23,7 @@ use umpire_protocol::{PlayerId, SLOTS, SessionId, binary};
 use crate::{Erasures, Error, Head, Record, Store, Tuning, lock, log::TrueLinks};
 
 /// Raise it whenever a projection's key or value changes. Those of any other version are folded again from the log.
-pub(crate) const FORMAT: u32 = 2;
+pub(crate) const FORMAT: u32 = 3;
 const CACHED_PAGES: usize = 16_384;
 
 #[derive(Default, Encode, Decode)]

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use bincode::{Decode, Encode};
 use serde::{Deserialize, Serialize};
-use umpire_economy::{BatchId, Event};
+use umpire_economy::{Access, BatchId, Event};
 use umpire_protocol::{Instant, SessionId, binary};
 
 use super::{all, keys};
@@ -37,12 +37,20 @@ pub(super) fn values_of(record: &Record) -> Vec<(Vec<u8>, Vec<u8>)> {
         Event::LimitUsed { by, scope, totals } => {
             values.push((keys::used(by, scope), binary::encode(totals)))
         }
-        Event::Revoked { name, issued_until, .. } => {
-            values.push((keys::revoked(name, *issued_until), binary::encode(record)));
-        }
-        _ => {}
+        _ => values.extend(access_key(event).map(|key| (key, binary::encode(record)))),
     }
     values
+}
+
+/// The key of an event that says who may be let in. Each shard has a copy of those.
+fn access_key(event: &Event) -> Option<Vec<u8>> {
+    match event {
+        Event::Revoked { name, issued_until, .. } => Some(keys::revoked(name, *issued_until)),
+        // No member of staff has an empty name.
+        Event::Restored { issued_until } => Some(keys::revoked("", *issued_until)),
+        Event::AccessRecorded(access) => Some(keys::access(access)),
+        _ => None,
+    }
 }
 
 impl Ledger {
@@ -51,11 +59,24 @@ impl Ledger {
         Ok(self.views.small_value(&keys::used(by, scope))?.unwrap_or_default())
     }
 
-    pub(crate) fn has_revoked(&self, name: &str, issued_until: Instant) -> Result<bool, Error> {
-        Ok(self.views.small_value::<Record>(&keys::revoked(name, issued_until))?.is_some())
+    /// Whether the shard has this event already, if it is one that says who may be let in.
+    pub fn has_copy_of(&self, event: &Event) -> Result<bool, Error> {
+        let Some(key) = access_key(event) else { return Ok(false) };
+        Ok(self.views.small_value::<Record>(&key)?.is_some())
     }
 
-    /// Every `revoked` record that is durable.
+    /// All that the durable `access_recorded` events say.
+    pub fn access(&self) -> Result<Access, Error> {
+        let mut access = Access::default();
+        for record in all::<Record>(&*self.views.store, keys::ACCESS, &[keys::ACCESS + 1])? {
+            if let Event::AccessRecorded(more) = record.event {
+                access.add(more);
+            }
+        }
+        Ok(access)
+    }
+
+    /// Every `revoked` and `restored` record that is durable.
     pub fn revocations(&self) -> Result<Vec<Record>, Error> {
         all(&*self.views.store, keys::REVOKED, &[keys::REVOKED + 1])
     }

@@ -54,15 +54,29 @@ impl ArchivePlace {
     }
 
     /// Gives a shard its part of this archive.
-    pub fn attach(&self, folder: ShardFolder, identity: &Identity, shard: u16) -> ShardFolder {
+    pub fn attach(
+        &self,
+        ledger: &Folder,
+        folder: ShardFolder,
+        identity: &Identity,
+        shard: u16,
+    ) -> ShardFolder {
         let prefix = identity.archive_prefix(shard);
         match &self.0 {
-            None => folder,
+            None => folder.with_archive(ledger.archive(&prefix)),
             Some((_, Kind::Folder(path))) => {
                 folder.with_archive(Arc::new(FolderArchive { path: path.join(prefix), is_shared: true }))
             }
             Some((_, Kind::S3(bucket))) => folder.with_archive(Arc::new(bucket.under(&prefix))),
         }
+    }
+
+    /// Closes a shared archive's folder to everyone but its owner.
+    pub(crate) fn make_private(&self, identity: &Identity) -> Result<(), Error> {
+        let Some((_, Kind::Folder(root))) = &self.0 else { return Ok(()) };
+        // The root may be a mount that belongs to somebody else, so the ledger's folder in it is closed too.
+        let shard_0 = root.join(identity.archive_prefix(0));
+        Ok(shard_0.ancestors().take(3).try_for_each(umpire_ledger::make_private)?)
     }
 
     /// Makes this the folder's archive. If it had another, this one must hold all that its shards have sealed.

@@ -7,6 +7,7 @@ use umpire_economy::Event;
 use umpire_protocol::{Instant, Refusal};
 
 use crate::{
+    Role,
     auth::{Caller, refuse},
     calls::GetRevocations,
     modules::HOME_SHARD,
@@ -16,19 +17,38 @@ use crate::{
 
 const REFRESH_EVERY: Duration = Duration::from_secs(1);
 
-/// For each name, the instant up to which its tokens are refused. None until some shard has answered.
+/// None until some shard has answered.
 #[derive(Default)]
-pub(super) struct Revocations(Mutex<Option<HashMap<String, Instant>>>);
+pub(super) struct Revocations(Mutex<Option<Ended>>);
+
+/// The instants up to which tokens are refused.
+#[derive(Default)]
+struct Ended {
+    by_name: HashMap<String, Instant>,
+    /// For support and admins. A backend's is left, so that a shop goes on selling.
+    by_restore: Option<Instant>,
+}
+
+impl Ended {
+    fn check(&self, caller: &Caller) -> Result<(), Refusal> {
+        if self.by_name.get(caller.sub.as_str()) >= Some(&caller.issued_at) {
+            return Err(refuse("the token has been revoked"));
+        }
+        if caller.role != Role::Backend && self.by_restore >= Some(caller.issued_at) {
+            return Err(refuse(
+                "the ledger has been restored since the token's `iat`, so a new token is needed",
+            ));
+        }
+        Ok(())
+    }
+}
 
 impl Revocations {
     pub(super) async fn check(&self, caller: &Caller, router: &Router) -> Result<(), Refusal> {
         if lock(&self.0).is_none() {
             self.refresh(router).await?;
         }
-        match lock(&self.0).as_ref().and_then(|known| known.get(caller.sub.as_str())) {
-            Some(&until) if caller.issued_at <= until => Err(refuse("the token has been revoked")),
-            _ => Ok(()),
-        }
+        lock(&self.0).as_ref().map_or(Ok(()), |ended| ended.check(caller))
     }
 
     pub(super) async fn keep_fresh(&self, router: &Router) {
@@ -54,9 +74,15 @@ impl Revocations {
         let mut known = lock(&self.0);
         let known = known.get_or_insert_default();
         for record in replies.into_iter().flatten().flat_map(|reply| reply.records) {
-            if let Event::Revoked { name, issued_until, .. } = record.event {
-                let until = known.entry(name).or_default();
-                *until = issued_until.max(*until);
+            match record.event {
+                Event::Revoked { name, issued_until, .. } => {
+                    let until = known.by_name.entry(name).or_default();
+                    *until = issued_until.max(*until);
+                }
+                Event::Restored { issued_until } => {
+                    known.by_restore = known.by_restore.max(Some(issued_until))
+                }
+                _ => {}
             }
         }
         Ok(())

@@ -17,6 +17,7 @@ pub(crate) use clock::Clock;
 use percent_encoding::percent_decode_str;
 pub(crate) use replica::EventsStream;
 use scouts::Scouts;
+pub(crate) use streams::KnownLedger;
 pub(crate) use submit::{Submitted, Submitter};
 use umpire_protocol::{LedgerId, Refusal};
 
@@ -42,12 +43,12 @@ pub struct NatsOptions {
     pub ca: Option<PathBuf>,
     /// A client certificate and its key.
     pub certificate: Option<(PathBuf, PathBuf)>,
-    /// How many servers keep each stream that this process creates. 0 means 1.
-    pub replicas: usize,
+    /// How many servers keep each stream that this process creates. By default 3 in a cluster, and otherwise 1.
+    pub replicas: Option<usize>,
 }
 
 impl NatsOptions {
-    /// Options for these URLs, with no credentials and one replica.
+    /// Options for these URLs, with no credentials.
     pub fn new(urls: &str) -> Self {
         Self { urls: urls.to_owned(), ..Self::default() }
     }
@@ -179,6 +180,13 @@ impl Nats {
                 client.max_payload()
             )));
         }
+        let is_cluster = client.server_info().cluster.is_some();
+        let replicas = options.replicas.unwrap_or(if is_cluster { 3 } else { 1 });
+        if replicas > 1 && !is_cluster {
+            return Err(Error::Setup(format!(
+                "--replicas asks for {replicas}, but this NATS server is not in a cluster"
+            )));
+        }
         let jetstream =
             jetstream::ContextBuilder::new().timeout(TIMEOUT).ack_timeout(TIMEOUT).build(client.clone());
         Ok(Self {
@@ -186,7 +194,7 @@ impl Nats {
             jetstream,
             names: Names(ledger),
             scouts,
-            replicas: options.replicas.max(1),
+            replicas,
             queue_bytes: i64::from(limits.queue_mib) << 20,
             events_bytes: i64::from(limits.events_mib) << 20,
             clock: Clock::default(),

@@ -8,6 +8,7 @@ use async_nats::jetstream::{
     stream::{Config, DiscardPolicy, Info, RetentionPolicy, StorageType, Stream},
 };
 use futures_util::TryStreamExt;
+use serde_json::Value;
 use umpire_ledger::Identity;
 
 use super::{Nats, in_time};
@@ -23,6 +24,34 @@ const TRIMMING: &str = "Umpire is trimming this stream, whose max_bytes is ";
 const SMALL_STREAM_BYTES: i64 = 16 << 20;
 /// A lease that nobody has cleared away goes after this long.
 const LEASES_KEPT: Duration = Duration::from_secs(7 * 86_400);
+
+/// A field beside the identity, for a ledger that had a history before NATS heard of it.
+const BROUGHT: &str = "brought";
+
+/// What NATS knows of a ledger.
+#[derive(Clone, Copy)]
+pub(crate) struct KnownLedger {
+    pub(crate) identity: Identity,
+    /// If not, each shard's history is in some folder, and an empty stream must wait for it.
+    pub(crate) began_here: bool,
+}
+
+impl KnownLedger {
+    fn read(info: &Info) -> Result<Self, Error> {
+        let description = info.config.description.as_deref().unwrap_or_default();
+        let identity = Identity::from_text(description.as_bytes(), &format!("stream {}", info.config.name))?;
+        let fields: Value = serde_json::from_str(description).unwrap_or_default();
+        Ok(Self { identity, began_here: fields[BROUGHT] != true })
+    }
+
+    fn description(&self) -> String {
+        let mut fields: Value = serde_json::from_str(&self.identity.to_text()).expect("an identity is JSON");
+        if !self.began_here {
+            fields[BROUGHT] = true.into();
+        }
+        fields.to_string()
+    }
+}
 
 impl Nats {
     fn config(&self, (name, subject): (String, String)) -> Config {
@@ -121,14 +150,23 @@ impl Nats {
     }
 
     /// What NATS says the ledger is, if it has heard of it.
-    pub(crate) async fn identity(&self) -> Result<Option<Identity>, Error> {
+    pub(crate) async fn ledger(&self) -> Result<Option<KnownLedger>, Error> {
         let name = self.names.identity().0;
         let stream = during_set_up(|| self.find(&name)).await?;
-        stream.map(|stream| identity_in(stream.cached_info())).transpose()
+        stream.map(|stream| KnownLedger::read(stream.cached_info())).transpose()
+    }
+
+    /// The id of some ledger that the account holds, if it holds any.
+    pub(crate) async fn any_ledger(&self) -> Result<Option<String>, Error> {
+        let names: Vec<String> =
+            during_set_up(|| in_time(self.jetstream.stream_names().try_collect())).await?;
+        let id = |name: &String| Some(name.strip_prefix("UMPIRE_")?.split_once('_')?.0.to_owned());
+        Ok(names.iter().find_map(id))
     }
 
     /// Makes the ledger's streams, or checks that they are this ledger's and can't lose messages.
-    pub(crate) async fn set_up(&self, identity: &Identity) -> Result<(), Error> {
+    pub(crate) async fn set_up(&self, ledger: KnownLedger) -> Result<(), Error> {
+        let identity = ledger.identity;
         if self.replicas > 1 && !self.client.is_server_compatible(2, 11, 0) {
             let version = self.client.server_info().version;
             tracing::warn!(
@@ -137,12 +175,12 @@ impl Nats {
             );
         }
         let described = Config {
-            description: Some(identity.to_text()),
+            description: Some(ledger.description()),
             max_messages: 1,
             ..self.config(self.names.identity())
         };
-        let found = identity_in(during_set_up(|| self.stream(described.clone())).await?.cached_info())?;
-        identity.agrees_with(&found, "the ledger in NATS")?;
+        let found = KnownLedger::read(during_set_up(|| self.stream(described.clone())).await?.cached_info())?;
+        identity.agrees_with(&found.identity, "the ledger in NATS")?;
         let configs =
             (0..identity.shards).flat_map(|shard| [self.events_config(shard), self.replays_config(shard)]);
         let set_up_one = |wanted: Config| async move {
@@ -175,11 +213,6 @@ pub(super) fn limit_before_trim(config: &Config) -> Option<i64> {
     config.description.as_deref()?.strip_prefix(TRIMMING)?.parse().ok()
 }
 
-fn identity_in(info: &Info) -> Result<Identity, Error> {
-    let description = info.config.description.as_deref().unwrap_or_default();
-    Ok(Identity::from_text(description.as_bytes(), &format!("stream {}", info.config.name))?)
-}
-
 fn check(found: &Config, wanted: &Config) -> Result<(), Error> {
     // A limit on bytes is allowed, as some accounts require one. A full stream refuses more, and loses nothing.
     let has_limit = found.max_messages > 0 || found.max_messages_per_subject > 0 || !found.max_age.is_zero();
@@ -191,14 +224,13 @@ fn check(found: &Config, wanted: &Config) -> Result<(), Error> {
         "has `allow_direct` turned off"
     } else if (found.discard != DiscardPolicy::New || has_limit) && limit_before_trim(found).is_none() {
         "has a limit that would drop or refuse messages"
+    } else if found.num_replicas < wanted.num_replicas {
+        &format!(
+            "is kept on {0} of the {1} servers that are asked for: raise that with `nats stream edit --replicas {1}`, \
+             or give --replicas {0}",
+            found.num_replicas, wanted.num_replicas
+        )
     } else {
-        if found.num_replicas < wanted.num_replicas {
-            tracing::warn!(
-                stream = found.name,
-                replicas = found.num_replicas,
-                "the stream has fewer replicas than --replicas asks"
-            );
-        }
         return Ok(());
     };
     Err(Error::Setup(format!("stream {} {problem}", found.name)))
@@ -213,7 +245,7 @@ async fn during_set_up<T, F: Future<Output = Result<T, String>>>(
             Ok(done) => return Ok(done),
             Err(_) if began.elapsed() < SET_UP_FOR => tokio::time::sleep(Duration::from_millis(250)).await,
             Err(problem) => {
-                let hint = "is JetStream on, with enough servers and space?";
+                let hint = "is JetStream on, with enough space, and as many servers as --replicas?";
                 return Err(Error::Unavailable(format!(
                     "can't set up the streams in NATS ({hint}): {problem}"
                 )));

@@ -178,8 +178,9 @@ impl Follower<'_> {
         let is_clustered = thread.folder.is_clustered();
         // The shard's last owner has every commit, and so has a folder that brings its history to a cluster.
         let was_last = claim.reached.is_some() || !is_clustered;
-        claim.may_refill = was_last && order.is_everyone_heard && ours >= order.known_commits;
-        if last < ours.max(order.known_commits).max(is_clustered.into()) {
+        let fewest = order.known_commits.max((!claim.may_begin).into());
+        claim.may_refill = was_last && order.is_everyone_heard && ours >= fewest;
+        if last < ours.max(fewest).max(is_clustered.into()) {
             return Ok(Found::Loss);
         }
         if last > 0 {

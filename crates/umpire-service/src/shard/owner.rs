@@ -3,7 +3,7 @@
 //! It touches storage and the replica only through traits, so the simulation can fail it at every step.
 
 use umpire_economy::{Config, Event};
-use umpire_ledger::{Head, Identity, Ledger, Stores, Tuning};
+use umpire_ledger::{Head, Identity, LOST_SHARD_ADVICE, Ledger, Stores, Tuning};
 use umpire_protocol::Instant;
 
 use super::{
@@ -65,6 +65,10 @@ pub(crate) struct ShardClaim {
     pub(crate) reached: Option<Head>,
     /// Whether its log may stand in for commits that the replica has lost. A follower's may lack the last of them.
     pub(crate) may_refill: bool,
+    /// Whether it may begin the shard, if that has no commit anywhere. Otherwise such a shard has been lost.
+    pub(crate) may_begin: bool,
+    /// When its folder was restored, until that is in the log.
+    pub(crate) restored_at: Option<Instant>,
 }
 
 impl ShardClaim {
@@ -117,7 +121,17 @@ impl<'a> Owner<'a> {
                     replica.ask_for_gap();
                 }
                 catch_up(&mut ledger, replica, claimant)?;
+            }
+            if ledger.head().commits == 0 && !claim.may_begin {
+                return Err(Halt::ForNow(format!(
+                    "it is empty, though the ledger is not new: {LOST_SHARD_ADVICE}"
+                )));
+            }
+            if claim.replica.is_some() {
                 ledger.record(now, None, Event::TookOver { owner: claim.name.clone() })?;
+            }
+            if let Some(issued_until) = claim.restored_at {
+                ledger.record(now, None, Event::Restored { issued_until })?;
             }
             if let Some(config) = claim.config.as_ref().filter(|_| ledger.config_records().is_empty()) {
                 ledger.configure(now, config)?;
@@ -129,6 +143,7 @@ impl<'a> Owner<'a> {
                 claim.reached = Some(commit.head());
                 ledger.apply(&[commit])?;
             }
+            claim.restored_at = None;
             return Ok(Self { ledger, claim });
         }
         Err(Halt::ForNow("the shard's present owner left no gap in which to take over".to_owned()))

@@ -222,7 +222,6 @@ impl Answer for GetShard {
             if let Some(kind) = self.job {
                 if kind == JobKind::Compact {
                     writer.check_writable()?;
-                    writer.host.check_may_compact()?;
                 }
                 writer.host.jobs.ask(kind, head.events)?;
             }

@@ -31,12 +31,7 @@ impl Writer<'_> {
     ) -> Result<(StartAnswer, Seed), Refusal> {
         let &Start { session, rules, seed, ticket_key, ticket_format, expires_at, .. } = start;
         let keys = self.host.keyring.with_generation(ticket_key);
-        let key = keys.ticket_key(ticket_key).ok_or_else(|| {
-            let detail = format!(
-                "the ticket of {session} was signed by key {ticket_key}, which this service no longer has"
-            );
-            Refusal::new(Code::BadTicket, detail)
-        })?;
+        let key = keys.ticket_key(ticket_key).ok_or_else(|| keys.lacks(ticket_key))?;
         let ticket = Ticket {
             ledger: self.host.identity.ledger,
             rules,
@@ -80,8 +75,13 @@ impl Writer<'_> {
         if let Some(receipt) = entry.receipt() {
             return Ok(OwnedSession { owner, session: SessionAnswer::Settled(receipt) });
         }
-        // Once its key is gone, no replay can arrive for it.
-        let issued = self.issue(&owner, entry.at, &session.start).ok();
+        let issued = match self.issue(&owner, entry.at, &session.start) {
+            Err(behind) if behind.code == Code::Unavailable && self.host.keyring.is_the_ledgers() => {
+                return Err(behind.into());
+            }
+            // Once its key is gone, no replay can arrive for it.
+            issued => issued.ok(),
+        };
         let status = if entry.state.void {
             Unsettled::Void
         } else if issued.is_none() || now > session.start.expires_at {

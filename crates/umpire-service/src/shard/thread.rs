@@ -163,16 +163,6 @@ impl Thread {
         JobLink { queue: self.queue.clone(), folder: self.folder.clone(), progress: Arc::default() }
     }
 
-    /// Without its replica, a cluster's shard can't know that it is still the archive's owner, or trim what it erases.
-    pub(super) fn check_may_compact(&self) -> Result<(), Refusal> {
-        if !self.replicated && self.folder.is_clustered() {
-            return Err(Refusal::conflict(
-                "this shard is part of a cluster: compact it through a running process",
-            ));
-        }
-        Ok(())
-    }
-
     fn is_served(&self) -> bool {
         self.upkeep.seal_bytes.is_some() && self.read_only.is_none()
     }
@@ -228,9 +218,6 @@ impl Host for Thread {
         if self.replicated {
             self.folder.set_replicating(true)?;
         }
-        if self.is_served() {
-            self.folder.set_clustered(self.replicated)?;
-        }
         Ok(Some(Turn { stores: self.folder.open()?, followed: None }))
     }
 
@@ -252,6 +239,8 @@ impl Host for Thread {
         if self.is_served() {
             self.folder.set_clustered(self.replicated)?;
             self.folder.set_following(false)?;
+            self.folder.set_new(false)?;
+            self.folder.set_restored_at(None)?;
         }
         let events = ledger.head().events;
         tracing::info!(shard = self.shard, events, folded = ledger.caught_up(), "shard is serving");

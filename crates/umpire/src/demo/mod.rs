@@ -13,7 +13,7 @@ use umpire_protocol::{
     Code,
     api::{PlayerAnswer, Receipt},
 };
-use umpire_service::{Duty, Mode, NatsOptions, Options};
+use umpire_service::{Duty, KEYS_FILE, KeyFile, Mode, NatsOptions, Options};
 
 use crate::{embedded::Embedded, exit::Exit, terminal};
 
@@ -52,6 +52,8 @@ pub(crate) fn run(nats: Option<&str>, console: Option<SocketAddr>, json: bool) -
         |urls| Mode::Nats { options: NatsOptions::new(urls), duties: Duty::ALL.to_vec(), own: None };
     let mut options = Options::new(folder.path(), nats.map_or(Mode::Alone, over_nats));
     options.sandbox = true;
+    // With keys of its own, it is a second ledger in an account that already holds one.
+    KeyFile::load_or_create(&folder.path().join(KEYS_FILE), None)?;
     options.settings.economy = own_game::economy()?;
     if let Some(address) = console {
         options.settings.economy.review =

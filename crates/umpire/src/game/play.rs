@@ -59,7 +59,7 @@ impl Arguments {
                 let not_served =
                     || Refused(format!("{} is not being served: run `umpire serve`", data.display()));
                 let running = Running::find(data).ok_or_else(not_served)?;
-                let token = KeyFile::load(&KeyFile::path_for(data))?.token(player, Role::Player, TOKEN_LIFE);
+                let token = KeyFile::load(&KeyFile::path_for(data)?)?.token(player, Role::Player, TOKEN_LIFE);
                 Ok(Client::new(&running.url, &token))
             }
             _ => bail!("give --data and --player, or --url and --token"),

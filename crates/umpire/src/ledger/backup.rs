@@ -4,6 +4,8 @@ use std::{
     fs::{self, File},
     io::{self, BufReader, Read},
     path::{Path, PathBuf},
+    thread,
+    time::Duration,
 };
 
 use anyhow::{Context, ensure};
@@ -13,6 +15,7 @@ use umpire_ledger::{
     Commit, Error, Folder, Identity, Span,
     backup::{Reader, Writer},
 };
+use umpire_protocol::Instant;
 use umpire_service::{KEYS_FILE, KeyFile};
 use umpire_support::{LedgerReader, Log};
 
@@ -25,6 +28,9 @@ use crate::{
     exit::{Exit, Refused},
     terminal::{self, safe},
 };
+
+/// What a ledger that has gone back in time needs.
+pub(super) const AFTER_GOING_BACK: &str = "Support and admins need new tokens. Before serving players, repeat any later erasures, freezes and revocations.";
 
 #[derive(clap::Args)]
 pub(super) struct Restore {
@@ -89,7 +95,7 @@ fn summary(Identity { ledger, shards, sandbox }: &Identity, events: u64) -> serd
 
 pub(super) fn restore(
     call: &Invocation,
-    Restore { file, shards, keys, check }: &Restore,
+    Restore { file, shards, keys: keys_file, check }: &Restore,
 ) -> anyhow::Result<Exit> {
     let unreadable = || format!("can't read {}", file.display());
     let (input, size): (Box<dyn Read>, _) = if file == STANDARD {
@@ -101,7 +107,7 @@ pub(super) fn restore(
     };
     let bar = progress::bytes("restore", size);
     let reader = Reader::new(BufReader::new(bar.wrap_read(input))).with_context(unreadable)?;
-    let keys = keys.as_deref().map(|path| keys_of(&reader.identity(), path)).transpose()?;
+    let keys = keys_file.as_deref().map(|path| keys_of(&reader.identity(), path)).transpose()?;
 
     let (summary, words) = if *check {
         let identity = reader.identity();
@@ -116,17 +122,24 @@ pub(super) fn restore(
         let (identity, events) = fill(reader, data, *shards).map_err(|error| failed(file, error))?;
         keys.as_ref().map(|keys| keys.save(&keys_path)).transpose()?;
         let has_keys = had_keys || keys.is_some();
+        keys_file
+            .iter()
+            .chain(has_keys.then_some(&keys_path))
+            .try_for_each(|path| KeyFile::mark_in_use(path))?;
         if !has_keys {
             let advice = format!(
-                "A backup holds no keys. For open tickets and earlier tokens to work, copy the old keys file to {} \
-                 before serving.",
+                "A backup holds no keys. Before serving, copy the old keys file to {}, or if it is lost, run \
+                 `umpire keys replace`.",
                 keys_path.display()
             );
             bar.suspend(|| terminal::warn(safe(advice)));
         }
         let mut summary = summary(&identity, events);
         summary["keys"] = has_keys.into();
-        (summary, format!("Restored {}, into {}.", contents(&identity, events), data.display()))
+        (
+            summary,
+            format!("Restored {}, into {}. {AFTER_GOING_BACK}", contents(&identity, events), data.display()),
+        )
     };
     bar.finish_and_clear();
     if call.json { terminal::print_json(&summary) } else { terminal::print(safe(words)) }?;
@@ -157,10 +170,20 @@ fn read_through(mut reader: Reader<impl Read>) -> Result<u64, Error> {
 /// Restores, or leaves not even the folders that it made.
 fn fill(reader: Reader<impl Read>, data: &Path, shards: Option<u16>) -> Result<(Identity, u64), Error> {
     let new_folders: Vec<_> = data.ancestors().take_while(|folder| !folder.exists()).collect();
-    reader.restore(&Folder::new(data), shards).inspect_err(|_| {
+    ending_staff_tokens(|now| reader.restore(&Folder::new(data), shards, now)).inspect_err(|_| {
         // Only an empty folder is removed, and the error that matters is the first.
         new_folders.iter().for_each(|folder| drop(fs::remove_dir(folder)));
     })
+}
+
+/// Gives `make` the instant up to which its new ledger is to refuse staff's tokens. A token's `iat` may be in whole
+/// seconds, so this returns only once the next second has begun.
+pub(super) fn ending_staff_tokens<T>(make: impl FnOnce(Instant) -> Result<T, Error>) -> Result<T, Error> {
+    let began = umpire_service::now();
+    let made = make(began)?;
+    let next_second = (began / 1_000 + 1) * 1_000;
+    thread::sleep(Duration::from_millis((next_second - umpire_service::now()).clamp(0, 1_000) as u64));
+    Ok(made)
 }
 
 fn failed(file: &Path, error: Error) -> anyhow::Error {

@@ -139,7 +139,7 @@ impl Connection {
         let (began, mut told) = (Instant::now(), false);
         loop {
             if let Some(running) = Running::find(data) {
-                let token = KeyFile::load(&KeyFile::path_for(data))?.token(name, Role::Admin, TOKEN_LIFE);
+                let token = KeyFile::load(&KeyFile::path_for(data)?)?.token(name, Role::Admin, TOKEN_LIFE);
                 return Ok(Self::to(&running.url, &token));
             }
             let mut options = Options::new(data, Mode::Offline);

@@ -112,7 +112,7 @@ fn unopenable(folder: &Folder) -> anyhow::Result<Vec<Checked>> {
     let archive = ArchivePlace::noted_in(folder)?;
     let mut faulty = Vec::new();
     for shard in (0..identity.shards).filter(|&shard| folder.has_shard(shard)) {
-        let locked = archive.attach(folder.lock_shard(shard)?, &identity, shard);
+        let locked = archive.attach(folder, folder.lock_shard(shard)?, &identity, shard);
         let opened =
             locked.open().and_then(|stores| Ledger::open(stores, &identity, shard, Tuning::default()));
         faulty.extend(opened.err().map(|error| {

@@ -1,6 +1,6 @@
 //! `umpire ledger`: support's commands, and a ledger's upkeep.
 //!
-//! Every command but `restore` and `salvage` talks HTTP, to a service of its own if the folder has none. So a folder and a URL
+//! Every command but `restore`, `salvage` and `detach` talks HTTP, to a service of its own if the folder has none. So a folder and a URL
 //! behave alike, and no rule is decided here.
 
 mod backup;
@@ -11,6 +11,7 @@ mod config;
 mod connection;
 mod correct;
 mod destination;
+mod detach;
 mod erase;
 mod export;
 mod freeze;
@@ -49,7 +50,7 @@ use umpire_service::staff::JobKind;
 
 pub(crate) use self::connection::Connection;
 use self::{connection::Place, times::Period};
-use crate::exit::Exit;
+use crate::{exit::Exit, process};
 
 #[derive(clap::Args)]
 #[command(after_help = times::HELP)]
@@ -170,6 +171,8 @@ enum Command {
         #[arg(long, value_name = "DIR")]
         to: PathBuf,
     },
+    /// Take a stopped folder out of its cluster for good, so that it can be served and changed without NATS
+    Detach,
 }
 
 #[derive(clap::Subcommand)]
@@ -206,6 +209,7 @@ impl Command {
 }
 
 pub(crate) fn run(Arguments { command, place }: Arguments, json: bool) -> anyhow::Result<Exit> {
+    process::keep_files_private();
     let call = &place.into_call(json)?;
     call.warn_of_unused_options(command.records_a_name());
     match command {
@@ -239,6 +243,7 @@ pub(crate) fn run(Arguments { command, place }: Arguments, json: bool) -> anyhow
         Command::ResetClocks(arguments) => reset_clocks::run(call, arguments),
         Command::Compact(arguments) => erase::compact(call, arguments),
         Command::Salvage { to } => salvage::run(call, &to),
+        Command::Detach => detach::run(call),
         Command::Audit => jobs::run(call, JobKind::Audit),
         Command::Rebuild => jobs::run(call, JobKind::Rebuild),
         Command::Reverify(period) => reverify::run(call, &period),

@@ -1,39 +1,65 @@
 //! `ledger salvage`.
 
-use std::{fs, path::Path};
+use std::path::Path;
 
 use anyhow::{Context, ensure};
 use serde_json::json;
 use umpire_explain::text::count;
 use umpire_ledger::{
-    Folder, create_once,
+    Folder, Identity,
     salvage::{self, Salvaged},
 };
-use umpire_service::{ArchivePlace, KEYS_FILE};
+use umpire_service::{ArchivePlace, KEYS_FILE, KeyFile, Remembered};
 
-use super::connection::Invocation;
+use super::{backup, connection::Invocation};
 use crate::{
     exit::Exit,
     terminal::{self, safe},
 };
+
+/// What the shards say that the ledger is. `ledger.json` may be missing, or have been written for another count of them.
+fn true_identity(folder: &Folder, keys: Option<&KeyFile>) -> anyhow::Result<Identity> {
+    if let Ok(Some(identity)) = folder.checked_identity() {
+        return Ok(identity);
+    }
+    let place = folder.path().display();
+    let shards = folder.shard_numbers()?;
+    ensure!(!shards.is_empty(), "there is no ledger in {place}");
+    let ledger = folder.identity()?.map(|identity| identity.ledger).or(keys.map(KeyFile::ledger));
+    let ledger = ledger
+        .with_context(|| format!("{place} has no ledger.json and no keys: copy its keys file into it"))?;
+    for shard in shards {
+        if let Some(identity) = salvage::identity_of(ledger, shard, &folder.lock_shard(shard)?)? {
+            return Ok(identity);
+        }
+    }
+    anyhow::bail!("no shard in {place} is one of ledger {ledger}: restore a backup")
+}
 
 pub(super) fn run(call: &Invocation, to: &Path) -> anyhow::Result<Exit> {
     let data = call
         .folder()
         .context("salvage reads the damaged folder itself: give --data, and stop its service")?;
     let folder = Folder::new(data);
-    let identity = folder.identity()?.with_context(|| format!("there is no ledger in {}", data.display()))?;
+    let keys_path = KeyFile::path_for(data)?;
+    let keys = keys_path.exists().then(|| KeyFile::load(&keys_path)).transpose()?;
+    let identity = true_identity(&folder, keys.as_ref())?;
     let archive = ArchivePlace::noted_in(&folder)?;
     let mut shards = Vec::new();
     for shard in 0..identity.shards {
         let advice =
             "copy it here from the machine that has it, or if it is lost, make an empty folder of that name";
         ensure!(folder.has_shard(shard), "{} has no shard-{shard}: {advice}", data.display());
-        shards.push(archive.attach(folder.lock_shard(shard)?, &identity, shard));
+        shards.push(archive.attach(&folder, folder.lock_shard(shard)?, &identity, shard));
     }
-    let reports = salvage::run(&identity, &shards, &Folder::new(to))?;
-    if let Ok(keys) = fs::read(data.join(KEYS_FILE)) {
-        create_once(&to.join(KEYS_FILE), &keys)?;
+    let saved = Folder::new(to);
+    let reports = backup::ending_staff_tokens(|now| salvage::run(&identity, &shards, &saved, now))?;
+    match keys {
+        Some(keys) => keys.save(&to.join(KEYS_FILE))?,
+        None => Remembered::KeysPath.write_path(&saved, &keys_path)?,
+    }
+    if let Some(config) = Remembered::ConfigPath.read_path(&folder)? {
+        Remembered::ConfigPath.write_path(&saved, &config)?;
     }
 
     let is_whole = reports.iter().all(|report| report.lost.is_empty() && report.is_end_known);
@@ -42,11 +68,15 @@ pub(super) fn run(call: &Invocation, to: &Path) -> anyhow::Result<Exit> {
     } else {
         reports.iter().flat_map(in_words).try_for_each(terminal::print)?;
         terminal::print(safe(match is_whole {
-            true => format!("Nothing is lost. Serve {} in place of {}.", to.display(), data.display()),
+            true => format!(
+                "Nothing is lost. Serve {} in place of {}. Support and admins need new tokens.",
+                to.display(),
+                data.display()
+            ),
             false => format!(
-                "{} holds all that is sound. First repeat any erasures, as those may be lost too. Then grants and spends \
-                 can be sent again, and are made once.",
-                to.display()
+                "{} holds all that is sound. {} Grants and spends can then be sent again, and are made once.",
+                to.display(),
+                backup::AFTER_GOING_BACK
             ),
         }))?;
     }

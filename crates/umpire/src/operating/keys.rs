@@ -2,20 +2,29 @@
 
 use std::path::PathBuf;
 
+use anyhow::{Context, ensure};
 use serde_json::json;
 use umpire_ledger::Folder;
 use umpire_service::KeyFile;
 
-use crate::terminal;
+use crate::{exit::Refused, terminal};
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
-    /// List the generations of keys, making the file if it is missing. No secret is shown
+    /// List the generations of keys, making the file for a new ledger. No secret is shown
     List(Place),
     /// Add a generation that is accepted but doesn't sign yet, to copy to every machine before rotating
     Stage(Place),
     /// Sign with the staged generation, or with a new one. Earlier ones are still accepted
-    Rotate(Place),
+    Rotate {
+        #[command(flatten)]
+        place: Place,
+        /// After a leak: end every earlier generation at once, and with them all tokens and open sessions
+        #[arg(long)]
+        leaked: bool,
+    },
+    /// Give a ledger new keys, in place of a file that is lost for good. This ends all tokens and open sessions
+    Replace(Place),
     /// Remove the generations that stopped signing long ago, and with them their tickets and tokens
     Retire {
         #[command(flatten)]
@@ -39,17 +48,31 @@ pub(crate) struct Place {
 }
 
 impl Place {
-    fn path(&self) -> PathBuf {
-        self.keys.clone().unwrap_or_else(|| KeyFile::path_for(&self.data.clone().unwrap_or_default()))
+    fn path(&self) -> anyhow::Result<PathBuf> {
+        Ok(self.keys.clone().map_or_else(|| KeyFile::path_for(&self.data.clone().unwrap_or_default()), Ok)?)
     }
 
     pub(super) fn load_or_create(&self) -> anyhow::Result<KeyFile> {
-        let identity = self.data.as_ref().map(|data| Folder::new(data).identity()).transpose()?.flatten();
-        Ok(KeyFile::load_or_create(&self.path(), identity.map(|identity| identity.ledger))?)
+        Ok(KeyFile::load_or_create(&self.path()?, self.data.as_ref().map(Folder::new).as_ref())?)
+    }
+
+    fn replace_lost(&self) -> anyhow::Result<KeyFile> {
+        let data = self.data.as_ref().context("say which ledger has lost its keys: --data DIR")?;
+        Ok(KeyFile::replace_lost(&self.path()?, &Folder::new(data))?)
+    }
+
+    fn retire(&self, hours: u32) -> anyhow::Result<KeyFile> {
+        let has_old_ones =
+            KeyFile::load(&self.path()?)?.generations().iter().any(|(_, replaced_at)| replaced_at.is_some());
+        ensure!(
+            has_old_ones || hours > 0,
+            Refused("no generation has stopped signing, so nothing was ended. After a leak, run `umpire keys rotate --leaked`".to_owned())
+        );
+        self.change(|keys| keys.retire(umpire_service::now() - 3_600_000 * i64::from(hours)))
     }
 
     fn change(&self, change: impl FnOnce(&mut KeyFile)) -> anyhow::Result<KeyFile> {
-        let path = self.path();
+        let path = self.path()?;
         let mut keys = KeyFile::load(&path)?;
         change(&mut keys);
         keys.save(&path)?;
@@ -61,10 +84,10 @@ pub(super) fn run(command: Command, json: bool) -> anyhow::Result<()> {
     let keys = match command {
         Command::List(place) => place.load_or_create()?,
         Command::Stage(place) => place.change(KeyFile::stage)?,
-        Command::Rotate(place) => place.change(KeyFile::rotate)?,
-        Command::Retire { place, older_than } => {
-            place.change(|keys| keys.retire(umpire_service::now() - 3_600_000 * i64::from(older_than)))?
-        }
+        Command::Rotate { place, leaked: false } => place.change(KeyFile::rotate)?,
+        Command::Rotate { place, leaked: true } => place.change(KeyFile::replace_all)?,
+        Command::Replace(place) => place.replace_lost()?,
+        Command::Retire { place, older_than } => place.retire(older_than)?,
     };
     let state = |id: u32| ["staged", "active", "accepted"][(keys.active().cmp(&id) as i8 + 1) as usize];
     let generations = keys.generations().into_iter();

@@ -12,13 +12,13 @@ use tracing::level_filters::LevelFilter;
 use tracing_subscriber::{filter::Targets, fmt, prelude::*};
 use umpire_service::{Duty, Mode, NatsOptions, Options, Service};
 
-use crate::{console::Console, embedded, terminal};
+use crate::{console::Console, embedded, process, terminal};
 
 const DEFAULT_PORT: u16 = 7420;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
-    /// The folder for the ledger and its keys, made if it is missing
+    /// The folder for the ledger and its keys. In one that has never held a ledger, a new one is made
     #[arg(long, value_name = "DIR", env = "UMPIRE_DATA")]
     data: PathBuf,
     /// Where to listen; port 0 takes a free one [default: 127.0.0.1:7420, or without the gateway role, a free port]
@@ -36,7 +36,7 @@ pub(crate) struct Arguments {
     /// How many shards a new ledger has [default: as the ledger has, or 1]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
     shards: Option<u16>,
-    /// The keys file, the same for all of a ledger's processes, made if it is missing [default: as last time, or DIR/keys.json]
+    /// The keys file, the same for all of a ledger's processes, made for a new ledger [default: as last time, or DIR/keys.json]
     #[arg(long, value_name = "FILE", env = "UMPIRE_KEYS")]
     keys: Option<PathBuf>,
     /// How to write logs on standard error [default: text, or with --json, json]
@@ -61,7 +61,7 @@ struct Cluster {
     /// The shards that this process's ledger role owns, from 0, or `auto` to share them with other such processes [default: all]
     #[arg(long, value_name = "SHARDS", value_delimiter = ',', requires = "nats", value_parser = own)]
     own: Option<Vec<Own>>,
-    /// How many servers keep each stream, when it is created [default: 1]
+    /// How many servers keep each stream, when it is created [default: 3 in a NATS cluster, and otherwise 1]
     #[arg(long, value_name = "N", requires = "nats", value_parser = clap::value_parser!(u8).range(1..=5))]
     replicas: Option<u8>,
     /// A NATS credentials file
@@ -110,7 +110,7 @@ impl Cluster {
         let mut options = NatsOptions::new(&urls);
         (options.credentials, options.ca) = (self.nats_creds, self.nats_ca);
         options.certificate = self.nats_cert.zip(self.nats_key);
-        options.replicas = self.replicas.unwrap_or(1).into();
+        options.replicas = self.replicas.map(usize::from);
         let number = |own| match own {
             Own::Shard(number) => Some(number),
             Own::Auto => None,
@@ -123,6 +123,7 @@ impl Cluster {
 pub(super) fn run(arguments: Arguments, json: bool) -> anyhow::Result<()> {
     let Arguments { data, listen, console, config, sandbox, shards, keys, log_format, log_level, cluster } =
         arguments;
+    process::keep_files_private();
     let own = cluster.own.as_deref().unwrap_or_default();
     let own_auto = own.contains(&Own::Auto);
     ensure!(!own_auto || own.len() == 1, "--own takes `auto` or shards' numbers, and not both");

@@ -109,6 +109,8 @@ impl World {
             replica: self.script.replicated.then_some(connection),
             reached: None,
             may_refill: true,
+            may_begin: true,
+            restored_at: None,
         }
     }
 
