@@ -156,7 +156,8 @@ fn a_shard_that_is_killed_just_after_sealing_opens_without_its_archive() {
     // The projections are behind what is sealed, and sled still has all of it.
     let folder = umpire_ledger::Folder::new(site.folder.path("data"));
     let identity = folder.identity().unwrap().unwrap();
-    let shard = ArchivePlace::noted_in(&folder).unwrap().attach(folder.lock_shard(0).unwrap(), &identity, 0);
+    let shard =
+        ArchivePlace::noted_in(&folder).unwrap().attach(&folder, folder.lock_shard(0).unwrap(), &identity, 0);
     let ledger = Ledger::open(shard.open().unwrap(), &identity, 0, Tuning::default()).unwrap();
     ledger.compaction().seal(&mut |_| Ok(())).unwrap();
     drop(ledger);

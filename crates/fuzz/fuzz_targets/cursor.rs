@@ -16,12 +16,12 @@ static LEDGER: LazyLock<(Reader, Vec<Head>)> = LazyLock::new(|| {
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let (reader, heads) = &*LEDGER;
     // The bytes are tried as a cursor, and as changes to a true one, since no fuzzer finds a hash.
-    let mut changed = FeedCursor(heads.clone()).to_bytes();
+    let mut changed = FeedCursor { points: heads.clone(), parts: Default::default() }.to_bytes();
     changed.iter_mut().zip(bytes).for_each(|(byte, change)| *byte ^= change);
     for cursor in [bytes, &changed].into_iter().filter_map(FeedCursor::read) {
-        assert_eq!(FeedCursor::read(&cursor.to_bytes()).unwrap().0, cursor.0);
-        for point in cursor.0 {
-            let is_honoured = reader.commits_after(point).unwrap().is_some();
+        assert_eq!(FeedCursor::read(&cursor.to_bytes()).unwrap().points, cursor.points);
+        for point in cursor.points {
+            let is_honoured = reader.commits_after(point, None).unwrap().is_some();
             assert_eq!(is_honoured, heads.contains(&point), "{point:?}");
         }
         if let Some(position) = bytes.first_chunk().copied().map(u16::from_le_bytes) {

@@ -39,7 +39,7 @@ pub use compaction::{Compacted, Compaction, Confirm, Due};
 pub use disk::{FolderArchive, ShardFolder, create_once, make_private, replace};
 pub use erasure::Erasures;
 pub use error::Error;
-pub use feed::FeedCursor;
+pub use feed::{CommitPart, FeedCursor};
 pub use folder::{Folder, Identity, LOST_SHARD_ADVICE};
 pub use ledger::{Executed, Ledger, Tuning};
 pub use lookup::PastPlayer;

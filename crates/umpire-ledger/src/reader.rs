@@ -16,7 +16,7 @@ use crate::{
 
 const PAGE_ITEMS: usize = 256;
 /// With one commit more, a page still fits in a NATS message.
-const PAGE_BYTES: usize = 384 << 10;
+pub(crate) const PAGE_BYTES: usize = 384 << 10;
 
 /// Part of a list, and the cursor for the rest, if there is more.
 #[derive(Debug, Clone)]
@@ -123,11 +123,16 @@ impl Reader {
     }
 
     /// Durable commits from the position `start`, oldest first.
-    pub fn commits(&self, mut start: u64) -> Result<Page<Commit>, Error> {
+    pub fn commits(&self, start: u64) -> Result<Page<Commit>, Error> {
+        self.commits_within(start, PAGE_BYTES)
+    }
+
+    /// The same, ending with the commit that takes the page past `most_bytes`.
+    pub(crate) fn commits_within(&self, mut start: u64, most_bytes: usize) -> Result<Page<Commit>, Error> {
         let end = self.head.end;
         let mut items = Vec::<Commit>::new();
         let mut bytes = 0;
-        while start < end && items.len() < 4 * PAGE_ITEMS && bytes < PAGE_BYTES {
+        while start < end && items.len() < 4 * PAGE_ITEMS && bytes < most_bytes {
             let seq = items.last().map_or(u64::from(start == 0), |last| last.head().events + 1);
             let commit = match self.log.find(start, seq).and_then(|found| found.whole(seq)) {
                 Ok(commit) if commit.start() == start => commit,

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use umpire_protocol::{Code, Instant, LAST_INSTANT, PlayerId, Refusal};
 
-use crate::{KeyFile, keys::Keyring, logins::Logins, system::now};
+use crate::{KeyFile, keys::Keyring, logins::Logins, recorded_access::RecordedAccess, system::now};
 
 const AUDIENCE: &str = "umpire";
 /// How far ahead of ours a login's clock may be.
@@ -94,6 +94,7 @@ impl Caller {
         header: Option<&[u8]>,
         keyring: &Keyring,
         logins: &Logins,
+        recorded: &RecordedAccess,
     ) -> Result<Self, Refusal> {
         let token = header
             .and_then(|header| str::from_utf8(header).ok()?.split_once(' '))
@@ -103,7 +104,7 @@ impl Caller {
         match Self::from_own_token(token, keyring) {
             Ok(caller) => Ok(caller),
             Err(refusal) => {
-                let sub = Box::pin(logins.player(token)).await.unwrap_or(Err(refusal))?;
+                let sub = Box::pin(logins.player(token, recorded)).await.unwrap_or(Err(refusal))?;
                 Ok(Self { sub, role: Role::Player, issued_at: 0 })
             }
         }

@@ -7,7 +7,7 @@
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use umpire_economy::{
-    BatchId, ConfigId, Correction, RequestKey, Settle, Transaction, TransferKind,
+    Access, BatchId, ConfigId, Correction, RequestKey, Settle, Transaction, TransferKind,
     event::{Applied, Note},
 };
 use umpire_games::{Seed, Setup, named_setup, wind::Choice};
@@ -91,6 +91,8 @@ calls! {
     /// For shard 0. Each scope comes with what a refusal calls it. Either every claim is counted, or none.
     UseLimits { now: Instant, by: String, scopes: Vec<Scope>, dry_run: bool } -> Done;
     Revoke { now: Instant, name: String, issued_until: Instant, note: Note } -> Records;
+    /// Refused if it would change or reuse an issuer's prefix. The reply is all that the shard has, with this.
+    RecordAccess { now: Instant, access: Access, dry_run: bool } -> Access;
     GetRevocations {} -> Records;
     GetAuthors {} -> Authors;
 
@@ -111,7 +113,7 @@ calls! {
     GetConfigHistory {} -> ConfigHistory;
 
     /// The commits after a point in the chain. With no point, only the chain's end.
-    ReadFeed { after: Option<Head> } -> FeedCommits;
+    ReadFeed { after: Option<Head>, #[serde(default)] most_bytes: Option<usize> } -> FeedCommits;
     /// Answers once the log goes past this position, or after a second.
     AwaitCommit { end: u64 } -> Done;
 

@@ -21,6 +21,7 @@ mod nats;
 mod open_files;
 mod options;
 mod queued;
+mod recorded_access;
 mod remembered;
 mod router;
 mod rpc;

@@ -39,6 +39,8 @@ pub struct Options {
     pub data: PathBuf,
     pub mode: Mode,
     pub listen: SocketAddr,
+    /// Where `/metrics` is served with no token, beside `listen`.
+    pub metrics_listen: Option<SocketAddr>,
     pub settings: Settings,
     /// The file that the settings were read from.
     pub config_file: Option<PathBuf>,
@@ -61,6 +63,7 @@ impl Options {
             data: data.into(),
             mode,
             listen,
+            metrics_listen: None,
             settings: Settings::default(),
             config_file: None,
             sandbox: false,

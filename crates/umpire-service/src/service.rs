@@ -74,15 +74,16 @@ impl Service {
                 options.data.display()
             )));
         }
-        let bound =
-            gateway::listen(options.listen).and_then(|listener| Ok((listener.local_addr()?, listener)));
-        let (address, listener) = bound
-            .map_err(|error| Error::Unavailable(format!("can't listen on {}: {error}", options.listen)))?;
+        let (address, listener) = bind(options.listen)?;
+        let metrics_listener = options.metrics_listen.map(bind).transpose()?.map(|(_, listener)| listener);
 
         let keys_path = options.keys.clone().map_or_else(|| KeyFile::path_for(&options.data), Ok)?;
         // Before anything is written, as these may fail.
-        let issuers = if options.has(Duty::Gateway) { &options.settings.auth.issuers[..] } else { &[] };
-        let logins = Logins::new(issuers, &options.data)?;
+        let logins = if options.has(Duty::Gateway) {
+            Logins::new(&options.settings.auth, &options.data)?
+        } else {
+            Logins::default()
+        };
         let keys = match stored {
             Some(stored) if offline => KeyFile::fresh(stored.ledger, 1),
             _ => load_keys(&keys_path, &folder, &options).await?,
@@ -175,8 +176,10 @@ impl Service {
             notice: None,
             leases,
         };
-        let started =
-            service.open_up(&options, listener, room, keyring, metrics, logins).await.and_then(|()| {
+        let started = service
+            .open_up(&options, (listener, metrics_listener), room, keyring, metrics, logins)
+            .await
+            .and_then(|()| {
                 // Only now, so that a start which was refused doesn't leave its files for the next.
                 if !offline {
                     Remembered::KeysPath.write_path(&folder, &keys_path)?;
@@ -202,7 +205,7 @@ impl Service {
     async fn open_up(
         &mut self,
         options: &Options,
-        listener: TcpListener,
+        (listener, metrics_listener): (TcpListener, Option<TcpListener>),
         room: Room,
         keyring: Arc<Keyring>,
         metrics: Arc<Metrics>,
@@ -277,6 +280,18 @@ impl Service {
         self.background.spawn(gateway.logins.keep_keys_fresh());
         self.background.spawn(gateway.clone().tidy());
         if gateway.has_api() {
+            let is_recorded = gateway.recorded_access.record().await;
+            if let Some(problem) = gateway.recorded_access.conflict() {
+                return Err(Error::Setup(problem.clone()));
+            }
+            if !is_recorded {
+                self.background.spawn(gateway.recorded_access.clone().keep_trying());
+            }
+        }
+        if let Some(listener) = metrics_listener {
+            self.serve_beside(listener, gateway::metrics_router(&gateway), options.settings.clone());
+        }
+        if gateway.has_api() || !gateway.is_on_loopback {
             self.background.spawn(gateway.clone().follow_revocations());
         }
         self.front.spawn(gateway::serve(
@@ -340,6 +355,11 @@ impl Service {
             None => Ok(()),
         }
     }
+}
+
+fn bind(address: SocketAddr) -> Result<(SocketAddr, TcpListener), Error> {
+    let bound = gateway::listen(address).and_then(|listener| Ok((listener.local_addr()?, listener)));
+    bound.map_err(|error| Error::Unavailable(format!("can't listen on {address}: {error}")))
 }
 
 /// An address that this machine can reach a listener at.

@@ -27,7 +27,7 @@ pub(crate) fn back_up(identity: &Identity, shards: &[Vec<Commit>]) -> Vec<u8> {
 }
 
 pub(crate) fn restore(backup: &[u8], dir: &TempDir, shards: Option<u16>) -> Result<Identity, Error> {
-    Ok(Reader::new(backup)?.restore(&Folder::new(dir.path()), shards)?.0)
+    Ok(Reader::new(backup)?.restore(&Folder::new(dir.path()), shards, 0)?.0)
 }
 
 fn open_all(dir: &TempDir, identity: &Identity) -> Vec<(Ledger, ShardFolder)> {

@@ -95,9 +95,9 @@ fn the_feed_refuses_a_point_of_another_history_even_before_a_stub() {
         assert!(commits.iter().any(Commit::has_stubs));
         let points = [Head::genesis(&IDENTITY, 0)].into_iter().chain(commits.iter().map(Commit::head));
         for (index, mut point) in points.enumerate() {
-            assert_eq!(reader.commits_after(point).unwrap().unwrap(), commits[index..]);
+            assert_eq!(reader.commits_after(point, None).unwrap().unwrap(), commits[index..]);
             point.hash[0] ^= 1;
-            assert_eq!(reader.commits_after(point).unwrap(), None, "after commit {index}");
+            assert_eq!(reader.commits_after(point, None).unwrap(), None, "after commit {index}");
         }
     }
 }

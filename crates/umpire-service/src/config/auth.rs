@@ -8,6 +8,10 @@ use serde::{Deserialize, Serialize};
 
 use super::Fault;
 
+/// Each is compared with every other, and is recorded in the ledger.
+const MOST_NAMES: usize = 100;
+const MOST_NAME_BYTES: usize = 1_024;
+
 /// The logins whose tokens are accepted, as players' only.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -21,11 +25,11 @@ pub struct Auth {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Issuer {
-    /// Its tokens' `iss`.
-    pub issuer: String,
-    /// Its tokens' `aud`. It is needed with `jwks_url`.
+    /// Its tokens' `iss`, in each spelling that it has.
+    pub issuer: Names,
+    /// Its tokens' `aud`, or each that they may have. It is needed with `jwks_url`.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub audience: Option<String>,
+    pub audience: Option<Names>,
     /// Where it publishes its keys.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub jwks_url: Option<String>,
@@ -40,11 +44,34 @@ pub struct Issuer {
     pub player_prefix: Option<String>,
 }
 
+/// One name, or several.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "expected text, or a list of it")]
+pub enum Names {
+    One(String),
+    Many(Vec<String>),
+}
+
+impl Names {
+    pub(crate) fn all(&self) -> &[String] {
+        match self {
+            Self::One(name) => std::slice::from_ref(name),
+            Self::Many(names) => names,
+        }
+    }
+
+    pub(crate) fn has(&self, name: &str) -> bool {
+        self.all().iter().any(|own| own == name)
+    }
+
+    fn is_usable(&self) -> bool {
+        !self.all().is_empty() && self.all().iter().all(|name| (1..=MOST_NAME_BYTES).contains(&name.len()))
+    }
+}
+
 impl Issuer {
-    /// `index` is its place in the list.
-    pub(crate) fn prefix(&self, index: usize) -> String {
-        let by_default = || if index == 0 { String::new() } else { format!("{}|", self.issuer) };
-        self.player_prefix.clone().unwrap_or_else(by_default)
+    fn is_same_login_as(&self, other: &Self) -> bool {
+        self.issuer.all().iter().any(|name| other.issuer.has(name))
     }
 
     fn problem(&self) -> Option<&'static str> {
@@ -53,7 +80,13 @@ impl Issuer {
             url.scheme() == "https" || url.scheme() == "http" && is_local
         };
         match (&self.jwks_url, &self.secret_file) {
-            _ if self.issuer.is_empty() => Some("`issuer` is empty"),
+            _ if !self.issuer.is_usable() => Some("`issuer` is empty, or has over 1,024 bytes"),
+            _ if self.audience.as_ref().is_some_and(|audience| !audience.is_usable()) => {
+                Some("`audience` is empty, or has over 1,024 bytes")
+            }
+            _ if self.player_prefix.as_ref().is_some_and(|prefix| prefix.len() > MOST_NAME_BYTES) => {
+                Some("`player_prefix` is longer than any id")
+            }
             (None, None) | (Some(_), Some(_)) => Some("give one of `jwks_url` and `secret_file`"),
             (Some(url), _) if !Url::parse(url).is_ok_and(is_safe) => {
                 Some("`jwks_url` must be https, or http on loopback")
@@ -67,30 +100,40 @@ impl Issuer {
 }
 
 impl Auth {
-    pub(super) fn checked(self) -> Result<Self, Fault> {
-        for (index, issuer) in self.issuers.iter().enumerate() {
-            let shares_prefix = |(place, other): (usize, &Issuer)| {
-                other.issuer != issuer.issuer && other.prefix(place) == issuer.prefix(index)
+    /// Each entry, with what its players' ids begin with. Entries for one issuer share the first one's prefix.
+    pub(crate) fn with_prefixes(&self) -> Vec<(&Issuer, String)> {
+        let mut entries = Vec::<(&Issuer, String)>::new();
+        for issuer in &self.issuers {
+            let by_default = match entries.iter().find(|(earlier, _)| earlier.is_same_login_as(issuer)) {
+                Some((_, prefix)) => prefix.clone(),
+                None if entries.is_empty() => String::new(),
+                None => format!("{}|", issuer.issuer.all()[0]),
             };
-            let shared = "another issuer has the same `player_prefix`, and could claim this one's players";
-            if let Some(problem) =
-                issuer.problem().or(self.issuers.iter().enumerate().any(shares_prefix).then_some(shared))
-            {
-                return Err((format!("auth.issuers[{index}]"), problem.to_owned()));
-            }
+            entries.push((issuer, issuer.player_prefix.clone().unwrap_or(by_default)));
         }
-        Ok(self)
+        entries
     }
 
-    pub(super) fn warnings(&self) -> impl Iterator<Item = Fault> {
-        let unset =
-            self.issuers.iter().enumerate().skip(1).filter(|(_, issuer)| issuer.player_prefix.is_none());
-        unset.map(|(index, issuer)| {
-            let problem = format!(
-                "its players' ids begin with {:?}. Set `player_prefix`, or moving it to the top would change them",
-                issuer.prefix(index)
-            );
-            (format!("auth.issuers[{index}]"), problem)
-        })
+    pub(super) fn checked(self) -> Result<Self, Fault> {
+        if self.issuers.iter().map(|entry| entry.issuer.all().len()).sum::<usize>() > MOST_NAMES {
+            return Err(("auth.issuers".to_owned(), format!("it names more than {MOST_NAMES} issuers")));
+        }
+        let fault = |index: usize, problem: &str| Err((format!("auth.issuers[{index}]"), problem.to_owned()));
+        if let Some((index, problem)) =
+            (0..).zip(&self.issuers).find_map(|(index, entry)| Some((index, entry.problem()?)))
+        {
+            return fault(index, problem);
+        }
+        let entries = self.with_prefixes();
+        let is_shared = |(issuer, prefix): &(&Issuer, String)| {
+            entries.iter().any(|(other, theirs)| theirs == prefix && !other.is_same_login_as(issuer))
+        };
+        match entries.iter().position(is_shared) {
+            Some(index) => fault(
+                index,
+                "another issuer has the same `player_prefix`, and could claim this one's players",
+            ),
+            None => Ok(self),
+        }
     }
 }

@@ -47,6 +47,9 @@ pub struct Settings {
     /// Whether the file has any key of the economy. One that has none says nothing about it.
     #[serde(skip)]
     pub sets_economy: bool,
+    /// Whether the file has a section for roles.
+    #[serde(skip)]
+    pub sets_roles: bool,
 }
 
 /// The scan for cheats that the service runs by itself.
@@ -190,7 +193,6 @@ impl Settings {
 
     fn warnings(&self) -> Vec<Fault> {
         let mut warnings = self.economy.warnings();
-        warnings.extend(self.auth.warnings());
         warnings.extend(self.roles.warnings(&self.economy));
         for origin in &self.http.cors_origins {
             if origin != "*" && OriginPattern::parse(origin).is_none() {
@@ -229,6 +231,7 @@ impl Settings {
         let has_keys = |section: &Value| section.as_object().is_none_or(|keys| !keys.is_empty());
         let sets_economy =
             given.iter().any(|(name, section)| economy_sections.get(name).is_some() && has_keys(section));
+        let sets_roles = given.contains_key("roles");
         merge(&mut all, given);
         let http = typed("http.", all.remove("http").unwrap_or_default())?;
         let limits = typed("limits.", all.remove("limits").unwrap_or_default())?;
@@ -239,7 +242,20 @@ impl Settings {
         let roles = typed("roles.", all.remove("roles").unwrap_or_default())?;
         let scan = typed("scan.", all.remove("scan").unwrap_or_default())?;
         let economy = typed::<umpire_economy::Config>("", all.into())?.checked()?;
-        Self { economy, http, limits, storage, archive, retention, auth, roles, scan, sets_economy }.checked()
+        Self {
+            economy,
+            http,
+            limits,
+            storage,
+            archive,
+            retention,
+            auth,
+            roles,
+            scan,
+            sets_economy,
+            sets_roles,
+        }
+        .checked()
     }
 
     fn checked(self) -> Result<Self, Fault> {

@@ -78,7 +78,7 @@ impl Default for Roles {
         use Right::{Accept, Audit, Download, Feed, Grant, Note, Read, Refund, Reports, Review, Spend};
         let policy = |may: Vec<Right>| Policy { may, ..Policy::default() };
         Self {
-            support: policy(vec![Read, Reports, Download, Feed, Audit, Refund, Accept, Review, Note]),
+            support: policy(vec![Read, Reports, Audit, Refund, Accept, Review, Note]),
             backend: policy(vec![Read, Reports, Download, Feed, Audit, Grant, Spend]),
             admin: policy(Right::ALL.to_vec()),
         }

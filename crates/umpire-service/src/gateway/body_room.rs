@@ -1,7 +1,9 @@
-//! Bounds the bytes of request bodies in hand: in all, and for each caller, so that one can't crowd out the rest.
+//! Bounds the bytes of the bodies in hand: in all, and for each caller, so that one can't crowd out the rest.
 
 use std::sync::{Arc, Mutex};
 
+use axum::{body::Body, response::Response};
+use bytes::Bytes;
 use umpire_protocol::{Code, PlayerId, Refusal};
 
 use crate::system::lock;
@@ -45,13 +47,35 @@ impl Share {
             let detail = "this caller is sending too many large bodies at once";
             return Err(Refusal::new(Code::RateLimited, detail).retry_after(1_000));
         }
-        if held.all + more > ALL_BYTES {
+        if held.all > 0 && held.all + more > ALL_BYTES {
             return Err(Refusal::unavailable("this gateway is overloaded"));
         }
         held.all += more;
         *held.by_caller.entry(self.caller.clone()).or_default() += more;
         self.bytes += more;
         Ok(())
+    }
+
+    /// Counts an answer until its last byte has gone to the connection, which a reader who stalls may put off.
+    pub(super) async fn hold_until_sent(mut self, response: Response) -> Result<Response, Refusal> {
+        let (head, body) = response.into_parts();
+        let bytes = axum::body::to_bytes(body, usize::MAX)
+            .await
+            .map_err(|error| Refusal::unavailable(error.to_string()))?;
+        self.grow_to(bytes.len())
+            .map_err(|_| Refusal::unavailable("too many long answers are waiting to be read"))?;
+        Ok(Response::from_parts(head, Body::from(Bytes::from_owner(Counted { bytes, _share: self }))))
+    }
+}
+
+struct Counted {
+    bytes: Bytes,
+    _share: Share,
+}
+
+impl AsRef<[u8]> for Counted {
+    fn as_ref(&self) -> &[u8] {
+        &self.bytes
     }
 }
 

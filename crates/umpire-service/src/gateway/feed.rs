@@ -1,12 +1,14 @@
 //! The feed: every shard's committed events, under one cursor.
 
-use std::time::Duration;
+use std::{collections::BTreeMap, time::Duration};
 
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use futures_util::future::{join_all, select_all, try_join_all};
-use tokio::time::Instant;
+use serde::Serialize;
+use serde_json::value::{RawValue, to_raw_value};
+use tokio::{sync::Semaphore, time::Instant};
 use umpire_economy::Event;
-use umpire_ledger::{Commit, FeedCursor, Head};
+use umpire_ledger::{Commit, CommitPart, FeedCursor, Head};
 use umpire_protocol::{Code, Refusal};
 
 use super::{
@@ -14,26 +16,42 @@ use super::{
     request::Admitted,
 };
 use crate::{
-    backend::{FeedPage, FeedQuery, ShardEvent},
+    backend::{FeedQuery, ShardEvent},
     calls::{AwaitCommit, FeedCommits, ReadFeed},
     router::Router,
+    shard::stale_cursor,
     system::random,
 };
 
 const LONGEST_WAIT_SECONDS: u32 = 30;
 const SHARDS_AT_ONCE: usize = 8;
-/// An answer ends with the shards that take it past this.
-const ENOUGH_ITEMS: usize = 2_000;
+/// An answer ends with the event that takes it past this.
+const PAGE_BYTES: usize = 256 << 10;
+/// What to ask of each shard. It comes to about a page as JSON.
+const COMMIT_BYTES: usize = PAGE_BYTES / 4;
+/// How many pages are made at once, for all readers together.
+pub(super) const MOST_AT_ONCE: usize = 2;
+/// While readers wait their turn, each rests this many times as long as it worked, which leaves the cores to players.
+const REST_TIMES_WORK: u32 = 7;
 /// How long to leave a shard that is down before asking it again.
 const RETRY_AFTER: Duration = Duration::from_millis(250);
 
 struct Reading<'a> {
     router: &'a Router,
-    /// How far each shard has been read.
-    points: Vec<Head>,
+    cursor: FeedCursor,
     /// Empty for every kind.
     kinds: Vec<&'static str>,
-    items: Vec<ShardEvent>,
+    items: Vec<Box<RawValue>>,
+    bytes: usize,
+    /// The time that has gone into decoding and encoding since the last rest.
+    worked: Duration,
+}
+
+/// A [`FeedPage`](crate::backend::FeedPage) whose events are already JSON.
+#[derive(Serialize)]
+struct EncodedPage {
+    items: Vec<Box<RawValue>>,
+    next: String,
 }
 
 /// What one pass over the shards found, beside events.
@@ -51,13 +69,13 @@ pub(super) async fn read(request: Admitted) -> Handled {
     let kinds =
         kinds.collect::<Result<_, _>>().map_err(|unknown| Refusal::malformed(format!("kind: {unknown}")))?;
     let deadline = Instant::now() + Duration::from_secs(wait.unwrap_or(0).min(LONGEST_WAIT_SECONDS).into());
-    let mut reading =
-        Reading { router, points: points_at(router, cursor.as_deref()).await?, kinds, items: Vec::new() };
+    let cursor = read_cursor(router, cursor.as_deref()).await?;
+    let mut reading = Reading { router, cursor, kinds, items: Vec::new(), bytes: 0, worked: Duration::ZERO };
     let mut stop = request.gateway.stop.clone();
     // With a filter, it may have to read far to find an event. It gives what it has passed so far, in the end.
     let give_up = deadline.max(Instant::now() + Duration::from_secs(LONGEST_WAIT_SECONDS.into()));
     loop {
-        let Pass { is_behind, outage } = reading.pass().await?;
+        let Pass { is_behind, outage } = reading.pass_in_turn(&request.gateway.feed_turns).await?;
         if !reading.items.is_empty() || is_behind && (Instant::now() > give_up || *stop.borrow()) {
             break;
         }
@@ -76,36 +94,56 @@ pub(super) async fn read(request: Admitted) -> Handled {
     }
     // The reader may have been revoked while it waited.
     request.gateway.revocations.check(&request.caller, router).await?;
-    json(&FeedPage {
-        items: reading.items,
-        next: URL_SAFE_NO_PAD.encode(FeedCursor(reading.points).to_bytes()),
-    })
+    json(&EncodedPage { items: reading.items, next: URL_SAFE_NO_PAD.encode(reading.cursor.to_bytes()) })
 }
 
-async fn points_at(router: &Router, cursor: Option<&str>) -> Result<Vec<Head>, Refusal> {
+async fn read_cursor(router: &Router, text: Option<&str>) -> Result<FeedCursor, Refusal> {
     let shards = 0..router.identity.shards;
-    let points: Vec<Head> = match cursor {
-        None => shards.map(|shard| Head::genesis(&router.identity, shard)).collect(),
+    let at = |points| FeedCursor { points, parts: BTreeMap::new() };
+    let cursor = match text {
+        None => at(shards.map(|shard| Head::genesis(&router.identity, shard)).collect()),
         Some("now") => {
-            let end = async |shard| router.ask(shard, ReadFeed { after: None }).await.map(|read| read.head);
-            try_join_all(shards.map(end)).await?
+            let end = async |shard| {
+                router.ask(shard, ReadFeed { after: None, most_bytes: None }).await.map(|read| read.head)
+            };
+            at(try_join_all(shards.map(end)).await?)
         }
         Some(text) => {
             let cursor = URL_SAFE_NO_PAD.decode(text).ok().and_then(|bytes| FeedCursor::read(&bytes));
-            cursor.ok_or_else(|| Refusal::malformed("cursor: it is not one that the feed gave out"))?.0
+            cursor.ok_or_else(|| Refusal::malformed("cursor: it is not one that the feed gave out"))?
         }
     };
-    if points.len() != usize::from(router.identity.shards) {
+    if cursor.points.len() != usize::from(router.identity.shards) {
         let problem = format!(
             "the cursor is of a ledger with {} shards, as before a restore to other shards",
-            points.len()
+            cursor.points.len()
         );
         return Err(Refusal::new(Code::StaleCursor, problem));
     }
-    Ok(points)
+    Ok(cursor)
+}
+
+fn check_of(commit: &Commit) -> [u8; 8] {
+    *commit.head().hash.first_chunk().expect("a hash is longer")
 }
 
 impl Reading<'_> {
+    async fn pass_in_turn(&mut self, turns: &Semaphore) -> Result<Pass, Refusal> {
+        let free_turn = turns.try_acquire().ok();
+        let has_waited = free_turn.is_none();
+        let _turn = match free_turn {
+            Some(turn) => turn,
+            None => turns.acquire().await.expect("it is never closed"),
+        };
+        let pass = self.pass().await;
+        let worked = std::mem::take(&mut self.worked);
+        // A shorter sleep would last a whole tick of the timer, and a reader that has caught up needs none.
+        if has_waited && worked > Duration::from_micros(100) {
+            tokio::time::sleep(worked * REST_TIMES_WORK).await;
+        }
+        pass
+    }
+
     /// Reads a page of each shard, until there is enough to answer with.
     async fn pass(&mut self) -> Result<Pass, Refusal> {
         let mut shards: Vec<u16> = (0..self.router.identity.shards).collect();
@@ -115,17 +153,28 @@ impl Reading<'_> {
         let mut pass = Pass::default();
         for some in shards.chunks(SHARDS_AT_ONCE) {
             let ask = |&shard: &u16| {
-                self.router.ask(shard, ReadFeed { after: Some(self.points[usize::from(shard)]) })
+                self.router.ask(
+                    shard,
+                    ReadFeed {
+                        after: Some(self.cursor.points[usize::from(shard)]),
+                        most_bytes: Some(COMMIT_BYTES),
+                    },
+                )
             };
             for (&shard, reply) in some.iter().zip(join_all(some.iter().map(ask)).await) {
                 match reply {
-                    Ok(commits) => pass.is_behind |= self.take(shard, commits)?,
+                    Ok(_) if self.bytes >= PAGE_BYTES => {}
+                    Ok(commits) => {
+                        let began = Instant::now();
+                        pass.is_behind |= self.take(shard, commits)?;
+                        self.worked += began.elapsed();
+                    }
                     Err(refusal) if refusal.code == Code::Unavailable => pass.outage = Some(refusal),
                     Err(refusal) => return Err(refusal),
                 }
                 tokio::task::yield_now().await;
             }
-            if self.items.len() >= ENOUGH_ITEMS {
+            if self.bytes >= PAGE_BYTES {
                 break;
             }
         }
@@ -139,14 +188,35 @@ impl Reading<'_> {
         FeedCommits { bytes, erasures, head }: FeedCommits,
     ) -> Result<bool, Refusal> {
         let unreadable = |error| Refusal::unavailable(format!("shard {shard}: {error}"));
-        let point = &mut self.points[usize::from(shard)];
-        for commit in Commit::parse_all(&bytes).map_err(unreadable)? {
-            for mut record in point.follow(&commit).map_err(unreadable)? {
+        let commits = Commit::parse_all(&bytes).map_err(unreadable)?;
+        let mut taken = 0;
+        if let Some(part) = self.cursor.parts.remove(&shard) {
+            if commits.first().map(check_of) != Some(part.check) {
+                return Err(stale_cursor(shard));
+            }
+            taken = part.events;
+        }
+        let point = &mut self.cursor.points[usize::from(shard)];
+        for commit in commits {
+            let mut after = *point;
+            let records = (0..).zip(after.follow(&commit).map_err(unreadable)?);
+            for (index, mut record) in records.skip(std::mem::take(&mut taken) as usize) {
+                if self.bytes >= PAGE_BYTES {
+                    let part = CommitPart { events: index, check: check_of(&commit) };
+                    self.cursor.parts.extend((index > 0).then_some((shard, part)));
+                    return Ok(true);
+                }
                 if self.kinds.is_empty() || self.kinds.contains(&record.event.kind()) {
                     erasures.apply(&mut record);
-                    self.items.push(ShardEvent { shard, record });
+                    let item = to_raw_value(&ShardEvent { shard, record });
+                    let item = item.map_err(|error| {
+                        Refusal::unavailable(format!("an event can't be written: {error}"))
+                    })?;
+                    self.bytes += item.get().len();
+                    self.items.push(item);
                 }
             }
+            *point = after;
         }
         Ok(*point != head)
     }
@@ -158,6 +228,6 @@ impl Reading<'_> {
                 tokio::time::sleep(RETRY_AFTER).await;
             }
         };
-        select_all((0..).zip(&self.points).map(|point| Box::pin(wait(point)))).await;
+        select_all((0..).zip(&self.cursor.points).map(|point| Box::pin(wait(point)))).await;
     }
 }

@@ -1,21 +1,22 @@
-//! The routes that need no token: `/healthz`, `/readyz`, `/metrics` and `/openapi.json`.
+//! The routes outside the API: `/healthz`, `/readyz`, `/metrics` and `/openapi.json`.
 
 use std::{
     sync::{Arc, LazyLock},
     time::Duration,
 };
 
-use axum::http::StatusCode;
+use axum::http::{HeaderMap, StatusCode};
 use futures_util::future::join_all;
 use schemars::JsonSchema;
 use serde::Serialize;
 use umpire_protocol::Refusal;
 
 use super::{
+    access::Access,
     reply::{Handled, JSON, bytes, json},
     state::Gateway,
 };
-use crate::{Duty, calls::Ping, metrics::set, shard::Standing};
+use crate::{Duty, Right, calls::Ping, metrics::set, shard::Standing};
 
 pub(super) const METRICS_MEDIA_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
@@ -28,19 +29,22 @@ pub(super) struct Health {
     problems: Vec<String>,
 }
 
-pub(super) async fn healthz(_: Arc<Gateway>) -> Handled {
+pub(super) async fn healthz(_: Arc<Gateway>, _: HeaderMap) -> Handled {
     json(&Health { status: "ok", problems: Vec::new() })
 }
 
 /// Ready means that NATS is connected and has the same time, that every shard here serves or stands by, that a worker
 /// can pull replays, and for a gateway, that some shard answers.
 /// One shard's outage mustn't take every gateway out of the load balancer, so that is only `degraded`.
-pub(super) async fn readyz(gateway: Arc<Gateway>) -> Handled {
+pub(super) async fn readyz(gateway: Arc<Gateway>, _: HeaderMap) -> Handled {
     let router = &gateway.router;
     router.nats.iter().try_for_each(|nats| nats.check())?;
     router.clock().check()?;
     router.owned.iter().try_for_each(|shard| shard.check_health())?;
     gateway.stalls.check()?;
+    if gateway.recorded_access.conflict().is_some() {
+        gateway.recorded_access.get().await?;
+    }
     let shards = if gateway.duties.contains(&Duty::Gateway) { router.identity.shards } else { 0 };
     let pings = join_all((0..shards).map(|shard| router.ask(shard, Ping {}))).await;
     let problems: Vec<String> = pings.into_iter().filter_map(|ping| Some(ping.err()?.detail)).collect();
@@ -49,6 +53,16 @@ pub(super) async fn readyz(gateway: Arc<Gateway>) -> Handled {
         some if some < usize::from(shards) => json(&Health { status: "degraded", problems }),
         _ => Err(Refusal::unavailable(problems.join("; "))),
     }
+}
+
+/// The metrics show what is paid and what is caught, so only this machine gets them with no token.
+pub(super) async fn guarded_metrics(gateway: Arc<Gateway>, headers: HeaderMap) -> Handled {
+    let is_proxied =
+        ["forwarded", "x-forwarded-for", "x-real-ip"].iter().any(|&name| headers.contains_key(name));
+    if is_proxied || !gateway.is_on_loopback {
+        gateway.caller(&headers, Access::Needs(Right::Reports)).await?;
+    }
+    metrics(gateway).await
 }
 
 pub(super) async fn metrics(gateway: Arc<Gateway>) -> Handled {
@@ -88,7 +102,7 @@ async fn promptly<T>(figure: impl Future<Output = Result<T, String>>) -> Option<
     tokio::time::timeout(Duration::from_secs(1), figure).await.ok()?.ok()
 }
 
-pub(super) async fn openapi(_: Arc<Gateway>) -> Handled {
+pub(super) async fn openapi(_: Arc<Gateway>, _: HeaderMap) -> Handled {
     static DOCUMENT: LazyLock<String> = LazyLock::new(|| super::openapi().to_string());
     Ok(bytes(StatusCode::OK, JSON, DOCUMENT.as_str()))
 }

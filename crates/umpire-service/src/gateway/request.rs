@@ -124,9 +124,9 @@ impl Admitted {
 }
 
 impl Gateway {
-    async fn caller(&self, headers: &HeaderMap, access: Access) -> Result<Caller, Refusal> {
+    pub(super) async fn caller(&self, headers: &HeaderMap, access: Access) -> Result<Caller, Refusal> {
         let header = headers.get(header::AUTHORIZATION).map(|value| value.as_bytes());
-        let caller = Caller::from_header(header, &self.keyring, &self.logins).await?;
+        let caller = Caller::from_header(header, &self.keyring, &self.logins, &self.recorded_access).await?;
         if caller.role == Role::Player {
             if !self.duties.contains(&Duty::Gateway) {
                 return Err(Refusal::new(
@@ -141,6 +141,7 @@ impl Gateway {
             })?;
         } else {
             self.revocations.check(&caller, &self.router).await?;
+            self.recorded_access.get().await?;
         }
         access.check(caller.role, &self.roles, "this route").and(Ok(caller))
     }

@@ -3,7 +3,10 @@
 
 use std::sync::Arc;
 
-use axum::{extract::Request, http::Method};
+use axum::{
+    extract::Request,
+    http::{HeaderMap, Method},
+};
 use futures_util::future::BoxFuture;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use umpire_ledger::{Identity, PlayerPage, PlayerSearch, Record};
@@ -26,7 +29,7 @@ use super::{
     team, transfers,
 };
 use crate::{
-    Right,
+    Right, Role,
     backend::{
         ApplyAnswer, ApplyRequest, ConfigAnswer, ConfigHistory, FeedPage, FeedQuery, TransactionAnswer,
     },
@@ -98,17 +101,33 @@ fn route<F>(path: &'static str, name: &'static str, access: Access, handle: fn(A
 where
     F: Future<Output = Handled> + Send + 'static,
 {
-    let admit_first = move |gateway, request| -> BoxFuture<'static, Handled> {
-        Box::pin(async move { handle(Admitted::admit(gateway, access, request).await?).await })
+    let admit_first = move |gateway, request: Request| -> BoxFuture<'static, Handled> {
+        Box::pin(async move {
+            let is_read = request.method() == Method::GET;
+            let request = Admitted::admit(gateway, access, request).await?;
+            // Only staff can ask for long answers.
+            let is_counted = is_read && request.caller.role != Role::Player;
+            let share = is_counted.then(|| request.gateway.answer_room.share(&request.caller.sub));
+            let response = handle(request).await?;
+            match share {
+                Some(share) => share.hold_until_sent(response).await,
+                None => Ok(response),
+            }
+        })
     };
     Route::new(path, name, access, Box::new(admit_first))
 }
 
-fn open<F>(path: &'static str, name: &'static str, handle: fn(Arc<Gateway>) -> F) -> Route
+fn open<F>(path: &'static str, name: &'static str, handle: fn(Arc<Gateway>, HeaderMap) -> F) -> Route
 where
     F: Future<Output = Handled> + Send + 'static,
 {
-    Route::new(path, name, Access::Open, Box::new(move |gateway, _| Box::pin(handle(gateway))))
+    Route::new(
+        path,
+        name,
+        Access::Open,
+        Box::new(move |gateway, request| Box::pin(handle(gateway, request.into_parts().0.headers))),
+    )
 }
 
 pub(super) fn all() -> Vec<Route> {
@@ -245,8 +264,8 @@ pub(super) fn all() -> Vec<Route> {
         open("/healthz", "healthz", health::healthz).gives::<health::Health>("Whether the process is up"),
         open("/readyz", "readyz", health::readyz)
             .gives::<health::Health>("Whether the process can do its work"),
-        open("/metrics", "metrics", health::metrics)
-            .gives_other(Gives::Text(health::METRICS_MEDIA_TYPE), "Metrics, for Prometheus"),
+        open("/metrics", "metrics", health::guarded_metrics)
+            .gives_other(Gives::Text(health::METRICS_MEDIA_TYPE), "Metrics, for Prometheus. Off loopback they need a token with the right `reports`"),
         open("/openapi.json", "openapi", health::openapi)
             .gives::<AnyObject>("This document"),
     ]

@@ -22,7 +22,7 @@ use tokio::{
 };
 use umpire_protocol::{Code, Refusal};
 
-use super::{access::Access, cors, head_timer::HeadTimer, reply::problem, routes, state::Gateway};
+use super::{access::Access, cors, head_timer::HeadTimer, health, reply::problem, routes, state::Gateway};
 use crate::{Settings, open_files::Room};
 
 /// How long a shutdown waits for requests in hand.
@@ -152,6 +152,13 @@ pub(crate) fn router(gateway: &Arc<Gateway>, origins: &[String]) -> Router {
             problem(Refusal::new(Code::MethodNotAllowed, "this route doesn't take that method"))
         });
     if origins.is_empty() { router } else { router.layer(cors::layer(origins)) }
+}
+
+/// For a listener that only the monitoring can reach.
+pub(crate) fn metrics_router(gateway: &Arc<Gateway>) -> Router {
+    let gateway = gateway.clone();
+    Router::new()
+        .route("/metrics", get(async move || health::metrics(gateway.clone()).await.unwrap_or_else(problem)))
 }
 
 impl Gateway {

@@ -6,10 +6,10 @@ use governor::{DefaultKeyedRateLimiter, Quota};
 use tokio::sync::{Semaphore, watch};
 use umpire_protocol::PlayerId;
 
-use super::{body_room::BodyRoom, reports, revocations::Revocations};
+use super::{body_room::BodyRoom, feed, reports, revocations::Revocations};
 use crate::{
     Duty, Options, config::Roles, keys::Keyring, logins::Logins, metrics::Metrics, modules::Modules,
-    nats::Submitter, router::Router, worker::Stalls,
+    nats::Submitter, recorded_access::RecordedAccess, router::Router, worker::Stalls,
 };
 
 pub(crate) struct Gateway {
@@ -21,6 +21,11 @@ pub(crate) struct Gateway {
     pub(super) duties: Vec<Duty>,
     pub(super) limiter: DefaultKeyedRateLimiter<PlayerId>,
     pub(super) body_room: BodyRoom,
+    /// For answers to staff that have yet to be sent.
+    pub(super) answer_room: BodyRoom,
+    pub(super) feed_turns: Semaphore,
+    pub(crate) is_on_loopback: bool,
+    pub(crate) recorded_access: Arc<RecordedAccess>,
     pub(super) timeout: Duration,
     pub(super) modules: Arc<Modules>,
     pub(super) roles: Roles,
@@ -46,6 +51,7 @@ impl Gateway {
         let quota = Quota::per_second(positive(settings.limits.requests_per_second))
             .allow_burst(positive(settings.limits.burst));
         Self {
+            recorded_access: Arc::new(RecordedAccess::new(router.clone(), options)),
             router,
             keyring,
             metrics,
@@ -53,6 +59,9 @@ impl Gateway {
             duties: Duty::ALL.iter().copied().filter(|&duty| options.has(duty)).collect(),
             limiter: DefaultKeyedRateLimiter::keyed(quota),
             body_room: BodyRoom::default(),
+            answer_room: BodyRoom::default(),
+            feed_turns: Semaphore::new(feed::MOST_AT_ONCE),
+            is_on_loopback: options.listen.ip().is_loopback(),
             timeout: Duration::from_secs(settings.http.timeout_seconds.into()),
             modules,
             roles: settings.roles.clone(),

@@ -9,10 +9,7 @@ use std::{
 };
 
 use governor::{DefaultDirectRateLimiter, Quota};
-use jsonwebtoken::{
-    DecodingKey,
-    jwk::{Jwk, PublicKeyUse},
-};
+use jsonwebtoken::{DecodingKey, jwk::Jwk};
 use serde::Deserialize;
 use umpire_protocol::Refusal;
 
@@ -24,6 +21,8 @@ const REFRESH_EVERY: Duration = Duration::from_secs(300);
 const ONE_FETCH_IN: Duration = Duration::from_secs(5);
 const FETCHES_AT_ONCE: NonZeroU32 = NonZeroU32::new(3).unwrap();
 const TIMEOUT: Duration = Duration::from_secs(3);
+/// Some firewalls refuse a request that has none.
+const USER_AGENT: &str = concat!("umpire/", env!("CARGO_PKG_VERSION"));
 const MOST_BYTES: usize = 1 << 20;
 
 type Key = (Option<String>, Arc<DecodingKey>);
@@ -39,7 +38,7 @@ pub(super) struct PublishedKeys {
     fetches: DefaultDirectRateLimiter,
 }
 
-/// The signing keys of a set. A key of a kind that we don't know is passed over.
+/// The signing keys of a set. One that can't be read is logged, and passed over.
 fn parse(bytes: &[u8]) -> Result<Vec<Key>, String> {
     #[derive(Deserialize)]
     struct Set {
@@ -47,18 +46,25 @@ fn parse(bytes: &[u8]) -> Result<Vec<Key>, String> {
     }
 
     let set: Set = serde_json::from_slice(bytes).map_err(|error| format!("it is not a key set: {error}"))?;
-    let known = set.keys.into_iter().filter_map(|key| serde_json::from_value::<Jwk>(key).ok());
-    let signing = known.filter(|key| key.common.public_key_use != Some(PublicKeyUse::Encryption));
-    Ok(signing
-        .filter_map(|key| Some((key.common.key_id.clone(), Arc::new(DecodingKey::from_jwk(&key).ok()?))))
-        .collect())
+    let mut keys = Vec::new();
+    for key in set.keys.iter().filter(|key| key["use"] != "enc") {
+        let jwk = Jwk::deserialize(key).map_err(|error| error.to_string());
+        match jwk.and_then(|jwk| Ok((DecodingKey::from_jwk(&jwk).map_err(|error| error.to_string())?, jwk))) {
+            Ok((key, jwk)) => keys.push((jwk.common.key_id, Arc::new(key))),
+            Err(problem) => tracing::warn!(kid = %key["kid"], problem, "one of a login's keys can't be read"),
+        }
+    }
+    Ok(keys)
 }
 
 impl PublishedKeys {
     pub(super) fn new(url: String, data: &Path) -> Result<Self, Error> {
         crate::install_tls();
-        let client =
-            reqwest::Client::builder().timeout(TIMEOUT).redirect(reqwest::redirect::Policy::none()).build();
+        let client = reqwest::Client::builder()
+            .user_agent(USER_AGENT)
+            .timeout(TIMEOUT)
+            .redirect(reqwest::redirect::Policy::none())
+            .build();
         let client = client.map_err(|error| Error::Setup(format!("can't fetch {url}: {error}")))?;
         let file = data.join(format!("login-keys/{:.16}.json", blake3::hash(url.as_bytes()).to_hex()));
         let kept = fs::read(&file).ok().and_then(|bytes| parse(&bytes).ok());
@@ -107,10 +113,18 @@ impl PublishedKeys {
         }
     }
 
-    /// Replaces the keys. If it can't, it keeps them and says why.
+    /// Replaces the keys, or keeps them if the set can't be fetched. Returns what was wrong.
     async fn refresh(&self) -> Option<String> {
         match self.fetch().await.and_then(|bytes| Ok((parse(&bytes)?, bytes))) {
             Ok((keys, bytes)) => {
+                let problem = keys.is_empty().then(|| "it has no signing key that can be read".to_owned());
+                if problem.is_some() {
+                    tracing::error!(
+                        url = self.url,
+                        problem,
+                        "a login's key set is of no use, so its players can't sign in"
+                    );
+                }
                 *lock(&self.keys) = keys;
                 let file = self.file.clone();
                 if let Ok(Err(error)) =
@@ -118,7 +132,7 @@ impl PublishedKeys {
                 {
                     tracing::warn!(%error, "a login's keys won't outlast a restart");
                 }
-                None
+                problem
             }
             Err(problem) => {
                 tracing::warn!(

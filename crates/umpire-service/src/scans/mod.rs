@@ -173,7 +173,7 @@ impl Pass {
         let mut end = None;
         while self.running.strong_count() > 0 && end.is_none_or(|end| head.end < end) {
             let FeedCommits { bytes, erasures, head: newest } =
-                match ledger.ask(shard, ReadFeed { after: Some(head) }) {
+                match ledger.ask(shard, ReadFeed { after: Some(head), most_bytes: None }) {
                     // The shard was restored from a backup.
                     Err(refusal) if refusal.code == Code::StaleCursor => {
                         self.store.set(place, binary::encode(&self.beginning(shard)?));

@@ -11,16 +11,20 @@ use crate::calls::{AwaitCommit, Done, FeedCommits, ReadFeed};
 /// Well within the time that a call over NATS may take.
 const LONGEST_WAIT: Duration = Duration::from_secs(1);
 
+pub(crate) fn stale_cursor(shard: u16) -> Refusal {
+    Refusal::new(
+        Code::StaleCursor,
+        format!("the cursor is not in the history of shard {shard}, which may have been restored"),
+    )
+}
+
 impl Answer for ReadFeed {
     async fn answer(self, shard: &Shard) -> Result<FeedCommits, Refusal> {
         let number = shard.number;
         let read = move |reader: &Reader, head| {
-            let commits = reader.commits_after(self.after.unwrap_or(head))?.ok_or_else(|| {
-                let problem = format!(
-                    "the cursor is not in the history of shard {number}, which may have been restored"
-                );
-                Refusal::new(Code::StaleCursor, problem)
-            })?;
+            let commits = reader
+                .commits_after(self.after.unwrap_or(head), self.most_bytes)?
+                .ok_or_else(|| stale_cursor(number))?;
             let bytes = commits.iter().map(Commit::bytes).collect::<Vec<_>>().concat();
             Ok(FeedCommits { bytes, erasures: reader.erasures.only_pending(), head })
         };

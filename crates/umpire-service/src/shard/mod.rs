@@ -28,6 +28,7 @@ mod thread;
 mod transfers;
 
 pub(crate) use controls::{Controls, Holding, Order, Part, Standing, State};
+pub(crate) use feed::stale_cursor;
 pub(crate) use handle::{Answer, Shard};
 pub(crate) use jobs::Upkeep;
 pub(crate) use thread::Plan;

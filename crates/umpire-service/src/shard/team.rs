@@ -1,6 +1,6 @@
 //! The calls about staff: their limits, their revocations, and who has acted.
 
-use umpire_economy::Event;
+use umpire_economy::{Access, Event};
 use umpire_protocol::{Code, Refusal};
 
 use super::{
@@ -8,7 +8,9 @@ use super::{
     core::Failure,
     handle::{Answer, Shard, Writer},
 };
-use crate::calls::{Authors, Claim, Done, GetAuthors, GetRevocations, Records, Revoke, Scope, UseLimits};
+use crate::calls::{
+    Authors, Claim, Done, GetAuthors, GetRevocations, RecordAccess, Records, Revoke, Scope, UseLimits,
+};
 
 impl Writer<'_> {
     fn use_limits(&mut self, UseLimits { now, by, scopes, dry_run }: UseLimits) -> Result<Done, Failure> {
@@ -46,12 +48,30 @@ impl Writer<'_> {
         Ok(Records { records, next: None })
     }
 
+    fn record_access(
+        &mut self,
+        RecordAccess { now, access, dry_run }: RecordAccess,
+    ) -> Result<Access, Failure> {
+        let before = self.ledger().access()?;
+        before.check_prefixes(&access).map_err(Refusal::conflict)?;
+        let mut after = before.clone();
+        after.add(access.clone());
+        if !dry_run && after != before {
+            self.check_writable()?;
+            // It has a commit to itself, so that it fits, and so that the next call sees it.
+            self.commit()?;
+            self.ledger().record(now, None, Event::AccessRecorded(access))?;
+            self.commit()?;
+        }
+        Ok(after)
+    }
+
     fn revocations(&mut self, _: GetRevocations) -> Result<Records, Failure> {
         Ok(Records { records: self.ledger().revocations()?, next: None })
     }
 }
 
-answered_by_writer!(UseLimits => use_limits, Revoke => revoke, GetRevocations => revocations);
+answered_by_writer!(UseLimits => use_limits, Revoke => revoke, RecordAccess => record_access, GetRevocations => revocations);
 
 impl Answer for GetAuthors {
     async fn answer(self, shard: &Shard) -> Result<Authors, Refusal> {

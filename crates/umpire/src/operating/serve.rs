@@ -27,6 +27,9 @@ pub(crate) struct Arguments {
     /// Also serve the support console, here. Put TLS in front of it, and keep it from players
     #[arg(long, value_name = "ADDR", env = "UMPIRE_CONSOLE", value_parser = address)]
     console: Option<SocketAddr>,
+    /// Also serve /metrics here, with no token. On --listen it needs one, unless that is a loopback address
+    #[arg(long, value_name = "ADDR", env = "UMPIRE_METRICS_LISTEN", value_parser = address)]
+    metrics_listen: Option<SocketAddr>,
     /// A TOML file that changes the defaults, which `umpire config` prints [default: as last time]
     #[arg(long, value_name = "FILE", env = "UMPIRE_CONFIG")]
     config: Option<PathBuf>,
@@ -121,8 +124,19 @@ impl Cluster {
 }
 
 pub(super) fn run(arguments: Arguments, json: bool) -> anyhow::Result<()> {
-    let Arguments { data, listen, console, config, sandbox, shards, keys, log_format, log_level, cluster } =
-        arguments;
+    let Arguments {
+        data,
+        listen,
+        console,
+        metrics_listen,
+        config,
+        sandbox,
+        shards,
+        keys,
+        log_format,
+        log_level,
+        cluster,
+    } = arguments;
     process::keep_files_private();
     let own = cluster.own.as_deref().unwrap_or_default();
     let own_auto = own.contains(&Own::Auto);
@@ -137,6 +151,7 @@ pub(super) fn run(arguments: Arguments, json: bool) -> anyhow::Result<()> {
     ensure!(console.is_none() || !is_only_worker, "--console needs the gateway role or the ledger role");
     options.listen = listen.unwrap_or(options.listen);
     let warnings = options.load_config(config)?;
+    options.metrics_listen = metrics_listen;
     options.sandbox = sandbox;
     options.shards = shards;
     options.keys = keys;
