@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use umpire_protocol::{Instant, PlayerId, Refusal, SessionId};
 
-use crate::{Achievements, Command, Configs, DecisionContext, Entry, Event, Player, TakeBack, decide};
+use crate::{Command, Configs, DecisionContext, Entry, Event, HistoryWithout, Player, TakeBack, decide};
 
 /// A player, and their sessions, grants and spends.
 #[derive(Debug, Clone)]
@@ -37,7 +37,7 @@ impl Account {
         mut command: Command,
     ) -> Result<Vec<Event>, Refusal> {
         if let (Command::TakeBack(TakeBack { without, .. }), Some(history)) = (&mut command, &self.history) {
-            *without = Some(Box::new(Achievements::without(id, history, configs.current())));
+            *without = Some(Box::new(HistoryWithout::new(id, history).achievements(configs.current())));
         }
         let entry = self.entries.get(&id);
         let context = DecisionContext { now, player: &self.player, entry, configs, next_id: id };

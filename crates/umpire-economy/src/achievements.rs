@@ -11,6 +11,7 @@ use crate::{
     Config, Event, Player,
     event::{ScoreTable, Unlock},
     player::Cleared,
+    reward_rules::OnceOnly,
 };
 
 /// All that a player has which only ever grows, unless support takes it back.
@@ -30,51 +31,6 @@ pub struct Achievements {
 }
 
 impl Achievements {
-    /// What a player with this `history` would have, had `entry` never counted.
-    ///
-    /// Whatever they had before it is kept as it was. From there on, levels and what they unlock are earned afresh
-    /// under `config`, by the most XP that the player would ever have held.
-    pub fn without(entry: SessionId, history: &[(Instant, Event)], config: &Config) -> Self {
-        let mut cancelled = cancelled_up_to(history);
-        cancelled.entry(entry).or_default().push(history.len());
-        let mut player = Player::default();
-        let mut most_xp = 0;
-        let mut has_diverged = false;
-        let mut last_transfer = None;
-        for (index, (at, event)) in history.iter().enumerate() {
-            let end = event.entry().and_then(|id| cancelled.get(&id)?.last());
-            if end.is_some_and(|&end| index < end) {
-                has_diverged = true;
-                continue;
-            }
-            last_transfer = event.transferred().map(|made| made.session).or(last_transfer);
-            let counts = match event {
-                Event::UnlocksTaken(_) | Event::UnlocksReturned(_) => false,
-                // It may have been a gift, and not earned.
-                Event::Unlocked { session, unlock: Unlock::Pet(_) | Unlock::Watch(_) }
-                    if last_transfer == Some(*session) =>
-                {
-                    true
-                }
-                Event::Unlocked { .. } => !has_diverged,
-                _ => true,
-            };
-            if counts {
-                player.evolve(*at, event);
-            }
-            for gift in event.transferred().iter().flat_map(|made| &made.already_had) {
-                if !player.has_recorded(gift) {
-                    player.unlock(gift);
-                }
-            }
-            most_xp = most_xp.max(player.wallet.xp);
-        }
-        for unlock in player.unlocks_after(most_xp - player.wallet.xp, 0, config) {
-            player.unlock(&unlock);
-        }
-        player.achievements()
-    }
-
     /// The unlocks that this has, and `other` lacks.
     pub(crate) fn beyond(&self, other: &Self) -> Vec<Unlock> {
         let level = (self.level > other.level).then_some(Unlock::Level(self.level));
@@ -83,6 +39,112 @@ impl Achievements {
         let watches = self.watches.iter().filter(|watch| !other.watches.contains(watch));
         let items = pets.copied().map(Unlock::Pet).chain(watches.cloned().map(Unlock::Watch));
         level.into_iter().chain(songs.copied().map(Unlock::Song)).chain(items).collect()
+    }
+}
+
+/// A player's history, folded as if one entry had never counted.
+///
+/// Whatever they had before it is kept as it was. From there on, levels and what they unlock are earned afresh, by the
+/// most XP that the player would ever have held.
+pub struct HistoryWithout {
+    entry: SessionId,
+    player: Player,
+    most_xp: i64,
+    has_diverged: bool,
+    last_transfer: Option<SessionId>,
+    /// The once-only rewards in each payout that has any.
+    once_only: BTreeMap<SessionId, Vec<OnceOnly>>,
+    /// The entry that each of those stands paid by. An entry that is reinstated after another earned it is not that one.
+    paid_by: BTreeMap<OnceOnly, SessionId>,
+}
+
+impl HistoryWithout {
+    /// Folds a whole history, oldest first.
+    pub fn new(entry: SessionId, history: &[(Instant, Event)]) -> Self {
+        let cancelled = cancelled_up_to(history);
+        let mut folded = Self {
+            entry,
+            player: Player::default(),
+            most_xp: 0,
+            has_diverged: false,
+            last_transfer: None,
+            once_only: BTreeMap::new(),
+            paid_by: BTreeMap::new(),
+        };
+        for (index, (at, event)) in history.iter().enumerate() {
+            let end = event.entry().and_then(|id| cancelled.get(&id)?.last());
+            folded.take(*at, event, end.is_some_and(|&end| index < end));
+        }
+        folded
+    }
+
+    /// Takes in what has happened since. False means that it changes which earlier events count, so all must be folded again.
+    pub fn extend(&mut self, later: &[(Instant, Event)]) -> bool {
+        if later.iter().any(|(_, event)| matches!(event, Event::UnlocksTaken(_) | Event::UnlocksReturned(_)))
+        {
+            return false;
+        }
+        later.iter().for_each(|(at, event)| self.take(*at, event, false));
+        true
+    }
+
+    fn take(&mut self, at: Instant, event: &Event, is_cancelled: bool) {
+        self.follow_once_only(event);
+        if is_cancelled || event.entry() == Some(self.entry) {
+            self.has_diverged = true;
+            return;
+        }
+        self.last_transfer = event.transferred().map(|made| made.session).or(self.last_transfer);
+        let player = &mut self.player;
+        match event {
+            Event::UnlocksTaken(_) | Event::UnlocksReturned(_) | Event::Held { .. } => {}
+            // A start achieves nothing, and remembering it costs time.
+            Event::Started(_) => {}
+            // Only its XP counts here. Its once-only rewards are in `paid_by`.
+            Event::Paid { payout, .. } => player.wallet.add(&payout.amounts),
+            // It may have been a gift, and not earned.
+            Event::Unlocked { session, unlock: Unlock::Pet(_) | Unlock::Watch(_) }
+                if self.last_transfer == Some(*session) =>
+            {
+                player.evolve(at, event);
+            }
+            Event::Unlocked { .. } if self.has_diverged => {}
+            _ => player.evolve(at, event),
+        }
+        for gift in event.transferred().iter().flat_map(|made| &made.already_had) {
+            if !player.has_recorded(gift) {
+                player.unlock(gift);
+            }
+        }
+        self.most_xp = self.most_xp.max(player.wallet.xp);
+    }
+
+    fn follow_once_only(&mut self, event: &Event) {
+        let session = match event {
+            Event::Paid { session, payout } | Event::Held { session, payout, .. } => {
+                let rewards: Vec<_> = payout.once_only().into_iter().map(|(reward, _)| reward).collect();
+                self.once_only.extend((!rewards.is_empty()).then_some((*session, rewards)));
+                *session
+            }
+            Event::UnlocksReturned(returned) => returned.session,
+            Event::UnlocksTaken(taken) => return self.paid_by.retain(|_, session| *session != taken.session),
+            _ => return,
+        };
+        for reward in self.once_only.get(&session).into_iter().flatten() {
+            self.paid_by.entry(reward.clone()).or_insert(session);
+        }
+    }
+
+    /// What the player would have, with levels and unlocks earned under `config`.
+    pub fn achievements(self, config: &Config) -> Achievements {
+        let Self { entry, mut player, most_xp, paid_by, .. } = self;
+        for (reward, _) in paid_by.into_iter().filter(|&(_, session)| session != entry) {
+            player.take_once(reward);
+        }
+        for unlock in player.unlocks_after(most_xp - player.wallet.xp, 0, config) {
+            player.unlock(&unlock);
+        }
+        player.achievements()
     }
 }
 

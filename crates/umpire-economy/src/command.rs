@@ -128,7 +128,7 @@ impl RequestKey {
     }
 
     /// Checks that this asks for the same as the `first` request with its id.
-    pub(crate) fn repeats(self, first: Self) -> Result<(), Refusal> {
+    pub fn repeats(self, first: Self) -> Result<(), Refusal> {
         if self == first {
             Ok(())
         } else {
@@ -169,7 +169,7 @@ pub(crate) fn check_text(field: &str, text: &str, most: usize) -> Result<(), Ref
 impl Note {
     /// The note of a change that is part of no batch.
     pub fn new(by: impl Into<String>, reason: impl Into<String>) -> Self {
-        Self { by: by.into(), reason: reason.into(), batch: None }
+        Self { by: by.into(), reason: reason.into(), batch: None, request: None }
     }
 
     /// The note, unless a part of it is empty or too long.

@@ -220,6 +220,9 @@ pub struct Note {
     /// The bulk command that it was part of.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub batch: Option<BatchId>,
+    /// Tells a repeat of the change, if it was sent with a `request_id`. A grant or a spend has its own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub request: Option<RequestKey>,
 }
 
 /// A session's start, and what it cost.

@@ -36,7 +36,7 @@ mod transaction;
 
 pub use access::Access;
 pub use account::Account;
-pub use achievements::Achievements;
+pub use achievements::{Achievements, HistoryWithout};
 pub use amounts::{Amounts, amount_in_words};
 pub use batch::BatchId;
 pub use clock::{Day, Meter};

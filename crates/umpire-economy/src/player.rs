@@ -13,11 +13,16 @@ use umpire_protocol::{Instant, SessionId};
 
 use crate::{
     Amounts, ConfigId, Day, Event, Meter, RequestKey,
-    event::{PayRule, Payout, Progress, ScoreTable, Start, Unlock, WindUp},
+    event::{Payout, Progress, ScoreTable, Start, Unlock, WindUp},
     games::economy_of,
+    reward_rules::OnceOnly,
 };
 
-/// One player's state. It doesn't grow with their history: a start is forgotten when its ticket ends.
+/// How many starts a player's state remembers for the life of their tickets, so that a repeat can be told. A busier
+/// player's further starts are remembered only while they are open, and the ledger indexes their request ids.
+const MOST_UNINDEXED: usize = 32;
+
+/// One player's state. It doesn't grow with their history: a start is forgotten when its ticket ends, if not before.
 #[derive(Debug, Clone, Default, PartialEq, Encode, Decode)]
 pub struct Player {
     pub(crate) wallet: Amounts,
@@ -37,6 +42,8 @@ pub struct Player {
     /// A ban with no end lasts until `Instant::MAX`.
     pub(crate) frozen_until: Option<Instant>,
     pub(crate) recent: Vec<RecentStart>,
+    /// When the last of the indexed starts expires.
+    indexed_until: Option<Instant>,
     /// The studio's own games that they have started.
     pub(crate) games: BTreeMap<GameId, GameHistory>,
     pub(crate) earned: Option<Earned>,
@@ -70,6 +77,7 @@ pub(crate) struct RecentStart {
     pub(crate) request: RequestKey,
     pub(crate) expires_at: Instant,
     pub(crate) open: Option<OpenSession>,
+    is_indexed: bool,
 }
 
 /// What settling needs and a ticket doesn't say. Keeping it with the player spares a read of the log.
@@ -109,6 +117,27 @@ impl Player {
     /// A session that is unsettled and recent.
     pub fn open_session(&self, session: SessionId) -> Option<&OpenSession> {
         self.recent.iter().rfind(|start| start.session == session)?.open.as_ref()
+    }
+
+    /// The sessions that can still be settled at `now`.
+    pub(crate) fn open_sessions(&self, now: Instant) -> impl Iterator<Item = SessionId> {
+        let open = self.recent.iter().filter(move |start| start.open.is_some() && now <= start.expires_at);
+        open.map(|start| start.session)
+    }
+
+    /// How many starts it remembers, which is most of its size.
+    pub fn remembered_starts(&self) -> usize {
+        self.recent.len()
+    }
+
+    /// Whether the ledger must index the request id of their latest start.
+    pub fn is_last_start_indexed(&self) -> bool {
+        self.recent.last().is_some_and(|start| start.is_indexed)
+    }
+
+    /// Whether a start at `now` could repeat one that only the ledger's index has.
+    pub fn has_indexed_starts(&self, now: Instant) -> bool {
+        self.indexed_until >= Some(now)
     }
 
     /// Takes in one of this player's events, which happened `at`.
@@ -182,7 +211,9 @@ impl Player {
         let &Start { session, request, expires_at, rewarded, config, .. } = start;
         self.recent.retain(|earlier| at <= earlier.expires_at);
         let open = Some(OpenSession { rewarded, config, choices: Vec::new() });
-        self.recent.push(RecentStart { session, request, expires_at, open });
+        let is_indexed = self.recent.len() >= MOST_UNINDEXED;
+        self.indexed_until = self.indexed_until.max(is_indexed.then_some(expires_at));
+        self.recent.push(RecentStart { session, request, expires_at, open, is_indexed });
     }
 
     /// Forgets whatever is dated after `now`.
@@ -205,8 +236,11 @@ impl Player {
     }
 
     fn close(&mut self, session: SessionId) {
-        if let Some(open) = self.open_mut(session) {
-            *open = None;
+        let Some(index) = self.recent.iter().rposition(|start| start.session == session) else { return };
+        if self.recent[index].is_indexed {
+            self.recent.remove(index);
+        } else {
+            self.recent[index].open = None;
         }
     }
 
@@ -248,12 +282,7 @@ impl Player {
     }
 
     pub(crate) fn count_towards_limits(&mut self, payout: &Payout) {
-        for rule in &payout.rules {
-            if let PayRule::FirstClear { level, .. } = *rule {
-                self.cleared_mut(level).bonus_taken = true;
-            }
-        }
-        self.taken_once.extend(payout.taken_once().into_iter().cloned());
+        payout.once_only().into_iter().for_each(|(reward, _)| self.take_once(reward));
         if let Some(day) = payout.day {
             let today = self.earned.take().filter(|earned| earned.day.number == day.number);
             let mut assets = today.map(|earned| earned.assets).unwrap_or_default();
@@ -262,6 +291,23 @@ impl Player {
                 *sum = sum.saturating_add(amount);
             }
             self.earned = Some(Earned { day, assets });
+        }
+    }
+
+    pub(crate) fn take_once(&mut self, reward: OnceOnly) {
+        match reward {
+            OnceOnly::FirstClear { level } => self.cleared_mut(level).bonus_taken = true,
+            OnceOnly::Rule(identity) => drop(self.taken_once.insert(identity)),
+        }
+    }
+
+    pub(crate) fn has_taken(&self, reward: &OnceOnly) -> bool {
+        match reward {
+            OnceOnly::FirstClear { level } => self
+                .cleared
+                .get(usize::from(*level).wrapping_sub(1))
+                .is_some_and(|cleared| cleared.bonus_taken),
+            OnceOnly::Rule(identity) => self.taken_once.contains(identity),
         }
     }
 

@@ -6,7 +6,7 @@ use umpire_protocol::PackedLog;
 use crate::{
     Event, RequestKey,
     config_id::short_hash,
-    event::{HoldCause, Settlement, Transferred},
+    event::{HoldCause, Note, Settlement, Transferred},
 };
 
 impl Settlement {
@@ -48,6 +48,7 @@ impl Event {
             note.reason.clear();
             // The id of a file's batch is a hash of its rows.
             note.batch = None;
+            note.request = None;
         }
         match self {
             Self::Started(start) => {
@@ -106,9 +107,16 @@ impl Event {
 
     /// The event as its player may see it: without signals, or staff's names and notes. None, if it is only about those.
     pub fn for_player(mut self) -> Option<Self> {
-        self.note_mut().into_iter().for_each(|note| note.by.clear());
+        // The reason for a grant or a purchase is the player's business. That for a correction may say what gave them away.
+        let keeps_reason = self.transferred().is_some();
+        if let Some(note) = self.note_mut() {
+            *note = Note::new("", if keeps_reason { note.reason.as_str() } else { "" });
+        }
         match &mut self {
-            Self::Flagged { .. } | Self::Held { cause: HoldCause::Signal, .. } | Self::Noted { .. } => {
+            Self::Flagged { .. }
+            | Self::Reviewed { .. }
+            | Self::Held { cause: HoldCause::Signal, .. }
+            | Self::Noted { .. } => {
                 return None;
             }
             Self::Undone(undo) if undo.undid == "flagged" => return None,

@@ -77,7 +77,7 @@ fn transfer(
     id: SessionId,
     Transferred { change, progress, .. }: &Transferred,
     gifts: Vec<&Unlock>,
-    Note { by, reason, batch }: Note,
+    Note { by, reason, batch, .. }: Note,
 ) -> Option<Command> {
     let pets = gifts.iter().filter_map(|gift| if let Unlock::Pet(pet) = gift { Some(*pet) } else { None });
     let watches = gifts

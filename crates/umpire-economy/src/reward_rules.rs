@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use std::collections::BTreeSet;
+
 use umpire_games::{GameId, Stream, catalogue::Catalogue, custom::Facts};
 use umpire_protocol::{Instant, MAX_AMOUNT, binary};
 
@@ -48,6 +50,16 @@ fn times_met(rule: &RewardRule, facts: &Facts) -> i64 {
     rule.per.first_key_value().map_or(1, |(name, &step)| facts.get(name).unwrap_or(0) / i64::from(step))
 }
 
+/// A reward that each player gets once for life.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum OnceOnly {
+    FirstClear {
+        level: u16,
+    },
+    /// By its [`identity`].
+    Rule(String),
+}
+
 /// A rule that pays once is known by its game, its conditions and the names of what it pays. So moving it in the list,
 /// or changing its amounts or its chance, doesn't pay anybody again.
 fn identity(game: &GameId, rule: &RewardRule) -> String {
@@ -84,8 +96,21 @@ impl Payout {
         }
     }
 
-    /// The rules that pay once, and that this has used up. One that a limit cut to nothing can be met again.
-    pub(crate) fn taken_once(&self) -> Vec<&String> {
+    /// The rewards that are paid once and that this has used up, each with its part of the amounts. One that a limit cut
+    /// to nothing can be earned again.
+    pub(crate) fn once_only(&self) -> Vec<(OnceOnly, Amounts)> {
+        let mut taken = Vec::new();
+        for rule in &self.rules {
+            if let PayRule::FirstClear { level, coins, .. } = *rule {
+                taken.push((
+                    OnceOnly::FirstClear { level },
+                    Amounts { coins: coins.into(), ..Amounts::default() },
+                ));
+            }
+        }
+        if !self.rules.iter().any(|rule| matches!(rule, PayRule::Configured { once: Some(_), .. })) {
+            return taken;
+        }
         let mut configured: Vec<_> = self
             .rules
             .iter()
@@ -97,18 +122,32 @@ impl Payout {
         // A limit cuts the rules that pay once first, because only those can be met again another day.
         configured.sort_by_key(|(once, _)| once.is_some());
         let mut counted = Amounts::default();
-        let mut taken = Vec::new();
         for (once, pay) in configured {
-            if pay.keys().any(|name| self.amounts.named(name) > counted.named(name)) {
-                taken.extend(once);
+            let mut part = Amounts::default();
+            for (name, &amount) in pay {
+                part.add_named(name, amount.min(self.amounts.named(name) - counted.named(name)).max(0));
+                counted.add_named(name, amount);
             }
-            pay.iter().for_each(|(name, &amount)| counted.add_named(name, amount));
+            let identity = once.clone().filter(|_| !part.is_nothing());
+            taken.extend(identity.map(|identity| (OnceOnly::Rule(identity), part)));
         }
         taken
     }
 }
 
 impl Config {
+    /// A game in which `next` replaces a rule that pays once with another, which every past winner could then earn.
+    pub fn edits_once_only_rule<'a>(&'a self, next: &Self) -> Option<&'a GameId> {
+        let identities = |config: &Self, game| -> BTreeSet<_> {
+            let rules = config.games.get(game).into_iter().flat_map(|game| &game.rewards);
+            rules.filter(|rule| rule.once).map(|rule| identity(game, rule)).collect()
+        };
+        self.games.keys().find(|game| {
+            let (before, after) = (identities(self, game), identities(next, game));
+            !before.is_subset(&after) && !after.is_subset(&before)
+        })
+    }
+
     pub(crate) fn limit_on(&self, asset: &str, limit: AssetLimit) -> Option<i64> {
         let asset = self.assets.get(asset)?;
         let most = match limit {

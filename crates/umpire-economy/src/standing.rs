@@ -89,7 +89,6 @@ impl Player {
             ScoreTable::Wind => "wind".to_owned(),
             ScoreTable::Game(game) => game.to_string(),
         };
-        let open = self.recent.iter().filter(|start| start.open.is_some() && now <= start.expires_at);
         let rewarded_plays_left = config.day.rewarded_plays.saturating_sub(day.rewarded_plays);
         let standing = |game, rules: &GameRules| GameStanding {
             energy: rules.energy,
@@ -127,7 +126,7 @@ impl Player {
                 .buff
                 .filter(|buff| now < buff.until)
                 .map(|buff| Buff { percent: buff.percent, until: buff.until }),
-            open_sessions: open.map(|start| start.session).collect(),
+            open_sessions: self.open_sessions(now).collect(),
             next_energy_at: energy.reaches(energy.amount + 1, &config.energy),
             day_resets_at: day.ends_at,
             wind_ready_at: self.wind_ready_at(now, config),

@@ -23,7 +23,7 @@ pub fn signed(event: &Event, clock: &Clock) -> String {
 }
 
 /// Who made a change and why, and the batch that it was part of.
-pub fn signature(Note { by, reason, batch }: &Note) -> String {
+pub fn signature(Note { by, reason, batch, .. }: &Note) -> String {
     let batch = batch.map(|batch| format!(" in batch {batch}")).unwrap_or_default();
     if reason.is_empty() { format!("by {by}{batch}") } else { format!("by {by}{batch}: {reason}") }
 }

@@ -40,7 +40,7 @@ pub struct Signed {
 }
 
 impl Profile {
-    /// The profile at `now`, from a player's records, oldest first.
+    /// The profile at `now`, from a player's records or only their remarks, oldest first.
     pub fn of(records: &[Record], now: Instant) -> Self {
         let mut profile = Self::default();
         let mut ever_held = Vec::new();
@@ -78,20 +78,20 @@ impl Profile {
 }
 
 /// One event of a player's timeline.
-pub struct Moment<'a> {
-    pub record: &'a Record,
+pub struct Moment {
+    pub record: Record,
     /// If it changed the wallet: the change, and the wallet after it.
-    pub money: Option<(&'a Amounts, Amounts)>,
+    pub money: Option<(Amounts, Amounts)>,
 }
 
-/// Follows the wallet through all of a player's records, oldest first.
-pub fn timeline(records: &[Record]) -> impl Iterator<Item = Moment<'_>> {
-    let mut wallet = Amounts::default();
-    records.iter().map(move |record| {
+impl Moment {
+    /// For going through a timeline newest first. `wallet` is as the record left it, and is made what it was before.
+    pub fn stepping_back(record: Record, wallet: &mut Amounts) -> Self {
         let change = record.event.wallet_change().filter(|change| !change.is_nothing());
-        change.inspect(|change| wallet.add(change));
-        Moment { record, money: change.map(|change| (change, wallet.clone())) }
-    })
+        let money = change.map(|change| (change.clone(), wallet.clone()));
+        change.inspect(|change| wallet.add(&change.negated()));
+        Self { record, money }
+    }
 }
 
 /// What a wallet holds of each thing that `change` moved. The whole wallet would make a long line.

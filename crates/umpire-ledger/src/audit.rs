@@ -172,7 +172,14 @@ impl Audit {
             wrong.retain(|key| {
                 !matches!(
                     key.first(),
-                    Some(&(keys::REQUEST | keys::BATCH | keys::CHECKPOINT | keys::LINKS | keys::ERASED))
+                    Some(
+                        &(keys::REQUEST
+                            | keys::BATCH
+                            | keys::CHECKPOINT
+                            | keys::LINKS
+                            | keys::ERASED
+                            | keys::REMARK)
+                    )
                 )
             });
         }

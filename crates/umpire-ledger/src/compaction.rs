@@ -137,6 +137,16 @@ impl Compaction {
         self.erasures.pending() > 0 || self.log.sealed.index().is_erasing
     }
 
+    /// Whether the shard has ever taken a player out.
+    pub fn has_erased(&self) -> bool {
+        self.log.sealed.index().erasures > 0
+    }
+
+    /// Whether the archive keeps the objects that are removed from it.
+    pub fn archive_keeps_versions(&self) -> Result<bool, Error> {
+        self.log.sealed.archive.keeps_versions(&self.log.sealed.index().name())
+    }
+
     /// A copy of the index, with the next version.
     fn next_index(&self) -> Index {
         let mut index = Index::clone(&self.log.sealed.index());

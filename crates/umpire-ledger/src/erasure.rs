@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use umpire_economy::{Event, event::Note};
 use umpire_protocol::{Instant, PlayerId, Refusal, binary};
 
-use crate::{Error, Ledger, Record};
+use crate::{Commit, Error, Head, Ledger, Reader, Record, Span, views::times::steps_within};
 
 /// What the projections keep of an erased player.
 #[derive(Encode, Decode)]
@@ -79,7 +79,41 @@ impl Erasures {
     }
 }
 
+impl Reader {
+    /// A page of commits as they will be once the erasures are finished. Nothing vouches for their new stubs until then.
+    pub fn commits_without_erased(&self, start: u64) -> Result<Vec<Commit>, Error> {
+        let mut commits = self.commits(start)?.items;
+        if self.erasures.pending() == 0 || commits.is_empty() {
+            return Ok(commits);
+        }
+        let mut head = self.head_at(start)?;
+        for commit in &mut commits {
+            let before = head;
+            head.follow(commit)?;
+            if let Some((redacted, _)) = commit.redacted(&before, |record| self.erasures.apply(record))? {
+                *commit = redacted;
+            }
+        }
+        Ok(commits)
+    }
+
+    /// The chain up to the commit that starts at `position`. The index of times has a point within a mebibyte of it.
+    fn head_at(&self, position: u64) -> Result<Head, Error> {
+        let step = steps_within(&*self.views, Span::default(), position, self.head).next().transpose()?;
+        let mut head = step.ok_or_else(|| Error::bad_projection("the index of times"))?.from;
+        while head.end < position {
+            head = self.log.commit_after(&head)?.head();
+        }
+        Ok(head)
+    }
+}
+
 impl Ledger {
+    /// How many times players have been taken out of what is sealed. A copy with a lower count still holds some.
+    pub fn erasure_count(&self) -> u64 {
+        self.log.sealed.index().erasures
+    }
+
     fn fingerprint(&self, player: &PlayerId) -> [u8; 16] {
         let hash = blake3::derive_key("umpire 1 erased player", &binary::encode(&(self.id, player)));
         *hash.first_chunk().expect("a hash is longer")

@@ -244,6 +244,11 @@ impl Folder {
         self.shard_path(shard).is_dir()
     }
 
+    /// As [`ShardFolder::is_replicating`], without taking the shard.
+    pub fn may_be_behind(&self, shard: u16) -> bool {
+        self.shard_path(shard).join(disk::REPLICATING).exists()
+    }
+
     /// Gives the shard a folder, if it has none.
     pub fn create_shard(&self, shard: u16) -> Result<(), Error> {
         let path = self.shard_path(shard);

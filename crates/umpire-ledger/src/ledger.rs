@@ -8,7 +8,7 @@ use crate::{
     commit::{Draft, Frame},
     log::Log,
     opening::check_against,
-    views::Views,
+    views::{Views, keys},
 };
 
 /// How much memory and catching up to trade for fewer writes.
@@ -131,6 +131,9 @@ impl Ledger {
             Command::Settle(settle) => {
                 let open = self.views.player(player)?.0.state.open_session(settle.session).is_some();
                 ((!open).then_some(settle.session), settle.session.slot)
+            }
+            Command::Start(start) if self.views.player(player)?.0.state.has_indexed_starts(now) => {
+                (self.views.small_value(&keys::start(player, start.request))?, player.slot())
             }
             Command::Move { session, .. }
             | Command::Correct { session, .. }

@@ -1,12 +1,12 @@
 //! Look-ups on the writer's own thread, which see events before they are durable. Each is quick.
 
-use umpire_economy::{Config, ConfigId, Entry, Event, Player};
+use umpire_economy::{Config, ConfigId, Entry, Event, Player, event::Note};
 use umpire_protocol::{Instant, PlayerId, Refusal, SessionId, api::PlayerAnswer};
 
 use crate::{
     Commit, EntryCursor, Error, Ledger, Page, PlayerCursor, Reader, Record,
     commit::Frame,
-    reader::entry_records,
+    reader::{entry_records, events_after},
     views::{keys, load},
 };
 
@@ -64,6 +64,32 @@ impl Ledger {
     pub fn player_cursor(&mut self, player: &PlayerId) -> Result<Option<PlayerCursor>, Error> {
         let newest = self.views.player(player)?.0.last;
         Ok((newest != 0).then(|| PlayerCursor { player: player.clone(), newest }))
+    }
+
+    /// The events that a player has had since a cursor was given out, oldest first.
+    pub fn events_since(&mut self, cursor: &PlayerCursor) -> Result<Vec<(Instant, Event)>, Error> {
+        let newest = self.views.player(&cursor.player)?.0.last;
+        events_after(cursor.newest, newest, |position| self.stored(position))
+    }
+
+    /// The records that a change made the first time, if its request id has been used for this player.
+    pub fn first_answer(&mut self, player: &PlayerId, note: &Note) -> Result<Option<Vec<Record>>, Error> {
+        let Some(request) = note.request else { return Ok(None) };
+        self.check_not_erased(player)?;
+        let Some(position) = self.views.small_value(&keys::change(player, request))? else { return Ok(None) };
+        let record = self.stored(position)?.record;
+        let request_of = |record: &Record| record.event.note().map(|note| note.request);
+        request_of(&record).flatten().map_or(Ok(()), |first| request.repeats(first))?;
+        let Some(entry) = record.event.entry() else { return Ok(Some(vec![record])) };
+        // What a correction pays or unlocks follows it at the same instant, and has no note.
+        let is_part = |later: &Record| {
+            later.at == record.at && request_of(later).is_none_or(|its| its == Some(request))
+        };
+        let from_first = self
+            .entry_records(entry)?
+            .into_iter()
+            .skip_while(|earlier| request_of(earlier) != Some(Some(request)));
+        Ok(Some(from_first.take_while(is_part).collect()))
     }
 
     /// A reader of all that is durable now. A cursor may be given to it only after the next commit.

@@ -56,6 +56,13 @@ pub struct PlayerCursor {
     pub(crate) newest: u64,
 }
 
+impl PlayerCursor {
+    /// The same as a `next` of their history.
+    pub fn position(&self) -> u64 {
+        self.newest
+    }
+}
+
 /// The newest record of a session, a grant or a spend.
 #[derive(Debug, Clone, Copy)]
 pub struct EntryCursor {
@@ -110,16 +117,7 @@ impl Reader {
 
     /// All of a player's events without their replays, oldest first, each with its time.
     pub fn whole_history(&self, cursor: &PlayerCursor) -> Result<Vec<(Instant, Event)>, Error> {
-        let mut events = Vec::new();
-        let mut position = cursor.newest;
-        while position != 0 {
-            let Frame { links, mut record, .. } = self.log.record(position)?;
-            record.event.drop_replay();
-            events.push((record.at, record.event));
-            position = links.player;
-        }
-        events.reverse();
-        Ok(events)
+        events_after(0, cursor.newest, |position| self.log.record(position))
     }
 
     /// Durable commits from the position `start`, oldest first.
@@ -227,6 +225,24 @@ impl Reader {
             .map(|id| id.ordinal << 8 | u64::from(id.slot));
         Ok(Page { items, next })
     }
+}
+
+/// Follows a player's links back from `newest`, until the position `known`. Returns the events oldest first, without replays.
+pub(crate) fn events_after(
+    known: u64,
+    newest: u64,
+    read: impl Fn(u64) -> Result<Frame, Error>,
+) -> Result<Vec<(Instant, Event)>, Error> {
+    let mut events = Vec::new();
+    let mut position = newest;
+    while position > known {
+        let Frame { links, mut record, .. } = read(position)?;
+        record.event.drop_replay();
+        events.push((record.at, record.event));
+        position = links.player;
+    }
+    events.reverse();
+    Ok(events)
 }
 
 /// Follows an entry's links back, with `read` giving the frame at each position.

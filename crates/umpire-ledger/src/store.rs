@@ -61,6 +61,11 @@ pub trait Archive: Send + Sync {
 
     /// Whether every machine of a cluster reaches it, so that it can stand in for the EVENTS stream.
     fn is_shared(&self) -> bool;
+
+    /// Whether this object would outlive its removal, as an old version in a bucket does.
+    fn keeps_versions(&self, _name: &str) -> Result<bool, Error> {
+        Ok(false)
+    }
 }
 
 /// All of a shard's storage. The log and the projections are apart so that a commit never waits for a projection.

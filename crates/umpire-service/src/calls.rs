@@ -7,7 +7,7 @@
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use umpire_economy::{
-    Access, BatchId, ConfigId, Correction, RequestKey, Settle, Transaction, TransferKind,
+    Access, Amounts, BatchId, ConfigId, Correction, RequestKey, Settle, Transaction, TransferKind,
     event::{Applied, Note},
 };
 use umpire_games::{Seed, Setup, named_setup, wind::Choice};
@@ -125,6 +125,7 @@ calls! {
     GetPlayer { player: PlayerId, now: Instant, query: PlayerQuery } -> PlayerAnswer;
     EntryEvents { entry: SessionId } -> Records;
     History { player: PlayerId, cursor: Option<u64> } -> Records;
+    GetRemarks { player: PlayerId } -> PlayerRemarks;
     FindPlayers { search: PlayerSearch, now: Instant } -> PlayerPage;
     FindSimilar { player: PlayerId } -> NearMisses;
     FindSessions { search: Search, now: Instant } -> Page<SessionRow>;
@@ -242,6 +243,16 @@ pub(crate) struct Records {
     pub(crate) records: Vec<Record>,
     /// The cursor for the rest, if this is part of a list.
     pub(crate) next: Option<u64>,
+}
+
+/// As [`crate::staff::Remarks`] has it.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct PlayerRemarks {
+    pub(crate) wallet: Amounts,
+    pub(crate) cursor: u64,
+    #[serde(with = "wire::records")]
+    pub(crate) records: Vec<Record>,
+    pub(crate) has_more: bool,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

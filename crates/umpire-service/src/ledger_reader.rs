@@ -5,7 +5,7 @@ use std::sync::Arc;
 use tokio::runtime::Handle;
 use umpire_explain::SessionRow;
 use umpire_games::{GameId, catalogue::Ruleset};
-use umpire_ledger::{Erasures, Identity, Page, PlayerPage, PlayerSearch, Record, Span, Stretch};
+use umpire_ledger::{Identity, Page, PlayerPage, PlayerSearch, Record, Span, Stretch};
 use umpire_protocol::{Code, Instant, PlayerId, Refusal, SessionId};
 use umpire_support::{LedgerReader, search::Search};
 
@@ -40,9 +40,8 @@ impl LedgerReader for Shards {
         Ok(self.router.identity)
     }
 
-    fn outline(&self, shard: u16, Span { since, until }: Span) -> anyhow::Result<(Vec<Stretch>, Erasures)> {
-        let outline = self.ask(shard, GetOutline { period: Period { since, until } })?;
-        Ok((outline.stretches, outline.erasures))
+    fn outline(&self, shard: u16, Span { since, until }: Span) -> anyhow::Result<Vec<Stretch>> {
+        Ok(self.ask(shard, GetOutline { period: Period { since, until } })?.stretches)
     }
 
     fn history(&self, player: &PlayerId, cursor: Option<u64>) -> anyhow::Result<Page<Record>> {

@@ -2,7 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use umpire_economy::{BatchId, Correction, event::Note};
+use umpire_economy::{Amounts, BatchId, Correction, event::Note};
 pub use umpire_explain::{SessionRow, SessionStatus};
 use umpire_games::named_enum;
 use umpire_ledger::{AuditReport, Compacted, Erasures, Record, Stretch};
@@ -73,10 +73,26 @@ pub struct Events {
     pub events: Vec<Record>,
 }
 
+/// What support should know of a player, however long their history is.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct Remarks {
+    pub wallet: Amounts,
+    /// For their events, from the one that left that wallet.
+    pub cursor: u64,
+    /// Their last 100 notes, the last start or end of a ban, and the last 100 sessions that wait for review. Oldest first.
+    pub events: Vec<Record>,
+    /// Whether there are earlier notes or sessions.
+    pub has_more: bool,
+}
+
 /// A correction to a session, a grant or a spend.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct CorrectionRequest {
+    /// Chosen by the caller. A repeat with the same one gets the first answer, and changes nothing.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(length(min = 1, max = 128))]
+    pub request_id: Option<String>,
     pub correction: Correction,
     #[schemars(length(min = 1, max = 1_000))]
     pub reason: String,
@@ -92,6 +108,10 @@ pub struct CorrectionRequest {
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct FreezeRequest {
+    /// Chosen by the caller. A repeat with the same one gets the first answer, and changes nothing.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(length(min = 1, max = 128))]
+    pub request_id: Option<String>,
     pub frozen: bool,
     /// When the freeze ends by itself. By default, never.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -104,6 +124,10 @@ pub struct FreezeRequest {
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct FlagRequest {
+    /// Chosen by the caller. A repeat with the same one gets the first answer, and changes nothing.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(length(min = 1, max = 128))]
+    pub request_id: Option<String>,
     pub signal: Signal,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub batch: Option<BatchId>,
@@ -121,6 +145,12 @@ pub struct ShardAnswer {
     pub hash: String,
     /// The job that is running, or else the last since the shard's process started.
     pub job: Option<Job>,
+    /// How many erased players a compaction has yet to take out of the log.
+    #[serde(default)]
+    pub unfinished_erasures: u64,
+    /// How many other processes have a copy of the shard from before its last erasure.
+    #[serde(default)]
+    pub outdated_copies: u32,
 }
 
 named_enum!(
@@ -174,12 +204,19 @@ pub struct CompactReport {
     pub untrimmed_stream: bool,
     /// The folders of damaged logs that were set aside.
     pub set_aside: Vec<String>,
+    /// Where erased players' data still is, each with what to do about it.
+    #[serde(default)]
+    pub erased_data_remains: Vec<String>,
 }
 
 /// Brings a player's day, energy timer and cooldowns back from the future.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ResetClocksRequest {
+    /// Chosen by the caller. A repeat with the same one gets the first answer, and changes nothing.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(length(min = 1, max = 128))]
+    pub request_id: Option<String>,
     #[schemars(length(min = 1, max = 1_000))]
     pub reason: String,
 }
@@ -205,7 +242,7 @@ pub struct Period {
 pub struct Outline {
     /// The parts of the log that may have events of the period, in order.
     pub stretches: Vec<Stretch>,
-    /// The erased players whom the commits still name, and whom a reader must hide.
+    /// Always empty, as the commits that are served name no erased player.
     pub erasures: Erasures,
 }
 

@@ -149,6 +149,10 @@ pub struct RevokeRequest {
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NoteRequest {
+    /// Chosen by the caller. A repeat with the same one gets the first answer, and changes nothing.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(length(min = 1, max = 128))]
+    pub request_id: Option<String>,
     #[schemars(length(min = 1, max = 1_000))]
     pub text: String,
 }

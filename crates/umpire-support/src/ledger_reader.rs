@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use umpire_explain::SessionRow;
 use umpire_games::{GameId, catalogue::Ruleset};
-use umpire_ledger::{Erasures, Identity, Page, PlayerPage, PlayerSearch, Record, Span, Stretch};
+use umpire_ledger::{Identity, Page, PlayerPage, PlayerSearch, Record, Span, Stretch};
 use umpire_protocol::{PlayerId, SessionId};
 
 use crate::search::Search;
@@ -13,8 +13,8 @@ use crate::search::Search;
 pub trait LedgerReader: Sync {
     fn identity(&self) -> anyhow::Result<Identity>;
 
-    /// The parts of a shard's log that may have events within `span`, and the erased players whom they still name.
-    fn outline(&self, shard: u16, span: Span) -> anyhow::Result<(Vec<Stretch>, Erasures)>;
+    /// The parts of a shard's log that may have events within `span`.
+    fn outline(&self, shard: u16, span: Span) -> anyhow::Result<Vec<Stretch>>;
 
     /// A page of a player's records, newest first.
     fn history(&self, player: &PlayerId, cursor: Option<u64>) -> anyhow::Result<Page<Record>>;

@@ -5,7 +5,7 @@ use std::{
     thread,
 };
 
-use umpire_ledger::{Commit, Erasures, Identity, Record, Span, Stretch};
+use umpire_ledger::{Commit, Identity, Record, Span, Stretch};
 
 use crate::LedgerReader;
 
@@ -24,7 +24,7 @@ pub struct Damaged {
 pub struct Log<'a> {
     pub(crate) ledger: &'a dyn LedgerReader,
     pub identity: Identity,
-    outlines: Vec<(Vec<Stretch>, Erasures)>,
+    outlines: Vec<Vec<Stretch>>,
     progress: Box<dyn Fn(u64) + Sync + 'a>,
 }
 
@@ -51,7 +51,7 @@ impl<'a> Log<'a> {
 
     /// How many events there are to read.
     pub fn events(&self) -> u64 {
-        let stretches = self.outlines.iter().flat_map(|(stretches, _)| stretches);
+        let stretches = self.outlines.iter().flatten();
         stretches.map(|stretch| stretch.to.events - stretch.from.events).sum()
     }
 
@@ -66,8 +66,8 @@ impl<'a> Log<'a> {
         thread::scope(|scope| {
             let (sender, batches) = sync_channel(2);
             scope.spawn(move || {
-                let fetched = (0..).zip(&self.outlines).try_for_each(|(shard, (stretches, erasures))| {
-                    stretches.iter().try_for_each(|&stretch| self.fetch(shard, stretch, erasures, &sender))
+                let fetched = (0..).zip(&self.outlines).try_for_each(|(shard, stretches)| {
+                    stretches.iter().try_for_each(|&stretch| self.fetch(shard, stretch, &sender))
                 });
                 if let Err(error) = fetched {
                     // If this fails, the reader has stopped with an error of its own.
@@ -86,7 +86,6 @@ impl<'a> Log<'a> {
         &self,
         shard: u16,
         Stretch { from, to }: Stretch,
-        erasures: &Erasures,
         sender: &SyncSender<anyhow::Result<Batch>>,
     ) -> anyhow::Result<()> {
         let damaged = |problem| Damaged { shard, problem };
@@ -108,7 +107,6 @@ impl<'a> Log<'a> {
             for commit in &commits {
                 records.extend(head.follow(commit).map_err(unreadable)?);
             }
-            records.iter_mut().for_each(|record| erasures.apply(record));
             sender.send(Ok(Batch { shard, follows_gap, commits, records }))?;
         }
         if head != to {

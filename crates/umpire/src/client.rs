@@ -49,6 +49,11 @@ pub(crate) fn player_path(player: &PlayerId) -> String {
     format!("/v1/players/{}", utf8_percent_encode(player.as_str(), NON_ALPHANUMERIC))
 }
 
+/// An id for one change, so that sending it again after a 503 can't make it twice.
+pub(crate) fn new_request_id() -> anyhow::Result<String> {
+    Ok(format!("{:016x}", getrandom::u64().ok().context("can't draw a request id")?))
+}
+
 impl Client {
     pub(crate) fn new(url: &str, token: &str) -> Self {
         umpire_service::install_tls();

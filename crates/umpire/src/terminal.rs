@@ -7,7 +7,7 @@ use std::{
 
 pub(crate) use umpire_explain::text::{json_line, lines, safe};
 
-/// The reader of standard output has gone, as `head` does. The command stops quietly.
+/// The reader of standard output has gone, as `head` does. A command that only lists then stops quietly.
 #[derive(Debug, thiserror::Error)]
 #[error("standard output is closed")]
 pub(crate) struct PipeClosed;
@@ -21,8 +21,12 @@ pub(crate) fn output_error(error: io::Error) -> anyhow::Error {
 }
 
 /// Prints `text` and a newline, as it is. Pass anything that a user wrote through [`safe`] first.
+/// Once the pipe is closed it prints nothing, so that the command still does all its work and gives its true status.
 pub(crate) fn print(text: impl Display) -> anyhow::Result<()> {
-    writeln!(io::stdout().lock(), "{text}").map_err(output_error)
+    match writeln!(io::stdout().lock(), "{text}") {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => written.map_err(output_error),
+    }
 }
 
 /// Prints a value as JSON on one line.

@@ -19,7 +19,7 @@ pub struct DecisionContext<'a> {
     /// For a settlement, the replay's arrival.
     pub now: Instant,
     pub player: &'a Player,
-    /// The entry that the command names, or for a transfer, the earlier one with its request id. A settlement
+    /// The entry that the command names, or for a transfer or a start, the earlier one with its request id. A settlement
     /// needs none while [`Player::open_session`] has its session.
     pub entry: Option<&'a Entry>,
     pub configs: &'a Configs,

@@ -6,19 +6,30 @@ use umpire_protocol::{Code, Refusal, SessionId, TicketFormat, api::MOST_CHOICES}
 use super::DecisionContext;
 use crate::{Config, Event, StartCommand, charge::Terms, event::Start, games::economy_of};
 
+/// Every answer about a player lists their open sessions.
+const MOST_OPEN: usize = 1_000;
+
 pub(super) fn start(
     context: DecisionContext<'_>,
     command: StartCommand,
 ) -> Result<(SessionId, Vec<Event>), Refusal> {
     let DecisionContext { now, player, configs, next_id: session, .. } = context;
     let StartCommand { request, rules, setup, seed, ticket_key, client } = command;
-    if let Some(first) =
-        player.recent.iter().rfind(|start| start.request.id == request.id && now <= start.expires_at)
+    let remembered = player.recent.iter().rev().map(|start| (start.session, start.request, start.expires_at));
+    let indexed = context.entry.and_then(|entry| entry.session.as_ref()).map(|session| &session.start);
+    let mut earlier = remembered.chain(indexed.map(|start| (start.session, start.request, start.expires_at)));
+    if let Some((first, asked, _)) =
+        earlier.find(|&(_, asked, expires_at)| asked.id == request.id && now <= expires_at)
     {
-        request.repeats(first.request)?;
-        return Ok((first.session, Vec::new()));
+        request.repeats(asked)?;
+        return Ok((first, Vec::new()));
     }
     context.not_frozen("start a session")?;
+    if player.open_sessions(now).count() >= MOST_OPEN {
+        return Err(Refusal::conflict(format!(
+            "this player has {MOST_OPEN} open sessions: one must be settled or expire first"
+        )));
+    }
     configs.current().clients.check(client.as_deref())?;
     check_not_retired(configs.current(), &setup.game_id(), rules)?;
     let economy = economy_of(&setup);

@@ -6,7 +6,7 @@ use super::{DecisionContext, correct::opposite};
 use crate::{
     Achievements, Amounts, BatchId, Day, Entry, Event, Money, Player, Review, TakeBack,
     entry::StaffChange,
-    event::{Change, Note, Payout, Reassessment, Undo},
+    event::{Adjustment, Change, Note, Payout, Reassessment, Undo},
 };
 
 pub(super) fn take_back(context: DecisionContext<'_>, command: TakeBack) -> Result<Vec<Event>, Refusal> {
@@ -116,10 +116,31 @@ impl Plan<'_> {
     /// Puts the entry's amounts in the wallet, or takes them out, unless they already are.
     fn set_paid(&mut self, paid: bool) -> Result<(), Refusal> {
         if paid != (self.entry.state.money == Money::Paid) {
-            let adjustment = opposite(self.context, self.session, self.entry, self.note.clone())?;
+            let adjustment = match self.amounts_still_owed().filter(|_| paid) {
+                Some(amounts) => Adjustment {
+                    session: self.session,
+                    note: self.note.clone(),
+                    change: self.context.change(amounts, 0)?,
+                    buff: self.entry.state.payout.buff,
+                    items: Vec::new(),
+                },
+                None => opposite(self.context, self.session, self.entry, self.note.clone())?,
+            };
             self.events.push(if paid { Event::Reinstated(adjustment) } else { Event::Reversed(adjustment) });
         }
         Ok(())
+    }
+
+    /// Taking a session's unlocks frees its once-only rewards. This is its payout, less any that have been earned again.
+    fn amounts_still_owed(&self) -> Option<Amounts> {
+        let state = &self.entry.state;
+        let freed =
+            Some(state.payout.once_only()).filter(|rewards| state.unlocks_taken && !rewards.is_empty())?;
+        let mut amounts = state.payout.amounts.clone();
+        for (_, part) in freed.iter().filter(|(reward, _)| self.context.player.has_taken(reward)) {
+            amounts.add(&part.negated());
+        }
+        Some(amounts)
     }
 
     fn take_unlocks(&mut self) -> Result<(), Refusal> {

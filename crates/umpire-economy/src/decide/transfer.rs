@@ -78,7 +78,7 @@ pub(super) fn transfer(
     batch: Option<BatchId>,
 ) -> Result<(SessionId, Vec<Event>), Refusal> {
     let asked = read(&transfer)?;
-    let note = Note { by, reason: transfer.reason, batch }.checked()?;
+    let note = Note { by, reason: transfer.reason, batch, request: None }.checked()?;
     let request = RequestKey::new(&transfer.request_id, &(kind, &note.reason, &asked))?;
     let (take, give) =
         if kind == TransferKind::Spend { (asked, Asked::default()) } else { (Asked::default(), asked) };

@@ -11,6 +11,7 @@ use crate::{
     Config, DecisionContext, Player,
     charge::Terms,
     event::{PayRule, Progress, ScoreTable},
+    reward_rules::OnceOnly,
 };
 
 pub(super) struct Bubble;
@@ -46,10 +47,7 @@ impl GameEconomy for Bubble {
         for (index, &AttemptOutcome { level, stars, .. }) in wins(session).enumerate() {
             let column = usize::from(stars.clamp(1, 3) - 1);
             rules.push(PayRule::LevelWon { level, stars, coins: config.bubble.coins[column] });
-            let taken = player
-                .cleared
-                .get(usize::from(level).wrapping_sub(1))
-                .is_some_and(|cleared| cleared.bonus_taken);
+            let taken = player.has_taken(&OnceOnly::FirstClear { level });
             if !taken && wins(session).take(index).all(|earlier| earlier.level != level) {
                 rules.push(PayRule::FirstClear { level, stars, coins: config.bubble.first_clear[column] });
             }

@@ -11,5 +11,5 @@ mod view_store;
 pub use files::{create_once, make_private, replace};
 pub(crate) use files::{list, sync_path};
 pub use folder_archive::FolderArchive;
-pub(crate) use shard_folder::NEW_MARK;
 pub use shard_folder::ShardFolder;
+pub(crate) use shard_folder::{NEW_MARK, REPLICATING};

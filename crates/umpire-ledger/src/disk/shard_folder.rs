@@ -26,7 +26,7 @@ use crate::{
 
 const CLUSTERED: &str = "clustered";
 const FOLLOWING: &str = "following";
-const REPLICATING: &str = "replicating";
+pub(crate) const REPLICATING: &str = "replicating";
 const RESTORED: &str = "restored";
 pub(crate) const NEW_MARK: &str = "new";
 const SET_ASIDE: &str = "damaged-";

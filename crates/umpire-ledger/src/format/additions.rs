@@ -9,7 +9,7 @@ use umpire_economy::{
 };
 use umpire_games::{GameId, stored::Stored};
 
-use super::v1::{BatchId, Day, PlayCap, Unlock};
+use super::v1::{BatchId, Day, PlayCap, RequestKey, Unlock};
 
 #[derive(Encode, Decode)]
 pub(super) enum Addition {
@@ -25,6 +25,8 @@ pub(super) enum Addition {
     FrozenUntil(i64),
     AlreadyHad(Vec<Unlock>),
     ConfigPatch(String),
+    /// Of a note.
+    Request(RequestKey),
 }
 
 /// What an event has that its twin in format 1 lacks.
@@ -52,7 +54,9 @@ pub(super) fn of(event: &Event) -> Vec<Addition> {
     };
     let assets = amounts.map(|amounts| &amounts.assets).filter(|assets| !assets.is_empty());
     let batch = event.note().and_then(|note| note.batch).map(|batch| Addition::Batch(Stored::freeze(&batch)));
-    assets.cloned().map(Addition::Assets).into_iter().chain(other).chain(batch).collect()
+    let request =
+        event.note().and_then(|note| note.request).map(|key| Addition::Request(Stored::freeze(&key)));
+    assets.cloned().map(Addition::Assets).into_iter().chain(other).chain(batch).chain(request).collect()
 }
 
 impl Addition {
@@ -86,6 +90,7 @@ impl Addition {
                 made.already_had = gifts.thaw()
             }
             (Self::Batch(batch), event) => event.note_mut()?.batch = Some(batch.thaw()),
+            (Self::Request(key), event) => event.note_mut()?.request = Some(key.thaw()),
             (Self::FrozenUntil(until), Event::Frozen(freeze)) => freeze.until = Some(until),
             (Self::ConfigPatch(patch), Event::Applied(applied)) => applied.patch = Some(patch),
             _ => return None,

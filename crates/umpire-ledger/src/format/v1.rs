@@ -164,7 +164,7 @@ stored_struct!(WindUp for event::WindUp { percent: u32, until: i64, started_at: 
 stored_enum!(HoldCause for event::HoldCause { Frozen, Overflow, Signal });
 stored_enum!(Unlock for event::Unlock { Level(level: u32), Pet(pet: Pet), Song(song: Song), Watch(watch: String) });
 
-stored_struct!(Note for event::Note { by: String, reason: String } where batch = None);
+stored_struct!(Note for event::Note { by: String, reason: String } where batch = None, request = None);
 stored_struct!(Change for event::Change { amounts: Amounts, energy: i64, energy_after: Option<Meter> });
 stored_struct!(Transferred for event::Transferred {
     session: SessionId,

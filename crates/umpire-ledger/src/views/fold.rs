@@ -5,7 +5,7 @@ use std::sync::Arc;
 use umpire_economy::Event;
 use umpire_protocol::binary;
 
-use super::{PlayerView, Views, keys, staff};
+use super::{PlayerView, Views, keys, remarks, staff};
 use crate::{
     Error, Head, Record,
     commit::{Frame, Links},
@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// A repeated grant or spend gets its first answer. So a player's state is kept as of one, if they have had this many records
-/// since it was last kept, and no answer takes more than that to fold.
+/// since it was last kept, and no answer takes more than that to fold. A larger state is kept less often.
 const RECORDS_PER_CHECKPOINT: u64 = 64;
 
 impl Views {
@@ -29,7 +29,14 @@ impl Views {
                 view.last = position;
                 view.state.evolve(record.at, &record.event);
                 view.records += 1;
-                if view.records >= RECORDS_PER_CHECKPOINT && record.event.transferred().is_some() {
+                if let Event::Started(start) = &record.event
+                    && view.state.is_last_start_indexed()
+                {
+                    self.small
+                        .insert(keys::start(player, start.request), Some(binary::encode(&start.session)));
+                }
+                let interval = RECORDS_PER_CHECKPOINT.max(2 * view.state.remembered_starts() as u64);
+                if view.records >= interval && record.event.transferred().is_some() {
                     view.records = 0;
                     self.small.insert(
                         keys::numbered(keys::CHECKPOINT, position),
@@ -37,6 +44,14 @@ impl Views {
                     );
                 }
             }
+        }
+        if let Some((player, request)) =
+            record.player.as_ref().zip(record.event.note().and_then(|note| note.request))
+        {
+            self.small.insert(keys::change(player, request), Some(binary::encode(&position)));
+        }
+        if let Some((key, is_set)) = remarks::key_of(record) {
+            self.small.insert(key, is_set.then(|| binary::encode(&position)));
         }
         if let Some(id) = record.event.entry() {
             let count = &mut self.now.entries[usize::from(id.slot)];

@@ -1,6 +1,6 @@
 //! The keys of the projections. Each kind starts with a letter of its own.
 
-use umpire_economy::{Access, BatchId, Event};
+use umpire_economy::{Access, BatchId, Event, RequestKey};
 use umpire_protocol::{PlayerId, SessionId, binary};
 
 use crate::Record;
@@ -15,6 +15,7 @@ pub(crate) const ENTRIES: u8 = b'e';
 pub(crate) const GAME: u8 = b'g';
 pub(crate) const ACCESS: u8 = b'k';
 pub(crate) const LINKS: u8 = b'l';
+pub(crate) const REMARK: u8 = b'm';
 pub(crate) const PLAYER: u8 = b'p';
 pub(crate) const QUEUE: u8 = b'q';
 pub(crate) const REQUEST: u8 = b'r';
@@ -91,12 +92,29 @@ pub(crate) fn request(player: &PlayerId, request_id: &str) -> Vec<u8> {
     hashed(REQUEST, &(player, request_id))
 }
 
+pub(crate) fn start(player: &PlayerId, request: RequestKey) -> Vec<u8> {
+    hashed(REQUEST, &(player, "start", request.id))
+}
+
+pub(crate) fn change(player: &PlayerId, request: RequestKey) -> Vec<u8> {
+    hashed(REQUEST, &(player, "change", request.id))
+}
+
+/// A player's remarks of one sort lie together, in order of `number`.
+pub(crate) fn remark(player: &PlayerId, sort: u8, number: u64) -> Vec<u8> {
+    [hashed(REMARK, &(player, sort)), number.to_be_bytes().to_vec()].concat()
+}
+
 /// The keys whose values `record` changes, but for the time index, the checkpoints and the watermark.
 pub(crate) fn touched_by(record: &Record) -> Vec<Vec<u8>> {
     let mut keys: Vec<_> = record.player.iter().map(player).collect();
     keys.extend(record.event.entry().into_iter().flat_map(|id| [entries(&page_of(id)), queue(id)]));
     keys.extend(super::staff::values_of(record).into_iter().map(|(key, _)| key));
+    keys.extend(super::remarks::key_of(record).map(|(key, _)| key));
+    let request_in_note = record.event.note().and_then(|note| note.request);
+    keys.extend(record.player.as_ref().zip(request_in_note).map(|(player, request)| change(player, request)));
     match (&record.event, &record.player) {
+        (Event::Started(started), Some(player)) => keys.push(start(player, started.request)),
         (Event::Granted(made) | Event::Spent(made) | Event::Transacted(made), Some(player)) => {
             keys.push(request(player, &made.request_id))
         }
@@ -118,6 +136,7 @@ pub(crate) fn describe(key: &[u8]) -> String {
         [USED, ..] => "the use of a role's limits".to_owned(),
         [REVOKED, ..] => "the list of revoked staff".to_owned(),
         [ACCESS, ..] => "the list of logins".to_owned(),
+        [REMARK, ..] => "the index of notes, bans and reviews".to_owned(),
         [QUEUE, ..] => "the review queue".to_owned(),
         [REQUEST, ..] => "the index of request ids".to_owned(),
         [CONFIG, ..] => "the list of configs".to_owned(),

@@ -8,6 +8,7 @@
 mod cache;
 mod fold;
 pub(crate) mod keys;
+mod remarks;
 pub(crate) mod staff;
 pub(crate) mod times;
 
@@ -184,7 +185,7 @@ impl Views {
     }
 
     /// A value of one of the rarely used projections, whether or not its commit is durable yet.
-    fn small_value<T: Decode<()>>(&self, key: &[u8]) -> Result<Option<T>, Error> {
+    pub(crate) fn small_value<T: Decode<()>>(&self, key: &[u8]) -> Result<Option<T>, Error> {
         match self.small.get(key) {
             Some(value) => value.as_deref().map(binary::decode).transpose().map_err(Error::bad_projection),
             None => load(&*self.store, key),

@@ -75,6 +75,10 @@ impl Admitted {
             .map_err(|_| Refusal::malformed("the id in the path is not percent-encoded UTF-8"))
     }
 
+    pub(super) fn path(&self) -> &str {
+        self.uri.path()
+    }
+
     /// The player in the path, if the caller may reach them.
     pub(super) fn player(&self) -> Result<PlayerId, Refusal> {
         let player = self.parameter()?.parse()?;

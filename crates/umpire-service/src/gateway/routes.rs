@@ -35,7 +35,7 @@ use crate::{
     },
     staff::{
         CorrectionRequest, Cursor, DryRun, EraseRequest, Events, FlagRequest, FreezeRequest, Games,
-        JobRequest, LogPosition, Outline, Page, Period, PlayerQuery, PublishQuery, Published,
+        JobRequest, LogPosition, Outline, Page, Period, PlayerQuery, PublishQuery, Published, Remarks,
         ResetClocksRequest, Search, SessionRow, ShardAnswer, SimilarPlayers,
     },
     team::{
@@ -182,6 +182,8 @@ pub(super) fn all() -> Vec<Route> {
         route("/v1/players/{id}/events", "history", Needs(Right::Read), staff::history)
             .query::<Cursor>()
             .gives::<Page<Record>>("A player's events, newest first"),
+        route("/v1/players/{id}/remarks", "remarks", Needs(Right::Read), staff::remarks)
+            .gives::<Remarks>("A player's latest notes, their ban, and their sessions that wait for review"),
         route("/v1/players/{id}/similar", "similar_players", Needs(Right::Read), staff::similar_players)
             .gives::<SimilarPlayers>(
                 "Players whose ids differ from this only in case, punctuation or one typo",

@@ -2,7 +2,8 @@
 
 use axum::http::StatusCode;
 use futures_util::future::try_join_all;
-use umpire_economy::{BatchId, Correction, event::Note};
+use serde::Serialize;
+use umpire_economy::{Correction, RequestKey, event::Note};
 use umpire_ledger::NearMiss;
 use umpire_protocol::{COMPACT_MEDIA_TYPE, Refusal};
 
@@ -13,12 +14,12 @@ use super::{
 use crate::{
     Right,
     calls::{
-        Amend, Amendment, EntryEvents, FindPlayers, FindSessions, FindSimilar, GetOutline, GetShard, History,
-        ReadLog, Records, ReverseWithUnlocks, Reviews,
+        Amend, Amendment, EntryEvents, FindPlayers, FindSessions, FindSimilar, GetOutline, GetRemarks,
+        GetShard, History, PlayerRemarks, ReadLog, Records, ReverseWithUnlocks, Reviews,
     },
     staff::{
         CorrectionRequest, Cursor, DryRun, EraseRequest, Events, FlagRequest, FreezeRequest, JobKind,
-        JobRequest, LogPosition, Page, Period, ResetClocksRequest, Search, SimilarPlayers,
+        JobRequest, LogPosition, Page, Period, Remarks, ResetClocksRequest, Search, SimilarPlayers,
     },
     team::{NoteRequest, Usage},
 };
@@ -40,6 +41,13 @@ pub(super) async fn history(request: Admitted) -> Handled {
     json(&Page { items: records, next })
 }
 
+pub(super) async fn remarks(request: Admitted) -> Handled {
+    let player = request.player()?;
+    let PlayerRemarks { wallet, cursor, records, has_more } =
+        request.ask(player.slot(), GetRemarks { player }).await?;
+    json(&Remarks { wallet, cursor, events: records, has_more })
+}
+
 pub(super) async fn similar_players(request: Admitted) -> Handled {
     let player = request.player()?;
     let router = &request.gateway.router;
@@ -54,26 +62,30 @@ pub(super) async fn entry_events(request: Admitted) -> Handled {
     json(&Events { events: request.ask(entry.slot, EntryEvents { entry }).await?.records })
 }
 
-async fn amend(request: &Admitted, amendment: Amendment, reason: String) -> Handled {
-    amend_in(None, request, amendment, reason).await
+/// The note for a change. `asked` is all of the request's body but its id.
+fn note_for(
+    request: &Admitted,
+    reason: &str,
+    request_id: Option<String>,
+    asked: impl Serialize,
+) -> Result<Note, Refusal> {
+    let by = request.caller.sub.as_str();
+    let content = serde_json::json!([request.path(), by, reason, asked]).to_string();
+    let key = request_id.map(|id| RequestKey::new(&id, &content)).transpose()?;
+    Ok(Note { request: key, ..Note::new(by, reason) })
 }
 
-async fn amend_in(
-    batch: Option<BatchId>,
-    request: &Admitted,
-    amendment: Amendment,
-    reason: String,
-) -> Handled {
-    let (note, dry_run) = sign(request, reason, batch).await?;
+async fn amend(request: &Admitted, amendment: Amendment, note: Note) -> Handled {
+    let dry_run = count_towards_batch(request, &note).await?;
     let reply = request.ask(amendment.slot(), Amend { now: request.now, amendment, note, dry_run }).await?;
     json(&Events { events: reply.records })
 }
 
-/// The note for a change, and whether it is a dry run. The change is counted towards its batch's size.
-async fn sign(request: &Admitted, reason: String, batch: Option<BatchId>) -> Result<(Note, bool), Refusal> {
+/// Returns whether the change is a dry run.
+async fn count_towards_batch(request: &Admitted, note: &Note) -> Result<bool, Refusal> {
     let DryRun { dry_run } = request.query()?;
-    request.use_limits(&Usage::default(), batch.map(|batch| (batch, 1)), dry_run).await?;
-    Ok((Note { by: request.caller.sub.to_string(), reason, batch }, dry_run))
+    request.use_limits(&Usage::default(), note.batch.map(|batch| (batch, 1)), dry_run).await?;
+    Ok(dry_run)
 }
 
 /// The right that a correction needs.
@@ -87,14 +99,15 @@ pub fn right_to(correction: Correction) -> Right {
 }
 
 pub(super) async fn correct(request: Admitted) -> Handled {
-    let CorrectionRequest { correction, reason, with_unlocks, batch } = request.json()?;
+    let CorrectionRequest { request_id, correction, reason, with_unlocks, batch } = request.json()?;
+    let note = Note { batch, ..note_for(&request, &reason, request_id, (correction, with_unlocks))? };
     let is_reversal = correction == Correction::Reverse;
     if with_unlocks && !is_reversal {
         return Err(Refusal::malformed("`with_unlocks` is only for `reverse`"));
     }
     let may = request.needs(right_to(correction), correction.name());
     if may.is_err() && is_reversal && !with_unlocks && request.needs(Right::Spend, "it").is_ok() {
-        return amend_in(batch, &request, Amendment::ReverseOwn { entry: request.session()? }, reason).await;
+        return amend(&request, Amendment::ReverseOwn { entry: request.session()? }, note).await;
     }
     may?;
     let entry = request.session()?;
@@ -102,9 +115,9 @@ pub(super) async fn correct(request: Admitted) -> Handled {
         request.hold_reinstatement_to_limits(entry).await?;
     }
     if !with_unlocks {
-        return amend_in(batch, &request, Amendment::Correct { entry, correction }, reason).await;
+        return amend(&request, Amendment::Correct { entry, correction }, note).await;
     }
-    let (note, dry_run) = sign(&request, reason, batch).await?;
+    let dry_run = count_towards_batch(&request, &note).await?;
     let reply =
         request.ask(entry.slot, ReverseWithUnlocks { now: request.now, entry, note, dry_run }).await?;
     json(&Events { events: reply.records })
@@ -112,21 +125,27 @@ pub(super) async fn correct(request: Admitted) -> Handled {
 
 pub(super) async fn flag(request: Admitted) -> Handled {
     let session = request.session()?;
-    let FlagRequest { signal, batch, reason } = request.json()?;
-    amend_in(batch, &request, Amendment::Flag { session, signal }, reason).await
+    let FlagRequest { request_id, signal, batch, reason } = request.json()?;
+    let note = Note { batch, ..note_for(&request, &reason, request_id, &signal)? };
+    amend(&request, Amendment::Flag { session, signal }, note).await
 }
 
 pub(super) async fn freeze(request: Admitted) -> Handled {
     let player = request.player()?;
-    let FreezeRequest { frozen, until, reason } = request.json()?;
+    let FreezeRequest { request_id, frozen, until, reason } = request.json()?;
     request.check_instant("until", until)?;
-    amend(&request, Amendment::Freeze { player, frozen, until }, reason).await
+    amend(
+        &request,
+        Amendment::Freeze { player, frozen, until },
+        note_for(&request, &reason, request_id, (frozen, until))?,
+    )
+    .await
 }
 
 pub(super) async fn note(request: Admitted) -> Handled {
     let player = request.player()?;
-    let NoteRequest { text } = request.json()?;
-    amend(&request, Amendment::Note { player }, text).await
+    let NoteRequest { request_id, text } = request.json()?;
+    amend(&request, Amendment::Note { player }, note_for(&request, &text, request_id, ())?).await
 }
 
 pub(super) async fn players(request: Admitted) -> Handled {
@@ -135,14 +154,14 @@ pub(super) async fn players(request: Admitted) -> Handled {
 
 pub(super) async fn reset_clocks(request: Admitted) -> Handled {
     let player = request.player()?;
-    let ResetClocksRequest { reason } = request.json()?;
-    amend(&request, Amendment::ResetClocks { player }, reason).await
+    let ResetClocksRequest { request_id, reason } = request.json()?;
+    amend(&request, Amendment::ResetClocks { player }, note_for(&request, &reason, request_id, ())?).await
 }
 
 pub(super) async fn erase(request: Admitted) -> Handled {
     let player = request.player()?;
     let EraseRequest { reason } = request.json()?;
-    amend(&request, Amendment::Erase { player }, reason).await
+    amend(&request, Amendment::Erase { player }, Note::new(request.caller.sub.as_str(), reason)).await
 }
 
 pub(super) async fn outline(request: Admitted) -> Handled {
@@ -175,7 +194,14 @@ pub(super) async fn shard(request: Admitted) -> Handled {
 
 pub(super) async fn start_job(request: Admitted) -> Handled {
     let JobRequest { kind } = request.json()?;
-    request.needs(if kind == JobKind::Audit { Right::Audit } else { Right::Upkeep }, kind.name())?;
+    let may = request.needs(if kind == JobKind::Audit { Right::Audit } else { Right::Upkeep }, kind.name());
+    if may.is_err() {
+        // A backup has to wait for an erasure to be finished, so whoever may take one may also ask for that.
+        let is_for_backup = kind == JobKind::Compact
+            && request.needs(Right::Download, "it").is_ok()
+            && request.ask_shard(GetShard { job: None }).await?.unfinished_erasures > 0;
+        if is_for_backup { Ok(()) } else { may }?;
+    }
     json(&request.ask_shard(GetShard { job: Some(kind) }).await?)
 }
 

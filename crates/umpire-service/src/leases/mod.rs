@@ -215,6 +215,11 @@ impl Leases {
         let me = self.own();
         let mut roster = lock(&self.roster);
         roster.note_lapses(&me);
+        for shard in &self.router.owned {
+            shard.controls.set_followers(
+                roster.live().filter_map(|lease| lease.holding(shard.number).erasures).collect(),
+            );
+        }
         if self.router.is_automatic {
             let live: Vec<_> = roster.live().chain([&me]).collect();
             let is_everyone_heard = roster.is_everyone_heard();

@@ -124,7 +124,7 @@ mod tests {
                     };
                     takeovers +=
                         usize::from(standing == Standing::Leading && me.holding(shard).standing != standing);
-                    lease.holdings.insert(shard, Holding { standing, commits: 0 });
+                    lease.holdings.insert(shard, Holding { standing, commits: 0, erasures: None });
                 }
             }
             assert!((0..SHARDS).all(|shard| having(members, shard, Standing::Leading) <= 1));
@@ -181,7 +181,9 @@ mod tests {
         let mut members: Vec<_> = (0..2).map(member).collect();
         settle(&mut members);
         let shard = led_by(&members[0])[0];
-        members[1].holdings.insert(shard, Holding { standing: Standing::Leading, commits: 1 });
+        members[1]
+            .holdings
+            .insert(shard, Holding { standing: Standing::Leading, commits: 1, erasures: None });
         let live: Vec<_> = members.iter().collect();
         let part = |me| parts(me, &live, SHARDS)[usize::from(shard)];
         assert_eq!([part(&members[0]), part(&members[1])], [Part::Follow, Part::Lead]);
@@ -201,7 +203,7 @@ mod tests {
     #[test]
     fn a_shard_passes_down_the_line_past_members_that_have_failed_and_stays_with_an_owner_by_name() {
         let mut members: Vec<_> = (0..4).map(member).collect();
-        let holding = |standing| Holding { standing, commits: 0 };
+        let holding = |standing| Holding { standing, commits: 0, erasures: None };
         for lease in &mut members[..2] {
             lease.holdings.insert(0, holding(Standing::Failed));
         }

@@ -156,9 +156,9 @@ impl Pass {
 
     /// Where a scan with no memory begins. A sandbox's times may be anything, so it is read whole.
     fn beginning(&self, shard: u16) -> anyhow::Result<Head> {
-        let end = self.ledger.ask(shard, ReadFeed { after: None })?.head;
+        let end = self.ledger.ask(shard, ReadFeed { after: None, most_bytes: None })?.head;
         let since = (!self.ledger.router.identity.sandbox).then(|| (self.ledger.now - self.span_ms).max(0));
-        let (stretches, _) = self.ledger.outline(shard, Span { since, until: None })?;
+        let stretches = self.ledger.outline(shard, Span { since, until: None })?;
         Ok(stretches.first().map_or(end, |stretch| stretch.from))
     }
 

@@ -122,6 +122,7 @@ impl Writer<'_> {
     }
 
     fn amend(&mut self, Amend { now, amendment, note, dry_run }: Amend) -> Result<Records, Failure> {
+        let asked = note.clone();
         let (player, command) = match amendment {
             Amendment::Correct { entry: session, correction } => {
                 (self.entry(Some(session))?.player, Command::Correct { session, correction, note })
@@ -149,7 +150,11 @@ impl Writer<'_> {
             Amendment::ResetClocks { player } => (player, Command::ResetClocks { note }),
             Amendment::Erase { player } => return self.erase(&player, now, note, dry_run),
         };
-        Ok(Records { records: self.carry_out(&player, now, command, dry_run)?.records, next: None })
+        let records = match self.ledger().first_answer(&player, &asked)? {
+            Some(records) => records,
+            None => self.carry_out(&player, now, command, dry_run)?.records,
+        };
+        Ok(Records { records, next: None })
     }
 
     fn erase(

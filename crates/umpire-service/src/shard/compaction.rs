@@ -63,6 +63,10 @@ pub(super) enum Ending {
         has_new_views: bool,
         /// Whether there is a replica that can't be trimmed, for want of a shared archive.
         is_replica_whole: bool,
+        /// Whether any player has ever been taken out.
+        has_erased: bool,
+        /// Whether the archive still has those players, in old versions of its objects.
+        has_old_versions: bool,
     },
 }
 
@@ -123,7 +127,14 @@ pub(super) fn run(link: &mut impl Link, order: Order) -> Result<Ending, Error> {
         compaction.finish(order.now, &mut |event| confirm(link, event))?;
     }
     compaction.tidy(&mut |event| confirm(link, event))?;
-    Ok(Ending::Done { compacted: compaction.done(), has_new_views, is_replica_whole: has_replica && !trims })
+    let has_erased = compaction.has_erased();
+    Ok(Ending::Done {
+        compacted: compaction.done(),
+        has_new_views,
+        is_replica_whole: has_replica && !trims,
+        has_erased,
+        has_old_versions: is_whole && has_erased && compaction.archive_keeps_versions()?,
+    })
 }
 
 /// sled wipes nothing, so the only projections without an erased player's bytes are new ones.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use umpire_economy::{Config, ConfigPatch, Configs, Event, event::Applied};
 use umpire_ledger::Record;
-use umpire_protocol::{Code, Instant, Refusal};
+use umpire_protocol::{Code, Instant, Refusal, api::GameVersion};
 
 use super::{
     commands::answered_by_writer,
@@ -47,6 +47,28 @@ fn check_upcoming(configs: &Configs, now: Instant) -> Result<(), Refusal> {
     Ok(())
 }
 
+/// Refuses the edits of reward rules that would mispay, since a session keeps the config that it started under.
+fn check_rewards(before: &Config, after: &Config, newest: &[GameVersion]) -> Result<(), Refusal> {
+    if let Some(game) = before.edits_once_only_rule(after) {
+        return Err(Refusal::conflict(format!(
+            "games.{game}.rewards: this changes the `when` of a rule that pays once, or the names in its `pay`, so all \
+             who have had it would be paid again. If that is meant, apply its removal first"
+        )));
+    }
+    for GameVersion { game, facts, .. } in newest {
+        let Some(facts) = facts else { continue };
+        let known_faults: Vec<_> =
+            before.unknown_facts(game, facts).into_iter().map(|(_, problem)| problem).collect();
+        let mut faults = after.unknown_facts(game, facts).into_iter();
+        if let Some((key, problem)) = faults.find(|(_, problem)| !known_faults.contains(problem)) {
+            return Err(Refusal::conflict(format!(
+                "{key}: {problem}. Publish a version that gives it first"
+            )));
+        }
+    }
+    Ok(())
+}
+
 impl Writer<'_> {
     fn apply(&mut self, Apply { now, mut applied, dry_run }: Apply) -> Result<ApplyAnswer, Failure> {
         let config = read_config(&applied.config)?;
@@ -54,6 +76,7 @@ impl Writer<'_> {
         let versions = ledger.published().filter_map(Record::game_version);
         let newest: BTreeMap<_, _> = versions.map(|version| (&version.game, version)).collect();
         let warnings = newest.values().flat_map(|version| config.warnings_for(version)).collect();
+        let newest: Vec<_> = newest.into_values().cloned().collect();
         applied.number = ledger.applied().count() as u64 + 1;
 
         let Applied { id, from, until, .. } = applied;
@@ -68,6 +91,7 @@ impl Writer<'_> {
         after.evolve(now, &Event::Applied(applied.clone()))?;
         after.select(begins);
         check_upcoming(&after, now)?;
+        check_rewards(before.current(), after.current(), &newest)?;
 
         let differences = differences(before.current(), after.current());
         let changes_schedule = match &patch {

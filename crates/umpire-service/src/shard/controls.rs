@@ -44,6 +44,9 @@ pub(crate) enum Standing {
 pub(crate) struct Holding {
     pub(crate) standing: Standing,
     pub(crate) commits: u64,
+    /// While it follows, how many times players have been taken out of its copy.
+    #[serde(default)]
+    pub(crate) erasures: Option<u64>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -71,6 +74,8 @@ pub(crate) struct Controls {
     /// None until the leases have been read, and for a shard that is owned by name.
     pub(super) order: watch::Sender<Option<Order>>,
     holding: Arc<Mutex<Holding>>,
+    /// The `erasures` of each other process that follows the shard.
+    followers: Arc<Mutex<Vec<u64>>>,
     /// Wakes the task that renews the process's lease.
     news: Arc<Notify>,
     closing: Arc<AtomicBool>,
@@ -83,6 +88,7 @@ impl Controls {
             end: watch::Sender::new(0),
             order: watch::Sender::new(None),
             holding: Arc::default(),
+            followers: Arc::default(),
             news,
             closing: Arc::default(),
         }
@@ -109,6 +115,18 @@ impl Controls {
         if std::mem::replace(&mut lock(&self.holding).standing, standing) != standing {
             self.news.notify_one();
         }
+    }
+
+    pub(super) fn set_erasures(&self, erasures: Option<u64>) {
+        lock(&self.holding).erasures = erasures;
+    }
+
+    pub(crate) fn set_followers(&self, erasures: Vec<u64>) {
+        *lock(&self.followers) = erasures;
+    }
+
+    pub(super) fn copies_with_fewer_erasures(&self, ours: u64) -> u32 {
+        lock(&self.followers).iter().filter(|&&theirs| theirs < ours).count() as u32
     }
 
     pub(super) fn set_commits(&self, commits: u64) {

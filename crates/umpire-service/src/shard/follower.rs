@@ -68,7 +68,9 @@ impl Thread {
                 drop(stores);
                 self.controls.set_standing(Standing::Behind);
                 self.controls.set_commits(0);
-                Ok(self.folder.drop_copy().and(Ok(None))?)
+                self.folder.drop_copy()?;
+                self.controls.set_erasures(None);
+                Ok(None)
             }
             Err(halt @ Halt::BadViews(_)) => {
                 stores.views.discard_before(None).map_err(Halt::from).and(Err(halt))
@@ -132,6 +134,7 @@ impl Follower<'_> {
                 found = self.look(order)?;
             }
             self.thread.controls.set_commits(self.ledger.head().commits);
+            self.thread.controls.set_erasures(Some(self.ledger.erasure_count()));
             loss_since = loss_since.filter(|_| found == Found::Loss);
             match found {
                 Found::Trimmed => return self.close(),

@@ -27,6 +27,9 @@ const DAY_MS: i64 = 86_400_000;
 /// How soon a compaction that nobody asked for is tried again after it fails.
 const RETRY_AFTER: Duration = Duration::from_secs(30);
 
+const IN_STREAM: &str = "the EVENTS stream and followers' copies: give the cluster a shared `archive.url`";
+const IN_VERSIONS: &str = "old versions of the bucket's objects: move the archive to a bucket without versioning, and delete this one's versions";
+
 /// Shards fill at much the same rate, and would all seal at once.
 static SEALING_TURN: Semaphore = Semaphore::const_new(1);
 
@@ -186,11 +189,33 @@ impl Thread {
                 job.events_done = report.events;
                 job.report = Some(report);
             }
-            (Finished::Compaction(Ending::Done { compacted, is_replica_whole, .. }), job) => {
+            (
+                Finished::Compaction(Ending::Done {
+                    compacted,
+                    is_replica_whole,
+                    has_erased,
+                    has_old_versions,
+                    ..
+                }),
+                job,
+            ) => {
                 tracing::info!(shard = self.shard, ?compacted, "the shard was compacted");
                 let set_aside = self.folder.set_aside_folders().unwrap_or_default();
-                let set_aside = set_aside.iter().map(|path| path.display().to_string()).collect();
-                let report = CompactReport { compacted, untrimmed_stream: is_replica_whole, set_aside };
+                let set_aside: Vec<_> = set_aside.iter().map(|path| path.display().to_string()).collect();
+                let mut remains: Vec<_> =
+                    set_aside.iter().map(|path| format!("the damaged log in {path}: delete it")).collect();
+                remains.extend(is_replica_whole.then(|| IN_STREAM.to_owned()));
+                remains.extend(has_old_versions.then(|| IN_VERSIONS.to_owned()));
+                let erased_data_remains = if has_erased { remains } else { Vec::new() };
+                for place in erased_data_remains.iter().filter(|_| compacted.erased_players > 0) {
+                    tracing::error!(shard = self.shard, place, "erased players' data remains");
+                }
+                let report = CompactReport {
+                    compacted,
+                    untrimmed_stream: is_replica_whole,
+                    set_aside,
+                    erased_data_remains,
+                };
                 job.into_iter().for_each(|job| job.compacted = Some(report.clone()));
             }
             _ => {}

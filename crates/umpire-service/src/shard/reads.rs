@@ -6,7 +6,7 @@
 use std::{sync::Arc, time::Duration};
 
 use umpire_explain::SessionRow;
-use umpire_ledger::{EntryCursor, Error, PlayerPage, Reader, Record, Span};
+use umpire_ledger::{EntryCursor, Erasures, Error, PlayerPage, Reader, Record, Span};
 use umpire_protocol::{Instant, PlayerId, Refusal, SessionId, api::PlayerAnswer};
 
 use super::{
@@ -17,7 +17,8 @@ use super::{
 use crate::{
     calls::{
         Commits, Done, EntryEvents, FindPlayers, FindSessions, FindSimilar, GetOutline, GetPlayer,
-        GetSession, GetShard, History, NearMisses, OwnedSession, Ping, ReadLog, Records, Reviews,
+        GetRemarks, GetSession, GetShard, History, NearMisses, OwnedSession, Ping, PlayerRemarks, ReadLog,
+        Records, Reviews,
     },
     metrics::Metrics,
     staff::{JobKind, Outline, Page, ShardAnswer},
@@ -150,6 +151,21 @@ impl Answer for History {
     }
 }
 
+impl Answer for GetRemarks {
+    async fn answer(self, shard: &Shard) -> Result<PlayerRemarks, Refusal> {
+        let locate = move |writer: &mut Writer<'_>| {
+            let cursor = writer.ledger().known_player(&self.player)?;
+            let wallet = writer.ledger().player(&self.player)?.map(|player| player.wallet().clone());
+            Ok((cursor, wallet.unwrap_or_default()))
+        };
+        let read = |reader: &Reader, (cursor, wallet)| {
+            let (records, has_more) = reader.remarks(&cursor)?;
+            Ok(PlayerRemarks { wallet, cursor: cursor.position(), records, has_more })
+        };
+        shard.read_from(locate, read).await
+    }
+}
+
 impl Answer for FindPlayers {
     async fn answer(self, shard: &Shard) -> Result<PlayerPage, Refusal> {
         let Self { mut search, now } = self;
@@ -199,7 +215,7 @@ impl Answer for Reviews {
 
 impl Answer for ReadLog {
     async fn answer(self, shard: &Shard) -> Result<Commits, Refusal> {
-        let commits = shard.read(move |reader| reader.commits(self.cursor)).await?.items;
+        let commits = shard.read(move |reader| reader.commits_without_erased(self.cursor)).await?;
         Ok(Commits { bytes: commits.iter().map(|commit| commit.bytes()).collect::<Vec<_>>().concat() })
     }
 }
@@ -209,7 +225,7 @@ impl Answer for GetOutline {
         let span = Span { since: self.period.since, until: self.period.until };
         shard
             .read(move |reader| {
-                Ok(Outline { stretches: reader.stretches(span)?, erasures: reader.erasures.only_pending() })
+                Ok(Outline { stretches: reader.stretches(span)?, erasures: Erasures::default() })
             })
             .await
     }
@@ -226,7 +242,17 @@ impl Answer for GetShard {
                 writer.host.jobs.ask(kind, head.events)?;
             }
             let job = writer.host.jobs.latest();
-            Ok(ShardAnswer { events: head.events, end: head.end, hash: head.hash_text(), job })
+            Ok(ShardAnswer {
+                events: head.events,
+                end: head.end,
+                hash: head.hash_text(),
+                job,
+                unfinished_erasures: writer.ledger().reader().erasures.pending() as u64,
+                outdated_copies: writer
+                    .host
+                    .controls
+                    .copies_with_fewer_erasures(writer.owner.ledger.erasure_count()),
+            })
         };
         shard.on_writer(look).await
     }

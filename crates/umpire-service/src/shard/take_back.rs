@@ -1,11 +1,11 @@
 //! Reversals with unlocks, and the undoing of batches.
 //!
 //! What a player would have without an entry takes their whole history to work out. A reader's thread does that, and the
-//! writer then goes ahead only if the player has had no event in between.
+//! writer then adds the few events that the player has had in between.
 
 use std::time::{Duration, Instant};
 
-use umpire_economy::{Achievements, Amounts, BatchId, Command, Config, TakeBack, event::Note};
+use umpire_economy::{Amounts, BatchId, Command, HistoryWithout, TakeBack, event::Note};
 use umpire_ledger::{EntryCursor, Error, PlayerCursor, Reader, Record};
 use umpire_protocol::{PlayerId, Refusal, SessionId};
 
@@ -37,7 +37,7 @@ struct Target {
     player: PlayerId,
     /// Where the player's history ended when it was read. None if it isn't needed.
     history: Option<PlayerCursor>,
-    without: Option<Box<Achievements>>,
+    without: Option<HistoryWithout>,
 }
 
 type Outcome = (Target, Result<Vec<Record>, Refusal>);
@@ -51,19 +51,21 @@ impl Shard {
         };
         let entries = self.read_from(locate, read_entries).await?;
 
-        let now = order.now;
         let locate = move |writer: &mut Writer<'_>| {
             let mut targets = Vec::new();
             for (session, player, needs_history) in entries {
                 let history = writer.ledger().player_cursor(&player)?.filter(|_| needs_history);
                 targets.push(Target { session, player, history, without: None });
             }
-            Ok((targets, writer.ledger().configs_at(now).current().clone()))
+            Ok(targets)
         };
-        let targets = self
-            .read_from(locate, |reader, (targets, config)| read_histories(reader, targets, &config))
-            .await?;
-        self.on_writer(move |writer| writer.take_back(targets, &order)).await
+        let shard = self.clone();
+        // A long history may outlast its caller's patience. The work then goes on, and the retry finds it done.
+        let finishing = tokio::spawn(async move {
+            let targets = shard.read_from(locate, read_histories).await?;
+            shard.on_writer(move |writer| writer.take_back(targets, &order)).await
+        });
+        finishing.await.map_err(|_| Refusal::unavailable("the service is stopping"))?
     }
 }
 
@@ -88,13 +90,13 @@ fn read_entries(
     Ok(entries)
 }
 
-fn read_histories(reader: &Reader, targets: Vec<Target>, config: &Config) -> Result<Vec<Target>, Error> {
+fn read_histories(reader: &Reader, targets: Vec<Target>) -> Result<Vec<Target>, Error> {
     let began = Instant::now();
     let mut read = Vec::new();
     for mut target in targets {
         if let Some(cursor) = &target.history {
             let history = reader.whole_history(cursor)?;
-            target.without = Some(Box::new(Achievements::without(target.session, &history, config)));
+            target.without = Some(HistoryWithout::new(target.session, &history));
         }
         read.push(target);
         if began.elapsed() > READ_FOR {
@@ -108,16 +110,28 @@ impl Writer<'_> {
     fn take_back(&mut self, targets: Vec<Target>, order: &Order) -> Result<Vec<Outcome>, Failure> {
         let mut outcomes = Vec::new();
         for mut target in targets {
-            if target.history.is_some() && target.history != self.ledger().player_cursor(&target.player)? {
-                break;
+            if let Some(records) = self.ledger().first_answer(&target.player, &order.note)? {
+                outcomes.push((target, Ok(records)));
+                continue;
             }
+            if let Some((cursor, without)) = target.history.as_ref().zip(target.without.as_mut())
+                && !without.extend(&self.ledger().events_since(cursor)?)
+            {
+                if !outcomes.is_empty() {
+                    break;
+                }
+                let detail = format!("{:?} has just had another correction", target.player.as_str());
+                return Err(Refusal::unavailable(detail).into());
+            }
+            let config = self.ledger().configs_at(order.now).current();
+            let without = target.without.take().map(|without| Box::new(without.achievements(config)));
             let note = order.note.clone();
             let command = TakeBack {
                 session: target.session,
                 undo: order.undo,
                 only_own: order.only_own,
                 note,
-                without: target.without.take(),
+                without,
             };
             match self.carry_out(&target.player, order.now, Command::TakeBack(command), order.dry_run) {
                 Ok(executed) => outcomes.push((target, Ok(executed.records))),
@@ -128,9 +142,6 @@ impl Writer<'_> {
                 Err(Failure::Refused(_)) if !outcomes.is_empty() => break,
                 Err(other) => return Err(other),
             }
-        }
-        if outcomes.is_empty() {
-            return Err(Refusal::unavailable("the player has just had another event").into());
         }
         Ok(outcomes)
     }

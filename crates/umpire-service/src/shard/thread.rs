@@ -246,6 +246,7 @@ impl Host for Thread {
         tracing::info!(shard = self.shard, events, folded = ledger.caught_up(), "shard is serving");
         self.controls.end.send_replace(ledger.head().end);
         self.controls.set_commits(ledger.head().commits);
+        self.controls.set_erasures(None);
         self.controls.set(State::Serving);
         self.controls.set_standing(Standing::Leading);
         Ok(())

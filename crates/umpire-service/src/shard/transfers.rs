@@ -87,7 +87,7 @@ impl Writer<'_> {
             request_id = format!("{} ({})", call.request_id, answer.undone + 1);
             first = self.ledger().requested(&player, &request_id)?;
         }
-        let Note { by, reason, batch } = call.note.clone();
+        let Note { by, reason, batch, .. } = call.note.clone();
         let transfer = api::Transfer { request_id, reason, ..give.into() };
         let command = Command::Transfer { kind: TransferKind::Grant, transfer, by, batch };
         self.carry_out(&player, call.now, command, call.dry_run)?;

@@ -128,8 +128,13 @@ fn read(visit: &Visit) -> anyhow::Result<Change> {
             let id: SessionId = fields.required("id")?;
             let with_unlocks = action == WITH_UNLOCKS;
             let correction = if with_unlocks { Correction::Reverse } else { action.parse()? };
-            let body =
-                json!(CorrectionRequest { correction, reason: reason.to_owned(), with_unlocks, batch: None });
+            let body = json!(CorrectionRequest {
+                request_id: None,
+                correction,
+                reason: reason.to_owned(),
+                with_unlocks,
+                batch: None
+            });
             Ok(Change {
                 route: format!("/v1/sessions/{id}/corrections"),
                 body,

@@ -1,5 +1,7 @@
 //! A player's page: their wallet, what can be done for them, their timeline and their sessions.
 
+use std::collections::VecDeque;
+
 use axum::response::Response;
 use maud::{Markup, html};
 use umpire_explain::{
@@ -8,11 +10,11 @@ use umpire_explain::{
     report::facts_table,
     wording,
 };
-use umpire_ledger::Record;
 use umpire_protocol::{PlayerId, api::PlayerAnswer};
+use umpire_service::staff::Remarks;
 use umpire_support::{
-    players,
-    search::{self, Search},
+    LedgerReader,
+    search::{Search, all_pages},
 };
 
 use super::{
@@ -28,8 +30,8 @@ const VIEWS: [(&str, &str); 3] = [("", "Timeline"), ("money", "Money only"), ("s
 pub(super) fn page(visit: &Visit) -> anyhow::Result<Response> {
     let id: PlayerId = visit.fields.required("id")?;
     let player = visit.ledger.player(&id, None)?;
-    let records = players::records(&visit.ledger, &id)?;
-    let profile = Profile::of(&records, visit.clock.now());
+    let latest = visit.ledger.remarks(&id)?;
+    let profile = Profile::of(&latest.events, visit.clock.now());
     let remarks = profile.remarks(&visit.clock);
     let view = visit.fields.text("view");
     let content = html! {
@@ -40,6 +42,7 @@ pub(super) fn page(visit: &Visit) -> anyhow::Result<Response> {
                 h2 { "Worth knowing" }
                 (facts_table(&remarks))
                 @for held in &profile.held { p { "Held for review: " (text(&held.amounts)) ", for " (session_link(held.session)) } }
+                @if latest.has_more { p.quiet { "Earlier notes and held rewards are in the timeline." } }
             }
         }
         (change::for_player(visit, &player)?)
@@ -50,7 +53,7 @@ pub(super) fn page(visit: &Visit) -> anyhow::Result<Response> {
                         aria-current=[(name == view).then_some("page")] { (label) }
                 }
             }
-            @if view == "sessions" { (their_sessions(visit, &id)?) } @else { (timeline(visit, &records, view == "money")?) }
+            @if view == "sessions" { (their_sessions(visit, &id)?) } @else { (timeline(visit, &id, &latest, view == "money")?) }
         }
     };
     Ok(layout::page(Some(visit), id.as_str(), content))
@@ -82,43 +85,78 @@ fn wallet(visit: &Visit, player: &PlayerAnswer) -> Markup {
     }
 }
 
-fn timeline(visit: &Visit, records: &[Record], only_money: bool) -> anyhow::Result<Markup> {
-    let moments: Vec<_> =
-        profile::timeline(records).filter(|moment| moment.money.is_some() || !only_money).collect();
-    let cells = |Moment { record, money }: &Moment<'_>| {
+fn timeline(visit: &Visit, id: &PlayerId, latest: &Remarks, only_money: bool) -> anyhow::Result<Markup> {
+    let is_wanted = |moment: &Moment| moment.money.is_some() || !only_money;
+    let moments = visit.ledger.timeline(id, latest).filter(|moment| moment.as_ref().map_or(true, is_wanted));
+    let cells = |Moment { record, money }: &Moment| {
         [
             html! { (whole(visit.clock.show(record.at))) @if let Some(id) = record.event.entry() { br; (session_link(id)) } },
             text(narration::signed(&record.event, &visit.clock)),
             html! { @if let Some((change, wallet)) = money { strong { (text(narration::plus_and_minus(change))) } br; small.quiet { "leaving " (text(profile::balances(change, wallet))) } } },
         ]
     };
-    paged(visit, &moments, |page| {
-        table(["When", "What happened", "Wallet"], page.iter().rev().map(cells), "Nothing yet.")
-    })
+    paged(
+        visit,
+        moments,
+        |moment| moment.record.seq,
+        |page| table(["When", "What happened", "Wallet"], page.iter().map(cells), "Nothing yet."),
+    )
 }
 
 fn their_sessions(visit: &Visit, id: &PlayerId) -> anyhow::Result<Markup> {
-    let search = Search { player: Some(id.clone()), ..Search::default() };
-    let rows: Vec<_> = search::sessions(&visit.ledger, &search)?.collect::<anyhow::Result<_>>()?;
-    paged(visit, &rows, |page| sessions::list(visit, page.iter().rev(), "They have not played yet."))
+    let shard = visit.ledger.identity()?.shard_of(id.slot());
+    let page = |cursor| {
+        visit.ledger.sessions(shard, &Search { player: Some(id.clone()), cursor, ..Search::default() })
+    };
+    paged(
+        visit,
+        all_pages(page),
+        |row| row.session.ordinal,
+        |page| sessions::list(visit, page.iter(), "They have not played yet."),
+    )
 }
 
-/// Shows one page of a list that is oldest first. Pages are counted from its start, so new events don't shift them.
-fn paged<T>(visit: &Visit, all: &[T], show: impl FnOnce(&[T]) -> Markup) -> anyhow::Result<Markup> {
-    let end = visit.fields.optional("end")?.unwrap_or(all.len()).min(all.len());
-    let start = end.saturating_sub(ROWS_IN_PAGE);
-    let link = |end: usize, label: &str| {
-        let query =
-            [("id", visit.fields.text("id")), ("view", visit.fields.text("view")), ("end", &end.to_string())];
+/// Shows one page of a list that is newest first, and reads no further than that. A page is named by the `number` of its
+/// first row, so new events don't shift it.
+fn paged<T>(
+    visit: &Visit,
+    rows: impl Iterator<Item = anyhow::Result<T>>,
+    number: impl Fn(&T) -> u64,
+    show: impl FnOnce(&[T]) -> Markup,
+) -> anyhow::Result<Markup> {
+    let from = visit.fields.optional("from")?.unwrap_or(u64::MAX);
+    // The page, with the one before it.
+    let mut window = VecDeque::new();
+    let mut in_page = 0;
+    let mut older = None;
+    for row in rows {
+        let row = row?;
+        if in_page == ROWS_IN_PAGE {
+            older = Some(number(&row));
+            break;
+        }
+        in_page += usize::from(number(&row) <= from);
+        window.push_back(row);
+        if window.len() > 2 * ROWS_IN_PAGE {
+            window.pop_front();
+        }
+    }
+    let window = window.make_contiguous();
+    let (newer, page) = window.split_at(window.len().saturating_sub(ROWS_IN_PAGE));
+    let link = |from: u64, label: &str| {
+        let query = [
+            ("id", visit.fields.text("id")),
+            ("view", visit.fields.text("view")),
+            ("from", &from.to_string()),
+        ];
         html! { a href={ (address("/player", &query)) "#events" } { (label) } }
     };
     Ok(html! {
-        (show(&all[start..end]))
-        @if all.len() > ROWS_IN_PAGE {
+        (show(page))
+        @if !newer.is_empty() || older.is_some() {
             nav.pages {
-                @if end < all.len() { (link(all.len(), "Newest")) (link(end + ROWS_IN_PAGE, "Newer")) }
-                span.quiet { (start + 1) " to " (end) " of " (all.len()) }
-                @if start > 0 { (link(start, "Older")) (link(ROWS_IN_PAGE, "Oldest")) }
+                @if let Some(first) = newer.first() { (link(u64::MAX, "Newest")) (link(number(first), "Newer")) }
+                @if let Some(older) = older { (link(older, "Older")) (link(0, "Oldest")) }
             }
         }
     })

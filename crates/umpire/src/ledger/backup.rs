@@ -8,7 +8,8 @@ use std::{
     time::Duration,
 };
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
+use indicatif::ProgressBar;
 use serde_json::json;
 use umpire_explain::text::count;
 use umpire_ledger::{
@@ -16,13 +17,13 @@ use umpire_ledger::{
     backup::{Reader, Writer},
 };
 use umpire_protocol::Instant;
-use umpire_service::{KEYS_FILE, KeyFile};
+use umpire_service::{KEYS_FILE, KeyFile, staff::JobKind};
 use umpire_support::{LedgerReader, Log};
 
 use super::{
-    connection::Invocation,
+    connection::{Connection, Invocation},
     destination::{Destination, STANDARD},
-    progress,
+    progress, shard_jobs,
 };
 use crate::{
     exit::{Exit, Refused},
@@ -48,22 +49,65 @@ pub(super) struct Restore {
 }
 
 pub(super) fn write(call: &Invocation, file: &Path) -> anyhow::Result<Exit> {
-    let is_other_file = file != STANDARD
-        && fs::metadata(file).is_ok_and(|found| found.is_file() && found.len() > 0)
-        && File::open(file).is_ok_and(|old| Reader::new(old).is_err());
-    ensure!(!is_other_file, "{} exists and is not a backup, so it is left as it is", file.display());
+    let replaced = (file != STANDARD
+        && fs::metadata(file).is_ok_and(|found| found.is_file() && found.len() > 0))
+    .then(|| File::open(file).ok().and_then(|old| Reader::new(old).ok()).map(|old| old.identity().ledger));
+    ensure!(replaced != Some(None), "{} exists and is not a backup, so it is left as it is", file.display());
     let mut destination = Destination::open(file)?;
     let ledger = call.connect()?;
+    let identity = ledger.identity()?;
+    if let Some(other) = replaced.flatten().filter(|&other| other != identity.ledger) {
+        bail!(Refused(format!(
+            "{} is a backup of another ledger, {other}, so it is left as it is",
+            file.display()
+        )));
+    }
+    if let Some(data) = call.folder().filter(|_| ledger.holds_folder()) {
+        check_is_whole(&Folder::new(data))?;
+    }
+    finish_erasures(&ledger, &identity)?;
     let (log, bar) = progress::log(&ledger, "backup", Span::default())?;
     let events = match copy(&ledger, &log, &mut destination).map_err(anyhow::Error::downcast) {
         Ok(events) => events,
+        Err(Ok(Error::Storage { cause, .. })) if cause.kind() == io::ErrorKind::BrokenPipe => {
+            bail!(Refused("the backup is incomplete, as its reader closed the pipe".to_owned()))
+        }
         Err(Ok(Error::Storage { cause, .. })) => destination.check(Err(cause))?,
+        Err(_)
+            if (0..identity.shards)
+                .any(|shard| ledger.shard(shard).is_ok_and(|now| now.unfinished_erasures > 0)) =>
+        {
+            bail!(Refused("a player was erased while the backup was being taken: run it again".to_owned()))
+        }
         Err(other) => return Err(other.map_or_else(|error| error, Into::into)),
     };
     bar.finish_and_clear();
     let what =
         format!("{}. It holds no keys, so keep a copy of the keys file too", contents(&log.identity, events));
     destination.finish(call, summary(&log.identity, events), &what)
+}
+
+/// A cluster's process that didn't close a shard as its owner may lack commits that others have made since.
+fn check_is_whole(folder: &Folder) -> anyhow::Result<()> {
+    let Some(shard) = folder.shard_numbers()?.into_iter().find(|&shard| folder.may_be_behind(shard)) else {
+        return Ok(());
+    };
+    bail!(Refused(format!(
+        "this folder's shard {shard} may be behind its cluster: take the backup from a running process, with --url. If \
+         NATS is lost for good, first run `umpire ledger detach`"
+    )))
+}
+
+/// A backup outlives the ledger's own files, so it must not hold a player who has been erased.
+fn finish_erasures(ledger: &Connection, identity: &Identity) -> anyhow::Result<()> {
+    for shard in 0..identity.shards {
+        if ledger.shard(shard)?.unfinished_erasures > 0 {
+            let failed = || format!("shard {shard} must be compacted first, to take out an erased player");
+            let compacted = shard_jobs::run(&ledger.client, shard, JobKind::Compact, &ProgressBar::hidden());
+            compacted.with_context(failed)?.map_err(Refused).with_context(failed)?;
+        }
+    }
+    Ok(())
 }
 
 /// Returns how many events it wrote.

@@ -18,7 +18,7 @@ use super::{
     ids,
 };
 use crate::{
-    client::Refusal,
+    client::{Refusal, new_request_id},
     exit::Exit,
     output::Output,
     terminal::{self, safe},
@@ -81,9 +81,16 @@ pub(super) fn run(
             batch::announce(batch);
         }
     }
-    let request = CorrectionRequest { correction, reason: intent.reason.clone(), with_unlocks, batch };
+    let mut request = CorrectionRequest {
+        request_id: None,
+        correction,
+        reason: intent.reason.clone(),
+        with_unlocks,
+        batch,
+    };
     let (mut output, mut total, mut done, mut refused) = (Output::new(), Amounts::default(), 0_u64, 0_u64);
     for session in sessions {
+        request.request_id = Some(new_request_id()?);
         let sent = ledger.client.post(&intent.path(&format!("/v1/sessions/{session}/corrections")), &request);
         match sent.map_err(anyhow::Error::downcast::<Refusal>) {
             Ok(Events { events: records }) => {

@@ -1,27 +1,35 @@
 //! `ledger erase` and `ledger compact`.
 
-use std::path::PathBuf;
+use std::{
+    path::PathBuf,
+    thread,
+    time::{Duration, Instant},
+};
 
 use anyhow::ensure;
 use serde_json::json;
 use umpire_explain::text::count;
-use umpire_ledger::{Compacted, Span};
+use umpire_ledger::Compacted;
 use umpire_protocol::PlayerId;
 use umpire_service::{
-    Settings,
+    Mode, Options,
     staff::{CompactReport, EraseRequest, Events, JobKind},
 };
-use umpire_support::LedgerReader;
 
-use super::{connection::Invocation, correct::Intent, new_player, shard_jobs};
+use super::{
+    connection::{Connection, Invocation},
+    correct::Intent,
+    new_player, shard_jobs,
+};
 use crate::{
     client::player_path,
     exit::Exit,
     terminal::{self, safe},
 };
 
-const BEYOND_REACH: &str =
-    "backups and exports made before that, and other machines' folders of shards that they no longer own";
+const BEYOND_REACH: &str = "earlier backups and exports, and the folders of a cluster's stopped processes";
+/// A follower looks at the archive every few seconds.
+const WAIT_FOR_FOLLOWERS: Duration = Duration::from_secs(30);
 
 #[derive(clap::Args)]
 pub(super) struct Erase {
@@ -34,7 +42,7 @@ pub(super) struct Erase {
 
 #[derive(clap::Args)]
 pub(super) struct Compact {
-    /// For a folder that is not being served: the config with `retention`. A service goes by its own
+    /// For a folder that is not being served: the config with `retention` [default: as it was last served]
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
 }
@@ -60,33 +68,32 @@ pub(super) fn erase(call: &Invocation, Erase { player, intent }: Erase) -> anyho
     if !intent.dry_run {
         terminal::print(format!(
             "Their id, notes and replays leave the ledger's files at its next compaction: within a day of serving, or on \
-             `umpire ledger compact`.\nThey stay in {BEYOND_REACH}. In a cluster with no `archive.url`, they stay in the \
-             EVENTS stream and in followers' copies too."
+             `umpire ledger compact`.\nThey stay in {BEYOND_REACH}."
         ))?;
     }
     Ok(Exit::Fine)
 }
 
 pub(super) fn compact(call: &Invocation, Compact { config }: Compact) -> anyhow::Result<Exit> {
-    let settings = config.as_deref().map(Settings::load).transpose()?.map(|(settings, _)| settings);
-    let ledger = call.connect_with(&settings.unwrap_or_default())?;
+    let mut options = Options::new(call.folder().unwrap_or(".".as_ref()), Mode::Offline);
+    if call.folder().is_some() {
+        options.load_config(config.clone())?;
+    }
+    // Whoever has the folder may compact it, whatever the config's roles say.
+    options.settings.roles = Default::default();
+    let ledger = call.connect_with(&options.settings)?;
     ensure!(config.is_none() || ledger.holds_folder(), "--config is for a folder that is not being served");
     let mut shards = Vec::new();
     let mut lines = Vec::new();
     for (shard, ended) in (0..).zip(shard_jobs::run_all(&ledger, JobKind::Compact)?) {
-        let report = match ended.map(|job| job.compacted) {
-            // A compaction that was already under way knows nothing of a later erasure.
-            Ok(_) if ledger.outline(shard, Span::NOTHING)?.1.pending() > 0 => {
-                Err("a player was erased after this compaction began: run it again".to_owned())
-            }
-            ended => ended.and_then(|report| report.ok_or("the compaction gave no report".to_owned())),
+        let report = ended.and_then(|job| job.compacted.ok_or("the compaction gave no report".to_owned()));
+        let error = match &report {
+            Ok(report) => erased_data_left(&ledger, shard, report)?,
+            Err(problem) => Some(problem.clone()),
         };
-        match &report {
-            Ok(report) => lines.extend(in_words(report).map(|line| format!("shard {shard}: {line}"))),
-            Err(problem) => lines.push(format!("shard {shard}: {problem}")),
-        }
-        shards
-            .push(json!({"shard": shard, "compacted": report.as_ref().ok(), "error": report.as_ref().err()}));
+        let remarks = report.iter().flat_map(in_words).chain(error.clone());
+        lines.extend(remarks.map(|line| format!("shard {shard}: {line}")));
+        shards.push(json!({"shard": shard, "compacted": report.ok(), "error": error}));
     }
     let ok = shards.iter().all(|shard| shard["error"].is_null());
     if call.json {
@@ -94,11 +101,43 @@ pub(super) fn compact(call: &Invocation, Compact { config }: Compact) -> anyhow:
     } else {
         lines.push(match ok {
             true => format!("The ledger is compacted. What has been taken out is still in {BEYOND_REACH}."),
-            false => "The compaction failed. Nothing is lost, and it can be run again.".to_owned(),
+            false => "The compaction is not complete. Nothing is lost, and it can be run again.".to_owned(),
         });
         lines.iter().map(safe).try_for_each(terminal::print)?;
     }
     Ok(if ok { Exit::Fine } else { Exit::Failed })
+}
+
+/// Where a compacted shard still has an erased player, if it does.
+fn erased_data_left(
+    ledger: &Connection,
+    shard: u16,
+    report: &CompactReport,
+) -> anyhow::Result<Option<String>> {
+    if !report.erased_data_remains.is_empty() {
+        return Ok(Some(format!(
+            "erased players are still in {}",
+            report.erased_data_remains.join("; and in ")
+        )));
+    }
+    let began = Instant::now();
+    loop {
+        let answer = ledger.shard(shard)?;
+        // A compaction that was already under way knows nothing of a later erasure.
+        if answer.unfinished_erasures > 0 {
+            return Ok(Some("a player was erased after this compaction began: run it again".to_owned()));
+        }
+        if answer.outdated_copies == 0 {
+            return Ok(None);
+        }
+        if began.elapsed() > WAIT_FOR_FOLLOWERS {
+            return Ok(Some(
+                "erased players are still in a follower's copy: see the other ledger processes' logs"
+                    .to_owned(),
+            ));
+        }
+        thread::sleep(Duration::from_millis(250));
+    }
 }
 
 fn in_words(report: &CompactReport) -> impl Iterator<Item = String> {

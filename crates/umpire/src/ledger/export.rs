@@ -1,7 +1,7 @@
 //! `ledger export`.
 
 use std::{
-    io,
+    io::{self, Write},
     path::{Path, PathBuf},
     thread,
     time::Duration,
@@ -21,7 +21,7 @@ use super::{
     progress,
     times::Period,
 };
-use crate::{client::Refusal, exit::Exit, output::Output, terminal};
+use crate::{client::Refusal, exit::Exit, terminal};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -102,12 +102,12 @@ pub(super) fn run(call: &Invocation, arguments: Arguments) -> anyhow::Result<Exi
     destination.finish(call, json!({"events": events}), &count(events, "event"))
 }
 
-/// Runs until it is interrupted, and sits out the service's outages.
+/// Runs until it is interrupted or its reader has gone, and sits out the service's outages.
 fn follow_feed(call: &Invocation, kinds: &[&str]) -> anyhow::Result<Exit> {
     let ledger = call.connect()?;
     ensure!(!ledger.holds_folder(), "--follow needs a running service, as nothing else commits events");
     let mut cursor = String::new();
-    let mut output = Output::new();
+    let mut output = io::BufWriter::new(io::stdout().lock());
     loop {
         let is_outage = |error: &anyhow::Error| {
             let refusal = error.downcast_ref::<Refusal>();
@@ -115,8 +115,10 @@ fn follow_feed(call: &Invocation, kinds: &[&str]) -> anyhow::Result<Exit> {
         };
         match ledger.client.get(&format!("/v1/events?wait=20&kind={}&cursor={cursor}", kinds.join(","))) {
             Ok(FeedPage { items, next }) => {
-                items.iter().try_for_each(|item| output.line(&terminal::json_line(item)?))?;
-                output.flush()?;
+                for item in &items {
+                    writeln!(output, "{}", terminal::json_line(item)?).map_err(terminal::output_error)?;
+                }
+                output.flush().map_err(terminal::output_error)?;
                 cursor = next;
             }
             Err(error) if is_outage(&error) => {

@@ -10,7 +10,7 @@ use super::{
     new_player::{self, Target},
 };
 use crate::{
-    client::player_path,
+    client::{self, player_path},
     exit::Exit,
     terminal::{self, safe},
 };
@@ -40,8 +40,15 @@ pub(super) fn run(
         Target { ledger, player, is_new: false }
     };
     let path = intent.path(&format!("{}/freeze", player_path(&player)));
-    let Events { events } =
-        ledger.client.post(&path, &FreezeRequest { frozen, until, reason: intent.reason.clone() })?;
+    let Events { events } = ledger.client.post(
+        &path,
+        &FreezeRequest {
+            request_id: Some(client::new_request_id()?),
+            frozen,
+            until,
+            reason: intent.reason.clone(),
+        },
+    )?;
     if call.json {
         terminal::print_json(&json!({
             "player": player, "frozen": frozen, "until": until, "dry_run": intent.dry_run, "new_player": is_new, "events": events,

@@ -1,13 +1,11 @@
 //! `ledger history`.
 
-use umpire_economy::Amounts;
 use umpire_explain::{
     Clock, narration,
     profile::{self, Moment},
 };
 use umpire_ledger::Record;
 use umpire_protocol::PlayerId;
-use umpire_support::players;
 
 use super::{connection::Invocation, times::Period};
 use crate::{
@@ -35,19 +33,22 @@ pub(super) fn run(
     Arguments { player, period, last, money }: Arguments,
 ) -> anyhow::Result<Exit> {
     let span = call.times.span(&period)?;
-    let records = players::records(&call.connect()?, &player)?;
-    let is_wanted = |moment: &Moment<'_>| span.holds(moment.record.at) && (moment.money.is_some() || !money);
-    let moments: Vec<_> = profile::timeline(&records).filter(is_wanted).collect();
-    let moments = &moments[last.map_or(0, |last| moments.len().saturating_sub(last))..];
+    let ledger = call.connect()?;
+    let remarks = ledger.remarks(&player)?;
+    let is_wanted = |moment: &Moment| span.holds(moment.record.at) && (moment.money.is_some() || !money);
+    let wanted = ledger.timeline(&player, &remarks).filter(|moment| moment.as_ref().map_or(true, is_wanted));
+    let mut moments: Vec<_> = wanted.take(last.unwrap_or(usize::MAX)).collect::<anyhow::Result<_>>()?;
+    moments.reverse();
+    drop(ledger);
     if call.json {
-        moments.iter().try_for_each(|moment| terminal::print_json(moment.record))?;
+        moments.iter().try_for_each(|moment| terminal::print_json(&moment.record))?;
         return Ok(Exit::Fine);
     }
 
     let clock = &call.times.clock;
     let fits_terminal = terminal::width().is_some();
     let mut last_heading = String::new();
-    for moment in moments {
+    for moment in &moments {
         let id = moment.record.event.entry().map(|id| id.to_string()).unwrap_or_default();
         let heading = format!("{}  {id:<21}", clock.show(moment.record.at));
         let text = safe(in_words(moment, money, clock));
@@ -62,17 +63,11 @@ pub(super) fn run(
         terminal::print_wrapped(&format!("  {text}"), 6)?;
         last_heading = heading;
     }
-    let mut wallet = Amounts::default();
-    records.iter().filter_map(|record| record.event.wallet_change()).for_each(|change| wallet.add(change));
-    terminal::print_wrapped(&safe(format!("The wallet of {player} now holds {wallet}.")), 0)?;
+    terminal::print_wrapped(&safe(format!("The wallet of {player} now holds {}.", remarks.wallet)), 0)?;
     Ok(Exit::Fine)
 }
 
-fn in_words(
-    Moment { record: Record { event, .. }, money }: &Moment<'_>,
-    brief: bool,
-    clock: &Clock,
-) -> String {
+fn in_words(Moment { record: Record { event, .. }, money }: &Moment, brief: bool, clock: &Clock) -> String {
     match money {
         Some((change, wallet)) if brief => {
             let after = profile::balances(change, wallet);

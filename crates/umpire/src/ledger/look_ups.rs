@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use serde::{Serialize, de::DeserializeOwned};
 use umpire_economy::Config;
-use umpire_explain::{Clock, SessionRow};
+use umpire_explain::{Clock, SessionRow, profile::Moment};
 use umpire_games::{GameId, catalogue::Ruleset};
-use umpire_ledger::{Erasures, Identity, Page, PlayerPage, PlayerSearch, Record, Span, Stretch};
+use umpire_ledger::{Identity, Page, PlayerPage, PlayerSearch, Record, Span, Stretch};
 use umpire_protocol::{Code, PlayerId, SessionId, api::PlayerAnswer};
 use umpire_service::{
     backend::ConfigAnswer,
-    staff::{self, Cursor, Events, Outline, Period, Search, SimilarPlayers},
+    staff::{self, Cursor, Events, Outline, Period, Remarks, Search, ShardAnswer, SimilarPlayers},
     team::ReportQuery,
 };
 use umpire_support::{LedgerReader, search::all_pages};
@@ -59,6 +59,29 @@ impl Connection {
         error
     }
 
+    /// What support should know of a player.
+    pub(crate) fn remarks(&self, player: &PlayerId) -> anyhow::Result<Remarks> {
+        self.client
+            .get(&format!("{}/remarks", player_path(player)))
+            .map_err(|error| self.with_suggestions(player, error))
+    }
+
+    /// A player's events from when `remarks` was read, newest first, each fetched only when it is needed.
+    pub(crate) fn timeline(
+        &self,
+        player: &PlayerId,
+        remarks: &Remarks,
+    ) -> impl Iterator<Item = anyhow::Result<Moment>> {
+        let records = all_pages(move |cursor| self.history(player, cursor.or(Some(remarks.cursor))));
+        let mut wallet = remarks.wallet.clone();
+        records.map(move |record| Ok(Moment::stepping_back(record?, &mut wallet)))
+    }
+
+    /// The end of a shard's log, and the state of its upkeep.
+    pub(super) fn shard(&self, shard: u16) -> anyhow::Result<ShardAnswer> {
+        self.client.get(&format!("/v1/shards/{shard}"))
+    }
+
     /// A player's events, newest first.
     pub(super) fn events_of(&self, player: &PlayerId) -> impl Iterator<Item = anyhow::Result<Record>> {
         all_pages(move |cursor| self.history(player, cursor))
@@ -90,10 +113,10 @@ impl LedgerReader for Connection {
         self.client.get("/v1/ledger")
     }
 
-    fn outline(&self, shard: u16, Span { since, until }: Span) -> anyhow::Result<(Vec<Stretch>, Erasures)> {
-        let Outline { stretches, erasures } =
-            self.get_with(&format!("/v1/shards/{shard}/outline"), &Period { since, until })?;
-        Ok((stretches, erasures))
+    fn outline(&self, shard: u16, Span { since, until }: Span) -> anyhow::Result<Vec<Stretch>> {
+        Ok(self
+            .get_with::<Outline>(&format!("/v1/shards/{shard}/outline"), &Period { since, until })?
+            .stretches)
     }
 
     fn history(&self, player: &PlayerId, cursor: Option<u64>) -> anyhow::Result<Page<Record>> {

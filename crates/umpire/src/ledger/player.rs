@@ -9,7 +9,7 @@ use umpire_support::players;
 
 use super::{connection::Invocation, correct, new_player};
 use crate::{
-    client::player_path,
+    client::{new_request_id, player_path},
     exit::Exit,
     terminal::{self, safe},
 };
@@ -37,20 +37,28 @@ pub(super) fn show(call: &Invocation, player: &PlayerId, at: Option<&str>) -> an
     let clock = &call.times.clock;
     let ledger = call.connect()?;
     let answer = ledger.player(player, at)?;
-    // The wallet is worth showing even while the archive is down.
-    let mut records = players::records(&ledger, player).unwrap_or_else(|error| {
-        terminal::warn(safe(format!(
-            "warning: held rewards, notes and who froze them are left out: {error:#}"
-        )));
-        Vec::new()
-    });
+    let found = match at {
+        Some(at) => players::records(&ledger, player)
+            .map(|records| (records.into_iter().filter(|record| record.at <= at).collect(), false)),
+        None => ledger.remarks(player).map(|remarks| (remarks.events, remarks.has_more)),
+    };
     drop(ledger);
-    records.retain(|record| at.is_none_or(|at| record.at <= at));
+    let exit = if found.is_ok() { Exit::Fine } else { Exit::Failed };
+    // The wallet is worth showing even while the archive is down.
+    let (records, has_more) = found.unwrap_or_else(|error| {
+        terminal::warn(safe(format!(
+            "umpire: held rewards, notes and who froze them are left out: {error:#}"
+        )));
+        (Vec::new(), false)
+    });
+    if has_more {
+        terminal::warn("Only the latest notes and held rewards are shown. `ledger history` has them all.");
+    }
     let at = at.unwrap_or(clock.now());
     let profile = Profile::of(&records, at);
     if call.json {
         terminal::print_json(&Shown { answer: &answer, profile: &profile })?;
-        return Ok(Exit::Fine);
+        return Ok(exit);
     }
     terminal::print(safe(format!("Player {player}, at {}", clock.show(at))))?;
     let held = profile.held.iter().map(|held| ("held", format!("{} for {}", held.amounts, held.session)));
@@ -59,13 +67,16 @@ pub(super) fn show(call: &Invocation, player: &PlayerId, at: Option<&str>) -> an
     {
         terminal::print_wrapped(&format!("  {}", safe(line)), 11)?;
     }
-    Ok(Exit::Fine)
+    Ok(exit)
 }
 
 pub(super) fn note(call: &Invocation, NoteArguments { player, text }: NoteArguments) -> anyhow::Result<Exit> {
     new_player::check_not_a_pipe(&player)?;
     let ledger = call.connect()?;
-    let noted = ledger.client.post(&format!("{}/notes", player_path(&player)), &NoteRequest { text });
+    let noted = ledger.client.post(
+        &format!("{}/notes", player_path(&player)),
+        &NoteRequest { request_id: Some(new_request_id()?), text },
+    );
     let Events { events } = noted.map_err(|error| ledger.with_suggestions(&player, error))?;
     if call.json {
         terminal::print_json(&json!({"player": player, "events": events}))?;

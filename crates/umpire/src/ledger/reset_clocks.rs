@@ -15,7 +15,7 @@ use super::{
     new_player,
 };
 use crate::{
-    client::{Refusal, player_path},
+    client::{Refusal, new_request_id, player_path},
     exit::Exit,
     terminal::{self, safe},
 };
@@ -38,7 +38,7 @@ pub(super) fn run(call: &Invocation, Arguments { players, all, intent }: Argumen
     // An unknown id stops the command before it changes anything.
     players.iter().try_for_each(|player| ledger.player(player, None).map(drop))?;
     let players = if all { dated_after(&ledger, call.times.clock.now())? } else { players };
-    let request = ResetClocksRequest { reason: intent.reason.clone() };
+    let request = ResetClocksRequest { request_id: Some(new_request_id()?), reason: intent.reason.clone() };
     let mut reset = 0_u64;
     for player in players {
         let path = intent.path(&format!("{}/reset-clocks", player_path(&player)));

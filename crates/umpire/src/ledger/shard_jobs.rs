@@ -39,7 +39,12 @@ pub(super) fn run_all(ledger: &Connection, kind: JobKind) -> anyhow::Result<Vec<
     Ok(ended)
 }
 
-fn run(client: &Client, shard: u16, kind: JobKind, bar: &ProgressBar) -> anyhow::Result<Result<Job, String>> {
+pub(super) fn run(
+    client: &Client,
+    shard: u16,
+    kind: JobKind,
+    bar: &ProgressBar,
+) -> anyhow::Result<Result<Job, String>> {
     let path = format!("/v1/shards/{shard}");
     let mut answer: ShardAnswer = client.post(&format!("{path}/jobs"), &JobRequest { kind })?;
     bar.inc_length(answer.events);

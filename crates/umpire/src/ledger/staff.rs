@@ -1,8 +1,10 @@
 //! `ledger staff`.
 
+use anyhow::bail;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::json;
 use umpire_explain::{Clock, narration};
+use umpire_games::macro_support::same_name;
 use umpire_protocol::PlayerId;
 use umpire_service::{
     staff::Events,
@@ -11,7 +13,7 @@ use umpire_service::{
 
 use super::{connection::Invocation, correct};
 use crate::{
-    exit::Exit,
+    exit::{Exit, Refused},
     terminal::{self, safe},
 };
 
@@ -44,8 +46,16 @@ pub(super) fn run(call: &Invocation, command: Command) -> anyhow::Result<Exit> {
     };
     let path = format!("/v1/staff/{}/revoke", utf8_percent_encode(name.as_str(), NON_ALPHANUMERIC));
     let Events { events } = ledger.client.post(&path, &RevokeRequest { reason })?;
+    let known: Vec<_> = staff.map(|staff| staff.items).unwrap_or_default();
+    let known: Vec<_> =
+        known.iter().filter(|member| member.last_change_at.is_some()).map(|member| &member.name).collect();
     // Somebody who has only ever read is not in the list, so an unknown name can't be refused.
-    if staff.is_ok_and(|staff| staff.items.iter().all(|member| member.name != name.as_str())) {
+    if known.iter().all(|known| *known != name.as_str()) {
+        if let Some(meant) = known.iter().find(|known| same_name(name.as_str(), known)) {
+            bail!(Refused(safe(format!(
+                "\"{name}\" is revoked, but it is \"{meant}\" who has changed the ledger, and whose tokens still work"
+            ))));
+        }
         terminal::warn(safe(format!(
             "warning: nobody has changed the ledger as \"{name}\". Check the spelling against `ledger staff list`."
         )));

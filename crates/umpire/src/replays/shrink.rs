@@ -89,8 +89,9 @@ pub(super) fn run(Arguments { file, check, output, modules }: &Arguments) -> any
     terminal::warn(format!("Cut {before} to {}, in {}.", smallest.log().len(), count(runs, "run")));
     if smallest.log().is_empty() {
         terminal::warn(format!(
-            "warning: the command fails with no inputs too, so it may fail on any file: {complaint}"
+            "umpire: the command fails with no inputs too, so it may fail on any file: {complaint}"
         ));
+        return Ok(Exit::Failed);
     }
     Ok(Exit::Fine)
 }
