@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use umpire_ledger::Record;
-use umpire_protocol::Refusal;
+use umpire_protocol::{Instant, Refusal, api::GameVersion};
 
 use super::{
     core::Failure,
@@ -20,10 +20,34 @@ const ROOM_BESIDE_FILE: usize = 16 << 10;
 impl Writer<'_> {
     fn publish(&mut self, Publish { now, version, note, file }: Publish) -> Result<Published, Failure> {
         self.check_writable()?;
+        self.check_keeps_paid_facts(now, &version)?;
         self.make_room(file.len() + ROOM_BESIDE_FILE)?;
         let (version, is_new) = self.ledger().publish(now, version, note, file)?;
         let warnings = self.ledger().configs_at(now).current().warnings_for(&version);
         Ok(Published { version, repeat: !is_new, warnings })
+    }
+
+    /// A rule that names a fact would stop paying, in silence, if the next version lacked that fact.
+    fn check_keeps_paid_facts(&mut self, now: Instant, next: &GameVersion) -> Result<(), Refusal> {
+        let versions = self.ledger().published().filter_map(Record::game_version);
+        let last_facts = versions
+            .filter(|version| version.game == next.game)
+            .max_by_key(|version| version.rules)
+            .and_then(|last| last.facts.clone());
+        let Some((last_facts, next_facts)) = last_facts.zip(next.facts.as_ref()) else { return Ok(()) };
+        let config = self.ledger().configs_at(now).current();
+        let unpaid_before: Vec<_> =
+            config.unknown_facts(&next.game, &last_facts).into_iter().map(|(key, _)| key).collect();
+        match config
+            .unknown_facts(&next.game, next_facts)
+            .into_iter()
+            .find(|(key, _)| !unpaid_before.contains(key))
+        {
+            Some((key, problem)) => Err(Refusal::conflict(format!(
+                "{key} would stop paying, as in this version {problem}. Keep the fact until no rule names it"
+            ))),
+            None => Ok(()),
+        }
     }
 
     fn games(&mut self) -> Games {
