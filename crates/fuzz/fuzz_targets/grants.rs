@@ -4,6 +4,9 @@
 
 // The reader is private to the binary, so its files are built in here. Some of their items are only used there.
 #[allow(dead_code)]
+#[path = "../../umpire/src/ledger/csv_table.rs"]
+#[expect(dead_code, reason = "only lists of ids use a row's offset")]
+mod csv_table;
 #[path = "../../umpire/src/ledger/grants_file.rs"]
 mod grants_file;
 #[path = "../../umpire/src/ledger/spreadsheet.rs"]

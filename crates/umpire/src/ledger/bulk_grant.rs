@@ -1,6 +1,7 @@
 //! `ledger grant --from`.
 
 use std::{
+    collections::{HashMap, HashSet},
     fs::File,
     io::{self, Read},
     path::{Path, PathBuf},
@@ -10,10 +11,12 @@ use anyhow::{Context, anyhow, ensure};
 use serde_json::json;
 use umpire_economy::BatchId;
 use umpire_explain::text::{count, listed};
+use umpire_ledger::{PlayerRow, PlayerSearch};
 use umpire_protocol::{Code, text};
 use umpire_service::team::{
     GrantRow, GrantsAnswer, GrantsRequest, MOST_ROWS, RowAnswer, RowError, RowStatus, Usage,
 };
+use umpire_support::LedgerReader;
 
 use super::{
     batch,
@@ -33,6 +36,8 @@ const MOST_FILE_BYTES: u64 = 64 << 20;
 /// The rows of one request take no more than this, which leaves room for the reason.
 const BYTES_IN_REQUEST: usize = 256 << 10;
 const PROBLEMS_SHOWN: usize = 20;
+/// A problem may quote a whole cell.
+const MOST_PROBLEM_CHARACTERS: usize = 400;
 
 #[derive(clap::Args)]
 #[group(id = "file")]
@@ -86,7 +91,9 @@ pub(super) fn run(
     };
     let rows: Vec<_> = file.rows.iter().collect();
     let checked = send(&ledger, &request, &rows, true).with_context(in_file)?;
-    let problems = problems(&ledger, &checked);
+    let mut problems = ids_without_zeros(&ledger, &checked).with_context(in_file)?;
+    let named: HashSet<_> = problems.iter().map(|&(line, _)| line).collect();
+    problems.extend(self::problems(&ledger, &checked).into_iter().filter(|(line, _)| !named.contains(line)));
     if !problems.is_empty() {
         return Err(anyhow!(Refused(in_words(problems))).context(in_file()));
     }
@@ -163,6 +170,44 @@ fn send<'a>(
     Ok(rows.iter().copied().zip(answers).collect())
 }
 
+/// The rows whose id is a player's but for its leading zeros, which a spreadsheet drops from a number.
+fn ids_without_zeros(
+    ledger: &Connection,
+    answers: &[(&Row, RowAnswer)],
+) -> anyhow::Result<Vec<(u64, String)>> {
+    let numbers = || answers.iter().filter(|(row, _)| row.is_plain_number);
+    // If any number has kept its zeros, then a known id means that player.
+    let has_kept_zeros = numbers().any(|(row, _)| row.player.as_str().starts_with('0'));
+    let doubtful = numbers().filter(|(_, answer)| answer.new_player || !has_kept_zeros);
+    let rows: HashMap<_, _> =
+        doubtful.map(|(row, _)| (row.player.as_str().trim_start_matches('0'), row)).collect();
+    let mut problems = Vec::new();
+    if rows.is_empty() {
+        return Ok(problems);
+    }
+    for shard in 0..ledger.identity()?.shards {
+        // Pages come in order of id, so those that begin with a zero are together.
+        let mut search = PlayerSearch { after: Some("0".parse()?), ..PlayerSearch::default() };
+        while search.after.as_ref().is_some_and(|after| after.as_str() < "1") {
+            let page = ledger.players(shard, &search)?;
+            for PlayerRow { player: known, .. } in
+                page.items.iter().filter(|row| row.player.as_str().starts_with('0'))
+            {
+                let Some(Row { line, player, .. }) = rows.get(known.as_str().trim_start_matches('0')) else {
+                    continue;
+                };
+                let problem = format!(
+                    "the ledger has \"{known}\", and a spreadsheet drops leading zeros. Write =\"{known}\", or if {player} is \
+                     somebody else, =\"{player}\""
+                );
+                problems.extend((known != player).then_some((*line, problem)));
+            }
+            search.after = page.next;
+        }
+    }
+    Ok(problems)
+}
+
 fn problems(ledger: &Connection, answers: &[(&Row, RowAnswer)]) -> Vec<(u64, String)> {
     let mut problems = Vec::new();
     for (row, answer) in answers {
@@ -188,10 +233,9 @@ fn problems(ledger: &Connection, answers: &[(&Row, RowAnswer)]) -> Vec<(u64, Str
 
 fn in_words(mut problems: Vec<(u64, String)>) -> String {
     problems.sort();
-    let shown = problems
-        .iter()
-        .take(PROBLEMS_SHOWN)
-        .map(|(line, problem)| format!("\n  line {line}: {}", safe(problem)));
+    let shown = problems.iter().take(PROBLEMS_SHOWN).map(|(line, problem)| {
+        format!("\n  line {line}: {}", safe(format!("{problem:.MOST_PROBLEM_CHARACTERS$}")))
+    });
     let more = if problems.len() > PROBLEMS_SHOWN { "\n  and more" } else { "" };
     format!("{} can't be granted:{}{more}", count(problems.len() as u64, "row"), shown.collect::<String>())
 }

@@ -7,7 +7,7 @@ use umpire_economy::{Config, Goods};
 use umpire_games::macro_support::same_name;
 use umpire_protocol::PlayerId;
 
-use super::spreadsheet;
+use super::{csv_table, spreadsheet};
 
 const DELIMITERS: [u8; 4] = [b',', b';', b'\t', b'|'];
 /// What the column of players may be called, the likeliest first.
@@ -16,6 +16,10 @@ const REMARK_HEADINGS: [&str; 8] =
     ["remark", "remarks", "name", "email", "note", "notes", "comment", "comments"];
 /// A title and the like may come before the heading.
 const MOST_ROWS_BEFORE_HEADING: usize = 20;
+const MOST_ROWS: usize = 1_000_000;
+/// Reading stops after so many problems.
+const MOST_PROBLEMS: usize = 1_000;
+const MOST_QUOTED_CHARACTERS: usize = 64;
 /// How many times more ids may end in zeros than chance would have it, before they are taken to be rounded.
 const ROUNDED_BEYOND_CHANCE: f64 = 4.0;
 
@@ -25,6 +29,8 @@ pub(super) struct Row {
     pub(super) give: Goods,
     /// Why the id is not to be believed, if it is new to the ledger.
     pub(super) doubt: Option<String>,
+    /// Whether the id is a number that a spreadsheet would have stripped of leading zeros.
+    pub(super) is_plain_number: bool,
     /// As [`spreadsheet::ends_rounded`] has it.
     ends_rounded: Option<(bool, f64)>,
 }
@@ -84,6 +90,7 @@ impl Column {
         let mut known = ignored.chain(assets).chain(fixed).chain(foods).chain(remarks);
         let found = known.find(|(name, _)| same_name(heading, name)).map(|(_, column)| column);
         found.with_context(|| {
+            let heading: String = heading.chars().take(MOST_QUOTED_CHARACTERS).collect();
             format!(
                 "the column {heading:?} is not coins, cash_cents, energy, xp, completions, pets, watches, stars, or a food \
                  or an asset of the config. Rename it, or pass it over with --ignore {heading:?}"
@@ -132,13 +139,8 @@ impl Column {
                     );
                 }
             }
-            Self::Ignored => {
-                let is_number = |text: &str| text.trim().parse::<u64>().is_ok();
-                let is_like_row = |line: &str| line.split(char::from(delimiter)).skip(1).any(is_number);
-                ensure!(!cell.lines().skip(1).any(is_like_row), "a quote runs on over other rows");
-            }
             Self::Blank => bail!("{cell:?} is in a column that has no heading"),
-            Self::Player => {}
+            Self::Player | Self::Ignored => {}
         }
         Ok(())
     }
@@ -149,12 +151,6 @@ pub(super) fn stars(text: &str) -> anyhow::Result<(u16, u8)> {
         .split_once('=')
         .and_then(|(level, stars)| level.trim().parse().ok().zip(stars.trim().parse().ok()));
     pair.context("expected a level and its stars, such as 12=3")
-}
-
-fn records(text: &str, delimiter: u8) -> csv::StringRecordsIntoIter<&[u8]> {
-    let mut builder = csv::ReaderBuilder::new();
-    builder.delimiter(delimiter).has_headers(false).flexible(true).trim(csv::Trim::All);
-    builder.from_reader(text.as_bytes()).into_records()
 }
 
 fn player_column(heading: &csv::StringRecord) -> Option<usize> {
@@ -170,15 +166,28 @@ pub(super) fn read(text: &str, config: &Config, ignore: &[String]) -> anyhow::Re
     // Spreadsheets on a Mac may end lines with a bare CR.
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
     let with_heading = |delimiter| {
-        let mut rest = records(&text, delimiter);
-        let mut first_rows = rest.by_ref().take(MOST_ROWS_BEFORE_HEADING).flatten().enumerate();
-        let (above, player, heading) =
-            first_rows.find_map(|(index, row)| Some((index, player_column(&row)?, row)))?;
-        Some((delimiter, above, player, heading, rest))
+        let mut rest = csv_table::rows(&text, delimiter);
+        let mut above = Vec::new();
+        for row in rest.by_ref().take(MOST_ROWS_BEFORE_HEADING) {
+            let cells = row.ok()?.cells;
+            match player_column(&cells) {
+                Some(player) => return Some((delimiter, above, player, cells, rest)),
+                None => above.push(cells),
+            }
+        }
+        None
     };
-    let found = DELIMITERS.into_iter().find_map(with_heading);
-    let (delimiter, above, player, heading, rest) = found
-        .context("it has no heading with a column `player` and a column for an amount, such as `coins`")?;
+    let Some((delimiter, above, player, heading, rest)) = DELIMITERS.into_iter().find_map(with_heading)
+    else {
+        csv_table::rows(&text, b',').take(MOST_ROWS_BEFORE_HEADING).try_for_each(|row| row.map(drop))?;
+        bail!("it has no heading with a column `player` and a column for an amount, such as `coins`");
+    };
+    // Counting is quicker than reading, and takes no memory.
+    let is_filled = |line: &&str| line.bytes().any(|byte| byte != delimiter && byte != b' ');
+    ensure!(
+        text.lines().filter(is_filled).nth(MOST_ROWS + MOST_ROWS_BEFORE_HEADING).is_none(),
+        "a file of grants has at most 1,000,000 rows: split it"
+    );
 
     let mut file = GrantsFile::default();
     let mut columns = Vec::new();
@@ -189,23 +198,24 @@ pub(super) fn read(text: &str, config: &Config, ignore: &[String]) -> anyhow::Re
         file.ignored.extend((column == Column::Ignored).then(|| name.to_owned()));
         columns.push(column);
     }
-    for record in records(&text, delimiter).take(above).flatten() {
+    for record in above {
         let row = read_row(0, &record, (&heading, &columns), player, delimiter);
         if let Some(row) = row.ok().filter(|row| row.give != Goods::default()) {
             bail!("the row for \"{}\" is above the heading: move the heading to the top", row.player);
         }
     }
     let mut lines = HashMap::new();
-    for record in rest {
-        let record = record?;
-        if record.iter().all(str::is_empty) {
+    for row in rest {
+        let csv_table::Row { line, cells, .. } = row?;
+        if file.problems.len() == MOST_PROBLEMS {
+            break;
+        }
+        if cells.len() != heading.len() {
+            let problem = format!("it has {} cells, under {} headings", cells.len(), heading.len());
+            file.problems.push((line, problem));
             continue;
         }
-        // The reader's position is before any empty lines that it skipped.
-        let position = record.position().context("a row has no position")?;
-        let skipped = text[position.byte() as usize..].bytes().take_while(|&byte| byte == b'\n').count();
-        let line = position.line() + skipped as u64;
-        match read_row(line, &record, (&heading, &columns), player, delimiter) {
+        match read_row(line, &cells, (&heading, &columns), player, delimiter) {
             Err(problem) => file.problems.push((line, format!("{problem:#}"))),
             Ok(row) if row.give == Goods::default() => file.empty_rows += 1,
             Ok(row) => match lines.insert(row.player.clone(), line) {
@@ -246,6 +256,7 @@ fn read_row(
         player: spreadsheet::protected(cell).unwrap_or(cell).parse()?,
         give,
         doubt: doubt_about(cell),
+        is_plain_number: cell.bytes().all(|byte| byte.is_ascii_digit()),
         ends_rounded: spreadsheet::ends_rounded(cell),
     })
 }

@@ -7,6 +7,8 @@ use serde_json::Value;
 use umpire_games::macro_support::{folded, same_name};
 use umpire_protocol::SessionId;
 
+use super::csv_table::{self, BadRow, Row};
+
 /// The first word of the heading of a list of sessions.
 pub(super) const HEADING: &str = "SESSION";
 /// What a column or a JSON field of ids may be called, the likeliest first.
@@ -143,18 +145,8 @@ struct Table {
 }
 
 impl Table {
-    fn rows(text: &str, delimiter: u8) -> csv::StringRecordsIntoIter<&[u8]> {
-        let mut builder = csv::ReaderBuilder::new();
-        builder
-            .delimiter(delimiter)
-            .has_headers(false)
-            .flexible(true)
-            .from_reader(text.as_bytes())
-            .into_records()
-    }
-
     fn headed_by(line: &str) -> Option<Self> {
-        let split = |delimiter| Some((delimiter, Self::rows(line, delimiter).next()?.ok()?));
+        let split = |delimiter| Some((delimiter, csv_table::rows(line, delimiter).next()?.ok()?.cells));
         let (delimiter, names) =
             DELIMITERS.into_iter().filter_map(split).max_by_key(|(_, names)| names.len())?;
         let column = |wanted| names.iter().position(|name| same_name(name, wanted));
@@ -169,8 +161,8 @@ impl Table {
     /// The one candidate that has an id in it. With two, either could be meant.
     fn id_column(&self, text: &str) -> Result<usize, Misread> {
         let holds_ids = |&column: &usize| {
-            let mut rows = Self::rows(text, self.delimiter).flatten();
-            rows.any(|row| row.get(column).and_then(bare_ids).is_some_and(|ids| !ids.is_empty()))
+            let mut rows = csv_table::rows(text, self.delimiter).flatten();
+            rows.any(|row| row.cells.get(column).and_then(bare_ids).is_some_and(|ids| !ids.is_empty()))
         };
         match self.candidates.iter().copied().filter(holds_ids).collect::<Vec<_>>()[..] {
             [] => Ok(self.candidates[0]),
@@ -186,23 +178,15 @@ impl Table {
     fn read(&self, text: &str) -> Result<Vec<SessionId>, Misread> {
         let id_column = self.id_column(text)?;
         let mut ids = Vec::new();
-        for row in Self::rows(text, self.delimiter).skip(1) {
-            let row = row.map_err(|_| Misread { offset: 0, problem: "heads a table that can't be read" })?;
-            let start = row.position().map_or(0, |position| position.byte() as usize);
-            let offset = text.len() - text[start..].trim_start_matches('\n').len();
+        for row in csv_table::rows(text, self.delimiter).skip(1) {
+            let Row { offset, cells, .. } =
+                row.map_err(|BadRow { offset, problem, .. }| Misread { offset, problem })?;
             let misread = |problem| Err(Misread { offset, problem });
-            let is_blank = |cell: &str| cell.trim().is_empty();
-            if !row.iter().skip(self.columns).all(is_blank) {
-                return misread("has more cells than the heading");
+            if cells.len() != self.columns {
+                return misread("doesn't have as many cells as the heading");
             }
-            let swallows_rows = |cell: &str| cell.split_once('\n').is_some_and(|(_, rest)| may_hold_id(rest));
-            if row.iter().enumerate().any(|(index, cell)| index != id_column && swallows_rows(cell)) {
-                return misread("has a quote that runs on over other ids");
-            }
-            match bare_ids(row.get(id_column).unwrap_or_default()) {
-                Some(found) if !found.is_empty() || self.is_export || row.iter().all(is_blank) => {
-                    ids.extend(found)
-                }
+            match bare_ids(&cells[id_column]) {
+                Some(found) if !found.is_empty() || self.is_export => ids.extend(found),
                 _ => return misread("has no session id in the column of ids"),
             }
         }

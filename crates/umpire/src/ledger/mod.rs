@@ -10,6 +10,7 @@ mod bulk_grant;
 mod config;
 mod connection;
 mod correct;
+mod csv_table;
 mod destination;
 mod detach;
 mod erase;
