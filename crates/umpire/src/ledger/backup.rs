@@ -49,6 +49,14 @@ pub(super) struct Restore {
 }
 
 pub(super) fn write(call: &Invocation, file: &Path) -> anyhow::Result<Exit> {
+    // The start of a list may be all that its reader wants, but the start of a backup is of no use.
+    try_to_write(call, file).map_err(|error| match error.is::<terminal::PipeClosed>() {
+        true => Refused("the backup is incomplete, as its reader closed the pipe".to_owned()).into(),
+        false => error,
+    })
+}
+
+fn try_to_write(call: &Invocation, file: &Path) -> anyhow::Result<Exit> {
     let replaced = (file != STANDARD
         && fs::metadata(file).is_ok_and(|found| found.is_file() && found.len() > 0))
     .then(|| File::open(file).ok().and_then(|old| Reader::new(old).ok()).map(|old| old.identity().ledger));
@@ -69,9 +77,6 @@ pub(super) fn write(call: &Invocation, file: &Path) -> anyhow::Result<Exit> {
     let (log, bar) = progress::log(&ledger, "backup", Span::default())?;
     let events = match copy(&ledger, &log, &mut destination).map_err(anyhow::Error::downcast) {
         Ok(events) => events,
-        Err(Ok(Error::Storage { cause, .. })) if cause.kind() == io::ErrorKind::BrokenPipe => {
-            bail!(Refused("the backup is incomplete, as its reader closed the pipe".to_owned()))
-        }
         Err(Ok(Error::Storage { cause, .. })) => destination.check(Err(cause))?,
         Err(_)
             if (0..identity.shards)

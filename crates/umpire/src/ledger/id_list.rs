@@ -215,7 +215,7 @@ mod tests {
             "session\n-------\n$A\n$B",
             "$A\tAna\n$B\t76561198000000001",
             "$A  accepted by its true outcome; paid 3 coins; for ana\n$B  2027-01-14 18:00:00 UTC  wind  $A",
-            "sep=;\nplayer;sessionId;note\n$B;$A;\"a; b\nc\"\n;;\nben;$B",
+            "sep=;\nplayer;sessionId;note\n$B;$A;\"a; b\nc\"\n;;\nben;$B;",
             "#TYPE Selected.Object\n\"Session\",\"Player\"\n\"$A\",\"ana\"\n\"$B\",\"ben\"",
             "\tid\tsession\n0\t7\t$A\n1\t8\t$B",
             "seq,kind,session\n1,configured,\n2,started,$A\n3,granted,$B",
