@@ -221,7 +221,7 @@ pub struct Note {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub batch: Option<BatchId>,
     /// Tells a repeat of the change, if it was sent with a `request_id`. A grant or a spend has its own.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip)]
     pub request: Option<RequestKey>,
 }
 

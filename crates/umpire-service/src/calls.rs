@@ -75,8 +75,23 @@ calls! {
         dry_run: bool,
     } -> Transferred;
     Transact { player: PlayerId, now: Instant, transaction: Transaction, by: String, dry_run: bool } -> TransactionAnswer;
-    Amend { now: Instant, amendment: Amendment, note: Note, dry_run: bool } -> Records;
-    ReverseWithUnlocks { now: Instant, entry: SessionId, note: Note, dry_run: bool } -> Records;
+    /// A note's `request` is not a part of its JSON, so it travels beside it.
+    Amend {
+        now: Instant,
+        amendment: Amendment,
+        note: Note,
+        #[serde(default)]
+        request: Option<RequestKey>,
+        dry_run: bool,
+    } -> Records;
+    ReverseWithUnlocks {
+        now: Instant,
+        entry: SessionId,
+        note: Note,
+        #[serde(default)]
+        request: Option<RequestKey>,
+        dry_run: bool,
+    } -> Records;
     GrantAll {
         now: Instant,
         request_id: String,

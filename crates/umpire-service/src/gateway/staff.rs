@@ -77,7 +77,9 @@ fn note_for(
 
 async fn amend(request: &Admitted, amendment: Amendment, note: Note) -> Handled {
     let dry_run = count_towards_batch(request, &note).await?;
-    let reply = request.ask(amendment.slot(), Amend { now: request.now, amendment, note, dry_run }).await?;
+    let reply = request
+        .ask(amendment.slot(), Amend { now: request.now, amendment, request: note.request, note, dry_run })
+        .await?;
     json(&Events { events: reply.records })
 }
 
@@ -118,8 +120,9 @@ pub(super) async fn correct(request: Admitted) -> Handled {
         return amend(&request, Amendment::Correct { entry, correction }, note).await;
     }
     let dry_run = count_towards_batch(&request, &note).await?;
-    let reply =
-        request.ask(entry.slot, ReverseWithUnlocks { now: request.now, entry, note, dry_run }).await?;
+    let reply = request
+        .ask(entry.slot, ReverseWithUnlocks { now: request.now, entry, request: note.request, note, dry_run })
+        .await?;
     json(&Events { events: reply.records })
 }
 

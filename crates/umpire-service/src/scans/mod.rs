@@ -225,7 +225,7 @@ fn queue(ledger: &Shards, Finding { sessions, signal, .. }: &Finding) -> Result<
     for &session in sessions {
         let amendment = Amendment::Flag { session, signal: signal.clone() };
         let note = Note::new("umpire", "found by the scheduled scan");
-        let call = Amend { now: ledger.router.clock().now(), amendment, note, dry_run: false };
+        let call = Amend { now: ledger.router.clock().now(), amendment, note, request: None, dry_run: false };
         match ledger.ask(ledger.router.identity.shard_of(session.slot), call) {
             Err(refusal) if refusal.code == Code::Unavailable => return Err(refusal),
             // As when its player has been erased. Trying again would stop the scan here for good.

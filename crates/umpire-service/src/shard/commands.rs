@@ -121,7 +121,8 @@ impl Writer<'_> {
         Ok(self.entry(Some(session))?.receipt().ok_or_else(|| no_session(Some(session)))?)
     }
 
-    fn amend(&mut self, Amend { now, amendment, note, dry_run }: Amend) -> Result<Records, Failure> {
+    fn amend(&mut self, Amend { now, amendment, note, request, dry_run }: Amend) -> Result<Records, Failure> {
+        let note = Note { request, ..note };
         let asked = note.clone();
         let (player, command) = match amendment {
             Amendment::Correct { entry: session, correction } => {

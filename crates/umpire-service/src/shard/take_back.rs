@@ -149,7 +149,8 @@ impl Writer<'_> {
 
 impl Answer for ReverseWithUnlocks {
     async fn answer(self, shard: &Shard) -> Result<Records, Refusal> {
-        let Self { now, entry, note, dry_run } = self;
+        let Self { now, entry, note, request, dry_run } = self;
+        let note = Note { request, ..note };
         let mut outcomes =
             shard.take_back(vec![entry], Order { now, undo: None, only_own: false, note, dry_run }).await?;
         let (_, records) = outcomes.swap_remove(0);

@@ -19,7 +19,6 @@ use super::{
 };
 use crate::{
     client::Refusal,
-    client::new_request_id,
     exit::Exit,
     output::Output,
     terminal::{self, safe},
@@ -82,7 +81,8 @@ fn flag(ledger: &Connection, findings: &[umpire_scan::Finding]) -> anyhow::Resul
     batch::check_limits(ledger, batch, size, Usage::default())?;
     for finding in findings {
         let request = FlagRequest {
-            request_id: Some(new_request_id()?),
+            // A session takes each signal only once.
+            request_id: None,
             signal: finding.signal.clone(),
             batch: Some(batch),
             reason: "found by `ledger scan`".to_owned(),
