@@ -11,7 +11,7 @@ RUN apt-get update \
     && rm -rf /var/lib/apt/lists/* \
     && groupadd --gid 10001 umpire \
     && useradd --uid 10001 --gid 10001 --no-create-home --shell /usr/sbin/nologin umpire \
-    && install -d -o umpire -g umpire -m 0700 /var/lib/umpire /var/lib/umpire-keys
+    && install -d -o umpire -g umpire -m 0700 /var/lib/umpire /var/lib/umpire-keys /var/lib/umpire-archive
 COPY --from=build /source/target/release/umpire /usr/local/bin/umpire
 COPY LICENSE-APACHE LICENSE-MIT /usr/share/doc/umpire/
 

@@ -25,6 +25,10 @@ x-umpire: &umpire
   environment:
     UMPIRE_CONFIG: /etc/umpire/umpire.toml
     UMPIRE_KEYS: /var/lib/umpire-keys/keys.json
+    # The ledger processes share it. Without that, an erased player would stay in NATS.
+    UMPIRE_ARCHIVE: file:///var/lib/umpire-archive
+    # For a Prometheus on this network. The port is not published.
+    UMPIRE_METRICS_LISTEN: 0.0.0.0:7421
     UMPIRE_NATS: nats://umpire:${NATS_PASSWORD}@nats-0:4222,nats://nats-1:4222,nats://nats-2:4222
   depends_on:
     keys: {condition: service_completed_successfully}
@@ -43,6 +47,7 @@ x-umpire: &umpire
 
 x-config: &config ./umpire.toml:/etc/umpire/umpire.toml:ro
 x-keys: &keys keys:/var/lib/umpire-keys:ro
+x-archive: &archive archive:/var/lib/umpire-archive
 
 x-stateless: &stateless
   <<: *umpire
@@ -84,13 +89,14 @@ services:
   ledger-a:
     <<: *umpire
     command: [serve, --roles=ledger, --own=auto, --shards=4, --replicas=3]
-    volumes: [*config, *keys, "ledger-a:/var/lib/umpire"]
+    volumes: [*config, *keys, *archive, "ledger-a:/var/lib/umpire"]
   ledger-b:
     <<: *umpire
     command: [serve, --roles=ledger, --own=auto, --shards=4, --replicas=3]
-    volumes: [*config, *keys, "ledger-b:/var/lib/umpire"]
+    volumes: [*config, *keys, *archive, "ledger-b:/var/lib/umpire"]
 
 volumes:
+  archive:
   keys:
   ledger-a:
   ledger-b:

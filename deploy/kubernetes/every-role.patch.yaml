@@ -8,7 +8,7 @@ spec:
     metadata:
       annotations:
         prometheus.io/scrape: "true"
-        prometheus.io/port: "7420"
+        prometheus.io/port: "7421"
     spec:
       automountServiceAccountToken: false
       enableServiceLinks: false
@@ -23,6 +23,7 @@ spec:
           image: umpire
           ports:
             - {name: http, containerPort: 7420}
+            - {name: metrics, containerPort: 7421}
           env:
             - name: NATS_PASSWORD
               valueFrom: {secretKeyRef: {name: nats, key: NATS_PASSWORD}}
@@ -30,6 +31,7 @@ spec:
               value: nats://umpire:$(NATS_PASSWORD)@nats-0.nats:4222,nats://nats-1.nats:4222,nats://nats-2.nats:4222
             - {name: UMPIRE_CONFIG, value: /etc/umpire/umpire.toml}
             - {name: UMPIRE_KEYS, value: /var/lib/umpire-keys/keys.json}
+            - {name: UMPIRE_METRICS_LISTEN, value: "0.0.0.0:7421"}
           # Nothing answers until the streams are made, and an owner by name has filled its disk.
           startupProbe:
             httpGet: {path: /healthz, port: http}

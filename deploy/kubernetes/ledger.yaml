@@ -26,8 +26,16 @@ spec:
       containers:
         - name: umpire
           args: [serve, --roles=ledger, --own=auto, --shards=4, --replicas=3]
+          env:
+            # With no storage class for ReadWriteMany, give an s3:// URL and the AWS_ variables, and drop the volume.
+            - {name: UMPIRE_ARCHIVE, value: "file:///var/lib/umpire-archive"}
+          volumeMounts:
+            - {name: archive, mountPath: /var/lib/umpire-archive}
           resources:
             requests: {cpu: "1", memory: 2Gi}
+      volumes:
+        - name: archive
+          persistentVolumeClaim: {claimName: archive}
   volumeClaimTemplates:
     - metadata:
         name: data
@@ -35,6 +43,16 @@ spec:
         accessModes: [ReadWriteOnce]
         resources:
           requests: {storage: 50Gi}
+---
+# Every ledger pod shares it. Without that, an erased player would stay in NATS.
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata:
+  name: archive
+spec:
+  accessModes: [ReadWriteMany]
+  resources:
+    requests: {storage: 200Gi}
 ---
 apiVersion: v1
 kind: Service
@@ -49,6 +67,7 @@ spec:
     app.kubernetes.io/component: ledger
   ports:
     - {name: http, port: 7420, targetPort: http}
+    - {name: metrics, port: 7421, targetPort: metrics}
 ---
 apiVersion: policy/v1
 kind: PodDisruptionBudget

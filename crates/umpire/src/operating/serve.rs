@@ -33,6 +33,9 @@ pub(crate) struct Arguments {
     /// A TOML file that changes the defaults, which `umpire config` prints [default: as last time]
     #[arg(long, value_name = "FILE", env = "UMPIRE_CONFIG")]
     config: Option<PathBuf>,
+    /// The shared archive, in place of the config's `archive.url`
+    #[arg(long, value_name = "URL", env = "UMPIRE_ARCHIVE")]
+    archive: Option<String>,
     /// Let requests set the clock and choose seeds. This is fixed when the ledger is created
     #[arg(long)]
     sandbox: bool,
@@ -130,6 +133,7 @@ pub(super) fn run(arguments: Arguments, json: bool) -> anyhow::Result<()> {
         console,
         metrics_listen,
         config,
+        archive,
         sandbox,
         shards,
         keys,
@@ -152,6 +156,7 @@ pub(super) fn run(arguments: Arguments, json: bool) -> anyhow::Result<()> {
     options.listen = listen.unwrap_or(options.listen);
     let warnings = options.load_config(config)?;
     options.metrics_listen = metrics_listen;
+    options.settings.archive.url = archive.or(options.settings.archive.url);
     options.sandbox = sandbox;
     options.shards = shards;
     options.keys = keys;
