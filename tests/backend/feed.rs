@@ -131,7 +131,7 @@ fn a_cursor_from_another_history_is_refused_by_name() {
 fn export_follows_the_feed_through_a_restart() {
     let mut site = Site::new(Mode::Alone).start();
     site.transfer("grants", "ada", "before", json!({"coins": 1})).ok();
-    let (url, token) = (site.url(), site.token("sam", Role::Support));
+    let (url, token) = (site.url(), site.token("shop", Role::Backend));
     let arguments = [
         "120", UMPIRE, "ledger", "--url", &url, "--token", &token, "export", "--follow", "--kind", "granted",
     ];
@@ -150,5 +150,26 @@ fn export_follows_the_feed_through_a_restart() {
     // It ends at the first event that it can't print.
     drop(lines);
     site.transfer("grants", "ada", "last", json!({"coins": 1})).ok();
-    follower.wait().unwrap();
+    assert_eq!(follower.wait().unwrap().code(), Some(0), "124 means that it had to be stopped");
+}
+
+#[test]
+fn a_page_is_small_however_large_a_commit_is_and_its_cursor_misses_nothing() {
+    let site = Site::new(Mode::Alone).shards(2).start();
+    let rows: String = (0..3_000).map(|number| format!("player-{number},1\n")).collect();
+    site.folder.write("grants.csv", format!("player,coins\n{rows}"));
+    site.as_sam(&["grant", "--from", "grants.csv", "--new-players", "--reason", &"long ".repeat(50)])
+        .exits(0);
+    let mut players = Vec::new();
+    let mut cursor = String::new();
+    loop {
+        let answer = page(&site, &format!("kind=granted&cursor={cursor}"));
+        assert!(answer.bytes.len() < 300 << 10, "a page of {} bytes", answer.bytes.len());
+        let page = answer.ok();
+        let Some(items) = page["items"].as_array().filter(|items| !items.is_empty()) else { break };
+        players.extend(items.iter().map(|item| item["player"].to_string()));
+        cursor = page["next"].as_str().unwrap().to_owned();
+    }
+    assert_eq!(players.len(), 3_000);
+    assert_eq!(std::collections::BTreeSet::from_iter(players).len(), 3_000);
 }

@@ -6,10 +6,10 @@ use umpire_service::Role;
 
 use crate::harness::{Mode, NOON, Site, assert_has, cli::Run, wait_until};
 
-const HOUR: i64 = 3_600_000;
+pub(super) const HOUR: i64 = 3_600_000;
 const DOUBLE: &str = "[bubble]\ncoins = [500, 500, 500]";
 
-fn apply(site: &Site, toml: &str, options: &[&str]) -> Run {
+pub(super) fn apply(site: &Site, toml: &str, options: &[&str]) -> Run {
     site.folder.write("change.toml", toml);
     site.as_sam(
         &[&["--now", &NOON.to_string(), "config", "apply", "change.toml", "--reason", "a weekend"], options]
@@ -17,7 +17,7 @@ fn apply(site: &Site, toml: &str, options: &[&str]) -> Run {
     )
 }
 
-fn shown(site: &Site, player: &str, at: i64) -> Value {
+pub(super) fn shown(site: &Site, player: &str, at: i64) -> Value {
     site.client(player, Role::Player).at(at).get("/v1/config").ok()
 }
 
@@ -117,7 +117,7 @@ fn a_change_before_a_weekend_leaves_it_and_one_during_it_ends_it() {
     let coins =
         || [0, 1, 2, 3].map(|hours| shown(&site, "ada", NOON + hours * HOUR)["bubble"]["coins"][0].clone());
     assert_eq!(coins(), [6, 500, 500, 6]);
-    let change = json!({"toml": "", "reason": "it paid too much"});
+    let change = json!({"toml": "bubble.coins = [5, 10, 20]", "reason": "it paid too much"});
     site.staff(Role::Admin).at(NOON + HOUR + 1).post("/v1/config/changes", &change).ok();
     assert_eq!(coins()[2..], [5, 5]);
 }

@@ -2,5 +2,6 @@
 
 mod clocks;
 mod fair_queues;
+mod joining;
 mod nats_limits;
 mod sharing;

@@ -170,7 +170,6 @@ fn one_processs_ledger_joins_a_cluster_and_a_takeover_leaves_its_economy_alone()
     pay_all(&site, 1);
     site.stop();
     site.nats = Some(crate::harness::Nats::start());
-    let mut site = site.config("energy.max = 33");
     // They start together, as pods do.
     let [mut first, mut second] =
         ["data", "second"].map(|folder| site.server(folder).with(&["--own", "auto"]));
@@ -182,7 +181,6 @@ fn one_processs_ledger_joins_a_cluster_and_a_takeover_leaves_its_economy_alone()
     first.stop();
     pay_all(&site, 2);
     assert!(PLAYERS.iter().all(|player| site.player(player).standing()["energy"] == 77));
-    site.servers[0].waits_to_log("use `umpire ledger config apply`");
 }
 
 #[test]

@@ -50,5 +50,5 @@ fn a_command_that_passes_or_is_missing_or_always_fails_is_pointed_out() {
     let song = bot(LONG_SONG, &[]).out;
     assert_eq!(shrink(&song, "true").exits(1).complains("nothing to shrink").out, "");
     shrink(&song, "no-such-client").exits(2).complains("not found");
-    shrink(&song, "false").exits(0).complains("may fail on any file");
+    shrink(&song, "false").exits(1).complains("may fail on any file");
 }

@@ -47,6 +47,12 @@ impl Site {
         }
     }
 
+    /// A player's coins, as the backend sees them.
+    #[track_caller]
+    pub(crate) fn coins_of(&self, player: &str) -> Value {
+        self.staff(Role::Backend).get(&player_path(player)).ok()["coins"].take()
+    }
+
     /// Sends one of `grants` or `spends` as the studio's backend.
     #[track_caller]
     pub(crate) fn transfer(&self, kind: &str, player: &str, request_id: &str, mut amounts: Value) -> Answer {

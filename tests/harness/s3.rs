@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::{
     Client,
-    cli::{Folder, UMPIRE},
+    cli::{Folder, Run, UMPIRE},
     eventually,
     process::{Port, Process},
 };
@@ -16,7 +16,7 @@ pub(crate) struct S3 {
     process: Process,
     /// The first is S3's own.
     ports: Vec<Port>,
-    _folder: Folder,
+    folder: Folder,
 }
 
 impl S3 {
@@ -46,12 +46,51 @@ impl S3 {
             answer if answer.status == 201 => Ok(()),
             answer => Err(answer.text()),
         });
-        Self { process, ports, _folder: folder }
+        Self { process, ports, folder }
     }
 
     /// An `env` command that points a process at this server, and at no other.
     pub(crate) fn environment(&self) -> Vec<String> {
-        let endpoint = format!("http://127.0.0.1:{}", self.ports[0].number);
+        Self::environment_for(self.port())
+    }
+
+    pub(crate) fn port(&self) -> u16 {
+        self.ports[0].number
+    }
+
+    /// Sends a signed request about the bucket, and returns its answer.
+    pub(crate) fn ask(&self, method: &str, query: &str, body: &str) -> String {
+        let url = format!("http://127.0.0.1:{}/umpire?{query}", self.port());
+        let user = format!("{}:{}", CREDENTIALS[0].1, CREDENTIALS[1].1);
+        let signing = [
+            "--aws-sigv4",
+            "aws:amz:us-east-1:s3",
+            "--user",
+            &user,
+            "-H",
+            "x-amz-content-sha256: UNSIGNED-PAYLOAD",
+        ];
+        let request = [
+            "--noproxy",
+            "*",
+            "--fail-with-body",
+            "-sS",
+            "-X",
+            method,
+            "-H",
+            "content-type: text/xml",
+            "-d",
+            body,
+            &url,
+        ];
+        Run::from(self.folder.command("curl", &[&signing[..], &request].concat()).output().unwrap())
+            .exits(0)
+            .out
+    }
+
+    /// The same command, for a relay to this server on another port.
+    pub(crate) fn environment_for(port: u16) -> Vec<String> {
+        let endpoint = format!("http://127.0.0.1:{port}");
         let variables =
             CREDENTIALS.into_iter().chain([("AWS_ENDPOINT", &*endpoint), ("AWS_ALLOW_HTTP", "true")]);
         let settings = variables.map(|(name, value)| format!("{name}={value}"));

@@ -14,6 +14,8 @@ use super::{
 pub(crate) struct Server {
     process: Option<Process>,
     port: Port,
+    /// The address that it listens on. Tests reach it on loopback whatever this is.
+    pub(crate) host: &'static str,
     folder: PathBuf,
     /// What follows `umpire serve`, apart from `--listen`.
     pub(crate) arguments: Vec<String>,
@@ -25,11 +27,18 @@ impl Server {
     /// A server that will run in `folder`. It is not started.
     pub(crate) fn new(folder: PathBuf, arguments: &[&str]) -> Self {
         let arguments = arguments.iter().map(ToString::to_string).collect();
-        Self { process: None, port: Port::claim(), folder, arguments, wrapper: Vec::new() }
+        Self { process: None, port: Port::claim(), host: "127.0.0.1", folder, arguments, wrapper: Vec::new() }
     }
 
     pub(crate) fn with(mut self, arguments: &[&str]) -> Self {
         self.arguments.extend(arguments.iter().map(ToString::to_string));
+        self
+    }
+
+    /// Takes a flag and its value out of its arguments.
+    pub(crate) fn without(mut self, flag: &str) -> Self {
+        let place = self.arguments.iter().position(|argument| argument == flag).unwrap();
+        self.arguments.drain(place..place + 2);
         self
     }
 
@@ -67,7 +76,7 @@ impl Server {
     /// Starts it, killing it first if it runs, and doesn't wait.
     pub(crate) fn spawn(&mut self) {
         self.process = None;
-        let address = self.address();
+        let address = format!("{}:{}", self.host, self.port.number);
         let mut words =
             self.wrapper.iter().map(String::as_str).chain([UMPIRE, "serve", "--listen", &address]);
         let mut command = Command::new(words.next().unwrap());
@@ -81,7 +90,7 @@ impl Server {
 
     /// Waits until it prints its URL, or ends.
     pub(crate) fn ready(&mut self) -> Result<(), ExitStatus> {
-        let url = self.url();
+        let url = format!("http://{}:{}", self.host, self.port.number);
         self.process().ready(|process| process.out().contains(&url))
     }
 
@@ -103,7 +112,7 @@ impl Server {
         self.spawn();
         let status = self.ready().expect_err("the server started");
         assert!(matches!(status.code(), Some(1 | 2)), "{status}");
-        assert!(self.log().contains(cause), "no {cause:?} in the log");
+        super::assert_has(&self.log(), cause);
     }
 
     pub(crate) fn id(&mut self) -> u32 {

@@ -58,7 +58,10 @@ fn a_file_is_granted_once_however_it_is_saved_sorted_or_added_to() {
         let again = site.grant_file(saved, "--json").exits(0).json();
         assert_eq!((&again["granted"], &again["repeats"], &again["batch"]), (&json!(0), &json!(2), &json!(first)));
     }
-    site.grant_file(format!("{clean}ben,7"), "").exits(0).prints("1 player").prints("2 rows already granted");
+    site.grant_file(format!("{clean}ben,7,,"), "")
+        .exits(0)
+        .prints("1 player")
+        .prints("2 rows already granted");
     site.grant_file("player,coins\nben,70", "").exits(1).complains("already has another grant");
     site.folder.write("grants.csv", clean);
     site.ledger("grant --from grants.csv --reason 'Outage '").exits(1).complains("already has another grant");
@@ -91,15 +94,14 @@ fn one_bad_row_stops_the_whole_file() {
         ("ana,5", "", 2, "on line 2 too"),
         ("ben,-5", "", 2, "negative"),
         ("ben,1.500", "", 2, "thousands or a fraction"),
-        ("ben,1,,500", "", 2, "no heading"),
-        ("ben,5,\"open\nZoë,5,", "", 2, "runs on"),
+        ("ben,1,500", "", 2, "3 cells"),
+        ("ben,\"5\nZoë,5", "", 2, "line 4 has a quote that is not closed"),
         (",5", "", 2, "names no player"),
         ("ben,9007199254740992", "", 1, "overflow"),
     ] {
-        site.grant_file(format!("player,coins,note\nana,5\n\n{rows}"), options)
-            .exits(status)
-            .complains(complaint);
+        site.grant_file(format!("player,coins\nana,5\n\n{rows}"), options).exits(status).complains(complaint);
     }
+    site.grant_file("player,coins,\nana,1,500", "").exits(2).complains("no heading");
     site.grant_file("player,coinz\nana,5", "").exits(2).complains("--ignore \"coinz\"");
     site.grant_file("ana,5\nplayer,coins\nben,5", "").exits(2).complains("above the heading");
     site.ledger("grant --from /dev/null ana --reason both").exits(2);
@@ -114,8 +116,10 @@ fn an_import_is_undone_with_its_progress_and_can_then_be_made_again() {
     let site = with_players(Mode::Nats);
     let (ana, newcomer) = (site.served("ana"), site.served("p7"));
     let rows = (0..1_200).map(|number| format!("p{number},10,400,3,luxe,classic,1=3 2=1\n"));
-    let file =
-        format!("player,coins,xp,completions,pets,watches,stars\nana,1,999999\n{}", rows.collect::<String>());
+    let file = format!(
+        "player,coins,xp,completions,pets,watches,stars\nana,1,999999,,,,\n{}",
+        rows.collect::<String>()
+    );
     let import = batch(site.grant_file(&file, "--new-players --json"));
     let imported = site.served("p7");
     assert_eq!((&imported["open_level"], &imported["completions"]), (&json!(3), &json!(3)));

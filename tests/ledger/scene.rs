@@ -20,7 +20,7 @@ pub(super) const PLAYERS: [&str; 8] = ["ana", "ben", "cho", "dev", "eli", "fay",
 
 impl Site {
     /// Runs a script in which `umpire ledger` has the ledger's folder, and the clock at [`NOW`].
-    pub(super) fn shell(&self, script: &str) -> Run {
+    pub(crate) fn shell(&self, script: &str) -> Run {
         let prelude = format!(
             r#"set -eo pipefail
             umpire() {{ if [ "$1" = ledger ]; then shift; set -- ledger --now {NOW} "$@"; fi; "$BINARY" "$@"; }}"#
@@ -35,7 +35,7 @@ impl Site {
         command.output().unwrap().into()
     }
 
-    pub(super) fn ledger(&self, words: &str) -> Run {
+    pub(crate) fn ledger(&self, words: &str) -> Run {
         self.shell(&format!("umpire ledger {words}"))
     }
 

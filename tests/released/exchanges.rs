@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{KEYS, RELEASES, compare, copy_of, lines};
-use crate::harness::{Client, Mode, Server, Site, assert_has};
+use super::{KEYS, RELEASES, UNRELEASED_ROUTES, compare, copy_of, lines};
+use crate::harness::{Client, Mode, Server, Site, assert_has, cli::Folder};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -53,17 +53,32 @@ impl Exchange {
     }
 }
 
+/// A restore ends support's and admins' tokens, so these are new ones for the same names.
+fn renewed(tokens: &BTreeMap<String, String>, folder: &Folder) -> BTreeMap<String, String> {
+    let renew = |token: &String| {
+        let claims = jsonwebtoken::dangerous::insecure_decode::<Value>(token).ok()?.claims;
+        let role = claims["role"].as_str().filter(|role| matches!(*role, "support" | "admin"))?;
+        // This one was revoked, and must still be refused.
+        let name = claims["sub"].as_str().filter(|&name| name != "former")?;
+        let made = folder.run(&["token", "--keys", KEYS, "--staff", name, "--role", role]);
+        Some(made.exits(0).out.trim().to_owned())
+    };
+    tokens.iter().map(|(name, token)| (name.clone(), renew(token).unwrap_or(token.clone()))).collect()
+}
+
 #[test]
 fn recorded_requests_get_their_recorded_answers_from_the_ledger_and_from_its_backup() {
     for release in RELEASES {
         let folder = copy_of(release);
+        // The changelog's step for those whose support staff download the ledger.
+        let rights = "'read', 'reports', 'download', 'feed', 'audit', 'refund', 'accept', 'review', 'note'";
+        let config = std::fs::read_to_string(folder.path("umpire.toml")).unwrap_or_default();
+        folder.write("umpire.toml", format!("{config}\n[roles.support]\nmay = [{rights}]"));
         let tokens = serde_json::from_str(&folder.read("tokens-for-tests-only.json")).unwrap();
         folder.run(&["ledger", "restore", "backup.umpb", "--data", "restored"]).exits(0);
         for data in ["ledger", "restored"] {
-            let mut arguments = vec!["--data", data, "--keys", KEYS, "--sandbox"];
-            if folder.path("umpire.toml").exists() {
-                arguments.extend(["--config", "umpire.toml"]);
-            }
+            let arguments = ["--data", data, "--keys", KEYS, "--sandbox", "--config", "umpire.toml"];
+            let tokens = if data == "restored" { renewed(&tokens, &folder) } else { tokens.clone() };
             let server = Server::new(folder.path(""), &arguments).start();
             let client = server.client();
             lines(&folder, "exchanges.jsonl")
@@ -77,6 +92,10 @@ fn recorded_requests_get_their_recorded_answers_from_the_ledger_and_from_its_bac
 fn every_route_has_a_recorded_success() {
     let exchanges =
         RELEASES.iter().flat_map(|release| lines::<Exchange>(&copy_of(release), "exchanges.jsonl"));
-    let recorded: BTreeSet<_> = exchanges.filter(|line| line.status == 200).map(|line| line.route).collect();
+    let recorded: BTreeSet<_> = exchanges
+        .filter(|line| line.status == 200)
+        .map(|line| line.route)
+        .chain(UNRELEASED_ROUTES.map(str::to_owned))
+        .collect();
     assert_eq!(recorded, Site::new(Mode::Alone).start().servers[0].client().routes());
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 use umpire_economy::Event;
 
-use super::{RELEASES, compare, copy_of, lines};
+use super::{RELEASES, UNRELEASED_KINDS, compare, copy_of, lines};
 use crate::harness::cli::Folder;
 
 /// Audits the ledger in `data`, simulates its replays again, and returns its events.
@@ -19,7 +19,8 @@ fn sound_events(folder: &Folder, data: &str) -> Vec<Value> {
 #[test]
 fn the_stored_ledgers_hold_every_kind_of_event() {
     let events = RELEASES.iter().flat_map(|release| lines::<Value>(&copy_of(release), "events.jsonl"));
-    let kinds: BTreeSet<_> = events.map(|event| event["kind"].as_str().unwrap().to_owned()).collect();
+    let kinds = events.map(|event| event["kind"].as_str().unwrap().to_owned());
+    let kinds: BTreeSet<_> = kinds.chain(UNRELEASED_KINDS.map(str::to_owned)).collect();
     assert_eq!(kinds, Event::KINDS.map(str::to_owned).into());
 }
 

@@ -7,10 +7,14 @@ use umpire_service::Role;
 use crate::harness::{MEMORY_CAP, Mode, Site, assert_has, at_once};
 
 fn capped(mode: Mode, config: &str) -> Site {
+    capped_by(MEMORY_CAP, mode, config)
+}
+
+fn capped_by(cap: &str, mode: Mode, config: &str) -> Site {
     let mut site = Site::new(mode).config(config);
     let mut server = site.server("data");
     // Each thread's stack counts, and by default there is one for each of this machine's cores.
-    server.run_under(&["sh", "-c", &format!(r#"{MEMORY_CAP} && TOKIO_WORKER_THREADS=4 exec "$0" "$@""#)]);
+    server.run_under(&["sh", "-c", &format!(r#"{cap} && TOKIO_WORKER_THREADS=4 exec "$0" "$@""#)]);
     site.servers.push(server.start());
     site
 }
@@ -52,7 +56,10 @@ fn size_nesting_and_inputs_are_refused_past_their_limits_and_taken_at_them() {
 fn more_bodies_at_once_than_memory_holds_get_503() {
     use std::{io::Write, net::TcpStream};
 
-    let site = capped(Mode::Alone, "[http]\ntimeout_seconds = 600");
+    // An unoptimised binary's own code takes a third of the usual cap, and the allocator reserves 32 MiB at a time.
+    // So this has one such step more, which is still less than the uploads alone.
+    let cap = MEMORY_CAP.replace("262144", "294912");
+    let site = capped_by(&cap, Mode::Alone, "[http]\ntimeout_seconds = 600");
     let upload = |number| {
         let token = site.token(&format!("player-{number}"), Role::Player);
         let head = format!(

@@ -5,6 +5,7 @@ mod bad_input;
 #[cfg(target_os = "linux")]
 mod balancer;
 mod bundles;
+mod busy_players;
 mod config;
 mod connections;
 mod cors;
@@ -19,10 +20,13 @@ mod keys;
 #[cfg(target_os = "linux")]
 mod later_release;
 mod limits;
+mod logins;
 mod monitoring;
 mod nats_security;
 mod openapi;
 mod player_ids;
+mod privacy;
+mod process_limits;
 mod queue;
 mod real_clients;
 mod replication;

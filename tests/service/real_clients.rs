@@ -89,7 +89,7 @@ fn an_empty_collection_may_be_null_or_the_other_bracket() {
 #[test]
 fn an_empty_query_value_counts_as_absent() {
     let site = Site::new(Mode::Alone).start();
-    let support = site.staff(Role::Support);
+    let admin = site.staff(Role::Admin);
     site.veteran("ada").start_wind();
     for (path, query) in [
         ("/v1/players/ada/events", "cursor="),
@@ -99,8 +99,8 @@ fn an_empty_query_value_counts_as_absent() {
         ("/v1/shards/0/reviews", "cursor="),
         ("/v1/shards/0/log", "cursor="),
     ] {
-        let answer = support.get(&format!("{path}?{query}"));
-        assert_eq!((answer.status, answer.text()), (200, support.get(path).text()), "{path}?{query}");
+        let answer = admin.get(&format!("{path}?{query}"));
+        assert_eq!((answer.status, answer.text()), (200, admin.get(path).text()), "{path}?{query}");
     }
 }
 

@@ -66,9 +66,10 @@ fn forked_chains_stop_the_shard_and_neither_is_overwritten() {
     let mut site = Site::new(Mode::Nats).start();
     coins(&site, "shared", 1);
     site.kill();
-    alone(&site).refuses_to_start("didn't close cleanly");
+    alone(&site).refuses_to_start("may be ahead");
     site.restart();
     site.stop();
+    site.ledger("detach").exits(0);
 
     let over_nats = std::mem::take(&mut site.servers);
     site.servers = vec![alone(&site).start()];
@@ -106,7 +107,7 @@ fn a_process_that_disagrees_refuses_to_start() {
     alone(&site).with(&["--keys", "other-keys.json"]).refuses_to_start("but the keys are for ledger");
     site.server("data").refuses_to_start("in use by another process");
     let keyless = ["--nats", &nats, "--data", "keyless", "--roles", "gateway"];
-    Server::new(site.folder.path(""), &keyless).start().waits_to_log("this begins a new ledger");
+    Server::new(site.folder.path(""), &keyless).refuses_to_start("there is no keys file");
     assert_eq!(site.heads(), heads);
 
     let (streams, names) = (Streams::of(site.nats.as_ref().unwrap()), Names(site.keys().ledger()));

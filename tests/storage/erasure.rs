@@ -15,11 +15,11 @@ use crate::harness::{
     player_path,
 };
 
-const ADA: &str = "ada.lovelace@example.com";
-const NOTE: &str = "she lives at 12 Marsh Lane";
+pub(super) const ADA: &str = "ada.lovelace@example.com";
+pub(super) const NOTE: &str = "she lives at 12 Marsh Lane";
 
 /// Ada and Ben have each been granted XP and played, and staff have written about Ada.
-fn lived_in(site: Site) -> Site {
+pub(super) fn lived_in(site: Site) -> Site {
     let site = site.start();
     for id in [ADA, "ben"] {
         let mut player = site.veteran(id);
@@ -30,11 +30,11 @@ fn lived_in(site: Site) -> Site {
     site
 }
 
-fn traces(folder: &Path) -> Vec<PathBuf> {
+pub(super) fn traces(folder: &Path) -> Vec<PathBuf> {
     [ADA, NOTE].iter().flat_map(|text| holding(folder, text)).collect()
 }
 
-fn erase(site: &Site) {
+pub(super) fn erase(site: &Site) {
     site.as_sam(&["erase", ADA, "--reason", &format!("{ADA} asked")]).exits(0).prints("backups");
 }
 
@@ -143,7 +143,7 @@ fn a_queued_replay_does_not_bring_the_player_back() {
 fn a_cluster_with_no_shared_archive_trims_nothing_and_says_so() {
     let site = lived_in(Site::new(Mode::Nats));
     erase(&site);
-    site.as_sam(&["compact"]).exits(0).prints("its EVENTS stream still holds everything");
+    site.as_sam(&["compact"]).exits(1).prints("its EVENTS stream still holds everything");
     assert_eq!(traces(&site.folder.path("data")), [] as [PathBuf; 0]);
     assert!(!traces(&site.nats.as_ref().unwrap().folder.path("store")).is_empty());
     site.audits_clean();

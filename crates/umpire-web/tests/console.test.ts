@@ -244,7 +244,10 @@ test("a player with 5,000 events has a timeline in pages", async (context) => {
   }
   const page = await signIn(context, demo.console, demo.admin);
   await page.goto(`${demo.console}/player?id=veteran`);
-  assert.match(await shown(page), /leaving 5000 coins[\s\S]*4951 to 5000 of 5000/);
+  assert.match(await shown(page), /leaving 5000 coins[\s\S]*leaving 4951 coins\s+Older/);
+  await press(page, "Older", "link");
+  assert.match(await shown(page), /leaving 4950 coins[\s\S]*leaving 4901 coins\s+Newest/);
+  await press(page, "Newer", "link");
   await page.getByText("Grant", { exact: true }).click();
   await look(page, "veteran");
   await page.getByLabel("Amount").fill("7");
@@ -254,5 +257,5 @@ test("a player with 5,000 events has a timeline in pages", async (context) => {
   await press(page, "Confirm");
   assert.match(await shown(page), /leaving 5007 coins/);
   await press(page, "Oldest", "link");
-  assert.match(await shown(page), /leaving 1 coin\b[\s\S]*1 to 50 of 5001/);
+  assert.match(await shown(page), /leaving 50 coins[\s\S]*leaving 1 coin\s+Newest/);
 });

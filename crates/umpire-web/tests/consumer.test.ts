@@ -2,7 +2,10 @@
 
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { readFile, writeFile } from "node:fs/promises";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { test } from "node:test";
 import { isDeepStrictEqual } from "node:util";
@@ -10,12 +13,11 @@ import { ROOT, until } from "./programs.js";
 import { kill, startService } from "./service.js";
 
 const PLAYERS = ["ada", "ben", "cyd", "dot"];
+const [, source = ""] = /```js\n(.*?)\n```/s.exec(await readFile(join(ROOT, "docs/backend.md"), "utf8")) ?? [];
 
 test("the manual's consumer ends with every wallet, held and reversed rewards included", async (context) => {
   const config = "[[games.bubble.rewards]]\npay = { coins = 3 }\n[day]\nrewarded_plays = 99\nfree_plays = 99";
   const service = await startService({ "umpire.toml": config }, "--shards", "3");
-  const [, source = ""] =
-    /```js\n(.*?)\n```/s.exec(await readFile(join(ROOT, "docs/backend.md"), "utf8")) ?? [];
   await writeFile(join(service.folder, "consumer.mjs"), source);
   const env = {
     UMPIRE_URL: service.url,
@@ -72,4 +74,30 @@ test("the manual's consumer ends with every wallet, held and reversed rewards in
   const saved = async () =>
     JSON.parse(await readFile(join(service.folder, "state.json"), "utf8").catch(() => "{}"));
   await until(async () => isDeepStrictEqual(Object.fromEntries((await saved()).coins ?? []), wallets));
+});
+
+test("the manual's consumer tries again when a balancer answers in its own JSON", async (context) => {
+  const service = await startService({ "umpire.toml": "", "consumer.mjs": source });
+  await service.run("ledger", "grant", "ada", "--coins=5", "--reason=a test");
+  let requests = 0;
+  const balancer = createServer(async (request, response) => {
+    requests += 1;
+    if (requests === 1) return response.writeHead(504).end('{"message": "Endpoint request timed out"}');
+    const headers = { Authorization: String(request.headers.authorization) };
+    const answer = await fetch(service.url + request.url, { headers }).catch(() => undefined);
+    return response.writeHead(answer?.status ?? 502).end(await answer?.text());
+  }).listen(0, "127.0.0.1");
+  await once(balancer, "listening");
+  const env = {
+    UMPIRE_URL: `http://127.0.0.1:${(balancer.address() as AddressInfo).port}`,
+    UMPIRE_TOKEN: await service.run("token", "--staff=shop", "--role=backend"),
+  };
+  const consumer = spawn(process.execPath, ["consumer.mjs"], { cwd: service.folder, env, stdio: "ignore" });
+  context.after(async () => {
+    await kill(consumer);
+    balancer.close().closeAllConnections();
+  });
+  const saved = () => readFile(join(service.folder, "state.json"), "utf8").catch(() => "");
+  await until(async () => consumer.exitCode !== null || (await saved()).includes('[["ada",5]]'));
+  assert.equal(consumer.exitCode, null);
 });

@@ -14,10 +14,13 @@ const AUDIENCE = "https://game.example";
 const SECRET = "a secret that Nakama and Umpire share";
 const FLOOD = 300;
 
-type Keys = Record<"RS256" | "ES256" | "EdDSA", KeyObject>;
+type Keys = Record<"RS256" | "RS512" | "PS256" | "ES256" | "ES384" | "EdDSA", KeyObject>;
 
 const newKeys = (): Keys => ({
   RS256: generateKeyPairSync("rsa", { modulusLength: 2048 }).privateKey,
+  RS512: generateKeyPairSync("rsa", { modulusLength: 2048 }).privateKey,
+  PS256: generateKeyPairSync("rsa", { modulusLength: 2048 }).privateKey,
+  ES384: generateKeyPairSync("ec", { namedCurve: "P-384" }).privateKey,
   ES256: generateKeyPairSync("ec", { namedCurve: "P-256" }).privateKey,
   EdDSA: generateKeyPairSync("ed25519").privateKey,
 });
@@ -118,6 +121,8 @@ test("each algorithm's token is a player's, even with the role of admin", async 
   }
   assert.equal(await ask(made(RSA, { ...ADA, aud: ["other", AUDIENCE] }, keys.RS256)), "ada");
   assert.equal(await ask(made(RSA, { ...ADA, aud: undefined, client_id: AUDIENCE }, keys.RS256)), "ada");
+  assert.equal(await ask(made(RSA, { ...ADA, aud: undefined, azp: AUDIENCE }, keys.RS256)), "ada");
+  assert.match(await ask(made(RSA, { ...ADA, aud: "other", azp: AUDIENCE }, keys.RS256)), /^401/);
   assert.equal(await ask(await service.run("token", "--player", "ben")), "ben");
 });
 

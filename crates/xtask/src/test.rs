@@ -11,6 +11,7 @@ pub(crate) fn run() -> anyhow::Result<()> {
     install::component("clippy", "clippy")?;
     install::programs(&[
         ("nats-server", "nats-server"),
+        ("curl", "curl"),
         ("strace", "strace"),
         ("faketime", "faketime"),
         ("prlimit", "util-linux"),

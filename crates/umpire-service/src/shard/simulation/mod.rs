@@ -71,18 +71,19 @@ fn explore_all(compacts: bool) {
 
 #[test]
 fn each_deliberate_break_is_caught() {
-    for (flaw, setting) in [
-        (Flaw::LogNeverSyncs, (false, Mishap::PowerCut)),
-        (Flaw::ViewsLosePages, (false, Mishap::Kill)),
-        (Flaw::NoFence, (true, Mishap::SecondOwner)),
-        (Flaw::StaleLast, (true, Mishap::SecondOwner)),
-        (Flaw::NoVote, (true, Mishap::DiskLost)),
-        (Flaw::AnswersEarly, (false, Mishap::Kill)),
-        (Flaw::ArchiveKeepsAll, (false, Mishap::Kill)),
-        (Flaw::TrimsTooFar, (true, Mishap::DiskLost)),
+    for (flaw, setting, symptom) in [
+        (Flaw::LogNeverSyncs, (false, Mishap::PowerCut), "there is no session"),
+        (Flaw::ViewsLosePages, (false, Mishap::Kill), "there is no session"),
+        (Flaw::NoFence, (true, Mishap::SecondOwner), "a deposed owner gave an answer"),
+        (Flaw::StaleLast, (true, Mishap::SecondOwner), "the shard never recovered"),
+        (Flaw::NoVote, (true, Mishap::DiskLost), "doesn't match its hash"),
+        (Flaw::AnswersEarly, (false, Mishap::Kill), "was lost"),
+        (Flaw::ArchiveKeepsAll, (false, Mishap::Kill), "the archive still holds the erased player"),
+        (Flaw::TrimsTooFar, (true, Mishap::DiskLost), "the shard never recovered"),
     ] {
         let compacts = matches!(flaw, Flaw::ArchiveKeepsAll | Flaw::TrimsTooFar);
         let problem = (0..3).find_map(|seed| explore(seed, setting, compacts, Some(flaw)).err());
-        println!("{flaw:?}: {}", problem.unwrap_or_else(|| panic!("{flaw:?} went unnoticed")));
+        let problem = problem.unwrap_or_else(|| panic!("{flaw:?} went unnoticed"));
+        assert!(problem.contains(symptom), "{flaw:?} failed for another reason: {problem}");
     }
 }
