@@ -11,7 +11,9 @@ enum Goal {
 }
 
 /// A figure, and the two that it is the quotient of.
-const RATIOS: [(&str, &str, &str); 22] = [
+const RATIOS: [(&str, &str, &str); 24] = [
+    ("busy_player_disk_growth", "large_busy_player_mib", "small_busy_player_mib"),
+    ("stalled_vs_unread_feed", "stalled_feed_p99_ms", "unread_feed_p99_ms"),
     ("memory_growth", "long_memory_mib", "short_memory_mib"),
     ("start_after_kill_growth", "long_start_after_kill_seconds", "short_start_after_kill_seconds"),
     ("lost_disk_growth", "long_lost_disk_seconds", "short_lost_disk_seconds"),
@@ -36,7 +38,10 @@ const RATIOS: [(&str, &str, &str); 22] = [
     ("large_disk_vs_allowed", "large_disk_bytes_per_session", "allowed_disk_bytes_per_session"),
 ];
 
-const GOALS: [(&str, Goal); 31] = [
+const GOALS: [(&str, Goal); 34] = [
+    ("busy_player_disk_growth", Goal::AtMost(12.0)),
+    ("stalled_feed_added_mib", Goal::AtMost(200.0)),
+    ("stalled_vs_unread_feed", Goal::AtMost(2.0)),
     ("import_seconds", Goal::AtMost(60.0)),
     ("idle_mib", Goal::AtMost(476.0)),
     ("idle_nats_mib", Goal::AtMost(476.0)),

@@ -3,6 +3,7 @@
 mod clients;
 mod cluster;
 mod cores;
+mod crowding;
 mod feed;
 mod figures;
 mod growth;
@@ -65,6 +66,7 @@ enum Part {
     Cluster,
     Scan,
     Feed,
+    Crowding,
     Nats,
     Cores,
     Modules,
@@ -90,6 +92,7 @@ fn main() -> anyhow::Result<()> {
             }
             Part::Scan => scan::measure(&umpire, if quick { 40_000 } else { 200_000 }, &mut figures),
             Part::Feed => feed::measure(&umpire, &mut figures),
+            Part::Crowding => crowding::measure(&umpire, &mut figures),
             Part::Nats => nats::measure(&umpire, if quick { 1 } else { 2 }, &mut figures),
             Part::Cores => cores::measure(&umpire, &mut figures),
             Part::Modules => modules::measure(&modules, &mut figures),
