@@ -11,7 +11,8 @@ use anyhow::Context;
 
 use crate::shell::{self, cargo, command, find, root, target_dir};
 
-const SHIPPED: [&str; 6] = ["README.md", "LICENSE-APACHE", "LICENSE-MIT", "deploy", "docs", "schemas"];
+const SHIPPED: [&str; 7] =
+    ["README.md", "CHANGELOG.md", "LICENSE-APACHE", "LICENSE-MIT", "deploy", "docs", "schemas"];
 /// Each shell, and the name under which it looks for completions.
 const COMPLETIONS: [(&str, &str); 5] = [
     ("bash", "umpire.bash"),
