@@ -191,3 +191,39 @@ fn a_config_with_40_000_assets_is_refused_within_a_limit_on_processor_time() {
         .write("huge.toml", (0..40_000).map(|number| format!("[assets.a{number}]\n")).collect::<String>());
     site.shell("ulimit -t 15 && umpire config huge.toml").exits(2).complains("40000 entries");
 }
+
+#[test]
+fn scheduled_changes_stack_and_calling_one_off_leaves_the_others() {
+    let site = Site::new(Mode::Alone).config(&rewards(5, 1)).start();
+    between(&site, &rewards(10, 1), 10, 20);
+    between(&site, &rewards(5, 2), 10, 20);
+    between(&site, &rewards(5, 3), 12, 14);
+    assert_eq!([11, 13].map(|hours| coins_by_rule(&site, hours)), [json!([10, 2]), json!([10, 3])]);
+    between(&site, &rewards(5, 1), 12, 14);
+    assert_eq!(coins_by_rule(&site, 13), json!([10, 2]));
+}
+
+#[test]
+fn an_asset_stays_declared_when_the_change_that_brought_it_ends() {
+    let site = Site::new(Mode::Alone).config(GEMS).start();
+    between(&site, &format!("[assets.eggs]\n{GEMS}start_cost = 3"), 0, 2);
+    site.transfer("grants", "ada", "hunt", json!({"assets": {"eggs": 5}})).ok();
+    between(&site, &format!("{GEMS}start_cost = 4"), 10, 12);
+    for (hours, cost) in [(2, 10), (11, 4)] {
+        let config = shown(&site, "ada", NOON + hours * HOUR);
+        assert_eq!((&config["assets"]["eggs"], &config["energy"]["start_cost"]), (&json!({}), &json!(cost)));
+    }
+    site.as_sam(&["--now", &NOON.to_string(), "config", "show", "--usual"])
+        .exits(0)
+        .prints("start_cost = 10");
+}
+
+#[test]
+fn an_edit_of_the_file_outlasts_a_promotion_that_has_the_same_value() {
+    let site = Site::new(Mode::Alone).config(&rewards(5, 1)).start();
+    apply(&site, &rewards(5, 2), &[]).exits(0);
+    between(&site, &rewards(10, 2), 0, 1_000_000);
+    let mut site = site.config(&rewards(10, 1));
+    site.restart();
+    assert_eq!(coins_by_rule(&site, 1_000_000), json!([10, 2]));
+}

@@ -163,3 +163,18 @@ fn a_forged_score_or_a_refused_input_is_not_paid() {
     }
     assert_eq!(ada.get("/v1/me").ok()["coins"], 0);
 }
+
+#[test]
+fn neither_a_config_nor_a_new_version_may_leave_a_rule_on_a_fact_that_is_not_given() {
+    let rule =
+        |fact: &str| format!("[[games.darts.rewards]]\nwhen = {{ {fact} = 1 }}\npay = {{ coins = 1 }}");
+    let site = Site::new(Mode::Alone).config(&rule("best_throw")).start();
+    site.publish(darts(1)).exits(0);
+    site.folder.write("typo.toml", rule("complete"));
+    site.as_sam(&["config", "apply", "typo.toml", "--reason", "a test"])
+        .exits(1)
+        .complains("gives no fact `complete`");
+    site.publish(darts(1).replace("bestThrow: state", "topThrow: state"))
+        .exits(1)
+        .complains("would stop paying");
+}

@@ -1,5 +1,7 @@
 //! The difference between two configs, in a form that can be laid over a third.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
@@ -22,6 +24,13 @@ impl ConfigPatch {
 
     pub(crate) fn is_empty(&self) -> bool {
         self.before == self.after
+    }
+
+    /// The part of it that declares new assets, if it declares any.
+    pub(crate) fn new_assets(&self) -> Option<Self> {
+        let mut assets = self.after["assets"].as_object()?.clone();
+        assets.retain(|name, _| self.before["assets"].get(name).is_none());
+        (!assets.is_empty()).then(|| Self { before: json!({"assets": {}}), after: json!({"assets": assets}) })
     }
 
     /// The JSON that the ledger stores.
@@ -77,24 +86,47 @@ fn merge_tables(before: &Map<String, Value>, after: &Map<String, Value>, current
     }
 }
 
-/// A game's rewards are one list, and changing one rule must leave the others free to change.
+/// A game's rewards are one list, and changing one rule must leave the others free to change, move, come and go.
 fn merge_lists(before: &[Value], after: &[Value], current: &mut Vec<Value>) {
-    let removed: Vec<_> = before.iter().filter(|item| !after.contains(item)).collect();
-    // A number is known only by its place, as are the coins for one, two and three stars.
-    let can_find_by_value =
-        !before.iter().any(Value::is_number) && removed.iter().all(|item| current.contains(item));
-    if before != current.as_slice() && can_find_by_value {
-        let added: Vec<_> =
-            after.iter().filter(|item| !before.contains(item) && !current.contains(item)).collect();
-        current.retain(|item| !removed.contains(&item));
-        current.extend(added.into_iter().cloned());
-    } else if before.len() == after.len() && before.len() == current.len() {
-        for ((old, new), value) in before.iter().zip(after).zip(current) {
-            merge(old, new, value);
-        }
-    } else {
+    if before == current.as_slice() {
         *current = after.to_vec();
+        return;
     }
+    // A number is known only by its place, as are the coins for one, two and three stars.
+    if before.iter().any(Value::is_number) {
+        return before.iter().zip(after).zip(current).for_each(|((old, new), value)| merge(old, new, value));
+    }
+    let (before, after) = (by_identity(before), by_identity(after));
+    let mut merged = by_identity(current);
+    let mut added = after.iter().filter(|(identity, _)| !before.contains_key(*identity));
+    for (identity, old) in &before {
+        // An item that has gone while another came was edited into that one.
+        let new = after.get(identity).or_else(|| added.next().map(|(_, new)| new));
+        match (merged.get_mut(identity), new) {
+            (Some(value), Some(new)) => merge(old, new, value),
+            (Some(_), None) => drop(merged.shift_remove(identity)),
+            (None, _) => {}
+        }
+    }
+    merged.extend(added.map(|(identity, new)| (identity.clone(), new.clone())));
+    *current = merged.into_values().collect();
+}
+
+/// A list's items in order, each under what it is known by. A reward rule is known by all but its amounts and its chance.
+fn by_identity(items: &[Value]) -> Map<String, Value> {
+    let mut seen = BTreeMap::<String, u32>::new();
+    let identify = |item: &Value| {
+        let identity = match item["pay"].as_object() {
+            Some(pay) => {
+                json!([item["when"], item["per"], item["once"], Vec::from_iter(pay.keys())]).to_string()
+            }
+            None => item.to_string(),
+        };
+        let count = seen.entry(identity.clone()).or_default();
+        *count += 1;
+        (format!("{identity} {count}"), item.clone())
+    };
+    items.iter().map(identify).collect()
 }
 
 #[cfg(test)]
@@ -121,6 +153,19 @@ mod tests {
                 doubled.clone(),
                 json!([rule("new", 3), rule("won", 7), rule("fast", 1)]),
                 json!([rule("new", 3), rule("won", 7), rule("fast", 2)]),
+            ),
+            (
+                usual.clone(),
+                doubled.clone(),
+                json!([rule("fast", 3), rule("new", 3), rule("won", 7)]),
+                json!([rule("fast", 2), rule("new", 3), rule("won", 7)]),
+            ),
+            (usual.clone(), doubled.clone(), json!([rule("won", 5)]), json!([rule("won", 5)])),
+            (
+                usual.clone(),
+                json!([rule("won", 5), rule("faster", 1), rule("bonus", 4)]),
+                json!([rule("won", 7), rule("fast", 3)]),
+                json!([rule("won", 7), rule("faster", 3), rule("bonus", 4)]),
             ),
             // Both changed the same rule, which must not then pay twice.
             (

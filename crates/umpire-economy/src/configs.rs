@@ -33,6 +33,11 @@ impl Term {
         self.from.is_none_or(|from| from <= now) && self.until.is_none_or(|until| now < until)
     }
 
+    /// Whether it is scheduled for these times. No change reaches into the past, so once it has begun they have no `from`.
+    fn is_for(&self, now: Instant, from: Option<Instant>, until: Option<Instant>) -> bool {
+        from.or(until).is_some() && (self.from.filter(|&from| from > now), self.until) == (from, until)
+    }
+
     /// Whether this stays in force over one that comes later in the log. What staff applied is the same in every shard, so
     /// it outranks any one process's file.
     fn outranks(&self, later: &Self) -> bool {
@@ -104,26 +109,35 @@ impl Configs {
         };
         let id = ConfigId::of(text);
         self.known.insert(id, Arc::new(serde_json::from_str(text).map_err(unreadable)?));
-        let patch = patch.map(serde_json::from_str).transpose().map_err(unreadable)?;
+        let patch: Option<Arc<ConfigPatch>> =
+            patch.map(serde_json::from_str).transpose().map_err(unreadable)?;
         let is_from_file = matches!(event, Event::Configured { .. });
         if !is_from_file {
             self.terms.retain(|term| term.until.is_none_or(|until| at < until));
         }
-        if patch.is_some() {
-            self.call_off(from, until);
+        // A patch that changes nothing calls off whatever was scheduled for the same times.
+        if patch.as_ref().is_some_and(|patch| patch.is_empty()) {
+            self.terms.retain(|term| !term.is_for(at, from, until));
         }
         // A shard's first config is where it starts from, even for a look at an earlier moment.
         let recorded_at = if self.schedules.is_empty() { Instant::MIN } else { at };
+        // Players keep an asset when the change that brought it ends, so its declaration stays too.
+        if let Some(assets) = patch.as_ref().filter(|_| until.is_some()).and_then(|patch| patch.new_assets())
+        {
+            self.terms.push(Term {
+                id,
+                recorded_at,
+                from,
+                until: None,
+                is_from_file,
+                patch: Some(Arc::new(assets)),
+            });
+        }
         self.terms.push(Term { id, recorded_at, from, until, is_from_file, patch });
         let schedule = self.schedule()?;
         self.schedules.push((recorded_at, schedule));
         self.select(at);
         Ok(())
-    }
-
-    /// A change that is scheduled for the same times as an earlier one takes its place.
-    fn call_off(&mut self, from: Option<Instant>, until: Option<Instant>) {
-        self.terms.retain(|term| from.is_none() || (term.from, term.until) != (from, until));
     }
 
     /// Works out every config that the terms will put in force. Sessions name those by id, so folding the log must
@@ -185,14 +199,22 @@ impl Configs {
             let patch = ConfigPatch::between(&self.editable(now)?, config);
             return Ok(self.is_patched_for_a_time(now).then_some(patch));
         }
-        let patch = ConfigPatch::between(&self.usual(now)?, config);
-        if !patch.is_empty() {
+        let usual = self.usual(now)?;
+        // Only a change with no times removes an asset, as only then can it be known that nobody holds it.
+        let assets = usual.assets.clone().into_iter().chain(config.assets.clone()).collect();
+        let config = Config { assets, ..config.clone() };
+        let patch = ConfigPatch::between(&usual, &config);
+        if !patch.is_empty() || self.terms.iter().any(|term| term.is_for(now, from, until)) {
             return Ok(Some(patch));
         }
-        // The usual config, applied for a time, sets aside whatever else would be in force then.
-        let mut others = self.clone();
-        others.call_off(from, until);
-        Ok(Some(ConfigPatch::between(&others.merge(&others.layers_at(from.unwrap_or(now)))?, config)))
+        // The usual config, applied for other times, sets aside whatever else would be in force then.
+        Ok(Some(ConfigPatch::between(&self.merge(&self.layers_at(from.unwrap_or(now)))?, &config)))
+    }
+
+    /// `config` under the changes with an end that are in force at `now`. None, if one of those is a whole config.
+    pub fn under_scheduled(&self, now: Instant, config: &Config) -> Option<Config> {
+        let mut scheduled = self.layers_at(now).into_iter().filter(|term| term.until.is_some());
+        scheduled.try_fold(config.clone(), |config, term| term.patch.as_ref()?.over(&config).ok())
     }
 
     /// Whether this very patch is already recorded for these times.

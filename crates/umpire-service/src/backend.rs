@@ -50,6 +50,14 @@ pub struct TransactionAnswer {
     pub player: PlayerAnswer,
 }
 
+/// Which economy to show.
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize, JsonSchema)]
+pub struct ConfigQuery {
+    /// Leave aside the changes that have an end.
+    #[serde(default)]
+    pub usual: bool,
+}
+
 /// The economy as it is in force.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct ConfigAnswer {

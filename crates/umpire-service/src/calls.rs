@@ -124,7 +124,7 @@ calls! {
     GetFileStatus { now: Instant, file: ConfigId } -> FileStatus;
     /// For shard 0. Records a process's file, which changes no config that is in force.
     RecordFile { now: Instant, config: String } -> Done;
-    GetConfig { now: Instant } -> ConfigText;
+    GetConfig { now: Instant, #[serde(default)] usual: bool } -> ConfigText;
     GetConfigHistory {} -> ConfigHistory;
 
     /// The commits after a point in the chain. With no point, only the chain's end.

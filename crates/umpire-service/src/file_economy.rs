@@ -81,8 +81,13 @@ async fn take_up_edit(
             "this key was not edited in the file, so it stays as staff applied it"
         );
     }
-    let change =
-        Change { config, note: Note::new("umpire", "the service's file changed"), from: None, until: None };
+    let change = Change {
+        config,
+        note: Note::new("umpire", "the service's file changed"),
+        from: None,
+        until: None,
+        edits: Some(edits),
+    };
     live_config::apply(router, now(), change, false).await.map_err(cannot_apply)?;
     let record = RecordFile { now: now(), config: file.to_text() };
     router.ask(HOME_SHARD, record).await.map(drop).map_err(cannot_apply)

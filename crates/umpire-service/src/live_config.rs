@@ -9,7 +9,7 @@ use std::{
 use futures_util::future::join_all;
 use serde_json::{Value, json};
 use umpire_economy::{
-    Config, ConfigId,
+    Config, ConfigId, ConfigPatch,
     event::{Applied, Note},
 };
 use umpire_ledger::PlayerSearch;
@@ -30,6 +30,8 @@ pub(crate) struct Change {
     pub(crate) note: Note,
     pub(crate) from: Option<Instant>,
     pub(crate) until: Option<Instant>,
+    /// The keys that were edited, if more is known of those than `config` shows.
+    pub(crate) edits: Option<ConfigPatch>,
 }
 
 /// Reads a config as the ledger stores it.
@@ -43,11 +45,12 @@ pub(crate) fn read_config(text: &str) -> Result<Config, Refusal> {
 pub(crate) async fn apply(
     router: &Router,
     now: Instant,
-    Change { config, note, from, until }: Change,
+    Change { config, note, from, until, edits }: Change,
     dry_run: bool,
 ) -> Result<ApplyAnswer, Refusal> {
-    let in_force = read_config(&router.ask(HOME_SHARD, GetConfig { now }).await?.config)?;
-    for asset in in_force.assets.keys().filter(|asset| !config.assets.contains_key(*asset)) {
+    let in_force = read_config(&router.ask(HOME_SHARD, GetConfig { now, usual: false }).await?.config)?;
+    let is_dropped = |asset: &&String| from.or(until).is_none() && !config.assets.contains_key(*asset);
+    for asset in in_force.assets.keys().filter(is_dropped) {
         if let Some(player) = holder_of(router, asset, now).await? {
             return Err(Refusal::conflict(format!(
                 "this config drops the asset {asset}, which players such as {:?} hold: keep [assets.{asset}] in it",
@@ -56,7 +59,15 @@ pub(crate) async fn apply(
         }
     }
     let config = config.to_text();
-    let applied = Applied { number: 0, id: ConfigId::of(&config), config, note, from, until, patch: None };
+    let applied = Applied {
+        number: 0,
+        id: ConfigId::of(&config),
+        config,
+        note,
+        from,
+        until,
+        patch: edits.as_ref().map(ConfigPatch::to_text),
+    };
     let mut answer = router.ask(HOME_SHARD, Apply { now, applied, dry_run }).await?;
     if !dry_run {
         let copy = async |shard| catch_up(router, shard).await.err().map(|_| shard);

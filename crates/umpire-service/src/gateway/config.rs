@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     Role, Settings,
-    backend::{ApplyRequest, ConfigAnswer},
+    backend::{ApplyRequest, ConfigAnswer, ConfigQuery},
     calls::{ConfigText, GetConfig, GetConfigHistory},
     live_config::{self, Change, read_config},
     modules::HOME_SHARD,
@@ -18,10 +18,11 @@ use crate::{
 
 pub(super) async fn show(request: Admitted) -> Handled {
     let router = &request.gateway.router;
+    let ConfigQuery { usual } = request.query()?;
     let is_player = request.caller.role == Role::Player;
     // A player's own shard is the one that will charge them.
     let shard = if is_player { router.identity.shard_of(request.caller.sub.slot()) } else { HOME_SHARD };
-    let ConfigText { config, until } = router.ask(shard, GetConfig { now: request.now }).await?;
+    let ConfigText { config, until } = router.ask(shard, GetConfig { now: request.now, usual }).await?;
     let id = ConfigId::of(&config);
     let mut config = read_config(&config)?;
     if is_player {
@@ -62,7 +63,7 @@ pub(super) async fn apply(request: Admitted) -> Handled {
         );
     }
     let note = Note::new(request.caller.sub.as_str(), reason).checked()?;
-    let change = Change { config: settings.economy, note, from, until };
+    let change = Change { config: settings.economy, note, from, until, edits: None };
     let mut answer = live_config::apply(&request.gateway.router, now, change, dry_run).await?;
     answer.warnings.extend(warnings);
     json(&answer)

@@ -31,7 +31,8 @@ use super::{
 use crate::{
     Right, Role,
     backend::{
-        ApplyAnswer, ApplyRequest, ConfigAnswer, ConfigHistory, FeedPage, FeedQuery, TransactionAnswer,
+        ApplyAnswer, ApplyRequest, ConfigAnswer, ConfigHistory, ConfigQuery, FeedPage, FeedQuery,
+        TransactionAnswer,
     },
     staff::{
         CorrectionRequest, Cursor, DryRun, EraseRequest, Events, FlagRequest, FreezeRequest, Games,
@@ -164,6 +165,7 @@ pub(super) fn all() -> Vec<Route> {
             .query::<FeedQuery>()
             .gives::<FeedPage>("Every shard's events after a cursor, waiting for some if asked to"),
         route("/v1/config", "config", AnyToken, config::show)
+            .query::<ConfigQuery>()
             .gives::<ConfigAnswer>("The costs, caps, rewards and unlocks that are in force"),
         route("/v1/config/changes", "apply_config", Needs(Right::Config), config::apply)
             .query::<DryRun>()

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use umpire_economy::{Config, ConfigPatch, Configs, Event, event::Applied};
+use umpire_economy::{Config, Configs, Event, event::Applied};
 use umpire_ledger::Record;
 use umpire_protocol::{Code, Instant, Refusal, api::GameVersion};
 
@@ -62,7 +62,7 @@ fn check_rewards(before: &Config, after: &Config, newest: &[GameVersion]) -> Res
         let mut faults = after.unknown_facts(game, facts).into_iter();
         if let Some((key, problem)) = faults.find(|(_, problem)| !known_faults.contains(problem)) {
             return Err(Refusal::conflict(format!(
-                "{key}: {problem}. Publish a version that gives it first"
+                "{key}: {problem}. First publish a version that has it in every outcome"
             )));
         }
     }
@@ -83,7 +83,9 @@ impl Writer<'_> {
         let begins = from.unwrap_or(now);
         let before = ledger.configs_at(begins);
         let patch = before.patch_for(now, &config, from, until)?;
-        applied.patch = patch.as_ref().map(ConfigPatch::to_text);
+        // An edit of the service's file must outlast a scheduled change, even one that has the same value.
+        let is_edit = applied.patch.is_some();
+        applied.patch = patch.as_ref().map(|patch| applied.patch.take().unwrap_or_else(|| patch.to_text()));
         if size_of(&applied) > MOST_CHANGE_BYTES {
             return Err(Refusal::new(Code::TooLarge, "this changes too much to be applied for a time").into());
         }
@@ -95,7 +97,7 @@ impl Writer<'_> {
 
         let differences = differences(before.current(), after.current());
         let changes_schedule = match &patch {
-            Some(patch) => from.or(until).is_some() && !before.has_patch(patch, from, until),
+            Some(patch) => is_edit || from.or(until).is_some() && !before.has_patch(patch, from, until),
             // Applying what shard 0's file has is a change too, as other shards may have had other files.
             None => !before.is_applied(begins) || before.ends_at(begins).is_some(),
         };
@@ -149,8 +151,11 @@ impl Writer<'_> {
         Ok(NextApplied { next: next.map(|(at, applied)| (at, applied.clone())) })
     }
 
-    fn config(&mut self, GetConfig { now }: GetConfig) -> Result<ConfigText, Failure> {
+    fn config(&mut self, GetConfig { now, usual }: GetConfig) -> Result<ConfigText, Failure> {
         let configs = self.ledger().configs_at(now);
+        if usual {
+            return Ok(ConfigText { config: configs.usual(now)?.to_text(), until: None });
+        }
         Ok(ConfigText { config: configs.current().to_text(), until: configs.ends_at(now) })
     }
 

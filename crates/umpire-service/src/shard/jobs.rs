@@ -206,6 +206,8 @@ impl Thread {
                     set_aside.iter().map(|path| format!("the damaged log in {path}: delete it")).collect();
                 remains.extend(is_replica_whole.then(|| IN_STREAM.to_owned()));
                 remains.extend(has_old_versions.then(|| IN_VERSIONS.to_owned()));
+                let tidied = if has_erased { self.folder.tidy_former_archive() } else { Ok(()) };
+                remains.extend(tidied.err().map(|error| format!("the folder's own archive: {error}")));
                 let erased_data_remains = if has_erased { remains } else { Vec::new() };
                 for place in erased_data_remains.iter().filter(|_| compacted.erased_players > 0) {
                     tracing::error!(shard = self.shard, place, "erased players' data remains");

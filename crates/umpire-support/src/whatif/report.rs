@@ -270,7 +270,7 @@ impl Report {
         self.unknown.extend(self.misfits.warning());
         if self.scheduled > 0 {
             let starts = count(self.scheduled, "start");
-            self.unknown.push(format!("How you would have changed the configs that were scheduled with an end. They stand, for {starts}."));
+            self.unknown.push(format!("How you would have changed the keys that were scheduled with an end. They stand, for {starts}."));
         }
         if self.not_judged_again > 0 {
             let replays = count(self.not_judged_again, "replay");

@@ -1,6 +1,6 @@
 //! Follows one shard's log, with each player both as they were and as they would have been.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use umpire_economy::{Account, Command, ConfigId, Configs, Event, Player, Settle, event::Settlement, redo};
 use umpire_games::GameId;
@@ -18,7 +18,8 @@ pub(super) struct Prediction<'a> {
     actual_configs: Configs,
     /// The same, and the one to try.
     configs: Configs,
-    tried: Option<ConfigId>,
+    /// For each config that was in force, the one to try in its place. None means that it stands.
+    tried: BTreeMap<(ConfigId, Option<Instant>), Option<ConfigId>>,
     players: HashMap<PlayerId, Twin>,
 }
 
@@ -36,7 +37,7 @@ impl<'a> Prediction<'a> {
             corrected,
             actual_configs: Configs::default(),
             configs: Configs::default(),
-            tried: None,
+            tried: BTreeMap::new(),
             players: HashMap::new(),
         };
         prediction.follow_configs();
@@ -45,7 +46,7 @@ impl<'a> Prediction<'a> {
 
     fn follow_configs(&mut self) {
         self.configs = self.actual_configs.clone();
-        self.tried = self.trial.config.clone().map(|config| self.configs.add(config));
+        self.tried.clear();
     }
 
     /// Takes the records of some whole commits, so that no decision is cut in two.
@@ -81,13 +82,17 @@ impl<'a> Prediction<'a> {
             Some(id) => {
                 actual_configs.select(at);
                 configs.select(at);
-                // Applying a config leaves an event that is scheduled, such as a double-coins weekend, as it was.
-                match *tried {
-                    Some(_) if configs.ends_at(at).is_some() => {
-                        report.scheduled += u64::from(matches!(events[0], Event::Started(_)))
-                    }
-                    Some(id) => configs.force(id),
-                    None => {}
+                if let Some(config) = &trial.config {
+                    // Applying a config leaves the keys of a scheduled change, such as a double-coins weekend, as they were.
+                    let in_its_place =
+                        *tried.entry((configs.current_id(), configs.ends_at(at))).or_insert_with(|| {
+                            actual_configs
+                                .under_scheduled(at, config)
+                                .map(|config| configs.add(config.into()))
+                        });
+                    in_its_place.into_iter().for_each(|id| configs.force(id));
+                    report.scheduled +=
+                        u64::from(configs.ends_at(at).is_some() && matches!(events[0], Event::Started(_)));
                 }
                 let game = twin.sessions.get(&id).map(|started| started.setup.game_id());
                 let predicted = match twin.command(trial, actual_configs, (id, at), events, report) {

@@ -20,14 +20,18 @@ pub(super) enum Command {
     /// Check a config file, show how it differs, and put its economy in force on every shard
     Apply(Apply),
     /// Print the economy that is in force, as a file to edit and apply
-    Show,
+    Show {
+        /// Leave aside the changes that have an end. Start from this to schedule another
+        #[arg(long)]
+        usual: bool,
+    },
     /// List every config that the ledger has had, with who applied it and why
     History,
 }
 
 #[derive(clap::Args)]
 pub(super) struct Apply {
-    /// The whole economy: a key that it leaves out goes back to its default
+    /// The whole economy: a key that it leaves out has its default. With times, only what differs from the usual config counts
     file: PathBuf,
     /// When it comes into force [default: at once]
     #[arg(long, value_name = "TIME")]
@@ -42,7 +46,7 @@ pub(super) struct Apply {
 pub(super) fn run(call: &Invocation, command: Command) -> anyhow::Result<Exit> {
     match command {
         Command::Apply(arguments) => apply(call, arguments),
-        Command::Show => show(call),
+        Command::Show { usual } => show(call, usual),
         Command::History => history(call),
     }?;
     Ok(Exit::Fine)
@@ -85,8 +89,13 @@ fn period(call: &Invocation, from: Option<i64>, until: Option<i64>) -> String {
     times.filter_map(|(word, at)| Some(word.to_owned() + &call.times.clock.show(at?))).collect()
 }
 
-fn show(call: &Invocation) -> anyhow::Result<()> {
-    let answer: ConfigAnswer = call.connect()?.client.get("/v1/config")?;
+fn show(call: &Invocation, usual: bool) -> anyhow::Result<()> {
+    let answer: ConfigAnswer = call.connect()?.client.get(&format!("/v1/config?usual={usual}"))?;
+    if answer.until.is_some() {
+        terminal::warn(
+            "This includes a change that has an end. To schedule another, start from `config show --usual`.",
+        );
+    }
     if call.json {
         return terminal::print_json(&answer);
     }

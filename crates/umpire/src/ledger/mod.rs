@@ -171,6 +171,9 @@ enum Command {
         /// The new ledger's folder
         #[arg(long, value_name = "DIR")]
         to: PathBuf,
+        /// The ledger's id, if both ledger.json and the keys are lost. Its archive's folder and its backups have it
+        #[arg(long, value_name = "ID")]
+        ledger: Option<umpire_protocol::LedgerId>,
     },
     /// Take a stopped folder out of its cluster for good, so that it can be served and changed without NATS
     Detach,
@@ -243,7 +246,7 @@ pub(crate) fn run(Arguments { command, place }: Arguments, json: bool) -> anyhow
         Command::Erase(arguments) => erase::erase(call, arguments),
         Command::ResetClocks(arguments) => reset_clocks::run(call, arguments),
         Command::Compact(arguments) => erase::compact(call, arguments),
-        Command::Salvage { to } => salvage::run(call, &to),
+        Command::Salvage { to, ledger } => salvage::run(call, &to, ledger),
         Command::Detach => detach::run(call),
         Command::Audit => jobs::run(call, JobKind::Audit),
         Command::Rebuild => jobs::run(call, JobKind::Rebuild),
