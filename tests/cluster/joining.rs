@@ -97,3 +97,23 @@ fn a_nats_cluster_keeps_three_replicas_by_default_and_fewer_than_asked_is_refuse
 fn replicas_are_refused_on_a_server_that_is_not_in_a_cluster() {
     Site::new(Mode::Nats).server("data").with(&["--replicas", "3"]).refuses_to_start("not in a cluster");
 }
+
+#[test]
+fn a_shard_that_has_lost_both_its_folder_and_its_stream_does_not_begin_again() {
+    let mut site = Site::new(Mode::Nats).shards(2).start();
+    site.stop();
+    std::fs::remove_dir_all(site.folder.path("data/shard-1")).unwrap();
+    Streams::of(site.nats.as_ref().unwrap()).delete(&Names(site.keys().ledger()).events(1).0);
+    for _ in 0..2 {
+        site.servers[0].refuses_to_start("it is empty, though the ledger is not new");
+    }
+}
+
+#[test]
+fn a_copy_of_new_keys_begins_no_ledger_once_it_is_a_week_old() {
+    let site = Site::new(Mode::Alone);
+    site.run(&["keys", "list", "--keys", "data/keys.json"]).exits(0);
+    let mut server = site.server("empty");
+    server.skew(8 * 86_400);
+    server.refuses_to_start("A new ledger needs a new keys file");
+}

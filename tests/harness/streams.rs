@@ -132,6 +132,10 @@ impl Streams {
         self.runtime.block_on(publish).unwrap();
     }
 
+    pub(crate) fn delete(&self, name: &str) {
+        self.runtime.block_on(self.jetstream.delete_stream(name)).unwrap();
+    }
+
     pub(crate) fn purge(&self, name: &str) {
         let stream = self.stream(name);
         self.runtime.block_on(async { stream.purge().await }).unwrap();

@@ -86,3 +86,18 @@ fn a_players_own_export_has_no_reason_for_a_correction() {
         site.as_sam(&["export", "--player", ADA, "--for-player"]).exits(0).prints("frozen").prints(NOTE);
     assert!(!export.out.contains("three songs"));
 }
+
+#[test]
+fn after_a_move_to_a_shared_archive_the_folders_own_keeps_no_erased_player() {
+    let mut site = lived_in(Site::new(Mode::Alone));
+    site.as_sam(&["compact"]).exits(0);
+    site.stop();
+    site.shell("cp -r data/archive shared").exits(0);
+    let url = format!("file://{}", site.folder.path("shared").display());
+    site.server("data").with(&["--archive", &url]).start().stop();
+    // The folder remembers the archive.
+    site.restart();
+    erase(&site);
+    site.as_sam(&["compact"]).exits(0);
+    assert!(["data", "shared"].iter().all(|folder| traces(&site.folder.path(folder)).is_empty()));
+}

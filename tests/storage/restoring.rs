@@ -75,3 +75,15 @@ fn a_backup_does_not_replace_another_ledgers() {
     other.as_sam(&["backup", path.to_str().unwrap()]).exits(1).complains("another ledger");
     assert_eq!(std::fs::read(&path).unwrap(), before);
 }
+
+#[test]
+fn what_an_old_restore_left_behind_does_not_get_a_served_ledger_deleted() {
+    let mut site = backed_up();
+    site.stop();
+    site.folder.write("data/restoring-abc/shard-0/lock", "");
+    std::fs::remove_file(site.folder.path("data/ledger.json")).unwrap();
+    site.servers[0].refuses_to_start("umpire ledger salvage");
+    site.run(&["ledger", "restore", "ledger.backup", "--data", "data"])
+        .exits(1)
+        .complains("already holds a ledger");
+}

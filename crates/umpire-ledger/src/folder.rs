@@ -160,7 +160,7 @@ impl Folder {
         let place = self.0.display();
         let last_shard = self.shard_numbers()?.last().copied();
         match identity {
-            None if !self.staging_folders()?.is_empty() => Err(Error::Unusable(format!(
+            None if self.has_unfinished_restore()? => Err(Error::Unusable(format!(
                 "{place} holds an unfinished restore: run `umpire ledger restore` again, or the salvage that made it"
             ))),
             Some(Identity { shards, .. }) if last_shard >= Some(shards) => Err(Error::Unusable(format!(
@@ -199,11 +199,17 @@ impl Folder {
         Ok(disk::list(&self.0)?.into_iter().filter_map(number).collect())
     }
 
+    /// For a folder with no `ledger.json`. A shard that has been served is no part of a restore, whatever lies beside it.
+    pub(crate) fn has_unfinished_restore(&self) -> Result<bool, Error> {
+        let is_restored = |shard| self.shard_path(shard).join(disk::RESTORED).exists();
+        Ok(!self.staging_folders()?.is_empty() && self.shard_numbers()?.into_iter().all(is_restored))
+    }
+
     /// The temporary folders of restores that have not ended.
     pub(crate) fn staging_folders(&self) -> Result<Vec<PathBuf>, Error> {
         let is_staging =
             |path: &PathBuf| path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(STAGING));
-        Ok(disk::list(&self.0)?.into_iter().filter(is_staging).collect())
+        Ok(disk::list(&self.0)?.into_iter().filter(is_staging).filter(|path| path.is_dir()).collect())
     }
 
     /// Closes the folder to everyone but its owner.
@@ -271,7 +277,7 @@ impl Folder {
         let prefix = self.identity()?.map(|identity| identity.archive_prefix(shard)).unwrap_or_default();
         let archive = self.archive(&prefix);
         match lock.try_lock() {
-            Ok(()) => Ok(ShardFolder { ledger: self.clone(), path, archive, _lock: lock }),
+            Ok(()) => Ok(ShardFolder { ledger: self.clone(), number: shard, path, archive, _lock: lock }),
             Err(TryLockError::WouldBlock) => Err(Error::InUse(shard)),
             Err(TryLockError::Error(cause)) => Err(Error::on("lock", &path)(cause)),
         }

@@ -54,7 +54,7 @@ pub(crate) fn fill_new_ledger(
 fn clear_for_restore(folder: &Folder) -> Result<(), Error> {
     let shards = folder.shard_numbers()?;
     let staging = folder.staging_folders()?;
-    if folder.identity()?.is_some() || staging.is_empty() && !shards.is_empty() {
+    if folder.identity()?.is_some() || !shards.is_empty() && !folder.has_unfinished_restore()? {
         let place = folder.path().display();
         return Err(Error::Unusable(format!("{place} already holds a ledger: name an empty folder")));
     }

@@ -20,6 +20,7 @@ use crate::{
 /// The name of the keys file in a data folder.
 pub const KEYS_FILE: &str = "keys.json";
 const FORMAT: u64 = 1;
+const NEW_FOR_MS: i64 = 7 * 86_400_000;
 
 /// A ledger's id and secrets. Every generation is accepted, and the active one signs.
 #[derive(Clone, Serialize, Deserialize)]
@@ -30,7 +31,10 @@ pub struct KeyFile {
     generations: Vec<Generation>,
     /// Whether the ledger has been created. An older file doesn't say.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) in_use: Option<bool>,
+    in_use: Option<bool>,
+    /// When a file that is not in use is taken to be so. A copy or a read-only mount never hears of its ledger's creation.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    new_until: Option<Instant>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -146,12 +150,18 @@ impl KeyFile {
             active: id,
             generations: vec![Generation::new(id)],
             in_use: Some(false),
+            new_until: Some(now() + NEW_FOR_MS),
         }
     }
 
     /// Where a data folder's keys are: the file that it was last served with, or else its own.
     pub fn path_for(data: &Path) -> Result<PathBuf, Error> {
         Ok(Remembered::KeysPath.read_path(&Folder::new(data))?.unwrap_or_else(|| data.join(KEYS_FILE)))
+    }
+
+    /// Whether the ledger has been created, if the file says.
+    pub(crate) fn is_in_use(&self) -> Option<bool> {
+        self.in_use.map(|in_use| in_use || self.new_until < Some(now()))
     }
 
     /// Notes in the file at `path` that its ledger exists, so that no later start creates it again, empty.
@@ -172,7 +182,7 @@ impl KeyFile {
         (serde_json::to_string_pretty(self).expect("keys are plain data") + "\n").into_bytes()
     }
 
-    /// Replaces the file, whole and durably. It keeps its owner and its mode, and a new one is its owner's alone.
+    /// Replaces the file, whole and durably. It keeps its owner and its group, and nobody else can read it.
     pub fn save(&self, path: &Path) -> Result<(), Error> {
         let path = &fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
@@ -182,9 +192,9 @@ impl KeyFile {
             // Root may rotate the keys of a service that runs as someone else.
             #[cfg(unix)]
             if let Ok(old) = fs::metadata(path) {
-                use std::os::unix::fs::{MetadataExt, fchown};
+                use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
                 fchown(draft.as_file(), Some(old.uid()), Some(old.gid()))?;
-                draft.as_file().set_permissions(old.permissions())?;
+                draft.as_file().set_permissions(fs::Permissions::from_mode(old.mode() & 0o770))?;
             }
             draft.as_file().sync_all()?;
             draft.persist(path)?;

@@ -92,7 +92,7 @@ impl Service {
         let agreed = agree(&options, &folder, stored, &keys, nats.as_ref()).await?;
         let room = open_files::make_room(&options, agreed.shards.len())?;
         set_up::create(&agreed, &folder, nats.as_ref()).await?;
-        let Agreed { identity, shards: numbers, began_in_nats } = agreed;
+        let Agreed { identity, shards: numbers, is_new_in_nats } = agreed;
         let keys =
             if offline { keys } else { KeyFile::mark_in_use(&keys_path).and(KeyFile::load(&keys_path))? };
         let keyring = Arc::new(Keyring::new(&keys, (!offline).then(|| keys_path.clone())));
@@ -102,11 +102,10 @@ impl Service {
         // A connection of their own, so that a commit doesn't wait behind megabytes of replays.
         let for_commits = if numbers.is_empty() { None } else { connect(&options, keys.ledger()).await? };
         let mut shards = Vec::new();
-        let archive = if offline {
-            ArchivePlace::noted_in(&folder)
-        } else {
-            ArchivePlace::at(options.settings.archive.url.as_deref())
-        }?;
+        let archive = match options.settings.archive.url.as_deref().filter(|_| !offline) {
+            Some(url) => ArchivePlace::at(Some(url))?,
+            None => ArchivePlace::noted_in(&folder)?,
+        };
         let locked = lock_shards(&folder, &numbers, &options.mode).await?;
         let locked: Vec<_> = locked
             .into_iter()
@@ -138,7 +137,7 @@ impl Service {
                 replica,
                 reached: None,
                 may_refill: !is_automatic,
-                may_begin: began_in_nats || folder.is_new(),
+                may_begin: is_new_in_nats || folder.is_new(),
                 restored_at: folder.restored_at()?.filter(|_| !offline),
             };
             let read_only = nats.is_none().then(|| needs_nats(&folder)).flatten();
@@ -193,7 +192,14 @@ impl Service {
                 serves_staff.then(|| running.announce(&options.data)).transpose()
             });
         match started {
-            Ok(notice) => Ok(Self { notice, ..service }),
+            Ok(notice) => {
+                if let Some(nats) = service.router.nats.as_ref().filter(|_| is_new_in_nats)
+                    && let Err(problem) = nats.note_if_begun(identity).await
+                {
+                    tracing::warn!(problem, "the next start will note that the ledger's shards have begun");
+                }
+                Ok(Self { notice, ..service })
+            }
             Err(error) => {
                 service.shut_down().await;
                 Err(error)

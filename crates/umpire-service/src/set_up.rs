@@ -21,8 +21,8 @@ const LEDGER_WAIT: Duration = Duration::from_secs(10);
 pub(crate) struct Agreed {
     pub(crate) identity: Identity,
     pub(crate) shards: Vec<u16>,
-    /// Whether the ledger began in NATS, so that a shard whose stream is empty is a new one.
-    pub(crate) began_in_nats: bool,
+    /// Whether NATS has the ledger as new, so that a shard whose stream is empty has yet to begin.
+    pub(crate) is_new_in_nats: bool,
 }
 
 pub(crate) async fn connect(options: &Options, ledger: LedgerId) -> Result<Option<Nats>, Error> {
@@ -62,7 +62,7 @@ pub(crate) async fn agree(
         return Ok(Agreed {
             identity,
             shards: folder.shard_numbers()?.into_iter().collect(),
-            began_in_nats: false,
+            is_new_in_nats: false,
         });
     }
     let mut in_nats = match nats {
@@ -79,9 +79,9 @@ pub(crate) async fn agree(
     if let Some(stored) = stored {
         identity.agrees_with(&stored, &folder.path().display().to_string())?;
     }
-    let began_in_nats = in_nats
-        .map_or(nats.is_some() && stored.is_none() && keys.in_use == Some(false), |known| known.began_here);
-    Ok(Agreed { identity, shards: shards_to_own(options, shards)?, began_in_nats })
+    let is_new_in_nats = in_nats
+        .map_or(nats.is_some() && stored.is_none() && keys.is_in_use() == Some(false), |known| known.is_new);
+    Ok(Agreed { identity, shards: shards_to_own(options, shards)?, is_new_in_nats })
 }
 
 /// For a ledger that neither the folder nor NATS has. Returns it, if another process brings it to NATS meanwhile.
@@ -99,7 +99,7 @@ async fn check_may_create(
     };
     let data = options.data.display();
     let Some(nats) = nats else {
-        let is_elsewhere = keys.in_use == Some(true);
+        let is_elsewhere = keys.is_in_use() == Some(true);
         return if is_elsewhere {
             Err(refusal(data.to_string(), "give --data its folder"))
         } else {
@@ -107,7 +107,7 @@ async fn check_may_create(
         };
     };
     // A process with no shards can only make empty streams, which then wait for the ledger's own folder.
-    if keys.in_use == Some(false) || !options.has(Duty::Ledger) && options.shards.is_some() {
+    if keys.is_in_use() == Some(false) || !options.has(Duty::Ledger) && options.shards.is_some() {
         return Ok(None);
     }
     tracing::info!("waiting for a process that has the ledger's folder");
@@ -140,9 +140,9 @@ fn shards_to_own(options: &Options, shards: u16) -> Result<Vec<u16>, Error> {
 
 /// Makes the streams and the folder for what has been agreed, where they are missing.
 pub(crate) async fn create(agreed: &Agreed, folder: &Folder, nats: Option<&Nats>) -> Result<(), Error> {
-    let Agreed { identity, shards, began_in_nats } = agreed;
+    let Agreed { identity, shards, is_new_in_nats } = agreed;
     if let Some(nats) = nats {
-        nats.set_up(KnownLedger { identity: *identity, began_here: *began_in_nats }).await?;
+        nats.set_up(KnownLedger { identity: *identity, is_new: *is_new_in_nats }).await?;
         // With a replica to fill it from, a missing folder is no loss.
         shards.iter().try_for_each(|&shard| folder.create_shard(shard))?;
     }

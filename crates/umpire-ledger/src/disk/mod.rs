@@ -12,4 +12,4 @@ pub use files::{create_once, make_private, replace};
 pub(crate) use files::{list, sync_path};
 pub use folder_archive::FolderArchive;
 pub use shard_folder::ShardFolder;
-pub(crate) use shard_folder::{NEW_MARK, REPLICATING};
+pub(crate) use shard_folder::{NEW_MARK, REPLICATING, RESTORED};

@@ -27,13 +27,14 @@ use crate::{
 const CLUSTERED: &str = "clustered";
 const FOLLOWING: &str = "following";
 pub(crate) const REPLICATING: &str = "replicating";
-const RESTORED: &str = "restored";
+pub(crate) const RESTORED: &str = "restored";
 pub(crate) const NEW_MARK: &str = "new";
 const SET_ASIDE: &str = "damaged-";
 
 /// One shard's folder, locked until this is dropped.
 pub struct ShardFolder {
     pub(crate) ledger: Folder,
+    pub(crate) number: u16,
     pub(crate) path: PathBuf,
     pub(crate) archive: Arc<dyn Archive>,
     pub(crate) _lock: File,
@@ -254,9 +255,25 @@ impl ShardFolder {
         }
         generations_in(&self.path)?.values().rev().try_for_each(|path| files::remove_folder(path))?;
         if self.archive.is_shared() {
-            return Ok(());
+            return self.tidy_former_archive();
         }
         self.archive.names()?.iter().try_for_each(|name| self.archive.remove(name))
+    }
+
+    /// After a move to a shared archive, removes from the folder's own whatever a compaction has since removed from that.
+    pub fn tidy_former_archive(&self) -> Result<(), Error> {
+        let Some(identity) = self.ledger.identity()? else { return Ok(()) };
+        let former = self.ledger.archive(&identity.archive_prefix(self.number));
+        let names = former.names()?;
+        if names.is_empty() {
+            return Ok(());
+        }
+        let kept = BTreeSet::from_iter(self.archive.names()?);
+        // An archive that lists nothing may be a mount that has failed.
+        names
+            .iter()
+            .filter(|name| !kept.is_empty() && !kept.contains(*name))
+            .try_for_each(|name| former.remove(name))
     }
 
     fn set_mark(&self, mark: PathBuf, is_set: bool) -> Result<(), Error> {

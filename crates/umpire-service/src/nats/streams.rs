@@ -25,15 +25,15 @@ const SMALL_STREAM_BYTES: i64 = 16 << 20;
 /// A lease that nobody has cleared away goes after this long.
 const LEASES_KEPT: Duration = Duration::from_secs(7 * 86_400);
 
-/// A field beside the identity, for a ledger that had a history before NATS heard of it.
-const BROUGHT: &str = "brought";
+/// A field beside the identity, for a ledger whose shards all have a history, whether or not NATS has that.
+const BEGUN: &str = "begun";
 
 /// What NATS knows of a ledger.
 #[derive(Clone, Copy)]
 pub(crate) struct KnownLedger {
     pub(crate) identity: Identity,
-    /// If not, each shard's history is in some folder, and an empty stream must wait for it.
-    pub(crate) began_here: bool,
+    /// If not, an empty stream must wait for a folder that has its shard's history.
+    pub(crate) is_new: bool,
 }
 
 impl KnownLedger {
@@ -41,13 +41,13 @@ impl KnownLedger {
         let description = info.config.description.as_deref().unwrap_or_default();
         let identity = Identity::from_text(description.as_bytes(), &format!("stream {}", info.config.name))?;
         let fields: Value = serde_json::from_str(description).unwrap_or_default();
-        Ok(Self { identity, began_here: fields[BROUGHT] != true })
+        Ok(Self { identity, is_new: fields[BEGUN] != true })
     }
 
     fn description(&self) -> String {
         let mut fields: Value = serde_json::from_str(&self.identity.to_text()).expect("an identity is JSON");
-        if !self.began_here {
-            fields[BROUGHT] = true.into();
+        if !self.is_new {
+            fields[BEGUN] = true.into();
         }
         fields.to_string()
     }
@@ -194,6 +194,20 @@ impl Nats {
             self.read_clock().await
         })
         .await
+    }
+
+    /// Once every shard has a commit, notes that none may ever begin empty again.
+    pub(crate) async fn note_if_begun(&self, identity: Identity) -> Result<(), String> {
+        for shard in 0..identity.shards {
+            if self.stream(self.events_config(shard)).await?.cached_info().state.last_sequence == 0 {
+                return Ok(());
+            }
+        }
+        let Some(stream) = self.find(&self.names.identity().0).await? else { return Ok(()) };
+        let description = Some(KnownLedger { identity, is_new: false }.description());
+        in_time(self.jetstream.update_stream(Config { description, ..stream.cached_info().config.clone() }))
+            .await
+            .map(drop)
     }
 
     /// Deletes the ledger's streams, and all that is in them.

@@ -9,6 +9,7 @@ use umpire_ledger::{
     Folder, Identity,
     salvage::{self, Salvaged},
 };
+use umpire_protocol::LedgerId;
 use umpire_service::{ArchivePlace, KEYS_FILE, KeyFile, Remembered};
 
 use super::{backup, connection::Invocation};
@@ -18,16 +19,17 @@ use crate::{
 };
 
 /// What the shards say that the ledger is. `ledger.json` may be missing, or have been written for another count of them.
-fn true_identity(folder: &Folder, keys: Option<&KeyFile>) -> anyhow::Result<Identity> {
+fn true_identity(folder: &Folder, named: Option<LedgerId>) -> anyhow::Result<Identity> {
     if let Ok(Some(identity)) = folder.checked_identity() {
         return Ok(identity);
     }
     let place = folder.path().display();
     let shards = folder.shard_numbers()?;
     ensure!(!shards.is_empty(), "there is no ledger in {place}");
-    let ledger = folder.identity()?.map(|identity| identity.ledger).or(keys.map(KeyFile::ledger));
-    let ledger = ledger
-        .with_context(|| format!("{place} has no ledger.json and no keys: copy its keys file into it"))?;
+    let ledger = folder.identity()?.map(|identity| identity.ledger).or(named);
+    let ledger = ledger.with_context(|| {
+        format!("{place} has no ledger.json and no keys: copy its keys file into it, or give --ledger ID")
+    })?;
     for shard in shards {
         if let Some(identity) = salvage::identity_of(ledger, shard, &folder.lock_shard(shard)?)? {
             return Ok(identity);
@@ -36,14 +38,14 @@ fn true_identity(folder: &Folder, keys: Option<&KeyFile>) -> anyhow::Result<Iden
     anyhow::bail!("no shard in {place} is one of ledger {ledger}: restore a backup")
 }
 
-pub(super) fn run(call: &Invocation, to: &Path) -> anyhow::Result<Exit> {
+pub(super) fn run(call: &Invocation, to: &Path, ledger: Option<LedgerId>) -> anyhow::Result<Exit> {
     let data = call
         .folder()
         .context("salvage reads the damaged folder itself: give --data, and stop its service")?;
     let folder = Folder::new(data);
     let keys_path = KeyFile::path_for(data)?;
     let keys = keys_path.exists().then(|| KeyFile::load(&keys_path)).transpose()?;
-    let identity = true_identity(&folder, keys.as_ref())?;
+    let identity = true_identity(&folder, ledger.or(keys.as_ref().map(KeyFile::ledger)))?;
     let archive = ArchivePlace::noted_in(&folder)?;
     let mut shards = Vec::new();
     for shard in 0..identity.shards {
@@ -54,6 +56,12 @@ pub(super) fn run(call: &Invocation, to: &Path) -> anyhow::Result<Exit> {
     }
     let saved = Folder::new(to);
     let reports = backup::ending_staff_tokens(|now| salvage::run(&identity, &shards, &saved, now))?;
+    // The cluster may have gone on without this folder, so its copy is no more fit to be served alone.
+    for (report, shard) in reports.iter().zip(&shards).filter(|(report, _)| !report.is_new_chain) {
+        let copy = saved.lock_shard(report.shard)?;
+        copy.set_clustered(shard.is_clustered())?;
+        copy.set_replicating(shard.is_replicating())?;
+    }
     match keys {
         Some(keys) => keys.save(&to.join(KEYS_FILE))?,
         None => Remembered::KeysPath.write_path(&saved, &keys_path)?,

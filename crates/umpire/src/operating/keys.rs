@@ -52,7 +52,12 @@ impl Place {
         Ok(self.keys.clone().map_or_else(|| KeyFile::path_for(&self.data.clone().unwrap_or_default()), Ok)?)
     }
 
-    pub(super) fn load_or_create(&self) -> anyhow::Result<KeyFile> {
+    /// A folder may be given a token before its first start. A keys file that is named by itself must exist.
+    pub(super) fn load_for_signing(&self) -> anyhow::Result<KeyFile> {
+        if self.data.is_some() { self.load_or_create() } else { Ok(KeyFile::load(&self.path()?)?) }
+    }
+
+    fn load_or_create(&self) -> anyhow::Result<KeyFile> {
         Ok(KeyFile::load_or_create(&self.path()?, self.data.as_ref().map(Folder::new).as_ref())?)
     }
 

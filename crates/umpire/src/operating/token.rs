@@ -39,6 +39,6 @@ pub(super) fn run(
     let (Some(name), role) = (player.or(staff), role.unwrap_or(Role::Player)) else {
         unreachable!("clap requires one")
     };
-    let token = place.load_or_create()?.token(&name, role, Duration::from_secs(3_600 * u64::from(hours)));
+    let token = place.load_for_signing()?.token(&name, role, Duration::from_secs(3_600 * u64::from(hours)));
     if json { terminal::print_json(&serde_json::json!({"token": token})) } else { terminal::print(token) }
 }
