@@ -97,6 +97,8 @@ fn stalled_readers(umpire: &Umpire, figures: &mut Figures) -> anyhow::Result<()>
     };
     p99_of_grants("warm-up")?;
     figures.add("unread_feed_p99_ms", p99_of_grants("quiet")?);
+    // This brings the peak down to what is resident now.
+    std::fs::write(format!("/proc/{}/clear_refs", service.0.id()), "5")?;
     let before = process::peak_mib(service.0.id())?;
     let stall = |number| stalled_reader(address, &token(&data, &format!("reader-{number}"), Role::Backend)?);
     let readers = (0..STALLED_READERS).map(stall).collect::<anyhow::Result<Vec<_>>>()?;

@@ -27,12 +27,14 @@ const LONGEST_WAIT_SECONDS: u32 = 30;
 const SHARDS_AT_ONCE: usize = 8;
 /// An answer ends with the event that takes it past this.
 const PAGE_BYTES: usize = 256 << 10;
-/// What to ask of each shard. It comes to about a page as JSON.
+/// What to ask of each shard, if no kind is left out. It comes to about a page as JSON.
 const COMMIT_BYTES: usize = PAGE_BYTES / 4;
+const FEW_BYTES: usize = 8 << 10;
 /// How many pages are made at once, for all readers together.
 pub(super) const MOST_AT_ONCE: usize = 2;
 /// While readers wait their turn, each rests this many times as long as it worked, which leaves the cores to players.
-const REST_TIMES_WORK: u32 = 7;
+const REST_TIMES_WORK: u32 = 15;
+const LONGEST_REST: Duration = Duration::from_millis(100);
 /// How long to leave a shard that is down before asking it again.
 const RETRY_AFTER: Duration = Duration::from_millis(250);
 
@@ -43,8 +45,6 @@ struct Reading<'a> {
     kinds: Vec<&'static str>,
     items: Vec<Box<RawValue>>,
     bytes: usize,
-    /// The time that has gone into decoding and encoding since the last rest.
-    worked: Duration,
 }
 
 /// A [`FeedPage`](crate::backend::FeedPage) whose events are already JSON.
@@ -70,7 +70,7 @@ pub(super) async fn read(request: Admitted) -> Handled {
         kinds.collect::<Result<_, _>>().map_err(|unknown| Refusal::malformed(format!("kind: {unknown}")))?;
     let deadline = Instant::now() + Duration::from_secs(wait.unwrap_or(0).min(LONGEST_WAIT_SECONDS).into());
     let cursor = read_cursor(router, cursor.as_deref()).await?;
-    let mut reading = Reading { router, cursor, kinds, items: Vec::new(), bytes: 0, worked: Duration::ZERO };
+    let mut reading = Reading { router, cursor, kinds, items: Vec::new(), bytes: 0 };
     let mut stop = request.gateway.stop.clone();
     // With a filter, it may have to read far to find an event. It gives what it has passed so far, in the end.
     let give_up = deadline.max(Instant::now() + Duration::from_secs(LONGEST_WAIT_SECONDS.into()));
@@ -135,11 +135,11 @@ impl Reading<'_> {
             Some(turn) => turn,
             None => turns.acquire().await.expect("it is never closed"),
         };
+        let began = Instant::now();
         let pass = self.pass().await;
-        let worked = std::mem::take(&mut self.worked);
-        // A shorter sleep would last a whole tick of the timer, and a reader that has caught up needs none.
-        if has_waited && worked > Duration::from_micros(100) {
-            tokio::time::sleep(worked * REST_TIMES_WORK).await;
+        // A reader that has caught up costs little, and is not made to wait.
+        if has_waited && self.bytes >= PAGE_BYTES {
+            tokio::time::sleep((began.elapsed() * REST_TIMES_WORK).min(LONGEST_REST)).await;
         }
         pass
     }
@@ -151,23 +151,23 @@ impl Reading<'_> {
         let first = usize::from(u16::from_le_bytes(random())) % shards.len();
         shards.rotate_left(first);
         let mut pass = Pass::default();
-        for some in shards.chunks(SHARDS_AT_ONCE) {
+        let most_bytes = self.kinds.is_empty().then_some(COMMIT_BYTES);
+        // One shard with a backlog fills the page, so the first is asked alone.
+        let (first, rest) = shards.split_at(1);
+        for some in [first].into_iter().chain(rest.chunks(SHARDS_AT_ONCE)) {
             let ask = |&shard: &u16| {
-                self.router.ask(
-                    shard,
-                    ReadFeed {
-                        after: Some(self.cursor.points[usize::from(shard)]),
-                        most_bytes: Some(COMMIT_BYTES),
-                    },
-                )
+                self.router
+                    .ask(shard, ReadFeed { after: Some(self.cursor.points[usize::from(shard)]), most_bytes })
             };
             for (&shard, reply) in some.iter().zip(join_all(some.iter().map(ask)).await) {
                 match reply {
                     Ok(_) if self.bytes >= PAGE_BYTES => {}
+                    Ok(commits) if commits.bytes.len() < FEW_BYTES => {
+                        pass.is_behind |= self.take(shard, commits)?
+                    }
+                    // Players' requests that wait on this thread are moved to another.
                     Ok(commits) => {
-                        let began = Instant::now();
-                        pass.is_behind |= self.take(shard, commits)?;
-                        self.worked += began.elapsed();
+                        pass.is_behind |= tokio::task::block_in_place(|| self.take(shard, commits))?
                     }
                     Err(refusal) if refusal.code == Code::Unavailable => pass.outage = Some(refusal),
                     Err(refusal) => return Err(refusal),
