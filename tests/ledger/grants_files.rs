@@ -31,7 +31,7 @@ fn an_unclosed_quote_or_a_row_that_does_not_fit_the_headings_is_refused_at_its_l
 
 #[test]
 fn an_id_that_has_lost_its_leading_zeros_is_named_and_pays_no_phantom() {
-    let site = with_players(&["004217", "9"]);
+    let site = with_players(&["004217", "9", "+4915112345"]);
     for options in ["", "--new-players"] {
         let run = site
             .grant_file("player,coins\n9,5\n4217,5", options)
@@ -39,6 +39,7 @@ fn an_id_that_has_lost_its_leading_zeros_is_named_and_pays_no_phantom() {
             .complains(r#"line 3: the ledger has "004217""#);
         assert!(!run.err.contains("--new-players"));
     }
+    site.grant_file("player,coins\n4915112345,5", "--new-players").exits(1).complains("+4915112345");
     site.grant_file("player,coins\n=\"004217\",5\n=\"4217\",7", "--new-players").exits(0);
     assert_eq!(["004217", "4217"].map(|player| site.coins_of(player)), [5, 7]);
     site.grant_file("player,coins\n4217,1", "--request-id again").exits(1).complains("004217");

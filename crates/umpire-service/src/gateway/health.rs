@@ -57,8 +57,9 @@ pub(super) async fn readyz(gateway: Arc<Gateway>, _: HeaderMap) -> Handled {
 
 /// The metrics show what is paid and what is caught, so only this machine gets them with no token.
 pub(super) async fn guarded_metrics(gateway: Arc<Gateway>, headers: HeaderMap) -> Handled {
-    let is_proxied =
-        ["forwarded", "x-forwarded-for", "x-real-ip"].iter().any(|&name| headers.contains_key(name));
+    let is_proxys =
+        |name: &str| matches!(name, "forwarded" | "via" | "x-real-ip") || name.starts_with("x-forwarded-");
+    let is_proxied = headers.keys().any(|name| is_proxys(name.as_str()));
     if is_proxied || !gateway.is_on_loopback {
         gateway.caller(&headers, Access::Needs(Right::Reports)).await?;
     }

@@ -170,34 +170,36 @@ fn send<'a>(
     Ok(rows.iter().copied().zip(answers).collect())
 }
 
-/// The rows whose id is a player's but for its leading zeros, which a spreadsheet drops from a number.
+/// The rows whose id is a player's but for its leading zeros or plus sign, which a spreadsheet drops from a number.
 fn ids_without_zeros(
     ledger: &Connection,
     answers: &[(&Row, RowAnswer)],
 ) -> anyhow::Result<Vec<(u64, String)>> {
+    const DROPPED: [char; 2] = ['+', '0'];
     let numbers = || answers.iter().filter(|(row, _)| row.is_plain_number);
     // If any number has kept its zeros, then a known id means that player.
     let has_kept_zeros = numbers().any(|(row, _)| row.player.as_str().starts_with('0'));
     let doubtful = numbers().filter(|(_, answer)| answer.new_player || !has_kept_zeros);
     let rows: HashMap<_, _> =
-        doubtful.map(|(row, _)| (row.player.as_str().trim_start_matches('0'), row)).collect();
+        doubtful.map(|(row, _)| (row.player.as_str().trim_start_matches(DROPPED), row)).collect();
     let mut problems = Vec::new();
     if rows.is_empty() {
         return Ok(problems);
     }
     for shard in 0..ledger.identity()?.shards {
-        // Pages come in order of id, so those that begin with a zero are together.
-        let mut search = PlayerSearch { after: Some("0".parse()?), ..PlayerSearch::default() };
+        // Pages come in order of id, so those that begin so are together.
+        let mut search = PlayerSearch { after: Some("+".parse()?), ..PlayerSearch::default() };
         while search.after.as_ref().is_some_and(|after| after.as_str() < "1") {
             let page = ledger.players(shard, &search)?;
             for PlayerRow { player: known, .. } in
-                page.items.iter().filter(|row| row.player.as_str().starts_with('0'))
+                page.items.iter().filter(|row| row.player.as_str().starts_with(DROPPED))
             {
-                let Some(Row { line, player, .. }) = rows.get(known.as_str().trim_start_matches('0')) else {
+                let Some(Row { line, player, .. }) = rows.get(known.as_str().trim_start_matches(DROPPED))
+                else {
                     continue;
                 };
                 let problem = format!(
-                    "the ledger has \"{known}\", and a spreadsheet drops leading zeros. Write =\"{known}\", or if {player} is \
+                    "the ledger has \"{known}\", and a spreadsheet drops a leading 0 or +. Write =\"{known}\", or if {player} is \
                      somebody else, =\"{player}\""
                 );
                 problems.extend((known != player).then_some((*line, problem)));
