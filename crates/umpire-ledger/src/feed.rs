@@ -12,6 +12,7 @@ const WHOLE_COMMITS: Format = Format { magic: *b"UMPF", version: 1, name: "curso
 const WITH_PARTS: Format = Format { version: 2, ..WHOLE_COMMITS };
 
 /// How far each shard's chain has been read. Readers store it, so this is a stored format.
+#[derive(Default)]
 pub struct FeedCursor {
     /// The end of the last whole commit of each shard.
     pub points: Vec<Head>,

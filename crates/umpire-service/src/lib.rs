@@ -9,6 +9,7 @@ mod calls;
 mod config;
 mod file_economy;
 mod gateway;
+mod idle_threads;
 mod judge;
 mod keys;
 mod leases;

@@ -6,7 +6,8 @@ use std::{fs, path::Path};
 use serde_json::{from_value, json};
 use tempfile::TempDir;
 use umpire_economy::{
-    Achievements, BatchId, Command, ConfigId, Correction, Event, TakeBack, TransferKind, event::Applied,
+    Achievements, BatchId, Command, ConfigId, Correction, Event, RequestKey, TakeBack, TransferKind,
+    event::{Applied, Note},
 };
 use umpire_ledger::{Commit, Error, Folder, Head, Ledger, Record, Stores, Tuning};
 use umpire_protocol::binary;
@@ -253,4 +254,32 @@ pub(crate) fn support() -> Shard {
 fn this_build_writes_the_pinned_events_of_a_support_team() {
     let lines: Vec<_> = records(&support().ledger).iter().map(line).collect();
     assert_eq!(lines, String::from_utf8(pinned("support.txt")).unwrap().lines().collect::<Vec<_>>());
+}
+
+/// A restore, the logins of a config, a change of a few keys, and a note that was sent with a request id.
+pub(crate) fn safeguards() -> Shard {
+    let mut shard = Shard::new(Tuning::default());
+    let access = from_value(json!({"prefixes": [["login", "l:"]], "has_roles": true})).unwrap();
+    shard.ledger.record(NOON, None, Event::Restored { issued_until: NOON }).unwrap();
+    shard.ledger.record(NOON, None, Event::AccessRecorded(access)).unwrap();
+    let applied = Applied {
+        number: 1,
+        id: ConfigId::of("{}"),
+        config: "{}".to_owned(),
+        note: note(),
+        from: None,
+        until: Some(NOON + 1),
+        patch: Some(r#"{"before":{"energy":{"max":50}},"after":{"energy":{"max":60}}}"#.to_owned()),
+    };
+    shard.ledger.take_applied(NOON, applied).unwrap();
+    let request = Some(RequestKey::new("a", &1_u8).unwrap());
+    shard.execute("ann", Command::Note { note: Note { request, ..note() } });
+    shard.commit();
+    shard
+}
+
+#[test]
+fn this_build_writes_the_pinned_events_of_the_safeguards() {
+    let lines: Vec<_> = records(&safeguards().ledger).iter().map(line).collect();
+    assert_eq!(lines, String::from_utf8(pinned("safeguards.txt")).unwrap().lines().collect::<Vec<_>>());
 }

@@ -18,6 +18,7 @@ use super::{
 use crate::{
     backend::{FeedQuery, ShardEvent},
     calls::{AwaitCommit, FeedCommits, ReadFeed},
+    idle_threads,
     router::Router,
     shard::stale_cursor,
     system::random,
@@ -30,16 +31,32 @@ const PAGE_BYTES: usize = 256 << 10;
 /// What to ask of each shard, if no kind is left out. It comes to about a page as JSON.
 const COMMIT_BYTES: usize = PAGE_BYTES / 4;
 const FEW_BYTES: usize = 8 << 10;
-/// How many pages are made at once, for all readers together.
-pub(super) const MOST_AT_ONCE: usize = 2;
-/// While readers wait their turn, each rests this many times as long as it worked, which leaves the cores to players.
-const REST_TIMES_WORK: u32 = 15;
-const LONGEST_REST: Duration = Duration::from_millis(100);
+/// How many pages are made at once at normal priority, for all readers together.
+const MOST_PROMPT_PAGES: usize = 4;
 /// How long to leave a shard that is down before asking it again.
 const RETRY_AFTER: Duration = Duration::from_millis(250);
 
+/// Limits the processor time that readers take from players. A reader that finds every prompt turn taken queues for
+/// the one other turn, whose work runs only on a core that is idle.
+pub(super) struct FeedTurns {
+    prompt: Semaphore,
+    when_idle: Semaphore,
+}
+
+impl Default for FeedTurns {
+    fn default() -> Self {
+        Self { prompt: Semaphore::new(MOST_PROMPT_PAGES), when_idle: Semaphore::new(1) }
+    }
+}
+
 struct Reading<'a> {
     router: &'a Router,
+    page: Page,
+}
+
+/// An answer, as far as it has been filled.
+#[derive(Default)]
+struct Page {
     cursor: FeedCursor,
     /// Empty for every kind.
     kinds: Vec<&'static str>,
@@ -70,13 +87,13 @@ pub(super) async fn read(request: Admitted) -> Handled {
         kinds.collect::<Result<_, _>>().map_err(|unknown| Refusal::malformed(format!("kind: {unknown}")))?;
     let deadline = Instant::now() + Duration::from_secs(wait.unwrap_or(0).min(LONGEST_WAIT_SECONDS).into());
     let cursor = read_cursor(router, cursor.as_deref()).await?;
-    let mut reading = Reading { router, cursor, kinds, items: Vec::new(), bytes: 0 };
+    let mut reading = Reading { router, page: Page { cursor, kinds, ..Page::default() } };
     let mut stop = request.gateway.stop.clone();
     // With a filter, it may have to read far to find an event. It gives what it has passed so far, in the end.
     let give_up = deadline.max(Instant::now() + Duration::from_secs(LONGEST_WAIT_SECONDS.into()));
     loop {
-        let Pass { is_behind, outage } = reading.pass_in_turn(&request.gateway.feed_turns).await?;
-        if !reading.items.is_empty() || is_behind && (Instant::now() > give_up || *stop.borrow()) {
+        let Pass { is_behind, outage } = reading.pass(&request.gateway.feed_turns).await?;
+        if !reading.page.items.is_empty() || is_behind && (Instant::now() > give_up || *stop.borrow()) {
             break;
         }
         if is_behind {
@@ -94,7 +111,8 @@ pub(super) async fn read(request: Admitted) -> Handled {
     }
     // The reader may have been revoked while it waited.
     request.gateway.revocations.check(&request.caller, router).await?;
-    json(&EncodedPage { items: reading.items, next: URL_SAFE_NO_PAD.encode(reading.cursor.to_bytes()) })
+    let Page { items, cursor, .. } = reading.page;
+    json(&EncodedPage { items, next: URL_SAFE_NO_PAD.encode(cursor.to_bytes()) })
 }
 
 async fn read_cursor(router: &Router, text: Option<&str>) -> Result<FeedCursor, Refusal> {
@@ -128,57 +146,70 @@ fn check_of(commit: &Commit) -> [u8; 8] {
 }
 
 impl Reading<'_> {
-    async fn pass_in_turn(&mut self, turns: &Semaphore) -> Result<Pass, Refusal> {
-        let free_turn = turns.try_acquire().ok();
-        let has_waited = free_turn.is_none();
-        let _turn = match free_turn {
-            Some(turn) => turn,
-            None => turns.acquire().await.expect("it is never closed"),
-        };
-        let began = Instant::now();
-        let pass = self.pass().await;
-        // A reader that has caught up costs little, and is not made to wait.
-        if has_waited && self.bytes >= PAGE_BYTES {
-            tokio::time::sleep((began.elapsed() * REST_TIMES_WORK).min(LONGEST_REST)).await;
-        }
-        pass
-    }
-
     /// Reads a page of each shard, until there is enough to answer with.
-    async fn pass(&mut self) -> Result<Pass, Refusal> {
+    async fn pass(&mut self, turns: &FeedTurns) -> Result<Pass, Refusal> {
+        let (_turn, is_prompt) = match turns.prompt.try_acquire() {
+            Ok(turn) => (turn, true),
+            Err(_) => (turns.when_idle.acquire().await.expect("it is never closed"), false),
+        };
         let mut shards: Vec<u16> = (0..self.router.identity.shards).collect();
         // So that one shard's backlog doesn't hold up the others.
         let first = usize::from(u16::from_le_bytes(random())) % shards.len();
         shards.rotate_left(first);
         let mut pass = Pass::default();
-        let most_bytes = self.kinds.is_empty().then_some(COMMIT_BYTES);
+        let most_bytes = self.page.kinds.is_empty().then_some(COMMIT_BYTES);
         // One shard with a backlog fills the page, so the first is asked alone.
         let (first, rest) = shards.split_at(1);
         for some in [first].into_iter().chain(rest.chunks(SHARDS_AT_ONCE)) {
             let ask = |&shard: &u16| {
-                self.router
-                    .ask(shard, ReadFeed { after: Some(self.cursor.points[usize::from(shard)]), most_bytes })
+                self.router.ask(
+                    shard,
+                    ReadFeed { after: Some(self.page.cursor.points[usize::from(shard)]), most_bytes },
+                )
             };
             for (&shard, reply) in some.iter().zip(join_all(some.iter().map(ask)).await) {
                 match reply {
-                    Ok(_) if self.bytes >= PAGE_BYTES => {}
-                    Ok(commits) if commits.bytes.len() < FEW_BYTES => {
-                        pass.is_behind |= self.take(shard, commits)?
-                    }
-                    // Players' requests that wait on this thread are moved to another.
-                    Ok(commits) => {
-                        pass.is_behind |= tokio::task::block_in_place(|| self.take(shard, commits))?
-                    }
+                    Ok(_) if self.page.is_full() => {}
+                    Ok(commits) => pass.is_behind |= self.take(shard, commits, is_prompt).await?,
                     Err(refusal) if refusal.code == Code::Unavailable => pass.outage = Some(refusal),
                     Err(refusal) => return Err(refusal),
                 }
                 tokio::task::yield_now().await;
             }
-            if self.bytes >= PAGE_BYTES {
+            if self.page.is_full() {
                 break;
             }
         }
         Ok(pass)
+    }
+
+    /// Adds a shard's commits to the page. Many are added on another thread, as players' requests wait on this one.
+    async fn take(&mut self, shard: u16, commits: FeedCommits, is_prompt: bool) -> Result<bool, Refusal> {
+        if commits.bytes.len() < FEW_BYTES {
+            return self.page.take(shard, commits);
+        }
+        let mut page = std::mem::take(&mut self.page);
+        let job = move || (page.take(shard, commits), page);
+        let done = if is_prompt { tokio::task::spawn_blocking(job) } else { idle_threads::spawn(job) };
+        let (has_more, page) = done.await.map_err(|_| Refusal::unavailable("the read was interrupted"))?;
+        self.page = page;
+        has_more
+    }
+
+    /// Returns when some shard may have more.
+    async fn next_commit(&self) {
+        let wait = async |(shard, point): (u16, &Head)| {
+            if self.router.ask(shard, AwaitCommit { end: point.end }).await.is_err() {
+                tokio::time::sleep(RETRY_AFTER).await;
+            }
+        };
+        select_all((0..).zip(&self.page.cursor.points).map(|point| Box::pin(wait(point)))).await;
+    }
+}
+
+impl Page {
+    fn is_full(&self) -> bool {
+        self.bytes >= PAGE_BYTES
     }
 
     /// Takes in a shard's commits. Returns whether it has more.
@@ -219,15 +250,5 @@ impl Reading<'_> {
             *point = after;
         }
         Ok(*point != head)
-    }
-
-    /// Returns when some shard may have more.
-    async fn next_commit(&self) {
-        let wait = async |(shard, point): (u16, &Head)| {
-            if self.router.ask(shard, AwaitCommit { end: point.end }).await.is_err() {
-                tokio::time::sleep(RETRY_AFTER).await;
-            }
-        };
-        select_all((0..).zip(&self.cursor.points).map(|point| Box::pin(wait(point)))).await;
     }
 }

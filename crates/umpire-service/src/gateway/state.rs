@@ -23,7 +23,7 @@ pub(crate) struct Gateway {
     pub(super) body_room: BodyRoom,
     /// For answers to staff that have yet to be sent.
     pub(super) answer_room: BodyRoom,
-    pub(super) feed_turns: Semaphore,
+    pub(super) feed_turns: feed::FeedTurns,
     pub(crate) is_on_loopback: bool,
     pub(crate) recorded_access: Arc<RecordedAccess>,
     pub(super) timeout: Duration,
@@ -60,7 +60,7 @@ impl Gateway {
             limiter: DefaultKeyedRateLimiter::keyed(quota),
             body_room: BodyRoom::default(),
             answer_room: BodyRoom::default(),
-            feed_turns: Semaphore::new(feed::MOST_AT_ONCE),
+            feed_turns: feed::FeedTurns::default(),
             is_on_loopback: options.listen.ip().is_loopback(),
             timeout: Duration::from_secs(settings.http.timeout_seconds.into()),
             modules,

@@ -149,7 +149,7 @@ impl Modules {
                         "this process can't run module {hash}, and may need upgrading: {bad}"
                     ))
                 })?;
-                let turns = Arc::new(Semaphore::new(pool::threads_per_module()));
+                let turns = Arc::new(Semaphore::new(crate::idle_threads::cores()));
                 let rules: Arc<dyn Ruleset> = Arc::new(module);
                 Ok(Arc::new(Loaded {
                     catalogue: built_in.with(rules.clone()),

@@ -4,52 +4,19 @@
 //! thread for each core, so one that runs away shares the cores with the others but holds up none of their queues.
 //! A player has one job at a time, so one player's replays don't hold up the rest of their game's.
 
-use std::{
-    num::NonZero,
-    sync::{Arc, LazyLock, Mutex},
-    thread,
-};
+use std::sync::{Arc, Mutex};
 
-use tokio::{
-    runtime::{Builder, Runtime},
-    sync::Semaphore,
-};
+use tokio::sync::Semaphore;
 use umpire_protocol::{PlayerId, Refusal};
 
-use crate::system::lock;
+use crate::{idle_threads, system::lock};
 
 /// With the one that runs. A player's further jobs are refused at once, and tried again later.
 const MOST_JOBS_OF_PLAYER: usize = 16;
 
-/// It runs no tasks, and is here for its pool, which grows and shrinks as needed.
-static THREADS: LazyLock<Runtime> = LazyLock::new(|| {
-    let mut builder = Builder::new_current_thread();
-    builder.thread_name("module").thread_stack_size(umpire_modules::THREAD_STACK_BYTES);
-    builder.max_blocking_threads(8 * threads_per_module()).on_thread_start(lower_priority);
-    builder.build().expect("a runtime with no drivers needs nothing of the system")
-});
-
-/// Any other thread that wakes takes the core from an idle one at once. From one that is only nice, it has to wait.
-fn lower_priority() {
-    #[cfg(target_os = "linux")]
-    {
-        use thread_priority::{NormalThreadSchedulePolicy::Idle, ThreadPriority, ThreadSchedulePolicy, unix};
-        let policy = ThreadSchedulePolicy::Normal(Idle);
-        if let Err(error) =
-            unix::set_thread_priority_and_policy(unix::thread_native_id(), ThreadPriority::Min, policy)
-        {
-            tracing::warn!(%error, "modules run at the same priority as the rest of the service");
-        }
-    }
-}
-
-pub(super) fn threads_per_module() -> usize {
-    thread::available_parallelism().map_or(2, NonZero::get).max(2)
-}
-
 /// Runs a job on one of the threads.
 pub(crate) async fn run<T: Send + 'static>(job: impl FnOnce() -> T + Send + 'static) -> Result<T, Refusal> {
-    THREADS.spawn_blocking(job).await.map_err(|_| Refusal::unavailable("the module's thread was interrupted"))
+    idle_threads::spawn(job).await.map_err(|_| Refusal::unavailable("the module's thread was interrupted"))
 }
 
 /// The players who have jobs.

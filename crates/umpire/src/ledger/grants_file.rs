@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use anyhow::{Context, bail, ensure};
 use umpire_economy::{Config, Goods};
+use umpire_explain::text::count;
 use umpire_games::macro_support::same_name;
 use umpire_protocol::PlayerId;
 
@@ -211,7 +212,8 @@ pub(super) fn read(text: &str, config: &Config, ignore: &[String]) -> anyhow::Re
             break;
         }
         if cells.len() != heading.len() {
-            let problem = format!("it has {} cells, under {} headings", cells.len(), heading.len());
+            let problem =
+                format!("it has {}, under {} headings", count(cells.len() as u64, "cell"), heading.len());
             file.problems.push((line, problem));
             continue;
         }
