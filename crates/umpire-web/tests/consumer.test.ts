@@ -13,7 +13,8 @@ import { ROOT, until } from "./programs.js";
 import { kill, startService } from "./service.js";
 
 const PLAYERS = ["ada", "ben", "cyd", "dot"];
-const [, source = ""] = /```js\n(.*?)\n```/s.exec(await readFile(join(ROOT, "docs/backend.md"), "utf8")) ?? [];
+const [, source = ""] =
+  /```js\n(.*?)\n```/s.exec(await readFile(join(ROOT, "docs/backend.md"), "utf8")) ?? [];
 
 test("the manual's consumer ends with every wallet, held and reversed rewards included", async (context) => {
   const config = "[[games.bubble.rewards]]\npay = { coins = 3 }\n[day]\nrewarded_plays = 99\nfree_plays = 99";
