@@ -32,7 +32,7 @@ fn is_paid_double(site: &Site, id: &str, at: i64) -> bool {
 
 /// Ids of new players, one in each of four shards.
 fn one_in_each_shard(name: &str) -> [String; 4] {
-    let shard_of = |id: &String| id.parse::<umpire_protocol::PlayerId>().unwrap().slot() % 4;
+    let shard_of = |id: &String| id.parse::<umpire_core::PlayerId>().unwrap().slot() % 4;
     [0, 1, 2, 3]
         .map(|shard| (0..).map(|number| format!("{name}-{number}")).find(|id| shard_of(id) == shard).unwrap())
 }

@@ -1,6 +1,6 @@
 //! No one player can fill a shard's queue while its owner is down.
 
-use umpire_protocol::{MAX_INPUTS, Submission, TrailPoint};
+use umpire_core::{MAX_INPUTS, Submission, TrailPoint};
 use umpire_service::parts::Names;
 
 use crate::harness::{Answer, Mode, Player, Site, Streams, assert_has, eventually};

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use umpire_bots::Skill;
-use umpire_protocol::{Submission, api::StartAnswer};
+use umpire_core::{Submission, api::StartAnswer};
 
 use super::{Answer, Client, eventually};
 

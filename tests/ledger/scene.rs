@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 use umpire_bots::Skill;
+use umpire_core::{Submission, api::StartAnswer};
 use umpire_games::Setup;
-use umpire_protocol::{Submission, api::StartAnswer};
 use umpire_service::Role;
 
 use crate::harness::{

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
+use umpire_core::Verdict;
 use umpire_economy::Event;
 use umpire_ledger::{Folder, Ledger, Tuning};
-use umpire_protocol::Verdict;
 
 use super::scene::{PLAYERS, Scene, id};
 use crate::harness::NOON;

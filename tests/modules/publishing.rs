@@ -10,7 +10,7 @@ const CONFIG: &str = "[[games.darts.rewards]]\nper = { score = 1 }\npay = { coin
 
 fn player_on(shard: u8) -> String {
     let mut ids = (0..).map(|number| format!("player-{number}"));
-    ids.find(|id| id.parse::<umpire_protocol::PlayerId>().unwrap().slot() % 2 == shard).unwrap()
+    ids.find(|id| id.parse::<umpire_core::PlayerId>().unwrap().slot() % 2 == shard).unwrap()
 }
 
 #[test]

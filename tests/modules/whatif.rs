@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 use umpire_bots::Skill;
+use umpire_core::api::StartAnswer;
 use umpire_games::{Seed, Stream};
-use umpire_protocol::api::StartAnswer;
 use umpire_service::Role;
 
 use super::darts::{darts, throws};

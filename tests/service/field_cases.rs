@@ -4,7 +4,7 @@ use std::{io::Write, net::TcpStream, time::Duration};
 
 use serde_json::json;
 use umpire_bots::Skill;
-use umpire_protocol::{MAX_AMOUNT, api::StartAnswer};
+use umpire_core::{MAX_AMOUNT, api::StartAnswer};
 use umpire_service::{Role, parts::Names};
 
 use crate::harness::{Mode, Player, Site, Streams, at_once, wait_until};

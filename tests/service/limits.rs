@@ -1,7 +1,7 @@
 //! Requests at and past the limits, with the server in 256 MiB of address space.
 
 use serde_json::json;
-use umpire_protocol::{MAX_INPUTS, MAX_REPLAY_BYTES};
+use umpire_core::{MAX_INPUTS, MAX_REPLAY_BYTES};
 use umpire_service::Role;
 
 use crate::harness::{MEMORY_CAP, Mode, Site, assert_has, at_once};

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 use umpire_bots::Skill;
-use umpire_protocol::Claim;
+use umpire_core::Claim;
 use umpire_service::Role;
 
 use crate::harness::{Mode, Site, wait_until};

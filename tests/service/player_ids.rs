@@ -52,7 +52,7 @@ fn any_legal_player_id_works_in_tokens_paths_queries_tickets_commands_and_nats()
         let shown = site.run(&["ledger", "player", "--json", "--data", "data", "--", id]).exits(0).json();
         assert_eq!((&shown["player"], &shown["coins"]), (&standing["player"], &standing["coins"]));
         assert_eq!(site.events(id, "paid").iter().map(|event| &event["player"]).collect::<Vec<_>>(), [id]);
-        let shard = id.parse::<umpire_protocol::PlayerId>().unwrap().slot() % 2;
+        let shard = id.parse::<umpire_core::PlayerId>().unwrap().slot() % 2;
         let found =
             support.get(&format!("/v1/shards/{shard}/sessions?player={}", path.rsplit('/').next().unwrap()));
         assert_eq!(found.ok()["items"][0]["session"], receipt["session"], "{id}");

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use umpire_bots::Skill;
-use umpire_protocol::{Claim, MAX_INPUTS, TrailPoint};
+use umpire_core::{Claim, MAX_INPUTS, TrailPoint};
 use umpire_service::{Role, parts::Names};
 
 use crate::harness::{
@@ -78,9 +78,7 @@ fn with_one_shard_down_the_others_players_are_paid() {
     site.servers.push(site.server("data").with(&["--own", "0"]).start());
     let on_shard = |shard| {
         let ids = (0..).map(|number| format!("player-{number}"));
-        ids.into_iter()
-            .find(|id| id.parse::<umpire_protocol::PlayerId>().unwrap().slot() % 2 == shard)
-            .unwrap()
+        ids.into_iter().find(|id| id.parse::<umpire_core::PlayerId>().unwrap().slot() % 2 == shard).unwrap()
     };
     let (mut served, stranded) = (site.veteran(&on_shard(0)), site.player(&on_shard(1)));
     assert_has(&me(&stranded.client).unavailable(), "shard 1");

@@ -9,7 +9,7 @@ use std::{
 use jsonschema::Validator;
 use serde_json::{Value, json};
 use umpire_bots::Skill;
-use umpire_protocol::Claim;
+use umpire_core::Claim;
 use umpire_service::Role;
 
 use crate::harness::{

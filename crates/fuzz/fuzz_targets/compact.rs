@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use umpire_protocol::{Replay, Submission};
+use umpire_core::{Replay, Submission};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     // With the headers supplied too, no time goes on guessing them.

@@ -2,9 +2,9 @@
 
 #![no_main]
 
+use umpire_core::Refusal;
 use umpire_economy::Config;
 use umpire_games::catalogue::Catalogue;
-use umpire_protocol::Refusal;
 use umpire_testing::scenario::{Scenario, Surroundings};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {

@@ -3,8 +3,8 @@
 #![no_main]
 
 use arbitrary::Arbitrary;
+use umpire_core::{Code, SealedTicket, Ticket, TicketKey, binary, stored};
 use umpire_games::stored::Stored;
-use umpire_protocol::{Code, SealedTicket, Ticket, TicketKey, binary, stored};
 
 #[derive(Debug, Arbitrary)]
 struct Case<'a> {

@@ -3,8 +3,8 @@
 pub mod stores;
 
 use arbitrary::Arbitrary;
+use umpire_core::{Claim, Replay, Status, TrailPoint};
 use umpire_games::{Action, AnyGame, Game, Input, Outcome, Seed, Setup};
-use umpire_protocol::{Claim, Replay, Status, TrailPoint};
 
 /// Any action at any time, for the inputs that no honest client sends.
 #[derive(Debug, Arbitrary)]

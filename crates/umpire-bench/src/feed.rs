@@ -9,7 +9,7 @@ use std::{
 
 use anyhow::{Context, ensure};
 use serde::Deserialize;
-use umpire_protocol::SessionId;
+use umpire_core::SessionId;
 
 use crate::{
     figures::Figures,

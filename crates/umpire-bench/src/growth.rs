@@ -3,9 +3,9 @@
 use std::{os::unix::fs::MetadataExt, path::Path, thread, time::Instant};
 
 use anyhow::Context;
+use umpire_core::api::PlayerAnswer;
 use umpire_economy::{Command, EntryState};
 use umpire_games::catalogue::Catalogue;
-use umpire_protocol::api::PlayerAnswer;
 use umpire_service::parts::{Arrived, Inputs, Judged};
 
 use crate::{

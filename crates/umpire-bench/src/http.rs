@@ -2,7 +2,7 @@
 
 use std::net::SocketAddr;
 
-use umpire_protocol::Submission;
+use umpire_core::Submission;
 
 use crate::{
     figures::Figures,

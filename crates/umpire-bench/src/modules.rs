@@ -5,13 +5,13 @@ use std::{fs, path::Path, sync::Arc, time::Instant};
 use anyhow::{Context, ensure};
 use rquickjs::{Function, Object};
 use umpire_bots::Skill;
+use umpire_core::{Replay, Status};
 use umpire_games::{
     Seed, Setup, Stream,
     catalogue::{Catalogue, Manifest, Ruleset},
     custom::{CustomSetup, Facts},
 };
 use umpire_modules::Module;
-use umpire_protocol::{Replay, Status};
 
 use crate::figures::Figures;
 

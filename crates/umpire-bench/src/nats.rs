@@ -9,7 +9,7 @@ use async_nats::jetstream::{
     stream::{Config, Stream},
 };
 use futures_util::{StreamExt, TryStreamExt, future::try_join_all};
-use umpire_protocol::PackedLog;
+use umpire_core::PackedLog;
 use umpire_service::parts::{Names, QueuedReplay};
 
 use crate::{

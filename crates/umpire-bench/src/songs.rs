@@ -6,13 +6,13 @@ use anyhow::ensure;
 use serde::Deserialize;
 use serde_json::json;
 use umpire_bots::Skill;
+use umpire_core::{
+    Replay, Status, Submission, TrailPoint,
+    api::{Payment, Receipt},
+};
 use umpire_games::{
     Seed, Setup,
     rhythm::{Pet, RhythmSetup, Song},
-};
-use umpire_protocol::{
-    Replay, Status, Submission, TrailPoint,
-    api::{Payment, Receipt},
 };
 use umpire_service::{KEYS_FILE, KeyFile, Role};
 

@@ -7,6 +7,10 @@ use std::{path::Path, sync::Arc, time::Duration};
 
 use anyhow::{Context, ensure};
 use umpire_bots::Skill;
+use umpire_core::{
+    Claim, Instant, PlayerId, Replay, SealedTicket, SessionId, Status, Ticket,
+    api::{Payment, Receipt, Transfer},
+};
 use umpire_economy::{Command, Config, Event, RequestKey, StartCommand, TransferKind};
 use umpire_games::{
     Game, Seed, Setup,
@@ -15,10 +19,6 @@ use umpire_games::{
     wind::{Choice, Wind, WindSetup},
 };
 use umpire_ledger::{Executed, Folder, Identity, Ledger, ShardFolder, Tuning};
-use umpire_protocol::{
-    Claim, Instant, PlayerId, Replay, SealedTicket, SessionId, Status, Ticket,
-    api::{Payment, Receipt, Transfer},
-};
 use umpire_service::{ArchivePlace, KEYS_FILE, KeyFile, Role, parts::Keys};
 
 pub(crate) const PLAYERS: usize = 100_000;

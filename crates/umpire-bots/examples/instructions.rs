@@ -7,12 +7,12 @@
 use std::{error::Error, hint::black_box};
 
 use umpire_bots::{Move, Skill, play, solve};
+use umpire_core::{Claim, Replay, Status};
 use umpire_games::{
     Action, Game, Seed, Setup,
     bubble::{ATTEMPTS, Bubble, BubbleSetup},
     rhythm::{Pet, RhythmSetup, Song},
 };
-use umpire_protocol::{Claim, Replay, Status};
 
 const LEVEL: u16 = 45;
 

@@ -1,11 +1,11 @@
 //! Any game, played at random by its manifest.
 
+use umpire_core::{Claim, Replay};
 use umpire_games::{
     Seed, Setup, SetupError,
     catalogue::{Argument, Ruleset, Verb},
     custom::CustomInput,
 };
-use umpire_protocol::{Claim, Replay};
 
 use crate::{Skill, hand::Hand};
 

@@ -1,10 +1,10 @@
 //! Bubble Pop Kitchen, played a move at a time.
 
+use umpire_core::Replay;
 use umpire_games::{
     Action, Game, Seed, Setup, SetupError, Stream,
     bubble::{ATTEMPTS, Angle, Attempt, AttemptOutcome, Bubble, BubbleSetup},
 };
-use umpire_protocol::Replay;
 
 use crate::{Move, Skill, claim::claiming, hand::Hand, solve};
 

@@ -1,12 +1,12 @@
 //! Players who cheat, for trying the signals on. Every log is valid, and its claim is true.
 
+use umpire_core::{Claim, Refusal, Replay};
 use umpire_games::{
     Input, Seed, Setup,
     catalogue::{Catalogue, Log},
     custom::CustomInput,
     rhythm::RhythmSetup,
 };
-use umpire_protocol::{Claim, Refusal, Replay};
 
 use crate::{hand::Hand, rhythm::KEY_DOWN_MS, rhythm_from_timing};
 

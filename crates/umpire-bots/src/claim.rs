@@ -1,7 +1,7 @@
 //! What an honest client says about its own log.
 
+use umpire_core::{Claim, Replay, TrailPoint};
 use umpire_games::{Input, Seed, Setup, catalogue::Catalogue};
-use umpire_protocol::{Claim, Replay, TrailPoint};
 
 pub(crate) fn claiming(seed: &Seed, setup: Setup, inputs: Vec<Input>, score: u32) -> Replay {
     let mut replay = Replay::new(*seed, setup, inputs);

@@ -18,8 +18,8 @@ pub use claim::{with_trail, with_trail_by};
 pub use rhythm::rhythm_from_timing;
 pub use solver::{Move, solve};
 pub use trial::{Shooter, Trial};
+use umpire_core::{Refusal, Replay};
 use umpire_games::{RULES_VERSION, Seed, Setup, SetupError, catalogue::Catalogue};
-use umpire_protocol::{Refusal, Replay};
 
 umpire_games::named_enum!(
     /// How well a bot plays.
@@ -71,7 +71,7 @@ mod tests {
     #[test]
     fn a_bot_plays_every_built_in_game() {
         let fields = br#"{"song": "snack-time", "pet": "grib", "watch": "starter"}"#;
-        let fields: SetupFields = umpire_protocol::json::read(fields).unwrap();
+        let fields: SetupFields = umpire_core::json::read(fields).unwrap();
         for game in Catalogue::built_in().manifests().map(|manifest| &manifest.game) {
             let setup = match game.kind() {
                 Some(kind) => fields.for_start(kind),

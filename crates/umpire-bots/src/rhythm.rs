@@ -1,10 +1,10 @@
 //! Rhythm Tap, played from the chart.
 
+use umpire_core::Replay;
 use umpire_games::{
     Action, AnyGame, Game, Input, Seed, Setup,
     rhythm::{LANES, RhythmSetup, chart},
 };
-use umpire_protocol::Replay;
 
 use crate::{Skill, claim::claiming, hand::Hand};
 

@@ -1,10 +1,10 @@
 //! Wind Session, played by a plan that is fixed before any roll is known.
 
+use umpire_core::Replay;
 use umpire_games::{
     Game, Seed, Setup,
     wind::{Choice, Wind, WindSetup},
 };
-use umpire_protocol::Replay;
 
 use crate::{Skill, claim::claiming, hand::Hand};
 

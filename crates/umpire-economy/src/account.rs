@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use umpire_protocol::{Instant, PlayerId, Refusal, SessionId};
+use umpire_core::{Instant, PlayerId, Refusal, SessionId};
 
 use crate::{Command, Configs, DecisionContext, Entry, Event, HistoryWithout, Player, TakeBack, decide};
 

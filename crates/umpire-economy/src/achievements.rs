@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use umpire_core::{Instant, SessionId};
 use umpire_games::rhythm::{Pet, Song};
-use umpire_protocol::{Instant, SessionId};
 
 use crate::{
     Config, Event, Player,

@@ -2,8 +2,8 @@
 
 use std::{fmt, str::FromStr};
 
+use umpire_core::Refusal;
 use umpire_games::text_in_json;
-use umpire_protocol::Refusal;
 
 /// What the changes of one bulk command share, so that they can be undone together. In text, `b` and 16 hex digits.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -1,7 +1,7 @@
 //! What a start costs, and whether it is rewarded.
 
+use umpire_core::{Code, Instant, Refusal};
 use umpire_games::GameId;
-use umpire_protocol::{Code, Instant, Refusal};
 
 use crate::{
     Day, DecisionContext,

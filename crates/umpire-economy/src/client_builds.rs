@@ -1,6 +1,6 @@
 //! Which builds of the game client may start a session.
 
-use umpire_protocol::{Code, Refusal};
+use umpire_core::{Code, Refusal};
 
 use crate::config_section::section;
 

@@ -3,7 +3,7 @@
 use bincode::{Decode, Encode};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use umpire_protocol::Instant;
+use umpire_core::Instant;
 
 use crate::config::{DayRules, Energy};
 

@@ -3,10 +3,8 @@
 use std::{fmt, str::FromStr};
 
 use bincode::{Decode, Encode};
+use umpire_core::{Claim, Instant, PackedLog, Refusal, SessionId, Signal, Verdict, api::Transfer, binary};
 use umpire_games::{Seed, Setup, named_enum, text_in_json, wind::Choice};
-use umpire_protocol::{
-    Claim, Instant, PackedLog, Refusal, SessionId, Signal, Verdict, api::Transfer, binary,
-};
 
 use crate::{Achievements, BatchId, config_id::short_hash, event::Note};
 

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use umpire_core::SignalName;
 use umpire_games::{
     GameId, named_enum,
     rhythm::{Pet, Song, Tier},
 };
-use umpire_protocol::SignalName;
 
 pub use crate::client_builds::Clients;
 pub use crate::config_games::{Asset, GameRules, RewardRule, RewardedPlays};

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use umpire_core::api::GameVersion;
 use umpire_games::{GameId, catalogue::Catalogue, macro_support::same_name, named_enum};
-use umpire_protocol::api::GameVersion;
 
 use crate::{Config, config_overlay::Fault, config_section::section};
 

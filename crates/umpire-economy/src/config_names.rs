@@ -1,7 +1,7 @@
 //! Finds a food, an asset or a watch in the config's list of them.
 
+use umpire_core::Refusal;
 use umpire_games::macro_support::same_name;
-use umpire_protocol::Refusal;
 
 use crate::Config;
 

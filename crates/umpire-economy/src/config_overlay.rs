@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
+use umpire_core::json;
 use umpire_games::macro_support::folded;
-use umpire_protocol::json;
 
 use crate::Config;
 

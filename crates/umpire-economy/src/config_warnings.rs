@@ -1,7 +1,7 @@
 //! What a config may say, and hardly means.
 
+use umpire_core::SignalName;
 use umpire_games::rhythm::Song;
-use umpire_protocol::SignalName;
 
 use crate::{Config, config_games::LEVEL};
 

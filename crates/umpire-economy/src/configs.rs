@@ -8,7 +8,7 @@ use std::{
     sync::Arc,
 };
 
-use umpire_protocol::{Instant, Refusal};
+use umpire_core::{Instant, Refusal};
 
 use crate::{Config, ConfigId, ConfigPatch, Event};
 

@@ -1,10 +1,10 @@
 //! What the events of one session, grant or spend add up to.
 
-use umpire_games::{GameId, Outcome, catalogue::Catalogue, wind::Choice};
-use umpire_protocol::{
+use umpire_core::{
     Context, Instant, PlayerId, Reason, Refusal, Replay, Signal, Status,
     api::{Payment, Receipt, Reward},
 };
+use umpire_games::{GameId, Outcome, catalogue::Catalogue, wind::Choice};
 
 use crate::{
     BatchId, Event, OpenSession, TransferKind,

@@ -8,13 +8,13 @@ use std::collections::BTreeMap;
 use bincode::{Decode, Encode};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use umpire_core::{
+    Claim, Instant, PackedLog, PlayerId, SessionId, Signal, TicketFormat, Verdict, api::GameVersion,
+};
 use umpire_games::{
     GameId, Seed, Setup, named_enum, named_setup,
     rhythm::{Pet, Song, Tier},
     wind::Choice,
-};
-use umpire_protocol::{
-    Claim, Instant, PackedLog, PlayerId, SessionId, Signal, TicketFormat, Verdict, api::GameVersion,
 };
 
 use crate::{Access, Achievements, Amounts, BatchId, ConfigId, Day, Meter, RequestKey};

@@ -1,6 +1,6 @@
 //! What can be asked of an event, whatever its kind.
 
-use umpire_protocol::{Reason, SessionId};
+use umpire_core::{Reason, SessionId};
 
 use crate::{
     Amounts, Event,

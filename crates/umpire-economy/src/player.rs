@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use bincode::{Decode, Encode};
+use umpire_core::{Instant, SessionId};
 use umpire_games::{
     GameId,
     bubble::LEVELS,
     rhythm::{Pet, Song},
     wind::Choice,
 };
-use umpire_protocol::{Instant, SessionId};
 
 use crate::{
     Amounts, ConfigId, Day, Event, Meter, RequestKey,

@@ -1,7 +1,7 @@
 //! What is left of an event once personal data or a replay is taken out. Its amounts and its verdict always stay.
 
+use umpire_core::PackedLog;
 use umpire_games::{Setup, custom::CustomSetup};
-use umpire_protocol::PackedLog;
 
 use crate::{
     Event, RequestKey,
@@ -23,7 +23,7 @@ impl Settlement {
 }
 
 fn hash_of(inputs: &PackedLog) -> String {
-    format!("{:016x}", u64::from_be_bytes(short_hash(&umpire_protocol::binary::encode(inputs))))
+    format!("{:016x}", u64::from_be_bytes(short_hash(&umpire_core::binary::encode(inputs))))
 }
 
 impl Event {

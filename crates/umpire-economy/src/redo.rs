@@ -1,6 +1,6 @@
 //! From recorded events back to the commands that led to them, so that they can be decided again under another config.
 
-use umpire_protocol::SessionId;
+use umpire_core::SessionId;
 
 use crate::{
     Amounts, Command, Config, Correction, Event, Goods, Player, RequestKey, StartCommand, TakeBack,
@@ -108,7 +108,7 @@ fn transfer(
             return Some(Command::Transact { transaction: Box::new(transaction), by });
         }
     };
-    let transfer = umpire_protocol::api::Transfer { request_id, reason, ..goods.into() };
+    let transfer = umpire_core::api::Transfer { request_id, reason, ..goods.into() };
     Some(Command::Transfer { kind, transfer, by, batch })
 }
 

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use std::collections::BTreeSet;
 
+use umpire_core::{Instant, MAX_AMOUNT, binary};
 use umpire_games::{GameId, Stream, catalogue::Catalogue, custom::Facts};
-use umpire_protocol::{Instant, MAX_AMOUNT, binary};
 
 use crate::{
     Amounts, Config, Day, Player,

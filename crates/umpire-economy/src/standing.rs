@@ -1,12 +1,12 @@
 //! What a player's state allows under a config, at a moment.
 
+use umpire_core::{
+    Code, Instant, PlayerId, Refusal,
+    api::{Buff, GameStanding, PlayerAnswer},
+};
 use umpire_games::{
     GameId,
     rhythm::{Pet, Song},
-};
-use umpire_protocol::{
-    Code, Instant, PlayerId, Refusal,
-    api::{Buff, GameStanding, PlayerAnswer},
 };
 
 use crate::{

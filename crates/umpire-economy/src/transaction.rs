@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use umpire_core::api::Transfer;
 use umpire_games::rhythm::Pet;
-use umpire_protocol::api::Transfer;
 
 /// Either all of it happens, or none. A field that is not listed here is refused.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]

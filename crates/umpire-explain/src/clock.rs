@@ -1,7 +1,7 @@
 //! Times as they are shown.
 
 use jiff::{Timestamp, Zoned, civil::Date, tz::Offset};
-use umpire_protocol::Instant;
+use umpire_core::Instant;
 
 /// The present, in the reader's time zone.
 pub struct Clock(pub Zoned);

@@ -1,7 +1,7 @@
 //! Draws a signal's figures beside what people's are.
 
 use maud::{Markup, html};
-use umpire_protocol::{Signal, SignalName};
+use umpire_core::{Signal, SignalName};
 
 const WIDTH: f64 = 400.0;
 const MARGIN: f64 = 8.0;

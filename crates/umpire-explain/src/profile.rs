@@ -1,12 +1,12 @@
 //! What a player's events say that their wallet doesn't: held rewards, notes, a ban, and the wallet after each event.
 
 use serde::Serialize;
+use umpire_core::{Instant, SessionId};
 use umpire_economy::{
     Amounts, Event, Money, amount_in_words,
     event::{Freeze, Note},
 };
 use umpire_ledger::Record;
-use umpire_protocol::{Instant, SessionId};
 
 use crate::{Clock, narration};
 

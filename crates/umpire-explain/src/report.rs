@@ -3,8 +3,8 @@
 use std::fmt::Display;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
+use umpire_core::{Difference, Replay, Verdict};
 use umpire_games::catalogue::Catalogue;
-use umpire_protocol::{Difference, Replay, Verdict};
 
 use crate::{evidence, games::explainer_of, steps, text::safe, wording};
 
@@ -128,8 +128,8 @@ fn signals(verdict: &Verdict) -> Markup {
 
 #[cfg(test)]
 mod tests {
+    use umpire_core::Replay;
     use umpire_games::{Seed, Setup, wind::WindSetup};
-    use umpire_protocol::Replay;
 
     #[test]
     fn facts_stay_text() {

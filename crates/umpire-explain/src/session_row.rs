@@ -2,9 +2,9 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use umpire_core::{Instant, PlayerId, Reason, SessionId, Signal, Status, api::Payment};
 use umpire_economy::{Amounts, Entry, Money, Review};
 use umpire_games::{Outcome, Setup, named_enum, named_setup};
-use umpire_protocol::{Instant, PlayerId, Reason, SessionId, Signal, Status, api::Payment};
 
 named_enum!(
     /// Where a session stands.

@@ -4,12 +4,12 @@ use std::any::Any;
 
 use serde::Serialize;
 use serde_json::{Value, json};
+use umpire_core::Replay;
 use umpire_games::{
     StateHash,
     catalogue::{Catalogue, InvalidInput},
     custom::CustomInput,
 };
-use umpire_protocol::Replay;
 
 use crate::{games::explainer_of, text::safe};
 

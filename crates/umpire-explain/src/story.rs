@@ -4,10 +4,10 @@ use std::fmt;
 
 use anyhow::Context;
 use serde_json::{Value, json};
+use umpire_core::{Instant, Replay, SessionId, Signal, Verdict};
 use umpire_economy::{Entry, Money, Session, event::Settlement};
 use umpire_games::{Setup, catalogue::Catalogue};
 use umpire_ledger::Record;
-use umpire_protocol::{Instant, Replay, SessionId, Signal, Verdict};
 
 use crate::{Clock, SessionRow, SessionStatus, narration, report, text::listed, wording};
 

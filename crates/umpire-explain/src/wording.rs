@@ -1,11 +1,11 @@
 //! Setups, outcomes, verdicts and players, in words for people.
 
-use umpire_economy::Amounts;
-use umpire_games::{Outcome, Setup};
-use umpire_protocol::{
+use umpire_core::{
     Verdict,
     api::{Payment, PlayerAnswer, Receipt, Reward},
 };
+use umpire_economy::Amounts;
+use umpire_games::{Outcome, Setup};
 
 use crate::{
     Clock,

@@ -3,11 +3,11 @@
 use std::io::{self, Read, Write};
 
 use bincode::{Decode, Encode};
-use umpire_economy::Event;
-use umpire_protocol::{
+use umpire_core::{
     Instant,
     binary::{self, Format},
 };
+use umpire_economy::Event;
 
 use crate::{
     Commit, Error, Folder, Head, Identity, Ledger, Record, Vouchers,

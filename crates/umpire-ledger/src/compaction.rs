@@ -7,8 +7,8 @@ use std::{collections::BTreeSet, sync::Arc};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use umpire_core::Instant;
 use umpire_economy::Event;
-use umpire_protocol::Instant;
 
 use crate::{
     Erasures, Error, Head, Ledger, Record, Store,

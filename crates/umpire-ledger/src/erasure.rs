@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use bincode::{Decode, Encode};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use umpire_core::{Instant, PlayerId, Refusal, binary};
 use umpire_economy::{Event, event::Note};
-use umpire_protocol::{Instant, PlayerId, Refusal, binary};
 
 use crate::{Commit, Error, Head, Ledger, Reader, Record, Span, views::times::steps_within};
 

@@ -1,6 +1,6 @@
 use std::{io, path::Path};
 
-use umpire_protocol::Refusal;
+use umpire_core::Refusal;
 
 /// Why the ledger couldn't do what was asked.
 #[derive(Debug, thiserror::Error)]

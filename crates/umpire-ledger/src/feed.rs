@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use bincode::{Decode, Encode};
-use umpire_protocol::binary::Format;
+use umpire_core::binary::Format;
 
 use crate::{Commit, Error, Head, Reader, reader::PAGE_BYTES};
 

@@ -11,7 +11,7 @@ use std::{
 use bincode::{Decode, Encode};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use umpire_protocol::{LedgerId, SLOTS, json};
+use umpire_core::{LedgerId, SLOTS, json};
 
 use crate::{
     Error, FolderArchive, ShardFolder,

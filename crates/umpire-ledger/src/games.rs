@@ -1,8 +1,8 @@
 //! The studio's published games. Their modules are events, so they reach every replica and every backup.
 
+use umpire_core::{Instant, Refusal, api::GameVersion};
 use umpire_economy::{Event, event::Note};
 use umpire_games::macro_support::same_name;
-use umpire_protocol::{Instant, Refusal, api::GameVersion};
 
 use crate::{Error, Ledger, Record};
 

@@ -1,7 +1,7 @@
 //! One shard's writer: decides commands, gathers their events into a commit, and makes it durable.
 
+use umpire_core::{Instant, LedgerId, PlayerId, Refusal, SessionId, binary};
 use umpire_economy::{Command, DecisionContext, Event, TakeBack, decide};
-use umpire_protocol::{Instant, LedgerId, PlayerId, Refusal, SessionId, binary};
 
 use crate::{
     Commit, Error, Head, Mark, Record,

@@ -2,8 +2,8 @@
 
 use std::fs::{self, File};
 
+use umpire_core::{Instant, binary};
 use umpire_economy::Event;
-use umpire_protocol::{Instant, binary};
 
 use crate::{Error, Folder, Identity, Ledger, Record, Tuning, folder::STAGING};
 

@@ -4,8 +4,8 @@ use std::{cmp::Reverse, collections::BTreeMap, sync::Arc};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use umpire_core::{Instant, PlayerId, binary};
 use umpire_economy::Player;
-use umpire_protocol::{Instant, PlayerId, binary};
 
 use crate::{
     Erasures, Error, Ledger, Store,

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use umpire_core::{Instant, PlayerId, Refusal, SessionId, binary};
 use umpire_economy::{Entry, Event};
-use umpire_protocol::{Instant, PlayerId, Refusal, SessionId, binary};
 
 use crate::{
     Commit, Erasures, Error, Head, Record, Store,

@@ -2,8 +2,8 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use umpire_core::{Instant, PlayerId};
 use umpire_economy::{Entry, Event};
-use umpire_protocol::{Instant, PlayerId};
 
 /// An event, with when it happened and to whom.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]

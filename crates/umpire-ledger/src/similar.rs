@@ -3,7 +3,7 @@
 use std::{iter, sync::Arc};
 
 use serde::{Deserialize, Serialize};
-use umpire_protocol::PlayerId;
+use umpire_core::PlayerId;
 
 use crate::{Erasures, Error, Ledger, Store, views::keys};
 

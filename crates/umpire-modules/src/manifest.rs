@@ -2,8 +2,8 @@
 
 use serde::Deserialize;
 use serde_json::{Map, Value};
+use umpire_core::MAX_AMOUNT;
 use umpire_games::{GameId, catalogue::Manifest};
-use umpire_protocol::MAX_AMOUNT;
 
 use crate::instance::excerpt;
 

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
+use umpire_core::{api::Runtime, text};
 use umpire_games::{
     Seed, Setup, SetupError,
     catalogue::{Manifest, Play, Ruleset},
 };
-use umpire_protocol::{api::Runtime, text};
 
 use crate::{
     MAX_MODULE_BYTES, ModulePlay,

@@ -1,11 +1,11 @@
 //! Reads and checks a module's outcome, and its report of timing.
 
 use serde_json::{Map, Value};
+use umpire_core::{MAX_AMOUNT, MAX_INPUTS};
 use umpire_games::{
     catalogue::Timing,
     custom::{Fact, Facts},
 };
-use umpire_protocol::{MAX_AMOUNT, MAX_INPUTS};
 
 use crate::{instance::excerpt, manifest::check_name};
 

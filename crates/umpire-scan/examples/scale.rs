@@ -6,12 +6,12 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context as _, Result};
 use umpire_bots::{Skill, play, rhythm_from_timing};
+use umpire_core::{Context, SessionId};
 use umpire_games::{
     Seed, Setup, Stream,
     catalogue::Catalogue,
     rhythm::{Pet, RhythmSetup, Song},
 };
-use umpire_protocol::{Context, SessionId};
 use umpire_scan::{Play, Scanner};
 
 const BATCH: u64 = 1_000;

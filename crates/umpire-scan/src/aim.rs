@@ -4,11 +4,11 @@
 //! and a person can't see which of them is the exact middle or the very last.
 
 use bincode::{Decode, Encode};
+use umpire_core::{Replay, SessionId, Signal, SignalName};
 use umpire_games::{
     Action, AnyGame, Game, Input,
     bubble::{Angle, Attempt},
 };
-use umpire_protocol::{Replay, SessionId, Signal, SignalName};
 
 use crate::play::Case;
 

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use bincode::{Decode, Encode};
+use umpire_core::{SessionId, Signal, SignalName};
 use umpire_games::{catalogue::Manifest, custom::CustomInput};
-use umpire_protocol::{SessionId, Signal, SignalName};
 
 use crate::{frames, play::Case};
 

@@ -6,8 +6,8 @@
 use std::{cmp::Reverse, collections::BinaryHeap};
 
 use bincode::{Decode, Encode};
+use umpire_core::{Context, Instant, LAST_INSTANT, SessionId, Signal, SignalName};
 use umpire_games::{AnyGame, Game, Input};
-use umpire_protocol::{Context, Instant, LAST_INSTANT, SessionId, Signal, SignalName};
 
 use crate::play::Case;
 

@@ -1,8 +1,8 @@
 //! What the scan keeps of one play.
 
 use bincode::{Decode, Encode};
+use umpire_core::{Refusal, Replay, SignalName};
 use umpire_games::{AnyGame, GameId, Input, catalogue::Catalogue};
-use umpire_protocol::{Refusal, Replay, SignalName};
 use umpire_verify::Played;
 
 use crate::{

@@ -3,7 +3,7 @@
 use std::io;
 
 use bincode::{Decode, Encode};
-use umpire_protocol::{Instant, PlayerId, SessionId, Signal, SignalName};
+use umpire_core::{Instant, PlayerId, SessionId, Signal, SignalName};
 
 use crate::{
     copies::SHINGLE_INPUTS,

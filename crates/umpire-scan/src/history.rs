@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use umpire_core::{SessionId, Signal, SignalName};
 use umpire_games::GameId;
-use umpire_protocol::{SessionId, Signal, SignalName};
 
 use crate::{aim, cadence, clock, digest::Measures, noise, pace, play::Case, shape};
 

@@ -4,7 +4,7 @@
 //! independent noise gives, so a bot's are near 0 whatever its deviation. Their weighted sum is the *human score*.
 
 use bincode::{Decode, Encode};
-use umpire_protocol::{SessionId, Signal, SignalName};
+use umpire_core::{SessionId, Signal, SignalName};
 
 use crate::{
     history,

@@ -4,7 +4,7 @@
 //! took little longer than their game, and the others are scattered. A slowed game has none, and most sit on one multiple.
 
 use bincode::{Decode, Encode};
-use umpire_protocol::{Context, SessionId, Signal, SignalName};
+use umpire_core::{Context, SessionId, Signal, SignalName};
 
 use crate::{history, play::Case};
 

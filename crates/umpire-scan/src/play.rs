@@ -4,7 +4,7 @@ use std::io;
 
 use bincode::{Decode, Encode};
 use serde::{Deserialize, Serialize};
-use umpire_protocol::{Instant, PlayerId, Refusal, Replay, SessionId, Signal};
+use umpire_core::{Instant, PlayerId, Refusal, Replay, SessionId, Signal};
 
 /// A settled session.
 #[derive(Debug, Clone)]

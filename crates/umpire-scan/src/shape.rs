@@ -1,7 +1,7 @@
 //! `uniform_timing`: errors spread flat between two limits. People's bunch in the middle and trail off.
 
 use bincode::{Decode, Encode};
-use umpire_protocol::{SessionId, Signal, SignalName};
+use umpire_core::{SessionId, Signal, SignalName};
 
 use crate::{
     play::Case,

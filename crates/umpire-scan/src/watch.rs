@@ -6,8 +6,8 @@
 use std::{collections::BTreeMap, io};
 
 use bincode::{Decode, Encode};
+use umpire_core::{Instant, PlayerId, SessionId, Signal, SignalName, binary};
 use umpire_games::catalogue::Catalogue;
-use umpire_protocol::{Instant, PlayerId, SessionId, Signal, SignalName, binary};
 
 use crate::{
     digest::{Digest, Measures},

@@ -7,7 +7,7 @@ use std::{sync::LazyLock, time::Duration};
 use jsonwebtoken::{Algorithm, EncodingKey, Header, Validation, errors::ErrorKind};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use umpire_protocol::{Code, Instant, LAST_INSTANT, PlayerId, Refusal};
+use umpire_core::{Code, Instant, LAST_INSTANT, PlayerId, Refusal};
 
 use crate::{KeyFile, keys::Keyring, logins::Logins, recorded_access::RecordedAccess, system::now};
 

@@ -3,9 +3,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use umpire_core::{Instant, SessionId, api::PlayerAnswer};
 use umpire_economy::{Config, ConfigId, event::Note};
 use umpire_ledger::Record;
-use umpire_protocol::{Instant, SessionId, api::PlayerAnswer};
 
 /// Where to read the feed from, and how.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]

@@ -6,16 +6,16 @@
 //! of those two must be left out while it is not in use.
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use umpire_core::{
+    Instant, PlayerId, SessionId, Signal,
+    api::{self, GameVersion, MoveAnswer, PlayerAnswer, Receipt, SessionAnswer, StartAnswer},
+};
 use umpire_economy::{
     Access, Amounts, BatchId, ConfigId, Correction, RequestKey, Settle, Transaction, TransferKind,
     event::{Applied, Note},
 };
 use umpire_games::{Seed, Setup, named_setup, wind::Choice};
 use umpire_ledger::{Author, Erasures, Head, NearMiss, PlayerPage, PlayerSearch, Record};
-use umpire_protocol::{
-    Instant, PlayerId, SessionId, Signal,
-    api::{self, GameVersion, MoveAnswer, PlayerAnswer, Receipt, SessionAnswer, StartAnswer},
-};
 
 use crate::{
     backend::{ApplyAnswer, ConfigHistory, TransactionAnswer},

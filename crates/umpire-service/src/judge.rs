@@ -1,8 +1,8 @@
 //! From a replay and its ticket to a verdict. It needs the keys and the catalogue, and no other state.
 
+use umpire_core::{Claim, Context, Instant, PackedLog, Refusal, Replay, Ticket};
 use umpire_economy::Settle;
 use umpire_games::{Input, Seed, catalogue::Catalogue, wind::Choice};
-use umpire_protocol::{Claim, Context, Instant, PackedLog, Refusal, Replay, Ticket};
 
 use crate::{calls::Judged, modules::Modules};
 

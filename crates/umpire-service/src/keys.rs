@@ -9,8 +9,8 @@ use std::{
 
 use jsonwebtoken::DecodingKey;
 use serde::{Deserialize, Serialize};
+use umpire_core::{Code, Instant, LedgerId, Refusal, SealedTicket, Ticket, TicketKey, json};
 use umpire_ledger::Folder;
-use umpire_protocol::{Code, Instant, LedgerId, Refusal, SealedTicket, Ticket, TicketKey, json};
 
 use crate::{
     Error, Remembered,

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use tokio::runtime::Handle;
+use umpire_core::{Code, Instant, PlayerId, Refusal, SessionId};
 use umpire_explain::SessionRow;
 use umpire_games::{GameId, catalogue::Ruleset};
 use umpire_ledger::{Identity, Page, PlayerPage, PlayerSearch, Record, Span, Stretch};
-use umpire_protocol::{Code, Instant, PlayerId, Refusal, SessionId};
 use umpire_support::{LedgerReader, search::Search};
 
 use crate::{

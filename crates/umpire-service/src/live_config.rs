@@ -8,12 +8,12 @@ use std::{
 
 use futures_util::future::join_all;
 use serde_json::{Value, json};
+use umpire_core::{Instant, PlayerId, Refusal};
 use umpire_economy::{
     Config, ConfigId, ConfigPatch,
     event::{Applied, Note},
 };
 use umpire_ledger::PlayerSearch;
-use umpire_protocol::{Instant, PlayerId, Refusal};
 
 use crate::{
     backend::{ApplyAnswer, Difference},

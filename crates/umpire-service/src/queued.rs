@@ -1,8 +1,8 @@
 //! A replay as it waits in a REPLAYS stream. It may wait through an upgrade, so this is a stored format.
 
 use bytes::Bytes;
+use umpire_core::{Claim, Code, Instant, PackedLog, Refusal, SealedTicket, binary::Format, stored};
 use umpire_games::{stored::Stored, stored_struct};
-use umpire_protocol::{Claim, Code, Instant, PackedLog, Refusal, SealedTicket, binary::Format, stored};
 
 const QUEUED: Format = Format { magic: *b"UMPQ", version: 1, name: "queued replay" };
 /// Version 2 is a list of messages of version 1. It is only written for two or more.

@@ -6,8 +6,8 @@ use std::{sync::Arc, time::Duration};
 
 use futures_util::future::join_all;
 use tokio::sync::OnceCell;
+use umpire_core::{Code, Refusal};
 use umpire_economy::Access;
-use umpire_protocol::{Code, Refusal};
 
 use crate::{Mode, Options, Roles, calls::RecordAccess, modules::HOME_SHARD, router::Router, system::now};
 

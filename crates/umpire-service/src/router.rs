@@ -5,8 +5,8 @@ use std::{
     time::Duration,
 };
 
+use umpire_core::{Code, Refusal};
 use umpire_ledger::Identity;
-use umpire_protocol::{Code, Refusal};
 
 use crate::{
     calls::Ping,

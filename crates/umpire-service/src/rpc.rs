@@ -5,7 +5,7 @@ use std::{sync::Arc, time::Duration};
 use async_nats::{Message, RequestErrorKind, Subscriber};
 use futures_util::StreamExt;
 use tokio::sync::Semaphore;
-use umpire_protocol::{Code, Refusal};
+use umpire_core::{Code, Refusal};
 
 use crate::{
     Error,

@@ -12,8 +12,8 @@ use tokio::{
     sync::{Notify, watch},
     task::JoinSet,
 };
+use umpire_core::PlayerId;
 use umpire_ledger::{Folder, Tuning};
-use umpire_protocol::PlayerId;
 
 use crate::{
     ArchivePlace, Duty, Error, KeyFile, Mode, Options, Remembered, Role, Running, Settings, file_economy,

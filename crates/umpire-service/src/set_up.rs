@@ -4,8 +4,8 @@
 
 use std::{path::Path, time::Duration};
 
+use umpire_core::LedgerId;
 use umpire_ledger::{Folder, Identity, LOST_SHARD_ADVICE, ShardFolder};
-use umpire_protocol::LedgerId;
 
 use crate::{
     Duty, Error, KeyFile, Mode, Options,

@@ -2,11 +2,11 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use umpire_core::{Instant, PlayerId, Signal, api::GameVersion};
 use umpire_economy::{Amounts, BatchId, Correction, event::Note};
 pub use umpire_explain::{SessionRow, SessionStatus};
 use umpire_games::named_enum;
 use umpire_ledger::{AuditReport, Compacted, Erasures, Record, Stretch};
-use umpire_protocol::{Instant, PlayerId, Signal, api::GameVersion};
 pub use umpire_support::search::Search;
 
 /// Part of a list.
@@ -53,7 +53,7 @@ pub struct DryRun {
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize, JsonSchema)]
 pub struct PlayerQuery {
     /// For staff: the player by the events dated up to this instant.
-    #[schemars(range(min = 0, max = umpire_protocol::LAST_INSTANT))]
+    #[schemars(range(min = 0, max = umpire_core::LAST_INSTANT))]
     pub at: Option<Instant>,
     /// Refuse with `not_found` a player who has no events, in place of showing a new player.
     #[serde(default)]

@@ -2,8 +2,8 @@
 
 use std::time::{SystemTime, UNIX_EPOCH};
 
+use umpire_core::Instant;
 pub(crate) use umpire_ledger::lock;
-use umpire_protocol::Instant;
 
 const FEW_SHARDS: usize = 8;
 

@@ -11,7 +11,7 @@ use flate2::{
     read::{DeflateDecoder, DeflateEncoder},
 };
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
-use umpire_protocol::{Code, Refusal};
+use umpire_core::{Code, Refusal};
 
 const MAGIC: &[u8] = b"UMPM";
 /// The first release's messages were version 1. They were bincode, and could not have gained a field.
@@ -103,8 +103,8 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for Fallible<T> {
 /// For `#[serde(with)]`: events in their stored form.
 pub(crate) mod records {
     use serde::{Deserialize, Deserializer, Serializer, de::Error};
+    use umpire_core::binary;
     use umpire_ledger::Record;
-    use umpire_protocol::binary;
 
     pub(crate) fn serialize<S: Serializer>(records: &[Record], serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_bytes(&binary::encode(&records))
@@ -118,15 +118,15 @@ pub(crate) mod records {
 /// For `#[serde(with)]`: a settlement, in the stored forms of its parts.
 pub(crate) mod settle {
     use serde::{Deserialize, Deserializer, Serializer, de::Error};
+    use umpire_core::{
+        PackedLog, binary,
+        stored::{Claim, SessionId, Verdict},
+    };
     use umpire_economy::Settle;
     use umpire_games::{
         Seed,
         stored::{Stored, v1::Setup},
         stored_struct,
-    };
-    use umpire_protocol::{
-        PackedLog, binary,
-        stored::{Claim, SessionId, Verdict},
     };
 
     stored_struct!(SettleV1 for Settle {

@@ -3,6 +3,7 @@
 use std::io::Write;
 
 use serde::Serialize;
+use umpire_core::PlayerId;
 use umpire_economy::{
     BatchId, Event,
     event::{Note, Start},
@@ -13,7 +14,6 @@ use umpire_explain::{
 };
 use umpire_games::GameId;
 use umpire_ledger::{Record, Span};
-use umpire_protocol::PlayerId;
 
 use crate::{
     Batch, Log,

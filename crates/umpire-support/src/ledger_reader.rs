@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
+use umpire_core::{PlayerId, SessionId};
 use umpire_explain::SessionRow;
 use umpire_games::{GameId, catalogue::Ruleset};
 use umpire_ledger::{Identity, Page, PlayerPage, PlayerSearch, Record, Span, Stretch};
-use umpire_protocol::{PlayerId, SessionId};
 
 use crate::search::Search;
 

@@ -2,9 +2,9 @@
 
 use std::{collections::HashMap, mem};
 
+use umpire_core::SessionId;
 use umpire_economy::{Entry, Event, event::Start};
 use umpire_ledger::{Record, Span};
-use umpire_protocol::SessionId;
 
 use crate::{Batch, LedgerReader};
 

@@ -1,7 +1,7 @@
 //! Finds players in the whole ledger, and reads one player's events.
 
+use umpire_core::PlayerId;
 use umpire_ledger::{PlayerRow, PlayerSearch, Record};
-use umpire_protocol::PlayerId;
 
 use crate::{LedgerReader, search::all_pages};
 

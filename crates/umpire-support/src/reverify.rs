@@ -2,11 +2,11 @@
 
 use rayon::prelude::*;
 use serde::Serialize;
+use umpire_core::{PlayerId, SessionId, Verdict};
 use umpire_economy::Entry;
 use umpire_explain::wording;
 use umpire_games::catalogue::Catalogue;
 use umpire_ledger::Span;
-use umpire_protocol::{PlayerId, SessionId, Verdict};
 
 use crate::{Log, openings::Openings};
 

@@ -1,9 +1,9 @@
 //! Feeds a ledger's plays to the scanner.
 
 use serde::{Deserialize, Serialize};
+use umpire_core::Reason;
 use umpire_games::catalogue::Catalogue;
 use umpire_ledger::Span;
-use umpire_protocol::Reason;
 use umpire_scan::{Finding, Play, Scanner};
 
 use crate::{Batch, LedgerReader, Log, openings::Openings};

@@ -4,11 +4,11 @@ use std::iter;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use umpire_core::{Instant, PlayerId, Reason, SessionId, Status, api::Payment};
 use umpire_economy::Event;
 use umpire_explain::{SessionRow, SessionStatus};
 use umpire_games::{GameId, GameKind, named_enum};
 use umpire_ledger::{Page, Record, Span};
-use umpire_protocol::{Instant, PlayerId, Reason, SessionId, Status, api::Payment};
 
 use crate::LedgerReader;
 

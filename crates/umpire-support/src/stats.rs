@@ -7,11 +7,11 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Value, json, value::RawValue};
+use umpire_core::Reason;
 use umpire_economy::{Amounts, Event, event::Start};
 use umpire_explain::Clock;
 use umpire_games::GameId;
 use umpire_ledger::Span;
-use umpire_protocol::Reason;
 
 use crate::{Log, openings::Openings};
 

@@ -1,7 +1,7 @@
 //! Cuts a replay down for as long as a check still fails on it.
 
+use umpire_core::{Claim, Refusal, Replay};
 use umpire_games::catalogue::Catalogue;
-use umpire_protocol::{Claim, Refusal, Replay};
 
 /// Inputs come in pairs, such as a press and its release, with a few others between.
 const WIDEST_PAIR: usize = 4;

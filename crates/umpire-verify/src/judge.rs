@@ -1,12 +1,12 @@
 //! Re-simulates a replay and decides whether it stands.
 
+use umpire_core::{Context, Mismatch, Reason, Refusal, Replay, Verdict};
 use umpire_games::{
     AnyGame, Game, Input, InputError, Outcome, SetupError,
     catalogue::{Catalogue, InvalidInput, Log, Ruleset},
     custom::CustomInput,
     wind::Choice,
 };
-use umpire_protocol::{Context, Mismatch, Reason, Refusal, Replay, Verdict};
 
 use crate::{rhythm_signals, trail};
 

@@ -3,12 +3,12 @@
 //! This runs in every verdict, so it is two or three passes over the taps and allocates only for a signal.
 //! `docs/anti-cheat.md` has the calibration.
 
+use umpire_core::{Signal, SignalName};
 use umpire_games::{
     AnyGame,
     catalogue::Play,
     rhythm::{NoteKind, Rhythm},
 };
-use umpire_protocol::{Signal, SignalName};
 
 /// Over fewer taps, people are sometimes as steady as a bot.
 const FEWEST_TAPS: i64 = 30;

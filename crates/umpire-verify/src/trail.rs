@@ -1,7 +1,7 @@
 //! Finds where a client's trail parts from the simulation.
 
+use umpire_core::{Difference, Mismatch, Refusal, Replay, TrailPoint};
 use umpire_games::catalogue::Catalogue;
-use umpire_protocol::{Difference, Mismatch, Refusal, Replay, TrailPoint};
 
 /// The earliest point of a replay's trail that the simulation disagrees with, if there is one.
 ///

@@ -7,13 +7,13 @@ use std::io::{BufWriter, Write, stdout};
 use anyhow::{Context, bail};
 use serde::Serialize;
 use umpire_bots::Skill;
+use umpire_core::{Replay, Verdict};
 use umpire_games::{
     Game, Seed, Setup, StateHash, Stream,
     bubble::{BubbleSetup, LEVELS},
     rhythm::{Pet, RhythmSetup, Song},
     wind::WindSetup,
 };
-use umpire_protocol::{Replay, Verdict};
 
 /// JSON is slow to write in a build for testing, so most replays go in the compact form alone.
 const JSON_EVERY: u64 = 31;

@@ -33,8 +33,8 @@ impl Engine {
 
     /// Applies one input, and tells what it did. A refused input changes nothing.
     pub fn apply(&mut self, input: &str) -> Result<String, String> {
-        let input: Input = umpire_protocol::json::read(input.as_bytes())
-            .map_err(|error| format!("invalid_input: {error}"))?;
+        let input: Input =
+            umpire_core::json::read(input.as_bytes()).map_err(|error| format!("invalid_input: {error}"))?;
         match &mut self.0 {
             AnyGame::Rhythm(game) => game.apply(input).map(|effect| json(&rhythm::effect_name(effect))),
             AnyGame::Bubble(game) => bubble::apply(game, input).map(|shot| json(&shot)),

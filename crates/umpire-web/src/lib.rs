@@ -9,8 +9,8 @@ mod rhythm;
 
 pub use engine::Engine;
 use serde::Serialize;
+use umpire_core::{Refusal, Replay, Submission};
 use umpire_games::{Game, RULES_VERSION, Seed};
-use umpire_protocol::{Refusal, Replay, Submission};
 use wasm_bindgen::prelude::wasm_bindgen;
 
 /// The verdict on a replay file, in either encoding.

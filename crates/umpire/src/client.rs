@@ -8,11 +8,11 @@ use std::{
 use anyhow::{Context, bail};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Serialize, de::DeserializeOwned};
-use umpire_modules::Module;
-use umpire_protocol::{
+use umpire_core::{
     Code, PlayerId,
     api::{GameVersion, Problem, Receipt},
 };
+use umpire_modules::Module;
 use umpire_service::staff::Games;
 use ureq::{Agent, http};
 
@@ -41,7 +41,7 @@ pub(crate) struct Client {
     url: String,
     token: String,
     /// In a sandbox, the time of each request.
-    pub(crate) now: Option<umpire_protocol::Instant>,
+    pub(crate) now: Option<umpire_core::Instant>,
 }
 
 /// The path of a player's routes. Every byte that could mean something in a URL is escaped.

@@ -3,7 +3,7 @@
 use std::{net::SocketAddr, time::Duration};
 
 use tokio::runtime::{Builder, Runtime};
-use umpire_protocol::PlayerId;
+use umpire_core::PlayerId;
 use umpire_service::{Options, Role, Service, Settings};
 
 use crate::{client::Client, console::Console, operating::stop_signal};

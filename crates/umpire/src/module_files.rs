@@ -8,13 +8,13 @@ use std::{
 };
 
 use anyhow::{Context, ensure};
+use umpire_core::json;
 use umpire_games::{
     GameId, Setup,
     catalogue::{Catalogue, Manifest, Ruleset},
     custom::CustomSetup,
 };
 use umpire_modules::{MAX_MODULE_BYTES, Module};
-use umpire_protocol::json;
 
 /// The option of every command that plays replay files.
 #[derive(clap::Args)]

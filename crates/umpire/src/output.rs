@@ -3,7 +3,7 @@
 use std::io::{self, BufWriter, Stdout, Write};
 
 use serde::Serialize;
-use umpire_protocol::{Code, Refusal};
+use umpire_core::{Code, Refusal};
 
 use crate::terminal;
 

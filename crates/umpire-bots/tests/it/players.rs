@@ -1,11 +1,11 @@
 use umpire_bots::{Skill, play, rhythm_from_timing, with_trail};
+use umpire_core::{Replay, Status};
 use umpire_games::{
     Action, AnyGame, Outcome, Seed, Setup, SetupError,
     bubble::{AttemptEnd, BubbleSetup},
     rhythm::{Pet, RhythmSetup, Song, Tier},
     wind::WindSetup,
 };
-use umpire_protocol::{Replay, Status};
 use umpire_verify::{simulate, verify};
 
 const SNACK: RhythmSetup = RhythmSetup::new(Song::SnackTime, Pet::Grib);

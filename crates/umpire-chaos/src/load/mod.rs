@@ -16,7 +16,7 @@ use anyhow::ensure;
 use fastrand::Rng;
 use player::Player;
 use pool::Pool;
-use umpire_protocol::PlayerId;
+use umpire_core::PlayerId;
 
 use crate::{
     Options,

@@ -9,11 +9,11 @@ use anyhow::Context;
 use fastrand::Rng;
 use serde_json::{Value, json};
 use umpire_bots::Skill;
-use umpire_games::wind::{Choice, ROUNDS};
-use umpire_protocol::{
+use umpire_core::{
     Claim, Submission,
     api::{MoveAnswer, StartAnswer},
 };
+use umpire_games::wind::{Choice, ROUNDS};
 
 use super::{Line, Load, Request, pool::Game};
 use crate::{

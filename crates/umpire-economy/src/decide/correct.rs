@@ -1,6 +1,6 @@
 //! Corrections. None edits history: each is an event that says who made it and why.
 
-use umpire_protocol::{Instant, LAST_INSTANT, Reason, Refusal, SessionId, Signal};
+use umpire_core::{Instant, LAST_INSTANT, Reason, Refusal, SessionId, Signal};
 
 use super::{DecisionContext, settle, take_back};
 use crate::{

@@ -6,7 +6,7 @@ mod start;
 mod take_back;
 mod transfer;
 
-use umpire_protocol::{Code, Instant, MAX_AMOUNT, Refusal, SessionId};
+use umpire_core::{Code, Instant, MAX_AMOUNT, Refusal, SessionId};
 
 use crate::{
     Amounts, Command, Configs, Day, Entry, Event, Meter, Player,

@@ -1,6 +1,6 @@
 //! Settling a session: once, by the first replay to get here.
 
-use umpire_protocol::{Reason, Refusal, SessionId, Signal, Status};
+use umpire_core::{Reason, Refusal, SessionId, Signal, Status};
 
 use super::DecisionContext;
 use crate::{

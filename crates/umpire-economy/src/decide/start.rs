@@ -1,7 +1,7 @@
 //! Starting a session, and committing its moves.
 
+use umpire_core::{Code, Refusal, SessionId, TicketFormat, api::MOST_CHOICES};
 use umpire_games::{GameId, wind::Choice};
-use umpire_protocol::{Code, Refusal, SessionId, TicketFormat, api::MOST_CHOICES};
 
 use super::DecisionContext;
 use crate::{Config, Event, StartCommand, charge::Terms, event::Start, games::economy_of};

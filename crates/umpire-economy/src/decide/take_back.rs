@@ -1,6 +1,6 @@
 //! Taking back more than money: a reversal with its unlocks, and the undoing of a batch.
 
-use umpire_protocol::{Code, Refusal, SessionId};
+use umpire_core::{Code, Refusal, SessionId};
 
 use super::{DecisionContext, correct::opposite};
 use crate::{

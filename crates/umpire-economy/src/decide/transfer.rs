@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use bincode::{Encode, enc::Encoder, error::EncodeError};
+use umpire_core::{Code, MAX_AMOUNT, Refusal, SessionId, api::Transfer};
 use umpire_games::bubble::LEVELS;
-use umpire_protocol::{Code, MAX_AMOUNT, Refusal, SessionId, api::Transfer};
 
 use super::{DecisionContext, check_sum};
 use crate::{
@@ -95,7 +95,7 @@ pub(super) fn transact(
     let give = read(&give.unwrap_or_default().into())?;
     let note = Note::new(by, reason).checked()?;
     // Each side is hashed behind its length, as its own end is not marked.
-    let sides = [&take, &give].map(umpire_protocol::binary::encode);
+    let sides = [&take, &give].map(umpire_core::binary::encode);
     let request = RequestKey::new(&request_id, &(kind, &note.reason, sides))?;
     exchange(context, Exchange { kind, request_id, request, note, take, give })
 }

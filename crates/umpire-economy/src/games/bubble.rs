@@ -1,10 +1,10 @@
 //! Bubble Pop Kitchen: each win pays by its stars, and a level's first clear pays once for life.
 
+use umpire_core::Refusal;
 use umpire_games::{
     Outcome, Setup,
     bubble::{AttemptEnd, AttemptOutcome, BubbleOutcome, BubbleSetup},
 };
-use umpire_protocol::Refusal;
 
 use super::{GameEconomy, Play};
 use crate::{

@@ -1,7 +1,7 @@
 //! Any game with no file of its own. Its needs, costs, cap and cooldown are in the config's `games`.
 
+use umpire_core::{Code, Instant, Refusal};
 use umpire_games::Setup;
-use umpire_protocol::{Code, Instant, Refusal};
 
 use super::{GameEconomy, Play, check_cooldown};
 use crate::{

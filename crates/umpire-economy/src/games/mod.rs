@@ -5,8 +5,8 @@ mod generic;
 mod rhythm;
 mod wind;
 
+use umpire_core::{Code, Instant, Refusal};
 use umpire_games::{GameId, Outcome, Seed, Setup};
-use umpire_protocol::{Code, Instant, Refusal};
 
 use crate::{
     Amounts, Config, DecisionContext, Player,

@@ -1,10 +1,10 @@
 //! Rhythm Tap: songs and pets are unlocked by level, and a finished song pays by its tier.
 
+use umpire_core::{Code, Refusal};
 use umpire_games::{
     Outcome, Setup, Stream,
     rhythm::{Pet, RhythmEnd, RhythmSetup},
 };
-use umpire_protocol::{Code, Refusal};
 
 use super::{GameEconomy, Play};
 use crate::{

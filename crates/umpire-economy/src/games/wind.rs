@@ -1,10 +1,10 @@
 //! Wind Session: free but for a cooldown, it pays cash by the watch and the tension, and gives a buff.
 
+use umpire_core::{Instant, Refusal};
 use umpire_games::{
     Outcome, Setup,
     wind::{WindEnd, WindSetup},
 };
-use umpire_protocol::{Instant, Refusal};
 
 use super::{GameEconomy, Play, check_cooldown};
 use crate::{

@@ -1,12 +1,12 @@
 //! Reversing, reinstating, refunding, accepting and freezing.
 
 use serde_json::json;
+use umpire_core::{Code, MAX_AMOUNT, Reason, Status};
 use umpire_economy::{
     Command,
     Correction::{Accept, Refund, Reinstate, Reverse},
     event::Note,
 };
-use umpire_protocol::{Code, MAX_AMOUNT, Reason, Status};
 
 use crate::story::*;
 

@@ -1,8 +1,8 @@
 //! A studio's own games and assets, as its config describes them.
 
 use serde_json::{Value, from_value, json};
+use umpire_core::Code;
 use umpire_economy::{Config, Correction};
-use umpire_protocol::Code;
 
 use crate::story::{DAY, MIDNIGHT, MINUTE, NOON, Play, Story, bubble, given, own, refused};
 

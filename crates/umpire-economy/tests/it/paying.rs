@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use serde_json::json;
+use umpire_core::{Code, MAX_AMOUNT, Signal, SignalName, api::Payment};
 use umpire_economy::{Command, Correction, Event, event::HoldCause};
 use umpire_games::Seed;
-use umpire_protocol::{Code, MAX_AMOUNT, Signal, SignalName, api::Payment};
 
 use crate::story::*;
 

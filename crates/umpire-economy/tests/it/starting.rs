@@ -1,9 +1,9 @@
 //! What a start costs: energy, the free play and the day's cap.
 
 use serde_json::json;
+use umpire_core::{Code, PackedLog, Reason};
 use umpire_economy::{Command, Correction};
 use umpire_games::Action;
-use umpire_protocol::{Code, PackedLog, Reason};
 
 use crate::story::*;
 

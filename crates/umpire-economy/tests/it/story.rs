@@ -1,12 +1,12 @@
 //! One player's story: `given` some standing, when things are done, `then` this is so.
 
 use serde_json::{Value, from_value, json, to_value};
+use umpire_core::{Code, Instant, PackedLog, PlayerId, Reason, Refusal, SessionId, Verdict};
 use umpire_economy::{
     Command, Config, Configs, Correction, Decision, DecisionContext, Entry, Event, Player, RequestKey,
     Settle, StartCommand, TransferKind, decide, event::Note,
 };
 use umpire_games::{Seed, Setup, custom::CustomSetup};
-use umpire_protocol::{Code, Instant, PackedLog, PlayerId, Reason, Refusal, SessionId, Verdict};
 
 pub(crate) const SECOND: i64 = 1_000;
 pub(crate) const MINUTE: i64 = 60 * SECOND;

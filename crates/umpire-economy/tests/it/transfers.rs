@@ -1,7 +1,7 @@
 //! Grants, spends and imports.
 
 use serde_json::json;
-use umpire_protocol::{Code, MAX_AMOUNT};
+use umpire_core::{Code, MAX_AMOUNT};
 
 use crate::story::*;
 

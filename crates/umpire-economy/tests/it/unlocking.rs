@@ -1,8 +1,8 @@
 //! Levels, songs, pets and Bubble's open level.
 
 use serde_json::{from_value, json};
+use umpire_core::{Code, MAX_AMOUNT, Reason};
 use umpire_games::{Setup, bubble::BubbleSetup};
-use umpire_protocol::{Code, MAX_AMOUNT, Reason};
 
 use crate::story::*;
 

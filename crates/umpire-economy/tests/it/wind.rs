@@ -1,9 +1,9 @@
 //! Wind's starts, moves, cash and buff.
 
 use serde_json::json;
+use umpire_core::Code;
 use umpire_economy::{Command, Correction};
 use umpire_games::wind::Choice::{self, Push, Steady};
-use umpire_protocol::Code;
 
 use crate::story::*;
 

@@ -7,8 +7,8 @@ mod wind;
 
 use maud::Markup;
 use serde_json::Value;
+use umpire_core::Replay;
 use umpire_games::{GameId, Outcome, Seed, Setup, catalogue::Play};
-use umpire_protocol::Replay;
 use umpire_verify::Played;
 
 use crate::steps::{Narrator, Step};

@@ -1,7 +1,7 @@
 //! The list of what a shard has sealed. The archive holds it, and the shard keeps a copy so that it can open without.
 
 use bincode::{Decode, Encode};
-use umpire_protocol::{Instant, binary::Format};
+use umpire_core::{Instant, binary::Format};
 
 use super::{segment::Segment, snapshot::Snapshot};
 use crate::{Archive, Error, Head, Mark, Marks, checksum};

@@ -6,7 +6,7 @@
 use std::{io::Read, ops::Range};
 
 use bincode::{Decode, Encode};
-use umpire_protocol::{Instant, binary};
+use umpire_core::{Instant, binary};
 
 use crate::{
     Commit, Error, Head,

@@ -1,7 +1,7 @@
 //! A copy of a shard's projections in a shared archive, from which a lost disk is restored without a whole fold.
 
 use bincode::{Decode, Encode};
-use umpire_protocol::binary;
+use umpire_core::binary;
 
 use super::segment::{compress, decompress};
 use crate::{

@@ -3,7 +3,7 @@
 use bincode::{Decode, Encode};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use umpire_protocol::binary;
+use umpire_core::binary;
 
 use super::{Commit, Frame, Header};
 use crate::{Error, Identity, Record};

@@ -8,7 +8,7 @@ use bincode::{Decode, Encode};
 pub use chain::Head;
 pub(crate) use draft::Draft;
 pub use stubs::Vouchers;
-use umpire_protocol::binary;
+use umpire_core::binary;
 
 use crate::{Error, Record};
 

@@ -7,7 +7,7 @@ use std::{
     sync::Arc,
 };
 
-use umpire_protocol::{Instant, binary};
+use umpire_core::{Instant, binary};
 
 use super::{
     files::{self, absent_is_fine},

@@ -5,15 +5,15 @@
 
 use std::collections::BTreeMap;
 
+use umpire_core::{
+    PackedLog, PlayerId, TicketFormat, api,
+    stored::{Claim, SessionId, Signal, Verdict},
+};
 use umpire_economy::{self as economy, event};
 use umpire_games::{
     GameId, Seed,
     stored::v1::{Choice, Pet, Setup, Song, Tier},
     stored_enum, stored_struct,
-};
-use umpire_protocol::{
-    PackedLog, PlayerId, TicketFormat, api,
-    stored::{Claim, SessionId, Signal, Verdict},
 };
 
 stored_enum!(Event for event::Event {

@@ -9,7 +9,7 @@ use std::{
 };
 
 pub(crate) use recent::{Found, Recent};
-use umpire_protocol::binary;
+use umpire_core::binary;
 
 use crate::{
     Commit, Error, Head, Mark, Marks,

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use memchr::memmem;
 use serde::Serialize;
-use umpire_protocol::{Instant, LedgerId, SLOTS};
+use umpire_core::{Instant, LedgerId, SLOTS};
 
 use crate::{
     Commit, Error, Folder, Head, Identity, Ledger, Record, ShardFolder, Vouchers,

@@ -3,7 +3,7 @@
 use std::{collections::hash_map::Entry, hash::Hash};
 
 use bincode::{Decode, Encode};
-use umpire_protocol::binary;
+use umpire_core::binary;
 
 use crate::{Error, Store};
 

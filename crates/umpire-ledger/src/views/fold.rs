@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use umpire_core::binary;
 use umpire_economy::Event;
-use umpire_protocol::binary;
 
 use super::{PlayerView, Views, keys, remarks, staff};
 use crate::{

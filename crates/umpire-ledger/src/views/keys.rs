@@ -1,7 +1,7 @@
 //! The keys of the projections. Each kind starts with a letter of its own.
 
+use umpire_core::{PlayerId, SessionId, binary};
 use umpire_economy::{Access, BatchId, Event, RequestKey};
-use umpire_protocol::{PlayerId, SessionId, binary};
 
 use crate::Record;
 

@@ -18,8 +18,8 @@ use bincode::{Decode, Encode};
 pub(crate) use cache::load;
 use cache::{Cache, View};
 use times::Times;
+use umpire_core::{PlayerId, SLOTS, SessionId, binary};
 use umpire_economy::{Configs, Player};
-use umpire_protocol::{PlayerId, SLOTS, SessionId, binary};
 
 use crate::{Erasures, Error, Head, Record, Store, Tuning, lock, log::TrueLinks};
 

@@ -1,7 +1,7 @@
 //! An index of what support should know of a player at a glance, so that showing it never takes their whole history.
 
+use umpire_core::binary;
 use umpire_economy::Event;
-use umpire_protocol::binary;
 
 use super::keys;
 use crate::{EntryCursor, Error, PlayerCursor, Reader, Record};

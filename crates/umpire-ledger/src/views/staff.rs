@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 
 use bincode::{Decode, Encode};
 use serde::{Deserialize, Serialize};
+use umpire_core::{Instant, SessionId, binary};
 use umpire_economy::{Access, BatchId, Event};
-use umpire_protocol::{Instant, SessionId, binary};
 
 use super::{all, keys};
 use crate::{Error, Ledger, Page, Reader, Record};

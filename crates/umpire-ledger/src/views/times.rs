@@ -3,7 +3,7 @@
 //! Events are not in order of time, so one with a wild date widens only its own step.
 
 use bincode::{Decode, Encode};
-use umpire_protocol::{Instant, binary};
+use umpire_core::{Instant, binary};
 
 use super::{cache::load, keys};
 use crate::{Error, Head, Span, Store, Stretch};

@@ -1,6 +1,7 @@
 //! Commands, from as little as a test cares to say.
 
 use serde_json::{Value, from_value, json};
+use umpire_core::{Claim, Instant, PackedLog, SessionId, Signal, SignalName, Verdict};
 use umpire_economy::{Command, Correction, RequestKey, Settle, StartCommand, TransferKind, event::Note};
 use umpire_games::{
     Action, GameKind, Seed, Setup,
@@ -8,7 +9,6 @@ use umpire_games::{
     rhythm::{Pet, RhythmSetup, Song},
     wind::WindSetup,
 };
-use umpire_protocol::{Claim, Instant, PackedLog, SessionId, Signal, SignalName, Verdict};
 
 fn setup(game: GameKind) -> Setup {
     match game {

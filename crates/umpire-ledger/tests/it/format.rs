@@ -4,10 +4,10 @@ use std::{collections::BTreeSet, fs};
 
 use serde_json::{from_value, json};
 use tempfile::TempDir;
+use umpire_core::{PackedLog, Reason, Verdict, binary};
 use umpire_economy::{Command, Correction, Event, Settle, StartCommand, TransferKind};
 use umpire_games::{GameKind, Setup, custom::CustomSetup, wind::Choice};
 use umpire_ledger::{Commit, Folder, Head, Record, Tuning, backup::Reader};
-use umpire_protocol::{PackedLog, Reason, Verdict, binary};
 
 use crate::{
     backup::{back_up, restore},

@@ -5,12 +5,12 @@ use std::{fs, path::Path};
 
 use serde_json::{from_value, json};
 use tempfile::TempDir;
+use umpire_core::binary;
 use umpire_economy::{
     Achievements, BatchId, Command, ConfigId, Correction, Event, RequestKey, TakeBack, TransferKind,
     event::{Applied, Note},
 };
 use umpire_ledger::{Commit, Error, Folder, Head, Ledger, Record, Stores, Tuning};
-use umpire_protocol::binary;
 
 use crate::{
     backup::{back_up, restore},

@@ -1,9 +1,9 @@
 //! Look-ups, and their cursors.
 
 use serde_json::json;
+use umpire_core::{Code, SessionId, api::Payment};
 use umpire_economy::{Config, Correction, Event};
 use umpire_ledger::{Error, Page, Span, Tuning};
-use umpire_protocol::{Code, SessionId, api::Payment};
 
 use crate::{
     commands::{correct, flag, grant},

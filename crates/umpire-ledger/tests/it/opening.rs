@@ -3,8 +3,8 @@
 use std::fs;
 
 use serde_json::json;
+use umpire_core::LedgerId;
 use umpire_ledger::{Commit, Error, Folder, Identity, Ledger, Tuning};
-use umpire_protocol::LedgerId;
 
 use crate::{
     commands::grant,

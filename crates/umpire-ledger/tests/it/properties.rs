@@ -8,10 +8,10 @@ use proptest::{
     test_runner::{Config, RngSeed},
 };
 use serde_json::json;
+use umpire_core::{Reason, SessionId};
 use umpire_economy::{Amounts, Command, Correction, Event, TransferKind};
 use umpire_games::{GameKind, wind::Choice};
 use umpire_ledger::{Error, Record, Tuning};
-use umpire_protocol::{Reason, SessionId};
 
 use crate::{
     commands::{correct, flag, grant, note, start, transfer, win},

@@ -4,12 +4,12 @@ use std::{fmt::Display, sync::Arc};
 
 use serde_json::json;
 use tempfile::TempDir;
+use umpire_core::{Instant, LedgerId, PlayerId, SessionId};
 use umpire_economy::{Command, Config};
 use umpire_games::GameKind;
 use umpire_ledger::{
     AuditReport, Commit, Error, Folder, Identity, Ledger, Record, ShardFolder, Store, Stores, Tuning,
 };
-use umpire_protocol::{Instant, LedgerId, PlayerId, SessionId};
 
 use crate::commands::{grant, start, win};
 

@@ -1,9 +1,9 @@
 //! Finding the ids that are like a mistyped one.
 
 use proptest::prelude::*;
+use umpire_core::{LedgerId, PlayerId};
 use umpire_economy::{Event, event::Note};
 use umpire_ledger::{Folder, Identity, Ledger, Tuning};
-use umpire_protocol::{LedgerId, PlayerId};
 
 proptest! {
     #![proptest_config(ProptestConfig { cases: 24, rng_seed: proptest::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]

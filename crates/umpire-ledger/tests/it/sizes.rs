@@ -3,10 +3,10 @@
 use std::{collections::BTreeMap, fs};
 
 use serde_json::json;
+use umpire_core::{MAX_INPUTS, PackedLog, SessionId, Signal, SignalName, TrailPoint};
 use umpire_economy::{Command, Config, Correction, config::Rarity, event::Note};
 use umpire_games::{Action, GameKind, StateHash, rhythm::Pet};
 use umpire_ledger::{MAX_COMMIT_BYTES, Tuning};
-use umpire_protocol::{MAX_INPUTS, PackedLog, SessionId, Signal, SignalName, TrailPoint};
 
 use crate::{
     commands::{grant, start, win},

@@ -2,12 +2,12 @@
 
 use std::{collections::BTreeSet, f64::consts::TAU};
 
+use umpire_core::{Context, Replay, SessionId, SignalName};
 use umpire_games::{
     Action, Game, Seed, Setup, Stream,
     bubble::{ATTEMPTS, Angle, Attempt, Bubble, BubbleSetup},
     rhythm::{Pet, RhythmSetup, Song, chart},
 };
-use umpire_protocol::{Context, Replay, SessionId, SignalName};
 use umpire_scan::{Finding, Play, Scanner};
 
 use crate::own_game::catalogue;

@@ -1,12 +1,12 @@
 //! Cheats that need no statistics: each is tried on a fresh honest play. The tests share this file.
 
 use umpire_bots::Skill;
+use umpire_core::{Claim, Context, LedgerId, Reason, Replay, SealedTicket, SessionId, Ticket, TicketKey};
 use umpire_games::{
     Action, Outcome, Setup,
     rhythm::{Pet, RhythmSetup, Song, Tier},
     wind::WindSetup,
 };
-use umpire_protocol::{Claim, Context, LedgerId, Reason, Replay, SealedTicket, SessionId, Ticket, TicketKey};
 
 use crate::{
     cast::Dice,

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
+use umpire_core::{Replay, SignalName};
 use umpire_games::{
     Outcome, Seed, Setup, SetupError, StateHash,
     catalogue::{Catalogue, Manifest, Play, Ruleset},
     custom::{CustomInput, CustomSetup, Facts, by_name},
 };
-use umpire_protocol::{Replay, SignalName};
 
 use crate::{
     cast::{Dice, Ledger},

@@ -1,7 +1,7 @@
 //! Simulated players who slow the game down, and honest ones who only take their time. The tests share this file.
 
+use umpire_core::SignalName;
 use umpire_games::rhythm::Song;
-use umpire_protocol::SignalName;
 
 use crate::{
     cast::{Dice, Ledger},

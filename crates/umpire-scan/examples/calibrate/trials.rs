@@ -1,10 +1,10 @@
 //! Each kind of bot and of synthetic person, played many times. The tests share this file.
 
+use umpire_core::{Replay, SignalName};
 use umpire_games::{
     bubble::Attempt,
     rhythm::{Pet, RhythmSetup, Song},
 };
-use umpire_protocol::{Replay, SignalName};
 
 use crate::cast::{Dice, Doubles, Ledger, Timing, edge, on_frames, perform, signals};
 

@@ -1,15 +1,15 @@
 //! What the scan finds, and what it must not.
 
 use umpire_bots::Skill;
+use umpire_core::{
+    Replay,
+    SignalName::{self, ImpossibleTime, ReusedTiming, SolverAim, UniformTiming},
+};
 use umpire_games::{
     Action, Seed, Setup,
     bubble::BubbleSetup,
     rhythm::{Pet, RhythmSetup, Song, chart},
     wind::WindSetup,
-};
-use umpire_protocol::{
-    Replay,
-    SignalName::{self, ImpossibleTime, ReusedTiming, SolverAim, UniformTiming},
 };
 use umpire_scan::Scanner;
 

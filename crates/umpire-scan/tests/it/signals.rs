@@ -1,13 +1,13 @@
 //! The signals in one verdict.
 
-use umpire_games::{
-    AnyGame, Seed,
-    rhythm::{Pet, RhythmSetup, Song},
-};
-use umpire_protocol::{
+use umpire_core::{
     Replay,
     SignalName::{SteadyKeyDown, SteadyTiming},
     Status,
+};
+use umpire_games::{
+    AnyGame, Seed,
+    rhythm::{Pet, RhythmSetup, Song},
 };
 
 use crate::cast::{Dice, Doubles, Timing, perform, signals};

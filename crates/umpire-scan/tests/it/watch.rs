@@ -2,11 +2,11 @@
 
 use std::{collections::HashMap, io};
 
-use umpire_games::rhythm::Song;
-use umpire_protocol::{
+use umpire_core::{
     SessionId, Signal,
     SignalName::{self, CopiedLog, MemorylessTiming, ReusedTiming},
 };
+use umpire_games::rhythm::Song;
 use umpire_scan::{Memory, Play, Recorded, watch};
 
 use crate::{

@@ -14,8 +14,8 @@ pub use roles::{Policy, Right, Roles};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
+use umpire_core::text;
 use umpire_economy::config_overlay::{Fault, merge, typed};
-use umpire_protocol::text;
 
 use crate::Error;
 

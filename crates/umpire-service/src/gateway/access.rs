@@ -1,6 +1,6 @@
 //! The one place that says whether a token may do something.
 
-use umpire_protocol::{Code, Refusal};
+use umpire_core::{Code, Refusal};
 
 use crate::{Right, Role, config::Roles};
 

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, HashSet};
 
 use futures_util::future::try_join_all;
+use umpire_core::{Code, Refusal};
 use umpire_economy::{BatchId, event::Note};
-use umpire_protocol::{Code, Refusal};
 
 use super::{
     reply::{Handled, json},

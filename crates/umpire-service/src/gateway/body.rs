@@ -8,7 +8,7 @@ use axum::{
 };
 use flate2::read::{MultiGzDecoder, ZlibDecoder};
 use http_body_util::BodyExt;
-use umpire_protocol::{Code, MAX_REPLAY_BYTES, Refusal};
+use umpire_core::{Code, MAX_REPLAY_BYTES, Refusal};
 
 use super::body_room::{FREE_BYTES, Share};
 

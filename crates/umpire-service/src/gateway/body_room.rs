@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use axum::{body::Body, response::Response};
 use bytes::Bytes;
-use umpire_protocol::{Code, PlayerId, Refusal};
+use umpire_core::{Code, PlayerId, Refusal};
 
 use crate::system::lock;
 

@@ -1,7 +1,7 @@
 //! The routes that read and change the economy's config.
 
+use umpire_core::{LAST_INSTANT, Refusal};
 use umpire_economy::{ConfigId, event::Note};
-use umpire_protocol::{LAST_INSTANT, Refusal};
 
 use super::{
     reply::{Handled, json},

@@ -7,9 +7,9 @@ use futures_util::future::{join_all, select_all, try_join_all};
 use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
 use tokio::{sync::Semaphore, time::Instant};
+use umpire_core::{Code, Refusal};
 use umpire_economy::Event;
 use umpire_ledger::{Commit, CommitPart, FeedCursor, Head};
-use umpire_protocol::{Code, Refusal};
 
 use super::{
     reply::{Handled, json},

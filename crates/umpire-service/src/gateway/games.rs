@@ -1,8 +1,8 @@
 //! The routes of the studio's own games.
 
 use axum::http::{HeaderValue, StatusCode, header};
+use umpire_core::{COMPACT_MEDIA_TYPE, Refusal};
 use umpire_economy::event::Note;
-use umpire_protocol::{COMPACT_MEDIA_TYPE, Refusal};
 
 use super::{
     reply::{Handled, bytes, json},
@@ -32,7 +32,7 @@ pub(super) async fn module(request: Admitted) -> Handled {
 
 pub(super) async fn publish(mut request: Admitted) -> Handled {
     let PublishQuery { reason, setup } = request.query()?;
-    let setup = umpire_protocol::json::read(setup.as_deref().unwrap_or("{}").as_bytes())
+    let setup = umpire_core::json::read(setup.as_deref().unwrap_or("{}").as_bytes())
         .map_err(|problem| Refusal::malformed(format!("setup: {problem}")))?;
     let note = Note::new(request.caller.sub.as_str(), reason).checked()?;
     let file = std::mem::take(&mut request.body);

@@ -9,7 +9,7 @@ use axum::http::{HeaderMap, StatusCode};
 use futures_util::future::join_all;
 use schemars::JsonSchema;
 use serde::Serialize;
-use umpire_protocol::Refusal;
+use umpire_core::Refusal;
 
 use super::{
     access::Access,

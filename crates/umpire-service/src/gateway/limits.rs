@@ -6,10 +6,10 @@
 use std::collections::BTreeMap;
 
 use jiff::{Timestamp, tz::TimeZone};
+use umpire_core::{Code, Refusal, SessionId};
 use umpire_economy::{BatchId, Entry, Money};
 use umpire_games::macro_support::same_name;
 use umpire_ledger::Record;
-use umpire_protocol::{Code, Refusal, SessionId};
 
 use super::request::Admitted;
 use crate::{

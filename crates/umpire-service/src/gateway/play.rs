@@ -3,15 +3,15 @@
 use std::{sync::Arc, time::Duration};
 
 use axum::http::StatusCode;
+use umpire_core::{
+    CheckedStart, Code, Heading, Refusal, SealedTicket, Submission,
+    api::{MOST_CHOICES, MoveRequest, Queued, Receipt},
+};
 use umpire_economy::RequestKey;
 use umpire_games::{
     Seed, Setup,
     catalogue::Catalogue,
     stored::{Stored, v1},
-};
-use umpire_protocol::{
-    CheckedStart, Code, Heading, Refusal, SealedTicket, Submission,
-    api::{MOST_CHOICES, MoveRequest, Queued, Receipt},
 };
 
 use super::{
@@ -185,7 +185,7 @@ pub(super) async fn player(request: Admitted) -> Handled {
     let query: PlayerQuery = request.query()?;
     if let Some(at) = query.at {
         request.needs(Right::Read, "`at`")?;
-        if !(0..=umpire_protocol::LAST_INSTANT).contains(&at) {
+        if !(0..=umpire_core::LAST_INSTANT).contains(&at) {
             return Err(Refusal::malformed("`at` is before 1970 or after 9998"));
         }
         request.check_instant("at", Some(at))?;

@@ -2,10 +2,10 @@
 
 use jiff::{Timestamp, fmt::temporal::DateTimeParser, tz::TimeZone};
 use tokio::sync::oneshot;
+use umpire_core::{Code, Refusal};
 use umpire_explain::Clock;
 use umpire_games::catalogue::Catalogue;
 use umpire_ledger::Span;
-use umpire_protocol::{Code, Refusal};
 use umpire_support::{Log, scan, stats};
 
 use super::{

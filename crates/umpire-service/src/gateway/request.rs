@@ -9,7 +9,7 @@ use axum::{
 use governor::clock::Clock;
 use percent_encoding::percent_decode_str;
 use serde::de::DeserializeOwned;
-use umpire_protocol::{
+use umpire_core::{
     Code, Instant, LAST_INSTANT, LEAST_LIKELY_INSTANT, PlayerId, Refusal, SessionId, json, query,
 };
 

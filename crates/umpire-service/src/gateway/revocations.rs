@@ -3,8 +3,8 @@
 use std::{collections::HashMap, sync::Mutex, time::Duration};
 
 use futures_util::future::join_all;
+use umpire_core::{Instant, Refusal};
 use umpire_economy::Event;
-use umpire_protocol::{Instant, Refusal};
 
 use crate::{
     Role,

@@ -9,14 +9,14 @@ use axum::{
 };
 use futures_util::future::BoxFuture;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
-use umpire_ledger::{Identity, PlayerPage, PlayerSearch, Record};
-use umpire_protocol::{
+use umpire_core::{
     Submission,
     api::{
         MoveAnswer, MoveRequest, PlayerAnswer, SessionAnswer, StartAnswer, StartRequest, SubmitAnswer,
         Transfer,
     },
 };
+use umpire_ledger::{Identity, PlayerPage, PlayerSearch, Record};
 
 use super::{
     access::Access::{self, AnyToken, Needs, Owner, Player, Staff},

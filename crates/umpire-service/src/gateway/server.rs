@@ -20,7 +20,7 @@ use tokio::{
     net::{TcpListener, TcpSocket, TcpStream},
     sync::{Semaphore, watch},
 };
-use umpire_protocol::{Code, Refusal};
+use umpire_core::{Code, Refusal};
 
 use super::{access::Access, cors, head_timer::HeadTimer, health, reply::problem, routes, state::Gateway};
 use crate::{Settings, open_files::Room};

@@ -3,9 +3,9 @@
 use axum::http::StatusCode;
 use futures_util::future::try_join_all;
 use serde::Serialize;
+use umpire_core::{COMPACT_MEDIA_TYPE, Refusal};
 use umpire_economy::{Correction, RequestKey, event::Note};
 use umpire_ledger::NearMiss;
-use umpire_protocol::{COMPACT_MEDIA_TYPE, Refusal};
 
 use super::{
     reply::{Handled, bytes, json},

@@ -4,7 +4,7 @@ use std::{num::NonZeroU32, sync::Arc, time::Duration};
 
 use governor::{DefaultKeyedRateLimiter, Quota};
 use tokio::sync::{Semaphore, watch};
-use umpire_protocol::PlayerId;
+use umpire_core::PlayerId;
 
 use super::{body_room::BodyRoom, feed, reports, revocations::Revocations};
 use crate::{

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use futures_util::future::{join_all, try_join_all};
+use umpire_core::{PlayerId, Refusal};
 use umpire_economy::{Event, event::Note};
-use umpire_protocol::{PlayerId, Refusal};
 
 use super::{
     reply::{Handled, json},

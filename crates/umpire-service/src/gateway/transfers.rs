@@ -1,8 +1,8 @@
 //! The routes of grants, spends and transactions.
 
 use axum::http::HeaderValue;
+use umpire_core::api;
 use umpire_economy::{Transaction, TransferKind};
-use umpire_protocol::api;
 
 use super::{
     reply::{Handled, json},

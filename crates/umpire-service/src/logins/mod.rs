@@ -8,8 +8,8 @@ use futures_util::future::join_all;
 use jsonwebtoken::{Algorithm, DecodingKey, Validation, errors::ErrorKind};
 use published_keys::PublishedKeys;
 use serde_json::{Map, Value};
+use umpire_core::{PlayerId, Refusal, text};
 use umpire_economy::Access;
-use umpire_protocol::{PlayerId, Refusal, text};
 
 use crate::{
     Error,

@@ -11,7 +11,7 @@ use std::{
 use governor::{DefaultDirectRateLimiter, Quota};
 use jsonwebtoken::{DecodingKey, jwk::Jwk};
 use serde::Deserialize;
-use umpire_protocol::Refusal;
+use umpire_core::Refusal;
 
 use crate::{Error, auth::refuse, system::lock};
 

@@ -6,8 +6,8 @@ use flate2::{
     Compression,
     read::{DeflateDecoder, DeflateEncoder},
 };
+use umpire_core::{Code, Refusal};
 use umpire_modules::{MAX_MODULE_BYTES, Module};
-use umpire_protocol::{Code, Refusal};
 
 /// A module is one event, which has to fit in a commit.
 const MOST_DEFLATED_BYTES: usize = 480 << 10;

@@ -10,6 +10,7 @@ use std::{
 };
 
 use tokio::sync::{OnceCell, Semaphore};
+use umpire_core::{Code, PlayerId, Refusal, api::GameVersion};
 use umpire_economy::event::Note;
 use umpire_games::{
     GameId, Setup,
@@ -18,7 +19,6 @@ use umpire_games::{
     macro_support::same_name,
 };
 use umpire_modules::Module;
-use umpire_protocol::{Code, PlayerId, Refusal, api::GameVersion};
 
 use crate::{
     calls::{GetGames, GetModule, Publish},
@@ -189,7 +189,7 @@ impl Modules {
     /// Tries a module with a setup, and records it as its game's next version.
     pub(crate) async fn publish(
         &self,
-        now: umpire_protocol::Instant,
+        now: umpire_core::Instant,
         file: Vec<u8>,
         setup: serde_json::Map<String, serde_json::Value>,
         note: Note,

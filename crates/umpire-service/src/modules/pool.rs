@@ -7,7 +7,7 @@
 use std::sync::{Arc, Mutex};
 
 use tokio::sync::Semaphore;
-use umpire_protocol::{PlayerId, Refusal};
+use umpire_core::{PlayerId, Refusal};
 
 use crate::{idle_threads, system::lock};
 

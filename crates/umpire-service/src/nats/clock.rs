@@ -7,7 +7,7 @@ use std::{
 
 use async_nats::jetstream::context::PublishErrorKind;
 use tokio::time::timeout;
-use umpire_protocol::{Instant, Refusal};
+use umpire_core::{Instant, Refusal};
 
 use super::{CLOCK, Nats, in_time};
 use crate::system::{self, lock};

@@ -19,7 +19,7 @@ pub(crate) use replica::EventsStream;
 use scouts::Scouts;
 pub(crate) use streams::KnownLedger;
 pub(crate) use submit::{Submitted, Submitter};
-use umpire_protocol::{LedgerId, Refusal};
+use umpire_core::{LedgerId, Refusal};
 
 use crate::{Error, config::Limits};
 

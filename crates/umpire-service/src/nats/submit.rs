@@ -9,8 +9,8 @@ use async_nats::jetstream::stream::RawMessageErrorKind;
 use bytes::Bytes;
 use futures_util::StreamExt;
 use tokio::{sync::oneshot, task::JoinSet};
+use umpire_core::{Code, PlayerId, Refusal, Ticket, api::Receipt};
 use umpire_games::catalogue::Catalogue;
-use umpire_protocol::{Code, PlayerId, Refusal, Ticket, api::Receipt};
 
 use super::{
     Nats,

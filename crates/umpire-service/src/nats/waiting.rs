@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use umpire_protocol::{PlayerId, SessionId};
+use umpire_core::{PlayerId, SessionId};
 
 /// Two replays of the largest size, or thousands of usual ones.
 const MOST_BYTES: usize = 2 << 20;

@@ -10,9 +10,9 @@ use std::{
 };
 
 use store::Store;
+use umpire_core::{Code, Refusal, SessionId, binary};
 use umpire_economy::{Event, event::Note};
 use umpire_ledger::{Commit, Head, Span};
-use umpire_protocol::{Code, Refusal, SessionId, binary};
 use umpire_scan::{Finding, Memory, Recorded};
 use umpire_support::{Batch, LedgerReader, scan::Plays};
 

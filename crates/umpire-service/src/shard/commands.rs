@@ -2,13 +2,13 @@
 
 use std::time::Duration;
 
-use umpire_economy::{Command, Correction, EntryState, Event, StartCommand, TransferKind, event::Note};
-use umpire_games::{Input, catalogue::Log};
-use umpire_ledger::{Executed, Record};
-use umpire_protocol::{
+use umpire_core::{
     Code, Instant, PlayerId, Refusal,
     api::{MoveAnswer, Receipt, StartAnswer},
 };
+use umpire_economy::{Command, Correction, EntryState, Event, StartCommand, TransferKind, event::Note};
+use umpire_games::{Input, catalogue::Log};
+use umpire_ledger::{Executed, Record};
 
 use super::{
     core::{Failure, Host},

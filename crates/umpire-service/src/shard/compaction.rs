@@ -4,9 +4,9 @@
 
 use std::sync::Arc;
 
+use umpire_core::Instant;
 use umpire_economy::Event;
 use umpire_ledger::{Audit, Compacted, Compaction, Due, Error, Store};
-use umpire_protocol::Instant;
 
 use super::core::{Core, Failure, Host};
 

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use umpire_core::{Code, Instant, Refusal, api::GameVersion};
 use umpire_economy::{Config, Configs, Event, event::Applied};
 use umpire_ledger::Record;
-use umpire_protocol::{Code, Instant, Refusal, api::GameVersion};
 
 use super::{
     commands::answered_by_writer,

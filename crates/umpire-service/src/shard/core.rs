@@ -4,9 +4,9 @@
 
 use std::time::Duration;
 
+use umpire_core::{Instant, PlayerId, Refusal};
 use umpire_economy::Command;
 use umpire_ledger::{Error, Executed, Head, Ledger, Stores};
-use umpire_protocol::{Instant, PlayerId, Refusal};
 
 use super::owner::{Halt, Owner, ShardClaim};
 

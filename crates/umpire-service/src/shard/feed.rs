@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
+use umpire_core::{Code, Refusal};
 use umpire_ledger::{Commit, Reader};
-use umpire_protocol::{Code, Refusal};
 
 use super::handle::{Answer, Shard};
 use crate::calls::{AwaitCommit, Done, FeedCommits, ReadFeed};

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use umpire_core::{Instant, Refusal, api::GameVersion};
 use umpire_ledger::Record;
-use umpire_protocol::{Instant, Refusal, api::GameVersion};
 
 use super::{
     core::Failure,

@@ -6,7 +6,7 @@ use std::{
 };
 
 use tokio::sync::oneshot;
-use umpire_protocol::Refusal;
+use umpire_core::Refusal;
 
 use super::{
     controls::{Controls, Order, Standing, State},

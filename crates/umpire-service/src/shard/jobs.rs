@@ -7,8 +7,8 @@ use std::{
 };
 
 use tokio::sync::Semaphore;
+use umpire_core::Refusal;
 use umpire_ledger::{AuditReport, Due, Error};
-use umpire_protocol::Refusal;
 
 use super::{
     compaction::{self, Ending, Link, Order},

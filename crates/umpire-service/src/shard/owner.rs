@@ -2,9 +2,9 @@
 //!
 //! It touches storage and the replica only through traits, so the simulation can fail it at every step.
 
+use umpire_core::Instant;
 use umpire_economy::{Config, Event};
 use umpire_ledger::{Head, Identity, LOST_SHARD_ADVICE, Ledger, Stores, Tuning};
-use umpire_protocol::Instant;
 
 use super::{
     levelling::{catch_up, check_archived, compare, refill_replica},

@@ -3,8 +3,8 @@
 use std::{sync::Arc, time::Duration};
 
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use umpire_core::Refusal;
 use umpire_ledger::Error;
-use umpire_protocol::Refusal;
 
 const MOST_AT_ONCE: usize = 4;
 /// A read whose caller is in another process doesn't hear when that one gives up.

@@ -5,9 +5,9 @@
 
 use std::{sync::Arc, time::Duration};
 
+use umpire_core::{Instant, PlayerId, Refusal, SessionId, api::PlayerAnswer};
 use umpire_explain::SessionRow;
 use umpire_ledger::{EntryCursor, Erasures, Error, PlayerPage, Reader, Record, Span};
-use umpire_protocol::{Instant, PlayerId, Refusal, SessionId, api::PlayerAnswer};
 
 use super::{
     core::Failure,

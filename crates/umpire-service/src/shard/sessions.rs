@@ -1,11 +1,11 @@
 //! What the writer knows of one session: its entry, its rules and its ticket.
 
-use umpire_economy::{Entry, event::Start};
-use umpire_games::{Seed, Setup, catalogue::Secrecy};
-use umpire_protocol::{
+use umpire_core::{
     Code, Instant, PlayerId, Refusal, SessionId, Ticket,
     api::{SessionAnswer, StartAnswer, Unsettled, UnsettledSession},
 };
+use umpire_economy::{Entry, event::Start};
+use umpire_games::{Seed, Setup, catalogue::Secrecy};
 
 use super::{core::Failure, handle::Writer};
 use crate::calls::OwnedSession;

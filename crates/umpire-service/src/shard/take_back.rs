@@ -5,9 +5,9 @@
 
 use std::time::{Duration, Instant};
 
+use umpire_core::{PlayerId, Refusal, SessionId};
 use umpire_economy::{Amounts, BatchId, Command, HistoryWithout, TakeBack, event::Note};
 use umpire_ledger::{EntryCursor, Error, PlayerCursor, Reader, Record};
-use umpire_protocol::{PlayerId, Refusal, SessionId};
 
 use super::{
     core::Failure,
@@ -24,7 +24,7 @@ use crate::{
 const READ_FOR: Duration = Duration::from_millis(500);
 
 struct Order {
-    now: umpire_protocol::Instant,
+    now: umpire_core::Instant,
     undo: Option<BatchId>,
     only_own: bool,
     note: Note,

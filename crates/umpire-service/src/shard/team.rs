@@ -1,7 +1,7 @@
 //! The calls about staff: their limits, their revocations, and who has acted.
 
+use umpire_core::{Code, Refusal};
 use umpire_economy::{Access, Event};
-use umpire_protocol::{Code, Refusal};
 
 use super::{
     commands::{ROOM_FOR_NOTE, answered_by_writer},

@@ -9,9 +9,9 @@ use std::{
 };
 
 use prometheus_client::metrics::gauge::Gauge;
+use umpire_core::{Instant, Refusal};
 use umpire_games::catalogue::Catalogue;
 use umpire_ledger::{Error, Head, Identity, Ledger, ShardFolder};
-use umpire_protocol::{Instant, Refusal};
 
 use super::{
     controls::{Controls, Part, Standing, State},

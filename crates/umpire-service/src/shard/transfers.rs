@@ -1,11 +1,11 @@
 //! Grants, spends and transactions, and the first answers to those that are repeated.
 
-use umpire_economy::{Command, Money, TransferKind, event::Note};
-use umpire_ledger::{Executed, PastPlayer};
-use umpire_protocol::{
+use umpire_core::{
     Instant, PlayerId, Refusal, SessionId,
     api::{self, PlayerAnswer},
 };
+use umpire_economy::{Command, Money, TransferKind, event::Note};
+use umpire_ledger::{Executed, PastPlayer};
 
 use super::{
     commands::answered_by_writer,

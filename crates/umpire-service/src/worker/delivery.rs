@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use async_nats::jetstream::{AckKind, Message};
 use bytes::Bytes;
-use umpire_protocol::Instant;
+use umpire_core::Instant;
 
 use super::ACK_WAIT;
 use crate::{nats::in_time, queued, system::lock};

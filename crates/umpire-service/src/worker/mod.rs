@@ -13,8 +13,8 @@ use std::{
 use delivery::{Next, Part};
 pub(crate) use pulling::Stalls;
 use tokio::sync::Semaphore;
+use umpire_core::{Code, Refusal};
 use umpire_games::GameId;
-use umpire_protocol::{Code, Refusal};
 
 use crate::{
     calls::{DeadLetter, Judged, Ping, Receipts, SettleAll},
@@ -73,11 +73,11 @@ impl Worker {
         }
         let (ticket, key) = keys.open(&sealed)?;
         if self.router.identity.shard_of(ticket.session.slot) != self.shard
-            || !(0..=umpire_protocol::LAST_INSTANT).contains(&arrived_at)
+            || !(0..=umpire_core::LAST_INSTANT).contains(&arrived_at)
         {
             return Err(Refusal::malformed("no gateway would have put it in this queue"));
         }
-        umpire_protocol::Claim::check(claim.as_ref())?;
+        umpire_core::Claim::check(claim.as_ref())?;
         let hidden_seed = key.hidden_seed(&sealed);
         Ok((Arrived { ticket, hidden_seed, inputs: Inputs::Packed(inputs), claim, at: arrived_at }, reply_to))
     }

@@ -13,7 +13,7 @@ use async_nats::jetstream::{
 };
 use futures_util::{StreamExt, TryStreamExt, stream};
 use tokio::{sync::watch, task::JoinSet};
-use umpire_protocol::Refusal;
+use umpire_core::Refusal;
 
 use super::{ACK_WAIT, Part, RETRY_AFTER, Worker};
 use crate::{

@@ -1,11 +1,11 @@
 //! The verdict that a real replay would have got. Most keep the one that they have.
 
+use umpire_core::{Instant, Reason, Status, Verdict};
 use umpire_economy::{
     Entry, Event,
     event::{Settlement, Start},
 };
 use umpire_games::{Setup, catalogue::Catalogue};
-use umpire_protocol::{Instant, Reason, Status, Verdict};
 
 use super::{
     Trial,

@@ -9,11 +9,11 @@ mod shard;
 
 use std::{collections::HashSet, sync::Arc};
 
+use umpire_core::{PlayerId, SessionId};
 use umpire_economy::{Config, Event};
 use umpire_explain::Clock;
 use umpire_games::catalogue::Catalogue;
 use umpire_ledger::Span;
-use umpire_protocol::{PlayerId, SessionId};
 
 pub use self::report::{Comparison, Misfits, Refused, Report, Rescored, Sample, Totals};
 use self::shard::Prediction;

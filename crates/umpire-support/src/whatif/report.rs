@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, HashMap};
 
 use serde::Serialize;
+use umpire_core::{Code, Instant, PlayerId, SessionId, Status, Verdict};
 use umpire_economy::{Amounts, Event};
 use umpire_explain::text::count;
 use umpire_games::GameId;
-use umpire_protocol::{Code, Instant, PlayerId, SessionId, Status, Verdict};
 
 use super::Trial;
 

@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use umpire_core::{Instant, PlayerId, Refusal, SessionId};
 use umpire_economy::{Account, Command, ConfigId, Configs, Event, Player, Settle, event::Settlement, redo};
 use umpire_games::GameId;
 use umpire_ledger::Record;
-use umpire_protocol::{Instant, PlayerId, Refusal, SessionId};
 
 use super::{
     Corrected, Trial, judging,

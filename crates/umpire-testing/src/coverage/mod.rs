@@ -9,12 +9,12 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 use serde_json::json;
+use umpire_core::{Reason, Refusal, Replay};
 use umpire_economy::Config;
 use umpire_games::{
     GameId,
     catalogue::{Catalogue, Manifest},
 };
-use umpire_protocol::{Reason, Refusal, Replay};
 
 use crate::scenario::Seen;
 

@@ -8,9 +8,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, de::IgnoredAny};
 use serde_json::{Map, Value};
 use umpire_bots::Skill;
+use umpire_core::{Refusal, json};
 use umpire_economy::{Correction, Goods};
 use umpire_games::Seed;
-use umpire_protocol::{Refusal, json};
 
 pub use self::{
     expectation::Expect,

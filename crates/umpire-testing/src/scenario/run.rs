@@ -3,6 +3,10 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use serde_json::{Map, Value, json};
+use umpire_core::{
+    CheckedStart, Claim, Code, Context, Instant, PackedLog, Refusal, Replay, SessionId,
+    api::{MOST_CHOICES, Transfer},
+};
 use umpire_economy::{
     Account, Command, Config, Configs, Event, Goods, RequestKey, Settle, StartCommand, TakeBack, Transaction,
     TransferKind, event::Note,
@@ -11,10 +15,6 @@ use umpire_games::{
     Input, Seed,
     catalogue::{Catalogue, Log},
     wind::Choice,
-};
-use umpire_protocol::{
-    CheckedStart, Claim, Code, Context, Instant, PackedLog, Refusal, Replay, SessionId,
-    api::{MOST_CHOICES, Transfer},
 };
 
 use super::{Exchange, Play, Scenario, Start, Step, in_step, time};

@@ -2,7 +2,7 @@
 
 use jiff::{Span, SpanRelativeTo, Timestamp};
 use serde_json::Value;
-use umpire_protocol::{Instant, LAST_INSTANT, Refusal};
+use umpire_core::{Instant, LAST_INSTANT, Refusal};
 
 /// 2027-01-15T12:00:00Z.
 pub(super) const BEGINNING: Instant = 1_800_014_400_000;

@@ -1,15 +1,15 @@
 //! Every rejection, its edges, and which is named when several apply.
 
+use umpire_core::{
+    Claim, Code, Context,
+    Reason::{self, Expired, InvalidInput, MoveMismatch, ScoreMismatch, TooEarly},
+    Replay, Status, Verdict,
+};
 use umpire_games::{
     Action::{self, Push, Quit, Shoot, Start, Steady, Swap},
     Input, Seed, Setup,
     bubble::{Angle, Attempt, BubbleSetup, Level},
     wind::Choice,
-};
-use umpire_protocol::{
-    Claim, Code, Context,
-    Reason::{self, Expired, InvalidInput, MoveMismatch, ScoreMismatch, TooEarly},
-    Replay, Status, Verdict,
 };
 use umpire_verify::verify;
 

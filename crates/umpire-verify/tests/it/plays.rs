@@ -1,11 +1,11 @@
 //! Small honest replays, for tests to spoil.
 
+use umpire_core::Replay;
 use umpire_games::{
     Action, Input, Seed, Setup,
     rhythm::{Pet, RhythmSetup, Song, chart},
     wind::{self, WindSetup},
 };
-use umpire_protocol::Replay;
 
 /// A 45 s song whose first two notes, singles at 1,500 and 2,250 ms, are pressed on time for 100 points each.
 pub(crate) fn song() -> Replay {

@@ -1,7 +1,7 @@
 //! The trail decides nothing, and names the first point that differs.
 
+use umpire_core::{Claim, Status, TrailPoint, Verdict};
 use umpire_games::{AnyGame, Game, StateHash};
-use umpire_protocol::{Claim, Status, TrailPoint, Verdict};
 
 use crate::plays::song;
 

@@ -4,9 +4,9 @@ use anyhow::{Context, ensure};
 use axum::response::Response;
 use maud::{Markup, html};
 use serde_json::{Value, json};
+use umpire_core::{PlayerId, SessionId, api::PlayerAnswer};
 use umpire_economy::{Correction, Entry, Money, Review};
 use umpire_explain::{narration, wording};
-use umpire_protocol::{PlayerId, SessionId, api::PlayerAnswer};
 use umpire_service::{
     Right, right_to,
     staff::{CorrectionRequest, Events},

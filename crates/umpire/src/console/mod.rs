@@ -26,7 +26,7 @@ use tokio::{
     net::TcpListener,
     sync::{Semaphore, oneshot},
 };
-use umpire_protocol::Code;
+use umpire_core::Code;
 use umpire_service::{Service, Settings};
 
 use self::visit::{Fields, Visit};

@@ -4,13 +4,13 @@ use std::collections::VecDeque;
 
 use axum::response::Response;
 use maud::{Markup, html};
+use umpire_core::{PlayerId, api::PlayerAnswer};
 use umpire_explain::{
     narration,
     profile::{self, Moment, Profile},
     report::facts_table,
     wording,
 };
-use umpire_protocol::{PlayerId, api::PlayerAnswer};
 use umpire_service::staff::Remarks;
 use umpire_support::{
     LedgerReader,

@@ -2,8 +2,8 @@
 
 use axum::response::Response;
 use maud::{Markup, html};
+use umpire_core::SessionId;
 use umpire_ledger::{PlayerRow, PlayerSearch};
-use umpire_protocol::SessionId;
 use umpire_support::players;
 
 use super::{

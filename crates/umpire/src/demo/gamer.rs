@@ -3,6 +3,10 @@
 use anyhow::Context;
 use serde_json::json;
 use umpire_bots::Skill;
+use umpire_core::{
+    Claim, PlayerId, Submission,
+    api::{MoveAnswer, PlayerAnswer, StartAnswer},
+};
 use umpire_games::{
     Seed, Setup,
     catalogue::Ruleset,
@@ -10,10 +14,6 @@ use umpire_games::{
     wind::{Choice, WindSetup},
 };
 use umpire_modules::Module;
-use umpire_protocol::{
-    Claim, PlayerId, Submission,
-    api::{MoveAnswer, PlayerAnswer, StartAnswer},
-};
 use umpire_service::Role;
 
 use super::Answer;

@@ -8,11 +8,11 @@ mod story;
 use std::net::SocketAddr;
 
 use serde::Serialize;
-use umpire_explain::wording;
-use umpire_protocol::{
+use umpire_core::{
     Code,
     api::{PlayerAnswer, Receipt},
 };
+use umpire_explain::wording;
 use umpire_service::{Duty, KEYS_FILE, KeyFile, Mode, NatsOptions, Options};
 
 use crate::{embedded::Embedded, exit::Exit, terminal};

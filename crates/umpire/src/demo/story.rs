@@ -1,13 +1,13 @@
 //! What the demo's two players try, and what the rules say should come of it.
 
 use umpire_bots::Skill;
+use umpire_core::{Code, Reason, api::Payment};
 use umpire_games::{
     Setup,
     bubble::BubbleSetup,
     rhythm::{Pet, RhythmSetup, Song},
     wind::Choice::{Push, Steady},
 };
-use umpire_protocol::{Code, Reason, api::Payment};
 
 use super::{Answer, Show, Step, gamer::Gamer, own_game};
 use crate::embedded::Embedded;

@@ -4,13 +4,13 @@ use std::{collections::BTreeSet, path::PathBuf, time::Instant};
 
 use serde::Serialize;
 use umpire_bots::{Skill, play_at_random};
+use umpire_core::{Refusal, Replay};
 use umpire_explain::text::{count, listed};
 use umpire_games::{
     GameId, Outcome, Seed, Setup, StateHash,
     catalogue::{Play, Ruleset},
 };
 use umpire_modules::Module;
-use umpire_protocol::{Refusal, Replay};
 use umpire_service::Settings;
 
 use crate::{

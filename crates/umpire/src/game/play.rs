@@ -9,9 +9,9 @@ use std::{
 use anyhow::{Context, bail};
 use serde_json::json;
 use umpire_bots::Skill;
+use umpire_core::{PlayerId, Status, api::StartAnswer};
 use umpire_explain::wording;
 use umpire_games::macro_support::same_name;
-use umpire_protocol::{PlayerId, Status, api::StartAnswer};
 use umpire_service::{KeyFile, Role, Running};
 use umpire_verify::EARLY_GRACE_MS;
 

@@ -11,12 +11,12 @@ use std::{
 use anyhow::{Context, bail, ensure};
 use indicatif::ProgressBar;
 use serde_json::json;
+use umpire_core::Instant;
 use umpire_explain::text::count;
 use umpire_ledger::{
     Commit, Error, Folder, Identity, Span,
     backup::{Reader, Writer},
 };
-use umpire_protocol::Instant;
 use umpire_service::{KEYS_FILE, KeyFile, staff::JobKind};
 use umpire_support::{LedgerReader, Log};
 

@@ -56,7 +56,7 @@ fn apply(call: &Invocation, Apply { file, from, until, intent }: Apply) -> anyho
     // Here, a mistake is named with its file.
     Settings::load(&file)?;
     let bytes = fs::read(&file).with_context(|| file.display().to_string())?;
-    let toml = umpire_protocol::text::decode(&bytes)?.into_owned();
+    let toml = umpire_core::text::decode(&bytes)?.into_owned();
     let time =
         |option, text: Option<String>| text.map(|text| call.times.read_ahead(option, &text)).transpose();
     let request = ApplyRequest {

@@ -9,7 +9,7 @@ use std::{
 };
 
 use anyhow::{Context, bail, ensure};
-use umpire_protocol::PlayerId;
+use umpire_core::PlayerId;
 use umpire_service::{KeyFile, Mode, Options, Role, Running, Settings};
 
 use super::times::Times;

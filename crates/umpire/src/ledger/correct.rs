@@ -2,10 +2,10 @@
 
 use anyhow::ensure;
 use serde_json::json;
+use umpire_core::{Code, SessionId};
 use umpire_economy::{Amounts, Correction, Event};
 use umpire_explain::{narration, text::count};
 use umpire_ledger::Record;
-use umpire_protocol::{Code, SessionId};
 use umpire_service::{
     staff::{CorrectionRequest, Events},
     team::Usage,

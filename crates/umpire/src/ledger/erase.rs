@@ -8,9 +8,9 @@ use std::{
 
 use anyhow::ensure;
 use serde_json::json;
+use umpire_core::PlayerId;
 use umpire_explain::text::count;
 use umpire_ledger::Compacted;
-use umpire_protocol::PlayerId;
 use umpire_service::{
     Mode, Options,
     staff::{CompactReport, EraseRequest, Events, JobKind},

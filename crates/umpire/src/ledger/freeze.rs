@@ -1,7 +1,7 @@
 //! `ledger freeze` and `ledger unfreeze`.
 
 use serde_json::json;
-use umpire_protocol::PlayerId;
+use umpire_core::PlayerId;
 use umpire_service::staff::{Events, FreezeRequest};
 
 use super::{

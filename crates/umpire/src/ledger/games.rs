@@ -3,9 +3,9 @@
 use std::{path::PathBuf, sync::Arc};
 
 use anyhow::anyhow;
+use umpire_core::api::GameVersion;
 use umpire_explain::Story;
 use umpire_games::{GameId, catalogue::Catalogue};
-use umpire_protocol::api::GameVersion;
 use umpire_service::staff::{PublishQuery, Published, PublishedGame};
 
 use super::{

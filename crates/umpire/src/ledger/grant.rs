@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, ensure};
 use serde_json::json;
-use umpire_economy::Event;
-use umpire_explain::wording;
-use umpire_games::rhythm::Pet;
-use umpire_protocol::{
+use umpire_core::{
     PlayerId, SessionId,
     api::{PlayerAnswer, Transfer},
 };
+use umpire_economy::Event;
+use umpire_explain::wording;
+use umpire_games::rhythm::Pet;
 
 use super::{
     bulk_grant,

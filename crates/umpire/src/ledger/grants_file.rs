@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, HashMap};
 
 use anyhow::{Context, bail, ensure};
+use umpire_core::PlayerId;
 use umpire_economy::{Config, Goods};
 use umpire_explain::text::count;
 use umpire_games::macro_support::same_name;
-use umpire_protocol::PlayerId;
 
 use super::{csv_table, spreadsheet};
 

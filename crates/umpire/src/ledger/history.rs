@@ -1,11 +1,11 @@
 //! `ledger history`.
 
+use umpire_core::PlayerId;
 use umpire_explain::{
     Clock, narration,
     profile::{self, Moment},
 };
 use umpire_ledger::Record;
-use umpire_protocol::PlayerId;
 
 use super::{connection::Invocation, times::Period};
 use crate::{

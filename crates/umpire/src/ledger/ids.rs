@@ -6,7 +6,7 @@ use std::{
 };
 
 use anyhow::{Context, bail, ensure};
-use umpire_protocol::{Code, SessionId, text};
+use umpire_core::{Code, SessionId, text};
 
 use super::id_list;
 use crate::client::Refusal;
@@ -15,7 +15,7 @@ const MOST_INPUT_BYTES: u64 = 1 << 30;
 
 /// Text that is no id names no session, and is refused as an unknown id would be.
 pub(super) fn parse(text: &str) -> Result<SessionId, Refusal> {
-    text.parse().map_err(|umpire_protocol::Refusal { code, detail, .. }| Refusal { code, detail })
+    text.parse().map_err(|umpire_core::Refusal { code, detail, .. }| Refusal { code, detail })
 }
 
 /// The ids in the arguments, with standard input in place of `-`, in order and each once.

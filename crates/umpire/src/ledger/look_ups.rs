@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use serde::{Serialize, de::DeserializeOwned};
+use umpire_core::{Code, PlayerId, SessionId, api::PlayerAnswer};
 use umpire_economy::Config;
 use umpire_explain::{Clock, SessionRow, profile::Moment};
 use umpire_games::{GameId, catalogue::Ruleset};
 use umpire_ledger::{Identity, Page, PlayerPage, PlayerSearch, Record, Span, Stretch};
-use umpire_protocol::{Code, PlayerId, SessionId, api::PlayerAnswer};
 use umpire_service::{
     backend::ConfigAnswer,
     staff::{self, Cursor, Events, Outline, Period, Remarks, Search, ShardAnswer, SimilarPlayers},

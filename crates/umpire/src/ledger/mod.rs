@@ -45,8 +45,8 @@ mod whatif;
 
 use std::path::PathBuf;
 
+use umpire_core::PlayerId;
 use umpire_economy::Correction;
-use umpire_protocol::PlayerId;
 use umpire_service::staff::JobKind;
 
 pub(crate) use self::connection::Connection;
@@ -173,7 +173,7 @@ enum Command {
         to: PathBuf,
         /// The ledger's id, if both ledger.json and the keys are lost. Its archive's folder and its backups have it
         #[arg(long, value_name = "ID")]
-        ledger: Option<umpire_protocol::LedgerId>,
+        ledger: Option<umpire_core::LedgerId>,
     },
     /// Take a stopped folder out of its cluster for good, so that it can be served and changed without NATS
     Detach,

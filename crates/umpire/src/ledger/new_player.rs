@@ -6,7 +6,7 @@ use std::{
 };
 
 use anyhow::ensure;
-use umpire_protocol::PlayerId;
+use umpire_core::PlayerId;
 
 use super::connection::{Connection, Invocation};
 use crate::{

@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 use serde_json::json;
+use umpire_core::{PlayerId, api::PlayerAnswer};
 use umpire_explain::{profile::Profile, wording};
-use umpire_protocol::{PlayerId, api::PlayerAnswer};
 use umpire_service::{staff::Events, team::NoteRequest};
 use umpire_support::players;
 

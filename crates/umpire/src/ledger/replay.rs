@@ -8,9 +8,9 @@ use std::{
 
 use anyhow::{Context, bail};
 use serde_json::json;
+use umpire_core::{Code, Replay, SessionId};
 use umpire_explain::{NoReplay, Story, text::count};
 use umpire_games::catalogue::Catalogue;
-use umpire_protocol::{Code, Replay, SessionId};
 use umpire_support::LedgerReader;
 
 use super::{

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use serde_json::json;
+use umpire_core::{Code, Instant, PlayerId};
 use umpire_explain::text::count;
 use umpire_ledger::Span;
-use umpire_protocol::{Code, Instant, PlayerId};
 use umpire_service::staff::{Events, ResetClocksRequest};
 use umpire_support::Log;
 

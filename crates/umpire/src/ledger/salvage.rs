@@ -4,12 +4,12 @@ use std::path::Path;
 
 use anyhow::{Context, ensure};
 use serde_json::json;
+use umpire_core::LedgerId;
 use umpire_explain::text::count;
 use umpire_ledger::{
     Folder, Identity,
     salvage::{self, Salvaged},
 };
-use umpire_protocol::LedgerId;
 use umpire_service::{ArchivePlace, KEYS_FILE, KeyFile, Remembered};
 
 use super::{backup, connection::Invocation};

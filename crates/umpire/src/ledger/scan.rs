@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
+use umpire_core::{Code, SessionId};
 use umpire_explain::text::{count, listed};
 use umpire_games::catalogue::Catalogue;
-use umpire_protocol::{Code, SessionId};
 use umpire_service::{
     staff::{Events, FlagRequest},
     team::Usage,

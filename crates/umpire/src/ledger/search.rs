@@ -3,8 +3,8 @@
 use std::io::{self, BufWriter, IsTerminal, Seek, Write};
 
 use anyhow::{Context, ensure};
+use umpire_core::{PlayerId, Reason};
 use umpire_explain::{Clock, SessionRow, SessionStatus, text::count};
-use umpire_protocol::{PlayerId, Reason};
 use umpire_support::search::{self, PaymentFilter, Rows, Search};
 
 use super::{

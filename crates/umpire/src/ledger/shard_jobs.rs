@@ -3,7 +3,7 @@
 use std::{thread, time::Duration};
 
 use indicatif::ProgressBar;
-use umpire_protocol::Code;
+use umpire_core::Code;
 use umpire_service::staff::{Job, JobKind, JobRequest, ShardAnswer};
 use umpire_support::LedgerReader;
 

@@ -1,9 +1,9 @@
 //! `ledger stats`.
 
 use comfy_table::{CellAlignment, Table, presets};
+use umpire_core::Code;
 use umpire_explain::text::listed;
 use umpire_games::GameId;
-use umpire_protocol::Code;
 use umpire_support::stats::{self, Stats, Sums, Tally};
 
 use super::{connection::Invocation, progress, times::Period};

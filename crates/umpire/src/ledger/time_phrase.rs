@@ -7,7 +7,7 @@ use jiff::{
     fmt::strtime::{self, BrokenDownTime},
     tz::{Offset, TimeZone},
 };
-use umpire_protocol::LEAST_LIKELY_INSTANT;
+use umpire_core::LEAST_LIKELY_INSTANT;
 
 const NOT_A_TIME: &str = "it is not a time: try 2026-12-24, \"2026-12-24 18:00\", yesterday, \"2h ago\" or \
     \"this month\", and for a time zone, use --tz";

@@ -2,9 +2,9 @@
 
 use anyhow::{Context, anyhow, ensure};
 use jiff::{Timestamp, fmt::temporal::DateTimeParser, tz::TimeZone};
+use umpire_core::{Instant, LAST_INSTANT};
 use umpire_explain::Clock;
 use umpire_ledger::Span;
-use umpire_protocol::{Instant, LAST_INSTANT};
 
 use super::time_phrase;
 use crate::terminal;

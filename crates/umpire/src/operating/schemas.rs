@@ -5,8 +5,8 @@ use std::{fs, path::Path};
 use anyhow::Context;
 use schemars::{JsonSchema, generate::SchemaSettings};
 use serde_json::Value;
+use umpire_core::{Replay, Verdict, api::Receipt};
 use umpire_ledger::Record;
-use umpire_protocol::{Replay, Verdict, api::Receipt};
 use umpire_service::Settings;
 use umpire_testing::scenario::Scenario;
 

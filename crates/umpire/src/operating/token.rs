@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::ensure;
-use umpire_protocol::PlayerId;
+use umpire_core::PlayerId;
 use umpire_service::Role;
 
 use super::keys::Place;

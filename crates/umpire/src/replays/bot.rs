@@ -7,8 +7,8 @@ use std::{
 
 use anyhow::{Context, bail, ensure};
 use umpire_bots::{Skill, cheats};
+use umpire_core::Replay;
 use umpire_games::{Setup, catalogue::Catalogue};
-use umpire_protocol::Replay;
 
 use super::{deal::Table, files::Source};
 use crate::{exit::Exit, json_layout, terminal};
@@ -77,7 +77,7 @@ impl Cheat {
             ensure!((0.01..=1.0).contains(&speed), "--speed is from 0.01 to 1, such as 0.75");
             let ruleset = catalogue.get(&replay.setup.game_id(), replay.rules)?;
             let played_ms = umpire_verify::play(ruleset, &replay, replay.log())?.play.played_ms();
-            let mut context = umpire_protocol::Context::default();
+            let mut context = umpire_core::Context::default();
             context.started_at = Some(0);
             context.arrived_at = Some((f64::from(played_ms) / speed).round() as i64);
             replay.context = Some(context);

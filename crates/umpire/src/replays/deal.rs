@@ -2,9 +2,9 @@
 
 use anyhow::{Context, anyhow, bail};
 use serde_json::json;
+use umpire_core::{Refusal, SetupFields, json};
 use umpire_explain::{Deal, wording};
 use umpire_games::{RULES_VERSION, Seed, Setup, catalogue::Catalogue};
-use umpire_protocol::{Refusal, SetupFields, json};
 
 use crate::{
     exit::Exit,

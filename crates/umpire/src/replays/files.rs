@@ -6,8 +6,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use umpire_core::{Heading, Refusal, Replay, json};
 use umpire_games::catalogue::Catalogue;
-use umpire_protocol::{Heading, Refusal, Replay, json};
 use walkdir::WalkDir;
 
 use crate::terminal;

@@ -7,8 +7,8 @@ use std::{
 };
 
 use anyhow::{Context, bail, ensure};
+use umpire_core::Replay;
 use umpire_explain::text::count;
-use umpire_protocol::Replay;
 use umpire_testing::shrink::Shrinker;
 
 use super::files::Source;

@@ -4,12 +4,12 @@ use std::{fs, path::PathBuf};
 
 use anyhow::{Context, anyhow};
 use serde_json::json;
+use umpire_core::{Difference, Replay, TrailPoint, Verdict};
 use umpire_explain::{
     report,
     steps::{self, Step},
     wording,
 };
-use umpire_protocol::{Difference, Replay, TrailPoint, Verdict};
 
 use super::files::Source;
 use crate::{exit::Exit, module_files::ModuleFiles, output::complaint, terminal};

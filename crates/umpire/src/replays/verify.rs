@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::ensure;
 use serde::Serialize;
+use umpire_core::{Difference, Refusal, Status, Verdict};
 use umpire_explain::wording;
 use umpire_games::catalogue::Catalogue;
-use umpire_protocol::{Difference, Refusal, Status, Verdict};
 use umpire_testing::scenario::Scenario;
 use umpire_verify::{trail_difference_with, verify_with};
 

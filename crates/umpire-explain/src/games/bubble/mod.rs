@@ -6,12 +6,12 @@ mod words;
 
 use maud::Markup;
 use serde_json::json;
+use umpire_core::Replay;
 use umpire_games::{
     AnyGame, Outcome, Seed, Setup,
     bubble::{Attempt, Level},
     catalogue::Play,
 };
-use umpire_protocol::Replay;
 use umpire_verify::Played;
 
 use super::{Deal, Explainer, generic::AnyPlay};

@@ -5,12 +5,12 @@ mod steps;
 
 use maud::Markup;
 use serde_json::json;
+use umpire_core::Replay;
 use umpire_games::{
     AnyGame, Outcome, Seed, Setup,
     catalogue::Play,
     rhythm::{self, LANES, RhythmOutcome, RhythmSetup},
 };
-use umpire_protocol::Replay;
 use umpire_verify::Played;
 
 use super::{Deal, Explainer, generic::AnyPlay};

@@ -1,8 +1,8 @@
 //! Wind Session: each round's choice beside its roll.
 
 use maud::{Markup, html};
+use umpire_core::Replay;
 use umpire_games::wind;
-use umpire_protocol::Replay;
 
 use super::steps::RoundDetail;
 use crate::steps::Step;

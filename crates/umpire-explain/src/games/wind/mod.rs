@@ -5,8 +5,8 @@ mod steps;
 
 use maud::Markup;
 use serde_json::json;
+use umpire_core::Replay;
 use umpire_games::{AnyGame, Outcome, Seed, Setup, catalogue::Play, wind};
-use umpire_protocol::Replay;
 use umpire_verify::Played;
 
 use super::{Deal, Explainer, generic::AnyPlay};

@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 
 use schemars::{SchemaGenerator, generate::SchemaSettings};
 use serde_json::{Map, Value, json};
+use umpire_core::{COMPACT_MEDIA_TYPE, Code, LAST_INSTANT, PlayerId, SessionId, api::Problem};
 use umpire_economy::BatchId;
-use umpire_protocol::{COMPACT_MEDIA_TYPE, Code, LAST_INSTANT, PlayerId, SessionId, api::Problem};
 
 use super::{
     access::Access,

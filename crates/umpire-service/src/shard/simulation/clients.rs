@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use serde_json::{from_value, json};
+use umpire_core::{Instant, PackedLog, PlayerId, Refusal, SessionId, Verdict, api::Transfer};
 use umpire_economy::{Command, Event, RequestKey, Settle, StartCommand, TransferKind, event::Note};
 use umpire_games::{Outcome, Seed, Setup, Stream, bubble::BubbleSetup};
 use umpire_ledger::{Error, Executed, Ledger, Record};
-use umpire_protocol::{Instant, PackedLog, PlayerId, Refusal, SessionId, Verdict, api::Transfer};
 
 pub(super) const NOW: Instant = 1_800_000_000_000;
 const SETUP: Setup = Setup::Bubble(BubbleSetup::new(1));

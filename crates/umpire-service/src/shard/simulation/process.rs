@@ -2,8 +2,8 @@
 
 use std::{collections::VecDeque, sync::Arc, time::Duration};
 
+use umpire_core::{Instant, Refusal};
 use umpire_ledger::{Error, Ledger};
-use umpire_protocol::{Instant, Refusal};
 
 use super::{
     clients::{Ask, NOW, Request, Told, erase},

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
+use umpire_core::LedgerId;
 use umpire_economy::Config;
 use umpire_ledger::{Commit, Error, Identity, Ledger, Stores, Tuning};
-use umpire_protocol::LedgerId;
 
 use super::{
     archive::{self, MemoryArchive, Objects},

@@ -1,5 +1,5 @@
 use proptest::prelude::*;
-use umpire_protocol::{Code, Replay, Submission};
+use umpire_core::{Code, Replay, Submission};
 
 use crate::strategies::{replay, seeded, submission};
 

@@ -1,6 +1,6 @@
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
 use proptest::prelude::*;
-use umpire_protocol::{Code, Refusal, SealedTicket, Ticket, TicketKey};
+use umpire_core::{Code, Refusal, SealedTicket, Ticket, TicketKey};
 
 use crate::strategies::{seeded, ticket};
 

@@ -1,7 +1,7 @@
 //! The lenient JSON reader.
 
 use serde_json::{Value, json};
-use umpire_protocol::{Claim, Code, Context, json::read};
+use umpire_core::{Claim, Code, Context, json::read};
 
 fn score(number: &str) -> Result<i64, String> {
     let claim = read::<Claim>(format!(r#"{{"score": {number}}}"#).as_bytes());

@@ -2,11 +2,11 @@
 //! format has changed, and that needs a new format version.
 
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
+use umpire_core::{LedgerId, Replay, SealedTicket, Submission, Ticket, TicketKey};
 use umpire_games::{
     Setup,
     rhythm::{Pet, RhythmSetup, Song},
 };
-use umpire_protocol::{LedgerId, Replay, SealedTicket, Submission, Ticket, TicketKey};
 
 const SEED: &str = "000102030405060708090a0b0c0d0e0f101112131415161718191a1b1c1d1e1f";
 

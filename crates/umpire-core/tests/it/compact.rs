@@ -1,10 +1,10 @@
 //! Compact documents that Umpire itself would never write.
 
+use umpire_core::{
+    Claim, Code, MAX_INPUTS, MAX_REPLAY_BYTES, PackedLog, Refusal, Replay, Submission, TrailPoint,
+};
 use umpire_games::{
     Action, Seed, Setup, bubble::BubbleSetup, catalogue::Log, custom::CustomInput, wind::WindSetup,
-};
-use umpire_protocol::{
-    Claim, Code, MAX_INPUTS, MAX_REPLAY_BYTES, PackedLog, Refusal, Replay, Submission, TrailPoint,
 };
 
 /// Reads a submission from the hex that follows its header.

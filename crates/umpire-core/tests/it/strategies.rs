@@ -7,13 +7,13 @@ use proptest::{
     sample::select,
     test_runner::{Config, RngSeed},
 };
+use umpire_core::{Claim, Context, LedgerId, Replay, SessionId, Submission, Ticket, TrailPoint};
 use umpire_games::{
     Action, Input, Seed, Setup, StateHash,
     bubble::{BubbleSetup, LEVELS},
     rhythm::{Pet, RhythmSetup, Song},
     wind::{Choice, WindSetup},
 };
-use umpire_protocol::{Claim, Context, LedgerId, Replay, SessionId, Submission, Ticket, TrailPoint};
 
 pub(crate) fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
