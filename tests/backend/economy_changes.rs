@@ -124,7 +124,7 @@ fn a_scheduled_change_overrides_only_the_keys_that_it_changed() {
         [11, 13, 15].map(|hours| shown(&site, "ada", NOON + hours * HOUR)["energy"]["max"].take()),
         [50, 99, 50]
     );
-    let submission = player.play(&start, umpire_bots::Skill::Perfect);
+    let submission = player.play(&start, umpire_games::bots::Skill::Perfect);
     assert_eq!(player.settle(&submission)["payment"], "paid");
 }
 

@@ -1,7 +1,7 @@
 //! `ledger config`, and the builds that `[clients]` refuses.
 
 use serde_json::{Value, json};
-use umpire_bots::Skill;
+use umpire_games::bots::Skill;
 use umpire_service::Role;
 
 use crate::harness::{Mode, NOON, Site, assert_has, cli::Run, wait_until};

@@ -1,7 +1,7 @@
 //! Processes whose clocks are wrong, and players who met one.
 
 use serde_json::json;
-use umpire_bots::Skill;
+use umpire_games::bots::Skill;
 
 use crate::harness::{Mode, NOON, Site, assert_has, eventually};
 

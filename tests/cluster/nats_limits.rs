@@ -3,8 +3,7 @@
 use std::fs;
 
 use serde_json::json;
-use umpire_core::{MAX_INPUTS, TrailPoint};
-use umpire_games::StateHash;
+use umpire_core::{MAX_INPUTS, StateHash, TrailPoint};
 use umpire_service::parts::Names;
 
 use crate::harness::{Flow, Mode, Nats, Site, Streams, assert_has};

@@ -1,8 +1,9 @@
 //! A game client, played by a bot.
 
 use serde_json::{Value, json};
-use umpire_bots::Skill;
-use umpire_core::{Submission, api::StartAnswer};
+use umpire_api::StartAnswer;
+use umpire_core::Submission;
+use umpire_games::bots::Skill;
 
 use super::{Answer, Client, eventually};
 
@@ -50,9 +51,11 @@ impl Player {
 
     /// Plays a Rhythm or Bubble session, and lets its time pass.
     pub(crate) fn play(&mut self, start: &StartAnswer, skill: Skill) -> Submission {
-        let replay = umpire_bots::play(&start.seed.unwrap(), &start.setup, skill, 0).unwrap();
-        self.wait(i64::from(replay.inputs.last().map_or(0, |last| last.at)) + 4_000);
-        Submission::new(start.ticket.clone(), replay.inputs, replay.claim)
+        let replay =
+            umpire_games::bots::play(umpire_games::catalogue(), &start.seed.unwrap(), &start.setup, skill, 0)
+                .unwrap();
+        self.wait(i64::from(replay.inputs.named().last().map_or(0, |last| last.at)) + 4_000);
+        Submission { ticket: start.ticket.clone(), inputs: replay.inputs, claim: replay.claim }
     }
 
     /// Starts the first song, and plays it well.

@@ -8,7 +8,7 @@ use std::{
 };
 
 use serde_json::json;
-use umpire_bots::Skill;
+use umpire_games::bots::Skill;
 
 use super::scene::{PLAYERS, Scene};
 use crate::harness::{Mode, Site};

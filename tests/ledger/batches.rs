@@ -1,7 +1,7 @@
 //! Granting from a file, undoing a batch, and taking unlocks back.
 
 use serde_json::{Value, json};
-use umpire_bots::Skill;
+use umpire_games::bots::Skill;
 use umpire_service::Role;
 
 use super::scene::{PLAYERS, Scene, play};

@@ -1,9 +1,9 @@
 //! A ledger in which a little of everything has happened, and a shell to ask about it.
 
 use serde_json::{Value, json};
-use umpire_bots::Skill;
-use umpire_core::{Submission, api::StartAnswer};
-use umpire_games::Setup;
+use umpire_api::StartAnswer;
+use umpire_core::Submission;
+use umpire_games::bots::Skill;
 use umpire_service::Role;
 
 use crate::harness::{
@@ -71,10 +71,10 @@ fn start_song(player: &Player, client: &str) -> StartAnswer {
 /// Hits every note dead on, which raises a signal.
 fn autoplay(player: &mut Player) -> String {
     let start = start_song(player, "1.4.1");
-    let Setup::Rhythm(setup) = start.setup else { panic!("not a song") };
-    let replay = umpire_bots::rhythm_from_timing(&start.seed.unwrap(), setup, |_, _| Some((0, 90)));
+    let setup = start.setup.parse().unwrap();
+    let replay = umpire_games::rhythm::from_timing(&start.seed.unwrap(), setup, |_, _| Some((0, 90)));
     player.wait(HOUR / 10);
-    id(&player.settle(&Submission::new(start.ticket, replay.inputs, replay.claim)))
+    id(&player.settle(&Submission { ticket: start.ticket, inputs: replay.inputs, claim: replay.claim }))
 }
 
 /// Plays a song, claims `extra` points too many, and returns the session.

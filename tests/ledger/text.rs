@@ -1,6 +1,6 @@
 //! Players' and staff's text stays text.
 
-use umpire_bots::Skill;
+use umpire_games::bots::Skill;
 
 use super::scene::play;
 use crate::harness::{Mode, Site};

@@ -1,7 +1,7 @@
 //! The scheduled scan and `ledger scan`, on the cheats that `umpire bot` plays, in built-in games and in modules.
 
 use serde_json::{Value, json};
-use umpire_games::Seed;
+use umpire_core::Seed;
 use umpire_service::Role;
 
 use crate::harness::{Client, Mode, NOON, Site, assert_has, wait_until};
@@ -155,7 +155,7 @@ fn a_scan_reads_only_what_is_new_remembers_through_a_kill_and_respects_an_appeal
 #[test]
 fn a_module_that_reports_its_timing_gets_rhythms_signals_and_a_broken_report_costs_nobody() {
     let mut table = Table::new(Mode::Alone);
-    let mut dice = umpire_games::Stream::new(&Seed::from_number(2), "noise");
+    let mut dice = umpire_core::Stream::new(&Seed::from_number(2), "noise");
     let mut tap = |table: &mut Table, player: &str, setup: &str, width: u32| {
         let (client, start, _) = table.start(player, ("beats", setup));
         let mut noise = || (0..12).map(|_| dice.below(width)).sum::<u32>();

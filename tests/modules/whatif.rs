@@ -1,9 +1,9 @@
 //! `ledger whatif`, against a second service that is given the same play.
 
 use serde_json::{Value, json};
-use umpire_bots::Skill;
-use umpire_core::api::StartAnswer;
-use umpire_games::{Seed, Stream};
+use umpire_api::StartAnswer;
+use umpire_core::{Seed, Stream};
+use umpire_games::bots::Skill;
 use umpire_service::Role;
 
 use super::darts::{darts, throws};
@@ -172,7 +172,16 @@ fn play(start: &Value, dice: &mut Stream) -> Value {
         }
         _ => {
             let start: StartAnswer = serde_json::from_value(start.clone()).unwrap();
-            json!(umpire_bots::play(&start.seed.unwrap(), &start.setup, *dice.pick(Skill::ALL), 0).unwrap())
+            json!(
+                umpire_games::bots::play(
+                    umpire_games::catalogue(),
+                    &start.seed.unwrap(),
+                    &start.setup,
+                    *dice.pick(Skill::ALL),
+                    0
+                )
+                .unwrap()
+            )
         }
     };
     if dice.chance(12) {
@@ -255,7 +264,14 @@ fn a_scheduled_config_stands_and_plays_that_no_longer_fit_their_deal_are_pointed
             json!({"request_id": number.to_string(), "game": "bubble", "seed": Seed::from_number(1)});
         assert!(world.take(number, "ana", &Deed::Start(request)));
         let start: StartAnswer = serde_json::from_value(world.start_of(number).unwrap().clone()).unwrap();
-        let replay = umpire_bots::play(&start.seed.unwrap(), &start.setup, Skill::Perfect, 0).unwrap();
+        let replay = umpire_games::bots::play(
+            umpire_games::catalogue(),
+            &start.seed.unwrap(),
+            &start.setup,
+            Skill::Perfect,
+            0,
+        )
+        .unwrap();
         assert!(world.take(number + 1, "ana", &Deed::Submit(number, json!(replay))));
     }
     let same = world.whatif(&["--config", "umpire.toml"]);

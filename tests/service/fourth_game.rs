@@ -4,12 +4,11 @@ use std::{sync::Arc, time::Duration};
 
 use serde_json::{Value, json};
 use tokio::runtime::Runtime;
-use umpire_explain::{Clock, Story, steps};
-use umpire_games::{
-    Outcome, Seed, Setup, SetupError, StateHash,
-    catalogue::{Catalogue, Manifest, Play, Ruleset},
-    custom::{CustomInput, Fact, Facts},
+use umpire_core::{
+    Catalogue, Fact, Input, InputError, Manifest, Outcome, Play, Ruleset, Seed, Setup, SetupError, StateHash,
 };
+use umpire_explain::{Clock, Story};
+use umpire_games::explain::steps;
 use umpire_ledger::{Commit, Record};
 use umpire_service::{Duty, Mode, NatsOptions, Options, Role, Service, Settings};
 
@@ -51,18 +50,18 @@ impl Play for Darts {
         self.now = self.now.max(to);
     }
 
-    fn apply(&mut self, input: &CustomInput) -> Result<(), String> {
+    fn apply(&mut self, input: &Input) -> Result<(), InputError> {
         if self.spots.len() == 3 {
-            return Err("no dart is left".to_owned());
+            return Err(InputError::new("no dart is left"));
         }
         self.advance(input.at);
-        self.spots.push(input.arguments["spot"]);
+        self.spots.push(input.values[0]);
         Ok(())
     }
 
     fn finish(&mut self) -> Outcome {
         let has_hit = self.spots.contains(&self.bullseye);
-        Outcome::Custom(Facts::new(self.score(), [("bullseye", Fact::Flag(has_hit))]))
+        Outcome::new([("score", Fact::number(self.score())), ("bullseye", Fact::Flag(has_hit))])
     }
 
     fn score(&self) -> u32 {
@@ -89,7 +88,7 @@ struct Studio {
 impl Studio {
     fn start(mode: Mode) -> Self {
         let manifest = Manifest::new("darts".parse().unwrap(), 1).verb("throw", &[("spot", 0..=9)]);
-        let catalogue = Catalogue::built_in().with(Arc::new(DartsRules(manifest)));
+        let catalogue = umpire_games::catalogue().with(Arc::new(DartsRules(manifest)));
         let folder = Folder::new();
         folder.write("umpire.toml", REWARDS);
         let mut options = Options::new(folder.path("data"), mode);

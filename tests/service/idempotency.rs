@@ -1,7 +1,7 @@
 //! Sending a `request_id` again charges nothing, and is answered as before.
 
 use serde_json::json;
-use umpire_bots::Skill;
+use umpire_games::bots::Skill;
 
 use crate::harness::{Mode, Site, at_once};
 

@@ -3,7 +3,7 @@
 use std::{fs, os::unix::fs::PermissionsExt};
 
 use serde_json::json;
-use umpire_bots::Skill;
+use umpire_games::bots::Skill;
 
 use crate::harness::{Mode, Site, wait_until};
 

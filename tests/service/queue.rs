@@ -1,8 +1,8 @@
 //! The REPLAYS streams, and what clients are told in an outage.
 
 use serde_json::{Value, json};
-use umpire_bots::Skill;
 use umpire_core::{Claim, MAX_INPUTS, TrailPoint};
+use umpire_games::bots::Skill;
 use umpire_service::{Role, parts::Names};
 
 use crate::harness::{

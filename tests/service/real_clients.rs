@@ -7,7 +7,7 @@ use flate2::{
     write::{GzEncoder, ZlibEncoder},
 };
 use serde_json::{Value, json};
-use umpire_bots::Skill;
+use umpire_games::bots::Skill;
 use umpire_service::Role;
 
 use crate::harness::{Mode, NOON, Site, assert_has};

@@ -1,7 +1,7 @@
 //! What only a sandbox allows.
 
 use serde_json::json;
-use umpire_bots::Skill;
+use umpire_games::bots::Skill;
 
 use crate::harness::{Mode, NOON, Site, assert_has, cli::SEED};
 

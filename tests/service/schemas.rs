@@ -8,8 +8,8 @@ use std::{
 
 use jsonschema::Validator;
 use serde_json::{Value, json};
-use umpire_bots::Skill;
 use umpire_core::Claim;
+use umpire_games::bots::Skill;
 use umpire_service::Role;
 
 use crate::harness::{

@@ -7,7 +7,7 @@ use std::{
 };
 
 use serde_json::json;
-use umpire_games::{Seed, Stream};
+use umpire_core::{Seed, Stream};
 use umpire_service::Role;
 
 use super::files::{self, Files};

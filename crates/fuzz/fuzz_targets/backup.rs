@@ -4,13 +4,9 @@
 
 use std::sync::Arc;
 
-use umpire_core::binary;
+use umpire_core::{binary, Catalogue};
 use umpire_fuzz::stores::{Memory, Objects, in_memory};
-use umpire_games::catalogue::Catalogue;
-use umpire_ledger::{
-    Commit, Error, Head, Identity, Ledger, Record, Tuning,
-    backup::{Reader, Writer},
-};
+use umpire_ledger::{Commit, Error, Head, Identity, Ledger, Record, Tuning, backup::{Reader, Writer}};
 
 const FORMAT: u8 = 1;
 const COMMIT_HEADER: usize = 65;
@@ -53,7 +49,7 @@ fn restore(identity: &Identity, commits: &[Commit]) -> Result<(), Error> {
     ledger.apply(commits)?;
     for Record { player, event, .. } in commits.iter().flat_map(|commit| commit.records().unwrap()) {
         if let Some(entry) = event.entry().map(|id| ledger.entry(id)).transpose()?.flatten() {
-            drop((entry.receipt(), entry.replay(Catalogue::built_in())));
+            drop((entry.receipt(), entry.replay(umpire_games::catalogue())));
         }
         if let Some(player) = player.filter(|_| event.entry().is_none())
             && let Some(cursor) = ledger.player_cursor(&player)?

@@ -4,10 +4,8 @@
 
 use arbitrary::Arbitrary;
 use umpire_fuzz::{Client, Wild};
-use umpire_games::{
-    Action, AnyGame, Outcome, Setup,
-    bubble::{ATTEMPTS, Angle, Attempt, BubbleSetup, Cells, LEVELS},
-};
+use umpire_core::{Outcome, Setup};
+use umpire_games::bubble::{ATTEMPTS, Angle, Attempt, BubbleSetup, Cells, LEVELS, Bubble, BubbleOutcome, quit, shoot, start, swap};
 
 #[derive(Debug, Arbitrary)]
 enum Move {
@@ -20,29 +18,30 @@ enum Move {
 
 libfuzzer_sys::fuzz_target!(|case: (u64, u16, Vec<Move>)| {
     let (seed, level, moves) = case;
-    let mut client = Client::new(seed, Setup::Bubble(BubbleSetup::new(1 + level % LEVELS)));
+    let setup = BubbleSetup::new(1 + level % LEVELS);
+    let mut client = Client::new(seed, setup, |seed| Bubble::new(seed, setup));
     for step in moves {
-        let AnyGame::Bubble(game) = &client.game else { unreachable!("the game is Bubble Pop Kitchen") };
+        let game = &client.game;
         let at = client.now().max(game.ready_at().try_into().unwrap_or(u32::MAX));
-        let action = match step {
+        let input = match step {
             Move::Start { levels_back } => {
-                Action::Start { level: i32::from(game.open_level()) - i32::from(levels_back) }
+                start(at, i64::from(game.open_level()) - i64::from(levels_back))
             }
             Move::Shoot { angle } => {
                 let angle = i32::from(angle) % (Angle::LIMIT + 1);
                 game.attempt().into_iter().for_each(|attempt| check_shot(attempt.clone(), angle));
-                Action::Shoot { angle }
+                shoot(at, angle.into())
             }
-            Move::Swap => Action::Swap,
-            Move::Quit => Action::Quit,
+            Move::Swap => swap(at),
+            Move::Quit => quit(at),
             Move::Wild(wild) => {
                 client.play_wild(&wild);
                 continue;
             }
         };
-        client.play(action.at(at));
+        client.play(input);
     }
-    let Outcome::Bubble(outcome) = client.finish() else { unreachable!("the game is Bubble Pop Kitchen") };
+    let outcome: BubbleOutcome = client.finish().parse().unwrap();
     assert!(outcome.attempts.len() <= ATTEMPTS);
     assert_eq!(outcome.attempts.iter().map(|attempt| attempt.score).sum::<u32>(), outcome.score);
 });

@@ -7,7 +7,7 @@ use umpire_core::{Replay, Submission};
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     // With the headers supplied too, no time goes on guessing them.
     for document in [bytes.to_vec(), [b"UMPR\x01\x01", bytes].concat(), [b"UMPS\x01", bytes].concat()] {
-        if let Ok(replay) = Replay::read(&document) {
+        if let Ok(replay) = Replay::read(umpire_games::catalogue(), &document) {
             check_replay(&replay);
         }
         if let Ok(submission) = Submission::read(&document) {
@@ -19,7 +19,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
 });
 
 fn check_replay(replay: &Replay) {
-    assert_eq!(Replay::read(&replay.to_compact()).as_ref(), Ok(replay));
-    assert_eq!(Replay::read(&serde_json::to_vec(replay).unwrap()).as_ref(), Ok(replay));
-    umpire_verify::verify(replay).expect("a replay that reads can be judged");
+    assert_eq!(Replay::read(umpire_games::catalogue(), &replay.to_compact()).as_ref(), Ok(replay));
+    assert_eq!(Replay::read(umpire_games::catalogue(), &serde_json::to_vec(replay).unwrap()).as_ref(), Ok(replay));
+    umpire_core::verify(umpire_games::catalogue(), replay).expect("a replay that reads can be judged");
 }

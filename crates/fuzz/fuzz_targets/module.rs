@@ -4,12 +4,8 @@
 
 use std::{sync::Arc, thread};
 
-use umpire_bots::Skill;
-use umpire_games::{
-    Seed, Setup,
-    catalogue::{Catalogue, Ruleset},
-    custom::CustomSetup,
-};
+use umpire_games::bots::Skill;
+use umpire_core::{Seed, Setup, Catalogue, Ruleset};
 use umpire_modules::{Module, THREAD_STACK_BYTES};
 
 libfuzzer_sys::fuzz_target!(|file: &[u8]| {
@@ -20,10 +16,10 @@ libfuzzer_sys::fuzz_target!(|file: &[u8]| {
 
 fn check(file: &[u8]) {
     let Ok(module) = Module::load(file, 1) else { return };
-    let setup = Setup::Custom(CustomSetup::new(module.manifest().game.clone(), Default::default()).unwrap());
-    let played = umpire_bots::play_at_random(&module, &Seed::from_number(0), &setup, Skill::Poor, 0);
+    let setup = Setup::from_fields(module.manifest().game.clone(), Default::default()).unwrap();
+    let played = umpire_games::bots::play_at_random(&module, &Seed::from_number(0), &setup, Skill::Poor, 0);
     let Ok(replay) = played else { return };
-    let catalogue = Catalogue::built_in().with(Arc::new(module));
-    let verdict = || umpire_verify::verify_with(&catalogue, &replay).ok();
+    let catalogue = umpire_games::catalogue().with(Arc::new(module));
+    let verdict = || umpire_core::verify(&catalogue, &replay).ok();
     assert_eq!(verdict(), verdict());
 }

@@ -4,10 +4,8 @@
 
 use arbitrary::Arbitrary;
 use umpire_fuzz::{Client, Wild};
-use umpire_games::{
-    Action, Outcome, Seed, Setup,
-    rhythm::{Pet, RhythmEnd, RhythmSetup, Song, chart},
-};
+use umpire_core::{Outcome, Seed, Setup};
+use umpire_games::rhythm::{Pet, RhythmEnd, RhythmSetup, Song, chart, Rhythm, RhythmOutcome, press, release};
 
 #[derive(Debug, Arbitrary)]
 enum Move {
@@ -32,7 +30,7 @@ libfuzzer_sys::fuzz_target!(|case: (u64, u8, u8, bool, Vec<Move>)| {
     let song = Song::ALL[usize::from(song) % Song::ALL.len()];
     let pet = Pet::ALL[usize::from(pet) % Pet::ALL.len()];
     let setup = RhythmSetup::new(song, pet).with_health_bar(health_bar && song.is_hard());
-    let mut client = Client::new(seed, Setup::Rhythm(setup));
+    let mut client = Client::new(seed, setup, |seed| Rhythm::new(seed, setup));
     let mut ahead = chart(&Seed::from_number(seed), song).into_iter();
     for step in moves {
         let now = client.now();
@@ -40,22 +38,22 @@ libfuzzer_sys::fuzz_target!(|case: (u64, u8, u8, bool, Vec<Move>)| {
             Move::Run { notes, error_ms } => {
                 for note in ahead.by_ref().take(usize::from(notes % 32)) {
                     let at = note.at.saturating_add_signed(2 * i32::from(error_ms));
-                    note.lanes().for_each(|lane| client.play(Action::Press { lane: lane.into() }.at(at)));
+                    note.lanes().for_each(|lane| client.play(press(at, lane.into())));
                 }
             }
             Move::Press { after_ms, lane } => {
                 client
-                    .play(Action::Press { lane: (lane % 4).into() }.at(now.saturating_add(after_ms.into())));
+                    .play(press(now.saturating_add(after_ms.into()), (lane % 4).into()));
             }
             Move::Release { after_ms, lane } => {
                 client.play(
-                    Action::Release { lane: (lane % 4).into() }.at(now.saturating_add(after_ms.into())),
+                    release(now.saturating_add(after_ms.into()), (lane % 4).into()),
                 );
             }
             Move::Wild(wild) => client.play_wild(&wild),
         }
     }
-    let Outcome::Rhythm(outcome) = client.finish() else { unreachable!("the game is Rhythm Tap") };
+    let outcome: RhythmOutcome = client.finish().parse().unwrap();
     let judged = outcome.perfect + outcome.good + outcome.ok + outcome.miss;
     let completed = outcome.end == RhythmEnd::Completed;
     assert!(judged == song.note_count() || (!completed && judged < song.note_count()));

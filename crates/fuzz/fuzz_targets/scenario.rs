@@ -2,16 +2,15 @@
 
 #![no_main]
 
-use umpire_core::Refusal;
+use umpire_core::{Refusal, Catalogue};
 use umpire_economy::Config;
-use umpire_games::catalogue::Catalogue;
 use umpire_testing::scenario::{Scenario, Surroundings};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Ok(scenario) = Scenario::read(bytes) else { return };
     let run = || {
         let seen = scenario.run(Surroundings {
-            catalogue: Catalogue::built_in(),
+            catalogue: umpire_games::catalogue(),
             config: &Config::default(),
             replay: &|_| Err(Refusal::malformed("there are no files here")),
         });

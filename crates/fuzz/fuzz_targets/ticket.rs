@@ -3,8 +3,7 @@
 #![no_main]
 
 use arbitrary::Arbitrary;
-use umpire_core::{Code, SealedTicket, Ticket, TicketKey, binary, stored};
-use umpire_games::stored::Stored;
+use umpire_core::{Code, SealedTicket, Ticket, TicketKey, binary, stored::{self, Stored}};
 
 #[derive(Debug, Arbitrary)]
 struct Case<'a> {

@@ -4,10 +4,8 @@
 
 use arbitrary::Arbitrary;
 use umpire_fuzz::{Client, Wild};
-use umpire_games::{
-    Action, Outcome, Setup,
-    wind::{ROUNDS, WindEnd, WindSetup},
-};
+use umpire_core::{Outcome, Setup};
+use umpire_games::wind::{ROUNDS, WindEnd, WindSetup, self, Wind, WindOutcome};
 
 #[derive(Debug, Arbitrary)]
 enum Move {
@@ -17,17 +15,17 @@ enum Move {
 
 libfuzzer_sys::fuzz_target!(|case: (u64, Vec<Move>)| {
     let (seed, moves) = case;
-    let mut client = Client::new(seed, Setup::Wind(WindSetup::new("starter")));
+    let mut client = Client::new(seed, WindSetup::new("starter"), |seed| Ok(Wind::new(seed)));
     for step in moves {
         match step {
             Move::Choose { after_ms, push } => {
-                let action = if push { Action::Push } else { Action::Steady };
-                client.play(action.at(client.now().saturating_add(after_ms.into())));
+                let choose = if push { wind::push } else { wind::steady };
+                client.play(choose(client.now().saturating_add(after_ms.into())));
             }
             Move::Wild(wild) => client.play_wild(&wild),
         }
     }
-    let Outcome::Wind(outcome) = client.finish() else { unreachable!("the game is Wind Session") };
+    let outcome: WindOutcome = client.finish().parse().unwrap();
     assert!((outcome.rounds..=2 * outcome.rounds).contains(&outcome.score));
     assert_eq!(outcome.end == WindEnd::Complete, outcome.rounds as usize == ROUNDS);
 });

@@ -3,10 +3,8 @@
 use std::{os::unix::fs::MetadataExt, path::Path, thread, time::Instant};
 
 use anyhow::Context;
-use umpire_core::api::PlayerAnswer;
-use umpire_economy::{Command, EntryState};
-use umpire_games::catalogue::Catalogue;
-use umpire_service::parts::{Arrived, Inputs, Judged};
+use umpire_economy::{Command, EntryState, PlayerAnswer};
+use umpire_service::parts::{Arrived, Judged};
 
 use crate::{
     figures::Figures,
@@ -52,10 +50,10 @@ pub(crate) fn settle(workload: &Workload, shards: &mut [Open], plays: &[Play]) -
     for play in plays {
         let (ticket, key) = workload.keys.open(&play.ticket)?;
         let hidden_seed = key.hidden_seed(&play.ticket);
-        let inputs = Inputs::BuiltIn(play.replay.inputs.clone());
+        let inputs = play.replay.inputs.clone();
         let claim = play.replay.claim.clone();
         let judged = Arrived { ticket, hidden_seed, inputs, claim, at: play.arrived_at }
-            .judge(Catalogue::built_in())?;
+            .judge(umpire_games::catalogue())?;
         queues[workload.shard_of(&judged.player)].push((judged, play));
     }
     let began = Instant::now();
@@ -69,7 +67,7 @@ pub(crate) fn settle(workload: &Workload, shards: &mut [Open], plays: &[Play]) -
 
 fn write(shard: &mut Open, queue: Vec<(Judged, &Play)>) -> anyhow::Result<()> {
     for (judged, play) in queue {
-        let (game, mut state) = (judged.settle.setup.game_id(), EntryState::default());
+        let (game, mut state) = (judged.settle.setup.game().clone(), EntryState::default());
         for record in
             shard.execute(&judged.player, judged.arrived_at, Command::Settle(judged.settle))?.records
         {

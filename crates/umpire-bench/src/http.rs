@@ -39,8 +39,11 @@ pub(crate) fn submit(
     pace: Pace,
 ) -> anyhow::Result<Run> {
     let request = |play: &Play| {
-        let submission =
-            Submission::new(play.ticket.to_text(), play.replay.inputs.clone(), play.replay.claim.clone());
+        let submission = Submission {
+            ticket: play.ticket.to_text(),
+            inputs: play.replay.inputs.clone(),
+            claim: play.replay.claim.clone(),
+        };
         load::request(
             "POST /v1/replays",
             &workload.token(play.player),

@@ -4,13 +4,8 @@ use std::{fs, path::Path, sync::Arc, time::Instant};
 
 use anyhow::{Context, ensure};
 use rquickjs::{Function, Object};
-use umpire_bots::Skill;
-use umpire_core::{Replay, Status};
-use umpire_games::{
-    Seed, Setup, Stream,
-    catalogue::{Catalogue, Manifest, Ruleset},
-    custom::{CustomSetup, Facts},
-};
+use umpire_core::{Manifest, Replay, Ruleset, Seed, Setup, Status, Stream};
+use umpire_games::bots::Skill;
 use umpire_modules::Module;
 
 use crate::figures::Figures;
@@ -47,27 +42,27 @@ fn compare(
     bare: impl Fn(&Calls) -> anyhow::Result<String>,
 ) -> anyhow::Result<()> {
     let module = Module::load(file, 1)?;
-    let setup = Setup::Custom(CustomSetup::new(name.parse().ok().context("no name")?, Default::default())?);
-    let play =
-        |number| umpire_bots::play_at_random(&module, &Seed::from_number(number), &setup, Skill::Poor, 0);
+    let setup = Setup::from_fields(name.parse().ok().context("no name")?, Default::default())?;
+    let play = |number| {
+        umpire_games::bots::play_at_random(&module, &Seed::from_number(number), &setup, Skill::Poor, 0)
+    };
     let replays = (0..REPLAYS).map(play).collect::<Result<Vec<_>, _>>()?;
     let files: Vec<_> = replays.iter().map(Replay::to_compact).collect();
     let calls: Vec<_> = replays.iter().map(|replay| Calls::of(module.manifest(), replay)).collect();
-    let catalogue = Catalogue::built_in().with(Arc::new(module));
+    let catalogue = umpire_games::catalogue().with(Arc::new(module));
 
     let mut best_ms = [f64::MAX; 2];
     let each_ms = |began: Instant| began.elapsed().as_secs_f64() * 1e3 / REPLAYS as f64;
     for _ in 0..ROUNDS {
         let began = Instant::now();
-        let verify =
-            |file: &Vec<u8>| umpire_verify::verify_with(&catalogue, &Replay::read_with(&catalogue, file)?);
+        let verify = |file: &Vec<u8>| umpire_core::verify(&catalogue, &Replay::read(&catalogue, file)?);
         let verdicts = files.iter().map(verify).collect::<Result<Vec<_>, _>>()?;
         best_ms[0] = best_ms[0].min(each_ms(began));
         let began = Instant::now();
         let outcomes = calls.iter().map(&bare).collect::<Result<Vec<_>, _>>()?;
         best_ms[1] = best_ms[1].min(each_ms(began));
         for (verdict, outcome) in verdicts.iter().zip(outcomes) {
-            let is_same = verdict.outcome.as_facts() == Some(&serde_json::from_str::<Facts>(&outcome)?);
+            let is_same = verdict.outcome == serde_json::from_str(&outcome)?;
             ensure!(is_same && verdict.status == Status::Verified, "{name} gave {outcome} and {verdict:?}");
         }
     }
@@ -78,8 +73,8 @@ fn compare(
 
 impl Calls {
     fn of(manifest: &Manifest, replay: &Replay) -> Self {
-        let inputs = replay.custom_inputs.iter().filter_map(|input| {
-            let (number, verb) = (0..).zip(&manifest.verbs).find(|(_, verb)| verb.name == input.verb)?;
+        let inputs = replay.inputs.named().into_iter().filter_map(|input| {
+            let (number, verb) = (0..).zip(manifest.verbs()).find(|(_, verb)| verb.name == input.verb)?;
             Some((
                 input.at,
                 number,

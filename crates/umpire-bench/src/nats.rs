@@ -9,7 +9,6 @@ use async_nats::jetstream::{
     stream::{Config, Stream},
 };
 use futures_util::{StreamExt, TryStreamExt, future::try_join_all};
-use umpire_core::PackedLog;
 use umpire_service::parts::{Names, QueuedReplay};
 
 use crate::{
@@ -81,7 +80,7 @@ async fn fill(
     plays: impl Iterator<Item = &Play>,
 ) -> anyhow::Result<()> {
     let publish = async |Play { ticket, replay, arrived_at, .. }: &Play| {
-        let (inputs, reply_to) = (PackedLog::pack(&replay.inputs), Some(RECEIPTS.to_owned()));
+        let (inputs, reply_to) = (replay.inputs.clone(), Some(RECEIPTS.to_owned()));
         let queued = QueuedReplay {
             ticket: ticket.clone(),
             inputs,

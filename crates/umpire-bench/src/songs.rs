@@ -5,13 +5,10 @@ use std::{fs, net::SocketAddr, path::Path, time::Duration};
 use anyhow::ensure;
 use serde::Deserialize;
 use serde_json::json;
-use umpire_bots::Skill;
-use umpire_core::{
-    Replay, Status, Submission, TrailPoint,
-    api::{Payment, Receipt},
-};
+use umpire_core::{Replay, Seed, Setup, Status, Submission, TrailPoint};
+use umpire_economy::{Payment, Receipt};
 use umpire_games::{
-    Seed, Setup,
+    bots::Skill,
     rhythm::{Pet, RhythmSetup, Song},
 };
 use umpire_service::{KEYS_FILE, KeyFile, Role};
@@ -64,11 +61,16 @@ impl Songs {
     ) -> anyhow::Result<Self> {
         rlimit::increase_nofile_limit(8 * CONNECTIONS as u64)?;
         fs::write(folder.join("umpire.toml"), format!("{CONFIG}{more_config}"))?;
-        let setup = Setup::Rhythm(RhythmSetup::new(Song::DinnerDance, Pet::Grib));
+        let setup = Setup::from(RhythmSetup::new(Song::DinnerDance, Pet::Grib));
         let play = |number| {
-            let played =
-                umpire_bots::play(&Seed::from_number(number), &setup, Skill::ALL[number as usize % 2], 0)?;
-            let mut replay = umpire_bots::with_trail(played);
+            let played = umpire_games::bots::play(
+                umpire_games::catalogue(),
+                &Seed::from_number(number),
+                &setup,
+                Skill::ALL[number as usize % 2],
+                0,
+            )?;
+            let mut replay = umpire_games::bots::with_trail(umpire_games::catalogue(), played);
             replay
                 .claim
                 .iter_mut()
@@ -102,8 +104,11 @@ impl Songs {
 
     fn submission(&self, player: usize, token: &str, start: &[u8]) -> anyhow::Result<Vec<u8>> {
         let Replay { inputs, claim, .. } = self.replay(player);
-        let submission =
-            Submission::new(serde_json::from_slice::<Started>(start)?.ticket, inputs.clone(), claim.clone());
+        let submission = Submission {
+            ticket: serde_json::from_slice::<Started>(start)?.ticket,
+            inputs: inputs.clone(),
+            claim: claim.clone(),
+        };
         let body = match self.client {
             Client::Npm => submission.to_compact(),
             Client::FirstRelease => serde_json::to_vec(&submission)?,

@@ -6,17 +6,18 @@
 use std::{path::Path, sync::Arc, time::Duration};
 
 use anyhow::{Context, ensure};
-use umpire_bots::Skill;
 use umpire_core::{
-    Claim, Instant, PlayerId, Replay, SealedTicket, SessionId, Status, Ticket,
-    api::{Payment, Receipt, Transfer},
+    Choice, Claim, Instant, NamedInput, Play as _, PlayerId, Replay, SealedTicket, Seed, SessionId, Setup,
+    Status, Ticket,
 };
-use umpire_economy::{Command, Config, Event, RequestKey, StartCommand, TransferKind};
+use umpire_economy::{
+    Command, Config, Event, Payment, Receipt, RequestKey, StartCommand, Transfer, TransferKind,
+};
 use umpire_games::{
-    Game, Seed, Setup,
+    bots::Skill,
     bubble::BubbleSetup,
     rhythm::{Pet, RhythmSetup, Song},
-    wind::{Choice, Wind, WindSetup},
+    wind::{MANIFEST, Wind, WindSetup},
 };
 use umpire_ledger::{Executed, Folder, Identity, Ledger, ShardFolder, Tuning};
 use umpire_service::{ArchivePlace, KEYS_FILE, KeyFile, Role, parts::Keys};
@@ -112,13 +113,14 @@ impl Workload {
         let identity = Identity { ledger: key_file.ledger(), shards: SHARDS, sandbox: true };
         folder.adopt(&identity, &Vec::from_iter(0..SHARDS))?;
         let play = |number, setup, skill| {
-            umpire_bots::play(&Seed::from_number(number), &setup, skill, 0).map(Arc::new)
+            umpire_games::bots::play(umpire_games::catalogue(), &Seed::from_number(number), &setup, skill, 0)
+                .map(Arc::new)
         };
         let song = |number: u64| {
             let setup = RhythmSetup::new(Song::ALL[number as usize % 4], Pet::ALL[number as usize / 4 % 3]);
-            play(number, Setup::Rhythm(setup), Skill::ALL[number as usize / 12 % 2])
+            play(number, Setup::from(setup), Skill::ALL[number as usize / 12 % 2])
         };
-        let bubble = |number| play(number, Setup::Bubble(BubbleSetup::new(BUBBLE_LEVEL)), Skill::Perfect);
+        let bubble = |number| play(number, Setup::from(BubbleSetup::new(BUBBLE_LEVEL)), Skill::Perfect);
         let workload = Self {
             players: (0..PLAYERS)
                 .map(|number| format!("player-{number:06}").parse())
@@ -205,7 +207,7 @@ impl Workload {
         };
         let (seed, setup) = match &played {
             Some(replay) => (replay.seed, replay.setup.clone()),
-            None => (Seed::from_number(now as u64), Setup::Wind(WindSetup::new("starter"))),
+            None => (Seed::from_number(now as u64), Setup::from(WindSetup::new("starter"))),
         };
         let (request, ticket_key) = (RequestKey::new(&round.to_string(), &seed)?, self.key_file.active());
         let command =
@@ -242,9 +244,12 @@ impl Workload {
 fn wind(hidden_seed: Seed, setup: Setup) -> (Replay, Vec<Choice>) {
     let mut game = Wind::new(&hidden_seed);
     let plan = [Choice::Steady, Choice::Steady, Choice::Steady, Choice::Push, Choice::Push];
-    let moves = (1..).zip(plan).map(|(round, choice)| (choice.action().at(1_500 * round), choice));
-    let (inputs, choices) = moves.take_while(|&(input, _)| game.apply(input).is_ok()).unzip();
-    let mut replay = Replay::new(hidden_seed, setup, inputs);
+    let moves =
+        (1..).zip(plan).map(|(round, choice)| (NamedInput::new(1_500 * round, choice.name(), []), choice));
+    let is_taken =
+        |(named, _): &(NamedInput, _)| MANIFEST.resolve(named).and_then(|input| game.apply(&input)).is_ok();
+    let (inputs, choices): (Vec<_>, _) = moves.take_while(is_taken).unzip();
+    let mut replay = Replay::new(hidden_seed, setup, inputs.into_iter().collect());
     replay.claim = Some(Claim::new(game.score()));
     (replay, choices)
 }

@@ -3,9 +3,8 @@
 use std::{fmt, str::FromStr, sync::Arc};
 
 use bincode::{Decode, Encode};
-use umpire_games::text_in_json;
 
-use crate::Refusal;
+use crate::{Refusal, text_in_json};
 
 /// Players are hashed into this many slots, and a shard owns whole slots. So this is also the most shards.
 pub const SLOTS: usize = 256;
@@ -21,7 +20,6 @@ impl PlayerId {
     }
 
     /// The routing hash: the first byte of the id's BLAKE3 hash.
-    #[doc(hidden)]
     pub fn slot(&self) -> u8 {
         blake3::hash(self.0.as_bytes()).as_bytes()[0]
     }
@@ -57,13 +55,10 @@ text_in_json!(PlayerId, "player id", "minLength": 1, "maxLength": 128, "pattern"
 /// sessions grows at its ends and not all over.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Encode, Decode)]
 pub struct SessionId {
-    #[doc(hidden)]
     pub slot: u8,
     /// How many came before it in the slot: under 2^40.
-    #[doc(hidden)]
     pub ordinal: u64,
     /// Random, so that a mistyped id, or one from another ledger, finds nothing.
-    #[doc(hidden)]
     pub check: u32,
 }
 

@@ -1,45 +1,39 @@
-//! What clients and the service exchange, from ticket to receipt, as JSON and in the compact form.
+//! What every layer shares: ids, what a game is, replays and their judge, and the forms in which they are written.
 //!
-//! This crate knows nothing of how they travel.
+//! This crate knows nothing of wallets, storage or transport. It names a game only where a released format does.
 
-#[doc(hidden)]
-pub mod api;
-#[doc(hidden)]
 pub mod binary;
-mod exact_submission;
+mod config_section;
+mod game;
 mod ids;
-#[doc(hidden)]
+mod input_log;
 pub mod json;
-mod log;
-mod named_log;
-#[doc(hidden)]
+mod judge;
+pub mod names;
 pub mod query;
 mod refusal;
 mod replay;
-mod start;
-#[doc(hidden)]
 pub mod stored;
 mod submission;
-#[doc(hidden)]
 pub mod text;
 mod text_value;
 mod ticket;
 mod verdict;
+pub mod words;
 
-pub use ids::{PlayerId, SessionId};
-pub use refusal::{Code, Refusal};
-pub use replay::{Claim, Context, Replay, TrailPoint};
-pub use submission::{COMPACT_MEDIA_TYPE, Submission};
-pub use verdict::{Difference, Mismatch, Reason, Signal, SignalName, Status, Verdict};
-// For Umpire's own crates.
-#[doc(hidden)]
-pub use {
-    ids::{LedgerId, SLOTS},
-    log::PackedLog,
-    start::{CheckedStart, Heading},
-    ticket::{SealedTicket, Ticket, TicketFormat, TicketKey},
-    umpire_games::SetupFields,
+pub use game::{
+    Argument, BadHex, Catalogue, Choice, Fact, GameId, GameName, GameVersion, Input, InputError,
+    InvalidInput, MOST_ARGUMENTS, MOST_CHOICES, Manifest, NamedInput, NoRules, Outcome, Play, Ruleset,
+    Runtime, Secrecy, Seed, Setup, SetupError, SetupFields, StateHash, Stream, Timing, Verb, named_setup,
 };
+pub use ids::{LedgerId, PlayerId, SLOTS, SessionId};
+pub use input_log::{InputLog, WrittenLog};
+pub use judge::{EARLY_GRACE_MS, Played, steadiness, trail_difference, verify};
+pub use refusal::{Code, Refusal};
+pub use replay::{Claim, Context, Heading, Replay, TrailPoint};
+pub use submission::{COMPACT_MEDIA_TYPE, Received, SentLog, Submission, SubmissionBody};
+pub use ticket::{SealedTicket, Ticket, TicketFormat, TicketKey};
+pub use verdict::{Difference, Mismatch, Reason, Signal, SignalName, Status, Verdict};
 
 /// Unix milliseconds.
 pub type Instant = i64;
@@ -47,7 +41,6 @@ pub type Instant = i64;
 /// The last instant that Umpire accepts: the start of the year 9999.
 pub const LAST_INSTANT: Instant = 253_370_764_800_000;
 /// As milliseconds this is in 1973, and as seconds, past the year 5000. So a smaller number is likely seconds.
-#[doc(hidden)]
 pub const LEAST_LIKELY_INSTANT: Instant = 100_000_000_000;
 /// The most inputs in a replay, and the most points in its trail.
 pub const MAX_INPUTS: usize = 10_000;

@@ -1,9 +1,9 @@
 use bincode::{Decode, Encode};
-use umpire_games::catalogue::NoRules;
 
-umpire_games::named_enum!(
+use crate::{NoRules, SetupError};
+
+crate::named_enum!(
     /// Why a request was refused. A refusal records nothing.
-    #[non_exhaustive]
     Code as "code" {
         Unauthorized = "unauthorized",
         Forbidden = "forbidden",
@@ -32,7 +32,6 @@ umpire_games::named_enum!(
 /// A request or a file that was not accepted, and the cause.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error, Encode, Decode)]
 #[error("{detail}")]
-#[non_exhaustive]
 pub struct Refusal {
     pub code: Code,
     pub detail: String,
@@ -71,17 +70,6 @@ impl Refusal {
     pub fn retry_after(self, ms: u64) -> Self {
         Self { retry_after_ms: Some(ms), ..self }
     }
-
-    /// Refuses a rules version that no built-in game has.
-    #[doc(hidden)]
-    pub fn check_rules(rules: u32) -> Result<(), Self> {
-        let newest = umpire_games::RULES_VERSION;
-        match rules {
-            0 => Err(NoRules::Version { rules, newest }.into()),
-            _ if rules > newest => Err(NoRules::Newer { rules, newest }.into()),
-            _ => Ok(()),
-        }
-    }
 }
 
 impl From<NoRules> for Refusal {
@@ -90,8 +78,8 @@ impl From<NoRules> for Refusal {
     }
 }
 
-impl From<umpire_games::SetupError> for Refusal {
-    fn from(error: umpire_games::SetupError) -> Self {
+impl From<SetupError> for Refusal {
+    fn from(error: SetupError) -> Self {
         Self::malformed(format!("setup: {error}"))
     }
 }

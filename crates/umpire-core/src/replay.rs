@@ -3,37 +3,27 @@
 use bincode::{Decode, Encode};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
-use umpire_games::{
-    GameId, GameKind, Input, RULES_VERSION, Seed, Setup, StateHash,
-    catalogue::{Catalogue, Log, NoRules},
-    custom::{CustomInput, CustomSetup},
-    stored::{Stored, v1},
-    wind::Choice,
-};
 
 use crate::{
-    Code, Instant, MAX_INPUTS, MAX_REPLAY_BYTES, PackedLog, Refusal, SetupFields, binary::Format, json,
-    log::check_count, start::custom_game, stored,
+    Catalogue, Choice, Code, GameId, GameName, InputLog, Instant, MAX_INPUTS, MAX_REPLAY_BYTES, Refusal,
+    Seed, Setup, SetupFields, StateHash, WrittenLog,
+    binary::Format,
+    input_log::check_count,
+    json::{self, Part, Verbatim},
+    stored::{Stored, v1},
+    text,
 };
-
-/// The browser's engine plays only the games with types of their own, and has no room for a second reader.
-const READS_CUSTOM_GAMES: bool = cfg!(not(target_family = "wasm"));
 
 const COMPACT: Format = Format { magic: *b"UMPR", version: 1, name: "compact replay" };
 
 /// A finished game, with or without the service's part in it.
 #[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Replay {
     pub rules: u32,
-    /// For Wind, the hidden seed.
+    /// The hidden seed, if the game is dealt from that.
     pub seed: Seed,
     pub setup: Setup,
-    pub inputs: Vec<Input>,
-    /// In place of `inputs`, for a game that has no types of its own.
-    #[doc(hidden)]
-    pub custom_inputs: Vec<CustomInput>,
+    pub inputs: InputLog,
     pub claim: Option<Claim>,
     pub context: Option<Context>,
 }
@@ -41,7 +31,6 @@ pub struct Replay {
 /// What the client says happened.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Encode, Decode)]
 #[serde(expecting = "a claim, such as {\"score\": 100}")]
-#[non_exhaustive]
 pub struct Claim {
     pub score: i64,
     /// Never changes a verdict's status. It shows where a mismatched client went astray.
@@ -57,7 +46,6 @@ impl Claim {
     }
 
     /// Checks the length of a claim's trail.
-    #[doc(hidden)]
     pub fn check(claim: Option<&Self>) -> Result<(), Refusal> {
         check_count("trail points", claim.and_then(|claim| claim.trail.as_ref()).map_or(0, Vec::len))
     }
@@ -65,7 +53,6 @@ impl Claim {
 
 /// The client's state once everything up to a millisecond has happened.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Encode, Decode)]
-#[non_exhaustive]
 pub struct TrailPoint {
     pub at: u32,
     pub score: i64,
@@ -82,7 +69,6 @@ impl TrailPoint {
 
 /// What the service knew when it judged. A check whose facts are missing is not made.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Encode, Decode)]
-#[non_exhaustive]
 pub struct Context {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub started_at: Option<Instant>,
@@ -90,7 +76,7 @@ pub struct Context {
     pub expires_at: Option<Instant>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub arrived_at: Option<Instant>,
-    /// Wind: the choices that were committed with moves.
+    /// The choices that were committed with moves.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub choices: Option<Vec<Choice>>,
 }
@@ -110,7 +96,7 @@ impl Context {
 /// A finished game: all that is needed to re-simulate it. Other fields are ignored.
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[schemars(rename = "Replay")]
-struct File<G = GameKind, S = SetupFields, I = Vec<Input>> {
+struct File<G = GameName, S = SetupFields, I = InputLog> {
     /// The rules version.
     #[schemars(range(min = 1))]
     rules: u32,
@@ -126,78 +112,53 @@ struct File<G = GameKind, S = SetupFields, I = Vec<Input>> {
     context: Option<Context>,
 }
 
-type CompactV1 = (u32, Seed, v1::Setup, PackedLog, Option<stored::Claim>, Option<stored::Context>);
+/// The game and the version that a start or a replay file names, whatever else is in it.
+#[derive(Deserialize)]
+pub struct Heading {
+    pub game: Option<String>,
+    rules: Option<u64>,
+}
+
+type CompactV1 = (u32, Seed, Setup, InputLog, Option<v1::Claim>, Option<v1::Context>);
 
 impl Replay {
     /// The most bytes in a file. A file may be indented and in UTF-16, so it gets more room than a request.
     pub const MAX_FILE_BYTES: usize = 8 * MAX_REPLAY_BYTES;
 
-    /// A replay under the newest rules, with no claim and no context.
-    pub fn new(seed: Seed, setup: Setup, inputs: Vec<Input>) -> Self {
-        let custom_inputs = Vec::new();
-        Self { rules: RULES_VERSION, seed, setup, inputs, custom_inputs, claim: None, context: None }
+    /// A replay under version 1 of its rules, with no claim and no context.
+    pub fn new(seed: Seed, setup: Setup, inputs: InputLog) -> Self {
+        Self { rules: 1, seed, setup, inputs, claim: None, context: None }
     }
 
-    /// A replay of any game, from its packed log, with no claim and no context.
-    #[doc(hidden)]
-    pub fn unpacked(rules: u32, seed: Seed, setup: Setup, log: &PackedLog) -> Result<Self, Refusal> {
-        let mut replay = Self { rules, ..Self::new(seed, setup, Vec::new()) };
-        match replay.log() {
-            Log::BuiltIn(_) => replay.inputs = log.unpack()?,
-            Log::Custom(_) if READS_CUSTOM_GAMES => replay.custom_inputs = log.unpack_named()?,
-            Log::Custom(_) => return Err(NoRules::Game(replay.setup.game_id()).into()),
-        }
-        Ok(replay)
-    }
-
-    /// The inputs, of whatever game.
-    #[doc(hidden)]
-    pub fn log(&self) -> Log<'_> {
-        if let Setup::Custom(_) = self.setup {
-            Log::Custom(&self.custom_inputs)
-        } else {
-            Log::BuiltIn(&self.inputs)
-        }
-    }
-
-    /// Reads a replay file in either encoding.
-    pub fn read(bytes: &[u8]) -> Result<Self, Refusal> {
-        Self::read_with(Catalogue::built_in(), bytes)
-    }
-
-    /// Reads a replay file of any game in the catalogue.
-    #[doc(hidden)]
-    pub fn read_with(catalogue: &Catalogue, bytes: &[u8]) -> Result<Self, Refusal> {
+    /// Reads a replay file, in either encoding, of any game in the catalogue.
+    pub fn read(catalogue: &Catalogue, bytes: &[u8]) -> Result<Self, Refusal> {
         let replay = if COMPACT.matches(bytes) {
-            Self::from_compact(bytes)
+            Self::from_compact(catalogue, bytes)
         } else {
             Self::from_json(catalogue, bytes)
         }?;
-        catalogue.get(&replay.setup.game_id(), replay.rules)?;
-        check_count("inputs", replay.log().len())?;
         Claim::check(replay.claim.as_ref())?;
         Ok(replay)
     }
 
-    fn from_compact(bytes: &[u8]) -> Result<Self, Refusal> {
+    fn from_compact(catalogue: &Catalogue, bytes: &[u8]) -> Result<Self, Refusal> {
         check_size(bytes.len())?;
         let (_, body) = COMPACT.body(bytes)?;
-        // Newer rules may bring games and inputs that we can't read, and then the version is the real cause.
         let (rules, _) = crate::binary::decode_start(body)?;
-        Self::from_compact_v1(body).map_err(|error| Refusal::check_rules(rules).err().unwrap_or(error))
-    }
-
-    fn from_compact_v1(body: &[u8]) -> Result<Self, Refusal> {
-        let (rules, seed, setup, log, claim, context): CompactV1 = COMPACT.decode(body)?;
+        let (rules, seed, setup, inputs, claim, context): CompactV1 =
+            COMPACT.decode(body).or_else(|unreadable| {
+                catalogue.check_version(rules).map_err(Refusal::from).and(Err(unreadable))
+            })?;
         // Both encodings must allow the same setups, and mean the same by them.
-        let setup = match setup.thaw() {
-            Setup::Custom(setup) if !READS_CUSTOM_GAMES => {
-                return Err(NoRules::Game(setup.game().clone()).into());
-            }
-            Setup::Custom(setup) => Setup::Custom(CustomSetup::new(setup.game().clone(), setup.fields())?),
-            setup => SetupFields::from(&setup).for_game(setup.game())?,
-        };
-        Ok(Self { claim: claim.thaw(), context: context.thaw(), ..Self::unpacked(rules, seed, setup, &log)? })
+        let setup = catalogue.get(setup.game(), rules)?.check_setup(setup)?;
+        Ok(Self {
+            rules,
+            seed,
+            setup,
+            inputs: inputs.checked()?,
+            claim: claim.thaw(),
+            context: context.thaw(),
+        })
     }
 
     fn from_json(catalogue: &Catalogue, bytes: &[u8]) -> Result<Self, Refusal> {
@@ -206,20 +167,13 @@ impl Replay {
             let said = || bytes.iter().filter(|&&byte| byte != 0 && !byte.is_ascii_whitespace()).count();
             check_size(if bytes.len() > Self::MAX_FILE_BYTES { bytes.len() } else { said() })?;
         }
-        let game = match json::read::<File>(bytes) {
-            Ok(File { rules, game, seed, setup, inputs, claim, context }) => {
-                catalogue.get(&game.into(), rules)?;
-                return Ok(Self { rules, claim, context, ..Self::new(seed, setup.for_game(game)?, inputs) });
-            }
-            Err(error) => custom_game(catalogue, bytes, error)?.game.clone(),
-        };
-        if !READS_CUSTOM_GAMES {
-            return Err(NoRules::Game(game).into());
-        }
-        let File { rules, seed, setup, inputs, claim, context, .. } =
-            json::read::<File<GameId, Map<String, Value>, Vec<CustomInput>>>(bytes)?;
-        let setup = Setup::Custom(CustomSetup::new(game, setup)?);
-        Ok(Self { rules, seed, setup, inputs: Vec::new(), custom_inputs: inputs, claim, context })
+        let text = text::decode(bytes)?;
+        let file: File<String, Verbatim<'_>, WrittenLog<'_>> = json::read_text(&text)
+            .map_err(|unreadable| Heading::newer_rules(catalogue, &text).unwrap_or(unreadable))?;
+        let File { rules, game, seed, setup, inputs, claim, context } = file;
+        let ruleset = catalogue.named(&game, Some(rules))?;
+        let setup = ruleset.read_setup(Part::new(&text, setup.text(), "setup"))?;
+        Ok(Self { rules, seed, setup, inputs: inputs.read(&text, ruleset.manifest())?, claim, context })
     }
 
     /// The compact form.
@@ -227,12 +181,22 @@ impl Replay {
         let fields: CompactV1 = (
             self.rules,
             self.seed,
-            Stored::freeze(&self.setup),
-            PackedLog::of(self.log()),
+            self.setup.clone(),
+            self.inputs.clone(),
             Stored::freeze(&self.claim),
             Stored::freeze(&self.context),
         );
         COMPACT.encode(&fields)
+    }
+}
+
+impl Heading {
+    /// The refusal for a document that names rules which are newer than the catalogue's. That is why it can't be read.
+    pub fn newer_rules(catalogue: &Catalogue, document: &str) -> Option<Refusal> {
+        let Self { game, rules } = json::read_text(document).ok()?;
+        let rules = rules.filter(|&rules| rules > 0)?.try_into().unwrap_or(u32::MAX);
+        let refusal = catalogue.named(&game.unwrap_or_default(), Some(rules)).err()?;
+        (refusal.code == Code::UnsupportedRules).then_some(refusal)
     }
 }
 
@@ -245,12 +209,12 @@ pub(crate) fn check_size(bytes: usize) -> Result<(), Refusal> {
 
 impl Serialize for Replay {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let file = File {
+        let file = File::<&GameId, _, _> {
             rules: self.rules,
-            game: self.setup.game_id(),
+            game: self.setup.game(),
             seed: self.seed,
             setup: &self.setup,
-            inputs: self.log(),
+            inputs: &self.inputs,
             claim: self.claim.clone(),
             context: self.context.clone(),
         };

@@ -1,109 +1,142 @@
+//! A finished game, as a client sends it. Only its ticket says which game that is, so it is read in two steps.
+
+use std::borrow::Cow;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use umpire_games::{Input, catalogue::Log, custom::CustomInput, stored::Stored};
 
 use crate::{
-    Claim, Code, MAX_INPUTS, PackedLog, Refusal, binary::Format, exact_submission, json, log::check_count,
-    replay::check_size, stored,
+    Claim, InputLog, MAX_INPUTS, Manifest, Refusal, StateHash, TrailPoint, WrittenLog,
+    binary::Format,
+    json,
+    replay::check_size,
+    stored::{Stored, v1},
+    text,
 };
 
 /// The `Content-Type` of a compact submission. The service goes by the first bytes, so any other will do.
 pub const COMPACT_MEDIA_TYPE: &str = "application/octet-stream";
 
-/// About what the longest log of a built-in game takes. With its trail, a replay has to fit in one commit.
-const MOST_CUSTOM_LOG_BYTES: usize = 128 << 10;
-
 const COMPACT: Format = Format { magic: *b"UMPS", version: 1, name: "compact submission" };
 
 /// A finished game, as a client sends it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
-pub struct Submission {
+#[schemars(rename = "Submission")]
+pub struct Submission<I = InputLog> {
     /// From the start's answer.
     pub ticket: String,
     #[schemars(length(max = MAX_INPUTS))]
-    pub inputs: Vec<Input>,
+    pub inputs: I,
     #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "json::unless_empty")]
     pub claim: Option<Claim>,
 }
 
 impl Submission {
-    /// A submission.
-    pub fn new(ticket: String, inputs: Vec<Input>, claim: Option<Claim>) -> Self {
-        Self { ticket, inputs, claim }
-    }
-
-    /// Reads a request's body in either encoding.
-    pub fn read(bytes: &[u8]) -> Result<Self, Refusal> {
-        check_size(bytes.len())?;
-        let submission = if COMPACT.matches(bytes) {
-            let (ticket, log, claim) = read_compact(bytes)?;
-            Self { ticket, inputs: log.unpack()?, claim }
-        } else if cfg!(not(target_family = "wasm"))
-            && let Some(submission) = exact_submission::read(bytes)
-        {
-            submission
-        } else {
-            json::read(bytes)?
-        };
-        check_count("inputs", submission.inputs.len())?;
-        Claim::check(submission.claim.as_ref())?;
-        Ok(submission)
+    /// Reads a request's body, in either encoding, for a game that is already known.
+    pub fn read(manifest: &Manifest, bytes: &[u8]) -> Result<Self, Refusal> {
+        let body = SubmissionBody::decode(bytes)?;
+        let Received { ticket, inputs, claim } = body.read()?;
+        Ok(Self { ticket, inputs: inputs.read(manifest)?, claim })
     }
 
     /// The compact form.
     pub fn to_compact(&self) -> Vec<u8> {
-        let claim: Option<stored::Claim> = Stored::freeze(&self.claim);
-        COMPACT.encode(&(&self.ticket, PackedLog::pack(&self.inputs), claim))
-    }
-
-    /// Only the ticket of a body in either encoding. It says which game the rest is of.
-    #[doc(hidden)]
-    pub fn read_ticket(bytes: &[u8]) -> Result<String, Refusal> {
-        #[derive(Deserialize)]
-        struct Fields {
-            ticket: String,
-        }
-
-        if COMPACT.matches(bytes) {
-            return read_compact(bytes).map(|(ticket, ..)| ticket);
-        }
-        json::read(bytes).map(|Fields { ticket }| ticket)
-    }
-
-    /// The log and the claim in a body for a game that has no types of its own.
-    #[doc(hidden)]
-    pub fn read_custom(bytes: &[u8]) -> Result<(PackedLog, Option<Claim>), Refusal> {
-        #[derive(Deserialize)]
-        struct Fields {
-            inputs: Vec<CustomInput>,
-            #[serde(default, deserialize_with = "json::unless_empty")]
-            claim: Option<Claim>,
-        }
-
-        check_size(bytes.len())?;
-        let Fields { inputs, claim } = if COMPACT.matches(bytes) {
-            let (_, log, claim) = read_compact(bytes)?;
-            Fields { inputs: log.unpack_named()?, claim }
-        } else {
-            json::read(bytes)?
-        };
-        Claim::check(claim.as_ref())?;
-        let log = PackedLog::of(Log::Custom(&inputs));
-        // A worker must be able to unpack whatever is queued.
-        log.unpack_named()?;
-        if log.size() > MOST_CUSTOM_LOG_BYTES {
-            return Err(Refusal::new(
-                Code::TooLarge,
-                "a log has at most 128 KiB when packed, and this has more",
-            ));
-        }
-        Ok((log, claim))
+        let claim: Option<v1::Claim> = Stored::freeze(&self.claim);
+        COMPACT.encode(&(&self.ticket, &self.inputs, claim))
     }
 }
 
-fn read_compact(bytes: &[u8]) -> Result<(String, PackedLog, Option<Claim>), Refusal> {
-    let (_, body) = COMPACT.body(bytes)?;
-    let (ticket, log, claim): (_, _, Option<stored::Claim>) = COMPACT.decode(body)?;
-    Ok((ticket, log, claim.thaw()))
+/// A request's body, in whichever encoding it came.
+pub enum SubmissionBody<'a> {
+    Compact(&'a [u8]),
+    Json(Cow<'a, str>),
+}
+
+/// A submission whose inputs are still to be read.
+pub type Received<'a> = Submission<SentLog<'a>>;
+
+/// Inputs as they were sent.
+pub enum SentLog<'a> {
+    Packed(InputLog),
+    /// With the document that they are in.
+    Written(&'a str, WrittenLog<'a>),
+}
+
+impl<'a> SubmissionBody<'a> {
+    pub fn decode(bytes: &'a [u8]) -> Result<Self, Refusal> {
+        check_size(bytes.len())?;
+        Ok(if COMPACT.matches(bytes) { Self::Compact(bytes) } else { Self::Json(text::decode(bytes)?) })
+    }
+
+    /// Reads all but the inputs' names.
+    pub fn read(&self) -> Result<Received<'_>, Refusal> {
+        let received = match self {
+            Self::Compact(bytes) => {
+                let (ticket, log, claim): (_, InputLog, Option<v1::Claim>) =
+                    COMPACT.decode(COMPACT.body(bytes)?.1)?;
+                let log = log.checked()?;
+                log.check_size()?;
+                Received { ticket, inputs: SentLog::Packed(log), claim: claim.thaw() }
+            }
+            Self::Json(text) => {
+                let Submission { ticket, inputs, claim } =
+                    read_strictly(text).map_or_else(|| json::read_text(text), Ok)?;
+                Received { ticket, inputs: SentLog::Written(text, inputs), claim }
+            }
+        };
+        Claim::check(received.claim.as_ref())?;
+        Ok(received)
+    }
+}
+
+impl SentLog<'_> {
+    /// The inputs of the ticket's game.
+    pub fn read(self, manifest: &Manifest) -> Result<InputLog, Refusal> {
+        match self {
+            Self::Packed(log) => Ok(log),
+            Self::Written(document, written) => {
+                let log = written.read(document, manifest)?;
+                log.check_size().map(|()| log)
+            }
+        }
+    }
+}
+
+/// Reads a body that has only the documented names and forms, which takes half the time for a trail of hundreds of points.
+/// At the first thing that is different it gives up, and the lenient reader decides.
+fn read_strictly(text: &str) -> Option<Submission<WrittenLog<'_>>> {
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct Body<'a> {
+        ticket: String,
+        #[serde(borrow)]
+        inputs: WrittenLog<'a>,
+        claim: Option<StrictClaim>,
+    }
+
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct StrictClaim {
+        score: i64,
+        trail: Option<Vec<StrictPoint>>,
+    }
+
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct StrictPoint {
+        at: u32,
+        score: i64,
+        hash: Option<StateHash>,
+    }
+
+    if cfg!(target_family = "wasm") || !text.starts_with('{') {
+        return None;
+    }
+    let Body { ticket, inputs, claim } = serde_json::from_str(text).ok()?;
+    let point = |StrictPoint { at, score, hash }| TrailPoint { at, score, hash };
+    let claim = claim.map(|StrictClaim { score, trail }| Claim {
+        score,
+        trail: trail.map(|points| points.into_iter().map(point).collect()),
+    });
+    Some(Submission { ticket, inputs, claim })
 }

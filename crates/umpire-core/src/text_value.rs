@@ -7,14 +7,14 @@ use serde::{
     de::{Error, IntoDeserializer, Visitor},
     forward_to_deserialize_any,
 };
-use umpire_games::macro_support::same_name;
+
+use crate::names::is_field;
 
 /// The index of the field that `key` names, whatever its case and separators.
 #[inline]
 pub(crate) fn find_field(fields: &[&str], key: &str) -> Option<usize> {
     let exact = fields.iter().position(|field| *field == key);
-    // `_seed` is how people comment a field out.
-    exact.or_else(|| fields.iter().position(|field| same_name(key, field) && !key.starts_with(['_', '-'])))
+    exact.or_else(|| fields.iter().position(|field| is_field(key, field)))
 }
 
 /// Text that is read as a number or a boolean where one is wanted.

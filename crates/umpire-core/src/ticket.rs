@@ -2,9 +2,11 @@
 
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
 use bincode::{Decode, Encode};
-use umpire_games::{Seed, Setup, stored::Stored};
 
-use crate::{Code, Instant, LedgerId, PlayerId, Refusal, SessionId, binary, stored};
+use crate::{
+    Code, Instant, LedgerId, PlayerId, Refusal, Seed, SessionId, Setup, binary,
+    stored::{Stored, v1},
+};
 
 const MAX_TEXT: usize = 1_024;
 
@@ -65,7 +67,7 @@ impl TicketKey {
     pub fn seal_as(&self, format: TicketFormat, ticket: &Ticket) -> SealedTicket {
         let mut bytes = binary::encode(&(format as u8, self.id));
         match format {
-            TicketFormat::V1 => binary::append(&mut bytes, &stored::Ticket::freeze(ticket)),
+            TicketFormat::V1 => binary::append(&mut bytes, &v1::Ticket::freeze(ticket)),
         }
         bytes.extend(blake3::keyed_hash(&self.for_tags, &bytes).as_bytes());
         SealedTicket(bytes)
@@ -81,7 +83,7 @@ impl TicketKey {
         // The tag is good, so whatever we can't read was written by a release that knows more.
         let newer = || Refusal::new(Code::UnsupportedRules, "the ticket was issued by a newer Umpire");
         match binary::decode_start::<(u8, u32)>(signed)? {
-            ((1, _), body) => binary::decode(body).map(stored::Ticket::thaw).map_err(|_| newer()),
+            ((1, _), body) => binary::decode(body).map(v1::Ticket::thaw).map_err(|_| newer()),
             _ => Err(newer()),
         }
     }

@@ -5,9 +5,8 @@ use std::{collections::BTreeMap, fmt};
 use bincode::{Decode, Encode};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use umpire_games::{Outcome, named_enum};
 
-use crate::TrailPoint;
+use crate::{Outcome, TrailPoint, named_enum};
 
 named_enum!(
     /// Whether a replay stands.
@@ -19,13 +18,12 @@ named_enum!(
 
 named_enum!(
     /// Why a replay was rejected. A rejection settles its session and pays nothing.
-    #[non_exhaustive]
     Reason as "reason" {
         /// The claimed score is not the simulated one.
         ScoreMismatch = "score_mismatch",
         /// The log holds an input that the game refuses.
         InvalidInput = "invalid_input",
-        /// A Wind log departs from the committed choices.
+        /// The log departs from the committed choices.
         MoveMismatch = "move_mismatch",
         /// It arrived after its ticket's end.
         Expired = "expired",
@@ -38,7 +36,6 @@ named_enum!(
 
 named_enum!(
     /// A sign that a play was not made by a person.
-    #[non_exhaustive]
     SignalName as "signal" {
         SteadyTiming = "steady_timing",
         SteadyKeyDown = "steady_key_down",
@@ -55,7 +52,6 @@ named_enum!(
 
 /// A measurement for staff to review. It never rejects, and never reaches the player.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, Encode, Decode)]
-#[non_exhaustive]
 pub struct Signal {
     pub name: SignalName,
     /// One sentence on what was seen.
@@ -75,7 +71,6 @@ impl Signal {
 
 /// The first point of a trail at which client and service disagree.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Encode, Decode)]
-#[non_exhaustive]
 pub struct Difference {
     pub claimed: TrailPoint,
     pub simulated: TrailPoint,
@@ -103,7 +98,6 @@ impl fmt::Display for Difference {
 
 /// A claimed score beside the true one.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Encode, Decode)]
-#[non_exhaustive]
 pub struct Mismatch {
     pub claimed: i64,
     pub simulated: u32,
@@ -121,7 +115,6 @@ impl Mismatch {
 
 /// The judgement on one replay.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, Encode, Decode)]
-#[non_exhaustive]
 pub struct Verdict {
     pub status: Status,
     /// Null unless rejected.

@@ -71,8 +71,6 @@ fn gauges(name: SignalName) -> Vec<Gauge> {
             [0.0, 120_000.0],
             [0.0, 0.0],
         )],
-        // A newer release's signal is shown in words alone.
-        _ => Vec::new(),
     }
 }
 

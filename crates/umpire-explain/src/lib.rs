@@ -1,21 +1,17 @@
 //! Sessions, events and replays in words and pictures. It is pure, and knows of no terminal and no HTTP, so that any
 //! front end can use it.
 //!
-//! What it returns may hold anybody's text. Pass that through [`text::safe`] before a terminal sees it.
+//! What it returns may hold anybody's text. Pass that through [`umpire_core::words::safe`] before a terminal sees it.
 
 mod clock;
 mod evidence;
-mod games;
 pub mod narration;
 pub mod profile;
 pub mod report;
 mod session_row;
-pub mod steps;
 mod story;
-pub mod text;
 pub mod wording;
 
 pub use clock::Clock;
-pub use games::{Deal, deal};
 pub use session_row::{SessionRow, SessionStatus};
 pub use story::{NoReplay, Story};

@@ -1,20 +1,20 @@
-//! Events in plain words. The text may hold anybody's, so pass it through `text::safe`.
+//! Events in plain words. The text may hold anybody's, so pass it through `words::safe`.
 
+use umpire_core::{
+    Choice,
+    words::{count, listed},
+};
 use umpire_economy::{
     Amounts, Event, amount_in_words,
-    event::{
-        Adjustment, AssetLimit, Change, Freeze, HoldCause, Note, PayRule, Payout, PlayCap, Progress,
-        Reassessment, Refund, Settlement, Start, Transferred, Undo, Unlock,
+    events::{
+        Adjustment, AssetLimit, Change, Freeze, HoldCause, Note, PayRule, Payout, PlayCap, Reassessment,
+        Refund, Settlement, Start, Transferred, Undo,
     },
 };
-use umpire_games::wind::Choice;
+use umpire_games::economy::{Progress, Unlock};
 use umpire_ledger::Record;
 
-use crate::{
-    Clock,
-    text::{count, listed},
-    wording,
-};
+use crate::{Clock, wording};
 
 /// What happened, and then who did it and why, if somebody did.
 pub fn signed(event: &Event, clock: &Clock) -> String {
@@ -55,7 +55,7 @@ pub fn deed(event: &Event, clock: &Clock) -> String {
             };
             format!("held for review, because {why}: {}", self::payout(payout, clock))
         }
-        Event::Unlocked { unlock, .. } => format!("unlocked {}", self::unlock(unlock)),
+        Event::Unlocked { unlock, .. } => format!("unlocked {unlock}"),
         Event::Granted(grant) => format!("granted {}", gift(&grant.change, &grant.progress)),
         Event::Spent(spend) => {
             let taken = Change {
@@ -149,19 +149,7 @@ pub fn payout(Payout { amounts, rules, buff, .. }: &Payout, clock: &Clock) -> St
 
 fn rule(rule: &PayRule) -> String {
     match *rule {
-        PayRule::Tier { tier, coins, xp } => {
-            format!("the {tier} tier pays {} and {xp} XP", count(coins, "coin"))
-        }
-        PayRule::FoodDrop { ref food, percent } => format!("a {percent}% chance of food gave {food}"),
-        PayRule::LevelWon { level, stars, coins } => {
-            format!("winning level {level} with {} pays {}", count(stars, "star"), count(coins, "coin"))
-        }
-        PayRule::FirstClear { level, coins, .. } => {
-            format!("the first clear of level {level} pays {}", count(coins, "coin"))
-        }
-        PayRule::Tension { tension, base_cents, .. } => {
-            format!("the watch's base of {base_cents} cents, and a tenth more for each of {tension} tension")
-        }
+        PayRule::BuiltIn(ref reward) => reward.to_string(),
         PayRule::Configured { number, ref when, ref per, chance_percent, ref once, ref pay } => {
             let mut amounts = Amounts::default();
             pay.iter().for_each(|(name, &amount)| amounts.add_named(name, amount));
@@ -180,15 +168,6 @@ fn rule(rule: &PayRule) -> String {
     }
 }
 
-pub fn unlock(unlock: &Unlock) -> String {
-    match unlock {
-        Unlock::Level(level) => format!("level {level}"),
-        Unlock::Pet(pet) => format!("the pet {pet}"),
-        Unlock::Song(song) => format!("the song {song}"),
-        Unlock::Watch(watch) => format!("the {watch} watch"),
-    }
-}
-
 fn change(change: &Change) -> String {
     listed(parts(change), "nothing")
 }
@@ -199,11 +178,11 @@ fn parts(Change { amounts, energy, .. }: &Change) -> impl Iterator<Item = String
 }
 
 fn adjustment(Adjustment { change, items, .. }: &Adjustment) -> String {
-    listed(parts(change).chain(items.iter().map(unlock)), "nothing")
+    listed(parts(change).chain(items.iter().map(Unlock::to_string)), "nothing")
 }
 
 fn reassessment(Reassessment { unlocks, after, .. }: &Reassessment) -> String {
-    let parts = unlocks.iter().map(unlock).chain(["its progress and best scores".to_owned()]);
+    let parts = unlocks.iter().map(Unlock::to_string).chain(["its progress and best scores".to_owned()]);
     format!("{}, leaving level {}", listed(parts, ""), after.level)
 }
 
@@ -242,7 +221,7 @@ pub fn kept(reversal: &Record, records: &[Record], with_unlocks: bool) -> Vec<St
     for Record { seq, event, .. } in records {
         match event {
             _ if with_unlocks => {}
-            Event::Unlocked { unlock, .. } if !is_taken(unlock) => kept.push(self::unlock(unlock)),
+            Event::Unlocked { unlock, .. } if !is_taken(unlock) => kept.push(unlock.to_string()),
             Event::Granted(Transferred { progress, .. })
             | Event::Transacted(Transferred { progress, .. })
             | Event::Settled(Settlement { progress, .. })

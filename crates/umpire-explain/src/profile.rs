@@ -4,7 +4,7 @@ use serde::Serialize;
 use umpire_core::{Instant, SessionId};
 use umpire_economy::{
     Amounts, Event, Money, amount_in_words,
-    event::{Freeze, Note},
+    events::{Freeze, Note},
 };
 use umpire_ledger::Record;
 

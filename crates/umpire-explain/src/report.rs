@@ -3,10 +3,10 @@
 use std::fmt::Display;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
-use umpire_core::{Difference, Replay, Verdict};
-use umpire_games::catalogue::Catalogue;
+use umpire_core::{Catalogue, Difference, Replay, Verdict, words::safe};
+use umpire_games::explain::steps;
 
-use crate::{evidence, games::explainer_of, steps, text::safe, wording};
+use crate::{evidence, wording};
 
 /// The style sheet that [`sections`] needs.
 pub const STYLE: &str = include_str!("report.css");
@@ -68,11 +68,8 @@ pub fn sections(
 ) -> anyhow::Result<Markup> {
     let steps = steps::of(catalogue, replay)?;
     // The detail of a wrong score already names it.
-    let difference =
-        umpire_verify::trail_difference_with(catalogue, replay)?.filter(|_| verdict.mismatch.is_none());
-    let game = replay.setup.game_id();
-    let played = umpire_verify::play(catalogue.get(&game, replay.rules)?, replay, replay.log())?;
-    let play = explainer_of(&game).draw(replay, &played, &steps).unwrap_or_default();
+    let difference = umpire_core::trail_difference(catalogue, replay)?.filter(|_| verdict.mismatch.is_none());
+    let play = umpire_games::game(replay.setup.game()).draw(replay, &steps).unwrap_or_default();
     Ok(html! {
         (judgement(replay, verdict, difference))
         (signals(verdict))
@@ -93,7 +90,7 @@ pub fn sections(
 fn judgement(replay: &Replay, verdict: &Verdict, difference: Option<Difference>) -> Markup {
     let mut figures = vec![("Simulated score".to_owned(), verdict.outcome.score().to_string())];
     figures.extend(replay.claim.as_ref().map(|claim| ("Claimed score".to_owned(), claim.score.to_string())));
-    match explainer_of(&replay.setup.game_id()).figures(&verdict.outcome) {
+    match umpire_games::game(replay.setup.game()).figures(&verdict.outcome) {
         Some(own) => figures.extend(own.into_iter().map(|(name, value)| (name.to_owned(), value))),
         None => figures.extend(wording::facts(&verdict.outcome)),
     }
@@ -128,17 +125,18 @@ fn signals(verdict: &Verdict) -> Markup {
 
 #[cfg(test)]
 mod tests {
-    use umpire_core::Replay;
-    use umpire_games::{Seed, Setup, wind::WindSetup};
+    use umpire_core::{Replay, Seed, Setup};
+    use umpire_games::wind::WindSetup;
 
     #[test]
     fn facts_stay_text() {
-        let replay = Replay::new(Seed::from_number(1), Setup::Wind(WindSetup::new("starter")), Vec::new());
+        let replay =
+            Replay::new(Seed::from_number(1), Setup::from(WindSetup::new("starter")), Default::default());
         let facts = [("<b>".to_owned(), "</td><img src=\"x\">\u{202e}".to_owned())];
         let page = super::page(
-            super::Catalogue::built_in(),
+            umpire_games::catalogue(),
             &replay,
-            &umpire_verify::verify(&replay).unwrap(),
+            &umpire_core::verify(umpire_games::catalogue(), &replay).unwrap(),
             "</title>",
             &facts,
         )

@@ -2,13 +2,13 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use umpire_core::{Instant, PlayerId, Reason, SessionId, Signal, Status, api::Payment};
-use umpire_economy::{Amounts, Entry, Money, Review};
-use umpire_games::{Outcome, Setup, named_enum, named_setup};
+use umpire_core::{
+    Instant, Outcome, PlayerId, Reason, SessionId, Setup, Signal, Status, named_enum, named_setup,
+};
+use umpire_economy::{Amounts, Entry, Money, Payment, Review};
 
 named_enum!(
     /// Where a session stands.
-    #[non_exhaustive]
     SessionStatus as "status" {
         Open = "open",
         Expired = "expired",

@@ -4,12 +4,11 @@ use std::fmt;
 
 use anyhow::Context;
 use serde_json::{Value, json};
-use umpire_core::{Instant, Replay, SessionId, Signal, Verdict};
-use umpire_economy::{Entry, Money, Session, event::Settlement};
-use umpire_games::{Setup, catalogue::Catalogue};
+use umpire_core::{Catalogue, Instant, Replay, SessionId, Setup, Signal, Verdict, words::listed};
+use umpire_economy::{Entry, Money, Session, events::Settlement};
 use umpire_ledger::Record;
 
-use crate::{Clock, SessionRow, SessionStatus, narration, report, text::listed, wording};
+use crate::{Clock, SessionRow, SessionStatus, narration, report, wording};
 
 /// A session, a grant or a spend, with its events.
 pub struct Story {
@@ -171,7 +170,8 @@ impl Story {
         }
         if !state.unlocks.is_empty() {
             let taken = if state.unlocks_taken { " (since taken back)" } else { "" };
-            facts.push(("Unlocked", listed(state.unlocks.iter().map(narration::unlock), "nothing") + taken));
+            facts
+                .push(("Unlocked", listed(state.unlocks.iter().map(ToString::to_string), "nothing") + taken));
         }
         facts.extend(state.review.map(|review| ("Review", review.to_string())));
         facts
@@ -179,8 +179,8 @@ impl Story {
 
     fn start_facts(&self, Session { start, choices, .. }: &Session, clock: &Clock) -> Facts {
         let refunded = if self.entry.state.refunded { " (since refunded)" } else { "" };
-        let version =
-            matches!(start.setup, Setup::Custom(_)).then(|| format!(", rules version {}", start.rules));
+        let version = (!umpire_games::is_built_in(start.setup.game()))
+            .then(|| format!(", rules version {}", start.rules));
         let mut facts = vec![
             ("Game", wording::setup(&start.setup) + &version.unwrap_or_default()),
             ("Client", start.client.clone().unwrap_or_else(|| "not given".to_owned())),
@@ -228,11 +228,8 @@ impl Story {
             Money::None if verdict.reason.is_some() && !state.accepted => {
                 "nothing, as it was rejected".to_owned()
             }
-            Money::None if verdict.outcome.as_facts().is_some() => {
-                "nothing, as none of the game's reward rules paid".to_owned()
-            }
             Money::None => {
-                "nothing, as only a finished song, a won level or a finished Wind Session pays".to_owned()
+                format!("nothing, as {}", umpire_games::game(session.start.setup.game()).why_unpaid())
             }
         };
         vec![

@@ -1,39 +1,36 @@
 //! Setups, outcomes, verdicts and players, in words for people.
 
 use umpire_core::{
-    Verdict,
-    api::{Payment, PlayerAnswer, Receipt, Reward},
+    Outcome, Setup, Verdict,
+    words::{count, listed, safe},
 };
-use umpire_economy::Amounts;
-use umpire_games::{Outcome, Setup};
+use umpire_economy::{Amounts, GameStanding, Payment, PlayerAnswer, Receipt, Reward};
 
-use crate::{
-    Clock,
-    games::explainer_of,
-    text::{count, listed, safe},
-};
+use crate::Clock;
+
+const STANDING: [&str; 3] = ["wallet", "caps", "unlocks"];
 
 /// The game, and what was chosen for it.
 pub fn setup(setup: &Setup) -> String {
-    let game = setup.game_id();
-    let generic = || match serde_json::json!(setup).to_string().as_str() {
+    let game = setup.game();
+    let generic = || match setup.json() {
         "{}" => game.to_string(),
         chosen => safe(format!("{game}: {chosen}")),
     };
-    explainer_of(&game).setup(setup).unwrap_or_else(generic)
+    umpire_games::game(game).setup(setup).unwrap_or_else(generic)
 }
 
 /// The score, and how the game ended.
 pub fn outcome(outcome: &Outcome) -> String {
     let generic = || listed(facts(outcome).map(|(name, value)| format!("{name} {value}")), "no other facts");
-    let how = explainer_of(&outcome.game().into()).outcome(outcome).unwrap_or_else(generic);
+    let how =
+        umpire_games::BUILT_IN.iter().find_map(|(_, game)| game.outcome(outcome)).unwrap_or_else(generic);
     format!("score {} ({how})", outcome.score())
 }
 
-/// The facts of a game that has no types of its own, apart from its score.
+/// An outcome's facts, apart from its score.
 pub(crate) fn facts(outcome: &Outcome) -> impl Iterator<Item = (String, String)> {
-    let others = outcome.as_facts().into_iter().flat_map(|facts| &facts.others);
-    others.map(|(name, value)| (safe(name), value.to_string()))
+    outcome.others().map(|(name, value)| (safe(name), value.to_string()))
 }
 
 /// The status, then a line for whatever else there is to say.
@@ -70,60 +67,57 @@ pub fn receipt(receipt: &Receipt) -> Vec<String> {
     vec![format!("verified: {}", outcome(&receipt.outcome)), reward]
 }
 
-/// A player's wallet, caps and unlocks: a labelled line each.
-pub fn standing(player: &PlayerAnswer) -> [String; 3] {
-    let PlayerAnswer { coins, cash_cents, xp, level, energy, rewarded_plays_left, open_level, .. } = player;
-    let items: String =
-        player.food.iter().chain(&player.assets).map(|(name, count)| format!(", {count} {name}")).collect();
-    let free_play = if player.free_play { "unused" } else { "used" };
-    let names = player.pets.iter().map(|pet| pet.name()).chain(player.songs.iter().map(|song| song.name()));
-    [
-        format!("wallet   {coins} coins, {cash_cents} cents, {xp} XP (level {level}){items}"),
-        format!(
-            "caps     {energy} energy, {rewarded_plays_left} rewarded plays left today, free play {free_play}"
-        ),
-        format!("unlocks  {}, Bubble up to level {open_level}", names.collect::<Vec<_>>().join(", ")),
-    ]
+/// A player's wallet, caps and unlocks, as labels and their values.
+pub fn standing(answer: &PlayerAnswer) -> Vec<(&'static str, String)> {
+    // None of the three has a time in it, so any clock will do.
+    let all = player(answer, &Clock(jiff::Zoned::default()));
+    all.into_iter().filter(|(label, _)| STANDING.contains(label)).collect()
 }
 
-/// The rest of what is known of a player: a labelled line each.
-pub fn details(player: &PlayerAnswer, clock: &Clock) -> impl Iterator<Item = String> {
-    let timers = [
-        ("the next energy", player.next_energy_at),
-        ("a new day", Some(player.day_resets_at)),
-        ("the next Wind Session", player.wind_ready_at),
+/// All that is known of a player, as labels and their values.
+pub fn player(player: &PlayerAnswer, clock: &Clock) -> Vec<(&'static str, String)> {
+    let PlayerAnswer { coins, cash_cents, xp, level, energy, rewarded_plays_left, built_in, .. } = player;
+    let mut parts = vec![
+        ("wallet", format!("{coins} coins, {cash_cents} cents, {xp} XP (level {level})")),
+        ("caps", format!("{energy} energy, {rewarded_plays_left} rewarded plays left today")),
     ];
-    let timers = timers.into_iter().filter_map(|(what, at)| Some(format!("{what} at {}", clock.show(at?))));
-    let stars: u64 = player.stars.values().copied().map(u64::from).sum();
+    parts.extend(player.items().map(|(name, count)| ("wallet", format!("{count} {name}"))));
+    let free_play = built_in.get("free_play").map(|is_left| if is_left == true { "unused" } else { "used" });
+    parts.extend(free_play.map(|state| ("caps", format!("free play {state}"))));
+    let completions = built_in.get("completions").and_then(|completions| completions.as_u64());
+    parts.extend(completions.map(|completions| ("progress", count(completions, "completion"))));
+    parts
+        .extend(player.next_energy_at.map(|at| ("coming", format!("the next energy at {}", clock.show(at)))));
+    parts.push(("coming", format!("a new day at {}", clock.show(player.day_resets_at))));
+    let games =
+        umpire_games::BUILT_IN.iter().filter_map(|(_, game)| game.player(built_in, &|at| clock.show(at)));
+    parts.extend(games.flatten());
     let scores = player.best_scores.iter().map(|(table, score)| format!("{table} {score}"));
-    let in_debt = player.coins < 0
-        || player.cash_cents < 0
-        || player.food.values().chain(player.assets.values()).any(|&count| count < 0);
-    let games = player.games.iter().map(|(game, standing)| {
-        let plays =
-            standing.rewarded_plays_left.map(|left| format!(", {} left today", count(left, "rewarded play")));
-        let ready = standing.ready_at.map(|at| format!(", ready at {}", clock.show(at)));
-        format!(
-            "{game} ({} energy{}{})",
-            standing.energy,
-            plays.unwrap_or_default(),
-            ready.unwrap_or_default()
-        )
-    });
-    let open = player.open_sessions.iter().map(ToString::to_string);
-    let lines = [
-        ("watches", Some(listed(player.watches.clone(), "none"))),
-        (
-            "progress",
-            Some(format!("{}, {}", count(player.completions, "completion"), count(stars, "Bubble star"))),
-        ),
-        ("best", Some(listed(scores, "no scores yet"))),
-        ("games", (!player.games.is_empty()).then(|| listed(games, "none"))),
-        ("coming", Some(listed(timers, "nothing"))),
-        ("buff", player.buff.map(|buff| format!("{}% until {}", buff.percent, clock.show(buff.until)))),
-        ("open", (!player.open_sessions.is_empty()).then(|| listed(open, "none"))),
-        ("debt", in_debt.then(|| "a reversal took back more than the wallet had".to_owned())),
-        ("frozen", player.frozen.then(|| "can't start or spend, and rewards are held for review".to_owned())),
-    ];
-    lines.into_iter().filter_map(|(label, text)| Some(format!("{label:<8} {}", text?)))
+    parts.push(("best", listed(scores, "no scores yet")));
+    parts.extend(player.games.iter().map(|(game, standing)| ("games", game_standing(game, standing, clock))));
+    parts.extend(player.open_sessions.iter().map(|session| ("open", session.to_string())));
+    let in_debt = player.coins < 0 || player.cash_cents < 0 || player.items().any(|(_, count)| count < 0);
+    parts.extend(in_debt.then(|| ("debt", "a reversal took back more than the wallet had".to_owned())));
+    parts.extend(
+        player.frozen.then(|| ("frozen", "can't start or spend, and rewards are held for review".to_owned())),
+    );
+
+    let rest = ["watches", "progress", "best", "games", "coming", "buff", "open", "debt", "frozen"];
+    let joined = |label| {
+        let texts = parts.iter().filter(|(other, text)| *other == label && !text.is_empty());
+        Some((label, listed(texts.map(|(_, text)| text.clone()), ""))).filter(|(_, text)| !text.is_empty())
+    };
+    STANDING.into_iter().chain(rest).filter_map(joined).collect()
+}
+
+/// A label and its value, as a line for a terminal.
+pub fn labelled((label, text): (&str, String)) -> String {
+    format!("{label:<8} {text}")
+}
+
+fn game_standing(game: &str, standing: &GameStanding, clock: &Clock) -> String {
+    let plays =
+        standing.rewarded_plays_left.map(|left| format!(", {} left today", count(left, "rewarded play")));
+    let ready = standing.ready_at.map(|at| format!(", ready at {}", clock.show(at)));
+    format!("{game} ({} energy{}{})", standing.energy, plays.unwrap_or_default(), ready.unwrap_or_default())
 }

@@ -1,49 +1,56 @@
-//! The games' simulations, and the catalogue in which the service finds them.
+//! The games that are compiled in. Each has one folder, with its engine, economy, wording, drawing, bot and measures.
 //!
-//! The same rules version, seed, setup and inputs always play alike. This crate knows nothing of players,
-//! money or the time of day, and uses no floats, so every machine reaches the same state.
+//! The same rules version, seed, setup and inputs always play alike. The engines know nothing of players, money or the
+//! time of day, and use no floats, so every machine reaches the same state.
 
-#![forbid(clippy::float_arithmetic)]
+#![deny(clippy::float_arithmetic)]
 
-pub mod bubble;
-#[doc(hidden)]
-pub mod catalogue;
-#[doc(hidden)]
-pub mod custom;
-mod game;
-mod id;
-mod input;
-#[doc(hidden)]
-pub mod named_setup;
-mod names;
-mod random;
-mod registry;
-pub mod rhythm;
-mod seed;
-mod setup_fields;
-#[doc(hidden)]
+pub mod bots;
+pub mod economy;
+pub mod explain;
+pub mod measures;
+pub mod schemas;
 pub mod stored;
-pub mod wind;
 
-pub use game::{Game, StateHash};
-pub use id::{GameId, GameKind};
-pub use input::{Action, Input, InputError};
-pub use names::UnknownName;
-pub use random::Stream;
-pub use registry::{AnyGame, Outcome, Setup, SetupError};
-pub use seed::{BadHex, Seed};
-#[doc(hidden)]
-pub use setup_fields::SetupFields;
+use std::sync::LazyLock;
 
-/// The newest rules version that this build can play. Every version from 1 up to it is supported.
-pub const RULES_VERSION: u32 = 1;
+use umpire_core::{Catalogue, GameId};
 
-/// Every version of the rules of every built-in game.
-fn built_in_rulesets() -> Vec<std::sync::Arc<dyn catalogue::Ruleset>> {
-    vec![rhythm::ruleset::version_1(), bubble::ruleset::version_1(), wind::ruleset::version_1()]
+/// Declares each game's module, and lists what it has: `ID`, `rulesets()` and `Game`.
+macro_rules! built_in_games {
+    ($($game:ident),+) => {
+        $(pub mod $game;)+
+
+        /// Every version of the rules of every built-in game.
+        pub fn catalogue() -> &'static Catalogue {
+            static ALL: LazyLock<Catalogue> = LazyLock::new(|| Catalogue::new([$($game::rulesets()),+].concat()));
+            &ALL
+        }
+
+        /// The built-in games. It is apart from the catalogue, so that WebAssembly carries only the engines.
+        pub static BUILT_IN: &[(GameId, &dyn Game)] = &[$(($game::ID, &$game::Game)),+];
+    };
 }
 
-#[doc(hidden)]
-pub mod macro_support {
-    pub use crate::names::{ParseVisitor, folded, same_name};
+built_in_games!(rhythm, bubble, wind);
+
+/// The newest rules version of any built-in game.
+pub const RULES_VERSION: u32 = 1;
+
+/// All that a game has beside its rules. Each part has defaults, which are what a studio's module gets.
+pub trait Game: economy::GameEconomy + explain::Explainer + bots::Bot + measures::Measures + Sync {}
+
+impl<T: economy::GameEconomy + explain::Explainer + bots::Bot + measures::Measures + Sync> Game for T {}
+
+/// Any game that has no folder here.
+struct AnyGame;
+
+/// The parts of any game, built in or not.
+pub fn game(id: &GameId) -> &'static dyn Game {
+    BUILT_IN.iter().find(|(built_in, _)| built_in == id).map_or(&AnyGame, |&(_, game)| game)
+}
+
+/// Whether a game is compiled in.
+pub fn is_built_in(id: &GameId) -> bool {
+    catalogue().has(id)
 }

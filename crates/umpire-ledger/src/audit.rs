@@ -15,7 +15,6 @@ const MOST_FAULTS: usize = 20;
 
 /// Something that an audit found wrong.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
 pub struct Fault {
     /// The first bad event's number. Null if the log is sound and a projection is wrong.
     pub event: Option<u64>,
@@ -24,7 +23,6 @@ pub struct Fault {
 
 /// What an audit found.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
 pub struct AuditReport {
     /// The events that were found sound.
     pub events: u64,

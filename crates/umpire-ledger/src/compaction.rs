@@ -35,7 +35,6 @@ pub enum Due {
 
 /// What a compaction did.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
 pub struct Compacted {
     pub sealed_events: u64,
     pub erased_players: u64,

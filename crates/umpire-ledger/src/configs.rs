@@ -1,7 +1,7 @@
 //! A shard's configs: those that its process brought, and those that staff applied.
 
 use umpire_core::Instant;
-use umpire_economy::{Config, ConfigId, Configs, Event, event::Applied};
+use umpire_economy::{Config, ConfigId, Configs, Event, events::Applied};
 
 use crate::{Error, Ledger, Record};
 

@@ -6,7 +6,7 @@ use bincode::{Decode, Encode};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use umpire_core::{Instant, PlayerId, Refusal, binary};
-use umpire_economy::{Event, event::Note};
+use umpire_economy::{Event, events::Note};
 
 use crate::{Commit, Error, Head, Ledger, Reader, Record, Span, views::times::steps_within};
 

@@ -4,7 +4,6 @@ use umpire_core::Refusal;
 
 /// Why the ledger couldn't do what was asked.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum Error {
     /// The request was refused, and nothing changed.
     #[error(transparent)]

@@ -1,8 +1,7 @@
 //! The studio's published games. Their modules are events, so they reach every replica and every backup.
 
-use umpire_core::{Instant, Refusal, api::GameVersion};
-use umpire_economy::{Event, event::Note};
-use umpire_games::macro_support::same_name;
+use umpire_core::{GameVersion, Instant, Refusal, names::same_name};
+use umpire_economy::{Event, events::Note};
 
 use crate::{Error, Ledger, Record};
 

@@ -28,7 +28,6 @@ impl Default for Tuning {
 
 /// What a command came to.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct Executed {
     /// None, if it repeated a command that was already carried out.
     pub records: Vec<Record>,

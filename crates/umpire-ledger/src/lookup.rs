@@ -1,7 +1,7 @@
 //! Look-ups on the writer's own thread, which see events before they are durable. Each is quick.
 
-use umpire_core::{Instant, PlayerId, Refusal, SessionId, api::PlayerAnswer};
-use umpire_economy::{Config, ConfigId, Entry, Event, Player, event::Note};
+use umpire_core::{Instant, PlayerId, Refusal, SessionId};
+use umpire_economy::{Config, ConfigId, Entry, Event, Player, PlayerAnswer, events::Note};
 
 use crate::{
     Commit, EntryCursor, Error, Ledger, Page, PlayerCursor, Reader, Record,

@@ -7,7 +7,6 @@ use umpire_economy::{Entry, Event};
 
 /// An event, with when it happened and to whom.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
 pub struct Record {
     /// Its number in its shard, from 1.
     pub seq: u64,

@@ -2,8 +2,7 @@
 
 use serde::Deserialize;
 use serde_json::{Map, Value};
-use umpire_core::MAX_AMOUNT;
-use umpire_games::{GameId, catalogue::Manifest};
+use umpire_core::{GameId, MAX_AMOUNT, MOST_ARGUMENTS, Manifest};
 
 use crate::instance::excerpt;
 
@@ -11,7 +10,6 @@ use crate::instance::excerpt;
 pub(crate) const QUIT: &str = "quit";
 const INTERFACE: u32 = 1;
 const MOST_VERBS: usize = 64;
-const MOST_ARGUMENTS: usize = 6;
 const TICK_US: std::ops::RangeInclusive<u32> = 1_000..=60_000_000;
 
 /// A module's manifest, with what only its driver needs.
@@ -68,7 +66,7 @@ impl Description {
 
 fn game_named(name: &str) -> Result<GameId, String> {
     match name.parse::<GameId>()? {
-        game if game.kind().is_some() => Err(format!("{game} is the name of a built-in game")),
+        game if game.is_of_first_release() => Err(format!("{game} is the name of a built-in game")),
         game if game.name() != name => Err(format!("a game's name is in lower case, as in {game}")),
         game => Ok(game),
     }

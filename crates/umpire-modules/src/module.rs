@@ -2,11 +2,7 @@
 
 use std::sync::Arc;
 
-use umpire_core::{api::Runtime, text};
-use umpire_games::{
-    Seed, Setup, SetupError,
-    catalogue::{Manifest, Play, Ruleset},
-};
+use umpire_core::{Manifest, Play, Ruleset, Runtime, Seed, Setup, SetupError, text};
 
 use crate::{
     MAX_MODULE_BYTES, ModulePlay,
@@ -68,22 +64,17 @@ impl Module {
 
     /// Begins a play, unless the rules refuse the setup. If they fail instead, the play has the fault.
     pub fn begin(&self, seed: &Seed, setup: &Setup) -> Result<ModulePlay, SetupError> {
-        match setup {
-            Setup::Custom(setup) if *setup.game() == self.manifest().game => {
-                ModulePlay::begin(self.rules.clone(), seed, setup.json())
-            }
-            other => Err(SetupError::OtherGame(other.game_id())),
-        }
+        ModulePlay::begin(self.rules.clone(), seed, setup.json())
     }
 
     /// Checks that a game can be dealt and has an outcome. Returns the names of its facts, apart from `score`, or None
     /// if the rules refuse this setup.
     pub fn try_out(&self, setup: &Setup) -> Result<Option<Vec<String>>, BadModule> {
         let Ok(play) = self.begin(&Seed::from_number(0), setup) else { return Ok(None) };
-        let facts = play.facts();
+        let outcome = play.outcome();
         match play.fault() {
             Some(fault) => Err(BadModule(format!("with the setup {}, {fault}", serde_json::json!(setup)))),
-            None => Ok(Some(facts.others.into_keys().collect())),
+            None => Ok(Some(outcome.others().map(|(name, _)| name.to_owned()).collect())),
         }
     }
 }

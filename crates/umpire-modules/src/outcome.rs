@@ -1,11 +1,7 @@
 //! Reads and checks a module's outcome, and its report of timing.
 
 use serde_json::{Map, Value};
-use umpire_core::{MAX_AMOUNT, MAX_INPUTS};
-use umpire_games::{
-    catalogue::Timing,
-    custom::{Fact, Facts},
-};
+use umpire_core::{Fact, MAX_AMOUNT, MAX_INPUTS, Outcome, Timing};
 
 use crate::{instance::excerpt, manifest::check_name};
 
@@ -13,7 +9,7 @@ const MOST_FACTS: usize = 32;
 /// Far more than that many facts take, and little enough to parse without a thought for memory.
 const MOST_BYTES: usize = 16 << 10;
 
-pub(crate) fn read(text: &str) -> Result<Facts, String> {
+pub(crate) fn read(text: &str) -> Result<Outcome, String> {
     let too_many = || format!("the outcome has over {MOST_FACTS} facts");
     if text.len() > MOST_BYTES {
         return Err(too_many());
@@ -24,19 +20,20 @@ pub(crate) fn read(text: &str) -> Result<Facts, String> {
         return Err(too_many());
     }
     let score = fields.remove("score").ok_or("the outcome has no `score`")?;
-    let score = score.as_u64().and_then(|score| score.try_into().ok()).ok_or_else(|| {
+    let score: u32 = score.as_u64().and_then(|score| score.try_into().ok()).ok_or_else(|| {
         format!("the score is {}, and not a whole number from 0 to {}", excerpt(&score.to_string()), u32::MAX)
     })?;
-    let mut facts = Facts { score, ..Facts::default() };
+    let mut facts = vec![("score".to_owned(), Fact::number(score))];
+    fields.sort_keys();
     for (name, value) in fields {
         check_name("fact", &name)?;
         let number = value.as_i64().filter(|number| (-MAX_AMOUNT..=MAX_AMOUNT).contains(number));
         let fact = number.map(Fact::Number).or(value.as_bool().map(Fact::Flag)).ok_or_else(|| {
             format!("the fact {name} is {}, and not a whole number or a boolean", excerpt(&value.to_string()))
         })?;
-        facts.others.insert(name, fact);
+        facts.push((name, fact));
     }
-    Ok(facts)
+    Ok(Outcome::new(facts))
 }
 
 pub(crate) fn read_timing(text: &str) -> Result<Option<Timing>, String> {

@@ -7,11 +7,7 @@ use std::{
     sync::Arc,
 };
 
-use umpire_games::{
-    Outcome, Seed, SetupError, StateHash, Stream,
-    catalogue::{Play, Timing},
-    custom::{CustomInput, Facts},
-};
+use umpire_core::{Input, InputError, Outcome, Play, Seed, SetupError, StateHash, Stream, Timing};
 
 use crate::{
     instance::{Fault, Instance, Program, Status},
@@ -27,13 +23,6 @@ const MOST_TICKS: u64 = 360_000;
 pub(crate) struct Rules {
     pub(crate) program: Box<dyn Program>,
     pub(crate) description: Description,
-}
-
-/// An input, as a module takes it.
-struct Move {
-    at: u32,
-    verb: usize,
-    values: Vec<i64>,
 }
 
 /// One instance, and how far it has come.
@@ -73,14 +62,15 @@ impl Run {
     }
 
     /// Returns the reason, if the module refuses the input. The ticks that are due have been played.
-    fn apply(&mut self, rules: &Rules, input: &Move) -> Result<Option<String>, Fault> {
-        if input.verb < rules.description.own_verbs {
-            let status = self.instance.apply(input.at, input.verb as u32, &input.values)?;
+    fn apply(&mut self, rules: &Rules, input: &Input) -> Result<Option<String>, Fault> {
+        let verb = &rules.description.manifest.verbs()[input.verb as usize];
+        if (input.verb as usize) < rules.description.own_verbs {
+            let status = self.instance.apply(input.at, input.verb, &input.values[..verb.arguments.len()])?;
             if let Some(reason) = self.take(status) {
                 return Ok(Some(reason));
             }
         }
-        self.over |= rules.description.manifest.verbs[input.verb].name == QUIT;
+        self.over |= verb.name == QUIT;
         self.played_ms = input.at;
         Ok(None)
     }
@@ -101,7 +91,7 @@ pub struct ModulePlay {
     key: [u8; 32],
     setup: String,
     /// The inputs that were taken.
-    log: Vec<Move>,
+    log: Vec<Input>,
     /// How far time has been played without a fault.
     reached_us: u64,
     /// None after a refusal or a fault, either of which may have left the state half changed. It is played again from
@@ -125,7 +115,7 @@ impl ModulePlay {
             is_given_up: Cell::new(false),
         };
         match play.deal() {
-            Ok((_, Some(reason))) => return Err(SetupError::Refused(reason)),
+            Ok((_, Some(reason))) => return Err(SetupError(reason)),
             Ok((run, None)) => *play.run.borrow_mut() = Some(run),
             Err(fault) => {
                 play.note(fault);
@@ -193,7 +183,7 @@ impl ModulePlay {
     }
 
     /// The outcome so far. After a fault it is the one from before, or failing that, a score of 0.
-    pub fn facts(&self) -> Facts {
+    pub fn outcome(&self) -> Outcome {
         let read = |run: &mut Run| outcome::read(&run.look(|instance| instance.outcome())?).map_err(Fault);
         self.on_run(read).unwrap_or_default()
     }
@@ -210,24 +200,20 @@ impl Play for ModulePlay {
         self.advance_us(1_000 * u64::from(to));
     }
 
-    fn apply(&mut self, input: &CustomInput) -> Result<(), String> {
+    fn apply(&mut self, input: &Input) -> Result<(), InputError> {
         self.advance(input.at);
         if self.has_failed() {
             return Ok(());
         }
         if self.is_over() {
-            return Err("the game is over".to_owned());
+            return Err(InputError::new("the game is over"));
         }
-        let verbs = &self.rules.description.manifest.verbs;
-        let verb = verbs.iter().position(|verb| verb.name == input.verb).ok_or("it is not an input")?;
-        let values = verbs[verb].arguments.iter().map(|argument| input.arguments[&argument.name]).collect();
-        let input = Move { at: input.at, verb, values };
-        match self.on_run(|run| run.apply(&self.rules, &input)) {
+        match self.on_run(|run| run.apply(&self.rules, input)) {
             Some(Some(reason)) => {
                 self.run.take();
-                return Err(reason);
+                return Err(InputError(reason));
             }
-            Some(None) => self.log.push(input),
+            Some(None) => self.log.push(*input),
             None => {}
         }
         Ok(())
@@ -237,11 +223,11 @@ impl Play for ModulePlay {
         if self.rules.description.plays_on {
             self.advance_us(u64::MAX);
         }
-        Outcome::Custom(self.facts())
+        self.outcome()
     }
 
     fn score(&self) -> u32 {
-        self.facts().score
+        self.outcome().score()
     }
 
     fn played_ms(&self) -> u32 {

@@ -32,7 +32,7 @@ impl Random {
 
 #[cfg(test)]
 mod tests {
-    use umpire_games::{Seed, Stream};
+    use umpire_core::{Seed, Stream};
 
     #[test]
     fn it_is_the_documented_stream() {

@@ -5,12 +5,10 @@
 use std::time::{Duration, Instant};
 
 use anyhow::{Context as _, Result};
-use umpire_bots::{Skill, play, rhythm_from_timing};
-use umpire_core::{Context, SessionId};
+use umpire_core::{Context, Seed, SessionId, Setup, Stream};
 use umpire_games::{
-    Seed, Setup, Stream,
-    catalogue::Catalogue,
-    rhythm::{Pet, RhythmSetup, Song},
+    bots::{Skill, play},
+    rhythm::{Pet, RhythmSetup, Song, from_timing},
 };
 use umpire_scan::{Play, Scanner};
 
@@ -24,7 +22,7 @@ fn main() -> Result<()> {
     for first in (0..sessions).step_by(BATCH as usize) {
         let batch = (first..sessions.min(first + BATCH)).map(session).collect::<Result<Vec<_>>>()?;
         let start = Instant::now();
-        scanner.add(Catalogue::built_in(), &batch)?;
+        scanner.add(umpire_games::catalogue(), &batch)?;
         spent += start.elapsed();
     }
     let start = Instant::now();
@@ -43,9 +41,9 @@ fn session(ordinal: u64) -> Result<Play> {
     let setup = RhythmSetup::new(Song::ALL[ordinal as usize % Song::ALL.len()], Pet::Grib);
     let mut replay = if ordinal.is_multiple_of(10) {
         let mut shared = Stream::new(&Seed::from_number(0), "shared");
-        rhythm_from_timing(&seed, setup, |_, _| Some(((shared.below(40) + shared.below(40)) as i32 - 39, 80)))
+        from_timing(&seed, setup, |_, _| Some(((shared.below(40) + shared.below(40)) as i32 - 39, 80)))
     } else {
-        play(&seed, &Setup::Rhythm(setup), Skill::Good, 0)?
+        play(umpire_games::catalogue(), &seed, &Setup::from(setup), Skill::Good, 0)?
     };
     let started_at = 1_000 * ordinal as i64;
     replay.context = Some(Context::timed(started_at, started_at + 86_400_000, started_at + 61_000));

@@ -3,8 +3,7 @@
 use std::collections::HashMap;
 
 use bincode::{Decode, Encode};
-use umpire_core::{SessionId, Signal, SignalName};
-use umpire_games::{catalogue::Manifest, custom::CustomInput};
+use umpire_core::{Input, Manifest, SessionId, Signal, SignalName};
 
 use crate::{frames, play::Case};
 
@@ -39,11 +38,10 @@ pub(crate) struct Cadence {
 
 impl Cadence {
     /// `taps` is how many of the inputs kept time with a chart, which is then what makes them regular.
-    pub(crate) fn of(manifest: &Manifest, inputs: &[CustomInput], taps: usize) -> Option<Self> {
-        let of_each_verb = manifest
-            .verbs
-            .iter()
-            .map(|verb| (inputs.iter().filter(|input| input.verb == verb.name).collect(), QUICKEST_MS));
+    pub(crate) fn of(manifest: &Manifest, inputs: &[Input], taps: usize) -> Option<Self> {
+        let verbs = 0..manifest.verbs().len() as u32;
+        let of_each_verb =
+            verbs.map(|verb| (inputs.iter().filter(|input| input.verb == verb).collect(), QUICKEST_MS));
         let mut groups = of_each_verb.chain([(Vec::from_iter(inputs), QUICKEST_MS / 2)]);
         groups.find_map(|(inputs, quickest_ms): (Vec<_>, _)| {
             let times = deliberate_times(manifest, &inputs);
@@ -85,33 +83,28 @@ impl Cadence {
 }
 
 /// The time of each input, or None if it only carries on what its verb did a moment ago.
-fn deliberate_times(manifest: &Manifest, inputs: &[&CustomInput]) -> Vec<Option<u32>> {
-    let mut last_moments = HashMap::<&str, &[&CustomInput]>::new();
+fn deliberate_times(manifest: &Manifest, inputs: &[&Input]) -> Vec<Option<u32>> {
+    let mut last_moments = HashMap::<u32, &[&Input]>::new();
     let mut times = Vec::with_capacity(inputs.len());
     for moment in inputs.chunk_by(|earlier, later| later.at == earlier.at) {
         for input in moment {
-            let held =
-                last_moments.get(input.verb.as_str()).copied().unwrap_or_default().iter().take(FINGERS);
+            let held = last_moments.get(&input.verb).copied().unwrap_or_default().iter().take(FINGERS);
             let mut recent = held.filter(|earlier| input.at.saturating_sub(earlier.at) <= LONGEST_REPEAT_MS);
             times.push((!recent.any(|earlier| carries_on(manifest, earlier, input))).then_some(input.at));
         }
-        last_moments.extend(moment.iter().map(|input| (input.verb.as_str(), moment)));
+        last_moments.extend(moment.iter().map(|input| (input.verb, moment)));
     }
     times
 }
 
-fn carries_on(manifest: &Manifest, earlier: &CustomInput, later: &CustomInput) -> bool {
-    let verb = manifest.verbs.iter().find(|verb| verb.name == later.verb && verb.name == earlier.verb);
-    verb.is_some_and(|verb| {
-        verb.arguments.iter().all(|argument| {
+fn carries_on(manifest: &Manifest, earlier: &Input, later: &Input) -> bool {
+    let steps = earlier.values.iter().zip(later.values).map(|(from, to)| from.abs_diff(to));
+    earlier.verb == later.verb
+        && manifest.verbs()[later.verb as usize].arguments.iter().zip(steps).all(|(argument, step)| {
             let span = argument.range.start().abs_diff(*argument.range.end());
-            let [from, to] =
-                [earlier, later].map(|input| input.arguments.get(&argument.name).copied().unwrap_or(0));
-            let step = from.abs_diff(to);
             // An angle may wrap round.
             step == 0 || span >= MOST_CHOICES && step.min(span.saturating_sub(step)) <= span / 8
         })
-    })
 }
 
 pub(crate) fn judge(history: &[(SessionId, Cadence)]) -> Option<Case> {

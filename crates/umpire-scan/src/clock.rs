@@ -6,8 +6,7 @@
 use std::{cmp::Reverse, collections::BinaryHeap};
 
 use bincode::{Decode, Encode};
-use umpire_core::{Context, Instant, LAST_INSTANT, SessionId, Signal, SignalName};
-use umpire_games::{AnyGame, Game, Input};
+use umpire_core::{Context, Input, Instant, LAST_INSTANT, SessionId, Signal, SignalName};
 
 use crate::play::Case;
 
@@ -25,12 +24,12 @@ pub(crate) struct Demand {
 }
 
 impl Demand {
-    pub(crate) fn of(context: Option<&Context>, inputs: &[Input], game: &AnyGame) -> Option<Self> {
+    pub(crate) fn of(context: Option<&Context>, inputs: &[Input], played_ms: u32) -> Option<Self> {
         let from = context?.started_at?.clamp(0, LAST_INSTANT);
         let until = context?.arrived_at?.clamp(from, LAST_INSTANT);
         // Counted by inputs, because the song outlasts a short log with nobody there.
         let (mut active_ms, mut previous) = (0, 0);
-        for at in inputs.iter().map(|input| input.at.min(game.played_ms())) {
+        for at in inputs.iter().map(|input| input.at.min(played_ms)) {
             active_ms += i64::from(at.saturating_sub(previous).min(LONGEST_WAIT_MS));
             previous = at;
         }

@@ -6,7 +6,7 @@
 use std::hash::BuildHasher;
 
 use foldhash::quality::FixedState;
-use umpire_games::custom::CustomInput;
+use umpire_core::NamedInput;
 
 use crate::frames;
 
@@ -16,10 +16,10 @@ const FINGERPRINTS: usize = 12;
 const FEWEST_DIFFERENT_GAPS: usize = 7;
 
 /// The log's fingerprints, each once and in order.
-pub(crate) fn fingerprints(inputs: &[CustomInput]) -> Vec<u64> {
+pub(crate) fn fingerprints(inputs: &[NamedInput]) -> Vec<u64> {
     let gaps = frames::gaps(inputs.iter().map(|input| input.at));
     let frame_ms = frames::period_ms(&gaps);
-    let hash = |(gap, input): (&u32, &CustomInput)| {
+    let hash = |(gap, input): (&u32, &NamedInput)| {
         FixedState::default().hash_one((gap, &input.verb, &input.arguments))
     };
     let steps: Vec<u64> = gaps.iter().zip(inputs).map(hash).collect();

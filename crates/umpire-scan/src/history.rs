@@ -2,10 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use umpire_core::{SessionId, Signal, SignalName};
-use umpire_games::GameId;
+use umpire_core::{GameId, SessionId, Signal, SignalName};
 
-use crate::{aim, cadence, clock, digest::Measures, noise, pace, play::Case, shape};
+use crate::{cadence, clock, digest::Measures, noise, pace, play::Case, shape};
 
 /// A player's sessions, in the order they were started.
 pub(crate) struct History<'a> {
@@ -25,7 +24,10 @@ impl History<'_> {
         let each_game = || games.iter().copied().map(Some);
         let cases = [
             shape::judge(&self.having(None, |measures| measures.shape)),
-            aim::judge(&self.having(None, |measures| measures.aim)),
+            games.iter().find_map(|game| {
+                umpire_games::game(game)
+                    .judge_habits(&self.having(Some(game), |measures| measures.habits.clone()))
+            }),
             clock::judge(&self.having(None, |measures| measures.demand)),
             each_game().find_map(|game| noise::judge(&self.having(game, |measures| measures.noise))),
             // A cheat may slow the whole device, or only the game that it helps with.
@@ -44,7 +46,7 @@ impl Measures {
     pub(crate) fn spend(&mut self, name: SignalName) {
         match name {
             SignalName::UniformTiming => self.shape = None,
-            SignalName::SolverAim => self.aim = None,
+            SignalName::SolverAim => self.habits = None,
             SignalName::ImpossibleTime => self.demand = None,
             SignalName::MemorylessTiming => self.noise = None,
             SignalName::SlowPlay => self.pace = None,

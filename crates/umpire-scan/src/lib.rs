@@ -5,7 +5,6 @@
 //! fingerprints by their hash, to bring copies together, and then everything by player. [`watch`] takes one play at a
 //! time instead, and keeps what it needs of the earlier ones in a [`Memory`].
 
-mod aim;
 mod cadence;
 mod clock;
 mod copies;

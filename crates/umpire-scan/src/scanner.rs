@@ -4,8 +4,7 @@ use std::io;
 
 use bincode::{Decode, Encode};
 use rayon::prelude::*;
-use umpire_core::{PlayerId, SessionId};
-use umpire_games::catalogue::Catalogue;
+use umpire_core::{Catalogue, PlayerId, SessionId};
 
 use crate::{
     digest::{Digest, Measures},

@@ -1,9 +1,6 @@
-//! A play's timing errors, whether they come from Rhythm Tap or from a module.
+//! A play's timing errors.
 
-use umpire_games::{
-    catalogue::{Log, Timing},
-    rhythm::Rhythm,
-};
+use umpire_core::{Input, Timing};
 
 use crate::frames;
 
@@ -20,22 +17,14 @@ pub(crate) struct Taps {
 }
 
 impl Taps {
-    pub(crate) fn of_song(song: &Rhythm) -> Self {
-        let mut taps = song.taps().to_vec();
-        let pressed_at = taps
-            .iter()
-            .map(|tap| song.notes()[usize::from(tap.note)].0.at.saturating_add_signed(tap.error_ms.into()));
-        let frame_ms = frames::period_ms(&frames::gaps(pressed_at));
-        taps.sort_unstable_by_key(|tap| (tap.note, tap.lane));
-        let by_press = taps.iter().map(|tap| tap.error_ms).collect();
-        taps.dedup_by_key(|tap| tap.note);
-        let by_note = taps.iter().map(|tap| tap.error_ms).collect();
-        Self { by_press, by_note, window_ms: song.setup().pet.window_ms().into(), frame_ms }
-    }
-
-    pub(crate) fn reported(Timing { window_ms, errors_ms }: Timing, log: Log<'_>) -> Self {
-        let frame_ms = frames::period_ms(&frames::gaps(log.times()));
-        Self { by_press: errors_ms.clone(), by_note: errors_ms, window_ms: window_ms.into(), frame_ms }
+    pub(crate) fn new(
+        Timing { window_ms, errors_ms, errors_by_moment_ms, tapped_at }: Timing,
+        inputs: &[Input],
+    ) -> Self {
+        let times = tapped_at.unwrap_or_else(|| inputs.iter().map(|input| input.at).collect());
+        let frame_ms = frames::period_ms(&frames::gaps(times.into_iter()));
+        let by_note = errors_by_moment_ms.unwrap_or_else(|| errors_ms.clone());
+        Self { by_press: errors_ms, by_note, window_ms: window_ms.into(), frame_ms }
     }
 }
 

@@ -6,8 +6,7 @@
 use std::{collections::BTreeMap, io};
 
 use bincode::{Decode, Encode};
-use umpire_core::{Instant, PlayerId, SessionId, Signal, SignalName, binary};
-use umpire_games::catalogue::Catalogue;
+use umpire_core::{Catalogue, Instant, PlayerId, SessionId, Signal, SignalName, binary};
 
 use crate::{
     digest::{Digest, Measures},

@@ -17,9 +17,8 @@ const CLOCK_LEEWAY_SECONDS: f64 = 60.0;
 /// Unix seconds from 2001 to 2128.
 const LIKELY_SECONDS: Range<f64> = 1e9..5e9;
 
-umpire_games::named_enum!(
+umpire_core::named_enum!(
     /// Who a token's bearer is. The config says what each role of staff may do.
-    #[non_exhaustive]
     Role as "role" {
         /// Plays, and reads their own data.
         Player = "player",

@@ -3,8 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use umpire_core::{Instant, SessionId, api::PlayerAnswer};
-use umpire_economy::{Config, ConfigId, event::Note};
+use umpire_core::{Instant, SessionId};
+use umpire_economy::{Config, ConfigId, PlayerAnswer, events::Note};
 use umpire_ledger::Record;
 
 /// Where to read the feed from, and how.
@@ -56,17 +56,21 @@ pub struct ConfigQuery {
     /// Leave aside the changes that have an end.
     #[serde(default)]
     pub usual: bool,
+    /// Keep the keys of a built-in game that is off, if they have been changed from their defaults.
+    #[serde(default)]
+    pub with_changes: bool,
 }
 
 /// The economy as it is in force.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
-pub struct ConfigAnswer {
+#[schemars(rename = "ConfigAnswer")]
+pub struct ConfigAnswer<C = Config> {
     pub id: ConfigId,
     /// When it is due to end, if it was applied for a time.
     pub until: Option<Instant>,
-    /// For a player, `review` is empty.
+    /// For a player, `review` is empty. The keys of a built-in game that is off are left out.
     #[serde(flatten)]
-    pub config: Config,
+    pub config: C,
 }
 
 /// A change to the economy.

@@ -6,15 +6,13 @@
 //! of those two must be left out while it is not in use.
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
-use umpire_core::{
-    Instant, PlayerId, SessionId, Signal,
-    api::{self, GameVersion, MoveAnswer, PlayerAnswer, Receipt, SessionAnswer, StartAnswer},
-};
+use umpire_api::{self, MoveAnswer, SessionAnswer, StartAnswer};
+use umpire_core::{Choice, GameVersion, Instant, PlayerId, Seed, SessionId, Setup, Signal, named_setup};
 use umpire_economy::{
-    Access, Amounts, BatchId, ConfigId, Correction, RequestKey, Settle, Transaction, TransferKind,
-    event::{Applied, Note},
+    Access, Amounts, BatchId, ConfigId, Correction, PlayerAnswer, Receipt, RequestKey, Settle, Transaction,
+    TransferKind,
+    events::{Applied, Note},
 };
-use umpire_games::{Seed, Setup, named_setup, wind::Choice};
 use umpire_ledger::{Author, Erasures, Head, NearMiss, PlayerPage, PlayerSearch, Record};
 
 use crate::{
@@ -70,7 +68,7 @@ calls! {
         player: PlayerId,
         now: Instant,
         kind: TransferKind,
-        transfer: api::Transfer,
+        transfer: umpire_economy::Transfer,
         by: String,
         dry_run: bool,
     } -> Transferred;

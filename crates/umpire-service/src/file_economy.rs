@@ -3,7 +3,7 @@
 //! The ledger holds the economy. A file counts only in a new ledger, and for the keys that have been edited in it.
 
 use futures_util::future::select_ok;
-use umpire_economy::{Config, ConfigId, ConfigPatch, event::Note};
+use umpire_economy::{Config, ConfigId, ConfigPatch, events::Note};
 use umpire_ledger::Folder;
 
 use crate::{

@@ -1,31 +1,15 @@
 //! From a replay and its ticket to a verdict. It needs the keys and the catalogue, and no other state.
 
-use umpire_core::{Claim, Context, Instant, PackedLog, Refusal, Replay, Ticket};
+use umpire_core::{Catalogue, Choice, Claim, Context, InputLog, Instant, Refusal, Replay, Seed, Ticket};
 use umpire_economy::Settle;
-use umpire_games::{Input, Seed, catalogue::Catalogue, wind::Choice};
 
 use crate::{calls::Judged, modules::Modules};
-
-/// A replay's inputs, in whichever form is at hand.
-pub enum Inputs {
-    BuiltIn(Vec<Input>),
-    Packed(PackedLog),
-}
-
-impl Inputs {
-    pub(crate) fn packed(self) -> PackedLog {
-        match self {
-            Self::BuiltIn(inputs) => PackedLog::pack(&inputs),
-            Self::Packed(log) => log,
-        }
-    }
-}
 
 /// A replay whose ticket has been opened.
 pub struct Arrived {
     pub ticket: Ticket,
     pub hidden_seed: Seed,
-    pub inputs: Inputs,
+    pub inputs: InputLog,
     pub claim: Option<Claim>,
     pub at: Instant,
 }
@@ -35,25 +19,18 @@ impl Arrived {
     pub fn judge(self, catalogue: &Catalogue) -> Result<Judged, Refusal> {
         let Self { ticket, hidden_seed, inputs, claim, at: arrived_at } = self;
         let Ticket { rules, session, player, setup, seed, started_at, expires_at, .. } = ticket;
-        let seed = if catalogue.secrecy(&setup, rules)?.hides_seed { hidden_seed } else { seed };
-        let mut replay = match inputs {
-            Inputs::BuiltIn(inputs) => Replay::new(seed, setup, inputs),
-            Inputs::Packed(log) => Replay::unpacked(rules, seed, setup, &log)?,
-        };
-        replay.rules = rules;
-        replay.claim = claim;
-        replay.context = Some(Context::timed(started_at, expires_at, arrived_at));
-        let verdict = umpire_verify::verify_with(catalogue, &replay)?;
-        // Packed afresh, so that the same inputs are the same bytes however they were sent.
-        let inputs = PackedLog::of(replay.log());
-        let Replay { setup, claim, .. } = replay;
+        let seed = if catalogue.secrecy(setup.game(), rules)?.hides_seed { hidden_seed } else { seed };
+        let context = Some(Context::timed(started_at, expires_at, arrived_at));
+        let replay = Replay { rules, seed, setup, inputs, claim, context };
+        let verdict = umpire_core::verify(catalogue, &replay)?;
+        let Replay { setup, inputs, claim, .. } = replay;
         let settle = Settle { session, setup, started_at, inputs, claim, hidden_seed, verdict };
         Ok(Judged { player, rules, arrived_at, expires_at, settle })
     }
 
     /// Judges it, on the modules' threads if its game is a module's.
     pub(crate) async fn judge_with(self, modules: &Modules) -> Result<Judged, Refusal> {
-        if !modules.built_in.needs_module(&self.ticket.setup) {
+        if modules.built_in.has(self.ticket.setup.game()) {
             return self.judge(&modules.built_in);
         }
         let Ticket { player, setup, rules, .. } = self.ticket.clone();
@@ -72,11 +49,9 @@ impl Judged {
         let mut context = Context::timed(settle.started_at, self.expires_at, self.arrived_at);
         context.choices = Some(choices);
         // Moves are committed only where the player can't see what they lead to, so the seed is the hidden one.
-        let mut replay =
-            Replay::unpacked(self.rules, settle.hidden_seed, settle.setup.clone(), &settle.inputs)?;
-        replay.claim = settle.claim.clone();
-        replay.context = Some(context);
-        settle.verdict = umpire_verify::verify_with(catalogue, &replay)?;
+        let Settle { setup, inputs, claim, hidden_seed: seed, .. } = settle.clone();
+        let replay = Replay { rules: self.rules, seed, setup, inputs, claim, context: Some(context) };
+        settle.verdict = umpire_core::verify(catalogue, &replay)?;
         Ok(())
     }
 }

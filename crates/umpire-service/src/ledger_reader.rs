@@ -3,9 +3,8 @@
 use std::sync::Arc;
 
 use tokio::runtime::Handle;
-use umpire_core::{Code, Instant, PlayerId, Refusal, SessionId};
+use umpire_core::{Code, GameId, Instant, PlayerId, Refusal, Ruleset, SessionId};
 use umpire_explain::SessionRow;
-use umpire_games::{GameId, catalogue::Ruleset};
 use umpire_ledger::{Identity, Page, PlayerPage, PlayerSearch, Record, Span, Stretch};
 use umpire_support::{LedgerReader, search::Search};
 

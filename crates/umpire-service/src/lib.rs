@@ -51,20 +51,12 @@ pub use service::Service;
 pub use system::{install_tls, now};
 
 /// Parts that the benchmarks drive without the rest.
-#[doc(hidden)]
 pub mod parts {
-    pub use crate::{
-        calls::Judged,
-        judge::{Arrived, Inputs},
-        keys::Keys,
-        nats::Names,
-        queued::QueuedReplay,
-    };
+    pub use crate::{calls::Judged, judge::Arrived, keys::Keys, nats::Names, queued::QueuedReplay};
 }
 
 /// Why the service, or a part of its set-up, couldn't start.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum Error {
     #[error(transparent)]
     Ledger(#[from] umpire_ledger::Error),

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use umpire_core::{Instant, PlayerId, Refusal};
 use umpire_economy::{
     Config, ConfigId, ConfigPatch,
-    event::{Applied, Note},
+    events::{Applied, Note},
 };
 use umpire_ledger::PlayerSearch;
 

@@ -12,9 +12,8 @@ use prometheus_client::{
     },
     registry::{Metric, Registry},
 };
-use umpire_core::{Reason, Status};
+use umpire_core::{Catalogue, GameId, Reason, Status};
 use umpire_economy::Event;
-use umpire_games::{GameId, catalogue::Catalogue};
 
 type Named<const N: usize> = [(&'static str, &'static str); N];
 type ByName = Family<[(&'static str, Cow<'static, str>); 1], Counter>;

@@ -5,12 +5,12 @@ use std::{
     path::PathBuf,
 };
 
-use umpire_games::catalogue::Catalogue;
+use umpire_core::Catalogue;
 use umpire_ledger::Folder;
 
 use crate::{Error, NatsOptions, Remembered, Settings};
 
-umpire_games::named_enum!(
+umpire_core::named_enum!(
     /// One of the three jobs that a process can have over NATS.
     Duty as "role" {
         Gateway = "gateway",
@@ -21,7 +21,6 @@ umpire_games::named_enum!(
 
 /// How a process stands to others.
 #[derive(Clone)]
-#[non_exhaustive]
 pub enum Mode {
     /// Everything in this process.
     Alone,
@@ -34,7 +33,6 @@ pub enum Mode {
 
 /// What to run.
 #[derive(Clone)]
-#[non_exhaustive]
 pub struct Options {
     pub data: PathBuf,
     pub mode: Mode,
@@ -69,7 +67,7 @@ impl Options {
             sandbox: false,
             shards: None,
             keys: None,
-            catalogue: Catalogue::built_in().clone(),
+            catalogue: umpire_games::catalogue().clone(),
             own_auto: false,
         }
     }

@@ -1,8 +1,12 @@
 //! A replay as it waits in a REPLAYS stream. It may wait through an upgrade, so this is a stored format.
 
 use bytes::Bytes;
-use umpire_core::{Claim, Code, Instant, PackedLog, Refusal, SealedTicket, binary::Format, stored};
-use umpire_games::{stored::Stored, stored_struct};
+use umpire_core::{
+    Claim, Code, InputLog, Instant, Refusal, SealedTicket,
+    binary::Format,
+    stored::{self, Stored},
+    stored_struct,
+};
 
 const QUEUED: Format = Format { magic: *b"UMPQ", version: 1, name: "queued replay" };
 /// Version 2 is a list of messages of version 1. It is only written for two or more.
@@ -12,7 +16,7 @@ const BUNDLE: Format = Format { version: 2, ..QUEUED };
 #[derive(Debug, Clone)]
 pub struct QueuedReplay {
     pub ticket: SealedTicket,
-    pub inputs: PackedLog,
+    pub inputs: InputLog,
     pub claim: Option<Claim>,
     pub arrived_at: Instant,
     /// The subject on which the gateway waits a moment for the receipt.
@@ -21,8 +25,8 @@ pub struct QueuedReplay {
 
 stored_struct!(QueuedV1 for QueuedReplay {
     ticket: SealedTicket,
-    inputs: PackedLog,
-    claim: Option<stored::Claim>,
+    inputs: InputLog,
+    claim: Option<stored::v1::Claim>,
     arrived_at: i64,
     reply_to: Option<String>,
 });
@@ -44,7 +48,8 @@ impl QueuedReplay {
             return Err(Refusal::new(Code::UnsupportedRules, "its format is newer"));
         }
         let (_, body) = QUEUED.body(bytes)?;
-        QUEUED.decode(body).map(QueuedV1::thaw)
+        let replay = QUEUED.decode(body).map(QueuedV1::thaw)?;
+        Ok(Self { inputs: replay.inputs.checked()?, ..replay })
     }
 }
 
@@ -68,8 +73,6 @@ pub(crate) fn unbundle(message: &Bytes) -> Result<Vec<Bytes>, Refusal> {
 
 #[cfg(test)]
 mod tests {
-    use umpire_games::Action;
-
     use super::*;
 
     /// Replays wait in NATS through an upgrade, so these bytes must be read for good.
@@ -86,7 +89,7 @@ mod tests {
         .concat();
         let replay = QueuedReplay {
             ticket: SealedTicket::from_text("AQID").unwrap(),
-            inputs: PackedLog::pack(&[Action::Steady.at(100)]),
+            inputs: InputLog::from_iter([umpire_core::NamedInput::new(100, "steady", [])]),
             claim: Some(Claim::new(1)),
             arrived_at: 1_000,
             reply_to: Some("in".to_owned()),

@@ -14,7 +14,6 @@ const FOLDER: &str = "running";
 
 /// A service that is running on a data folder.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Running {
     pub url: String,
 }

@@ -2,10 +2,10 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use umpire_core::{Instant, PlayerId, Signal, api::GameVersion};
-use umpire_economy::{Amounts, BatchId, Correction, event::Note};
+use umpire_core::named_enum;
+use umpire_core::{GameVersion, Instant, PlayerId, Signal};
+use umpire_economy::{Amounts, BatchId, Correction, events::Note};
 pub use umpire_explain::{SessionRow, SessionStatus};
-use umpire_games::named_enum;
 use umpire_ledger::{AuditReport, Compacted, Erasures, Record, Stretch};
 pub use umpire_support::search::Search;
 
@@ -155,7 +155,6 @@ pub struct ShardAnswer {
 
 named_enum!(
     /// Work that a shard does while it serves.
-    #[non_exhaustive]
     JobKind as "job" {
         /// Check the chain, and compare the fold with the projections.
         Audit = "audit",

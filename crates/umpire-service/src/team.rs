@@ -2,9 +2,8 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use umpire_core::{Code, Instant, PlayerId, Refusal, SessionId};
-use umpire_economy::{Amounts, BatchId, Goods, event::Note};
-use umpire_games::named_enum;
+use umpire_core::{Code, Instant, PlayerId, Refusal, SessionId, named_enum};
+use umpire_economy::{Amounts, BatchId, Goods, events::Note};
 
 pub use crate::usage::Usage;
 use crate::{Policy, Role};

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use umpire_core::api::Transfer;
-use umpire_economy::event::{Transferred, Unlock};
-use umpire_games::macro_support::same_name;
+use umpire_core::names::same_name;
+use umpire_economy::{Transfer, events::Transferred};
+use umpire_games::economy::Unlock;
 
 /// What a limit may name, beside the config's assets. `stars` counts Bubble levels.
 pub(crate) const BUILT_IN: [&str; 9] =

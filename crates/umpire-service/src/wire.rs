@@ -119,21 +119,20 @@ pub(crate) mod records {
 pub(crate) mod settle {
     use serde::{Deserialize, Deserializer, Serializer, de::Error};
     use umpire_core::{
-        PackedLog, binary,
-        stored::{Claim, SessionId, Verdict},
-    };
-    use umpire_economy::Settle;
-    use umpire_games::{
-        Seed,
-        stored::{Stored, v1::Setup},
+        InputLog, Seed, Setup, binary,
+        stored::{
+            Stored,
+            v1::{Claim, SessionId, Verdict},
+        },
         stored_struct,
     };
+    use umpire_economy::Settle;
 
     stored_struct!(SettleV1 for Settle {
         session: SessionId,
         setup: Setup,
         started_at: i64,
-        inputs: PackedLog,
+        inputs: InputLog,
         claim: Option<Claim>,
         hidden_seed: Seed,
         verdict: Verdict,

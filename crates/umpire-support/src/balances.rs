@@ -42,7 +42,7 @@ pub fn gather(log: &Log<'_>, span: Span) -> anyhow::Result<Vec<Balance>> {
         for record in &batch.records {
             let cause = match record.event {
                 Event::Paid { .. } if span.holds(record.at) => {
-                    openings.start(record)?.map(|start| format!("paid: {}", start.setup.game_id()))
+                    openings.start(record)?.map(|start| format!("paid: {}", start.setup.game().clone()))
                 }
                 _ => {
                     openings.note(record);

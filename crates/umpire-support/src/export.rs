@@ -3,16 +3,15 @@
 use std::io::Write;
 
 use serde::Serialize;
-use umpire_core::PlayerId;
+use umpire_core::{
+    GameId, PlayerId,
+    words::{json_line, listed},
+};
 use umpire_economy::{
     BatchId, Event,
-    event::{Note, Start},
+    events::{Note, Start},
 };
-use umpire_explain::{
-    Clock, narration,
-    text::{json_line, listed},
-};
-use umpire_games::GameId;
+use umpire_explain::{Clock, narration};
 use umpire_ledger::{Record, Span};
 
 use crate::{
@@ -58,7 +57,7 @@ impl Filter {
 
     /// `start` is that of the event's session, if it has one.
     fn passes_start(&self, start: Option<&Start>) -> bool {
-        (self.game.is_none() || self.game == start.map(|start| start.setup.game_id()))
+        (self.game.is_none() || self.game == start.map(|start| start.setup.game().clone()))
             && (self.client.is_none() || start.is_some_and(|start| start.client == self.client))
     }
 }
@@ -180,7 +179,7 @@ fn row(shard: u16, record: &Record, start: Option<&Start>, clock: &Clock) -> [Ce
         Cell::text(player.as_ref()),
         Cell::Text(event.kind().to_owned()),
         Cell::text(event.entry()),
-        Cell::text(start.map(|start| start.setup.game_id())),
+        Cell::text(start.map(|start| start.setup.game().clone())),
         Cell::text(start.and_then(|start| start.client.as_ref())),
         Cell::text(verdict.map(|verdict| verdict.status)),
         Cell::text(verdict.and_then(|verdict| verdict.reason)),

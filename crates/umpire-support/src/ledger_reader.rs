@@ -2,9 +2,8 @@
 
 use std::sync::Arc;
 
-use umpire_core::{PlayerId, SessionId};
+use umpire_core::{GameId, PlayerId, Ruleset, SessionId};
 use umpire_explain::SessionRow;
-use umpire_games::{GameId, catalogue::Ruleset};
 use umpire_ledger::{Identity, Page, PlayerPage, PlayerSearch, Record, Span, Stretch};
 
 use crate::search::Search;

@@ -3,7 +3,7 @@
 use std::{collections::HashMap, mem};
 
 use umpire_core::SessionId;
-use umpire_economy::{Entry, Event, event::Start};
+use umpire_economy::{Entry, Event, events::Start};
 use umpire_ledger::{Record, Span};
 
 use crate::{Batch, LedgerReader};

@@ -2,10 +2,9 @@
 
 use rayon::prelude::*;
 use serde::Serialize;
-use umpire_core::{PlayerId, SessionId, Verdict};
+use umpire_core::{Catalogue, PlayerId, SessionId, Verdict};
 use umpire_economy::Entry;
 use umpire_explain::wording;
-use umpire_games::catalogue::Catalogue;
 use umpire_ledger::Span;
 
 use crate::{Log, openings::Openings};
@@ -43,10 +42,8 @@ pub fn run(
 
 /// Details and signals are left out, as a release may word or tune them anew.
 fn compare(catalogue: &Catalogue, session: SessionId, entry: Entry) -> Option<Difference> {
-    let fresh = entry
-        .replay(catalogue)
-        .transpose()?
-        .and_then(|replay| umpire_verify::verify_with(catalogue, &replay));
+    let fresh =
+        entry.replay(catalogue).transpose()?.and_then(|replay| umpire_core::verify(catalogue, &replay));
     let stored = entry.state.settled?.1.verdict;
     let same = |fresh: &Verdict| {
         (fresh.status, fresh.reason, &fresh.outcome) == (stored.status, stored.reason, &stored.outcome)

@@ -1,8 +1,7 @@
 //! Feeds a ledger's plays to the scanner.
 
 use serde::{Deserialize, Serialize};
-use umpire_core::Reason;
-use umpire_games::catalogue::Catalogue;
+use umpire_core::{Catalogue, Reason};
 use umpire_ledger::Span;
 use umpire_scan::{Finding, Play, Scanner};
 
@@ -42,10 +41,10 @@ impl<'a> Plays<'a> {
                 continue;
             }
             let start = &entry.as_session()?.start;
-            let game = start.setup.game_id();
-            if game.kind().is_none() && self.catalogue.get(&game, start.rules).is_err() {
+            let game = start.setup.game();
+            if !umpire_games::is_built_in(game) && self.catalogue.get(game, start.rules).is_err() {
                 // Otherwise it is a game that was built into the service, and not into this program.
-                let Some(rules) = self.ledger.rules(&game, start.rules)? else { continue };
+                let Some(rules) = self.ledger.rules(game, start.rules)? else { continue };
                 self.catalogue = self.catalogue.with(rules);
             }
             plays.extend(entry.replay(&self.catalogue)?.map(|replay| Play {

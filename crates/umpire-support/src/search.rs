@@ -4,10 +4,9 @@ use std::iter;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use umpire_core::{Instant, PlayerId, Reason, SessionId, Status, api::Payment};
-use umpire_economy::Event;
+use umpire_core::{GameId, Instant, PlayerId, Reason, SessionId, Status, named_enum};
+use umpire_economy::{Event, Payment};
 use umpire_explain::{SessionRow, SessionStatus};
-use umpire_games::{GameId, GameKind, named_enum};
 use umpire_ledger::{Page, Record, Span};
 
 use crate::LedgerReader;
@@ -21,7 +20,7 @@ pub struct Search {
     /// Before this instant.
     pub until: Option<Instant>,
     pub player: Option<PlayerId>,
-    #[schemars(with = "Option<GameKind>")]
+    #[schemars(with = "Option<umpire_core::GameName>")]
     pub game: Option<GameId>,
     pub status: Option<SessionStatus>,
     /// The reason that it is rejected.
@@ -93,7 +92,7 @@ impl Search {
         let wants_accepted = self.status == Some(SessionStatus::Accepted);
         // A settled session is listed at its settlement, and any other at its start.
         candidate.by_settlement == row.arrived_at.is_some()
-            && self.game.as_ref().is_none_or(|game| *game == row.setup.game_id())
+            && self.game.as_ref().is_none_or(|game| *game == row.setup.game().clone())
             && self
                 .status
                 .is_none_or(|status| if wants_accepted { row.accepted } else { status == row.status })

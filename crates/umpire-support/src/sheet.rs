@@ -4,7 +4,7 @@ use std::io::Write;
 
 use anyhow::ensure;
 use rust_xlsxwriter::{Format, Workbook};
-use umpire_explain::text::safe;
+use umpire_core::words::safe;
 
 /// With the heading.
 const MOST_ROWS_IN_WORKBOOK: u32 = 1_048_576;

@@ -7,10 +7,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Value, json, value::RawValue};
-use umpire_core::Reason;
-use umpire_economy::{Amounts, Event, event::Start};
+use umpire_core::{GameId, Reason};
+use umpire_economy::{Amounts, Event, events::Start};
 use umpire_explain::Clock;
-use umpire_games::GameId;
 use umpire_ledger::Span;
 
 use crate::{Log, openings::Openings};
@@ -108,7 +107,7 @@ impl Stats {
     fn add(&mut self, day: jiff::civil::Date, start: Option<&Start>, event: &Event) {
         self.total.add(event);
         self.by_day.entry(day).or_default().add(event);
-        self.by_game.entry(start.map(|start| start.setup.game_id())).or_default().add(event);
+        self.by_game.entry(start.map(|start| start.setup.game().clone())).or_default().add(event);
         if let Some(Start { client, .. }) = start {
             let has_room = self.by_client.len() < MOST_CLIENTS || self.by_client.contains_key(client);
             let client = if has_room { client.clone() } else { Some(OTHER_CLIENTS.to_owned()) };

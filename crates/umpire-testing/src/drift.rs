@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 use serde_json::{Map, Value, json};
-use umpire_games::macro_support::same_name;
+use umpire_core::names::same_name;
 
 /// One field that is not as expected.
 #[derive(Serialize)]

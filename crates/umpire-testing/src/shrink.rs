@@ -1,7 +1,6 @@
 //! Cuts a replay down for as long as a check still fails on it.
 
-use umpire_core::{Claim, Refusal, Replay};
-use umpire_games::catalogue::Catalogue;
+use umpire_core::{Catalogue, Claim, NamedInput, Refusal, Replay};
 
 /// Inputs come in pairs, such as a press and its release, with a few others between.
 const WIDEST_PAIR: usize = 4;
@@ -10,6 +9,7 @@ const WIDEST_PAIR: usize = 4;
 pub struct Shrinker<'a> {
     catalogue: &'a Catalogue,
     original: &'a Replay,
+    inputs: Vec<NamedInput>,
     /// If the original has an invalid input, that may be what the check fails on.
     allows_invalid: bool,
 }
@@ -17,40 +17,34 @@ pub struct Shrinker<'a> {
 impl<'a> Shrinker<'a> {
     /// Fails if the replay can't be played.
     pub fn new(catalogue: &'a Catalogue, original: &'a Replay) -> Result<Self, Refusal> {
-        let ruleset = catalogue.get(&original.setup.game_id(), original.rules)?;
-        let allows_invalid = umpire_verify::play(ruleset, original, original.log())?.invalid.is_some();
-        Ok(Self { catalogue, original, allows_invalid })
+        let allows_invalid = original.play(catalogue)?.invalid.is_some();
+        Ok(Self { catalogue, original, inputs: original.inputs.named(), allows_invalid })
     }
 
     /// The replay with only the inputs at these places, and a true claim. None if it is then invalid.
     fn keeping(&self, places: &[usize]) -> Option<Replay> {
-        fn pick<T: Clone>(inputs: &[T], places: &[usize]) -> Vec<T> {
-            places.iter().filter_map(|&place| inputs.get(place).cloned()).collect()
-        }
-
         let original = self.original;
-        let mut replay = Replay::new(original.seed, original.setup.clone(), pick(&original.inputs, places));
-        replay.rules = original.rules;
-        replay.custom_inputs = pick(&original.custom_inputs, places);
-        let ruleset = self.catalogue.get(&replay.setup.game_id(), replay.rules).ok()?;
-        let played = umpire_verify::play(ruleset, &replay, replay.log()).ok()?;
+        let inputs = places.iter().map(|&place| self.inputs[place].clone()).collect();
+        let mut replay =
+            Replay { rules: original.rules, ..Replay::new(original.seed, original.setup.clone(), inputs) };
+        let played = replay.play(self.catalogue).ok()?;
         replay.claim = Some(Claim::new(played.outcome.score()));
         if original.claim.as_ref().is_some_and(|claim| claim.trail.is_some()) {
-            replay = umpire_bots::with_trail_by(self.catalogue, replay);
+            replay = umpire_games::bots::with_trail(self.catalogue, replay);
         }
         (played.invalid.is_none() || self.allows_invalid).then_some(replay)
     }
 
     /// The original with a true claim, and no context.
     pub fn whole(&self) -> Replay {
-        let places: Vec<_> = (0..self.original.log().len()).collect();
+        let places: Vec<_> = (0..self.inputs.len()).collect();
         self.keeping(&places).expect("the original was played when this was made")
     }
 
     /// Removes ever shorter runs of inputs, and then pairs, until `still_fails` accepts no removal.
     pub fn shrink<E>(&self, mut still_fails: impl FnMut(&Replay) -> Result<bool, E>) -> Result<Replay, E> {
         let mut smallest = self.whole();
-        let mut kept: Vec<usize> = (0..smallest.log().len()).collect();
+        let mut kept: Vec<usize> = (0..self.inputs.len()).collect();
         let mut try_without = |kept: &mut Vec<usize>, is_removed: &dyn Fn(usize) -> bool| {
             let rest = kept.iter().enumerate().filter(|&(index, _)| !is_removed(index));
             let rest: Vec<usize> = rest.map(|(_, &place)| place).collect();

@@ -38,7 +38,10 @@ export type Receipt<G extends GameName = GameName> = { [Name in G]: ReceiptOf<Na
 /** Where a player stands with one of a studio's own games. */
 export interface GameStanding extends Required<schema.GameStanding> {}
 
-/** A player's wallet, caps and unlocks. `assets` and `games` are absent if the service is older than they are. */
+/**
+ * A player's wallet, caps and unlocks. `assets` and `games` are absent if the service is older than they are. The fields
+ * of a built-in game, such as `pets`, are absent if that game is off and the player has nothing of it.
+ */
 export interface Player
   extends Required<Omit<schema.PlayerAnswer, "assets" | "games" | "frozen_until">>,
     Pick<schema.PlayerAnswer, "assets" | "frozen_until"> {
@@ -46,8 +49,14 @@ export interface Player
   games?: Record<string, GameStanding>;
 }
 
-/** The costs, caps, rewards and unlocks that are in force. */
-export interface Config extends schema.ConfigAnswer {}
+type BuiltInKeys = "rhythm" | "food" | "bubble" | "wind";
+
+/** The costs, caps, rewards and unlocks that are in force. The keys of a built-in game that is off are absent. */
+export interface Config
+  extends Omit<schema.ConfigAnswer, BuiltInKeys | "unlocks">,
+    Required<Pick<schema.ConfigAnswer, BuiltInKeys>> {
+  unlocks: Required<schema.Unlocks>;
+}
 
 /** One version of a studio's own game. */
 export interface PublishedGame extends Omit<schema.PublishedGame, "note"> {}

@@ -6,10 +6,9 @@ use std::io::{BufWriter, Write, stdout};
 
 use anyhow::{Context, bail};
 use serde::Serialize;
-use umpire_bots::Skill;
-use umpire_core::{Replay, Verdict};
+use umpire_core::{Replay, Seed, Setup, StateHash, Stream, Verdict};
 use umpire_games::{
-    Game, Seed, Setup, StateHash, Stream,
+    bots::Skill,
     bubble::{BubbleSetup, LEVELS},
     rhythm::{Pet, RhythmSetup, Song},
     wind::WindSetup,
@@ -37,7 +36,8 @@ fn main() -> anyhow::Result<()> {
         }
         [what, files @ ..] if what == "files" => {
             for file in files {
-                let replay = Replay::read(&std::fs::read(file)?).with_context(|| file.clone())?;
+                let replay = Replay::read(umpire_games::catalogue(), &std::fs::read(file)?)
+                    .with_context(|| file.clone())?;
                 print(&mut out, &replay, false)?;
             }
         }
@@ -53,21 +53,21 @@ fn play(number: u64) -> anyhow::Result<Replay> {
         0..6 => {
             let song = *chance.pick(Song::ALL);
             let health_bar = song.is_hard() && chance.chance(50);
-            Setup::Rhythm(RhythmSetup::new(song, *chance.pick(Pet::ALL)).with_health_bar(health_bar))
+            Setup::from(RhythmSetup::new(song, *chance.pick(Pet::ALL)).with_health_bar(health_bar))
         }
         // Every level in turn, because WebAssembly holds them in a form of its own.
-        6..9 => Setup::Bubble(BubbleSetup::new(1 + (number / 10 % u64::from(LEVELS)) as u16)),
-        _ => Setup::Wind(WindSetup::new("starter")),
+        6..9 => Setup::from(BubbleSetup::new(1 + (number / 10 % u64::from(LEVELS)) as u16)),
+        _ => Setup::from(WindSetup::new("starter")),
     };
-    Ok(umpire_bots::play(&seed, &setup, *chance.pick(Skill::ALL), number)?)
+    Ok(umpire_games::bots::play(umpire_games::catalogue(), &seed, &setup, *chance.pick(Skill::ALL), number)?)
 }
 
 fn print(out: &mut impl Write, replay: &Replay, with_json: bool) -> anyhow::Result<()> {
     let line = Line {
         compact: hex::encode(replay.to_compact()),
         json: with_json.then_some(replay),
-        verdict: umpire_verify::verify(replay)?,
-        hash: umpire_verify::simulate(replay)?.game.state_hash(),
+        verdict: umpire_core::verify(umpire_games::catalogue(), replay)?,
+        hash: replay.play(umpire_games::catalogue())?.play.state_hash(),
     };
     Ok(writeln!(out, "{}", serde_json::to_string(&line)?)?)
 }

@@ -1,9 +1,9 @@
 //! What a renderer sees of Bubble Pop Kitchen. Places are in the board's pixels.
 
 use serde::Serialize;
-use umpire_games::{
-    Game, Input, InputError,
-    bubble::{ATTEMPTS, Ammo, Angle, Attempt, AttemptEnd, Bubble, BubbleEffect, Cell, Cells, Flight, Goal},
+use umpire_core::{Input, InputError, Play};
+use umpire_games::bubble::{
+    ATTEMPTS, Ammo, Angle, Attempt, AttemptEnd, Bubble, BubbleEffect, Cell, Cells, Flight, Goal,
 };
 
 #[derive(Serialize)]
@@ -122,10 +122,10 @@ pub(crate) struct Shot {
 }
 
 /// Applies an input, and describes it if it was a shot.
-pub(crate) fn apply(game: &mut Bubble, input: Input) -> Result<Option<Shot>, InputError> {
+pub(crate) fn apply(game: &mut Bubble, input: &Input) -> Result<Option<Shot>, InputError> {
     // What popped is drawn as it was, and where it was before the ceiling moved.
     let before = game.attempt().cloned();
-    let (BubbleEffect::Shot(shot), Some(before)) = (game.apply(input)?, before) else { return Ok(None) };
+    let (BubbleEffect::Shot(shot), Some(before)) = (game.step(input)?, before) else { return Ok(None) };
     Ok(Some(Shot {
         bubble: shot.bubble,
         path: path(&shot.flight).collect(),

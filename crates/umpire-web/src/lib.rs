@@ -9,26 +9,27 @@ mod rhythm;
 
 pub use engine::Engine;
 use serde::Serialize;
-use umpire_core::{Refusal, Replay, Submission};
-use umpire_games::{Game, RULES_VERSION, Seed};
+use umpire_core::{Refusal, Replay, Seed, Submission};
+use umpire_games::RULES_VERSION;
 use wasm_bindgen::prelude::wasm_bindgen;
 
 /// The verdict on a replay file, in either encoding.
 #[wasm_bindgen]
 pub fn verify(file: &[u8]) -> Result<String, String> {
-    Ok(json(&umpire_verify::verify(&read(file)?).map_err(thrown)?))
+    Ok(json(&umpire_core::verify(umpire_games::catalogue(), &read(file)?).map_err(thrown)?))
 }
 
 /// The hash of the state in which a replay file ends.
 #[wasm_bindgen]
 pub fn final_hash(file: &[u8]) -> Result<String, String> {
-    Ok(umpire_verify::simulate(&read(file)?).map_err(thrown)?.game.state_hash().to_string())
+    Ok(read(file)?.play(umpire_games::catalogue()).map_err(thrown)?.play.state_hash().to_string())
 }
 
 /// The compact form of a submission.
 #[wasm_bindgen]
 pub fn compact_submission(submission: &[u8]) -> Result<Vec<u8>, String> {
-    Ok(Submission::read(submission).map_err(thrown)?.to_compact())
+    // The built-in games all read a log alike.
+    Ok(Submission::read(&umpire_games::wind::MANIFEST, submission).map_err(thrown)?.to_compact())
 }
 
 /// The commitment to a hidden seed.
@@ -45,7 +46,7 @@ pub fn rules_version() -> u32 {
 }
 
 fn read(file: &[u8]) -> Result<Replay, String> {
-    Replay::read(file).map_err(thrown)
+    Replay::read(umpire_games::catalogue(), file).map_err(thrown)
 }
 
 fn thrown(refusal: Refusal) -> String {
@@ -60,11 +61,11 @@ fn json(value: &impl Serialize) -> String {
 #[wasm_bindgen]
 pub fn stream_key(seed: &str, purpose: &str) -> Result<Vec<u8>, String> {
     let seed: Seed = seed.parse().map_err(|error| format!("malformed: {error}"))?;
-    Ok(umpire_games::Stream::key(&seed, purpose).into())
+    Ok(umpire_core::Stream::key(&seed, purpose).into())
 }
 
 /// The state hash of a module's game, from the text of its state.
 #[wasm_bindgen]
 pub fn state_hash(state: &str) -> String {
-    umpire_games::StateHash::of(state.as_bytes()).to_string()
+    umpire_core::StateHash::of(state.as_bytes()).to_string()
 }

@@ -8,10 +8,9 @@ use std::{
 use anyhow::{Context, bail};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Serialize, de::DeserializeOwned};
-use umpire_core::{
-    Code, PlayerId,
-    api::{GameVersion, Problem, Receipt},
-};
+use umpire_api::Problem;
+use umpire_core::{Code, GameVersion, PlayerId};
+use umpire_economy::Receipt;
 use umpire_modules::Module;
 use umpire_service::staff::Games;
 use ureq::{Agent, http};

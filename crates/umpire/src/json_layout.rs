@@ -15,7 +15,7 @@ fn lay_out(value: &Value, depth: usize) -> anyhow::Result<String> {
     let (open, close, members): (_, _, Vec<_>) = match value {
         Value::Object(fields) => ('{', '}', fields.iter().map(|(key, value)| (Some(key), value)).collect()),
         Value::Array(items) => ('[', ']', items.iter().map(|item| (None, item)).collect()),
-        scalar => return terminal::json_line(scalar),
+        scalar => return Ok(terminal::json_line(scalar)?),
     };
     let mut lines = Vec::with_capacity(members.len());
     for (key, member) in &members {

@@ -8,12 +8,7 @@ use std::{
 };
 
 use anyhow::{Context, ensure};
-use umpire_core::json;
-use umpire_games::{
-    GameId, Setup,
-    catalogue::{Catalogue, Manifest, Ruleset},
-    custom::CustomSetup,
-};
+use umpire_core::{Catalogue, GameId, Manifest, Ruleset, Setup, json};
 use umpire_modules::{MAX_MODULE_BYTES, Module};
 
 /// The option of every command that plays replay files.
@@ -27,7 +22,7 @@ pub(crate) struct ModuleFiles {
 impl ModuleFiles {
     /// The built-in games, and the modules'.
     pub(crate) fn catalogue(&self) -> anyhow::Result<Catalogue> {
-        let mut catalogue = Catalogue::built_in().clone();
+        let mut catalogue = umpire_games::catalogue().clone();
         for path in &self.modules {
             let module = load(path)?;
             let game = &module.manifest().game;
@@ -58,5 +53,5 @@ pub(crate) fn load(path: &Path) -> anyhow::Result<Module> {
 /// The setup of a module's game, from the text of `--setup`.
 pub(crate) fn setup(game: &GameId, text: &str) -> anyhow::Result<Setup> {
     let fields = json::read(text.as_bytes()).context("--setup")?;
-    Ok(Setup::Custom(CustomSetup::new(game.clone(), fields).context("--setup")?))
+    Setup::from_fields(game.clone(), fields).context("--setup")
 }

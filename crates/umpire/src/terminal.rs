@@ -5,7 +5,7 @@ use std::{
     io::{self, Write},
 };
 
-pub(crate) use umpire_explain::text::{json_line, lines, safe};
+pub(crate) use umpire_core::words::{json_line, lines, safe};
 
 /// The reader of standard output has gone, as `head` does. A command that only lists then stops quietly.
 #[derive(Debug, thiserror::Error)]

@@ -8,12 +8,9 @@ use std::{
 use anyhow::Context;
 use fastrand::Rng;
 use serde_json::{Value, json};
-use umpire_bots::Skill;
-use umpire_core::{
-    Claim, Submission,
-    api::{MoveAnswer, StartAnswer},
-};
-use umpire_games::wind::{Choice, ROUNDS};
+use umpire_api::{MoveAnswer, StartAnswer};
+use umpire_core::{Choice, Claim, NamedInput, Submission};
+use umpire_games::{bots::Skill, wind::ROUNDS};
 
 use super::{Line, Load, Request, pool::Game};
 use crate::{
@@ -200,7 +197,13 @@ impl<'a> Player<'a> {
             let choices = choices.iter().map(ToString::to_string).collect();
             self.load.tell(|told| told.moves.push(ToldMove { session: start.session.to_string(), choices }));
         }
-        Game::new((1..).zip(choices).map(|(round, choice)| choice.action().at(900 * round)).collect(), score)
+        Game::new(
+            (1..)
+                .zip(choices)
+                .map(|(round, choice)| NamedInput::new(900 * round, choice.name(), []))
+                .collect(),
+            score,
+        )
     }
 
     /// Most replays are sent until they get a 200 or a 202 and never again, so that no repeat can hide a loss.
@@ -221,10 +224,12 @@ impl<'a> Player<'a> {
             let encode = |game: &Arc<Game>| {
                 let score = game.score + if forged { 1_000 } else { 0 };
                 match game.built_in.as_ref().filter(|_| !as_json) {
-                    Some(inputs) => {
-                        Ok(Submission::new(start.ticket.clone(), inputs.clone(), Some(Claim::new(score)))
-                            .to_compact())
+                    Some(inputs) => Ok(Submission {
+                        ticket: start.ticket.clone(),
+                        inputs: inputs.clone(),
+                        claim: Some(Claim::new(score)),
                     }
+                    .to_compact()),
                     None => serde_json::to_vec(
                         &json!({"ticket": start.ticket, "inputs": game.inputs, "claim": {"score": score}}),
                     ),

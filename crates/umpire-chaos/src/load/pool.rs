@@ -8,8 +8,8 @@ use std::{
 use anyhow::Context;
 use fastrand::Rng;
 use serde_json::{Value, json};
-use umpire_bots::Skill;
-use umpire_games::{Input, Seed, Setup};
+use umpire_core::{InputLog, Seed, Setup};
+use umpire_games::bots::Skill;
 
 use crate::check;
 
@@ -19,13 +19,13 @@ const SEEDS: usize = 8;
 pub(super) struct Game {
     pub(super) inputs: Value,
     /// The same, unless the game is a module.
-    pub(super) built_in: Option<Vec<Input>>,
+    pub(super) built_in: Option<InputLog>,
     pub(super) digest: u64,
     pub(super) score: u32,
 }
 
 impl Game {
-    pub(super) fn new(inputs: Vec<Input>, score: u32) -> anyhow::Result<Arc<Self>> {
+    pub(super) fn new(inputs: InputLog, score: u32) -> anyhow::Result<Arc<Self>> {
         Self::with(serde_json::to_value(&inputs)?, Some(inputs), score)
     }
 
@@ -36,7 +36,7 @@ impl Game {
         Self::with(throws.collect(), None, spots.iter().sum())
     }
 
-    fn with(inputs: Value, built_in: Option<Vec<Input>>, score: u32) -> anyhow::Result<Arc<Self>> {
+    fn with(inputs: Value, built_in: Option<InputLog>, score: u32) -> anyhow::Result<Arc<Self>> {
         let plain: Vec<check::Input> = serde_json::from_value(inputs.clone())?;
         Ok(Arc::new(Self { inputs, built_in, digest: check::digest(&plain), score }))
     }
@@ -63,7 +63,7 @@ impl Pool {
         if let Some(game) = games().get(&key) {
             return Ok(game.clone());
         }
-        let replay = umpire_bots::play(seed, setup, skill, 0)?;
+        let replay = umpire_games::bots::play(umpire_games::catalogue(), seed, setup, skill, 0)?;
         let game =
             Game::new(replay.inputs, replay.claim.context("a bot claims its score")?.score.try_into()?)?;
         games().insert(key, game.clone());

@@ -10,6 +10,7 @@ use serde::{
     },
     forward_to_deserialize_any,
 };
+use serde_json::value::RawValue;
 
 use super::{
     members::Members,
@@ -18,6 +19,18 @@ use super::{
 
 const MAX_DEPTH: usize = 32;
 pub(super) const TOO_DEEP: &str = "the JSON is nested more than 32 deep";
+/// The name of a newtype whose content is read by serde_json alone.
+pub(crate) const VERBATIM: &str = "Verbatim";
+
+/// The text of a value, to be read later as a [`Part`](super::Part).
+#[derive(Clone, Copy, Deserialize)]
+pub struct Verbatim<'a>(#[serde(borrow)] &'a RawValue);
+
+impl<'a> Verbatim<'a> {
+    pub fn text(self) -> &'a str {
+        self.0.get()
+    }
+}
 
 /// Reads an optional struct that has required fields. Go and Lua write an unset one with nothing in it.
 pub(crate) fn unless_empty<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
@@ -75,7 +88,7 @@ pub(super) struct Lenient<'de, T> {
 impl<'de, D: Deserializer<'de>> Lenient<'de, D> {
     /// `json` must be reading `text`.
     pub(super) fn new(json: D, text: &'de str) -> Self {
-        Self { inner: json, place: Place { text, ahead: "", depth: 0 } }
+        Self { inner: json, place: Place { text, ahead: text, depth: 0 } }
     }
 
     fn skip(self) -> Result<(), D::Error> {
@@ -110,6 +123,9 @@ impl<'de, D: Deserializer<'de>> Deserializer<'de> for Lenient<'de, D> {
         name: &str,
         visitor: V,
     ) -> Result<V::Value, D::Error> {
+        if name == VERBATIM {
+            return self.inner.deserialize_newtype_struct(VERBATIM, visitor);
+        }
         if name == "UnlessEmpty" && (self.place.is_empty('{', '}') || self.place.is_empty('[', ']')) {
             return self.skip().and_then(|()| visitor.visit_newtype_struct(().into_deserializer()));
         }

@@ -78,7 +78,7 @@ impl<'de, A: MapAccess<'de>> MapAccess<'de> for Members<'de, A> {
 }
 
 #[inline]
-fn unquote(quoted: &str) -> Cow<'_, str> {
+pub(crate) fn unquote(quoted: &str) -> Cow<'_, str> {
     let bare = &quoted[1..quoted.len() - 1];
     if !bare.contains('\\') {
         return bare.into();

@@ -7,16 +7,22 @@ mod lenient;
 mod members;
 mod number;
 
-pub(crate) use lenient::unless_empty;
+pub use lenient::Verbatim;
 use lenient::{Lenient, TOO_DEEP};
+pub(crate) use lenient::{VERBATIM, unless_empty};
+pub(crate) use members::unquote;
 pub(crate) use number::whole_number;
-use serde::de::DeserializeOwned;
+use serde::{Deserialize, de::DeserializeOwned};
 
 use crate::{Code, Refusal, text};
 
 /// Reads one JSON object.
 pub fn read<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Refusal> {
-    let text = text::decode(bytes)?;
+    read_text(&text::decode(bytes)?)
+}
+
+/// The same, from text that the result may borrow.
+pub fn read_text<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, Refusal> {
     let text = text.trim_start_matches('\u{feff}');
     match text.trim_start().chars().next() {
         Some('{') => {}
@@ -26,24 +32,77 @@ pub fn read<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Refusal> {
         }
         None => return Err(Refusal::malformed("expected a JSON object, but it is empty")),
     }
-    // Keeping track of the path is slow, so only a failure pays for it. WebAssembly has room for one reader only.
-    if cfg!(not(target_family = "wasm")) {
-        let mut json = serde_json::Deserializer::from_str(text);
-        if let Ok(value) = T::deserialize(Lenient::new(&mut json, text))
-            && json.end().is_ok()
-        {
-            return Ok(value);
-        }
+    Part::new(text, text, "").read()
+}
+
+/// One value of a document. Its errors have their place in the whole.
+#[derive(Clone, Copy)]
+pub struct Part<'a, 'p> {
+    document: &'a str,
+    text: &'a str,
+    path: &'p str,
+}
+
+impl<'a, 'p> Part<'a, 'p> {
+    /// `text` is a slice of `document`, and `path` leads to it.
+    pub fn new(document: &'a str, text: &'a str, path: &'p str) -> Self {
+        Self { document, text, path }
     }
-    let mut json = serde_json::Deserializer::from_str(text);
-    let value = serde_path_to_error::deserialize(Lenient::new(&mut json, text)).map_err(|error| {
-        if error.inner().to_string().starts_with(TOO_DEEP) {
+
+    /// Reads the value.
+    pub fn read<T: Deserialize<'a>>(self) -> Result<T, Refusal> {
+        // Keeping track of the path is slow, so only a failure pays for it. WebAssembly has room for one reader only.
+        if cfg!(not(target_family = "wasm")) {
+            let mut json = serde_json::Deserializer::from_str(self.text);
+            if let Ok(value) = T::deserialize(Lenient::new(&mut json, self.text))
+                && json.end().is_ok()
+            {
+                return Ok(value);
+            }
+        }
+        let mut json = serde_json::Deserializer::from_str(self.text);
+        let value = serde_path_to_error::deserialize(Lenient::new(&mut json, self.text))
+            .map_err(|error| self.refusal(error.inner(), &error.path().to_string()))?;
+        json.end().map_err(|error| self.refusal(&error, ""))?;
+        Ok(value)
+    }
+
+    fn refusal(self, error: &serde_json::Error, inner_path: &str) -> Refusal {
+        let full = error.to_string();
+        if full.starts_with(TOO_DEEP) {
             return Refusal::new(Code::TooLarge, TOO_DEEP);
         }
-        Refusal::malformed(explain(error.inner(), Some(&error.path().to_string()), text))
-    })?;
-    json.end().map_err(|error| Refusal::malformed(explain(&error, None, text)))?;
-    Ok(value)
+        let (line, column) = match (place_of(self.document, self.text), error.line()) {
+            ((line, column), 0 | 1) => (line, column - 1 + error.column()),
+            ((line, _), inner_line) => (line - 1 + inner_line, error.column()),
+        };
+        let place = format!(" at line {line} column {column}");
+        if error.is_eof() {
+            return Refusal::malformed(format!(
+                "the JSON stops{place}, before it is complete: is it truncated?"
+            ));
+        }
+        let mut message = plain_words(full.rsplit_once(" at line ").map_or(&full, |(cause, _)| cause));
+        // "expected value" alone doesn't point at a `NaN`, a comment or a single quote.
+        if let Some(found) = error.is_syntax().then(|| text_at(self.document, line, column)).flatten() {
+            message += &format!(" near {found:?}");
+        }
+        let path = [self.path, inner_path].into_iter().filter(|step| !matches!(*step, "" | "." | "?"));
+        let path = path.collect::<Vec<_>>().join(".");
+        if error.is_data() && !path.is_empty() {
+            message = format!("{path}: {message}");
+        }
+        // The cause quotes the input, which may be as long as the input is.
+        let shown: String = message.chars().take(300).collect();
+        Refusal::malformed(format!("{shown}{}{place}", if shown.len() < message.len() { "..." } else { "," }))
+    }
+}
+
+/// The line and the column at which a slice of a document begins.
+pub(crate) fn place_of(document: &str, slice: &str) -> (usize, usize) {
+    let before =
+        document.get(..slice.as_ptr().addr().wrapping_sub(document.as_ptr().addr())).unwrap_or_default();
+    (before.split('\n').count(), 1 + before.rsplit('\n').next().map_or(0, str::len))
 }
 
 /// One of serde's messages, without the names of Rust's types.
@@ -63,26 +122,6 @@ pub fn plain_words(message: &str) -> String {
         cause = cause.replace(rust, words);
     }
     cause
-}
-
-fn explain(error: &serde_json::Error, path: Option<&str>, text: &str) -> String {
-    let place = format!(" at line {} column {}", error.line(), error.column());
-    if error.is_eof() {
-        return format!("the JSON stops{place}, before it is complete: is it truncated?");
-    }
-    let full = error.to_string();
-    let mut cause = plain_words(full.strip_suffix(&place).unwrap_or(&full));
-    // "expected value" alone doesn't point at a `NaN`, a comment or a single quote.
-    if let Some(found) = error.is_syntax().then(|| text_at(text, error.line(), error.column())).flatten() {
-        cause += &format!(" near {found:?}");
-    }
-    let message = match path.filter(|path| error.is_data() && !matches!(*path, "." | "?")) {
-        Some(path) => format!("{path}: {cause}"),
-        None => cause,
-    };
-    // The cause quotes the input, which may be as long as the input is.
-    let shown: String = message.chars().take(300).collect();
-    format!("{shown}{}{place}", if shown.len() < message.len() { "..." } else { "," })
 }
 
 /// A little of a line from a column on. Both count from 1, and columns are bytes.

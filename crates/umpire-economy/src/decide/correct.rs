@@ -1,11 +1,12 @@
 //! Corrections. None edits history: each is an event that says who made it and why.
 
 use umpire_core::{Instant, LAST_INSTANT, Reason, Refusal, SessionId, Signal};
+use umpire_games::economy::Unlock;
 
 use super::{DecisionContext, settle, take_back};
 use crate::{
     Amounts, Correction, Entry, Event, Money, Review, TransferKind,
-    event::{Adjustment, Freeze, Note, Payout, PlayCap, Refund, Unlock},
+    events::{Adjustment, Freeze, Note, Payout, PlayCap, Refund},
 };
 
 pub(super) fn correct(
@@ -55,7 +56,7 @@ pub(super) fn opposite(
     let last = &entry.state.last_change;
     let change = context.change(last.amounts.negated(), (-last.energy).max(-context.energy().amount))?;
     let is_transaction = matches!(entry.transfer, Some((TransferKind::Transaction, _)));
-    let is_item = |unlock: &&Unlock| is_transaction && matches!(unlock, Unlock::Pet(_) | Unlock::Watch(_));
+    let is_item = |unlock: &&Unlock| is_transaction && unlock.is_item();
     let items = entry.state.unlocks.iter().filter(is_item).cloned().collect();
     Ok(Adjustment { session, note, change, buff: entry.state.payout.buff, items })
 }
@@ -83,7 +84,7 @@ fn refund(
         None => 0,
     };
 
-    let game = start.setup.game_id();
+    let game = start.setup.game().clone();
     let has_own_cap = matches!(start.cap, Some(PlayCap::Game { .. }));
     let mut game_day = context.player.game_day(&game, context.now, config);
     let capped = if has_own_cap { &mut game_day } else { &mut day };
@@ -140,7 +141,7 @@ pub(super) fn flag(
             "{session} is not a settled session, so there is no play to review"
         )));
     }
-    crate::command::check_text("explanation", &signal.explanation, 1_000)?;
+    crate::decide::command::check_text("explanation", &signal.explanation, 1_000)?;
     if signal.figures.len() > 32 || signal.figures.keys().any(|name| name.len() > 64) {
         return Err(Refusal::malformed("a signal has at most 32 figures, with names of at most 64 bytes"));
     }

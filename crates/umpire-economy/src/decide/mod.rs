@@ -1,16 +1,21 @@
 //! From a command and what is known, to events or a refusal.
 
+mod charge;
+pub(crate) mod command;
 mod correct;
+mod payout;
+pub(crate) mod reward_rules;
 mod settle;
 mod start;
 mod take_back;
+pub(crate) mod transaction;
 mod transfer;
 
 use umpire_core::{Code, Instant, MAX_AMOUNT, Refusal, SessionId};
 
 use crate::{
     Amounts, Command, Configs, Day, Entry, Event, Meter, Player,
-    event::{AssetLimit, Change},
+    events::{AssetLimit, Change},
 };
 
 /// Everything that a decision reads, already loaded.
@@ -29,7 +34,6 @@ pub struct DecisionContext<'a> {
 
 /// What a command comes to.
 #[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
 pub struct Decision {
     /// None, if the command repeats one that was already carried out.
     pub events: Vec<Event>,
@@ -77,7 +81,7 @@ impl<'a> DecisionContext<'a> {
         self.entry.ok_or_else(|| Refusal::not_found(format!("there is no session {id}")))
     }
 
-    /// The player's day, with the plays that Rhythm and Bubble share.
+    /// The player's day, with the plays that games share.
     pub(crate) fn day(self) -> Day {
         Day::at(self.player.day, self.now, &self.configs.current().day)
     }

@@ -1,12 +1,12 @@
 //! Settling a session: once, by the first replay to get here.
 
 use umpire_core::{Reason, Refusal, SessionId, Signal, Status};
+use umpire_games::economy::{Finished, Progress};
 
 use super::DecisionContext;
 use crate::{
     Entry, Event, OpenSession, Settle,
-    event::{HoldCause, Note, Progress, Settlement},
-    games::Play,
+    events::{HoldCause, Note, Payout, Settlement},
 };
 
 pub(super) fn settle(context: DecisionContext<'_>, command: Settle) -> Result<Vec<Event>, Refusal> {
@@ -42,7 +42,7 @@ pub(super) fn settle(context: DecisionContext<'_>, command: Settle) -> Result<Ve
     let (progress, mut events) = match verdict.status {
         Status::Verified => {
             let (setup, outcome, hidden_seed) = (&setup, &verdict.outcome, &hidden_seed);
-            let play = Play { setup, outcome, hidden_seed, started_at, arrived_at: context.now };
+            let play = Finished { setup, outcome, hidden_seed, started_at, arrived_at: context.now };
             reward(context, session, &play, terms, &verdict.signals)?
         }
         Status::Rejected => Default::default(),
@@ -86,7 +86,7 @@ pub(super) fn accept(
     };
     let (setup, outcome, hidden_seed) =
         (&session.start.setup, &settled.verdict.outcome, &settled.hidden_seed);
-    let play = Play { setup, outcome, hidden_seed, started_at: entry.at, arrived_at };
+    let play = Finished { setup, outcome, hidden_seed, started_at: entry.at, arrived_at };
     let (progress, mut events) = reward(context, id, &play, &session.terms(), &settled.verdict.signals)?;
     events.insert(0, Event::Accepted { session: id, note, progress });
     Ok(events)
@@ -96,14 +96,14 @@ pub(super) fn accept(
 fn reward(
     context: DecisionContext<'_>,
     session: SessionId,
-    play: &Play<'_>,
+    play: &Finished<'_>,
     terms: &OpenSession,
     signals: &[Signal],
 ) -> Result<(Progress, Vec<Event>), Refusal> {
     let config = context.configs.get(terms.config)?;
     let mut events = Vec::with_capacity(3);
     let mut xp = 0;
-    if let Some(payout) = terms.rewarded.then(|| play.payout(context.player, config)).flatten() {
+    if let Some(payout) = terms.rewarded.then(|| Payout::of(play, context.player, config)).flatten() {
         // Holding loses nothing, so a rule made since the start applies too.
         let hold = |signal: &Signal| {
             [config, context.configs.current()].iter().any(|config| config.review.hold.contains(&signal.name))
@@ -121,7 +121,7 @@ fn reward(
             }
         });
     }
-    let mut progress = play.progress();
+    let mut progress = umpire_games::game(play.setup.game()).progress(play);
     if super::check_sum("completions", context.player.completions as i64, 1).is_err() {
         progress.completions = 0;
     }

@@ -1,10 +1,9 @@
 //! Starting a session, and committing its moves.
 
-use umpire_core::{Code, Refusal, SessionId, TicketFormat, api::MOST_CHOICES};
-use umpire_games::{GameId, wind::Choice};
+use umpire_core::{Choice, Code, GameId, MOST_CHOICES, Refusal, SessionId, TicketFormat};
 
 use super::DecisionContext;
-use crate::{Config, Event, StartCommand, charge::Terms, event::Start, games::economy_of};
+use crate::{Config, Event, StartCommand, config::games::LEVEL, decide::charge::Terms, events::Start};
 
 /// Every answer about a player lists their open sessions.
 const MOST_OPEN: usize = 1_000;
@@ -31,10 +30,11 @@ pub(super) fn start(
         )));
     }
     configs.current().clients.check(client.as_deref())?;
-    check_not_retired(configs.current(), &setup.game_id(), rules)?;
-    let economy = economy_of(&setup);
-    let setup = economy.allow(context, setup)?;
-    let Terms { rewarded, charge, cap } = economy.charge(context, &setup)?;
+    let game = setup.game().clone();
+    check_offered(configs.current(), &game, rules)?;
+    let setup = umpire_games::game(&game).allow(&player.standing(configs.current()), setup)?;
+    check_needs(context, &game)?;
+    let Terms { rewarded, charge, cap } = Terms::of(context, &game)?;
     let config = configs.current_id();
     let expires_at = now + 1_000 * i64::from(configs.current().tickets.life_seconds);
     let start = Start {
@@ -55,7 +55,37 @@ pub(super) fn start(
     Ok((session, vec![Event::Started(start)]))
 }
 
-fn check_not_retired(config: &Config, game: &GameId, rules: u32) -> Result<(), Refusal> {
+/// Refuses a player who lacks what the config says that the game needs, or whose cooldown has not ended.
+fn check_needs(
+    DecisionContext { now, player, configs, .. }: DecisionContext<'_>,
+    game: &GameId,
+) -> Result<(), Refusal> {
+    for (name, &least) in configs.current().games.get(game).iter().flat_map(|rules| &rules.needs) {
+        let (has, needed) = match name.as_str() {
+            LEVEL => (player.level().into(), format!("level {least}")),
+            asset => (player.wallet.named(asset), format!("{least} {asset}")),
+        };
+        if i128::from(has) < least.into() {
+            return Err(Refusal::new(
+                Code::Locked,
+                format!("{game} needs {needed}, and this player has {has}"),
+            ));
+        }
+    }
+    let Some(wait_ms) = player.ready_at(game, now, configs.current()).map(|ready| ready.abs_diff(now)) else {
+        return Ok(());
+    };
+    let detail = format!("the next game of {game} may start in {} s", wait_ms.div_ceil(1_000));
+    Err(Refusal::new(Code::Cooldown, detail).retry_after(wait_ms))
+}
+
+fn check_offered(config: &Config, game: &GameId, rules: u32) -> Result<(), Refusal> {
+    if !config.offers(game) {
+        return Err(Refusal::new(
+            Code::Locked,
+            format!("{game} is off: the config's `built_in` doesn't list it"),
+        ));
+    }
     match config.games.get(game).and_then(|terms| terms.min_rules) {
         Some(oldest) if rules < oldest => Err(Refusal::new(
             Code::UnsupportedRules,

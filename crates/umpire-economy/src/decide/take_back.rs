@@ -5,8 +5,8 @@ use umpire_core::{Code, Refusal, SessionId};
 use super::{DecisionContext, correct::opposite};
 use crate::{
     Achievements, Amounts, BatchId, Day, Entry, Event, Money, Player, Review, TakeBack,
-    entry::StaffChange,
-    event::{Adjustment, Change, Note, Payout, Reassessment, Undo},
+    events::{Adjustment, Change, Note, Payout, Reassessment, Undo},
+    state::entry::StaffChange,
 };
 
 pub(super) fn take_back(context: DecisionContext<'_>, command: TakeBack) -> Result<Vec<Event>, Refusal> {

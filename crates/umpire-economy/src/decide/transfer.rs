@@ -3,14 +3,19 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use bincode::{Encode, enc::Encoder, error::EncodeError};
-use umpire_core::{Code, MAX_AMOUNT, Refusal, SessionId, api::Transfer};
-use umpire_games::bubble::LEVELS;
+use umpire_core::{
+    Code, MAX_AMOUNT, Refusal, SessionId,
+    names::{as_listed, check_listed},
+};
+use umpire_games::{
+    BUILT_IN,
+    economy::{Collection, Progress, Unlock},
+};
 
 use super::{DecisionContext, check_sum};
 use crate::{
-    Amounts, BatchId, Config, Event, RequestKey, Transaction, TransferKind,
-    config_names::{as_listed, check_listed},
-    event::{Note, Progress, Transferred, Unlock},
+    Amounts, BatchId, Config, Event, RequestKey, Transaction, Transfer, TransferKind,
+    events::{Note, Transferred},
 };
 
 /// The most foods, pets or watches that one request may name.
@@ -36,18 +41,13 @@ impl Encode for Asked {
 }
 
 impl Asked {
-    /// Gives each food, asset and watch the name that the config has for it.
+    /// Gives each food and asset the name that the config has for it.
     fn respell(&mut self, config: &Config) {
         for (name, count) in std::mem::take(&mut self.amounts.food) {
-            self.amounts.add_food(as_listed(&name, config.food.values().flatten()), count);
+            self.amounts.add_food(as_listed(&name, config.settings.food.values().flatten()), count);
         }
         for (name, amount) in std::mem::take(&mut self.amounts.assets) {
             add_asset(&mut self.amounts, as_listed(&name, config.assets.keys()), amount);
-        }
-        for gift in &mut self.gifts {
-            if let Unlock::Watch(watch) = gift {
-                *watch = as_listed(watch, config.wind.watches.keys()).to_owned();
-            }
         }
     }
 }
@@ -125,7 +125,7 @@ fn exchange(context: DecisionContext<'_>, exchange: Exchange) -> Result<(Session
     let mut unlocks = Vec::new();
     if give != Asked::default() {
         unlocks = context.player.unlocks_after(give.amounts.xp, give.progress.completions, config);
-        let gifts = new_gifts(context, &give)?;
+        let gifts = new_gifts(context, &mut give)?;
         if kind == TransferKind::Transaction && take != Asked::default() && gifts.len() < give.gifts.len() {
             return Err(Refusal::conflict(
                 "this player already has that pet or watch, so is not charged for it",
@@ -187,14 +187,7 @@ fn read(transfer: &Transfer) -> Result<Asked, Refusal> {
     for (name, &count) in transfer.food.iter().flatten() {
         asked.amounts.add_food(&name.trim().to_lowercase(), amount("food", Some(count))?);
     }
-    for (&level, &stars) in transfer.stars.iter().flatten() {
-        if !(1..=LEVELS).contains(&level) || !(1..=3).contains(&stars) {
-            return Err(Refusal::malformed(format!(
-                "stars: {stars} on level {level} is not 1 to 3 on a level from 1 to {LEVELS}"
-            )));
-        }
-        asked.progress.stars.push((level, stars));
-    }
+    asked.progress.stars = transfer.stars.as_ref().map_or(Ok(Vec::new()), Collection::checked_stars)?;
     Ok(asked)
 }
 
@@ -219,22 +212,15 @@ fn check_spend(context: DecisionContext<'_>, kind: TransferKind, asked: &Asked) 
 }
 
 /// Checks a grant's names, and returns the pets and watches that the player lacks.
-fn new_gifts(context: DecisionContext<'_>, asked: &Asked) -> Result<Vec<Unlock>, Refusal> {
+fn new_gifts(context: DecisionContext<'_>, asked: &mut Asked) -> Result<Vec<Unlock>, Refusal> {
     let (player, config) = (context.player, context.configs.current());
     check_sum("completions", player.completions as i64, asked.progress.completions as i64)?;
     for (name, _) in &asked.amounts.food {
-        check_listed("food", name, config.food.values().flatten())?;
+        check_listed("food", name, config.settings.food.values().flatten())?;
     }
-    let mut gifts = Vec::new();
-    for gift in &asked.gifts {
-        let owned = match gift {
-            Unlock::Watch(watch) => {
-                check_listed("watch", watch, config.wind.watches.keys())?;
-                player.has_watch(watch, config)
-            }
-            other => matches!(other, Unlock::Pet(pet) if player.has_pet(*pet, config)),
-        };
-        gifts.extend((!owned).then(|| gift.clone()));
+    for gift in &mut asked.gifts {
+        BUILT_IN.iter().try_for_each(|(_, game)| game.check_item(gift, &config.settings))?;
     }
-    Ok(gifts)
+    let is_new = |gift: &&Unlock| !BUILT_IN.iter().any(|(_, game)| game.owns(&player.standing(config), gift));
+    Ok(asked.gifts.iter().filter(is_new).cloned().collect())
 }

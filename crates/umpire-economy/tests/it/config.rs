@@ -1,8 +1,7 @@
 //! What a config may and may not say.
 
 use serde_json::{Value, from_value, json, to_value};
-use umpire_core::api::Transfer;
-use umpire_economy::Config;
+use umpire_economy::{Config, Transfer};
 
 use crate::story::*;
 

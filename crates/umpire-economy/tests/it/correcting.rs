@@ -5,7 +5,7 @@ use umpire_core::{Code, MAX_AMOUNT, Reason, Status};
 use umpire_economy::{
     Command,
     Correction::{Accept, Refund, Reinstate, Reverse},
-    event::Note,
+    events::Note,
 };
 
 use crate::story::*;

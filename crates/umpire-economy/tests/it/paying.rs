@@ -3,9 +3,8 @@
 use std::collections::BTreeMap;
 
 use serde_json::json;
-use umpire_core::{Code, MAX_AMOUNT, Signal, SignalName, api::Payment};
-use umpire_economy::{Command, Correction, Event, event::HoldCause};
-use umpire_games::Seed;
+use umpire_core::{Code, MAX_AMOUNT, Seed, Signal, SignalName};
+use umpire_economy::{Command, Correction, Event, Payment, events::HoldCause};
 
 use crate::story::*;
 

@@ -1,9 +1,8 @@
 //! What a start costs: energy, the free play and the day's cap.
 
 use serde_json::json;
-use umpire_core::{Code, PackedLog, Reason};
+use umpire_core::{Code, InputLog, NamedInput, Reason};
 use umpire_economy::{Command, Correction};
-use umpire_games::Action;
 
 use crate::story::*;
 
@@ -210,7 +209,7 @@ fn the_first_replay_is_final() {
         ann.settle(session, &song("rainbow")).unwrap();
         ann.then_events(&[]);
         let mut other = ann.replay(session, &song("rainbow"));
-        other.inputs = PackedLog::pack(&[Action::Quit.at(1)]);
+        other.inputs = InputLog::from_iter([NamedInput::new(1, "quit", [])]);
         refused(ann.when(Command::Settle(other)), Code::Conflict);
         ann.then(json!({"coins": coins}));
     }

@@ -1,12 +1,13 @@
 //! One player's story: `given` some standing, when things are done, `then` this is so.
 
 use serde_json::{Value, from_value, json, to_value};
-use umpire_core::{Code, Instant, PackedLog, PlayerId, Reason, Refusal, SessionId, Verdict};
+use umpire_core::{
+    Code, GameId, InputLog, Instant, PlayerId, Reason, Refusal, Seed, SessionId, Setup, Verdict,
+};
 use umpire_economy::{
     Command, Config, Configs, Correction, Decision, DecisionContext, Entry, Event, Player, RequestKey,
-    Settle, StartCommand, TransferKind, decide, event::Note,
+    Settle, StartCommand, TransferKind, decide, events::Note,
 };
-use umpire_games::{Seed, Setup, custom::CustomSetup};
 
 pub(crate) const SECOND: i64 = 1_000;
 pub(crate) const MINUTE: i64 = 60 * SECOND;
@@ -49,8 +50,8 @@ pub(crate) struct Play {
     pub(crate) verdict: Verdict,
 }
 
-fn play(setup: Value, outcome: Value) -> Play {
-    Play { setup: from_value(setup).unwrap(), verdict: Verdict::verified(from_value(outcome).unwrap()) }
+fn play(game: GameId, setup: Value, outcome: Value) -> Play {
+    Play { setup: Setup::of(game, &setup), verdict: Verdict::verified(from_value(outcome).unwrap()) }
 }
 
 /// A song that earned a tier, or ended as `quit` or `failed`.
@@ -59,7 +60,7 @@ pub(crate) fn song(result: &str) -> Play {
         if matches!(result, "quit" | "failed") { (result, None) } else { ("completed", Some(result)) };
     let outcome = json!({"end": end, "tier": tier, "score": 900, "max_combo": 0, "perfect": 0, "good": 0,
         "ok": 0, "miss": 0, "stray": 0});
-    play(json!({"song": "snack-time", "pet": "grib"}), outcome)
+    play(umpire_games::rhythm::ID, json!({"song": "snack-time", "pet": "grib"}), outcome)
 }
 
 /// Attempts, each a level, its end and its stars.
@@ -68,17 +69,17 @@ pub(crate) fn bubble(attempts: &[(u16, &str, u8)]) -> Play {
         |&(level, end, stars)| json!({"level": level, "end": end, "score": 50, "shots": 9, "stars": stars});
     let outcome =
         json!({"score": 50 * attempts.len(), "attempts": attempts.iter().map(attempt).collect::<Value>()});
-    play(json!({"open_level": 1}), outcome)
+    play(umpire_games::bubble::ID, json!({"open_level": 1}), outcome)
 }
 
 pub(crate) fn wind(watch: &str, end: &str, tension: u32) -> Play {
-    play(json!({"watch": watch}), json!({"end": end, "score": tension, "rounds": 5}))
+    play(umpire_games::wind::ID, json!({"watch": watch}), json!({"end": end, "score": tension, "rounds": 5}))
 }
 
 /// A play of a studio's own game, with these facts.
 pub(crate) fn own(game: &str, facts: Value) -> Play {
-    let setup = CustomSetup::new(game.parse().unwrap(), Default::default()).unwrap();
-    Play { setup: Setup::Custom(setup), verdict: Verdict::verified(from_value(facts).unwrap()) }
+    let setup = Setup::from_fields(game.parse().unwrap(), Default::default()).unwrap();
+    Play { setup, verdict: Verdict::verified(from_value(facts).unwrap()) }
 }
 
 impl Play {
@@ -156,7 +157,7 @@ impl Story {
     /// The command that settles a session by `play`.
     pub(crate) fn replay(&self, session: SessionId, play: &Play) -> Settle {
         let (Play { setup, verdict }, started_at) = (play.clone(), self.entry(session).at);
-        let (inputs, hidden_seed) = (PackedLog::pack(&[]), Seed::from_number(session.ordinal));
+        let (inputs, hidden_seed) = (InputLog::default(), Seed::from_number(session.ordinal));
         Settle { session, setup, started_at, inputs, claim: None, hidden_seed, verdict }
     }
 

@@ -1,8 +1,8 @@
 //! Levels, songs, pets and Bubble's open level.
 
-use serde_json::{from_value, json};
-use umpire_core::{Code, MAX_AMOUNT, Reason};
-use umpire_games::{Setup, bubble::BubbleSetup};
+use serde_json::json;
+use umpire_core::{Code, MAX_AMOUNT, Reason, Setup};
+use umpire_games::bubble::BubbleSetup;
 
 use crate::story::*;
 
@@ -13,7 +13,7 @@ fn xp_for(level: i64) -> i64 {
 /// Checks that a setup is locked one XP short of a level, and open at it.
 #[track_caller]
 fn assert_opens_at(level: i64, song: &str, pet: &str) {
-    let setup: Setup = from_value(json!({"song": song, "pet": pet})).unwrap();
+    let setup = Setup::of(umpire_games::rhythm::ID, &json!({"song": song, "pet": pet}));
     let mut ann = given(json!({"xp": xp_for(level) - 1}));
     let refusal = refused(ann.start_as("a", &setup), Code::Locked);
     assert!(refusal.detail.contains(&format!("needs level {level}")), "{refusal}");
@@ -92,10 +92,7 @@ fn ember_comes_with_the_tenth_completion() {
 fn the_ledger_fills_in_the_open_level_which_stops_at_a_thousand() {
     for (cleared, open) in [("1", 2), ("999", 1_000), ("1000", 1_000)] {
         let mut ann = given(json!({"stars": {cleared: 1}}));
-        let session = ann.start_as("a", &Setup::Bubble(BubbleSetup::new(500))).unwrap();
-        assert_eq!(
-            ann.entry(session).as_session().unwrap().start.setup,
-            Setup::Bubble(BubbleSetup::new(open))
-        );
+        let session = ann.start_as("a", &Setup::from(BubbleSetup::new(500))).unwrap();
+        assert_eq!(ann.entry(session).as_session().unwrap().start.setup, Setup::from(BubbleSetup::new(open)));
     }
 }

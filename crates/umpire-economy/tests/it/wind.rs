@@ -1,9 +1,11 @@
 //! Wind's starts, moves, cash and buff.
 
 use serde_json::json;
-use umpire_core::Code;
+use umpire_core::{
+    Choice::{self, Push, Steady},
+    Code,
+};
 use umpire_economy::{Command, Correction};
-use umpire_games::wind::Choice::{self, Push, Steady};
 
 use crate::story::*;
 

@@ -1,17 +1,16 @@
 //! One try at one level: shots, score, ceiling, and how it ends.
 
-use bincode::{Decode, Encode};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use umpire_core::Seed;
 
 use super::{Ammo, Angle, Board, Cells, Flight, Goal, Level, queue::Queue};
-use crate::Seed;
 
 const SHOTS_PER_DROP: u32 = 5;
 const LAST_SHOT_BONUS: u32 = 100;
 const STILL_CEILING_BONUS: u32 = 200;
 
-crate::named_enum!(
+umpire_core::named_enum!(
     /// How an attempt ended.
     AttemptEnd as "ending" {
         Won = "won",
@@ -21,8 +20,7 @@ crate::named_enum!(
 );
 
 /// The result of one attempt.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Encode, Decode)]
-#[non_exhaustive]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct AttemptOutcome {
     pub level: u16,
     pub end: AttemptEnd,
@@ -35,7 +33,6 @@ pub struct AttemptOutcome {
 
 /// What one shot did.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Shot {
     pub bubble: Ammo,
     pub flight: Flight,

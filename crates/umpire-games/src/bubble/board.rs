@@ -13,7 +13,6 @@ pub struct Board {
 
 /// What a shot took off the board.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Impact {
     /// The shot itself is among them.
     pub popped: Cells,
@@ -66,7 +65,6 @@ impl Board {
     }
 
     /// Lands `ammo` where `flight` ends, pops what it pops, and drops what is left hanging.
-    #[doc(hidden)]
     pub fn land(&mut self, ammo: Ammo, flight: &Flight) -> Impact {
         let shot = Cells::from(flight.landed);
         let bubbles = || self.occupied() - self.items;

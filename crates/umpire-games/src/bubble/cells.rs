@@ -103,7 +103,6 @@ impl Cells {
     /// These cells and their neighbours.
     #[inline]
     #[must_use]
-    #[doc(hidden)]
     pub const fn grown(self) -> Self {
         let with_right = self.0 | self.0 << 1;
         Self((with_right | self.0 >> 1 | with_right << 9 | with_right >> 10) & Self::ALL.0)
@@ -112,7 +111,6 @@ impl Cells {
     /// The cells of `within` that these reach through neighbours in `within`.
     #[inline]
     #[must_use]
-    #[doc(hidden)]
     pub fn flood(self, within: Self) -> Self {
         let mut reached = self & within;
         loop {

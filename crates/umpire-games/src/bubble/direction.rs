@@ -1,6 +1,6 @@
 //! Angles, and the integer table that turns them into directions.
 
-use crate::InputError;
+use umpire_core::InputError;
 
 /// Lengths and directions are in units of 2^-24.
 pub(super) const ONE: i64 = 1 << 24;
@@ -14,11 +14,13 @@ impl Angle {
     pub const LIMIT: i32 = 800;
 
     /// The angle, if the launcher can turn that far.
-    pub const fn new(tenths: i32) -> Result<Self, InputError> {
-        if tenths.unsigned_abs() <= Self::LIMIT as u32 {
+    #[inline]
+    pub fn new(tenths: impl Into<i64>) -> Result<Self, InputError> {
+        let tenths = tenths.into();
+        if tenths.unsigned_abs() <= Self::LIMIT as u64 {
             Ok(Self(tenths as i16))
         } else {
-            Err(InputError::Angle(tenths))
+            Err(InputError(format!("angle {tenths} is not within -800 to 800")))
         }
     }
 
@@ -33,7 +35,6 @@ impl Angle {
     }
 
     /// The sine and cosine, times 2^24, each rounded to the nearest integer.
-    #[doc(hidden)]
     #[inline]
     pub const fn direction(self) -> (i64, i64) {
         let size = self.0.unsigned_abs() as usize;

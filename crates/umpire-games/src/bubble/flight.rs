@@ -36,7 +36,6 @@ pub struct Flight {
 
 impl Flight {
     /// Flies a shot at the `occupied` cells, after `ceiling` drops.
-    #[doc(hidden)]
     pub fn solve(occupied: Cells, ceiling: u8, angle: Angle) -> Self {
         let (sin, cos) = angle.direction();
         let rise_to_top = FROM_Y - 20 - 35 * i64::from(ceiling);

@@ -30,7 +30,7 @@ const fn squeeze(file: &[u8]) -> [[u8; LINE]; LEVELS as usize] {
     table
 }
 
-crate::named_enum!(
+umpire_core::named_enum!(
     /// What wins a level.
     Goal as "goal" {
         ClearAll = "clear-all",
@@ -42,7 +42,6 @@ crate::named_enum!(
 
 /// A level's layout, goal and budget, which all players share.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Level {
     pub number: u16,
     pub goal: Goal,
@@ -69,7 +68,6 @@ impl Level {
     }
 
     /// A level of one's own, for tuning and tests. `target` counts only for [`Goal::ScoreTarget`].
-    #[doc(hidden)]
     pub fn new(number: u16, goal: Goal, shots: u32, target: u32, board: Board) -> Self {
         Self { number, goal, shots, target: (goal == Goal::ScoreTarget).then_some(target), board }
     }

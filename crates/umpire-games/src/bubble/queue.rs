@@ -2,12 +2,13 @@
 
 use std::fmt;
 
+use umpire_core::{Seed, Stream};
+
 use super::Board;
-use crate::{Seed, Stream};
 
 const SPECIAL_PERCENT: u32 = 5;
 
-crate::named_enum!(
+umpire_core::named_enum!(
     /// A bubble's food, in the order that breaks ties.
     Colour as "colour" {
         Apple = "A",
@@ -19,7 +20,7 @@ crate::named_enum!(
     }
 );
 
-crate::named_enum!(
+umpire_core::named_enum!(
     /// A bubble with an effect, in the order that levels bring them in.
     Special as "special" {
         Rainbow = "rainbow",

@@ -4,10 +4,11 @@
 //! a table, a motif that walks the lanes, and an accent on its first beat. Holds and doubles are only ever
 //! accents, which is what keeps a player from needing three lanes.
 
-use super::{LANES, Song};
-use crate::{Seed, Stream};
+use umpire_core::{Seed, Stream};
 
-crate::named_enum!(
+use super::{LANES, Song};
+
+umpire_core::named_enum!(
     /// What a note asks for.
     NoteKind as "kind of note" {
         Single = "single",

@@ -4,7 +4,6 @@ use super::Rating;
 
 /// How and when a note was judged.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Judgement {
     pub at: u32,
     /// For the head alone.
@@ -14,7 +13,6 @@ pub struct Judgement {
 
 /// What has happened to one note.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct NoteState {
     pub judgement: Option<Judgement>,
     /// Whether Ember has claimed it.
@@ -27,7 +25,6 @@ pub struct NoteState {
 
 /// A press that took a note, as evidence of how the song was played.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Tap {
     /// The index of the note.
     pub note: u8,
@@ -40,7 +37,6 @@ pub struct Tap {
 
 /// What an input did.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum RhythmEffect {
     /// The press judged the note with this index.
     Hit(u8),

@@ -1,37 +1,58 @@
 //! Rhythm Tap: hit falling notes in four lanes, in time with a seeded song.
 
+mod bot;
 mod chart;
+mod drawing;
+mod economy;
 mod engine;
 mod judgement;
+mod measures;
 mod pets;
-pub(crate) mod ruleset;
+mod ruleset;
 mod score;
 mod songs;
+mod steps;
+mod wording;
 
-use bincode::{Decode, Encode};
+pub use bot::{from_timing, with_noise};
 pub use chart::{Note, NoteKind, chart};
+pub use economy::{Rarity, TierReward};
 pub use engine::Rhythm;
 pub use judgement::{Judgement, NoteState, RhythmEffect, Tap};
 pub use pets::Pet;
+pub(crate) use ruleset::rulesets;
+pub use ruleset::{MANIFEST, PRESS, QUIT, RELEASE, press, quit, release};
 use schemars::JsonSchema;
 pub use score::{Rating, RhythmEnd, RhythmOutcome, Tally, Tier};
 use serde::{Deserialize, Serialize};
 pub use songs::Song;
+use umpire_core::{GameId, Setup};
 
-use crate::SetupError;
+use umpire_core::SetupError;
+
+/// The game's name.
+pub const ID: GameId = GameId::from_static("rhythm");
+
+/// Rhythm Tap's economy, wording, bot and measures.
+pub(crate) struct Game;
 
 /// The number of lanes.
 pub const LANES: usize = 4;
 
 /// What is chosen before a song.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Encode, Decode)]
-#[non_exhaustive]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct RhythmSetup {
     pub song: Song,
     pub pet: Pet,
     /// Whether misses can fail the song. For hard songs only.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub health_bar: bool,
+}
+
+impl From<RhythmSetup> for Setup {
+    fn from(setup: RhythmSetup) -> Self {
+        Self::of(ID, &setup)
+    }
 }
 
 impl RhythmSetup {
@@ -47,6 +68,12 @@ impl RhythmSetup {
     }
 
     pub(crate) fn check(&self) -> Result<(), SetupError> {
-        if self.health_bar && !self.song.is_hard() { Err(SetupError::HealthBar(self.song)) } else { Ok(()) }
+        if self.health_bar && !self.song.is_hard() {
+            return Err(SetupError(format!(
+                "the health bar is only for hard songs, and {} is not one",
+                self.song
+            )));
+        }
+        Ok(())
     }
 }

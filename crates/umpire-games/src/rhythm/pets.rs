@@ -1,6 +1,5 @@
-crate::named_enum!(
+umpire_core::named_enum!(
     /// The pet that plays along, and bends one rule.
-    #[non_exhaustive]
     Pet as "pet" {
         /// The OK window is 200 ms.
         Munchlet = "munchlet",

@@ -1,6 +1,5 @@
 //! Points, combo, health and tier.
 
-use bincode::{Decode, Encode};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -30,7 +29,7 @@ static MILLIONTHS: [[u32; TOP_COMBO as usize + 1]; Pet::ALL.len()] = {
     table
 };
 
-crate::named_enum!(
+umpire_core::named_enum!(
     /// How well a note was hit, from best to worst.
     Rating as "rating" {
         Perfect = "perfect",
@@ -57,7 +56,7 @@ impl Rating {
     }
 }
 
-crate::named_enum!(
+umpire_core::named_enum!(
     /// A completed song's grade.
     Tier as "tier" {
         Bronze = "bronze",
@@ -67,7 +66,7 @@ crate::named_enum!(
     }
 );
 
-crate::named_enum!(
+umpire_core::named_enum!(
     /// How a song ended.
     RhythmEnd as "ending" {
         Completed = "completed",
@@ -77,8 +76,7 @@ crate::named_enum!(
 );
 
 /// The result of a song.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Encode, Decode)]
-#[non_exhaustive]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct RhythmOutcome {
     pub end: RhythmEnd,
     pub score: u32,
@@ -95,7 +93,6 @@ pub struct RhythmOutcome {
 
 /// The running counts of a song.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Tally {
     pub score: u32,
     pub combo: u32,

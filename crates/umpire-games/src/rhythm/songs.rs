@@ -1,6 +1,5 @@
-crate::named_enum!(
+umpire_core::named_enum!(
     /// A song.
-    #[non_exhaustive]
     Song as "song" {
         MorningMunch = "morning-munch",
         SnackTime = "snack-time",

@@ -1,23 +1,44 @@
 //! Wind Session: five rounds of winding steadily or pushing one's luck.
 
-pub(crate) mod ruleset;
+mod bot;
+mod drawing;
+mod economy;
+mod engine;
+mod ruleset;
+mod steps;
+mod wording;
 
-use bincode::{Decode, Encode};
+pub use economy::{Buff, WindRewards};
+pub use engine::{Wind, rolls};
+pub(crate) use ruleset::rulesets;
+pub use ruleset::{MANIFEST, PUSH, STEADY, push, steady};
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use umpire_core::{GameId, Setup};
 
-use crate::{Action, Game, GameKind, Input, InputError, Seed, Stream};
+/// The game's name.
+pub const ID: GameId = GameId::from_static("wind");
+
+/// Wind Session's economy, wording, bot and measures.
+pub(crate) struct Game;
+
+impl crate::measures::Measures for Game {}
 
 /// The most rounds in a session.
-pub const ROUNDS: usize = 5;
-const PUSH_PERCENT: u32 = 60;
+pub const ROUNDS: usize = umpire_core::MOST_CHOICES;
 
 /// What is chosen before a Wind Session.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Encode, Decode)]
-#[non_exhaustive]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct WindSetup {
     /// The watch being wound. It sets the pay, not the play.
     pub watch: String,
+}
+
+impl From<WindSetup> for Setup {
+    fn from(setup: WindSetup) -> Self {
+        Self::of(ID, &setup)
+    }
 }
 
 impl WindSetup {
@@ -29,25 +50,7 @@ impl WindSetup {
     }
 }
 
-crate::named_enum!(
-    /// One round's choice.
-    Choice as "choice" {
-        Steady = "steady",
-        Push = "push",
-    }
-);
-
-impl Choice {
-    /// The input that makes this choice.
-    pub const fn action(self) -> Action {
-        match self {
-            Self::Steady => Action::Steady,
-            Self::Push => Action::Push,
-        }
-    }
-}
-
-crate::named_enum!(
+umpire_core::named_enum!(
     /// How a Wind Session ended.
     WindEnd as "ending" {
         Complete = "complete",
@@ -57,108 +60,11 @@ crate::named_enum!(
 );
 
 /// The result of a Wind Session.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Encode, Decode)]
-#[non_exhaustive]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct WindOutcome {
     pub end: WindEnd,
     /// The tension.
     pub score: u32,
     /// Rounds finished. A slip doesn't finish its round.
     pub rounds: u32,
-}
-
-/// For each round, whether a push would succeed.
-pub fn rolls(hidden_seed: &Seed) -> [bool; ROUNDS] {
-    let mut stream = Stream::new(hidden_seed, "wind/rolls");
-    std::array::from_fn(|_| stream.chance(PUSH_PERCENT))
-}
-
-/// A Wind Session in progress.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Wind {
-    rolls: [bool; ROUNDS],
-    now: u32,
-    played_ms: u32,
-    tension: u32,
-    round: u32,
-    end: Option<WindEnd>,
-}
-
-impl Wind {
-    /// A session whose rolls come from the hidden seed.
-    pub fn new(hidden_seed: &Seed) -> Self {
-        Self::with_rolls(rolls(hidden_seed))
-    }
-
-    /// A session with the given rolls. A client, which can't know them, corrects each with [`Self::reveal`].
-    pub fn with_rolls(rolls: [bool; ROUNDS]) -> Self {
-        Self { rolls, now: 0, played_ms: 0, tension: 0, round: 0, end: None }
-    }
-
-    /// Sets the current round's roll to what the service answered.
-    pub fn reveal(&mut self, succeeds: bool) {
-        if let Some(roll) = self.rolls.get_mut(self.round as usize) {
-            *roll = succeeds;
-        }
-    }
-
-    /// Rounds finished so far.
-    pub fn round(&self) -> u32 {
-        self.round
-    }
-
-    /// How the session ended, if it has.
-    pub fn end(&self) -> Option<WindEnd> {
-        self.end
-    }
-}
-
-impl Game for Wind {
-    /// The tension gained: 0 for a slip.
-    type Effect = u32;
-    type Outcome = WindOutcome;
-
-    fn advance(&mut self, to: u32) {
-        self.now = self.now.max(to);
-    }
-
-    fn apply(&mut self, input: Input) -> Result<u32, InputError> {
-        InputError::check_order(self.now, input)?;
-        let gain = match input.action {
-            Action::Steady | Action::Push if self.end.is_some() => return Err(InputError::AfterEnd),
-            Action::Steady => 1,
-            Action::Push => 2 * u32::from(self.rolls[self.round as usize]),
-            other => return Err(InputError::other_game(other, GameKind::Wind)),
-        };
-        self.now = input.at;
-        self.played_ms = input.at;
-        if gain == 0 {
-            self.end = Some(WindEnd::Slipped);
-        } else {
-            self.tension += gain;
-            self.round += 1;
-            self.end = (self.round as usize == ROUNDS).then_some(WindEnd::Complete);
-        }
-        Ok(gain)
-    }
-
-    fn finish(&mut self) -> WindOutcome {
-        WindOutcome {
-            end: *self.end.get_or_insert(WindEnd::Abandoned),
-            score: self.tension,
-            rounds: self.round,
-        }
-    }
-
-    fn score(&self) -> u32 {
-        self.tension
-    }
-
-    fn played_ms(&self) -> u32 {
-        self.played_ms
-    }
-
-    fn state_words(&self) -> Vec<u32> {
-        vec![self.end.map_or(0, |end| end as u32 + 1), self.tension, self.round]
-    }
 }

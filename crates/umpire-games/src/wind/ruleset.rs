@@ -1,40 +1,78 @@
 //! Wind Session, as the catalogue has it.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
-use super::{Wind, WindEnd};
-use crate::{
-    AnyGame, GameKind, Outcome, Seed, Setup, SetupError,
-    catalogue::{Manifest, Play, Ruleset, Secrecy},
-    custom::{Fact, Facts},
+use serde::Deserialize;
+use umpire_core::{
+    Input, Manifest, Outcome, Play, Refusal, Ruleset, Secrecy, Seed, Setup, SetupError, json::Part,
+    names::same_name,
 };
 
-struct Version1(Manifest);
+use super::{ID, Wind, WindEnd, WindSetup};
 
-pub(crate) fn version_1() -> Arc<dyn Ruleset> {
-    let mut manifest = Manifest::new(GameKind::Wind.into(), 1).verb("steady", &[]).verb("push", &[]);
+pub const STEADY: u32 = 0;
+pub const PUSH: u32 = 1;
+
+/// Version 1. The verbs are in the order of their numbers.
+pub static MANIFEST: LazyLock<Manifest> = LazyLock::new(|| {
+    let mut manifest = Manifest::new(ID, 1).verb("steady", &[]).verb("push", &[]);
     // A player who could see the rolls, or choose after them, would never slip.
     manifest.secrecy = Secrecy { hides_seed: true, commits_moves: true };
-    Arc::new(Version1(manifest.facts(&["completed", "slipped", "rounds"])))
+    manifest.facts(&["completed", "slipped", "rounds"])
+});
+
+struct Version1;
+
+pub(crate) fn rulesets() -> Vec<Arc<dyn Ruleset>> {
+    vec![Arc::new(Version1)]
 }
 
 impl Ruleset for Version1 {
     fn manifest(&self) -> &Manifest {
-        &self.0
+        &MANIFEST
     }
 
-    fn deal(&self, seed: &Seed, setup: &Setup) -> Result<Box<dyn Play>, SetupError> {
-        let Setup::Wind(_) = setup else { return Err(SetupError::OtherGame(setup.game_id())) };
-        Ok(Box::new(AnyGame::Wind(Wind::new(seed))))
+    fn read_setup(&self, written: Part<'_, '_>) -> Result<Setup, Refusal> {
+        #[derive(Deserialize)]
+        #[serde(expecting = "a setup, such as {\"watch\": \"starter\"}")]
+        struct Fields {
+            /// Elsewhere `""` means unset. A watch decides nothing in a replay file, so its name may be empty.
+            #[serde(default, deserialize_with = "even_if_empty")]
+            watch: Option<String>,
+        }
+
+        let Fields { watch } = written.read()?;
+        let setup = WindSetup::new(&watch.ok_or_else(|| SetupError("wind needs `watch`".to_owned()))?);
+        // Measured in lower case, which can be longer, so that what is stored can be read again.
+        if setup.watch.len() > 64 {
+            return Err(SetupError("a watch's name has at most 64 bytes".to_owned()).into());
+        }
+        Ok(setup.into())
     }
 
-    fn facts(&self, outcome: &Outcome) -> Facts {
-        let Outcome::Wind(outcome) = outcome else { return Facts::default() };
-        let others = [
-            ("completed", Fact::Flag(outcome.end != WindEnd::Abandoned)),
-            ("slipped", Fact::Flag(outcome.end == WindEnd::Slipped)),
-            ("rounds", Fact::Number(outcome.rounds.into())),
-        ];
-        Facts::new(outcome.score, others)
+    fn deal(&self, hidden_seed: &Seed, _: &Setup) -> Result<Box<dyn Play>, SetupError> {
+        Ok(Box::new(Wind::new(hidden_seed)))
     }
+
+    fn fact(&self, outcome: &Outcome, name: &str) -> Option<i64> {
+        match (name, outcome.word::<WindEnd>("end")?) {
+            (_, end) if same_name(name, "completed") => Some((end != WindEnd::Abandoned).into()),
+            (_, end) if same_name(name, "slipped") => Some((end == WindEnd::Slipped).into()),
+            _ => outcome.fact(name),
+        }
+    }
+}
+
+fn even_if_empty<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
+    Option::deserialize(serde_json::Value::deserialize(deserializer)?).map_err(serde::de::Error::custom)
+}
+
+/// Winds steadily for one round.
+pub const fn steady(at: u32) -> Input {
+    Input::new(at, STEADY, 0)
+}
+
+/// Pushes one's luck for one round.
+pub const fn push(at: u32) -> Input {
+    Input::new(at, PUSH, 0)
 }

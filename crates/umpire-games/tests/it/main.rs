@@ -1,9 +1,13 @@
 //! The games, through their public interface.
 
+mod actions;
 mod any_game;
+mod bots;
 mod bubble;
+mod formats;
 mod rhythm;
 mod vectors;
+mod verdicts;
 mod wind;
 
 use proptest::test_runner::{Config, RngSeed};

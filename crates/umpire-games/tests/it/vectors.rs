@@ -1,11 +1,13 @@
 //! The test vectors in `docs/` are what the code gives. On a difference, the failure prints the right block.
 
+use umpire_core::{NamedInput, Play, Seed, Setup, Stream};
 use umpire_games::{
-    Action, AnyGame, Game, Input, Seed, Setup, Stream,
     bubble::{Angle, BubbleSetup, Cell, Flight, Level},
     rhythm::{Pet, RhythmSetup, Song, chart},
     wind::{WindSetup, rolls},
 };
+
+use crate::actions::Action;
 
 const STREAMS: &str = include_str!("../../../../docs/random-streams.md");
 const RHYTHM: &str = include_str!("../../../../docs/games/rhythm.md");
@@ -33,16 +35,18 @@ fn spaced(items: impl IntoIterator<Item = impl ToString>) -> String {
 }
 
 /// The score and state hash at the start, after each input, and once finished.
-fn steps(setup: &Setup, inputs: &[Input]) -> Vec<String> {
-    let mut game = AnyGame::new(&seed(), setup).unwrap();
-    let line = |label: &str, game: &AnyGame| format!("{label:<40} {:>4} {}", game.score(), game.state_hash());
-    let mut lines = vec![line("dealt", &game)];
-    for &input in inputs {
-        game.apply(input).unwrap();
-        lines.push(line(&serde_json::to_string(&input).unwrap(), &game));
+fn steps(setup: &Setup, inputs: &[NamedInput]) -> Vec<String> {
+    let ruleset = umpire_games::catalogue().get(setup.game(), 1).unwrap();
+    let mut game = ruleset.deal(&seed(), setup).unwrap();
+    let line =
+        |label: &str, game: &dyn Play| format!("{label:<40} {:>4} {}", game.score(), game.state_hash());
+    let mut lines = vec![line("dealt", &*game)];
+    for input in inputs {
+        game.apply(&ruleset.manifest().resolve(input).unwrap()).unwrap();
+        lines.push(line(&serde_json::to_string(input).unwrap(), &*game));
     }
     game.finish();
-    lines.push(line("finished", &game));
+    lines.push(line("finished", &*game));
     lines
 }
 
@@ -99,7 +103,7 @@ fn rhythm_play() {
         let (at, lane) = (note.at.strict_add_signed(error_ms), note.lanes().next().unwrap().into());
         inputs.extend([Action::Press { lane }.at(at), Action::Release { lane }.at(at + 80)]);
     }
-    check(RHYTHM, steps(&Setup::Rhythm(setup), &inputs));
+    check(RHYTHM, steps(&Setup::from(setup), &inputs));
 }
 
 #[test]
@@ -135,8 +139,8 @@ fn bubble_play() {
         Action::Quit,
         start,
     ];
-    let inputs: Vec<Input> = (0..).zip(actions).map(|(second, action)| action.at(1_000 * second)).collect();
-    check(BUBBLE, steps(&Setup::Bubble(BubbleSetup::new(45)), &inputs));
+    let inputs: Vec<_> = (0..).zip(actions).map(|(second, action)| action.at(1_000 * second)).collect();
+    check(BUBBLE, steps(&Setup::from(BubbleSetup::new(45)), &inputs));
 }
 
 #[test]
@@ -148,5 +152,5 @@ fn wind_rolls() {
 #[test]
 fn wind_play() {
     let inputs = [Action::Steady.at(500), Action::Steady.at(1_200), Action::Push.at(2_000)];
-    check(WIND, steps(&Setup::Wind(WindSetup::new("starter")), &inputs));
+    check(WIND, steps(&Setup::from(WindSetup::new("starter")), &inputs));
 }

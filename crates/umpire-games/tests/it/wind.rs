@@ -1,19 +1,22 @@
-use umpire_games::{
-    Action::{self, Push, Steady},
-    Game, InputError, Seed,
-    wind::{ROUNDS, Wind, WindEnd, rolls},
-};
+use umpire_core::{Input, InputError, Play, Seed};
+use umpire_games::wind::{MANIFEST, ROUNDS, Wind, WindEnd, push, rolls, steady};
+
+use crate::actions::Action::{self, Push, Steady};
+
+fn input(action: Action) -> Input {
+    MANIFEST.resolve(&action.at(0)).unwrap()
+}
 
 fn played(rolls: [bool; ROUNDS], actions: &[Action]) -> Wind {
     let mut game = Wind::with_rolls(rolls);
     for action in actions {
-        game.apply(action.at(0)).unwrap();
+        game.step(&input(*action)).unwrap();
     }
     game
 }
 
 fn result(mut game: Wind) -> (WindEnd, u32, u32) {
-    let outcome = game.finish();
+    let outcome = game.conclude();
     (outcome.end, outcome.score, outcome.rounds)
 }
 
@@ -55,7 +58,10 @@ fn a_log_that_stops_early_is_abandoned() {
 #[test]
 fn an_input_after_the_end_is_invalid() {
     for actions in [&[Push][..], &[Steady; ROUNDS]] {
-        assert_eq!(played([false; ROUNDS], actions).apply(Steady.at(1)), Err(InputError::AfterEnd));
+        assert_eq!(
+            played([false; ROUNDS], actions).step(&steady(1)),
+            Err(InputError::new("the session has already ended"))
+        );
     }
 }
 
@@ -63,7 +69,7 @@ fn an_input_after_the_end_is_invalid() {
 fn a_client_plays_by_the_roll_that_is_revealed() {
     let mut game = Wind::with_rolls([true; ROUNDS]);
     game.reveal(false);
-    assert_eq!(game.apply(Push.at(0)), Ok(0));
+    assert_eq!(game.step(&push(0)), Ok(0));
 }
 
 #[test]

@@ -10,7 +10,6 @@ use crate::{Error, Identity, Record};
 
 /// The end of a shard's chain.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Encode, Decode, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
 pub struct Head {
     pub commits: u64,
     pub events: u64,

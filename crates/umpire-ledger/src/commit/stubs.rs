@@ -6,7 +6,7 @@
 
 use std::collections::BTreeMap;
 
-use umpire_economy::{Event, event::Voucher};
+use umpire_economy::{Event, events::Voucher};
 
 use super::{Commit, Frame, HEADER, Head, Header, STUB_FLAG};
 use crate::{Error, Record};

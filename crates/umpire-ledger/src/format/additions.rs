@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 
 use bincode::{Decode, Encode};
+use umpire_core::{GameId, stored::Stored};
 use umpire_economy::{
     Event,
-    event::{Adjustment, Refund, Transferred},
+    events::{Adjustment, Refund, Transferred},
 };
-use umpire_games::{GameId, stored::Stored};
+use umpire_games::stored::Unlock;
 
-use super::v1::{BatchId, Day, PlayCap, RequestKey, Unlock};
+use super::v1::{BatchId, Day, PlayCap, RequestKey};
 
 #[derive(Encode, Decode)]
 pub(super) enum Addition {

@@ -13,7 +13,7 @@ use bincode::{
     enc::Encoder,
     error::{DecodeError, EncodeError},
 };
-use umpire_games::stored::Stored;
+use umpire_core::stored::Stored;
 
 use crate::Record;
 

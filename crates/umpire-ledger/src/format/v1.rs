@@ -1,22 +1,32 @@
-//! Events in format 1, as `umpire_games::stored` describes. Released: only append variants.
+//! Events in format 1, as `umpire_core::stored` describes. Released: only append variants.
 //! A field after `where` is stored as an addition, if at all.
 //!
 //! tests/format-1/records.txt pins these bytes.
 
 use std::collections::BTreeMap;
 
-use umpire_core::{
-    PackedLog, PlayerId, TicketFormat, api,
-    stored::{Claim, SessionId, Signal, Verdict},
+use bincode::{
+    Decode, Encode,
+    de::{Decoder, read::Reader},
+    enc::Encoder,
+    error::{DecodeError, EncodeError},
 };
-use umpire_economy::{self as economy, event};
-use umpire_games::{
-    GameId, Seed,
-    stored::v1::{Choice, Pet, Setup, Song, Tier},
+use umpire_core::{
+    GameId, InputLog, PlayerId, Seed, Setup, TicketFormat,
+    stored::{
+        Stored,
+        v1::{Choice, Claim, SessionId, Signal, Verdict},
+    },
     stored_enum, stored_struct,
 };
+use umpire_economy as economy;
+use umpire_economy::events;
+use umpire_games::{
+    economy as games,
+    stored::{BuiltInReward, Pet, Progress, ScoreTable, Song, Unlock, WindUp},
+};
 
-stored_enum!(Event for event::Event {
+stored_enum!(Event for events::Event {
     Configured { id: ConfigId, config: String },
     TookOver { owner: String },
     Undecodable { detail: String, size: u64, hex: String },
@@ -53,14 +63,16 @@ stored_enum!(Event for event::Event {
 });
 
 stored_struct!(Access for economy::Access { prefixes: Vec<(String, String)>, has_roles: bool });
-stored_struct!(Freeze for event::Freeze { note: Note } where until = None);
-stored_struct!(Reassessment for event::Reassessment {
+stored_struct!(Freeze for events::Freeze { note: Note } where until = None);
+stored_struct!(Reassessment for events::Reassessment {
     session: SessionId,
     note: Note,
     unlocks: Vec<Unlock>,
     after: Box<Achievements>,
 });
-stored_struct!(Achievements for economy::Achievements {
+
+#[derive(Encode, Decode)]
+pub(super) struct Achievements {
     level: u32,
     pets: Vec<Pet>,
     songs: Vec<Song>,
@@ -69,8 +81,25 @@ stored_struct!(Achievements for economy::Achievements {
     best_scores: Vec<(ScoreTable, u32)>,
     cleared: Vec<(u8, bool)>,
     paid_once: Vec<String>,
-});
-stored_struct!(Undo for event::Undo {
+}
+
+impl Stored<economy::Achievements> for Achievements {
+    fn freeze(value: &economy::Achievements) -> Self {
+        let economy::Achievements { level, collection, completions, best_scores, paid_once } = value.clone();
+        let games::Collection { pets, songs, watches, cleared } = collection;
+        let (pets, songs, best_scores) =
+            (Stored::freeze(&pets), Stored::freeze(&songs), Stored::freeze(&best_scores));
+        Self { level, pets, songs, watches, completions, best_scores, cleared, paid_once }
+    }
+
+    fn thaw(self) -> economy::Achievements {
+        let Self { level, pets, songs, watches, completions, best_scores, cleared, paid_once } = self;
+        let collection = games::Collection { pets: pets.thaw(), songs: songs.thaw(), watches, cleared };
+        economy::Achievements { level, collection, completions, best_scores: best_scores.thaw(), paid_once }
+    }
+}
+
+stored_struct!(Undo for events::Undo {
     session: SessionId,
     note: Note,
     batch: BatchId,
@@ -82,7 +111,7 @@ stored_struct!(Undo for event::Undo {
 });
 stored_struct!(BatchId for economy::BatchId { number: u64 });
 
-stored_struct!(Applied for event::Applied {
+stored_struct!(Applied for events::Applied {
     number: u64,
     id: ConfigId,
     config: String,
@@ -91,9 +120,9 @@ stored_struct!(Applied for event::Applied {
     until: Option<i64>,
 } where patch = None);
 
-stored_struct!(Voucher for event::Voucher { commit: u64, before: Option<[u8; 16]>, after: [u8; 16] });
+stored_struct!(Voucher for events::Voucher { commit: u64, before: Option<[u8; 16]>, after: [u8; 16] });
 
-stored_struct!(GameVersion for api::GameVersion {
+stored_struct!(GameVersion for umpire_core::GameVersion {
     game: GameId,
     rules: u32,
     module: String,
@@ -101,9 +130,9 @@ stored_struct!(GameVersion for api::GameVersion {
     bytes: u32,
     facts: Option<Vec<String>>,
 });
-stored_enum!(Runtime for api::Runtime { JavaScript, WebAssembly });
+stored_enum!(Runtime for umpire_core::Runtime { JavaScript, WebAssembly });
 
-stored_struct!(Start for event::Start {
+stored_struct!(Start for events::Start {
     session: SessionId,
     request: RequestKey,
     rules: u32,
@@ -116,57 +145,83 @@ stored_struct!(Start for event::Start {
     rewarded: bool,
     charge: Option<Charge>,
 } where ticket_format = TicketFormat::V1, cap = None);
-stored_enum!(PlayCap for event::PlayCap { Nothing, Shared, Game { day_after: Day } });
-stored_struct!(Charge for event::Charge { free_play: bool, energy_spent: i64, energy_after: Meter, day_after: Day });
+stored_enum!(PlayCap for events::PlayCap { Nothing, Shared, Game { day_after: Day } });
+stored_struct!(Charge for events::Charge { free_play: bool, energy_spent: i64, energy_after: Meter, day_after: Day });
 stored_struct!(Meter for economy::Meter { amount: i64, since: i64 });
 stored_struct!(Day for economy::Day { number: i64, ends_at: i64, free_plays: u32, rewarded_plays: u32 });
 
-stored_struct!(Settlement for event::Settlement {
+stored_struct!(Settlement for events::Settlement {
     session: SessionId,
-    inputs: PackedLog,
+    inputs: InputLog,
     claim: Option<Claim>,
     hidden_seed: Seed,
     verdict: Verdict,
     progress: Progress,
 } where dropped_inputs = None);
-stored_struct!(Progress for event::Progress {
-    completions: u64,
-    score: Option<(ScoreTable, u32)>,
-    stars: Vec<(u16, u8)>,
-});
-stored_enum!(ScoreTable for event::ScoreTable { Song(song: Song), Bubble, Wind, Game(game: GameId) });
 
-stored_struct!(Payout for event::Payout { amounts: Amounts, rules: Vec<PayRule>, buff: Option<WindUp> } where day = None);
+stored_struct!(Payout for events::Payout { amounts: Amounts, rules: Vec<PayRule>, buff: Option<WindUp> } where day = None);
 stored_struct!(Amounts for economy::Amounts {
     coins: i64,
     cash_cents: i64,
     xp: i64,
     food: Vec<(String, i64)>,
 } where assets = BTreeMap::new());
-stored_enum!(PayRule for event::PayRule {
-    Tier { tier: Tier, coins: u32, xp: u32 },
-    FoodDrop { food: String, percent: u32 },
-    LevelWon { level: u16, stars: u8, coins: u32 },
-    FirstClear { level: u16, stars: u8, coins: u32 },
-    Tension { tension: u32, base_cents: i64, cash_cents: i64 },
-    Configured {
-        number: u32,
-        when: BTreeMap<String, i64>,
-        per: BTreeMap<String, u32>,
-        chance_percent: u32,
-        once: Option<String>,
-        pay: BTreeMap<String, i64>
-    },
-    Limited { asset: String, withheld: i64, limit: AssetLimit, most: i64 },
-});
-stored_enum!(AssetLimit for event::AssetLimit { DailyCap, Max });
-stored_struct!(WindUp for event::WindUp { percent: u32, until: i64, started_at: i64 });
-stored_enum!(HoldCause for event::HoldCause { Frozen, Overflow, Signal });
-stored_enum!(Unlock for event::Unlock { Level(level: u32), Pet(pet: Pet), Song(song: Song), Watch(watch: String) });
 
-stored_struct!(Note for event::Note { by: String, reason: String } where batch = None, request = None);
-stored_struct!(Change for event::Change { amounts: Amounts, energy: i64, energy_after: Option<Meter> });
-stored_struct!(Transferred for event::Transferred {
+/// The built-in games' rewards have the first numbers, and the other rules follow.
+pub(super) struct PayRule(events::PayRule);
+
+const CONFIGURED: u8 = 5;
+const LIMITED: u8 = 6;
+
+impl Stored<events::PayRule> for PayRule {
+    fn freeze(rule: &events::PayRule) -> Self {
+        Self(rule.clone())
+    }
+
+    fn thaw(self) -> events::PayRule {
+        self.0
+    }
+}
+
+impl Encode for PayRule {
+    fn encode<E: Encoder>(&self, encoder: &mut E) -> Result<(), EncodeError> {
+        match &self.0 {
+            events::PayRule::BuiltIn(reward) => BuiltInReward::freeze(reward).encode(encoder),
+            events::PayRule::Configured { number, when, per, chance_percent, once, pay } => {
+                (CONFIGURED, number, when, per, chance_percent, once, pay).encode(encoder)
+            }
+            events::PayRule::Limited { asset, withheld, limit, most } => {
+                (LIMITED, asset, withheld, AssetLimit::freeze(limit), most).encode(encoder)
+            }
+        }
+    }
+}
+
+impl<Context> Decode<Context> for PayRule {
+    fn decode<D: Decoder<Context = Context>>(decoder: &mut D) -> Result<Self, DecodeError> {
+        Ok(Self(match decoder.reader().peek_read(1) {
+            Some([CONFIGURED]) => {
+                let (_, number, when, per, chance_percent, once, pay): (u8, _, _, _, _, _, _) =
+                    Decode::decode(decoder)?;
+                events::PayRule::Configured { number, when, per, chance_percent, once, pay }
+            }
+            Some([LIMITED]) => {
+                let (_, asset, withheld, limit, most): (u8, _, _, AssetLimit, _) = Decode::decode(decoder)?;
+                events::PayRule::Limited { asset, withheld, limit: limit.thaw(), most }
+            }
+            _ => events::PayRule::BuiltIn(BuiltInReward::decode(decoder)?.thaw()),
+        }))
+    }
+}
+
+bincode::impl_borrow_decode!(PayRule);
+
+stored_enum!(AssetLimit for events::AssetLimit { DailyCap, Max });
+stored_enum!(HoldCause for events::HoldCause { Frozen, Overflow, Signal });
+
+stored_struct!(Note for events::Note { by: String, reason: String } where batch = None, request = None);
+stored_struct!(Change for events::Change { amounts: Amounts, energy: i64, energy_after: Option<Meter> });
+stored_struct!(Transferred for events::Transferred {
     session: SessionId,
     request_id: String,
     request: RequestKey,
@@ -175,13 +230,13 @@ stored_struct!(Transferred for event::Transferred {
     change: Change,
     progress: Progress,
 } where already_had = Vec::new());
-stored_struct!(Adjustment for event::Adjustment {
+stored_struct!(Adjustment for events::Adjustment {
     session: SessionId,
     note: Note,
     change: Change,
     buff: Option<WindUp>,
 } where items = Vec::new());
-stored_struct!(Refund for event::Refund {
+stored_struct!(Refund for events::Refund {
     session: SessionId,
     note: Note,
     change: Change,

@@ -5,14 +5,13 @@ use std::fs;
 use serde_json::json;
 use tempfile::TempDir;
 use umpire_economy::{Command, Config};
-use umpire_games::GameKind;
 use umpire_ledger::{
     Commit, Error, Folder, Identity, Ledger, ShardFolder, Tuning,
     backup::{Reader, Writer},
 };
 
 use crate::{
-    commands::{grant, start, win},
+    commands::{GameKind, grant, start, win},
     shard::{IDENTITY, NOON, Shard, TINY, assert_fails, commits, player},
 };
 
@@ -60,7 +59,7 @@ fn the_same_shard_count_keeps_the_chain() {
 fn other_shard_counts_keep_players_request_ids_and_open_sessions() {
     let mut shard = Shard::new(TINY);
     let mut config = Config::default();
-    config.bubble.coins = [0, 1_000, 0];
+    config.settings.bubble.coins = [0, 1_000, 0];
     shard.ledger.configure(NOON, &config).unwrap();
     let gift = || grant("gift", json!({"coins": 7}));
     let open = |who| {

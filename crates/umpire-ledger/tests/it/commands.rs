@@ -1,20 +1,37 @@
 //! Commands, from as little as a test cares to say.
 
 use serde_json::{Value, from_value, json};
-use umpire_core::{Claim, Instant, PackedLog, SessionId, Signal, SignalName, Verdict};
-use umpire_economy::{Command, Correction, RequestKey, Settle, StartCommand, TransferKind, event::Note};
+use umpire_core::{
+    Claim, InputLog, Instant, NamedInput, Seed, SessionId, Setup, Signal, SignalName, Verdict,
+};
+use umpire_economy::{Command, Correction, RequestKey, Settle, StartCommand, TransferKind, events::Note};
 use umpire_games::{
-    Action, GameKind, Seed, Setup,
     bubble::BubbleSetup,
     rhythm::{Pet, RhythmSetup, Song},
     wind::WindSetup,
 };
 
+/// One of the built-in games. Its number is part of the pinned request keys.
+#[derive(Debug, Clone, Copy, PartialEq, bincode::Encode)]
+pub(crate) enum GameKind {
+    Rhythm,
+    Bubble,
+    Wind,
+}
+
+impl GameKind {
+    pub(crate) const ALL: &[Self] = &[Self::Rhythm, Self::Bubble, Self::Wind];
+
+    pub(crate) fn name(self) -> &'static str {
+        ["rhythm", "bubble", "wind"][self as usize]
+    }
+}
+
 fn setup(game: GameKind) -> Setup {
     match game {
-        GameKind::Rhythm => Setup::Rhythm(RhythmSetup::new(Song::SnackTime, Pet::Grib)),
-        GameKind::Bubble => Setup::Bubble(BubbleSetup::new(1)),
-        _ => Setup::Wind(WindSetup::new("starter")),
+        GameKind::Rhythm => Setup::from(RhythmSetup::new(Song::SnackTime, Pet::Grib)),
+        GameKind::Bubble => Setup::from(BubbleSetup::new(1)),
+        _ => Setup::from(WindSetup::new("starter")),
     }
 }
 
@@ -46,9 +63,9 @@ pub(crate) fn win(session: SessionId, game: GameKind, started_at: Instant) -> Se
         session,
         setup: setup(game),
         started_at,
-        inputs: PackedLog::pack(&[
-            Action::Press { lane: 2 }.at(1_203),
-            Action::Shoot { angle: -45 }.at(2_000),
+        inputs: InputLog::from_iter([
+            NamedInput::new(1_203, "press", [("lane", 2)]),
+            NamedInput::new(2_000, "shoot", [("angle", -45)]),
         ]),
         claim: Some(Claim::new(900)),
         hidden_seed: Seed::from_number(session.ordinal),

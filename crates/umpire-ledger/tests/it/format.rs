@@ -2,16 +2,15 @@
 
 use std::{collections::BTreeSet, fs};
 
-use serde_json::{from_value, json};
+use serde_json::{Value, from_value, json};
 use tempfile::TempDir;
-use umpire_core::{PackedLog, Reason, Verdict, binary};
+use umpire_core::{Choice, InputLog, Reason, Setup, Verdict, binary};
 use umpire_economy::{Command, Correction, Event, Settle, StartCommand, TransferKind};
-use umpire_games::{GameKind, Setup, custom::CustomSetup, wind::Choice};
 use umpire_ledger::{Commit, Folder, Head, Record, Tuning, backup::Reader};
 
 use crate::{
     backup::{back_up, restore},
-    commands::{correct, flag, grant, note, start, transfer, win},
+    commands::{GameKind, correct, flag, grant, note, start, transfer, win},
     shard::{IDENTITY, NOON, Shard, assert_fails, chunk_key, commits, edit, player, records},
 };
 
@@ -21,8 +20,18 @@ const RECORDS: &str = include_str!("../format-1/records.txt");
 /// The same, for the kinds and fields that came with a studio's own games.
 const OWN_GAMES: &str = include_str!("../format-1/own-games.txt");
 
-pub(crate) fn line(record: &Record) -> String {
-    format!("{} {}", hex::encode(binary::encode(record)), serde_json::to_string(record).unwrap())
+/// Checks records against lines of hex and JSON. The JSON may have gained the `game` of a start, and no other field.
+#[track_caller]
+pub(crate) fn assert_pinned(records: &[Record], lines: &str) {
+    assert_eq!(records.len(), lines.lines().count());
+    for (record, line) in records.iter().zip(lines.lines()) {
+        let (bytes, json) = line.split_once(' ').unwrap();
+        let mut pinned: Value = serde_json::from_str(json).unwrap();
+        if let Event::Started(start) = &record.event {
+            pinned.as_object_mut().unwrap().entry("game").or_insert(json!(start.setup.game()));
+        }
+        assert_eq!((hex::encode(binary::encode(record)).as_str(), json!(record)), (bytes, pinned));
+    }
 }
 
 /// A short life with every kind of event in it.
@@ -79,17 +88,13 @@ fn own_games() -> Shard {
     let inputs = from_value(json!([{"at": 5, "do": "slide", "direction": -2}])).unwrap();
     let verdict = Verdict::verified(from_value(json!({"score": 4, "won": true, "lives": -1})).unwrap());
     let mut play = |game: &str, verdict| {
-        let setup = CustomSetup::new(game.parse().unwrap(), from_value(json!({"size": 3})).unwrap()).unwrap();
-        let setup = Setup::Custom(setup);
+        let setup =
+            Setup::from_fields(game.parse().unwrap(), from_value(json!({"size": 3})).unwrap()).unwrap();
         let Command::Start(start) = start(game, GameKind::Wind) else { unreachable!() };
         let session =
             shard.execute("ann", Command::Start(StartCommand { setup: setup.clone(), ..start })).unwrap();
-        let settle = Settle {
-            setup,
-            inputs: PackedLog::clone(&inputs),
-            verdict,
-            ..win(session, GameKind::Wind, NOON)
-        };
+        let settle =
+            Settle { setup, inputs: InputLog::clone(&inputs), verdict, ..win(session, GameKind::Wind, NOON) };
         shard.execute("ann", Command::Settle(settle)).unwrap()
     };
     let paid = play("own", verdict.clone());
@@ -111,8 +116,7 @@ fn own_games() -> Shard {
 #[test]
 fn this_build_writes_and_reads_the_pinned_bytes_for_own_games() {
     let mut shard = own_games();
-    let lines: Vec<_> = records(&shard.ledger).iter().map(line).collect();
-    assert_eq!(lines, OWN_GAMES.lines().collect::<Vec<_>>());
+    assert_pinned(&records(&shard.ledger), OWN_GAMES);
     assert_eq!(shard.audit().faults, []);
 }
 
@@ -120,7 +124,7 @@ fn this_build_writes_and_reads_the_pinned_bytes_for_own_games() {
 fn this_build_writes_the_pinned_bytes_for_every_kind_of_event() {
     let shard = every_kind();
     let records = records(&shard.ledger);
-    assert_eq!(records.iter().map(line).collect::<Vec<_>>(), RECORDS.lines().collect::<Vec<_>>());
+    assert_pinned(&records, RECORDS);
     assert!(back_up(&IDENTITY, &[commits(&shard.ledger)]) == BACKUP);
 
     let records = [
@@ -146,7 +150,7 @@ fn this_build_restores_the_pinned_backup() {
     let dir = TempDir::new().unwrap();
     restore(BACKUP, &dir, None).unwrap();
     let mut shard = Shard::open(dir, Tuning::default());
-    assert!(records(&shard.ledger).iter().map(line).eq(RECORDS.lines()));
+    assert_pinned(&records(&shard.ledger), RECORDS);
     let ann = shard.ledger.answer(&player("ann"), NOON + 60_000).unwrap();
     assert_eq!((ann.coins, ann.cash_cents, ann.xp, ann.level, ann.energy), (15, 1_500, 166, 5, 45));
     assert_eq!(shard.audit().faults, []);

@@ -8,14 +8,14 @@ use tempfile::TempDir;
 use umpire_core::binary;
 use umpire_economy::{
     Achievements, BatchId, Command, ConfigId, Correction, Event, RequestKey, TakeBack, TransferKind,
-    event::{Applied, Note},
+    events::{Applied, Note},
 };
 use umpire_ledger::{Commit, Error, Folder, Head, Ledger, Record, Stores, Tuning};
 
 use crate::{
     backup::{back_up, restore},
     commands::{correct, grant, note, transfer},
-    format::{every_kind, line},
+    format::{assert_pinned, every_kind},
     shard::{IDENTITY, NOON, Shard, assert_fails, chunk_key, commits, player, records},
 };
 
@@ -49,8 +49,7 @@ fn pinned(name: &str) -> Vec<u8> {
 }
 
 fn check_holds_the_pinned_ledger(shard: &mut Shard) {
-    let lines: Vec<_> = records(&shard.ledger).iter().map(line).collect();
-    assert_eq!(lines, String::from_utf8(pinned("records.txt")).unwrap().lines().collect::<Vec<_>>());
+    assert_pinned(&records(&shard.ledger), &String::from_utf8(pinned("records.txt")).unwrap());
     assert!(shard.ledger.is_erased(&player("ann")));
     assert_eq!(shard.coins("bob"), 20);
 }
@@ -205,13 +204,12 @@ pub(crate) fn clocks() -> Shard {
 #[test]
 fn this_build_writes_the_pinned_reset_of_clocks() {
     let pinned = String::from_utf8(pinned("clocks.txt")).unwrap();
-    assert_eq!(line(records(&clocks().ledger).last().unwrap()), pinned.trim_end());
+    assert_pinned(records(&clocks().ledger).last_chunk::<1>().unwrap(), &pinned);
 }
 
 #[test]
 fn this_build_writes_the_pinned_events_of_a_backend() {
-    let lines: Vec<_> = records(&backend().ledger).iter().map(line).collect();
-    assert_eq!(lines, String::from_utf8(pinned("backend.txt")).unwrap().lines().collect::<Vec<_>>());
+    assert_pinned(&records(&backend().ledger), &String::from_utf8(pinned("backend.txt")).unwrap());
 }
 
 /// A batch's grant, which is undone and reinstated. Then a note, a ban with an end, a revocation and a use of limits.
@@ -252,8 +250,7 @@ pub(crate) fn support() -> Shard {
 
 #[test]
 fn this_build_writes_the_pinned_events_of_a_support_team() {
-    let lines: Vec<_> = records(&support().ledger).iter().map(line).collect();
-    assert_eq!(lines, String::from_utf8(pinned("support.txt")).unwrap().lines().collect::<Vec<_>>());
+    assert_pinned(&records(&support().ledger), &String::from_utf8(pinned("support.txt")).unwrap());
 }
 
 /// A restore, the logins of a config, a change of a few keys, and a note that was sent with a request id.
@@ -280,6 +277,5 @@ pub(crate) fn safeguards() -> Shard {
 
 #[test]
 fn this_build_writes_the_pinned_events_of_the_safeguards() {
-    let lines: Vec<_> = records(&safeguards().ledger).iter().map(line).collect();
-    assert_eq!(lines, String::from_utf8(pinned("safeguards.txt")).unwrap().lines().collect::<Vec<_>>());
+    assert_pinned(&records(&safeguards().ledger), &String::from_utf8(pinned("safeguards.txt")).unwrap());
 }

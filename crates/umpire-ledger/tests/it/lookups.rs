@@ -1,8 +1,8 @@
 //! Look-ups, and their cursors.
 
 use serde_json::json;
-use umpire_core::{Code, SessionId, api::Payment};
-use umpire_economy::{Config, Correction, Event};
+use umpire_core::{Code, SessionId};
+use umpire_economy::{Config, Correction, Event, Payment};
 use umpire_ledger::{Error, Page, Span, Tuning};
 
 use crate::{

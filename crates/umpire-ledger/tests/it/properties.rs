@@ -8,13 +8,12 @@ use proptest::{
     test_runner::{Config, RngSeed},
 };
 use serde_json::json;
-use umpire_core::{Reason, SessionId};
+use umpire_core::{Choice, Reason, SessionId};
 use umpire_economy::{Amounts, Command, Correction, Event, TransferKind};
-use umpire_games::{GameKind, wind::Choice};
 use umpire_ledger::{Error, Record, Tuning};
 
 use crate::{
-    commands::{correct, flag, grant, note, start, transfer, win},
+    commands::{GameKind, correct, flag, grant, note, start, transfer, win},
     shard::{DAY, Shard, TINY, player, records},
 };
 

@@ -6,12 +6,11 @@ use serde_json::json;
 use tempfile::TempDir;
 use umpire_core::{Instant, LedgerId, PlayerId, SessionId};
 use umpire_economy::{Command, Config};
-use umpire_games::GameKind;
 use umpire_ledger::{
     AuditReport, Commit, Error, Folder, Identity, Ledger, Record, ShardFolder, Store, Stores, Tuning,
 };
 
-use crate::commands::{grant, start, win};
+use crate::commands::{GameKind, grant, start, win};
 
 pub(crate) const IDENTITY: Identity = Identity { ledger: LedgerId(*b"testtest"), shards: 1, sandbox: false };
 /// So small that nearly every commit writes projections and evicts.

@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 use umpire_core::{LedgerId, PlayerId};
-use umpire_economy::{Event, event::Note};
+use umpire_economy::{Event, events::Note};
 use umpire_ledger::{Folder, Identity, Ledger, Tuning};
 
 proptest! {

@@ -3,13 +3,13 @@
 use std::{collections::BTreeMap, fs};
 
 use serde_json::json;
-use umpire_core::{MAX_INPUTS, PackedLog, SessionId, Signal, SignalName, TrailPoint};
-use umpire_economy::{Command, Config, Correction, config::Rarity, event::Note};
-use umpire_games::{Action, GameKind, StateHash, rhythm::Pet};
+use umpire_core::{MAX_INPUTS, NamedInput, SessionId, Signal, SignalName, StateHash, TrailPoint};
+use umpire_economy::{Command, Config, Correction, events::Note};
+use umpire_games::rhythm::{Pet, Rarity};
 use umpire_ledger::{MAX_COMMIT_BYTES, Tuning};
 
 use crate::{
-    commands::{grant, start, win},
+    commands::{GameKind, grant, start, win},
     shard::{NOON, Shard, assert_fails, player},
 };
 
@@ -24,8 +24,9 @@ fn long_name(number: usize) -> String {
 
 fn largest_settlement(session: SessionId) -> Command {
     let mut settle = win(session, GameKind::Bubble, NOON);
-    let input = |index: u32| Action::Shoot { angle: i32::MIN }.at((!index).wrapping_mul(1 << 31));
-    settle.inputs = PackedLog::pack(&(0..MAX_INPUTS as u32).map(input).collect::<Vec<_>>());
+    let input =
+        |index: u32| NamedInput::new((!index).wrapping_mul(1 << 31), "shoot", [("angle", i32::MIN.into())]);
+    settle.inputs = (0..MAX_INPUTS as u32).map(input).collect();
     let point = TrailPoint::new(u32::MAX, i64::MIN, Some(StateHash([0xff; 8])));
     settle.claim.as_mut().unwrap().trail = Some(vec![point; MAX_INPUTS]);
     Command::Settle(settle)
@@ -46,9 +47,9 @@ fn check(shard: &mut Shard, command: Command) -> SessionId {
 fn the_largest_config_and_commands_fit_their_weight() {
     let mut shard = Shard::new(Tuning::default());
     let (mut config, names) = (Config::default(), (0..500).map(long_name).collect::<Vec<_>>());
-    config.food = [(Rarity::Common, names.clone()), (Rarity::Uncommon, names.clone())].into();
-    config.wind.watches = names.iter().map(|name| (name.clone(), u32::MAX)).collect();
-    config.unlocks.watches = vec![long_name(499); 500];
+    config.settings.food = [(Rarity::Common, names.clone()), (Rarity::Uncommon, names.clone())].into();
+    config.settings.wind.watches = names.iter().map(|name| (name.clone(), u32::MAX)).collect();
+    config.settings.unlocks.watches = vec![long_name(499); 500];
     config.review.hold = vec![SignalName::SteadyKeyDown; 500];
     shard.ledger.configure(NOON, &config.checked().unwrap()).unwrap();
     shard.commit();

@@ -2,10 +2,11 @@
 
 use std::{collections::BTreeSet, f64::consts::TAU};
 
-use umpire_core::{Context, Replay, SessionId, SignalName};
+use umpire_core::{
+    Context, Input, NamedInput, Play as _, Replay, Seed, SessionId, Setup, SignalName, Stream,
+};
 use umpire_games::{
-    Action, Game, Seed, Setup, Stream,
-    bubble::{ATTEMPTS, Angle, Attempt, Bubble, BubbleSetup},
+    bubble::{ATTEMPTS, Angle, Attempt, Bubble, BubbleSetup, MANIFEST, SHOOT, START, SWAP},
     rhythm::{Pet, RhythmSetup, Song, chart},
 };
 use umpire_scan::{Finding, Play, Scanner};
@@ -66,23 +67,23 @@ impl Dice {
         let (seed, level) = (self.seed(), self.between(11.0, 60.0) as u16);
         let setup = BubbleSetup::new(level);
         let (mut game, mut inputs) = (Bubble::new(&seed, setup).expect("the level exists"), Vec::new());
-        let mut act = |game: &mut Bubble, action: Action| {
-            let input = action.at(game.played_ms().max(game.ready_at() as u32) + 700);
-            game.apply(input).expect("the input is in turn");
+        let mut act = |game: &mut Bubble, verb: u32, value: i64| {
+            let input = Input::new(game.played_ms().max(game.ready_at() as u32) + 700, verb, value);
+            game.apply(&input).expect("the input is in turn");
             inputs.push(input);
         };
         for _ in 0..ATTEMPTS {
-            act(&mut game, Action::Start { level: level.into() });
+            act(&mut game, START, level.into());
             while let Some(attempt) = game.attempt().filter(|attempt| attempt.end().is_none()) {
-                let chosen = umpire_bots::solve(attempt);
+                let chosen = umpire_games::bubble::solve(attempt);
                 let angle = aim(self, attempt, chosen.angle.tenths()).clamp(-Angle::LIMIT, Angle::LIMIT);
                 if chosen.swap {
-                    act(&mut game, Action::Swap);
+                    act(&mut game, SWAP, 0);
                 }
-                act(&mut game, Action::Shoot { angle });
+                act(&mut game, SHOOT, angle.into());
             }
         }
-        Replay::new(seed, Setup::Bubble(setup), inputs)
+        Replay::new(seed, Setup::from(setup), MANIFEST.log(&inputs))
     }
 }
 
@@ -106,32 +107,40 @@ pub(crate) enum Doubles {
 /// Adds consecutive timings to a chart, for as long as they last. A press of unknown length has no release.
 pub(crate) fn perform(seed: &Seed, setup: RhythmSetup, timing: &[Timing], doubles: Doubles) -> Replay {
     let (notes, mut presses, mut unreleased) = (chart(seed, setup.song), 0, Vec::new());
-    let mut replay = umpire_bots::rhythm_from_timing(seed, setup, |note, lane| {
+    let mut replay = umpire_games::rhythm::from_timing(seed, setup, |note, lane| {
         let (error_ms, down_ms) = *timing.get(if doubles == Doubles::OneError { note } else { presses })?;
         presses += 1;
         if down_ms.is_none() {
             let end = notes[note].beat_times(setup.song).last().unwrap_or(notes[note].at);
-            unreleased.push(Action::Release { lane: lane.into() }.at(end.saturating_add_signed(error_ms)));
+            unreleased.push(NamedInput::new(
+                end.saturating_add_signed(error_ms),
+                "release",
+                [("lane", lane.into())],
+            ));
         }
         Some((error_ms, down_ms.unwrap_or(0)))
     });
-    replay.inputs.retain(|input| !unreleased.contains(input));
+    replay.inputs = replay.inputs.named().into_iter().filter(|input| !unreleased.contains(input)).collect();
     replay.claim = None;
     replay
 }
 
 /// The same play on a client that reads input once a frame.
 pub(crate) fn on_frames(mut replay: Replay, frame_ms: f64, phase_ms: f64) -> Replay {
-    for input in &mut replay.inputs {
-        input.at =
-            (((f64::from(input.at) - phase_ms) / frame_ms).round() * frame_ms + phase_ms).round() as u32;
-    }
+    let on_frame =
+        |at: u32| (((f64::from(at) - phase_ms) / frame_ms).round() * frame_ms + phase_ms).round() as u32;
+    replay.inputs = replay
+        .inputs
+        .named()
+        .into_iter()
+        .map(|input| NamedInput { at: on_frame(input.at), ..input })
+        .collect();
     replay
 }
 
 /// The signals in a replay's verdict.
 pub(crate) fn signals(replay: &Replay) -> Vec<SignalName> {
-    let verdict = umpire_verify::verify(replay).expect("the setup can be played");
+    let verdict = umpire_core::verify(umpire_games::catalogue(), replay).expect("the setup can be played");
     verdict.signals.iter().map(|signal| signal.name).collect()
 }
 

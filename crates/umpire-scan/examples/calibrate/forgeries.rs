@@ -1,9 +1,10 @@
 //! Cheats that need no statistics: each is tried on a fresh honest play. The tests share this file.
 
-use umpire_bots::Skill;
-use umpire_core::{Claim, Context, LedgerId, Reason, Replay, SealedTicket, SessionId, Ticket, TicketKey};
+use umpire_core::{
+    Claim, Context, LedgerId, NamedInput, Reason, Replay, SealedTicket, SessionId, Setup, Ticket, TicketKey,
+};
 use umpire_games::{
-    Action, Outcome, Setup,
+    bots::Skill,
     rhythm::{Pet, RhythmSetup, Song, Tier},
     wind::WindSetup,
 };
@@ -31,8 +32,10 @@ pub(crate) const BY_RULES: &[Trial] = &[
     }),
     caught("Wind push that was never committed", 100.0, 2_000, |dice, tries| {
         rejected(dice, tries, Some(Reason::MoveMismatch), |dice, replay| {
-            let setup = Setup::Wind(WindSetup::new("starter"));
-            *replay = umpire_bots::play(&dice.seed(), &setup, Skill::Poor, 0).expect("the setup is allowed");
+            let setup = Setup::from(WindSetup::new("starter"));
+            *replay =
+                umpire_games::bots::play(umpire_games::catalogue(), &dice.seed(), &setup, Skill::Poor, 0)
+                    .expect("the setup is allowed");
             replay.context.get_or_insert_default().choices = Some(Vec::new());
         })
     }),
@@ -59,11 +62,13 @@ fn rejected(
     forge: fn(&mut Dice, &mut Replay),
 ) -> usize {
     let is_rejected = |_: &usize| {
-        let (setup, skill) = (Setup::Rhythm(any_setup(dice)), dice.pick(Skill::ALL));
-        let mut replay = umpire_bots::play(&dice.seed(), &setup, skill, 0).expect("the setup is allowed");
+        let (setup, skill) = (Setup::from(any_setup(dice)), dice.pick(Skill::ALL));
+        let mut replay = umpire_games::bots::play(umpire_games::catalogue(), &dice.seed(), &setup, skill, 0)
+            .expect("the setup is allowed");
         replay.context = Some(Context::timed(0, DAY_MS, 61_000));
         forge(dice, &mut replay);
-        let given = umpire_verify::verify(&replay).expect("the setup is allowed").reason;
+        let given =
+            umpire_core::verify(umpire_games::catalogue(), &replay).expect("the setup is allowed").reason;
         given.is_some_and(|given| reason.is_none_or(|reason| reason == given))
     };
     (0..tries).filter(is_rejected).count()
@@ -76,7 +81,7 @@ fn edited_ticket_is_refused(dice: &mut Dice) -> bool {
         rules: 1,
         session: SessionId { slot: 0, ordinal: 0, check: 0 },
         player: "ann".parse().expect("the id is plain"),
-        setup: Setup::Rhythm(any_setup(dice)),
+        setup: Setup::from(any_setup(dice)),
         seed: dice.seed(),
         started_at: 0,
         expires_at: DAY_MS,
@@ -93,9 +98,7 @@ fn mashing_tier(dice: &mut Dice) -> Option<Tier> {
     let beats = (0..)
         .map(|half_beat| setup.song.half_beat_ms(half_beat))
         .take_while(|&at| at < setup.song.length_ms());
-    let inputs = beats.flat_map(|at| (0..4).map(move |lane| Action::Press { lane }.at(at))).collect();
-    match umpire_verify::simulate(&Replay::new(dice.seed(), Setup::Rhythm(setup), inputs)).ok()?.outcome {
-        Outcome::Rhythm(outcome) => outcome.tier,
-        _ => None,
-    }
+    let inputs =
+        beats.flat_map(|at| (0..4).map(move |lane| NamedInput::new(at, "press", [("lane", lane)]))).collect();
+    Replay::new(dice.seed(), setup.into(), inputs).play(umpire_games::catalogue()).ok()?.outcome.word("tier")
 }

@@ -2,11 +2,9 @@
 
 use std::sync::Arc;
 
-use umpire_core::{Replay, SignalName};
-use umpire_games::{
-    Outcome, Seed, Setup, SetupError, StateHash,
-    catalogue::{Catalogue, Manifest, Play, Ruleset},
-    custom::{CustomInput, CustomSetup, Facts, by_name},
+use umpire_core::{
+    Catalogue, Input, InputError, Manifest, NamedInput, Outcome, Play, Replay, Ruleset, Seed, Setup,
+    SetupError, SignalName, StateHash,
 };
 
 use crate::{
@@ -34,13 +32,13 @@ impl Ruleset for Pad {
 impl Play for Played {
     fn advance(&mut self, _: u32) {}
 
-    fn apply(&mut self, input: &CustomInput) -> Result<(), String> {
+    fn apply(&mut self, input: &Input) -> Result<(), InputError> {
         self.0 = input.at;
         Ok(())
     }
 
     fn finish(&mut self) -> Outcome {
-        Outcome::Custom(Facts::default())
+        Outcome::default()
     }
 
     fn score(&self) -> u32 {
@@ -59,7 +57,7 @@ impl Play for Played {
 /// The built-in games and `pad`.
 pub(crate) fn catalogue() -> Catalogue {
     let manifest = Manifest::new("pad".parse().expect("the name is plain"), 1);
-    Catalogue::built_in()
+    umpire_games::catalogue()
         .with(Arc::new(Pad(manifest.verb("key", &[("which", 0..=3)]).verb("aim", &[("which", 0..=359)]))))
 }
 
@@ -80,8 +78,8 @@ pub(crate) const IN_ANY_GAME: &[Trial] = &[
             let frame_ms = dice.pick(&[1.0, 1e3 / 60.0]);
             let source = thinking(dice, frame_ms);
             let mut copy = source.clone();
-            copy.custom_inputs.truncate(dice.between(60.0, 130.0) as usize);
-            copy.custom_inputs.iter_mut().for_each(|input| input.at += 777);
+            let kept = source.inputs.named().into_iter().take(dice.between(60.0, 130.0) as usize);
+            copy.inputs = kept.map(|input| NamedInput { at: input.at + 777, ..input }).collect();
             ledger.add(format!("source {number}"), source);
             ledger.add(format!("copy {number}"), copy);
         }
@@ -135,19 +133,12 @@ fn log(frame_ms: f64, input: impl FnMut(f64) -> (f64, &'static str, f64)) -> Rep
 }
 
 fn long_log(inputs: usize, frame_ms: f64, mut input: impl FnMut(f64) -> (f64, &'static str, f64)) -> Replay {
-    let setup = CustomSetup::new("pad".parse().expect("the name is plain"), Default::default());
-    let mut replay =
-        Replay::new(Seed::from_number(0), Setup::Custom(setup.expect("it is empty")), Vec::new());
-    for index in 1..=inputs {
+    let setup = Setup::from_fields("pad".parse().expect("the name is plain"), Default::default());
+    let inputs = (1..=inputs).map(|index| {
         let (at, verb, which) = input(index as f64);
-        let at = ((at / frame_ms).round() * frame_ms).round() as u32;
-        replay.custom_inputs.push(CustomInput {
-            at,
-            verb: verb.to_owned(),
-            arguments: by_name([("which", which as i64)]),
-        });
-    }
-    replay
+        NamedInput::new(((at / frame_ms).round() * frame_ms).round() as u32, verb, [("which", which as i64)])
+    });
+    Replay::new(Seed::from_number(0), setup.expect("it is empty"), inputs.collect())
 }
 
 fn keys(dice: &mut Dice, frame_ms: f64, gap_ms: impl Fn(&mut Dice) -> f64) -> Replay {

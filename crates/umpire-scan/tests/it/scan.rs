@@ -1,15 +1,14 @@
 //! What the scan finds, and what it must not.
 
-use umpire_bots::Skill;
 use umpire_core::{
-    Replay,
+    NamedInput, Replay, Seed, Setup,
     SignalName::{self, ImpossibleTime, ReusedTiming, SolverAim, UniformTiming},
 };
 use umpire_games::{
-    Action, Seed, Setup,
-    bubble::BubbleSetup,
+    bots::Skill,
+    bubble::{self, BubbleSetup},
     rhythm::{Pet, RhythmSetup, Song, chart},
-    wind::WindSetup,
+    wind::{self, WindSetup},
 };
 use umpire_scan::Scanner;
 
@@ -130,8 +129,12 @@ fn sequences_that_chance_could_repeat_are_not_reuse() {
 fn only_the_perfect_bubble_bot_aims_like_a_solver() {
     let mut ledger = Ledger::default();
     for skill in [Skill::Perfect, Skill::Good, Skill::Poor] {
-        let setup = Setup::Bubble(BubbleSetup::new(1));
-        ledger.add(skill, umpire_bots::play(&Seed::from_number(1), &setup, skill, 0).unwrap());
+        let setup = Setup::from(BubbleSetup::new(1));
+        ledger.add(
+            skill,
+            umpire_games::bots::play(umpire_games::catalogue(), &Seed::from_number(1), &setup, skill, 0)
+                .unwrap(),
+        );
     }
     check(&ledger, &[("perfect", SolverAim, vec![0])]);
 }
@@ -141,7 +144,7 @@ fn short_solver_sessions_add_up_only_in_a_row() {
     let (mut dice, mut ledger) = (Dice::new("short"), Ledger::default());
     for _ in 0..6 {
         let mut short = dice.bubble(|_, _, angle| angle);
-        short.inputs.truncate(8);
+        short.inputs = short.inputs.named().into_iter().take(8).collect();
         ledger.add("always", short.clone());
         ledger.add("lucky", short);
         ledger.add("lucky", dice.bubble(|dice, _, _| dice.between(-700.0, 700.0) as i32));
@@ -180,18 +183,18 @@ fn abandoned_songs_idle_boards_and_wind_take_no_time() {
     let (mut dice, mut ledger) = (Dice::new("idle"), Ledger::default());
     for start in 0..4 {
         let mut abandoned = honest(&mut dice);
-        abandoned.inputs.truncate(2);
+        abandoned.inputs = abandoned.inputs.named().into_iter().take(2).collect();
         ledger.add_between("ann", abandoned, start, 60);
-        let slow = vec![Action::Steady.at(15_000), Action::Steady.at(30_000), Action::Steady.at(45_000)];
+        let slow = wind::MANIFEST.log(&[15_000, 30_000, 45_000].map(wind::steady));
         ledger.add_between(
             "ann",
-            Replay::new(dice.seed(), Setup::Wind(WindSetup::new("starter")), slow),
+            Replay::new(dice.seed(), Setup::from(WindSetup::new("starter")), slow),
             0,
             60,
         );
     }
-    let idle = vec![Action::Start { level: 1 }.at(0), Action::Quit.at(300_000)];
-    ledger.add_between("ann", Replay::new(dice.seed(), Setup::Bubble(BubbleSetup::new(1)), idle), 0, 301);
+    let idle = bubble::MANIFEST.log(&[bubble::start(0, 1), bubble::quit(300_000)]);
+    ledger.add_between("ann", Replay::new(dice.seed(), Setup::from(BubbleSetup::new(1)), idle), 0, 301);
     ledger.add_between("ann", honest(&mut dice), 100, 146);
     check(&ledger, &[]);
 }
@@ -215,7 +218,8 @@ fn findings_do_not_depend_on_order_or_on_a_session_given_twice() {
 fn invalid_inputs_and_missing_times_are_scanned_as_far_as_they_go() {
     let (mut dice, mut ledger) = (Dice::new("invalid"), Ledger::default());
     let mut replay = dice.bubble(|_, _, angle| angle);
-    replay.inputs.push(Action::Shoot { angle: i32::MIN }.at(u32::MAX));
+    let invalid = NamedInput::new(u32::MAX, "shoot", [("angle", i32::MIN.into())]);
+    replay.inputs = replay.inputs.named().into_iter().chain([invalid]).collect();
     ledger.add("ann", replay);
     ledger.0[0].replay.context = None;
     check(&ledger, &[("ann", SolverAim, vec![0])]);

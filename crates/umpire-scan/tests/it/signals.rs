@@ -1,14 +1,11 @@
 //! The signals in one verdict.
 
 use umpire_core::{
-    Replay,
+    Play, Replay, Seed,
     SignalName::{SteadyKeyDown, SteadyTiming},
     Status,
 };
-use umpire_games::{
-    AnyGame, Seed,
-    rhythm::{Pet, RhythmSetup, Song},
-};
+use umpire_games::rhythm::{MANIFEST, Pet, Rhythm, RhythmSetup, Song};
 
 use crate::cast::{Dice, Doubles, Timing, perform, signals};
 
@@ -18,7 +15,8 @@ fn play(pet: Pet, timing: &[Timing]) -> Replay {
 
 #[test]
 fn autoplay_is_verified_with_both_signals_and_their_figures() {
-    let verdict = umpire_verify::verify(&play(Pet::Grib, &[(12, Some(60)); 53])).unwrap();
+    let verdict =
+        umpire_core::verify(umpire_games::catalogue(), &play(Pet::Grib, &[(12, Some(60)); 53])).unwrap();
     assert_eq!(verdict.status, Status::Verified);
     let [timing, key_down] = &verdict.signals[..] else { panic!("{:?}", verdict.signals) };
     assert_eq!((timing.name, key_down.name), (SteadyTiming, SteadyKeyDown));
@@ -43,7 +41,7 @@ fn slips_hide_a_bot_only_if_there_are_many() {
         let error = |tap: i32| if tap % every == 0 { 80 - 160 * (tap / every % 2) } else { 0 };
         (1..=53).map(|tap| (error(tap), None)).collect()
     };
-    let verdict = umpire_verify::verify(&play(Pet::Grib, &slipping(10))).unwrap();
+    let verdict = umpire_core::verify(umpire_games::catalogue(), &play(Pet::Grib, &slipping(10))).unwrap();
     assert_eq!(verdict.signals[0].figures["taps_left_out"], 5.0);
     assert_eq!(signals(&play(Pet::Grib, &slipping(4))), []);
 }
@@ -51,15 +49,15 @@ fn slips_hide_a_bot_only_if_there_are_many() {
 #[test]
 fn presses_on_embers_notes_are_no_evidence() {
     let seed = Seed::from_number(7);
-    let AnyGame::Rhythm(song) = umpire_verify::simulate(&play(Pet::Ember, &[(0, None); 53])).unwrap().game
-    else {
-        panic!("not a song")
-    };
+    let replay = play(Pet::Ember, &[(0, None); 53]);
+    let mut song = Rhythm::new(&replay.seed, replay.setup.parse().unwrap()).unwrap();
+    song.apply_all(&MANIFEST, &replay.inputs).unwrap();
+    song.finish();
     assert!(song.notes().iter().any(|(_, state)| state.auto));
-    let wild_on_embers = umpire_bots::rhythm_from_timing(&seed, song.setup(), |note, _| {
+    let wild_on_embers = umpire_games::rhythm::from_timing(&seed, song.setup(), |note, _| {
         Some((if song.notes()[note].1.auto { 30 } else { 0 }, 0))
     });
-    let verdict = umpire_verify::verify(&wild_on_embers).unwrap();
+    let verdict = umpire_core::verify(umpire_games::catalogue(), &wild_on_embers).unwrap();
     assert_eq!(verdict.signals[0].figures["deviation_ms"], 0.0);
 }
 

@@ -15,7 +15,6 @@ const MOST_NAME_BYTES: usize = 1_024;
 /// The logins whose tokens are accepted, as players' only.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Auth {
     pub issuers: Vec<Issuer>,
 }
@@ -23,7 +22,6 @@ pub struct Auth {
 /// One login.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Issuer {
     /// Its tokens' `iss`, in each spelling that it has.
     pub issuer: Names,

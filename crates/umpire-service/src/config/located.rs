@@ -85,5 +85,5 @@ impl Located {
 
 /// A dotted key, the same in any naming style.
 fn fold(key: &str) -> Vec<u8> {
-    umpire_games::macro_support::folded(key).collect()
+    umpire_core::names::folded(key).collect()
 }

@@ -15,7 +15,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use umpire_core::text;
-use umpire_economy::config_overlay::{Fault, merge, typed};
+use umpire_economy::config::overlay::{merge, typed};
+use umpire_games::economy::Fault;
 
 use crate::Error;
 
@@ -24,7 +25,6 @@ const MAX_FILE_BYTES: u64 = 1 << 20;
 /// Umpire's config file. Every key is optional.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, JsonSchema)]
 #[schemars(rename = "Config")]
-#[non_exhaustive]
 pub struct Settings {
     #[serde(flatten)]
     pub economy: umpire_economy::Config,
@@ -55,7 +55,6 @@ pub struct Settings {
 /// The scan for cheats that the service runs by itself.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Scan {
     /// The time from the end of one scan to the next. 0 turns it off.
     pub every_seconds: u32,
@@ -72,7 +71,6 @@ impl Default for Scan {
 /// Where old commits are kept.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Archive {
     /// `file:///path` or `s3://bucket/prefix`, which every ledger process must reach. With it a cluster trims its
     /// streams. By default each folder has an archive of its own.
@@ -83,7 +81,6 @@ pub struct Archive {
 /// How long data is kept.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Retention {
     /// How long a replay's inputs and trail are kept after it arrives. By default, for good.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -93,7 +90,6 @@ pub struct Retention {
 /// Who may connect, and for how long.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Http {
     /// The origins whose pages may call the service, such as `https://*.itch.zone`, or `["*"]` for any.
     pub cors_origins: Vec<String>,
@@ -113,7 +109,6 @@ impl Default for Http {
 /// What one gateway takes on.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Limits {
     /// For each player.
     pub requests_per_second: u32,
@@ -135,7 +130,6 @@ impl Default for Limits {
 /// Memory and restart time, against writes.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Storage {
     /// The most players that a process keeps in memory, over all its shards.
     pub cached_players: u32,
@@ -211,9 +205,9 @@ impl Settings {
         toml::to_string(self).expect("the config is tables of plain values")
     }
 
-    /// Only an economy's sections, with every key.
+    /// Only an economy's sections, without the defaults of the games that are off.
     pub fn economy_to_toml(economy: &umpire_economy::Config) -> String {
-        toml::to_string(economy).expect("the config is tables of plain values")
+        toml::to_string(&economy.shown(true)).expect("the config is tables of plain values")
     }
 
     fn over_defaults(given: Map<String, Value>) -> Result<Self, Fault> {
@@ -232,7 +226,9 @@ impl Settings {
         let sets_economy =
             given.iter().any(|(name, section)| economy_sections.get(name).is_some() && has_keys(section));
         let sets_roles = given.contains_key("roles");
-        merge(&mut all, given);
+        let (economy, others): (Map<_, _>, _) =
+            given.into_iter().partition(|(name, _)| economy_sections.get(name).is_some());
+        merge(&mut all, others);
         let http = typed("http.", all.remove("http").unwrap_or_default())?;
         let limits = typed("limits.", all.remove("limits").unwrap_or_default())?;
         let storage = typed("storage.", all.remove("storage").unwrap_or_default())?;
@@ -241,7 +237,7 @@ impl Settings {
         let auth = typed::<Auth>("auth.", all.remove("auth").unwrap_or_default())?.checked()?;
         let roles = typed("roles.", all.remove("roles").unwrap_or_default())?;
         let scan = typed("scan.", all.remove("scan").unwrap_or_default())?;
-        let economy = typed::<umpire_economy::Config>("", all.into())?.checked()?;
+        let economy = umpire_economy::Config::from_file(economy)?;
         Self {
             economy,
             http,

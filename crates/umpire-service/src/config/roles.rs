@@ -4,15 +4,14 @@ use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use umpire_core::{named_enum, names::same_name};
 use umpire_economy::Config;
-use umpire_games::{macro_support::same_name, named_enum};
 
 use super::Fault;
 use crate::{Role, usage};
 
 named_enum!(
     /// Something that a role may be allowed to do.
-    #[non_exhaustive]
     Right as "right" {
         /// Look up and search players and sessions.
         Read = "read",
@@ -49,7 +48,6 @@ named_enum!(
 /// The policy of each role of staff.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Roles {
     pub support: Policy,
     pub backend: Policy,
@@ -59,7 +57,6 @@ pub struct Roles {
 /// One role's rights and limits. A role that limits any amount may give only what its limits name.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Policy {
     pub may: Vec<Right>,
     /// The most of each amount in one grant.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use futures_util::future::try_join_all;
 use umpire_core::{Code, Refusal};
-use umpire_economy::{BatchId, event::Note};
+use umpire_economy::{BatchId, events::Note};
 
 use super::{
     reply::{Handled, json},

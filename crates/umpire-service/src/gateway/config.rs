@@ -1,7 +1,7 @@
 //! The routes that read and change the economy's config.
 
 use umpire_core::{LAST_INSTANT, Refusal};
-use umpire_economy::{ConfigId, event::Note};
+use umpire_economy::{ConfigId, events::Note};
 
 use super::{
     reply::{Handled, json},
@@ -18,7 +18,7 @@ use crate::{
 
 pub(super) async fn show(request: Admitted) -> Handled {
     let router = &request.gateway.router;
-    let ConfigQuery { usual } = request.query()?;
+    let ConfigQuery { usual, with_changes } = request.query()?;
     let is_player = request.caller.role == Role::Player;
     // A player's own shard is the one that will charge them.
     let shard = if is_player { router.identity.shard_of(request.caller.sub.slot()) } else { HOME_SHARD };
@@ -28,7 +28,7 @@ pub(super) async fn show(request: Admitted) -> Handled {
     if is_player {
         config.review = Default::default();
     }
-    json(&ConfigAnswer { id, until, config })
+    json(&ConfigAnswer { id, until, config: config.shown(with_changes) })
 }
 
 pub(super) async fn history(request: Admitted) -> Handled {

@@ -2,7 +2,7 @@
 
 use axum::http::{HeaderValue, StatusCode, header};
 use umpire_core::{COMPACT_MEDIA_TYPE, Refusal};
-use umpire_economy::event::Note;
+use umpire_economy::events::Note;
 
 use super::{
     reply::{Handled, bytes, json},

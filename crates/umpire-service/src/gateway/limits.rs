@@ -6,9 +6,8 @@
 use std::collections::BTreeMap;
 
 use jiff::{Timestamp, tz::TimeZone};
-use umpire_core::{Code, Refusal, SessionId};
+use umpire_core::{Code, Refusal, SessionId, names::same_name};
 use umpire_economy::{BatchId, Entry, Money};
-use umpire_games::macro_support::same_name;
 use umpire_ledger::Record;
 
 use super::request::Admitted;

@@ -3,16 +3,12 @@
 use std::{sync::Arc, time::Duration};
 
 use axum::http::StatusCode;
+use umpire_api::{MoveRequest, Queued, WrittenStart};
 use umpire_core::{
-    CheckedStart, Code, Heading, Refusal, SealedTicket, Submission,
-    api::{MOST_CHOICES, MoveRequest, Queued, Receipt},
+    Catalogue, Code, MOST_CHOICES, Received, Refusal, SealedTicket, Seed, SentLog, Setup, SubmissionBody,
+    text,
 };
-use umpire_economy::RequestKey;
-use umpire_games::{
-    Seed, Setup,
-    catalogue::Catalogue,
-    stored::{Stored, v1},
-};
+use umpire_economy::{Receipt, RequestKey};
 
 use super::{
     reply::{Handled, json, json_with},
@@ -22,7 +18,7 @@ use super::{
 use crate::{
     Right,
     calls::{GetPlayer, GetSession, Move, OwnedSession, SettleAll, Start},
-    judge::{Arrived, Inputs},
+    judge::Arrived,
     nats::Submitted,
     queued::QueuedReplay,
     staff::PlayerQuery,
@@ -33,18 +29,23 @@ use crate::{
 const RECEIPT_WAIT: Duration = Duration::from_secs(3);
 
 pub(super) async fn start(request: Admitted) -> Handled {
-    let CheckedStart { request_id, rules, takes_newest, setup, client, seed } = read_start(&request).await?;
+    let modules = &request.gateway.modules;
+    let document = text::decode(&request.body)?;
+    let asked = WrittenStart::read(&modules.built_in, &document)?;
+    let ruleset = modules.named(&asked.game, asked.rules).await?;
+    let setup = asked.setup(&document, &*ruleset)?;
+    let rules = ruleset.manifest().rules;
+    let takes_newest = asked.rules.is_none() && !setup.game().is_of_first_release();
+    let WrittenStart { request_id, client, seed, .. } = asked;
     if seed.is_some() && !request.gateway.router.identity.sandbox {
         return Err(Refusal::new(Code::Forbidden, "only in a sandbox may a start choose its `seed`"));
     }
     // The key is stored, and a retry must get the same one after an upgrade, or after a new version is published.
     let asked_rules = if takes_newest { 0 } else { rules };
-    let key = RequestKey::new(&request_id, &(asked_rules, v1::Setup::freeze(&setup), seed, &client))?;
+    let key = RequestKey::new(&request_id, &(asked_rules, &setup, seed, &client))?;
     let player = request.caller.sub.clone();
     let seed = seed.unwrap_or_else(|| Seed(random()));
-    if let Setup::Custom(_) = setup {
-        check_deal(&request, &setup, rules, seed).await?;
-    }
+    check_deal(&request, &setup, rules, seed).await?;
     let slot = player.slot();
     json(
         &request
@@ -53,39 +54,18 @@ pub(super) async fn start(request: Admitted) -> Handled {
     )
 }
 
-async fn read_start(request: &Admitted) -> Result<CheckedStart, Refusal> {
-    let modules = &request.gateway.modules;
-    let error = match CheckedStart::read(&modules.built_in, &request.body) {
-        Ok(start) => return Ok(start),
-        Err(error) => error,
-    };
-    let Ok(heading) = request.json::<Heading>() else { return Err(error) };
-    let Some(name) = heading.game.as_deref().filter(|name| modules.built_in.newest(name).is_none()) else {
-        return Err(error);
-    };
-    let game = match modules.game(name).await {
-        // Newer rules may bring built-in games that this build lacks, and then the version is the real cause.
-        Err(unknown) if unknown.code == Code::Malformed && error.code == Code::UnsupportedRules => {
-            return Err(error);
-        }
-        game => game?,
-    };
-    let module = modules.version(&game, heading.rules()).await?;
-    CheckedStart::read(&module.catalogue, &request.body)
-}
-
 /// Only a game's own rules can say whether they allow a setup, and one that can't be played must not be charged for.
 async fn check_deal(request: &Admitted, setup: &Setup, rules: u32, seed: Seed) -> Result<(), Refusal> {
     let Admitted { gateway, caller, .. } = request;
     let dealt = setup.clone();
     let deal =
-        move |catalogue: &Catalogue| Ok(catalogue.get(&dealt.game_id(), rules)?.deal(&seed, &dealt)?.fault());
+        move |catalogue: &Catalogue| Ok(catalogue.get(dealt.game(), rules)?.deal(&seed, &dealt)?.fault());
     let Some(fault) = gateway.modules.with_rules(&caller.sub, setup, rules, deal).await? else {
         return Ok(());
     };
-    let game = setup.game_id();
-    gateway.metrics.rules_faults(&game).inc();
-    tracing::warn!(%game, rules, setup = %serde_json::json!(setup), fault, "a game can't be dealt");
+    let game = setup.game();
+    gateway.metrics.rules_faults(game).inc();
+    tracing::warn!(%game, rules, setup = setup.json(), fault, "a game can't be dealt");
     Err(Refusal::malformed(format!("setup: the rules of {game} fail on it")))
 }
 
@@ -100,26 +80,21 @@ pub(super) async fn commit_move(request: Admitted) -> Handled {
 
 pub(super) async fn submit(request: Admitted) -> Handled {
     let gateway = &request.gateway;
-    // Only the ticket says which game the inputs are of. Trying a built-in one first spares those a second reading.
-    let as_built_in = Submission::read(&request.body);
-    let ticket_text = match &as_built_in {
-        Ok(submission) => submission.ticket.clone(),
-        Err(error) => Submission::read_ticket(&request.body).map_err(|_| error.clone())?,
-    };
-    // With no ticket to go by, a body that can't be read is the first thing wrong.
-    let or_malformed = |refusal: Refusal| match &as_built_in {
-        Err(malformed) if refusal.code == Code::BadTicket => malformed.clone(),
-        _ => for_a_newer_gateway(refusal),
-    };
-    let sealed = SealedTicket::from_text(&ticket_text).map_err(or_malformed)?;
-    let keys = gateway.keyring.with_generation(sealed.key_id().map_err(or_malformed)?);
-    let (ticket, key) = keys.open(&sealed).map_err(or_malformed)?;
-    let (inputs, claim) = if let Setup::Custom(_) = ticket.setup {
-        let (log, claim) = Submission::read_custom(&request.body)?;
-        (Inputs::Packed(log), claim)
-    } else {
-        let Submission { inputs, claim, .. } = as_built_in?;
-        (Inputs::BuiltIn(inputs), claim)
+    let body = SubmissionBody::decode(&request.body)?;
+    let Received { ticket, inputs, claim } = body.read()?;
+    let sealed = SealedTicket::from_text(&ticket)?;
+    let keys = gateway.keyring.with_generation(sealed.key_id()?);
+    let (ticket, key) = keys.open(&sealed).map_err(for_a_newer_gateway)?;
+    let inputs = match inputs {
+        SentLog::Packed(log) => log,
+        written => {
+            let ruleset = gateway
+                .modules
+                .ruleset(ticket.setup.game(), ticket.rules)
+                .await
+                .map_err(for_a_newer_gateway)?;
+            written.read(ruleset.manifest())?
+        }
     };
     if ticket.player != request.caller.sub {
         return Err(Refusal::new(Code::Forbidden, "the ticket was issued to another player"));
@@ -133,7 +108,7 @@ pub(super) async fn submit(request: Admitted) -> Handled {
     let shard = gateway.router.identity.shard_of(session.slot);
 
     let Some(submitter) = &gateway.submitter else {
-        let needs_module = gateway.modules.built_in.needs_module(&ticket.setup);
+        let needs_module = !gateway.modules.built_in.has(ticket.setup.game());
         let arrived =
             Arrived { hidden_seed: key.hidden_seed(&sealed), ticket, inputs, claim, at: request.now };
         let settling = settle(gateway.clone(), shard, arrived);
@@ -144,13 +119,7 @@ pub(super) async fn submit(request: Admitted) -> Handled {
         let settled = tokio::spawn(settling).await;
         return json(&settled.map_err(|_| Refusal::unavailable("the service is stopping"))??);
     };
-    let replay = QueuedReplay {
-        ticket: sealed,
-        inputs: inputs.packed(),
-        claim,
-        arrived_at: request.now,
-        reply_to: None,
-    };
+    let replay = QueuedReplay { ticket: sealed, inputs, claim, arrived_at: request.now, reply_to: None };
     if let Submitted::Queued(mut pending) = submitter.queue(shard, &ticket, replay).await?
         && !gateway.router.is_down(shard).await
         && let Ok(Some(receipt)) = tokio::time::timeout(RECEIPT_WAIT, pending.receipt()).await

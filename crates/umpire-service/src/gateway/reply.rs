@@ -5,7 +5,8 @@ use axum::{
     http::{HeaderValue, StatusCode, header},
     response::Response,
 };
-use umpire_core::{Code, Refusal, api::Problem};
+use umpire_api::Problem;
+use umpire_core::{Code, Refusal};
 
 pub(super) const JSON: &str = "application/json";
 pub(super) const PROBLEM_JSON: &str = "application/problem+json";

@@ -4,7 +4,6 @@ use jiff::{Timestamp, fmt::temporal::DateTimeParser, tz::TimeZone};
 use tokio::sync::oneshot;
 use umpire_core::{Code, Refusal};
 use umpire_explain::Clock;
-use umpire_games::catalogue::Catalogue;
 use umpire_ledger::Span;
 use umpire_support::{Log, scan, stats};
 
@@ -23,7 +22,7 @@ pub(super) async fn stats(request: Admitted) -> Handled {
 }
 
 pub(super) async fn scan(request: Admitted) -> Handled {
-    report(request, |log, span, _| Ok(json(&scan::run(log, Catalogue::built_in(), span)?)?)).await
+    report(request, |log, span, _| Ok(json(&scan::run(log, umpire_games::catalogue(), span)?)?)).await
 }
 
 type Make = fn(&Log<'_>, Span, &Clock) -> anyhow::Result<axum::response::Response>;

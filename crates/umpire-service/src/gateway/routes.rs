@@ -9,13 +9,9 @@ use axum::{
 };
 use futures_util::future::BoxFuture;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
-use umpire_core::{
-    Submission,
-    api::{
-        MoveAnswer, MoveRequest, PlayerAnswer, SessionAnswer, StartAnswer, StartRequest, SubmitAnswer,
-        Transfer,
-    },
-};
+use umpire_api::{MoveAnswer, MoveRequest, SessionAnswer, StartAnswer, StartRequest, SubmitAnswer};
+use umpire_core::Submission;
+use umpire_economy::{PlayerAnswer, Transfer};
 use umpire_ledger::{Identity, PlayerPage, PlayerSearch, Record};
 
 use super::{

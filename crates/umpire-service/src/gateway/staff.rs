@@ -4,7 +4,7 @@ use axum::http::StatusCode;
 use futures_util::future::try_join_all;
 use serde::Serialize;
 use umpire_core::{COMPACT_MEDIA_TYPE, Refusal};
-use umpire_economy::{Correction, RequestKey, event::Note};
+use umpire_economy::{Correction, RequestKey, events::Note};
 use umpire_ledger::NearMiss;
 
 use super::{

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use futures_util::future::{join_all, try_join_all};
 use umpire_core::{PlayerId, Refusal};
-use umpire_economy::{Event, event::Note};
+use umpire_economy::{Event, events::Note};
 
 use super::{
     reply::{Handled, json},

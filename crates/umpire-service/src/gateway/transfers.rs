@@ -1,7 +1,6 @@
 //! The routes of grants, spends and transactions.
 
 use axum::http::HeaderValue;
-use umpire_core::api;
 use umpire_economy::{Transaction, TransferKind};
 
 use super::{
@@ -54,7 +53,7 @@ pub(super) async fn transact(request: Admitted) -> Handled {
 async fn transfer(request: Admitted, kind: TransferKind) -> Handled {
     let player = request.player()?;
     let DryRun { dry_run } = request.query()?;
-    let transfer: api::Transfer = request.json()?;
+    let transfer: umpire_economy::Transfer = request.json()?;
     let ask = |dry_run| {
         let by = request.caller.sub.to_string();
         let call = Transfer {

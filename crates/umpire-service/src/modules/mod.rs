@@ -10,14 +10,11 @@ use std::{
 };
 
 use tokio::sync::{OnceCell, Semaphore};
-use umpire_core::{Code, PlayerId, Refusal, api::GameVersion};
-use umpire_economy::event::Note;
-use umpire_games::{
-    GameId, Setup,
-    catalogue::{Catalogue, Manifest, NoRules, Ruleset},
-    custom::CustomSetup,
-    macro_support::same_name,
+use umpire_core::{
+    Catalogue, Code, GameId, GameVersion, Manifest, NoRules, PlayerId, Refusal, Ruleset, Setup,
+    names::same_name,
 };
+use umpire_economy::events::Note;
 use umpire_modules::Module;
 
 use crate::{
@@ -117,6 +114,32 @@ impl Modules {
         found.map_err(|unknown| failure.unwrap_or_else(|| Refusal::malformed(format!("game: {unknown}"))))
     }
 
+    /// The rules that a start names, built in or published.
+    pub(crate) async fn named(&self, name: &str, rules: Option<u32>) -> Result<Arc<dyn Ruleset>, Refusal> {
+        match self.game(name).await {
+            Ok(game) if !self.built_in.has(&game) => Ok(self.version(&game, rules).await?.rules.clone()),
+            Ok(_) => self.built_in.named(name, rules),
+            // Newer rules may bring built-in games that this build lacks, and then the version is the real cause.
+            Err(unknown) if unknown.code == Code::Malformed => {
+                let newer = self
+                    .built_in
+                    .named(name, rules)
+                    .err()
+                    .filter(|refusal| refusal.code == Code::UnsupportedRules);
+                Err(newer.unwrap_or(unknown))
+            }
+            Err(outage) => Err(outage),
+        }
+    }
+
+    /// One version of a game's rules, built in or published.
+    pub(crate) async fn ruleset(&self, game: &GameId, rules: u32) -> Result<Arc<dyn Ruleset>, Refusal> {
+        if self.built_in.has(game) {
+            return Ok(self.built_in.shared(game, rules)?.clone());
+        }
+        Ok(self.version(game, Some(rules)).await?.rules.clone())
+    }
+
     /// A version of a published game, or its newest.
     pub(crate) async fn version(&self, game: &GameId, rules: Option<u32>) -> Result<Arc<Loaded>, Refusal> {
         let key = rules.map(|rules| (game.clone(), rules));
@@ -178,10 +201,10 @@ impl Modules {
         rules: u32,
         job: impl FnOnce(&Catalogue) -> Result<T, Refusal> + Send + 'static,
     ) -> Result<T, Refusal> {
-        if !self.built_in.needs_module(setup) {
+        if self.built_in.has(setup.game()) {
             return job(&self.built_in);
         }
-        let loaded = self.version(&setup.game_id(), Some(rules)).await?;
+        let loaded = self.version(setup.game(), Some(rules)).await?;
         let catalogue = loaded.catalogue.clone();
         self.turns.run(player, &loaded.turns, move || job(&catalogue)).await?
     }
@@ -213,7 +236,7 @@ fn examine(file: &[u8], setup: serde_json::Map<String, serde_json::Value>) -> Re
     let refused = |bad| Refusal::malformed(format!("the module is refused: {bad}"));
     let module = Module::load(file, Manifest::ANY_VERSION).map_err(refused)?;
     let game = module.manifest().game.clone();
-    let facts = module.try_out(&Setup::Custom(CustomSetup::new(game.clone(), setup)?)).map_err(refused)?;
+    let facts = module.try_out(&Setup::from_fields(game.clone(), setup)?).map_err(refused)?;
     Ok(GameVersion {
         game,
         rules: Manifest::ANY_VERSION,

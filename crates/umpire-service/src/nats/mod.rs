@@ -33,7 +33,6 @@ const CONNECT_FOR: Duration = Duration::from_secs(5);
 
 /// How to reach NATS.
 #[derive(Clone, Default)]
-#[non_exhaustive]
 pub struct NatsOptions {
     /// One or more URLs, with commas between. The first may hold `user:password@` or `token@`.
     pub urls: String,

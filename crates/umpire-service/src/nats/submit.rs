@@ -9,8 +9,8 @@ use async_nats::jetstream::stream::RawMessageErrorKind;
 use bytes::Bytes;
 use futures_util::StreamExt;
 use tokio::{sync::oneshot, task::JoinSet};
-use umpire_core::{Code, PlayerId, Refusal, Ticket, api::Receipt};
-use umpire_games::catalogue::Catalogue;
+use umpire_core::{Code, PlayerId, Refusal, Ticket};
+use umpire_economy::Receipt;
 
 use super::{
     Nats,
@@ -128,7 +128,7 @@ impl Submitter {
             is_gone: false,
             reply,
         };
-        let may_share = !Catalogue::built_in().needs_module(&ticket.setup);
+        let may_share = umpire_games::is_built_in(ticket.setup.game());
         let placed = self.bundlers[usize::from(shard)].queue(message.into(), may_share).await;
         pending.is_gone = placed.as_ref().is_err_and(|failure| failure.is_certain);
         pending.sequence = Some(placed.map_err(|failure| refused(failure.problem))?);

@@ -11,7 +11,7 @@ use std::{
 
 use store::Store;
 use umpire_core::{Code, Refusal, SessionId, binary};
-use umpire_economy::{Event, event::Note};
+use umpire_economy::{Event, events::Note};
 use umpire_ledger::{Commit, Head, Span};
 use umpire_scan::{Finding, Memory, Recorded};
 use umpire_support::{Batch, LedgerReader, scan::Plays};

@@ -11,7 +11,7 @@ use std::{
 };
 
 /// Raise it when a measure or a fingerprint changes. Memory in any other format is dropped.
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 const CACHE_BYTES: u64 = 16 << 20;
 
 pub(super) struct Store {

@@ -2,12 +2,11 @@
 
 use std::time::Duration;
 
-use umpire_core::{
-    Code, Instant, PlayerId, Refusal,
-    api::{MoveAnswer, Receipt, StartAnswer},
+use umpire_api::{MoveAnswer, StartAnswer};
+use umpire_core::{Code, InputLog, Instant, Played, PlayerId, Refusal};
+use umpire_economy::{
+    Command, Correction, EntryState, Event, Receipt, StartCommand, TransferKind, events::Note,
 };
-use umpire_economy::{Command, Correction, EntryState, Event, StartCommand, TransferKind, event::Note};
-use umpire_games::{Input, catalogue::Log};
 use umpire_ledger::{Executed, Record};
 
 use super::{
@@ -68,21 +67,24 @@ impl Writer<'_> {
             return Err(Refusal::new(Code::Forbidden, "that session belongs to another player").into());
         }
         let start = &entry.as_session()?.start;
-        let game = start.setup.game_id();
+        let game = start.setup.game();
         if !self.secrecy(&start.setup, start.rules)?.commits_moves {
             return Err(Refusal::conflict(format!("{game} has no moves to commit")).into());
         }
-        let ruleset = self.host.catalogue.get(&game, start.rules).map_err(Refusal::from)?;
+        let ruleset = self.host.catalogue.get(game, start.rules).map_err(Refusal::from)?;
         let (_, hidden_seed) = self.issue(&player, entry.at, start)?;
-        let mut play = ruleset.deal(&hidden_seed, &start.setup).map_err(Refusal::from)?;
-        let inputs: Vec<Input> = choices.iter().map(|choice| choice.action().at(0)).collect();
-        let refused = play.apply_all(ruleset.manifest(), Log::BuiltIn(&inputs)).err();
-        let played = refused.map_or(inputs.len(), |invalid| invalid.index) as u8;
-        let facts = ruleset.facts(&play.finish());
+        let Played { outcome, invalid, .. } =
+            Played::new(ruleset, &hidden_seed, &start.setup, &InputLog::of_choices(&choices))?;
+        let played = invalid.map_or(choices.len(), |invalid| invalid.index) as u8;
+        let fact = |name| ruleset.fact(&outcome, name).unwrap_or(0);
+        let answer = MoveAnswer {
+            slipped: fact("slipped") == 1,
+            tension: outcome.score(),
+            round: fact("rounds") as u32,
+        };
 
         self.carry_out(&player, now, Command::Move { session, choices, played }, false)?;
-        let round = facts.get("rounds").unwrap_or(0) as u32;
-        Ok(MoveAnswer { slipped: facts.get("slipped") == Some(1), tension: facts.score, round })
+        Ok(answer)
     }
 
     fn settle_all(&mut self, SettleAll { replays }: SettleAll) -> Result<Receipts, Failure> {
@@ -100,7 +102,7 @@ impl Writer<'_> {
     fn settle(&mut self, mut judged: Judged) -> Result<Receipt, Failure> {
         self.ledger().check_not_erased(&judged.player)?;
         let session = judged.settle.session;
-        let game = judged.settle.setup.game_id();
+        let game = judged.settle.setup.game().clone();
         let open =
             self.ledger().player(&judged.player)?.and_then(|player| player.open_session(session)).cloned();
         let terms = match open {

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use umpire_core::{Code, Instant, Refusal, api::GameVersion};
-use umpire_economy::{Config, Configs, Event, event::Applied};
+use umpire_core::{Code, GameVersion, Instant, Refusal};
+use umpire_economy::{Config, Configs, Event, events::Applied};
 use umpire_ledger::Record;
 
 use super::{

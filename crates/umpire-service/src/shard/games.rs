@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use umpire_core::{Instant, Refusal, api::GameVersion};
+use umpire_core::{GameVersion, Instant, Refusal};
 use umpire_ledger::Record;
 
 use super::{
@@ -60,7 +60,7 @@ impl Writer<'_> {
         let newest: BTreeMap<_, _> = items.iter().map(|item| (&item.version.game, &item.version)).collect();
         let config = ledger.configs_at(crate::now()).current();
         let unpublished =
-            config.games.keys().filter(|game| game.kind().is_none() && !newest.contains_key(game));
+            config.games.keys().filter(|game| !umpire_games::is_built_in(game) && !newest.contains_key(game));
         let warnings = unpublished
             .map(|game| format!("the config has games.{game}, but no game of that name is published"))
             .chain(newest.values().flat_map(|version| config.warnings_for(version)))

@@ -5,7 +5,8 @@
 
 use std::{sync::Arc, time::Duration};
 
-use umpire_core::{Instant, PlayerId, Refusal, SessionId, api::PlayerAnswer};
+use umpire_core::{Instant, PlayerId, Refusal, SessionId};
+use umpire_economy::PlayerAnswer;
 use umpire_explain::SessionRow;
 use umpire_ledger::{EntryCursor, Erasures, Error, PlayerPage, Reader, Record, Span};
 

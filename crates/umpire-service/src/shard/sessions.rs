@@ -1,11 +1,8 @@
 //! What the writer knows of one session: its entry, its rules and its ticket.
 
-use umpire_core::{
-    Code, Instant, PlayerId, Refusal, SessionId, Ticket,
-    api::{SessionAnswer, StartAnswer, Unsettled, UnsettledSession},
-};
-use umpire_economy::{Entry, event::Start};
-use umpire_games::{Seed, Setup, catalogue::Secrecy};
+use umpire_api::{SessionAnswer, StartAnswer, Unsettled, UnsettledSession};
+use umpire_core::{Code, Instant, PlayerId, Refusal, Secrecy, Seed, SessionId, Setup, Ticket};
+use umpire_economy::{Entry, events::Start};
 
 use super::{core::Failure, handle::Writer};
 use crate::calls::OwnedSession;
@@ -18,7 +15,7 @@ impl Writer<'_> {
 
     /// Lacking the rules is this process's fault, so the caller should try again, and no replay is given up for it.
     pub(super) fn secrecy(&self, setup: &Setup, rules: u32) -> Result<Secrecy, Refusal> {
-        let found = self.host.catalogue.secrecy(setup, rules);
+        let found = self.host.catalogue.secrecy(setup.game(), rules);
         found.map_err(|missing| Refusal::unavailable(format!("the shard's owner needs upgrading: {missing}")))
     }
 

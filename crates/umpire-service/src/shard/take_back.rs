@@ -6,7 +6,7 @@
 use std::time::{Duration, Instant};
 
 use umpire_core::{PlayerId, Refusal, SessionId};
-use umpire_economy::{Amounts, BatchId, Command, HistoryWithout, TakeBack, event::Note};
+use umpire_economy::{Amounts, BatchId, Command, HistoryWithout, TakeBack, events::Note};
 use umpire_ledger::{EntryCursor, Error, PlayerCursor, Reader, Record};
 
 use super::{

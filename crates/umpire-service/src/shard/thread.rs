@@ -9,8 +9,7 @@ use std::{
 };
 
 use prometheus_client::metrics::gauge::Gauge;
-use umpire_core::{Instant, Refusal};
-use umpire_games::catalogue::Catalogue;
+use umpire_core::{Catalogue, Instant, Refusal};
 use umpire_ledger::{Error, Head, Identity, Ledger, ShardFolder};
 
 use super::{

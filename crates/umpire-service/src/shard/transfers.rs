@@ -1,10 +1,7 @@
 //! Grants, spends and transactions, and the first answers to those that are repeated.
 
-use umpire_core::{
-    Instant, PlayerId, Refusal, SessionId,
-    api::{self, PlayerAnswer},
-};
-use umpire_economy::{Command, Money, TransferKind, event::Note};
+use umpire_core::{Instant, PlayerId, Refusal, SessionId};
+use umpire_economy::{Command, Money, PlayerAnswer, TransferKind, events::Note};
 use umpire_ledger::{Executed, PastPlayer};
 
 use super::{
@@ -88,7 +85,7 @@ impl Writer<'_> {
             first = self.ledger().requested(&player, &request_id)?;
         }
         let Note { by, reason, batch, .. } = call.note.clone();
-        let transfer = api::Transfer { request_id, reason, ..give.into() };
+        let transfer = umpire_economy::Transfer { request_id, reason, ..give.into() };
         let command = Command::Transfer { kind: TransferKind::Grant, transfer, by, batch };
         self.carry_out(&player, call.now, command, call.dry_run)?;
         answer.status = if first.is_some() { RowStatus::Repeat } else { RowStatus::Done };

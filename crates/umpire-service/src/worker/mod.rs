@@ -13,12 +13,11 @@ use std::{
 use delivery::{Next, Part};
 pub(crate) use pulling::Stalls;
 use tokio::sync::Semaphore;
-use umpire_core::{Code, Refusal};
-use umpire_games::GameId;
+use umpire_core::{Code, GameId, Refusal};
 
 use crate::{
     calls::{DeadLetter, Judged, Ping, Receipts, SettleAll},
-    judge::{Arrived, Inputs},
+    judge::Arrived,
     keys::Keyring,
     modules::Modules,
     nats::Nats,
@@ -79,7 +78,7 @@ impl Worker {
         }
         umpire_core::Claim::check(claim.as_ref())?;
         let hidden_seed = key.hidden_seed(&sealed);
-        Ok((Arrived { ticket, hidden_seed, inputs: Inputs::Packed(inputs), claim, at: arrived_at }, reply_to))
+        Ok((Arrived { ticket, hidden_seed, inputs, claim, at: arrived_at }, reply_to))
     }
 
     async fn work(self: Arc<Self>, parts: Vec<Part>) {
@@ -92,7 +91,7 @@ impl Worker {
                 tokio::task::yield_now().await;
             }
             let judged = match self.open(&part.bytes) {
-                Ok((arrived, reply_to)) if self.modules.built_in.needs_module(&arrived.ticket.setup) => {
+                Ok((arrived, reply_to)) if !self.modules.built_in.has(arrived.ticket.setup.game()) => {
                     tokio::spawn(self.clone().work_with_module(arrived, part, reply_to));
                     continue;
                 }
@@ -119,7 +118,7 @@ impl Worker {
 
     /// A module may take seconds, so its replay leaves the batch, and holds up no other.
     async fn work_with_module(self: Arc<Self>, arrived: Arrived, part: Part, reply_to: Option<String>) {
-        let version = (arrived.ticket.setup.game_id(), arrived.ticket.rules);
+        let version = (arrived.ticket.setup.game().clone(), arrived.ticket.rules);
         let empty = || Arc::new(Semaphore::new(MOST_HELD_FOR_MODULE));
         let room = lock(&self.room_for_modules).entry(version).or_insert_with(empty).clone();
         let Ok(_place) = room.try_acquire() else { return part.finish(Next::RetryLater).await };

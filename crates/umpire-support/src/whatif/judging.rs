@@ -1,11 +1,10 @@
 //! The verdict that a real replay would have got. Most keep the one that they have.
 
-use umpire_core::{Instant, Reason, Status, Verdict};
+use umpire_core::{Instant, Reason, Setup, Status, Verdict};
 use umpire_economy::{
     Entry, Event,
-    event::{Settlement, Start},
+    events::{Settlement, Start},
 };
-use umpire_games::{Setup, catalogue::Catalogue};
 
 use super::{
     Trial,
@@ -26,7 +25,7 @@ impl Started {
 
 /// Whether this game is to be judged by a module that is being tried.
 pub(super) fn is_tried(trial: &Trial<'_>, setup: &Setup) -> bool {
-    Catalogue::built_in().needs_module(setup) && !trial.modules.needs_module(setup)
+    !umpire_games::catalogue().has(setup.game()) && trial.modules.has(setup.game())
 }
 
 /// `entry` is the session as it would have been started, and `at` is its replay's arrival.
@@ -55,7 +54,7 @@ pub(super) fn verdict(
     };
     // A client with the new rules would claim the new score.
     replay.claim.take_if(|_| is_tried);
-    let fresh = match umpire_verify::verify_with(catalogue, &replay) {
+    let fresh = match umpire_core::verify(catalogue, &replay) {
         // But one that claimed a false score would do so again.
         Ok(fresh)
             if is_tried
@@ -72,7 +71,7 @@ pub(super) fn verdict(
     if is_tried {
         report.replays_tried += 1;
         if (fresh.reason, &fresh.outcome) != (stored.reason, &stored.outcome) {
-            let game = start.setup.game_id();
+            let game = start.setup.game();
             let (actual, predicted) = (stored.clone(), fresh.clone());
             report.rescored.add(
                 game.name(),

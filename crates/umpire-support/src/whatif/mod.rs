@@ -9,10 +9,9 @@ mod shard;
 
 use std::{collections::HashSet, sync::Arc};
 
-use umpire_core::{PlayerId, SessionId};
+use umpire_core::{Catalogue, PlayerId, SessionId};
 use umpire_economy::{Config, Event};
 use umpire_explain::Clock;
-use umpire_games::catalogue::Catalogue;
 use umpire_ledger::Span;
 
 pub use self::report::{Comparison, Misfits, Refused, Report, Rescored, Sample, Totals};

@@ -3,10 +3,8 @@
 use std::collections::{BTreeMap, HashMap};
 
 use serde::Serialize;
-use umpire_core::{Code, Instant, PlayerId, SessionId, Status, Verdict};
+use umpire_core::{Code, GameId, Instant, PlayerId, SessionId, Status, Verdict, words::count};
 use umpire_economy::{Amounts, Event};
-use umpire_explain::text::count;
-use umpire_games::GameId;
 
 use super::Trial;
 

@@ -2,9 +2,11 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use umpire_core::{Instant, PlayerId, Refusal, SessionId};
-use umpire_economy::{Account, Command, ConfigId, Configs, Event, Player, Settle, event::Settlement, redo};
-use umpire_games::GameId;
+use umpire_core::{GameId, Instant, PlayerId, Refusal, SessionId};
+use umpire_economy::{
+    Account, Command, ConfigId, Configs, Event, Player, Settle,
+    events::{Settlement, redo},
+};
 use umpire_ledger::Record;
 
 use super::{
@@ -94,7 +96,7 @@ impl<'a> Prediction<'a> {
                     report.scheduled +=
                         u64::from(configs.ends_at(at).is_some() && matches!(events[0], Event::Started(_)));
                 }
-                let game = twin.sessions.get(&id).map(|started| started.setup.game_id());
+                let game = twin.sessions.get(&id).map(|started| started.setup.game().clone());
                 let predicted = match twin.command(trial, actual_configs, (id, at), events, report) {
                     Redo::Decide(command) => twin.predicted.execute(configs, at, id, *command),
                     Redo::AsRecorded => Ok(twin.take_as_recorded(at, events)),

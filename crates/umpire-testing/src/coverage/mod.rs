@@ -9,12 +9,8 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 use serde_json::json;
-use umpire_core::{Reason, Refusal, Replay};
+use umpire_core::{Catalogue, GameId, Manifest, Reason, Refusal, Replay};
 use umpire_economy::Config;
-use umpire_games::{
-    GameId,
-    catalogue::{Catalogue, Manifest},
-};
 
 use crate::scenario::Seen;
 
@@ -40,15 +36,14 @@ impl Target {
 
 /// What one replay fixture reaches.
 pub fn reached_by_replay(catalogue: &Catalogue, replay: &Replay) -> Result<Vec<Target>, Refusal> {
-    let game = replay.setup.game_id();
-    let verdict = umpire_verify::verify_with(catalogue, replay)?;
-    let steps = umpire_explain::steps::of(catalogue, replay)
-        .map_err(|error| Refusal::malformed(error.to_string()))?;
+    let game = replay.setup.game();
+    let verdict = umpire_core::verify(catalogue, replay)?;
+    let steps = umpire_games::explain::steps::of(catalogue, replay)?;
     let play = json!({"setup": replay.setup, "outcome": verdict.outcome, "steps": steps});
-    let mut reached = games::reached(&game, &play);
+    let mut reached = games::reached(game, &play);
     let played = steps.iter().zip(play["steps"].as_array().into_iter().flatten());
     let played = played.filter(|(step, fields)| step.input.is_some() && fields.get("invalid").is_none());
-    reached.extend(played.map(|(step, _)| Target::new(&game, "verb", &step.verb)));
+    reached.extend(played.map(|(step, _)| Target::new(game, "verb", &step.verb)));
     reached.extend(verdict.reason.map(|reason| Target::shared("rejection", reason)));
     Ok(reached)
 }
@@ -61,7 +56,7 @@ pub fn reached_by_scenario(seen: &[Seen]) -> Vec<Target> {
 
 /// All that fixtures could reach. With a module, a built-in game counts only if some fixture has played it.
 pub fn targets(catalogue: &Catalogue, config: &Config, reached: &BTreeSet<Target>) -> BTreeSet<Target> {
-    let is_own = |manifest: &Manifest| manifest.game.kind().is_none();
+    let is_own = |manifest: &Manifest| !umpire_games::is_built_in(&manifest.game);
     let is_played =
         |manifest: &Manifest| reached.iter().any(|target| target.game.as_ref() == Some(&manifest.game));
     let has_modules = catalogue.manifests().any(is_own);
@@ -71,7 +66,7 @@ pub fn targets(catalogue: &Catalogue, config: &Config, reached: &BTreeSet<Target
     {
         let game = &manifest.game;
         all.extend(games::targets(game, reached));
-        all.extend(manifest.verbs.iter().map(|verb| Target::new(game, "verb", &verb.name)));
+        all.extend(manifest.verbs().iter().map(|verb| Target::new(game, "verb", &verb.name)));
         all.extend(rewards::targets(game, config));
         // No replay should be able to make the rules fail.
         let can_happen = |&&reason: &&Reason| {

@@ -1,31 +1,14 @@
 //! Each game's reward rules, named by their keys in the config.
 
-use umpire_economy::{Config, Event, event::PayRule};
-use umpire_games::{GameId, Setup};
+use umpire_core::{GameId, Setup};
+use umpire_economy::{Config, Event, events::PayRule};
 
 use super::Target;
 
 const KIND: &str = "reward";
 
 pub(super) fn targets(game: &GameId, config: &Config) -> Vec<Target> {
-    let mut keys = Vec::new();
-    match game.name() {
-        "rhythm" => {
-            for (tier, reward) in &config.rhythm {
-                keys.push(format!("rhythm.{tier}"));
-                keys.extend((reward.food_percent > 0).then(|| format!("rhythm.{tier}.food")));
-            }
-        }
-        "bubble" => {
-            keys.extend((0..config.bubble.coins.len()).map(|index| format!("bubble.coins[{index}]")));
-            keys.extend(
-                (0..config.bubble.first_clear.len()).map(|index| format!("bubble.first_clear[{index}]")),
-            );
-        }
-        "wind" => keys.extend(config.wind.watches.keys().map(|watch| format!("wind.watches.{watch}"))),
-        // Any other game pays only by the rules below.
-        _ => {}
-    }
+    let mut keys = umpire_games::game(game).reward_keys(&config.settings);
     let rules = config.games.get(game).map_or(&[][..], |terms| &terms.rewards);
     keys.extend((0..rules.len()).map(|index| format!("games.{game}.rewards[{index}]")));
     let mut targets: Vec<_> = keys.into_iter().map(|key| Target::new(game, KIND, key)).collect();
@@ -43,27 +26,21 @@ pub(super) fn targets(game: &GameId, config: &Config) -> Vec<Target> {
 /// The rules by which an event pays or holds a reward.
 pub(super) fn reached(setup: &Setup, event: &Event) -> Vec<Target> {
     let (Event::Paid { payout, .. } | Event::Held { payout, .. }) = event else { return Vec::new() };
-    let game = setup.game_id();
-    let tier = payout
-        .rules
-        .iter()
-        .find_map(|rule| if let PayRule::Tier { tier, .. } = rule { Some(tier) } else { None });
-    let target = |rule: &PayRule| {
-        let key = match rule {
-            PayRule::Tier { tier, .. } => format!("rhythm.{tier}"),
-            PayRule::FoodDrop { .. } => format!("rhythm.{}.food", tier?),
-            PayRule::LevelWon { stars, .. } => format!("bubble.coins[{}]", stars.checked_sub(1)?),
-            PayRule::FirstClear { stars, .. } => format!("bubble.first_clear[{}]", stars.checked_sub(1)?),
-            PayRule::Tension { .. } => {
-                let Setup::Wind(setup) = setup else { return None };
-                format!("wind.watches.{}", setup.watch)
+    let game = setup.game();
+    let mut built_in = Vec::new();
+    let mut reached = Vec::new();
+    for rule in &payout.rules {
+        match rule {
+            PayRule::BuiltIn(reward) => built_in.push(reward),
+            PayRule::Configured { number, .. } => {
+                reached.push(Target::new(game, KIND, format!("games.{game}.rewards[{}]", number - 1)))
             }
-            PayRule::Configured { number, .. } => format!("games.{game}.rewards[{}]", number - 1),
             PayRule::Limited { asset, limit, .. } => {
-                return Some(Target::shared(KIND, format!("assets.{asset}.{limit}")));
+                reached.push(Target::shared(KIND, format!("assets.{asset}.{limit}")))
             }
-        };
-        Some(Target::new(&game, KIND, key))
-    };
-    payout.rules.iter().filter_map(target).collect()
+        }
+    }
+    let keys = umpire_games::game(game).keys_paid_by(setup, &built_in);
+    reached.extend(keys.into_iter().map(|key| Target::new(game, KIND, key)));
+    reached
 }

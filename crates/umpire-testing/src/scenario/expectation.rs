@@ -3,8 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
-use umpire_core::Code;
-use umpire_games::macro_support::same_name;
+use umpire_core::{Code, names::same_name};
 
 use super::{Scenario, Seen, time};
 use crate::drift::{self, Drift, field};

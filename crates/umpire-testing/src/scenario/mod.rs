@@ -7,10 +7,9 @@ mod time;
 use schemars::JsonSchema;
 use serde::{Deserialize, de::IgnoredAny};
 use serde_json::{Map, Value};
-use umpire_bots::Skill;
-use umpire_core::{Refusal, json};
+use umpire_core::{Refusal, Seed, json};
 use umpire_economy::{Correction, Goods};
-use umpire_games::Seed;
+use umpire_games::bots::Skill;
 
 pub use self::{
     expectation::Expect,

@@ -4,17 +4,12 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use serde_json::{Map, Value, json};
 use umpire_core::{
-    CheckedStart, Claim, Code, Context, Instant, PackedLog, Refusal, Replay, SessionId,
-    api::{MOST_CHOICES, Transfer},
+    Catalogue, Choice, Claim, Code, Context, InputLog, Instant, MOST_CHOICES, Played, Refusal, Replay, Seed,
+    SessionId, json::Part,
 };
 use umpire_economy::{
     Account, Command, Config, Configs, Event, Goods, RequestKey, Settle, StartCommand, TakeBack, Transaction,
-    TransferKind, event::Note,
-};
-use umpire_games::{
-    Input, Seed,
-    catalogue::{Catalogue, Log},
-    wind::Choice,
+    Transfer, TransferKind, events::Note,
 };
 
 use super::{Exchange, Play, Scenario, Start, Step, in_step, time};
@@ -38,7 +33,7 @@ pub struct Seen {
     /// Why it was refused, and whether that was before its last time.
     pub(super) refusal: Option<(Refusal, bool)>,
     /// Its events, each with the game and setup of its session.
-    pub(crate) events: Vec<(Option<umpire_games::Setup>, Event)>,
+    pub(crate) events: Vec<(Option<umpire_core::Setup>, Event)>,
 }
 
 impl Seen {
@@ -218,31 +213,25 @@ impl<'a> Run<'a> {
     }
 
     fn start(&mut self, id: SessionId, start: &Start, file: Option<&Replay>) -> Result<(), Stop> {
-        let game = start.game.clone().or(file.map(|file| file.setup.game_id().to_string()));
+        let game = start.game.clone().or(file.map(|file| file.setup.game().to_string()));
         let game = game.ok_or_else(|| Refusal::malformed("`start` needs a `game`"))?;
         let catalogue = self.surroundings.catalogue;
         self.check_game(&game)?;
-        let request = json!({
-            "request_id": id,
-            "game": game,
-            "setup": start.setup.clone().map(Value::Object).or(file.map(|file| json!(file.setup))),
-            "rules": start.rules.or(file.map(|file| file.rules)),
-            "client": start.client,
-        });
-        let CheckedStart { request_id, rules, setup, client, .. } =
-            CheckedStart::read(catalogue, request.to_string().as_bytes())?;
+        let ruleset =
+            catalogue.named(&game, start.rules.filter(|&rules| rules > 0).or(file.map(|file| file.rules)))?;
+        let written = start.setup.as_ref().map(|fields| json!(fields).to_string());
+        let written = written.as_deref().or(file.map(|file| file.setup.json())).unwrap_or("{}");
+        let setup = ruleset.read_asked_setup(Part::new(written, written, "setup"))?;
+        let rules = start.rules.or(file.map(|file| file.rules)).unwrap_or(ruleset.manifest().rules);
+        let client = start.client.clone();
         // A module that is not yet published has no number, and stands for the oldest version that may be started.
-        let oldest = self.configs.current().games.get(&setup.game_id()).and_then(|game| game.min_rules);
+        let oldest = self.configs.current().games.get(setup.game()).and_then(|game| game.min_rules);
         let rules = if rules == 0 { oldest.unwrap_or(1) } else { rules };
         let by_number = Seed::from_number(self.hidden_seeds.len() as u64 + 1);
         let seed = start.seed.or(file.map(|file| file.seed)).unwrap_or(by_number);
-        catalogue
-            .get(&setup.game_id(), rules)
-            .map_err(Refusal::from)?
-            .deal(&seed, &setup)
-            .map_err(Refusal::from)?;
+        ruleset.deal(&seed, &setup).map_err(Refusal::from)?;
 
-        let request = RequestKey::new(&request_id, &())?;
+        let request = RequestKey::new(&id.to_string(), &())?;
         self.execute(
             id,
             Command::Start(StartCommand { request, rules, setup, seed, ticket_key: 0, client }),
@@ -264,14 +253,14 @@ impl<'a> Run<'a> {
         let entry = &self.account.entries[&id];
         let started_at = entry.at;
         let start = entry.as_session()?.start.clone();
-        let ruleset = catalogue.get(&start.setup.game_id(), start.rules).map_err(Refusal::from)?;
+        let ruleset = catalogue.get(start.setup.game(), start.rules).map_err(Refusal::from)?;
         let secrecy = ruleset.manifest().secrecy;
         let hidden_seed = self.hidden_seeds[&id];
         let seed = if secrecy.hides_seed { hidden_seed } else { start.seed };
         let mut replay = match (file, play.bot) {
-            (Some(file), _) if file.setup.game_id() == start.setup.game_id() => file,
+            (Some(file), _) if file.setup.game() == start.setup.game() => file,
             (_, Some(skill)) => {
-                umpire_bots::play_any(catalogue, &seed, &start.setup, skill, play.variation.unwrap_or(0))?
+                umpire_games::bots::play(catalogue, &seed, &start.setup, skill, play.variation.unwrap_or(0))?
             }
             _ => return Err(Refusal::malformed("the replay file is of another game than the session").into()),
         };
@@ -280,15 +269,14 @@ impl<'a> Run<'a> {
         replay.claim = play.claim.map(Claim::new).or(replay.claim);
 
         // A play begins with its session, so an earlier wait counts towards its time.
-        let played_ms = umpire_verify::play(ruleset, &replay, replay.log())?.play.played_ms();
+        let played_ms = replay.play(catalogue)?.play.played_ms();
         let choices = secrecy.commits_moves.then(|| self.commit_moves(id, &replay)).transpose()?;
         self.now = self.now.max(started_at + i64::from(played_ms));
         let mut context = Context::timed(started_at, start.expires_at, self.now);
         context.choices = choices;
         replay.context = Some(context);
-        let verdict = umpire_verify::verify_with(catalogue, &replay)?;
-        let inputs = PackedLog::of(replay.log());
-        let Replay { setup, claim, .. } = replay;
+        let verdict = umpire_core::verify(catalogue, &replay)?;
+        let Replay { setup, inputs, claim, .. } = replay;
         self.execute(
             id,
             Command::Settle(Settle { session: id, setup, started_at, inputs, claim, hidden_seed, verdict }),
@@ -299,12 +287,11 @@ impl<'a> Run<'a> {
 
     /// Commits a log's choices as of the session's start, as a client does while it plays. Returns those that count.
     fn commit_moves(&mut self, id: SessionId, replay: &Replay) -> Result<Vec<Choice>, Stop> {
-        let verbs = replay.log().named().take(MOST_CHOICES);
+        let verbs = replay.inputs.named().into_iter().take(MOST_CHOICES);
         let mut choices: Vec<Choice> = verbs.map_while(|input| input.verb.parse().ok()).collect();
-        let inputs: Vec<Input> = choices.iter().map(|choice| choice.action().at(0)).collect();
-        let ruleset =
-            self.surroundings.catalogue.get(&replay.setup.game_id(), replay.rules).map_err(Refusal::from)?;
-        let invalid = umpire_verify::play(ruleset, replay, Log::BuiltIn(&inputs))?.invalid;
+        let ruleset = replay.ruleset(self.surroundings.catalogue)?;
+        let invalid =
+            Played::new(ruleset, &replay.seed, &replay.setup, &InputLog::of_choices(&choices))?.invalid;
         choices.truncate(invalid.map_or(choices.len(), |invalid| invalid.index));
         let command = Command::Move { session: id, choices: choices.clone(), played: choices.len() as u8 };
         let started_at = self.account.entries[&id].at;

@@ -4,8 +4,8 @@ use anyhow::{Context, ensure};
 use axum::response::Response;
 use maud::{Markup, html};
 use serde_json::{Value, json};
-use umpire_core::{PlayerId, SessionId, api::PlayerAnswer};
-use umpire_economy::{Correction, Entry, Money, Review};
+use umpire_core::{PlayerId, SessionId};
+use umpire_economy::{Correction, Entry, Money, PlayerAnswer, Review};
 use umpire_explain::{narration, wording};
 use umpire_service::{
     Right, right_to,
@@ -193,7 +193,7 @@ fn effects(visit: &Visit, answer: Value) -> anyhow::Result<(PlayerId, Vec<String
         let after: PlayerAnswer = serde_json::from_value(answer)?;
         let given = format!("granted {} {}", visit.fields.text("amount"), visit.fields.text("currency"));
         let standing =
-            wording::standing(&after).map(|line| format!("then their {}", line.replacen("  ", ": ", 1)));
+            wording::standing(&after).into_iter().map(|(label, text)| format!("then their {label}: {text}"));
         return Ok((after.player, [given].into_iter().chain(standing).collect()));
     }
     let Events { events } = serde_json::from_value(answer)?;

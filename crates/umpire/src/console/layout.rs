@@ -7,8 +7,8 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use maud::{DOCTYPE, Markup, html};
-use umpire_core::{PlayerId, SessionId};
-use umpire_explain::{report, text::safe};
+use umpire_core::{PlayerId, SessionId, words::safe};
+use umpire_explain::report;
 use umpire_service::Right;
 
 use super::visit::Visit;

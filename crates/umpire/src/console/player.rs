@@ -4,7 +4,8 @@ use std::collections::VecDeque;
 
 use axum::response::Response;
 use maud::{Markup, html};
-use umpire_core::{PlayerId, api::PlayerAnswer};
+use umpire_core::PlayerId;
+use umpire_economy::PlayerAnswer;
 use umpire_explain::{
     narration,
     profile::{self, Moment, Profile},
@@ -60,7 +61,7 @@ pub(super) fn page(visit: &Visit) -> anyhow::Result<Response> {
 }
 
 fn wallet(visit: &Visit, player: &PlayerAnswer) -> Markup {
-    let PlayerAnswer { coins, cash_cents, xp, energy, level, food, assets, .. } = player;
+    let PlayerAnswer { coins, cash_cents, xp, energy, level, .. } = player;
     let fixed = [
         ("Coins", *coins),
         ("Cents", *cash_cents),
@@ -68,15 +69,9 @@ fn wallet(visit: &Visit, player: &PlayerAnswer) -> Markup {
         ("Level", (*level).into()),
         ("Energy", *energy),
     ];
-    let figures =
-        fixed.into_iter().chain(assets.iter().chain(food).map(|(name, amount)| (name.as_str(), *amount)));
+    let figures = fixed.into_iter().chain(player.items().map(|(name, amount)| (name.as_str(), amount)));
     // The first line is the wallet, which the figures show.
-    let lines: Vec<_> =
-        wording::standing(player).into_iter().skip(1).chain(wording::details(player, &visit.clock)).collect();
-    let facts = lines
-        .iter()
-        .filter_map(|line| line.split_once(' '))
-        .map(|(label, text)| (label, text.trim().to_owned()));
+    let facts = wording::player(player, &visit.clock).into_iter().skip(1);
     html! {
         section {
             dl.figures { @for (name, amount) in figures { div { dt { (text(name)) } dd { (amount) } } } }

@@ -75,7 +75,7 @@ pub(super) fn list<'a>(
         [
             html! { (whole(visit.clock.show(row.time()))) br; (session_link(row.session)) },
             player_link(&row.player),
-            whole(row.setup.game_id()),
+            whole(row.setup.game().clone()),
             text(row.client.as_deref().unwrap_or_default()),
             html! { span.bad[row.reason.is_some()] { (row.status_in_words()) } },
             html! { @if let Some(score) = row.score { (whole(score)) } },

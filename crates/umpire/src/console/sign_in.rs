@@ -5,7 +5,7 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use maud::html;
-use umpire_explain::text::safe;
+use umpire_core::words::safe;
 
 use super::{
     layout, refused, see,

@@ -2,17 +2,10 @@
 
 use anyhow::Context;
 use serde_json::json;
-use umpire_bots::Skill;
-use umpire_core::{
-    Claim, PlayerId, Submission,
-    api::{MoveAnswer, PlayerAnswer, StartAnswer},
-};
-use umpire_games::{
-    Seed, Setup,
-    catalogue::Ruleset,
-    rhythm::RhythmSetup,
-    wind::{Choice, WindSetup},
-};
+use umpire_api::{MoveAnswer, StartAnswer};
+use umpire_core::{Choice, Claim, NamedInput, PlayerId, Ruleset, Seed, Setup, Submission};
+use umpire_economy::PlayerAnswer;
+use umpire_games::{bots::Skill, rhythm::RhythmSetup, wind::WindSetup};
 use umpire_modules::Module;
 use umpire_service::Role;
 
@@ -64,51 +57,56 @@ impl Gamer {
     fn start(&mut self, setup: &Setup) -> anyhow::Result<StartAnswer> {
         self.starts += 1;
         let (request_id, seed) = (self.starts.to_string(), Seed::from_number(self.starts));
-        self.client.post("/v1/sessions", &json!({"request_id": request_id, "game": setup.game_id(), "setup": setup, "seed": seed, "client": self.build}))
+        self.client.post("/v1/sessions", &json!({"request_id": request_id, "game": setup.game().clone(), "setup": setup, "seed": seed, "client": self.build}))
     }
 
     /// Starts Rhythm or Bubble and plays it, without letting the time pass.
     pub(super) fn play_instantly(&mut self, setup: &Setup, skill: Skill) -> anyhow::Result<Submission> {
         let start = self.start(setup)?;
-        let replay =
-            umpire_bots::play(&start.seed.context("the start has no seed")?, &start.setup, skill, 0)?;
-        Ok(Submission::new(start.ticket, replay.inputs, replay.claim))
+        let replay = umpire_games::bots::play(
+            umpire_games::catalogue(),
+            &start.seed.context("the start has no seed")?,
+            &start.setup,
+            skill,
+            0,
+        )?;
+        Ok(Submission { ticket: start.ticket, inputs: replay.inputs, claim: replay.claim })
     }
 
     pub(super) fn play(&mut self, setup: &Setup, skill: Skill) -> anyhow::Result<Submission> {
         let submission = self.play_instantly(setup, skill)?;
-        self.wait(submission.inputs.last().map_or(0, |last| last.at) + 4_000);
+        self.wait(submission.inputs.named().last().map_or(0, |last| last.at) + 4_000);
         Ok(submission)
     }
 
     /// Hits every note of a song dead on, as only a program does.
     pub(super) fn autoplay(&mut self, song: RhythmSetup) -> anyhow::Result<Submission> {
-        let start = self.start(&Setup::Rhythm(song))?;
+        let start = self.start(&song.into())?;
         let seed = start.seed.context("the start has no seed")?;
-        let replay = umpire_bots::rhythm_from_timing(&seed, song, |_, _| Some((0, 90)));
+        let replay = umpire_games::rhythm::from_timing(&seed, song, |_, _| Some((0, 90)));
         self.wait(120_000);
-        Ok(Submission::new(start.ticket, replay.inputs, replay.claim))
+        Ok(Submission { ticket: start.ticket, inputs: replay.inputs, claim: replay.claim })
     }
 
     /// Plays a module's game at random, and sends it with a claim that is this much too high.
     pub(super) fn play_own_game(&mut self, module: &Module, boast: i64) -> anyhow::Result<Answer> {
         let start = self.start(&module_files::setup(&module.manifest().game, "{}")?)?;
         let seed = start.seed.context("the start has no seed")?;
-        let mut replay = umpire_bots::play_at_random(module, &seed, &start.setup, Skill::Poor, 0)?;
+        let mut replay = umpire_games::bots::play_at_random(module, &seed, &start.setup, Skill::Poor, 0)?;
         replay.claim.iter_mut().for_each(|claim| claim.score += boast);
-        self.wait(replay.log().times().last().unwrap_or(0));
-        let submission = json!({"ticket": start.ticket, "inputs": replay.log(), "claim": replay.claim});
+        self.wait(replay.inputs.named().last().map_or(0, |last| last.at));
+        let submission = json!({"ticket": start.ticket, "inputs": replay.inputs, "claim": replay.claim});
         self.submit_bytes(submission.to_string().as_bytes())
     }
 
     /// Plays Wind up to a slip, learning each roll only by committing to it. With `commit` false it asks for none,
     /// and claims that every push worked.
     pub(super) fn wind(&mut self, plan: [Choice; 5], commit: bool) -> anyhow::Result<Submission> {
-        let start = self.start(&Setup::Wind(WindSetup::new("starter")))?;
+        let start = self.start(&Setup::from(WindSetup::new("starter")))?;
         let (mut inputs, mut tension) = (Vec::new(), 0);
         for (round, choice) in (1..).zip(plan) {
             self.wait(2_000);
-            inputs.push(choice.action().at(2_000 * round));
+            inputs.push(NamedInput::new(2_000 * round, choice.name(), []));
             if choice == Choice::Push && commit {
                 let choices = json!({"choices": plan[..inputs.len()]});
                 if self
@@ -121,7 +119,11 @@ impl Gamer {
             }
             tension += if choice == Choice::Push { 2 } else { 1 };
         }
-        Ok(Submission::new(start.ticket, inputs, Some(Claim::new(tension))))
+        Ok(Submission {
+            ticket: start.ticket,
+            inputs: inputs.into_iter().collect(),
+            claim: Some(Claim::new(tension)),
+        })
     }
 
     pub(super) fn submit(&self, submission: &Submission) -> anyhow::Result<Answer> {

@@ -3,12 +3,14 @@
 use std::net::SocketAddr;
 
 use serde_json::{Value, json};
-use umpire_bots::Skill;
-use umpire_games::{
+use umpire_core::{
+    Choice::{Push, Steady},
     Setup,
+};
+use umpire_games::{
+    bots::Skill,
     bubble::BubbleSetup,
     rhythm::{Pet, RhythmSetup, Song},
-    wind::Choice::{Push, Steady},
 };
 use umpire_service::Role;
 
@@ -69,7 +71,7 @@ fn fill(service: &Embedded) -> anyhow::Result<()> {
                 12.. => "1.4.3",
             };
             let skill = [Skill::Good, Skill::Poor, Skill::Perfect][(day + number) as usize % 3];
-            let mut played = gamer.play(&Setup::Rhythm(song), skill)?;
+            let mut played = gamer.play(&Setup::from(song), skill)?;
             // This build miscounts in half of its songs.
             if gamer.build == "1.4.2" && (day + number) % 2 == 0 {
                 played.claim.iter_mut().for_each(|claim| claim.score += 25);
@@ -81,7 +83,7 @@ fn fill(service: &Embedded) -> anyhow::Result<()> {
                     gamer.play_own_game(&tiles, 0)?;
                     continue;
                 }
-                _ => gamer.play(&Setup::Bubble(BubbleSetup::new(1)), skill)?,
+                _ => gamer.play(&Setup::from(BubbleSetup::new(1)), skill)?,
             };
             gamer.submit(&other)?;
         }

@@ -8,10 +8,8 @@ mod story;
 use std::net::SocketAddr;
 
 use serde::Serialize;
-use umpire_core::{
-    Code,
-    api::{PlayerAnswer, Receipt},
-};
+use umpire_core::Code;
+use umpire_economy::{PlayerAnswer, Receipt};
 use umpire_explain::wording;
 use umpire_service::{Duty, KEYS_FILE, KeyFile, Mode, NatsOptions, Options};
 
@@ -85,7 +83,9 @@ fn in_words(show: &Show, over_nats: bool) -> String {
     }
     for player in &show.players {
         lines.push(format!("\nThe ledger: {}", player.player));
-        lines.extend(wording::standing(player).iter().map(|line| format!("  {line}")));
+        lines.extend(
+            wording::standing(player).into_iter().map(wording::labelled).map(|line| format!("  {line}")),
+        );
     }
     lines.join("\n")
 }

@@ -1,12 +1,14 @@
 //! What the demo's two players try, and what the rules say should come of it.
 
-use umpire_bots::Skill;
-use umpire_core::{Code, Reason, api::Payment};
+use umpire_core::{
+    Choice::{Push, Steady},
+    Code, Reason, Setup,
+};
+use umpire_economy::Payment;
 use umpire_games::{
-    Setup,
+    bots::Skill,
     bubble::BubbleSetup,
     rhythm::{Pet, RhythmSetup, Song},
-    wind::Choice::{Push, Steady},
 };
 
 use super::{Answer, Show, Step, gamer::Gamer, own_game};
@@ -36,7 +38,7 @@ fn step(what: &str, answer: Answer, expected: Expected) -> Step {
 }
 
 fn song(song: Song, pet: Pet) -> Setup {
-    Setup::Rhythm(RhythmSetup::new(song, pet))
+    Setup::from(RhythmSetup::new(song, pet))
 }
 
 pub(super) fn tell(service: &Embedded) -> anyhow::Result<Show> {
@@ -63,7 +65,7 @@ pub(super) fn tell(service: &Embedded) -> anyhow::Result<Show> {
     for (what, setup, skill, expected) in [
         (
             "Bubble Pop Kitchen: five attempts from level 1",
-            Setup::Bubble(BubbleSetup::new(1)),
+            Setup::from(BubbleSetup::new(1)),
             Skill::Perfect,
             paid(),
         ),

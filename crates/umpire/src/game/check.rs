@@ -3,13 +3,11 @@
 use std::{collections::BTreeSet, path::PathBuf, time::Instant};
 
 use serde::Serialize;
-use umpire_bots::{Skill, play_at_random};
-use umpire_core::{Refusal, Replay};
-use umpire_explain::text::{count, listed};
-use umpire_games::{
-    GameId, Outcome, Seed, Setup, StateHash,
-    catalogue::{Play, Ruleset},
+use umpire_core::{
+    GameId, Outcome, Play, Refusal, Replay, Ruleset, Seed, Setup, StateHash,
+    words::{count, listed},
 };
+use umpire_games::bots::{Skill, play_at_random};
 use umpire_modules::Module;
 use umpire_service::Settings;
 
@@ -87,17 +85,17 @@ impl Report {
         self.plays += 1;
         let seed = Seed::from_number(self.plays);
         let replay = play_at_random(module, &seed, setup, Skill::Poor, 0)?;
-        self.inputs += replay.log().len();
+        self.inputs += replay.inputs.named().len();
 
         let began = Instant::now();
         let mut play = module.begin(&seed, setup)?;
-        let refused = play.apply_all(module.manifest(), replay.log()).err();
+        let refused = play.apply_all(module.manifest(), &replay.inputs).err();
         let outcome = play.finish();
         let took_ms = began.elapsed().as_secs_f64() * 1e3;
         self.mean_ms += (took_ms - self.mean_ms) / self.plays as f64;
         self.most_work_percent = self.most_work_percent.max(100.0 * play.work_used());
         self.best_score = self.best_score.max(outcome.score());
-        self.facts.extend(play.facts().others.into_keys());
+        self.facts.extend(outcome.others().map(|(name, _)| name.to_owned()));
 
         let hash = play.state_hash();
         let problem = match (play.fault(), refused) {
@@ -144,7 +142,7 @@ fn problem_when_watched(
     hash: StateHash,
 ) -> Result<Option<(&'static str, String)>, Refusal> {
     let mut play = module.begin(&replay.seed, &replay.setup)?;
-    let is_all_taken = replay.log().named().all(|input| {
+    let is_all_taken = replay.inputs.resolved(module.manifest()).into_iter().all(|input| {
         play.score();
         play.state_hash();
         play.apply(&input).is_ok()

@@ -8,12 +8,11 @@ use std::{
 
 use anyhow::{Context, bail};
 use serde_json::json;
-use umpire_bots::Skill;
-use umpire_core::{PlayerId, Status, api::StartAnswer};
+use umpire_api::StartAnswer;
+use umpire_core::{EARLY_GRACE_MS, Played, PlayerId, Status, names::same_name};
 use umpire_explain::wording;
-use umpire_games::macro_support::same_name;
+use umpire_games::bots::Skill;
 use umpire_service::{KeyFile, Role, Running};
-use umpire_verify::EARLY_GRACE_MS;
 
 use crate::{
     client::Client,
@@ -82,16 +81,16 @@ pub(super) fn run(arguments: &Arguments, json: bool) -> anyhow::Result<Exit> {
     let start: StartAnswer = client.post("/v1/sessions", &request)?;
     let began = Instant::now();
     let seed = start.seed.context("the start has no seed")?;
-    let replay = umpire_bots::play_at_random(&module, &seed, &setup, Skill::Good, 0)?;
+    let replay = umpire_games::bots::play_at_random(&module, &seed, &setup, Skill::Good, 0)?;
 
-    let played_ms = umpire_verify::play(&module, &replay, replay.log())?.play.played_ms();
+    let played_ms = Played::new(&module, &seed, &setup, &replay.inputs)?.play.played_ms();
     let soonest = Duration::from_millis(played_ms.saturating_sub(EARLY_GRACE_MS - 100).into());
     let wait = soonest.saturating_sub(began.elapsed());
     if wait.as_secs() > 1 {
         terminal::warn(format!("Waiting {} s, as a replay that comes too soon is rejected.", wait.as_secs()));
     }
     thread::sleep(wait);
-    let submission = json!({"ticket": start.ticket, "inputs": replay.log(), "claim": replay.claim});
+    let submission = json!({"ticket": start.ticket, "inputs": replay.inputs, "claim": replay.claim});
     let receipt = client.submit(submission.to_string().as_bytes())?;
     if json {
         terminal::print_json(&receipt)?;

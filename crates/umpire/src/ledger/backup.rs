@@ -11,8 +11,7 @@ use std::{
 use anyhow::{Context, bail, ensure};
 use indicatif::ProgressBar;
 use serde_json::json;
-use umpire_core::Instant;
-use umpire_explain::text::count;
+use umpire_core::{Instant, words::count};
 use umpire_ledger::{
     Commit, Error, Folder, Identity, Span,
     backup::{Reader, Writer},

@@ -2,8 +2,8 @@
 
 use anyhow::Context;
 use serde_json::json;
+use umpire_core::words::count;
 use umpire_economy::{Amounts, BatchId};
-use umpire_explain::text::count;
 use umpire_ledger::Page;
 use umpire_service::{
     staff,

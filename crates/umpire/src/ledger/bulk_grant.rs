@@ -9,9 +9,11 @@ use std::{
 
 use anyhow::{Context, anyhow, ensure};
 use serde_json::json;
-use umpire_core::{Code, text};
+use umpire_core::{
+    Code, text,
+    words::{count, listed},
+};
 use umpire_economy::BatchId;
-use umpire_explain::text::{count, listed};
 use umpire_ledger::{PlayerRow, PlayerSearch};
 use umpire_service::team::{
     GrantRow, GrantsAnswer, GrantsRequest, MOST_ROWS, RowAnswer, RowError, RowStatus, Usage,

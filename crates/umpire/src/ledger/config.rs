@@ -90,14 +90,19 @@ fn period(call: &Invocation, from: Option<i64>, until: Option<i64>) -> String {
 }
 
 fn show(call: &Invocation, usual: bool) -> anyhow::Result<()> {
-    let answer: ConfigAnswer = call.connect()?.client.get(&format!("/v1/config?usual={usual}"))?;
+    let answer: ConfigAnswer =
+        call.connect()?.client.get(&format!("/v1/config?usual={usual}&with_changes=true"))?;
     if answer.until.is_some() {
         terminal::warn(
             "This includes a change that has an end. To schedule another, start from `config show --usual`.",
         );
     }
     if call.json {
-        return terminal::print_json(&answer);
+        return terminal::print_json(&ConfigAnswer {
+            id: answer.id,
+            until: answer.until,
+            config: answer.config.shown(true),
+        });
     }
     terminal::print(format!("# Config {}{}\n", answer.id, period(call, None, answer.until)))?;
     Settings::economy_to_toml(&answer.config).lines().map(safe).try_for_each(terminal::print)

@@ -2,9 +2,9 @@
 
 use anyhow::ensure;
 use serde_json::json;
-use umpire_core::{Code, SessionId};
+use umpire_core::{Code, SessionId, words::count};
 use umpire_economy::{Amounts, Correction, Event};
-use umpire_explain::{narration, text::count};
+use umpire_explain::narration;
 use umpire_ledger::Record;
 use umpire_service::{
     staff::{CorrectionRequest, Events},
@@ -163,10 +163,10 @@ fn account(
 ) -> anyhow::Result<String> {
     let player = records.first().and_then(|record| record.player.as_ref());
     if call.json {
-        return terminal::json_line(&json!({
+        return Ok(terminal::json_line(&json!({
             "session": session, "correction": correction, "dry_run": intent.dry_run, "player": player, "events": records,
             "kept": kept, "batch": batch.filter(|_| !intent.dry_run),
-        }));
+        }))?);
     }
     let deeds: Vec<_> =
         records.iter().map(|record| narration::deed(&record.event, &call.times.clock)).collect();

@@ -8,8 +8,7 @@ use std::{
 
 use anyhow::ensure;
 use serde_json::json;
-use umpire_core::PlayerId;
-use umpire_explain::text::count;
+use umpire_core::{PlayerId, words::count};
 use umpire_ledger::Compacted;
 use umpire_service::{
     Mode, Options,

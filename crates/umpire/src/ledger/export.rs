@@ -9,9 +9,8 @@ use std::{
 
 use anyhow::ensure;
 use serde_json::json;
-use umpire_core::{Code, PlayerId};
+use umpire_core::{Code, PlayerId, words::count};
 use umpire_economy::{BatchId, Event};
-use umpire_explain::text::count;
 use umpire_service::backend::FeedPage;
 use umpire_support::export::{self, Filter};
 

@@ -3,9 +3,8 @@
 use std::{path::PathBuf, sync::Arc};
 
 use anyhow::anyhow;
-use umpire_core::api::GameVersion;
+use umpire_core::{Catalogue, GameId, GameVersion};
 use umpire_explain::Story;
-use umpire_games::{GameId, catalogue::Catalogue};
 use umpire_service::staff::{PublishQuery, Published, PublishedGame};
 
 use super::{
@@ -77,7 +76,7 @@ fn warn_of(warnings: &[String]) {
 impl Connection {
     /// The built-in games, and the published versions that are wanted.
     pub(super) fn catalogue(&self, is_wanted: impl Fn(&GameVersion) -> bool) -> anyhow::Result<Catalogue> {
-        let mut catalogue = Catalogue::built_in().clone();
+        let mut catalogue = umpire_games::catalogue().clone();
         for item in self.client.games()?.items.iter().filter(|item| is_wanted(&item.version)) {
             catalogue = catalogue.with(Arc::new(self.client.module(&item.version)?));
         }
@@ -86,17 +85,17 @@ impl Connection {
 
     /// The games that a session's story needs to be played again.
     pub(crate) fn catalogue_for(&self, story: &Story) -> anyhow::Result<Catalogue> {
-        match story.rules().filter(|(setup, _)| Catalogue::built_in().needs_module(setup)) {
+        match story.rules().filter(|(setup, _)| !umpire_games::catalogue().has(setup.game())) {
             Some((setup, rules)) => {
-                self.catalogue(|version| version.game == setup.game_id() && version.rules == rules)
+                self.catalogue(|version| version.game == *setup.game() && version.rules == rules)
             }
-            None => Ok(Catalogue::built_in().clone()),
+            None => Ok(umpire_games::catalogue().clone()),
         }
     }
 
     /// The game that `--game` names. A misspelt one is refused, as it would find nothing in silence.
     pub(super) fn game(&self, name: &str) -> anyhow::Result<GameId> {
-        let built_in = Catalogue::built_in();
+        let built_in = umpire_games::catalogue();
         let found = match built_in.game(name, []) {
             Err(_) => built_in.game(name, self.client.games()?.items.iter().map(|item| &item.version.game)),
             found => found,

@@ -4,11 +4,8 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, ensure};
 use serde_json::json;
-use umpire_core::{
-    PlayerId, SessionId,
-    api::{PlayerAnswer, Transfer},
-};
-use umpire_economy::Event;
+use umpire_core::{PlayerId, SessionId};
+use umpire_economy::{Event, PlayerAnswer, Transfer};
 use umpire_explain::wording;
 use umpire_games::rhythm::Pet;
 
@@ -174,7 +171,10 @@ pub(super) fn run(
         (false, true) => format!("Dry run, so nothing was recorded. The grant would leave {player} with:"),
         (false, false) => format!("Granted{id}, with request id {request_id}. It leaves {player} with:"),
     }))?;
-    wording::standing(&after).iter().try_for_each(|line| terminal::print(format!("  {}", safe(line))))?;
+    wording::standing(&after)
+        .into_iter()
+        .map(wording::labelled)
+        .try_for_each(|line| terminal::print(format!("  {}", safe(line))))?;
     Ok(Exit::Fine)
 }
 

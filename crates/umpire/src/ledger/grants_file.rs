@@ -3,10 +3,8 @@
 use std::collections::{BTreeMap, HashMap};
 
 use anyhow::{Context, bail, ensure};
-use umpire_core::PlayerId;
+use umpire_core::{PlayerId, names::same_name, words::count};
 use umpire_economy::{Config, Goods};
-use umpire_explain::text::count;
-use umpire_games::macro_support::same_name;
 
 use super::{csv_table, spreadsheet};
 
@@ -85,8 +83,12 @@ impl Column {
         ];
         let ignored = ignore.iter().map(|name| (name.as_str(), Self::Ignored));
         let assets = config.assets.keys().map(|name| (name.as_str(), Self::Asset(Some(name.clone()))));
-        let foods =
-            config.food.values().flatten().map(|name| (name.as_str(), Self::Food(Some(name.clone()))));
+        let foods = config
+            .settings
+            .food
+            .values()
+            .flatten()
+            .map(|name| (name.as_str(), Self::Food(Some(name.clone()))));
         let remarks = REMARK_HEADINGS.map(|name| (name, Self::Ignored));
         let mut known = ignored.chain(assets).chain(fixed).chain(foods).chain(remarks);
         let found = known.find(|(name, _)| same_name(heading, name)).map(|(_, column)| column);

@@ -4,8 +4,10 @@
 //! the whole list.
 
 use serde_json::Value;
-use umpire_core::SessionId;
-use umpire_games::macro_support::{folded, same_name};
+use umpire_core::{
+    SessionId,
+    names::{folded, same_name},
+};
 
 use super::csv_table::{self, BadRow, Row};
 

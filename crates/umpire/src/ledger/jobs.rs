@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use serde_json::json;
-use umpire_explain::text::count;
+use umpire_core::words::count;
 use umpire_ledger::{AuditReport, Error, Folder, Ledger, Tuning};
 use umpire_service::{
     ArchivePlace,

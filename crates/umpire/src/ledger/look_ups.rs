@@ -3,10 +3,9 @@
 use std::sync::Arc;
 
 use serde::{Serialize, de::DeserializeOwned};
-use umpire_core::{Code, PlayerId, SessionId, api::PlayerAnswer};
-use umpire_economy::Config;
+use umpire_core::{Code, GameId, PlayerId, Ruleset, SessionId};
+use umpire_economy::{Config, PlayerAnswer};
 use umpire_explain::{Clock, SessionRow, profile::Moment};
-use umpire_games::{GameId, catalogue::Ruleset};
 use umpire_ledger::{Identity, Page, PlayerPage, PlayerSearch, Record, Span, Stretch};
 use umpire_service::{
     backend::ConfigAnswer,

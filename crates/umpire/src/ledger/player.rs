@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 use serde_json::json;
-use umpire_core::{PlayerId, api::PlayerAnswer};
+use umpire_core::PlayerId;
+use umpire_economy::PlayerAnswer;
 use umpire_explain::{profile::Profile, wording};
 use umpire_service::{staff::Events, team::NoteRequest};
 use umpire_support::players;
@@ -62,9 +63,8 @@ pub(super) fn show(call: &Invocation, player: &PlayerId, at: Option<&str>) -> an
     }
     terminal::print(safe(format!("Player {player}, at {}", clock.show(at))))?;
     let held = profile.held.iter().map(|held| ("held", format!("{} for {}", held.amounts, held.session)));
-    let remarks = held.chain(profile.remarks(clock)).map(|(label, text)| format!("{label:<8} {text}"));
-    for line in wording::standing(&answer).into_iter().chain(wording::details(&answer, clock)).chain(remarks)
-    {
+    let remarks = held.chain(profile.remarks(clock));
+    for line in wording::player(&answer, clock).into_iter().chain(remarks).map(wording::labelled) {
         terminal::print_wrapped(&format!("  {}", safe(line)), 11)?;
     }
     Ok(exit)

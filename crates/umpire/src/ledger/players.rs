@@ -1,7 +1,8 @@
 //! `ledger players`.
 
 use anyhow::ensure;
-use umpire_explain::{Clock, text::count};
+use umpire_core::words::count;
+use umpire_explain::Clock;
 use umpire_ledger::{MOST_PLAYERS_IN_PAGE, PlayerRow, PlayerSearch};
 use umpire_support::players;
 

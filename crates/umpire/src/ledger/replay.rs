@@ -8,9 +8,8 @@ use std::{
 
 use anyhow::{Context, bail};
 use serde_json::json;
-use umpire_core::{Code, Replay, SessionId};
-use umpire_explain::{NoReplay, Story, text::count};
-use umpire_games::catalogue::Catalogue;
+use umpire_core::{Code, Replay, SessionId, words::count};
+use umpire_explain::{NoReplay, Story};
 use umpire_support::LedgerReader;
 
 use super::{
@@ -50,7 +49,7 @@ pub(super) fn run(call: &Invocation, Arguments { sessions, output }: &Arguments)
 }
 
 fn fetch(ledger: &Connection, id: SessionId) -> anyhow::Result<Replay> {
-    Ok(Story::new(id, ledger.entry_records(id)?)?.play(Catalogue::built_in())?.0)
+    Ok(Story::new(id, ledger.entry_records(id)?)?.play(umpire_games::catalogue())?.0)
 }
 
 fn save_all(call: &Invocation, ids: &[SessionId], folder: &Path) -> anyhow::Result<Exit> {

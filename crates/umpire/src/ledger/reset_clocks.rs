@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 
 use serde_json::json;
-use umpire_core::{Code, Instant, PlayerId};
-use umpire_explain::text::count;
+use umpire_core::{Code, Instant, PlayerId, words::count};
 use umpire_ledger::Span;
 use umpire_service::staff::{Events, ResetClocksRequest};
 use umpire_support::Log;

@@ -1,7 +1,7 @@
 //! `ledger reverify`.
 
 use serde_json::json;
-use umpire_explain::text::count;
+use umpire_core::words::count;
 use umpire_support::reverify;
 
 use super::{connection::Invocation, progress, times::Period};

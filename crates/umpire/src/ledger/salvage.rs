@@ -4,8 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, ensure};
 use serde_json::json;
-use umpire_core::LedgerId;
-use umpire_explain::text::count;
+use umpire_core::{LedgerId, words::count};
 use umpire_ledger::{
     Folder, Identity,
     salvage::{self, Salvaged},

@@ -2,9 +2,10 @@
 
 use std::collections::HashSet;
 
-use umpire_core::{Code, SessionId};
-use umpire_explain::text::{count, listed};
-use umpire_games::catalogue::Catalogue;
+use umpire_core::{
+    Code, SessionId,
+    words::{count, listed},
+};
 use umpire_service::{
     staff::{Events, FlagRequest},
     team::Usage,
@@ -40,7 +41,7 @@ pub(super) fn run(call: &Invocation, Arguments { period, queue }: &Arguments) ->
     let span = call.times.span(period)?;
     let ledger = call.connect()?;
     let (log, bar) = progress::log(&ledger, "scan", span)?;
-    let Scan { sessions: scanned, findings } = match scan::run(&log, Catalogue::built_in(), span) {
+    let Scan { sessions: scanned, findings } = match scan::run(&log, umpire_games::catalogue(), span) {
         // The service scans for a role that may not download the log.
         Err(error) if Refusal::is(&error, Code::Forbidden) => {
             serde_json::from_slice(&ledger.report("scan", span, &call.times.clock)?)?

@@ -3,8 +3,8 @@
 use std::io::{self, BufWriter, IsTerminal, Seek, Write};
 
 use anyhow::{Context, ensure};
-use umpire_core::{PlayerId, Reason};
-use umpire_explain::{Clock, SessionRow, SessionStatus, text::count};
+use umpire_core::{PlayerId, Reason, words::count};
+use umpire_explain::{Clock, SessionRow, SessionStatus};
 use umpire_support::search::{self, PaymentFilter, Rows, Search};
 
 use super::{
@@ -137,7 +137,7 @@ fn in_words(row: &SessionRow, clock: &Clock) -> String {
     columns([
         &row.session.to_string(),
         &clock.show(row.time()),
-        row.setup.game_id().name(),
+        row.setup.game().name(),
         &row.status_in_words(),
         &row.score.map_or("-".to_owned(), |score| score.to_string()),
         &safe(&row.player),

@@ -3,9 +3,8 @@
 use anyhow::bail;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::json;
-use umpire_core::PlayerId;
+use umpire_core::{PlayerId, names::same_name};
 use umpire_explain::{Clock, narration};
-use umpire_games::macro_support::same_name;
 use umpire_service::{
     staff::Events,
     team::{RevokeRequest, StaffList, StaffMember},

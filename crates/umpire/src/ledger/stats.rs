@@ -1,9 +1,7 @@
 //! `ledger stats`.
 
 use comfy_table::{CellAlignment, Table, presets};
-use umpire_core::Code;
-use umpire_explain::text::listed;
-use umpire_games::GameId;
+use umpire_core::{Code, GameId, words::listed};
 use umpire_support::stats::{self, Stats, Sums, Tally};
 
 use super::{connection::Invocation, progress, times::Period};

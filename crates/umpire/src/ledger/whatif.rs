@@ -3,7 +3,8 @@
 use std::{path::PathBuf, sync::Arc};
 
 use anyhow::ensure;
-use umpire_explain::{Clock, text::count, wording};
+use umpire_core::words::count;
+use umpire_explain::{Clock, wording};
 use umpire_ledger::Span;
 use umpire_support::whatif::{self, Comparison, Misfits, Refused, Report, Rescored, Sample, Trial};
 
@@ -36,7 +37,7 @@ pub(super) fn run(
     let span = call.times.span(period)?;
     let config = config.as_deref().map(config_file::economy).transpose()?.map(Arc::new);
     let modules = &modules.catalogue()?;
-    let has_modules = modules.manifests().any(|manifest| manifest.game.kind().is_none());
+    let has_modules = modules.manifests().any(|manifest| !umpire_games::is_built_in(&manifest.game));
     let ledger = call.connect()?;
     let (log, bar) = progress::log(&ledger, "whatif", Span { since: None, ..span })?;
     let published = &ledger.catalogue(|_| true)?;

@@ -1,7 +1,6 @@
 //! The commands of those who run the service.
 
 mod keys;
-mod own_game_schemas;
 mod schemas;
 mod serve;
 mod token;

@@ -5,10 +5,12 @@ use std::{
     path::PathBuf,
 };
 
-use anyhow::{Context, bail, ensure};
-use umpire_bots::{Skill, cheats};
-use umpire_core::Replay;
-use umpire_games::{Setup, catalogue::Catalogue};
+use anyhow::{Context, ensure};
+use umpire_core::{Catalogue, Replay};
+use umpire_games::{
+    bots::{Skill, cheats},
+    rhythm,
+};
 
 use super::{deal::Table, files::Source};
 use crate::{exit::Exit, json_layout, terminal};
@@ -53,18 +55,15 @@ struct Cheat {
 impl Cheat {
     fn applied_to(&self, catalogue: &Catalogue, honest: Replay, variation: u64) -> anyhow::Result<Replay> {
         let mut replay = if let Some(deviation_ms) = self.noise {
-            let Setup::Rhythm(setup) = honest.setup else { bail!("--noise is for rhythm") };
-            cheats::with_noise(&honest.seed, setup, deviation_ms, variation)
+            ensure!(*honest.setup.game() == rhythm::ID, "--noise is for rhythm");
+            rhythm::with_noise(&honest.seed, honest.setup.parse()?, deviation_ms, variation)
         } else if let Some(interval_ms) = self.every {
             cheats::at_interval(catalogue, &honest, interval_ms)?
         } else if let Some(path) = &self.copy {
             let source = Source::new(path).replay(catalogue).with_context(|| path.display().to_string())?;
-            ensure!(
-                source.setup.game_id() == honest.setup.game_id(),
-                "--copy: that replay is of another game"
-            );
-            let copy = cheats::copying(catalogue, &honest, source.log())?;
-            if copy.log().len() < source.log().len() {
+            ensure!(source.setup.game() == honest.setup.game(), "--copy: that replay is of another game");
+            let copy = cheats::copying(catalogue, &honest, &source.inputs)?;
+            if copy.inputs.named().len() < source.inputs.named().len() {
                 terminal::warn(
                     "warning: this deal refuses some of those inputs, and a copy with gaps may not be found",
                 );
@@ -75,12 +74,10 @@ impl Cheat {
         };
         if let Some(speed) = self.speed {
             ensure!((0.01..=1.0).contains(&speed), "--speed is from 0.01 to 1, such as 0.75");
-            let ruleset = catalogue.get(&replay.setup.game_id(), replay.rules)?;
-            let played_ms = umpire_verify::play(ruleset, &replay, replay.log())?.play.played_ms();
-            let mut context = umpire_core::Context::default();
-            context.started_at = Some(0);
-            context.arrived_at = Some((f64::from(played_ms) / speed).round() as i64);
-            replay.context = Some(context);
+            let played_ms = replay.play(catalogue)?.play.played_ms();
+            let arrived_at = Some((f64::from(played_ms) / speed).round() as i64);
+            replay.context =
+                Some(umpire_core::Context { started_at: Some(0), arrived_at, ..Default::default() });
         }
         Ok(replay)
     }
@@ -90,10 +87,10 @@ pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Exit> {
     let Arguments { table, skill, variation, .. } = arguments;
     let catalogue = table.modules.catalogue()?;
     let setup = table.setup(&catalogue)?;
-    let honest = umpire_bots::play_any(&catalogue, &table.seed, &setup, *skill, *variation)?;
+    let honest = umpire_games::bots::play(&catalogue, &table.seed, &setup, *skill, *variation)?;
     let mut replay = arguments.cheat.applied_to(&catalogue, honest, *variation)?;
     if arguments.trail {
-        replay = umpire_bots::with_trail_by(&catalogue, replay);
+        replay = umpire_games::bots::with_trail(&catalogue, replay);
     }
     if arguments.compact {
         let mut stdout = io::stdout().lock();

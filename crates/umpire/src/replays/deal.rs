@@ -2,13 +2,13 @@
 
 use anyhow::{Context, anyhow, bail};
 use serde_json::json;
-use umpire_core::{Refusal, SetupFields, json};
-use umpire_explain::{Deal, wording};
-use umpire_games::{RULES_VERSION, Seed, Setup, catalogue::Catalogue};
+use umpire_core::{Catalogue, Refusal, Seed, Setup, json};
+use umpire_explain::wording;
+use umpire_games::explain::Deal;
 
 use crate::{
     exit::Exit,
-    module_files::{self, ModuleFiles},
+    module_files::ModuleFiles,
     terminal::{self, safe},
 };
 
@@ -31,23 +31,22 @@ pub(crate) struct Table {
 impl Table {
     pub(super) fn setup(&self, catalogue: &Catalogue) -> anyhow::Result<Setup> {
         let modules: Vec<_> =
-            catalogue.manifests().filter(|manifest| manifest.game.kind().is_none()).collect();
+            catalogue.manifests().filter(|manifest| !umpire_games::is_built_in(&manifest.game)).collect();
         let game = match (&self.game, modules.as_slice()) {
             (Some(name), _) => catalogue.game(name, []).map_err(|unknown| anyhow!(unknown))?,
             (None, [only]) => only.game.clone(),
             (None, _) => bail!("say which module's game to play"),
         };
         let text = self.setup.as_deref().unwrap_or("{}");
-        let Some(kind) = game.kind() else { return module_files::setup(&game, text) };
-        let fields = json::read::<SetupFields>(text.as_bytes()).context("--setup")?;
-        Ok(fields.for_game(kind).map_err(Refusal::from)?)
+        json::read::<serde::de::IgnoredAny>(text.as_bytes()).context("--setup")?;
+        Ok(catalogue.get(&game, 1)?.read_setup(json::Part::new(text, text, "--setup"))?)
     }
 }
 
 pub(super) fn run(table: &Table, json: bool) -> anyhow::Result<Exit> {
     let catalogue = table.modules.catalogue()?;
     let setup = table.setup(&catalogue)?;
-    let deal = match umpire_explain::deal(&table.seed, &setup) {
+    let deal = match umpire_games::game(setup.game()).deal(&table.seed, &setup) {
         Some(deal) => deal,
         None => first_state(&catalogue, &table.seed, &setup)?,
     };
@@ -61,8 +60,8 @@ pub(super) fn run(table: &Table, json: bool) -> anyhow::Result<Exit> {
 
 /// A module's deal is its state before any input.
 fn first_state(catalogue: &Catalogue, seed: &Seed, setup: &Setup) -> anyhow::Result<Deal> {
-    let game = setup.game_id();
-    let play = catalogue.get(&game, RULES_VERSION)?.deal(seed, setup).map_err(Refusal::from)?;
+    let game = setup.game();
+    let play = catalogue.get(game, 1)?.deal(seed, setup).map_err(Refusal::from)?;
     let state = play.state_text();
     let hash = play.state_hash();
     if let Some(fault) = play.fault() {

@@ -6,8 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use umpire_core::{Heading, Refusal, Replay, json};
-use umpire_games::catalogue::Catalogue;
+use umpire_core::{Catalogue, Heading, Refusal, Replay, json};
 use walkdir::WalkDir;
 
 use crate::terminal;
@@ -53,7 +52,7 @@ impl Source {
 
 /// Reads a replay file. If its game is unknown, the refusal says how to supply it.
 pub(super) fn read_replay(catalogue: &Catalogue, bytes: &[u8]) -> Result<Replay, Refusal> {
-    Replay::read_with(catalogue, bytes).map_err(|mut refusal| {
+    Replay::read(catalogue, bytes).map_err(|mut refusal| {
         let game = json::read::<Heading>(bytes).ok().and_then(|heading| heading.game);
         if game.is_some_and(|game| catalogue.newest(&game).is_none()) {
             refusal.detail += ". For a game of your own, add --module";

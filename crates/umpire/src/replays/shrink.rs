@@ -7,8 +7,7 @@ use std::{
 };
 
 use anyhow::{Context, bail, ensure};
-use umpire_core::Replay;
-use umpire_explain::text::count;
+use umpire_core::{Replay, words::count};
 use umpire_testing::shrink::Shrinker;
 
 use super::files::Source;
@@ -85,9 +84,9 @@ pub(super) fn run(Arguments { file, check, output, modules }: &Arguments) -> any
         }
         None => terminal::print(text)?,
     }
-    let before = count(original.log().len() as u64, "input");
-    terminal::warn(format!("Cut {before} to {}, in {}.", smallest.log().len(), count(runs, "run")));
-    if smallest.log().is_empty() {
+    let before = count(original.inputs.named().len() as u64, "input");
+    terminal::warn(format!("Cut {before} to {}, in {}.", smallest.inputs.named().len(), count(runs, "run")));
+    if smallest.inputs.size() == 0 {
         terminal::warn(format!(
             "umpire: the command fails with no inputs too, so it may fail on any file: {complaint}"
         ));

@@ -5,11 +5,8 @@ use std::{fs, path::PathBuf};
 use anyhow::{Context, anyhow};
 use serde_json::json;
 use umpire_core::{Difference, Replay, TrailPoint, Verdict};
-use umpire_explain::{
-    report,
-    steps::{self, Step},
-    wording,
-};
+use umpire_explain::{report, wording};
+use umpire_games::explain::steps::{self, Step};
 
 use super::files::Source;
 use crate::{exit::Exit, module_files::ModuleFiles, output::complaint, terminal};
@@ -30,7 +27,7 @@ pub(super) fn run(arguments: &Arguments, json: bool) -> anyhow::Result<Exit> {
     let source = Source::new(&arguments.file);
     let (verdict, replay) = source
         .replay(catalogue)
-        .and_then(|replay| Ok((umpire_verify::verify_with(catalogue, &replay)?, replay)))
+        .and_then(|replay| Ok((umpire_core::verify(catalogue, &replay)?, replay)))
         .map_err(|problem| anyhow!(complaint(&source.name(), &problem)))?;
     if let Some(out) = &arguments.html {
         let title = arguments.file.file_name().unwrap_or_default().to_string_lossy();
@@ -39,7 +36,7 @@ pub(super) fn run(arguments: &Arguments, json: bool) -> anyhow::Result<Exit> {
         fs::write(out, page).with_context(|| format!("can't write {}", out.display()))?;
         terminal::warn(format!("wrote {}", terminal::safe(out.display())));
     }
-    let difference = umpire_verify::trail_difference_with(catalogue, &replay)?;
+    let difference = umpire_core::trail_difference(catalogue, &replay)?;
     if json {
         let steps = steps::of(catalogue, &replay)?;
         terminal::print_json(&json!({"steps": steps, "verdict": verdict, "trail_difference": difference}))?;

@@ -4,11 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::ensure;
 use serde::Serialize;
-use umpire_core::{Difference, Refusal, Status, Verdict};
+use umpire_core::{Catalogue, Difference, Refusal, Status, Verdict, trail_difference, verify};
 use umpire_explain::wording;
-use umpire_games::catalogue::Catalogue;
 use umpire_testing::scenario::Scenario;
-use umpire_verify::{trail_difference_with, verify_with};
 
 use super::{
     batch,
@@ -120,9 +118,8 @@ fn judge(catalogue: &Catalogue, source: &Source, json: bool) -> anyhow::Result<O
         ));
         return Ok(None);
     }
-    let judged = replay.and_then(|replay| {
-        Ok((verify_with(catalogue, &replay)?, trail_difference_with(catalogue, &replay)?))
-    });
+    let judged =
+        replay.and_then(|replay| Ok((verify(catalogue, &replay)?, trail_difference(catalogue, &replay)?)));
     let verdict = judged.as_ref().ok().map(|(verdict, _)| verdict);
     let trail_difference = judged.as_ref().ok().and_then(|&(_, difference)| difference);
     let line = if json {

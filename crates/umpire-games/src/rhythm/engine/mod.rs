@@ -3,11 +3,12 @@
 mod clock;
 mod keys;
 
+use umpire_core::{Fact, Input, InputError, Outcome, Play, Seed, SetupError, Signal, StateHash, Timing};
+
 use super::{
-    Judgement, LANES, Note, NoteKind, NoteState, Rating, RhythmEffect, RhythmEnd, RhythmOutcome, RhythmSetup,
-    Tally, Tap, chart::deal,
+    Judgement, LANES, Note, NoteKind, NoteState, PRESS, QUIT, RELEASE, Rating, RhythmEffect, RhythmEnd,
+    RhythmOutcome, RhythmSetup, Tally, Tap, chart::deal, measures,
 };
-use crate::{Action, Game, GameKind, Input, InputError, Seed, SetupError};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 struct Lane {
@@ -143,55 +144,37 @@ impl Rhythm {
 
     /// A quit, an input after the end, or an invalid one.
     #[cold]
-    fn apply_rare(&mut self, Input { at, action }: Input) -> Result<RhythmEffect, InputError> {
-        match action {
-            Action::Quit if self.plays_at(at) => {
+    fn step_rarely(&mut self, at: u32, verb: u32, lane: i64) -> Result<RhythmEffect, InputError> {
+        match (verb, lane) {
+            (QUIT, _) if self.plays_at(at) => {
                 self.stop(RhythmEnd::Quit, at);
                 Ok(RhythmEffect::Quit)
             }
-            Action::Press { lane: 0..4 } | Action::Release { lane: 0..4 } | Action::Quit => {
-                Ok(RhythmEffect::Ignored)
-            }
-            Action::Press { lane } | Action::Release { lane } => Err(InputError::Lane(lane)),
-            other => Err(InputError::other_game(other, GameKind::Rhythm)),
+            (PRESS | RELEASE, 0..4) | (QUIT, _) => Ok(RhythmEffect::Ignored),
+            _ => Err(InputError(format!("lane {lane} is not within 0 to 3"))),
         }
     }
-}
 
-impl Game for Rhythm {
-    type Effect = RhythmEffect;
-    type Outcome = RhythmOutcome;
-
-    #[inline]
-    fn advance(&mut self, to: u32) {
-        self.plays_at(self.now.max(to));
-    }
-
+    /// Applies an input, and tells what it did. A refused input changes nothing.
     #[inline(always)]
-    fn apply(&mut self, input: Input) -> Result<RhythmEffect, InputError> {
-        InputError::check_order(self.now, input)?;
-        let Input { at, action } = input;
-        match action {
-            Action::Press { lane: lane @ 0..4 } if self.plays_at(at) => Ok(self.press(lane as usize, at)),
-            Action::Release { lane: lane @ 0..4 } if self.plays_at(at) => Ok(self.release(lane as usize, at)),
-            _ => self.apply_rare(input),
+    pub fn step(&mut self, input: &Input) -> Result<RhythmEffect, InputError> {
+        input.check_order(self.now)?;
+        let Input { at, verb, values: [lane, ..] } = *input;
+        match (verb, lane) {
+            (PRESS, 0..4) if self.plays_at(at) => Ok(self.press(lane as usize, at)),
+            (RELEASE, 0..4) if self.plays_at(at) => Ok(self.release(lane as usize, at)),
+            _ => self.step_rarely(at, verb, lane),
         }
     }
 
-    fn finish(&mut self) -> RhythmOutcome {
+    /// Ends the log, and gives the outcome in the game's own type.
+    pub fn conclude(&mut self) -> RhythmOutcome {
         self.advance(self.setup.song.length_ms());
         self.tally.outcome(self.setup, self.end().unwrap_or(RhythmEnd::Completed))
     }
 
-    fn score(&self) -> u32 {
-        self.tally.score
-    }
-
-    fn played_ms(&self) -> u32 {
-        self.end.map_or(self.now, |(_, at)| at)
-    }
-
-    fn state_words(&self) -> Vec<u32> {
+    /// The state as the words that the game's page lists. The clock is not among them.
+    pub fn state_words(&self) -> Vec<u32> {
         let Tally { score, combo, max_combo, perfect, good, ok, miss, stray, health } = self.tally;
         let end = self.end().map_or(0, |end| end as u32 + 1);
         let mut words = vec![end, score, combo, max_combo, perfect, good, ok, miss, stray, health];
@@ -204,5 +187,52 @@ impl Game for Rhythm {
             u32::from_le_bytes([rating, state.beats_paid, half, state.auto.into()])
         }));
         words
+    }
+}
+
+impl Play for Rhythm {
+    #[inline]
+    fn advance(&mut self, to: u32) {
+        self.plays_at(self.now.max(to));
+    }
+
+    #[inline(always)]
+    fn apply(&mut self, input: &Input) -> Result<(), InputError> {
+        self.step(input).map(drop)
+    }
+
+    fn finish(&mut self) -> Outcome {
+        let RhythmOutcome { end, score, max_combo, perfect, good, ok, miss, stray, tier } = self.conclude();
+        Outcome::new([
+            ("end", Fact::word(end.name())),
+            ("score", Fact::number(score)),
+            ("max_combo", Fact::number(max_combo)),
+            ("perfect", Fact::number(perfect)),
+            ("good", Fact::number(good)),
+            ("ok", Fact::number(ok)),
+            ("miss", Fact::number(miss)),
+            ("stray", Fact::number(stray)),
+            ("tier", tier.map_or(Fact::Nothing, |tier| Fact::word(tier.name()))),
+        ])
+    }
+
+    fn score(&self) -> u32 {
+        self.tally.score
+    }
+
+    fn played_ms(&self) -> u32 {
+        self.end.map_or(self.now, |(_, at)| at)
+    }
+
+    fn state_hash(&self) -> StateHash {
+        StateHash::of_words(&self.state_words())
+    }
+
+    fn timing(&self) -> Result<Option<Timing>, String> {
+        Ok(Some(measures::timing(self)))
+    }
+
+    fn signals(&self) -> Vec<Signal> {
+        measures::signals(self)
     }
 }

@@ -1,15 +1,13 @@
 //! Score, ceiling, goals, stars and the queue.
 
 use proptest::{collection::vec, prelude::*};
-use umpire_games::{
-    Seed,
-    bubble::{
-        Ammo, Angle, Attempt,
-        AttemptEnd::{Failed, Won},
-        Cell, Cells, Colour,
-        Goal::{self, ClearAll, LimitedShots, Rescue, ScoreTarget},
-        LEVELS, Level, Special,
-    },
+use umpire_core::Seed;
+use umpire_games::bubble::{
+    Ammo, Angle, Attempt,
+    AttemptEnd::{Failed, Won},
+    Cell, Cells, Colour,
+    Goal::{self, ClearAll, LimitedShots, Rescue, ScoreTarget},
+    LEVELS, Level, Special,
 };
 
 use super::{angle, board};

@@ -1,13 +1,11 @@
 //! Flight and landing, on boards drawn as text.
 
-use umpire_games::{
-    InputError,
-    bubble::{
-        Ammo, Angle, Board, Cell, Cells,
-        Colour::{Apple, Pizza},
-        Flight,
-        Special::{Bomb, Fire, Rainbow, Star},
-    },
+use umpire_core::InputError;
+use umpire_games::bubble::{
+    Ammo, Angle, Board, Cell, Cells,
+    Colour::{Apple, Pizza},
+    Flight,
+    Special::{Bomb, Fire, Rainbow, Star},
 };
 
 use super::{angle, board, cell};
@@ -34,7 +32,10 @@ fn bct_bubble_aim_001_the_angle_aims_the_launcher() {
         let flight = fly("", tenths);
         assert_eq!((flight.landed, flight.struck, flight.banked), (cell(0, col), None, false));
     }
-    assert_eq!([-801, 801].map(Angle::new), [Err(InputError::Angle(-801)), Err(InputError::Angle(801))]);
+    assert_eq!(
+        [-801, 801].map(Angle::new),
+        [-801, 801].map(|angle| Err(InputError(format!("angle {angle} is not within -800 to 800"))))
+    );
 }
 
 #[test]

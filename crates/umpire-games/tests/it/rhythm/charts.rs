@@ -1,8 +1,6 @@
 use proptest::{prelude::*, sample::select};
-use umpire_games::{
-    Seed,
-    rhythm::{Note, NoteKind, Song, chart},
-};
+use umpire_core::Seed;
+use umpire_games::rhythm::{Note, NoteKind, Song, chart};
 
 use super::lanes;
 

@@ -1,13 +1,11 @@
 //! Windows, combo, holds, doubles, tiers and endings. Grib changes no score, so it stands for no pet.
 
-use umpire_games::{
-    Action, Game, InputError, Seed, SetupError,
-    rhythm::{
-        NoteKind,
-        Pet::Grib,
-        Rating::{self, Good, Miss, Perfect},
-        Rhythm, RhythmEffect, RhythmEnd, RhythmSetup, Song, Tier,
-    },
+use umpire_core::{InputError, Play, Seed, SetupError};
+use umpire_games::rhythm::{
+    NoteKind,
+    Pet::Grib,
+    Rating::{self, Good, Miss, Perfect},
+    Rhythm, RhythmEffect, RhythmEnd, RhythmSetup, Song, Tier, quit,
 };
 
 use super::{SONG, Stage, before_long_hold, lanes, press, release, single_points};
@@ -17,11 +15,11 @@ fn tc_502_only_the_notes_own_lane_hits_it() {
     let mut stage = Stage::new(Grib);
     let (note, own) = (stage.notes[0], lanes(stage.notes[0])[0]);
     for other in (0..4).filter(|&lane| lane != own) {
-        assert_eq!(stage.game.apply(press(other, note.at)), Ok(RhythmEffect::Stray));
+        assert_eq!(stage.game.step(&press(other, note.at)), Ok(RhythmEffect::Stray));
     }
     assert_eq!(stage.rating(0), None);
-    assert_eq!(stage.game.apply(press(own, note.at)), Ok(RhythmEffect::Hit(0)));
-    assert_eq!(stage.game.apply(press(own, note.at + 1)), Ok(RhythmEffect::Stray));
+    assert_eq!(stage.game.step(&press(own, note.at)), Ok(RhythmEffect::Hit(0)));
+    assert_eq!(stage.game.step(&press(own, note.at + 1)), Ok(RhythmEffect::Stray));
     let tally = stage.game.tally();
     assert_eq!((tally.score, tally.combo, tally.stray), (100, 1, 4));
 }
@@ -41,7 +39,7 @@ fn tc_503_windows_include_their_edges_early_and_late() {
         for error_ms in [-distance_ms, distance_ms] {
             let mut stage = Stage::new(Grib);
             stage.hit([0], error_ms);
-            let outcome = stage.finish();
+            let outcome = stage.conclude();
             let expected = (Some(rating), points, u32::from(rating == Miss));
             assert_eq!((stage.rating(0), outcome.score, outcome.stray), expected, "{error_ms} ms");
         }
@@ -109,7 +107,7 @@ fn a_beat_pays_if_the_lane_was_released_at_most_100_ms_before() {
         let (mut stage, hold, beats) = before_long_hold(Grib);
         stage.hit([2], 0);
         stage.apply([release(lanes(hold)[0], beats[1] - early_ms)]);
-        assert_eq!(stage.finish().score, score);
+        assert_eq!(stage.conclude().score, score);
     }
 }
 
@@ -118,7 +116,7 @@ fn pressing_a_lane_that_is_down_lets_its_hold_go_for_good() {
     let (mut stage, hold, beats) = before_long_hold(Grib);
     stage.hit([2], 0);
     stage.apply([press(lanes(hold)[0], beats[0] + 1)]);
-    let outcome = stage.finish();
+    let outcome = stage.conclude();
     assert_eq!((outcome.score, outcome.stray), (310, 1));
 }
 
@@ -126,7 +124,7 @@ fn pressing_a_lane_that_is_down_lets_its_hold_go_for_good() {
 fn a_hold_whose_head_was_missed_pays_nothing() {
     let (mut stage, ..) = before_long_hold(Grib);
     stage.hit([2], -151);
-    assert_eq!(stage.finish().score, 200);
+    assert_eq!(stage.conclude().score, 200);
 }
 
 #[test]
@@ -171,7 +169,7 @@ fn tc_509_a_song_completes_though_its_log_stops_early() {
     stage.hit(0..2, 0);
     stage.game.advance(59_999);
     assert_eq!(stage.game.end(), None);
-    let outcome = stage.finish();
+    let outcome = stage.conclude();
     assert_eq!((outcome.end, outcome.tier), (RhythmEnd::Completed, Some(Tier::Bronze)));
     assert_eq!((outcome.perfect, outcome.miss, stage.game.played_ms()), (2, 118, 60_000));
 }
@@ -185,7 +183,7 @@ fn tc_510_accuracy_is_perfect_and_good_over_all_notes() {
         stage.hit(0..30, 0);
         stage.hit(30..accurate, 80);
         stage.hit(accurate..120, 120);
-        assert_eq!(stage.finish().tier, Some(tier), "{accurate} of 120");
+        assert_eq!(stage.conclude().tier, Some(tier), "{accurate} of 120");
     }
 }
 
@@ -195,7 +193,7 @@ fn more_strays_than_notes_is_bronze() {
         let mut stage = Stage::new(Grib);
         stage.apply((0..strays).map(|at| press(0, at)));
         stage.hit(0..120, 0);
-        assert_eq!(stage.finish().tier, Some(tier));
+        assert_eq!(stage.conclude().tier, Some(tier));
     }
 }
 
@@ -203,10 +201,10 @@ fn more_strays_than_notes_is_bronze() {
 fn quitting_ends_the_song_with_no_tier_and_later_inputs_are_ignored() {
     let mut stage = Stage::new(Grib);
     stage.hit([0], 0);
-    stage.apply([Action::Quit.at(1_000)]);
+    stage.apply([quit(1_000)]);
     stage.hit(1..120, 0);
-    assert_eq!(stage.game.apply(press(4, 70_000)), Err(InputError::Lane(4)));
-    let outcome = stage.finish();
+    assert_eq!(stage.game.step(&press(4, 70_000)), Err(InputError::new("lane 4 is not within 0 to 3")));
+    let outcome = stage.conclude();
     assert_eq!((outcome.end, outcome.tier, outcome.score, outcome.miss), (RhythmEnd::Quit, None, 100, 0));
     assert_eq!(stage.game.played_ms(), 1_000);
 }
@@ -215,7 +213,7 @@ fn quitting_ends_the_song_with_no_tier_and_later_inputs_are_ignored() {
 fn releasing_a_lane_that_is_up_does_nothing() {
     let mut stage = Stage::new(Grib);
     let before = stage.game.state_hash();
-    assert_eq!(stage.game.apply(release(1, 5)), Ok(RhythmEffect::Ignored));
+    assert_eq!(stage.game.step(&release(1, 5)), Ok(RhythmEffect::Ignored));
     assert_eq!(stage.game.state_hash(), before);
 }
 
@@ -233,7 +231,7 @@ fn taps_record_error_and_key_down_length() {
 fn the_health_bar_fails_the_song_at_the_tenth_miss() {
     let mut stage = Stage::with_health_bar(Grib);
     stage.hit(10..120, 0);
-    let outcome = stage.finish();
+    let outcome = stage.conclude();
     assert_eq!((outcome.end, outcome.tier, outcome.miss, outcome.score), (RhythmEnd::Failed, None, 10, 0));
     assert_eq!(stage.game.played_ms(), stage.notes[9].at + 151);
 }
@@ -251,6 +249,11 @@ fn health_comes_back_by_two_and_one_up_to_100() {
 fn the_health_bar_is_for_hard_songs_only() {
     for &song in Song::ALL {
         let dealt = Rhythm::new(&Seed::from_number(0), RhythmSetup::new(song, Grib).with_health_bar(true));
-        assert_eq!(dealt.err(), (song != SONG).then_some(SetupError::HealthBar(song)));
+        assert_eq!(
+            dealt.err(),
+            (song != SONG).then_some(SetupError(format!(
+                "the health bar is only for hard songs, and {song} is not one"
+            )))
+        );
     }
 }

@@ -3,17 +3,15 @@ mod judging;
 mod model;
 mod pets;
 
-use umpire_games::{
-    Action, Game, Input, Seed,
-    rhythm::{Note, NoteKind, Pet, Rating, Rhythm, RhythmOutcome, RhythmSetup, Song},
-};
+use umpire_core::{Input, Play, Seed};
+use umpire_games::rhythm::{Note, NoteKind, Pet, Rating, Rhythm, RhythmOutcome, RhythmSetup, Song};
 
 fn press(lane: u8, at: u32) -> Input {
-    Action::Press { lane: lane.into() }.at(at)
+    umpire_games::rhythm::press(at, lane.into())
 }
 
 fn release(lane: u8, at: u32) -> Input {
-    Action::Release { lane: lane.into() }.at(at)
+    umpire_games::rhythm::release(at, lane.into())
 }
 
 fn lanes(note: Note) -> Vec<u8> {
@@ -57,7 +55,7 @@ impl Stage {
 
     fn apply(&mut self, inputs: impl IntoIterator<Item = Input>) {
         for input in inputs {
-            self.game.apply(input).unwrap();
+            self.game.step(&input).unwrap();
         }
     }
 
@@ -82,8 +80,8 @@ impl Stage {
         self.game.notes()[index].1.judgement.unwrap().points
     }
 
-    fn finish(&mut self) -> RhythmOutcome {
-        self.game.finish()
+    fn conclude(&mut self) -> RhythmOutcome {
+        self.game.conclude()
     }
 }
 

@@ -1,10 +1,8 @@
 //! The engine against a judge that shares none of its short cuts, and looks at every note every millisecond.
 
 use proptest::{prelude::*, sample::select};
-use umpire_games::{
-    Action, Game, Input, Seed, Stream,
-    rhythm::{Pet, Rhythm, RhythmEnd, RhythmSetup, Song, Tier, chart},
-};
+use umpire_core::{Input, Play, Seed, Stream};
+use umpire_games::rhythm::{PRESS, Pet, RELEASE, Rhythm, RhythmEnd, RhythmSetup, Song, Tier, chart, quit};
 
 use super::{lanes, press, release};
 
@@ -132,11 +130,11 @@ impl Judge {
         }
     }
 
-    fn apply(&mut self, Input { at, action }: Input) {
-        match action {
+    fn apply(&mut self, Input { at, verb, values: [lane, ..] }: Input) {
+        match verb {
             _ if self.end.is_some() => {}
-            Action::Press { lane } => self.press(lane as u8, at),
-            Action::Release { lane } => self.let_go(lane as u8, at),
+            PRESS => self.press(lane as u8, at),
+            RELEASE => self.let_go(lane as u8, at),
             _ => self.end = Some(RhythmEnd::Quit),
         }
     }
@@ -174,7 +172,7 @@ fn log(seed: &Seed, song: Song, sloppiness: u32) -> Vec<Input> {
             );
         }
     }
-    inputs.extend(stream.chance(10).then(|| Action::Quit.at(stream.below(song.length_ms()))));
+    inputs.extend(stream.chance(10).then(|| quit(stream.below(song.length_ms()))));
     inputs.sort_by_key(|input| input.at);
     inputs
 }
@@ -204,7 +202,7 @@ proptest! {
             judge.tick(now);
             while let Some(input) = inputs.next_if(|input| input.at == now) {
                 judge.apply(input);
-                game.apply(input).unwrap();
+                game.step(&input).unwrap();
                 let tally = game.tally();
                 prop_assert_eq!(
                     (tally.score, tally.combo, tally.health, game.end()),
@@ -213,7 +211,7 @@ proptest! {
                 );
             }
         }
-        let got = game.finish();
+        let got = game.conclude();
         prop_assert_eq!([got.perfect, got.good, got.ok, got.miss, got.stray], judge.counts);
         prop_assert_eq!(
             (Some(got.end), got.score, got.max_combo, got.tier),
@@ -226,13 +224,13 @@ proptest! {
         let states = |step_ms| {
             let (mut game, mut now) = (Rhythm::new(&seed, setup).unwrap(), 0);
             let mut hashes = Vec::new();
-            for &input in inputs.iter().chain(&[Action::Quit.at(61_000)]) {
+            for &input in inputs.iter().chain(&[quit(61_000)]) {
                 (now..input.at).step_by(step_ms).for_each(|to| game.advance(to));
-                game.apply(input).unwrap();
+                game.step(&input).unwrap();
                 hashes.push(game.state_hash());
                 now = input.at;
             }
-            (hashes, game.finish(), game.notes().to_vec(), game.played_ms())
+            (hashes, game.conclude(), game.notes().to_vec(), game.played_ms())
         };
         let at_once = states(usize::MAX);
         for step_ms in [1, 16, any_step] {

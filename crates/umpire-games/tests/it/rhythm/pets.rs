@@ -1,7 +1,4 @@
-use umpire_games::{
-    Game,
-    rhythm::{Pet, Rating, RhythmEffect, Tier},
-};
+use umpire_games::rhythm::{Pet, Rating, RhythmEffect, Tier};
 
 use super::{SONG, Stage, before_long_hold, lanes, press, release, single_points};
 
@@ -13,7 +10,7 @@ fn munchlet_widens_only_the_ok_window() {
         for error_ms in [-distance_ms, distance_ms] {
             let mut stage = Stage::new(Pet::Munchlet);
             stage.hit([0], error_ms);
-            stage.finish();
+            stage.conclude();
             assert_eq!(stage.rating(0), Some(rating), "{error_ms} ms");
         }
     }
@@ -27,7 +24,7 @@ fn tc_511_grib_slows_the_fall_and_changes_no_time_or_score() {
     let [grib, chomper] = [Pet::Grib, Pet::Chomper].map(|pet| {
         let mut stage = Stage::new(pet);
         stage.hit(0..120, 60);
-        (stage.finish(), stage.notes)
+        (stage.conclude(), stage.notes)
     });
     assert_eq!(grib, chomper);
 }
@@ -36,7 +33,7 @@ fn tc_511_grib_slows_the_fall_and_changes_no_time_or_score() {
 fn plompo_doubles_a_holds_head_and_beats() {
     let (mut stage, ..) = before_long_hold(Pet::Plompo);
     stage.hit([2], 0);
-    assert_eq!(stage.finish().score, 200 + 200 + 4 * 20);
+    assert_eq!(stage.conclude().score, 200 + 200 + 4 * 20);
 }
 
 #[test]
@@ -53,7 +50,7 @@ fn luxe_raises_the_top_multiplier() {
 fn tc_512_ember_hits_two_seconds_of_notes_from_a_combo_of_15() {
     let mut stage = Stage::new(Pet::Ember);
     stage.hit(0..15, 0);
-    stage.finish();
+    stage.conclude();
     let until = stage.notes[14].at + 2_000;
     assert!(stage.notes[16].at <= until);
     for (note, state) in &stage.game.notes()[15..] {
@@ -72,10 +69,10 @@ fn ember_ignores_presses_on_its_notes_and_keeps_their_holds() {
     let (mut stage, hold) = Stage::before(Pet::Ember, 15, |note| note.beat_times(SONG).count() == 2);
     let (lane, taps) = (lanes(hold)[0], stage.game.taps().len());
     for at in [hold.at - 150, hold.at + 150] {
-        assert_eq!(stage.game.apply(press(lane, at)), Ok(RhythmEffect::Ignored));
+        assert_eq!(stage.game.step(&press(lane, at)), Ok(RhythmEffect::Ignored));
     }
     stage.apply([release(lane, hold.at + 151)]);
-    assert_eq!((stage.finish().stray, stage.game.taps().len()), (0, taps));
+    assert_eq!((stage.conclude().stray, stage.game.taps().len()), (0, taps));
     assert_eq!(stage.game.notes()[15].1.beats_paid, 2);
 }
 
@@ -120,6 +117,6 @@ fn only_whisp_takes_its_misses_out_of_the_tier() {
     for (pet, hits, tier) in rows {
         let mut stage = Stage::new(pet);
         stage.hit(0..hits, 0);
-        assert_eq!(stage.finish().tier, Some(tier), "{pet} with {hits}");
+        assert_eq!(stage.conclude().tier, Some(tier), "{pet} with {hits}");
     }
 }

@@ -6,7 +6,8 @@ use std::collections::BTreeMap;
 
 use schemars::{SchemaGenerator, generate::SchemaSettings};
 use serde_json::{Map, Value, json};
-use umpire_core::{COMPACT_MEDIA_TYPE, Code, LAST_INSTANT, PlayerId, SessionId, api::Problem};
+use umpire_api::Problem;
+use umpire_core::{COMPACT_MEDIA_TYPE, Code, LAST_INSTANT, PlayerId, SessionId};
 use umpire_economy::BatchId;
 
 use super::{
@@ -35,6 +36,7 @@ pub fn openapi() -> Value {
             (format!("Refused{status}"), json!({"description": codes.join(", "), "content": problem}))
         })
         .collect();
+    umpire_games::schemas::describe_built_in(&mut generator);
     let mut document = json!({
         "openapi": "3.1.0",
         "info": {

@@ -9,6 +9,13 @@ pub(super) fn rewrite(document: &mut Value) {
     let Value::Object(schemas) = &mut document["components"]["schemas"] else { return };
     name_events(schemas);
     describe_as_answer(schemas, "ConfigAnswer");
+    // The keys of a built-in game that is off are left out.
+    let settings = json!(umpire_games::economy::Settings::default());
+    schemas["ConfigAnswer"]["required"] = items(&schemas["ConfigAnswer"]["required"])
+        .filter(|key| key.as_str().is_some_and(|key| settings.get(key).is_none()))
+        .cloned()
+        .collect();
+    schemas["Unlocks"]["required"] = json!([]);
     merge_unions(schemas);
     simplify(document);
 }
@@ -80,8 +87,7 @@ fn resolve<'a>(schemas: &'a Map<String, Value>, schema: &'a Value) -> &'a Value 
 fn merge_unions(schemas: &mut Map<String, Value>) {
     for name in schemas.keys().cloned().collect::<Vec<_>>() {
         let union = &schemas[&name];
-        let members = items(&union["anyOf"]).chain(items(&union["oneOf"]));
-        let members: Vec<_> = members.map(|member| resolve(schemas, member)).collect();
+        let members = members_of(schemas, union);
         if members.is_empty() {
             continue;
         }
@@ -91,6 +97,14 @@ fn merge_unions(schemas: &mut Map<String, Value>) {
         merged["description"] = union["description"].clone();
         schemas[&name] = merged;
     }
+}
+
+/// The choices of a union, with those of any union among them.
+fn members_of<'a>(schemas: &'a Map<String, Value>, union: &'a Value) -> Vec<&'a Value> {
+    let members = items(&union["anyOf"]).chain(items(&union["oneOf"])).map(|member| resolve(schemas, member));
+    let flatten =
+        |member| Some(members_of(schemas, member)).filter(|inner| !inner.is_empty()).unwrap_or(vec![member]);
+    members.flat_map(flatten).collect()
 }
 
 fn merge(members: &[&Value]) -> Value {

@@ -3,13 +3,15 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use serde_json::{from_value, json};
-use umpire_core::{Instant, PackedLog, PlayerId, Refusal, SessionId, Verdict, api::Transfer};
-use umpire_economy::{Command, Event, RequestKey, Settle, StartCommand, TransferKind, event::Note};
-use umpire_games::{Outcome, Seed, Setup, Stream, bubble::BubbleSetup};
+use umpire_core::{InputLog, Instant, Outcome, PlayerId, Refusal, Seed, SessionId, Stream, Verdict};
+use umpire_economy::{
+    Command, Event, RequestKey, Settle, StartCommand, Transfer, TransferKind, events::Note,
+};
+use umpire_games::bubble::BubbleSetup;
 use umpire_ledger::{Error, Executed, Ledger, Record};
 
 pub(super) const NOW: Instant = 1_800_000_000_000;
-const SETUP: Setup = Setup::Bubble(BubbleSetup::new(1));
+const SETUP: BubbleSetup = BubbleSetup::new(1);
 const PLAYERS: [&str; 2] = ["ann", "bob"];
 /// In a script that compacts, this player is given a grant and then erased.
 pub(super) const ERASED: &str = "cyd-erased";
@@ -107,7 +109,7 @@ impl Clients {
                 Command::Start(StartCommand {
                     request,
                     rules: 1,
-                    setup: SETUP,
+                    setup: SETUP.into(),
                     seed,
                     ticket_key: 1,
                     client: None,
@@ -115,9 +117,9 @@ impl Clients {
             }
             Ask::Settle(session) => Command::Settle(Settle {
                 session,
-                setup: SETUP,
+                setup: SETUP.into(),
                 started_at: NOW,
-                inputs: PackedLog::pack(&[]),
+                inputs: InputLog::default(),
                 claim: None,
                 hidden_seed: Seed([0; 32]),
                 verdict: Verdict::verified(self.won.clone()),

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use umpire_games::{Seed, Stream};
+use umpire_core::{Seed, Stream};
 
 /// After the first fault, one step in this many fails too, up to [`MOST_FAULTS`] in all.
 const LATER_ODDS: u32 = 40;

@@ -1,0 +1,131 @@
+//! A replay's inputs. They stay packed from the gateway to the ledger, and are unpacked only as they are played.
+
+mod named;
+mod tagged;
+mod written;
+
+use bincode::{Decode, Encode};
+use schemars::JsonSchema;
+pub(crate) use tagged::TagTable;
+pub use written::WrittenLog;
+
+use crate::{Code, Input, InputError, InvalidInput, MAX_INPUTS, Manifest, NamedInput, Refusal};
+
+/// About what the longest tagged log takes. With its trail, a replay has to fit in one commit.
+const MOST_BYTES: usize = 128 << 10;
+
+/// Any inputs, valid or not, as bytes. They are tagged if they all can be, and otherwise they list their names.
+///
+/// The same inputs always have the same bytes. A log from outside must be [`checked`](Self::checked) to ensure that.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Encode, Decode, JsonSchema)]
+#[schemars(with = "Vec<NamedInput>", inline, description = "")]
+pub struct InputLog(Vec<u8>);
+
+impl InputLog {
+    /// The size in bytes.
+    pub fn size(&self) -> usize {
+        self.0.len()
+    }
+
+    /// The same inputs in their usual bytes, unless the log is damaged or has too many.
+    pub fn checked(self) -> Result<Self, Refusal> {
+        if tagged::is_plainly_usual(&self.0) {
+            return Ok(self);
+        }
+        match self.0.strip_prefix(&named::MARK) {
+            Some(body) => Ok(named::unpack(body)?.into_iter().collect()),
+            None => tagged::repack(&self.0).map(Self),
+        }
+    }
+
+    /// Refuses a log that is too large for the ledger.
+    pub(crate) fn check_size(&self) -> Result<(), Refusal> {
+        if self.size() > MOST_BYTES {
+            return Err(Refusal::new(
+                Code::TooLarge,
+                "a log has at most 128 KiB when packed, and this has more",
+            ));
+        }
+        Ok(())
+    }
+
+    /// Each input, with its verb and arguments by name.
+    pub fn named(&self) -> Vec<NamedInput> {
+        match self.0.strip_prefix(&named::MARK) {
+            Some(body) => named::unpack(body).unwrap_or_default(),
+            None => tagged::unpack(&self.0),
+        }
+    }
+
+    /// Gives `take` each input in turn, up to the first that is out of order, doesn't fit the manifest, or is refused.
+    #[inline]
+    pub fn for_each(
+        &self,
+        manifest: &Manifest,
+        mut take: impl FnMut(&Input) -> Result<(), InputError>,
+    ) -> Result<(), InvalidInput> {
+        if self.0.starts_with(&named::MARK) {
+            return self.for_each_named(manifest, &mut take);
+        }
+        tagged::for_each(&self.0, manifest, take)
+    }
+
+    fn for_each_named(
+        &self,
+        manifest: &Manifest,
+        take: &mut dyn FnMut(&Input) -> Result<(), InputError>,
+    ) -> Result<(), InvalidInput> {
+        let mut previous = 0;
+        for (index, named) in self.named().iter().enumerate() {
+            let taken = manifest
+                .resolve(named)
+                .and_then(|input| input.check_order(previous).and_then(|()| take(&input)));
+            taken.map_err(|reason| InvalidInput { index, reason })?;
+            previous = named.at;
+        }
+        Ok(())
+    }
+
+    /// The inputs before the first that is out of order or doesn't fit the manifest.
+    pub fn resolved(&self, manifest: &Manifest) -> Vec<Input> {
+        let mut inputs = Vec::new();
+        let _ = self.for_each(manifest, |input| {
+            inputs.push(*input);
+            Ok(())
+        });
+        inputs
+    }
+}
+
+impl FromIterator<NamedInput> for InputLog {
+    fn from_iter<I: IntoIterator<Item = NamedInput>>(inputs: I) -> Self {
+        let inputs = Vec::from_iter(inputs);
+        Self(tagged::pack(&inputs).unwrap_or_else(|| named::pack(inputs)))
+    }
+}
+
+/// In JSON, the list of inputs.
+impl serde::Serialize for InputLog {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        if self.0.starts_with(&named::MARK) {
+            return self.named().serialize(serializer);
+        }
+        serializer.collect_seq(tagged::Rows::of(&self.0))
+    }
+}
+
+impl<'de> serde::Deserialize<'de> for InputLog {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Vec::<NamedInput>::deserialize(deserializer).map(Self::from_iter)
+    }
+}
+
+pub(crate) fn check_count(what: &str, count: usize) -> Result<(), Refusal> {
+    if count > MAX_INPUTS {
+        return Err(Refusal::new(
+            Code::TooLarge,
+            format!("a replay has at most {MAX_INPUTS} {what}, and this has more"),
+        ));
+    }
+    Ok(())
+}

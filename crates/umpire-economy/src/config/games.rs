@@ -1,0 +1,175 @@
+//! The config's sections for a studio's own assets and games, and their checks.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use umpire_core::{GameId, GameVersion, named_enum, names::same_name, section};
+use umpire_games::economy::{Cost, Fault};
+
+use crate::Config;
+
+/// What a reward rule may pay, and a game may need, beside the assets.
+const CURRENCIES: [&str; 3] = ["coins", "xp", "cash_cents"];
+pub(crate) const LEVEL: &str = "level";
+/// A payout lists every rule that it met, and has to fit in a commit beside its replay.
+const MOST_NAMES_IN_RULES: usize = 256;
+const MOST_NAME_BYTES: usize = 32;
+
+section!(
+    /// A currency, an item or an unlock.
+    Asset {
+        /// The most that games pay one player in a day.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        daily_cap: Option<u64> = None,
+        /// The most that a player can hold. With 1, it is an unlock.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        max: Option<u64> = None,
+    }
+);
+
+section!(
+    /// What a game costs, who may start it, and what it pays.
+    GameRules {
+        /// The oldest version that a new session may ask for. Raise it to retire a version that can be exploited.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        min_rules: Option<u32> = None,
+        /// What a start costs.
+        energy: u32 = 0,
+        /// The game's own daily cap, or "shared" for the one in `day`. Starts past it are practice.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        rewarded_plays: Option<RewardedPlays> = None,
+        /// The least time from one start to the next.
+        cooldown_seconds: u32 = 0,
+        /// The least `level`, and the least of each asset, that a player must have. A start doesn't take them.
+        needs: BTreeMap<String, u64> = BTreeMap::new(),
+        /// Every rule that is met pays.
+        rewards: Vec<RewardRule> = Vec::new(),
+    }
+);
+
+/// How many of a day's plays are rewarded.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "expected a whole number from 0 up, or \"shared\"")]
+pub enum RewardedPlays {
+    Own(u32),
+    Shared(Shared),
+}
+
+named_enum!(
+    /// The cap in `day.rewarded_plays`.
+    Shared as "cap" {
+        Shared = "shared",
+    }
+);
+
+section!(
+    /// Pays for an outcome.
+    RewardRule {
+        /// The least that each of these facts must be. True counts as 1.
+        when: BTreeMap<String, i64> = BTreeMap::new(),
+        /// One fact, and a step. The rule pays once for each whole step.
+        per: BTreeMap<String, u32> = BTreeMap::new(),
+        /// Assets, coins, xp or cash_cents.
+        pay: BTreeMap<String, u32> = BTreeMap::new(),
+        /// Whether it pays each player only once, for life.
+        once: bool = false,
+        chance_percent: u32 = 100,
+    }
+);
+
+fn ensure(holds: bool, key: &str, problem: impl Into<String>) -> Result<(), Fault> {
+    if holds { Ok(()) } else { Err((key.to_owned(), problem.into())) }
+}
+
+impl RewardRule {
+    fn facts(&self) -> impl Iterator<Item = &String> {
+        self.when.keys().chain(self.per.keys())
+    }
+}
+
+impl Config {
+    pub(crate) fn check_assets_and_games(&self) -> Result<(), Fault> {
+        for name in self.assets.keys() {
+            let key = format!("assets.{name}");
+            let is_plain = name.starts_with(|first: char| first.is_ascii_lowercase())
+                && name.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'_'));
+            let naming = "an asset's name has 1 to 32 lower-case letters, digits, - and _, from a letter";
+            ensure(is_plain && name.len() <= MOST_NAME_BYTES, &key, naming)?;
+            let is_taken = CURRENCIES.iter().chain(&[LEVEL, "energy", "food"]).any(|taken| taken == name);
+            ensure(!is_taken, &key, format!("{name} is built in, so an asset needs another name"))?;
+        }
+        self.games.iter().try_for_each(|(game, rules)| self.check_game(game, rules))
+    }
+
+    fn check_game(&self, game: &GameId, rules: &GameRules) -> Result<(), Fault> {
+        let key = format!("games.{game}");
+        for name in rules.needs.keys().filter(|name| *name != LEVEL) {
+            self.check_payable(&format!("{key}.needs.{name}"), name)?;
+        }
+        let names: usize = rules.rewards.iter().map(|rule| rule.facts().count() + rule.pay.len()).sum();
+        let too_many = format!("a game's rules name at most {MOST_NAMES_IN_RULES} facts and amounts in all");
+        ensure(names <= MOST_NAMES_IN_RULES, &format!("{key}.rewards"), too_many)?;
+        for (index, rule) in rules.rewards.iter().enumerate() {
+            self.check_rule(&format!("{key}.rewards[{index}]"), rule)?;
+        }
+
+        let Some(built_in) = umpire_games::catalogue().newest(game.name()) else { return Ok(()) };
+        let only_rewards = GameRules { rewards: rules.rewards.clone(), ..GameRules::default() };
+        let is_allowed = *rules == only_rewards || umpire_games::game(game).cost() == Cost::Configured;
+        ensure(is_allowed, &key, "a built-in game takes only `rewards` here: its costs are its own")?;
+        for (index, rule) in rules.rewards.iter().enumerate() {
+            let pays_gems = rule.pay.keys().any(|name| matches!(name.as_str(), "gem" | "gems"));
+            ensure(!pays_gems, &format!("{key}.rewards[{index}].pay"), "no built-in game pays gems")?;
+        }
+        self.unknown_facts(game, &built_in.facts).into_iter().next().map_or(Ok(()), Err)
+    }
+
+    fn check_rule(&self, key: &str, rule: &RewardRule) -> Result<(), Fault> {
+        ensure(!rule.pay.is_empty(), key, "it has no `pay`")?;
+        for name in rule.pay.keys() {
+            self.check_payable(&format!("{key}.pay.{name}"), name)?;
+        }
+        let is_long = rule.facts().any(|fact| fact.len() > MOST_NAME_BYTES);
+        ensure(!is_long, key, "a fact's name has at most 32 characters")?;
+        let per = format!("{key}.per");
+        ensure(rule.per.len() <= 1, &per, "it takes one fact: write a rule for each")?;
+        ensure(rule.per.values().all(|&step| step > 0), &per, "the step is 0")?;
+        let chance = format!("{} is not within 0 to 100", rule.chance_percent);
+        ensure(rule.chance_percent <= 100, &format!("{key}.chance_percent"), chance)
+    }
+
+    fn check_payable(&self, key: &str, name: &str) -> Result<(), Fault> {
+        if CURRENCIES.contains(&name) || self.assets.contains_key(name) {
+            return Ok(());
+        }
+        let known: Vec<&str> = CURRENCIES.into_iter().chain(self.assets.keys().map(String::as_str)).collect();
+        Err((
+            key.to_owned(),
+            format!("unknown asset: add [assets.{name}], or use one of {}", known.join(", ")),
+        ))
+    }
+
+    /// What is likely a mistake in the config of a published version, in words.
+    pub fn warnings_for(&self, version: &GameVersion) -> Vec<String> {
+        let game = &version.game;
+        if self.games.get(game).is_none_or(|rules| rules.rewards.is_empty()) {
+            return vec![format!("the config has no [[games.{game}.rewards]], so {game} pays nothing")];
+        }
+        let unknown = version.facts.iter().flat_map(|facts| self.unknown_facts(game, facts));
+        unknown.map(|(key, problem)| format!("{key}: {problem}")).collect()
+    }
+
+    /// Each of a game's reward rules that names a fact other than `score` and these, and so can never pay.
+    pub fn unknown_facts(&self, game: &GameId, facts: &[String]) -> Vec<Fault> {
+        let known: Vec<&str> = ["score"].into_iter().chain(facts.iter().map(String::as_str)).collect();
+        let mut faults = Vec::new();
+        for (index, rule) in self.games.get(game).iter().flat_map(|game| game.rewards.iter().enumerate()) {
+            for fact in rule.facts().filter(|fact| !known.iter().any(|known| same_name(fact, known))) {
+                let problem = format!("{game} gives no fact `{fact}`, only {}", known.join(", "));
+                faults.push((format!("games.{game}.rewards[{index}]"), problem));
+            }
+        }
+        faults
+    }
+}

@@ -1,0 +1,197 @@
+//! What can be asked of a player's state.
+
+use std::{fmt, str::FromStr};
+
+use bincode::{Decode, Encode};
+use umpire_core::{
+    Choice, Claim, InputLog, Instant, Refusal, Seed, SessionId, Setup, Signal, Verdict, binary, named_enum,
+    text_in_json,
+};
+
+use crate::{Achievements, BatchId, Transfer, config::id::short_hash, events::Note};
+
+/// A request to change one player's state.
+#[derive(Debug, Clone)]
+pub enum Command {
+    Start(StartCommand),
+    /// Commit choices. `played` is how many of them can be made, up to and with a slip.
+    Move {
+        session: SessionId,
+        choices: Vec<Choice>,
+        played: u8,
+    },
+    Settle(Settle),
+    Transfer {
+        kind: TransferKind,
+        transfer: Transfer,
+        by: String,
+        batch: Option<BatchId>,
+    },
+    Transact {
+        transaction: Box<crate::Transaction>,
+        by: String,
+    },
+    Correct {
+        session: SessionId,
+        correction: Correction,
+        note: Note,
+    },
+    Flag {
+        session: SessionId,
+        signal: Signal,
+        note: Note,
+    },
+    Freeze {
+        frozen: bool,
+        until: Option<Instant>,
+        note: Note,
+    },
+    /// The text is the note's reason.
+    Note {
+        note: Note,
+    },
+    TakeBack(TakeBack),
+    ResetClocks {
+        note: Note,
+    },
+}
+
+/// A reversal with unlocks, or the undoing of a batch's change to one entry.
+#[derive(Debug, Clone)]
+pub struct TakeBack {
+    pub session: SessionId,
+    /// None for a reversal.
+    pub undo: Option<BatchId>,
+    /// Whether to refuse a batch that was made under another name.
+    pub only_own: bool,
+    pub note: Note,
+    /// What the player would have without the entry. It is needed if [`crate::EntryState::has_achievements`].
+    pub without: Option<Box<Achievements>>,
+}
+
+/// A request to start, with the chance that the gateway drew for it.
+#[derive(Debug, Clone)]
+pub struct StartCommand {
+    pub request: RequestKey,
+    pub rules: u32,
+    pub setup: Setup,
+    pub seed: Seed,
+    pub ticket_key: u32,
+    pub client: Option<String>,
+}
+
+/// A judged replay, with what its ticket says.
+#[derive(Debug, Clone)]
+pub struct Settle {
+    pub session: SessionId,
+    pub setup: Setup,
+    pub started_at: Instant,
+    pub inputs: InputLog,
+    pub claim: Option<Claim>,
+    pub hidden_seed: Seed,
+    pub verdict: Verdict,
+}
+
+named_enum!(
+    /// Which way a transfer goes.
+    TransferKind as "transfer" {
+        Grant = "grant",
+        Spend = "spend",
+        Transaction = "transaction",
+    }
+);
+
+named_enum!(
+    /// What staff can do to a session, and for the first two, to a grant or a spend.
+    Correction as "correction" {
+        Reverse = "reverse",
+        Reinstate = "reinstate",
+        Refund = "refund",
+        Accept = "accept",
+        Approve = "approve",
+        Reject = "reject",
+    }
+);
+
+/// Hashes of a `request_id` and of what it asked for, which tell a retry from a reused id.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Encode, Decode)]
+pub struct RequestKey {
+    pub id: [u8; 8],
+    pub content: [u8; 8],
+}
+
+impl RequestKey {
+    /// The key of a request.
+    pub fn new(request_id: &str, content: &impl Encode) -> Result<Self, Refusal> {
+        check_text("request_id", request_id, 128)?;
+        Ok(Self { id: short_hash(request_id.as_bytes()), content: short_hash(&binary::encode(content)) })
+    }
+
+    /// Checks that this asks for the same as the `first` request with its id.
+    pub fn repeats(self, first: Self) -> Result<(), Refusal> {
+        if self == first {
+            Ok(())
+        } else {
+            Err(Refusal::conflict("this request_id was already used for a different request"))
+        }
+    }
+}
+
+impl fmt::Display for RequestKey {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{:016x}{:016x}", u64::from_be_bytes(self.id), u64::from_be_bytes(self.content))
+    }
+}
+
+impl FromStr for RequestKey {
+    type Err = std::num::ParseIntError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let number = u128::from_str_radix(text, 16)?;
+        Ok(Self { id: ((number >> 64) as u64).to_be_bytes(), content: (number as u64).to_be_bytes() })
+    }
+}
+
+text_in_json!(RequestKey, "request key", "pattern": "^[0-9a-f]{32}$");
+
+pub(crate) fn check_text(field: &str, text: &str, most: usize) -> Result<(), Refusal> {
+    if text.trim().is_empty() {
+        return Err(Refusal::malformed(format!("`{field}` is empty")));
+    }
+    match text.chars().count() {
+        length if length > most => {
+            Err(Refusal::malformed(format!("`{field}` has {length} characters, and {most} is the most")))
+        }
+        _ => Ok(()),
+    }
+}
+
+impl Note {
+    /// The note of a change that is part of no batch.
+    pub fn new(by: impl Into<String>, reason: impl Into<String>) -> Self {
+        Self { by: by.into(), reason: reason.into(), batch: None, request: None }
+    }
+
+    /// The note, unless a part of it is empty or too long.
+    pub fn checked(self) -> Result<Self, Refusal> {
+        check_text("reason", &self.reason, 1_000)?;
+        check_text("by", &self.by, 256)?;
+        Ok(self)
+    }
+}
+
+impl Command {
+    /// No fewer bytes than the command's events take.
+    pub fn weight(&self) -> usize {
+        const UNLOCKS_AND_NOTES: usize = 64 << 10;
+        UNLOCKS_AND_NOTES + if let Self::Settle(settle) = self { settle.weight() } else { 0 }
+    }
+}
+
+impl Settle {
+    /// No fewer bytes than the replay takes.
+    pub fn weight(&self) -> usize {
+        self.inputs.size()
+            + 23 * self.claim.as_ref().and_then(|claim| claim.trail.as_ref()).map_or(0, Vec::len)
+    }
+}

@@ -1,0 +1,222 @@
+//! What can be asked of an event, whatever its kind.
+
+use umpire_core::{Reason, SessionId};
+
+use crate::{
+    Amounts, Event,
+    events::{
+        Adjustment, Applied, Change, Freeze, Note, Reassessment, Refund, Settlement, Start, Transferred, Undo,
+    },
+};
+
+/// An event's note, borrowed as the event is.
+macro_rules! note_of {
+    ($event:expr) => {
+        match $event {
+            Event::Granted(Transferred { note, .. })
+            | Event::Spent(Transferred { note, .. })
+            | Event::Transacted(Transferred { note, .. })
+            | Event::Applied(Applied { note, .. })
+            | Event::Reversed(Adjustment { note, .. })
+            | Event::Reinstated(Adjustment { note, .. })
+            | Event::Refunded(Refund { note, .. })
+            | Event::Accepted { note, .. }
+            | Event::Flagged { note, .. }
+            | Event::Reviewed { note, .. }
+            | Event::Frozen(Freeze { note, .. })
+            | Event::UnlocksTaken(Reassessment { note, .. })
+            | Event::UnlocksReturned(Reassessment { note, .. })
+            | Event::Undone(Undo { note, .. })
+            | Event::Noted { note }
+            | Event::Revoked { note, .. }
+            | Event::Unfrozen { note }
+            | Event::ClocksReset { note, .. }
+            | Event::Published { note, .. }
+            | Event::Erased { note, .. } => Some(note),
+            _ => None,
+        }
+    };
+}
+
+impl Event {
+    /// Every value of [`Self::kind`].
+    pub const KINDS: [&str; 33] = [
+        "configured",
+        "took_over",
+        "undecodable",
+        "started",
+        "moved",
+        "settled",
+        "paid",
+        "held",
+        "unlocked",
+        "granted",
+        "spent",
+        "reversed",
+        "reinstated",
+        "refunded",
+        "accepted",
+        "flagged",
+        "reviewed",
+        "frozen",
+        "unfrozen",
+        "published",
+        "erased",
+        "redacted",
+        "transacted",
+        "applied",
+        "clocks_reset",
+        "noted",
+        "unlocks_taken",
+        "unlocks_returned",
+        "undone",
+        "revoked",
+        "limit_used",
+        "restored",
+        "access_recorded",
+    ];
+
+    /// The kind with this name, in any naming style.
+    pub fn kind_named(given: &str) -> Result<&'static str, umpire_core::names::UnknownName> {
+        let known = Self::KINDS.into_iter().find(|kind| umpire_core::names::same_name(given, kind));
+        known.ok_or_else(|| umpire_core::names::UnknownName::new("kind", given, &Self::KINDS))
+    }
+
+    /// The value of `kind` in JSON.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Configured { .. } => "configured",
+            Self::TookOver { .. } => "took_over",
+            Self::Undecodable { .. } => "undecodable",
+            Self::Started(_) => "started",
+            Self::Moved { .. } => "moved",
+            Self::Settled(_) => "settled",
+            Self::Paid { .. } => "paid",
+            Self::Held { .. } => "held",
+            Self::Unlocked { .. } => "unlocked",
+            Self::Granted(_) => "granted",
+            Self::Spent(_) => "spent",
+            Self::Reversed(_) => "reversed",
+            Self::Reinstated(_) => "reinstated",
+            Self::Refunded(_) => "refunded",
+            Self::Accepted { .. } => "accepted",
+            Self::Flagged { .. } => "flagged",
+            Self::Reviewed { .. } => "reviewed",
+            Self::Frozen(_) => "frozen",
+            Self::Unfrozen { .. } => "unfrozen",
+            Self::ClocksReset { .. } => "clocks_reset",
+            Self::Published { .. } => "published",
+            Self::Erased { .. } => "erased",
+            Self::Redacted { .. } => "redacted",
+            Self::Transacted(_) => "transacted",
+            Self::Applied(_) => "applied",
+            Self::Noted { .. } => "noted",
+            Self::UnlocksTaken(_) => "unlocks_taken",
+            Self::UnlocksReturned(_) => "unlocks_returned",
+            Self::Undone(_) => "undone",
+            Self::Revoked { .. } => "revoked",
+            Self::LimitUsed { .. } => "limit_used",
+            Self::Restored { .. } => "restored",
+            Self::AccessRecorded(_) => "access_recorded",
+        }
+    }
+
+    /// The session, grant or spend that this belongs to.
+    pub fn entry(&self) -> Option<SessionId> {
+        match self {
+            Self::Started(Start { session, .. })
+            | Self::Moved { session, .. }
+            | Self::Settled(Settlement { session, .. })
+            | Self::Paid { session, .. }
+            | Self::Held { session, .. }
+            | Self::Unlocked { session, .. }
+            | Self::Granted(Transferred { session, .. })
+            | Self::Spent(Transferred { session, .. })
+            | Self::Transacted(Transferred { session, .. })
+            | Self::Reversed(Adjustment { session, .. })
+            | Self::Reinstated(Adjustment { session, .. })
+            | Self::Refunded(Refund { session, .. })
+            | Self::UnlocksTaken(Reassessment { session, .. })
+            | Self::UnlocksReturned(Reassessment { session, .. })
+            | Self::Undone(Undo { session, .. })
+            | Self::Accepted { session, .. }
+            | Self::Flagged { session, .. }
+            | Self::Reviewed { session, .. } => Some(*session),
+            Self::Configured { .. }
+            | Self::TookOver { .. }
+            | Self::Undecodable { .. }
+            | Self::Frozen(_)
+            | Self::Unfrozen { .. }
+            | Self::ClocksReset { .. }
+            | Self::Published { .. }
+            | Self::Erased { .. }
+            | Self::Applied(_)
+            | Self::Noted { .. }
+            | Self::Revoked { .. }
+            | Self::LimitUsed { .. }
+            | Self::Restored { .. }
+            | Self::AccessRecorded(_)
+            | Self::Redacted { .. } => None,
+        }
+    }
+
+    /// The grant, spend or transaction that this is.
+    pub fn transferred(&self) -> Option<&Transferred> {
+        match self {
+            Self::Granted(made) | Self::Spent(made) | Self::Transacted(made) => Some(made),
+            _ => None,
+        }
+    }
+
+    /// What this adds to the wallet. A wallet is the sum of these over its player's events.
+    pub fn wallet_change(&self) -> Option<&Amounts> {
+        match self {
+            Self::Paid { payout, .. } => Some(&payout.amounts),
+            _ => self.change().map(|change| &change.amounts),
+        }
+    }
+
+    /// What this adds to energy, apart from what time does.
+    pub fn energy_change(&self) -> i64 {
+        match self {
+            Self::Started(Start { charge: Some(charge), .. }) => -charge.energy_spent,
+            _ => self.change().map_or(0, |change| change.energy),
+        }
+    }
+
+    pub(crate) fn change(&self) -> Option<&Change> {
+        match self {
+            Self::Granted(Transferred { change, .. })
+            | Self::Spent(Transferred { change, .. })
+            | Self::Transacted(Transferred { change, .. })
+            | Self::Reversed(Adjustment { change, .. })
+            | Self::Reinstated(Adjustment { change, .. })
+            | Self::Undone(Undo { change, .. })
+            | Self::Refunded(Refund { change, .. }) => Some(change),
+            _ => None,
+        }
+    }
+
+    /// Who made it and why, if a person or the backend did.
+    pub fn note(&self) -> Option<&Note> {
+        note_of!(self)
+    }
+
+    /// The same, to be changed.
+    pub fn note_mut(&mut self) -> Option<&mut Note> {
+        note_of!(self)
+    }
+
+    /// Whether this puts its session in the review queue, takes it out, or (`None`) does neither.
+    pub fn queues_review(&self) -> Option<bool> {
+        match self {
+            Self::Settled(Settlement { verdict, .. }) => {
+                (!verdict.signals.is_empty() || verdict.reason == Some(Reason::RulesFault)).then_some(true)
+            }
+            Self::Held { .. } | Self::Flagged { .. } => Some(true),
+            Self::Reviewed { .. } => Some(false),
+            Self::Undone(undo) => Some(undo.waits_for_review),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,412 @@
+//! The facts that the ledger keeps.
+//!
+//! The ledger stores their frozen stored types, in its `format` module. Those that derive `Encode` here do so because they are
+//! part of a projection, or are hashed into a request's key.
+
+mod access;
+mod batch;
+mod kinds;
+mod redaction;
+pub mod redo;
+
+use std::collections::BTreeMap;
+
+use umpire_games::economy::{BuiltInReward, Progress, Unlock, WindUp};
+
+pub use access::Access;
+pub use batch::BatchId;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use umpire_core::{
+    Choice, Claim, GameId, GameVersion, InputLog, Instant, PlayerId, Seed, SessionId, Setup, Signal,
+    TicketFormat, Verdict, named_enum, named_setup,
+};
+
+use crate::{Achievements, Amounts, ConfigId, Day, Meter, RequestKey};
+
+/// Something that happened. `session` may also be the id of a grant or a spend.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Event {
+    /// A config came into force. `config` is JSON.
+    Configured {
+        id: ConfigId,
+        config: String,
+    },
+    /// A process took the shard over, which stops any earlier owner.
+    TookOver {
+        owner: String,
+    },
+    /// A queued message couldn't be decoded. `hex` is the message, or its start if `size` is greater.
+    Undecodable {
+        detail: String,
+        size: u64,
+        hex: String,
+    },
+    Started(Start),
+    /// Choices were committed: all so far as asked, of which a slip may leave some unplayed.
+    Moved {
+        session: SessionId,
+        choices: Vec<Choice>,
+        played: u8,
+    },
+    Settled(Settlement),
+    Paid {
+        session: SessionId,
+        payout: Payout,
+    },
+    /// A reward waits for review.
+    Held {
+        session: SessionId,
+        payout: Payout,
+        cause: HoldCause,
+    },
+    Unlocked {
+        session: SessionId,
+        unlock: Unlock,
+    },
+    Granted(Transferred),
+    Spent(Transferred),
+    Reversed(Adjustment),
+    Reinstated(Adjustment),
+    Refunded(Refund),
+    /// A rejected session was settled by its true outcome.
+    Accepted {
+        session: SessionId,
+        note: Note,
+        progress: Progress,
+    },
+    /// A session was put in the review queue after it was settled.
+    Flagged {
+        session: SessionId,
+        note: Note,
+        signal: Signal,
+    },
+    Reviewed {
+        session: SessionId,
+        note: Note,
+        approved: bool,
+    },
+    Frozen(Freeze),
+    Unfrozen {
+        note: Note,
+    },
+    /// A version of one of the studio's games came into being. Only shard 0 has these.
+    Published {
+        #[serde(flatten)]
+        version: GameVersion,
+        note: Note,
+        /// The module, deflated.
+        #[serde(skip)]
+        file: Vec<u8>,
+    },
+    /// The player was erased. Once the ledger is compacted, all their events have the pseudonym for a player.
+    Erased {
+        pseudonym: PlayerId,
+        /// A hash of the id, by which it is refused from now on.
+        #[serde(skip)]
+        fingerprint: [u8; 16],
+        note: Note,
+    },
+    /// Some earlier events were replaced by stubs, to erase a player or to drop old replays.
+    Redacted {
+        #[serde(skip)]
+        vouchers: Vec<Voucher>,
+    },
+    /// The backend took and gave at once. The change is what it gave, less what it took.
+    Transacted(Transferred),
+    /// Staff changed the economy. Shard 0 records it first, and each other shard has a copy.
+    Applied(Applied),
+    /// Staff brought the player's days, energy timer and cooldowns back from the future. `today` is a new day.
+    ClocksReset {
+        note: Note,
+        today: Day,
+    },
+    /// Staff wrote something down about the player. The text is the note's `reason`.
+    Noted {
+        note: Note,
+    },
+    /// Staff took back the levels, unlocks and progress that came of a session or a grant.
+    UnlocksTaken(Reassessment),
+    UnlocksReturned(Reassessment),
+    /// A batch's change to one entry was undone. Any change to the wallet is an event of its own, just before this.
+    Undone(Undo),
+    /// The tokens of a member of staff were ended. Each shard has a copy.
+    Revoked {
+        name: String,
+        /// Tokens that were issued later are good.
+        issued_until: Instant,
+        note: Note,
+    },
+    /// A change was counted against the limits of its author's role. Only shard 0 has these.
+    LimitUsed {
+        by: String,
+        /// A date in UTC, or a batch's id.
+        scope: String,
+        /// All that they have used within that scope so far.
+        totals: BTreeMap<String, u64>,
+    },
+    /// The shard was restored, and may lack revocations. So support's and admins' earlier tokens were ended.
+    Restored {
+        /// Tokens that were issued later are good.
+        issued_until: Instant,
+    },
+    /// A gateway's config had logins or roles that were new to the ledger. Each shard has a copy.
+    AccessRecorded(Access),
+}
+
+/// A ban.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Freeze {
+    pub note: Note,
+    /// When it ends by itself, if it does.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub until: Option<Instant>,
+}
+
+/// A player's achievements, after one entry's were taken or returned.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Reassessment {
+    pub session: SessionId,
+    pub note: Note,
+    /// Those that the player lost or regained by it.
+    pub unlocks: Vec<Unlock>,
+    pub after: Box<Achievements>,
+}
+
+/// What puts an entry back as it was before a batch.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Undo {
+    pub session: SessionId,
+    pub note: Note,
+    pub batch: BatchId,
+    /// The kind of the first event that the batch gave this entry.
+    pub undid: String,
+    pub waits_for_review: bool,
+    /// For a refund: the energy that is taken again.
+    pub change: Change,
+    /// For a refund: the day's counts, if they changed.
+    pub day_after: Option<Day>,
+    pub game_day_after: Option<(GameId, Day)>,
+}
+
+/// A config that staff applied.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Applied {
+    /// Counted from 1, and the same in every shard.
+    pub number: u64,
+    pub id: ConfigId,
+    /// As JSON.
+    pub config: String,
+    pub note: Note,
+    /// When it comes into force. Null means at once.
+    pub from: Option<Instant>,
+    /// When it ends. Null means never.
+    pub until: Option<Instant>,
+    /// If only some keys are overridden: JSON with their values `before` and `after`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub patch: Option<String>,
+}
+
+/// The chain's word that one commit's stubs were made by Umpire.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Voucher {
+    pub commit: u64,
+    /// The digest of the stubs that it had before, if it had any.
+    pub before: Option<[u8; 16]>,
+    pub after: [u8; 16],
+}
+
+/// Who made a change, and why.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Note {
+    pub by: String,
+    pub reason: String,
+    /// The bulk command that it was part of.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub batch: Option<BatchId>,
+    /// Tells a repeat of the change, if it was sent with a `request_id`. A grant or a spend has its own.
+    #[serde(skip)]
+    pub request: Option<RequestKey>,
+}
+
+/// A session's start, and what it cost.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Start {
+    pub session: SessionId,
+    pub request: RequestKey,
+    pub rules: u32,
+    #[serde(flatten, with = "named_setup")]
+    #[schemars(with = "named_setup::Schema")]
+    pub setup: Setup,
+    pub seed: Seed,
+    /// The id of the key that signed the ticket.
+    pub ticket_key: u32,
+    #[serde(skip)]
+    pub ticket_format: TicketFormat,
+    pub client: Option<String>,
+    /// The config that pays this session.
+    pub config: ConfigId,
+    pub expires_at: Instant,
+    /// False for practice.
+    pub rewarded: bool,
+    /// Null for a game that uses neither energy nor the day's plays.
+    pub charge: Option<Charge>,
+    /// For a studio's own game. A built-in game is under the shared cap if it is charged.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cap: Option<PlayCap>,
+}
+
+/// The daily cap that a start was counted against.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "of", rename_all = "snake_case")]
+pub enum PlayCap {
+    Nothing,
+    /// The one in `day`, which the start's charge counts.
+    Shared,
+    Game {
+        day_after: Day,
+    },
+}
+
+impl Start {
+    /// The day of the cap that it was counted against, as it left it.
+    pub fn capped_day(&self) -> Option<Day> {
+        match self.cap {
+            None | Some(PlayCap::Shared) => self.charge.as_ref().map(|charge| charge.day_after),
+            Some(PlayCap::Game { day_after }) => Some(day_after),
+            Some(PlayCap::Nothing) => None,
+        }
+    }
+}
+
+/// What a start took, and what it left.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Charge {
+    pub free_play: bool,
+    pub energy_spent: i64,
+    pub energy_after: Meter,
+    pub day_after: Day,
+}
+
+/// A replay and its verdict. The event's time is the replay's arrival.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Settlement {
+    pub session: SessionId,
+    pub inputs: InputLog,
+    /// Present once the inputs and the trail have been removed: a hash of the inputs, or for an erased player, empty.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub dropped_inputs: Option<String>,
+    pub claim: Option<Claim>,
+    pub hidden_seed: Seed,
+    pub verdict: Verdict,
+    /// Nothing, if rejected.
+    pub progress: Progress,
+}
+
+/// A reward, and the rules that make it up.
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Payout {
+    pub amounts: Amounts,
+    pub rules: Vec<PayRule>,
+    pub buff: Option<WindUp>,
+    /// The day whose caps its assets count towards. A held reward counts when it is held, and not again when paid.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub day: Option<Day>,
+}
+
+/// One reason for part of a reward.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "rule", rename_all = "snake_case")]
+pub enum PayRule {
+    /// One of the game's reward rules in the config, as it stood.
+    Configured {
+        /// Counted from 1.
+        number: u32,
+        when: BTreeMap<String, i64>,
+        per: BTreeMap<String, u32>,
+        chance_percent: u32,
+        /// What it is known by, if it pays only once for life.
+        once: Option<String>,
+        /// What it came to, before any limit.
+        pay: BTreeMap<String, i64>,
+    },
+    /// Part of an asset was not paid.
+    Limited { asset: String, withheld: i64, limit: AssetLimit, most: i64 },
+    #[serde(untagged)]
+    BuiltIn(BuiltInReward),
+}
+
+named_enum!(
+    /// Which of an asset's limits was reached.
+    AssetLimit as "limit" {
+        DailyCap = "daily_cap",
+        Max = "max",
+    }
+);
+
+/// A signed change to a wallet and to energy.
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Change {
+    pub amounts: Amounts,
+    pub energy: i64,
+    /// Null if energy didn't change.
+    pub energy_after: Option<Meter>,
+}
+
+/// A grant, a spend or a transaction. A spend's change is negative.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Transferred {
+    pub session: SessionId,
+    pub request_id: String,
+    pub request: RequestKey,
+    pub note: Note,
+    /// The config that was in force, so that a repeat can be given the first answer.
+    pub config: ConfigId,
+    pub change: Change,
+    /// What was brought in from elsewhere. Its levels pay no first-clear bonus.
+    pub progress: Progress,
+    /// The pets and watches that it would have unlocked, had another entry not done so first. They stay if that one's are taken.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub already_had: Vec<Unlock>,
+}
+
+/// A reversal or a reinstatement.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Adjustment {
+    pub session: SessionId,
+    pub note: Note,
+    pub change: Change,
+    /// The session's buff, which a reversal ends and a reinstatement restores.
+    pub buff: Option<WindUp>,
+    /// A transaction's pets and watches, which a reversal takes back and a reinstatement returns.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub items: Vec<Unlock>,
+}
+
+/// What support gave back of a start's cost.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Refund {
+    pub session: SessionId,
+    pub note: Note,
+    pub change: Change,
+    pub free_play: bool,
+    pub rewarded_play: bool,
+    /// Null if the day's counts didn't change.
+    pub day_after: Option<Day>,
+    /// The game and its day, if a play was returned to the game's own cap.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub game_day_after: Option<(GameId, Day)>,
+    /// Whether the session was still open, and now can't be settled.
+    pub voided: bool,
+}
+
+named_enum!(
+    /// Why a reward waits for review.
+    HoldCause as "cause" {
+        Frozen = "frozen",
+        Overflow = "overflow",
+        Signal = "signal",
+    }
+);

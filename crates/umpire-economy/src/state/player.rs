@@ -1,0 +1,296 @@
+//! What a player's events add up to.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use bincode::{Decode, Encode};
+use umpire_core::{Choice, GameId, Instant, SessionId};
+use umpire_games::economy::{Collection, Cost, Progress, ScoreTable, Unlock, WindUp};
+
+use crate::{
+    Amounts, ConfigId, Day, Event, Meter, RequestKey,
+    decide::reward_rules::OnceOnly,
+    events::{Payout, PlayCap, Start},
+};
+
+/// How many starts a player's state remembers for the life of their tickets, so that a repeat can be told. A busier
+/// player's further starts are remembered only while they are open, and the ledger indexes their request ids.
+const MOST_UNINDEXED: usize = 32;
+
+/// One player's state. It doesn't grow with their history: a start is forgotten when its ticket ends, if not before.
+#[derive(Debug, Clone, Default, PartialEq, Encode, Decode)]
+pub struct Player {
+    pub(crate) wallet: Amounts,
+    pub(crate) levels_gained: u32,
+    /// Nothing until it is first used, so that a new player's is the config's maximum.
+    pub(crate) energy: Option<Meter>,
+    pub(crate) day: Option<Day>,
+    pub(crate) collection: Collection,
+    pub(crate) best_scores: Vec<(ScoreTable, u32)>,
+    pub(crate) completions: u64,
+    pub(crate) buff: Option<WindUp>,
+    /// A ban with no end lasts until `Instant::MAX`.
+    pub(crate) frozen_until: Option<Instant>,
+    pub(crate) recent: Vec<RecentStart>,
+    /// When the last of the indexed starts expires.
+    indexed_until: Option<Instant>,
+    /// The games that they have started, apart from those that use the day's shared plays and have no cooldown.
+    pub(crate) games: BTreeMap<GameId, GameHistory>,
+    pub(crate) earned: Option<Earned>,
+    /// The reward rules that pay once, and have.
+    pub(crate) taken_once: BTreeSet<String>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Encode, Decode)]
+pub(crate) struct GameHistory {
+    pub(crate) last_started_at: Instant,
+    /// The count against the game's own cap, if it has one.
+    pub(crate) day: Option<Day>,
+}
+
+/// The assets that games paid on the last day that they paid any.
+#[derive(Debug, Clone, PartialEq, Eq, Encode, Decode)]
+pub(crate) struct Earned {
+    pub(crate) day: Day,
+    pub(crate) assets: BTreeMap<String, i64>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Encode, Decode)]
+pub(crate) struct RecentStart {
+    pub(crate) session: SessionId,
+    pub(crate) request: RequestKey,
+    pub(crate) expires_at: Instant,
+    pub(crate) open: Option<OpenSession>,
+    is_indexed: bool,
+}
+
+/// What settling needs and a ticket doesn't say. Keeping it with the player spares a read of the log.
+#[derive(Debug, Clone, PartialEq, Eq, Encode, Decode)]
+pub struct OpenSession {
+    pub rewarded: bool,
+    pub(crate) config: ConfigId,
+    /// The committed choices that were played.
+    pub choices: Vec<Choice>,
+}
+
+impl Player {
+    /// The coins, cash, XP, food and assets.
+    pub fn wallet(&self) -> &Amounts {
+        &self.wallet
+    }
+
+    /// The highest level that they have reached.
+    pub fn level(&self) -> u32 {
+        1 + self.levels_gained
+    }
+
+    /// Whether a ban is in force at `now`.
+    pub fn is_frozen(&self, now: Instant) -> bool {
+        self.frozen_until.is_some_and(|until| now < until)
+    }
+
+    /// When the ban that is in force at `now` ends by itself, if it does.
+    pub fn ban_ends_at(&self, now: Instant) -> Option<Instant> {
+        self.frozen_until.filter(|&until| now < until && until < Instant::MAX)
+    }
+
+    /// A session that is unsettled and recent.
+    pub fn open_session(&self, session: SessionId) -> Option<&OpenSession> {
+        self.recent.iter().rfind(|start| start.session == session)?.open.as_ref()
+    }
+
+    /// The sessions that can still be settled at `now`.
+    pub(crate) fn open_sessions(&self, now: Instant) -> impl Iterator<Item = SessionId> {
+        let open = self.recent.iter().filter(move |start| start.open.is_some() && now <= start.expires_at);
+        open.map(|start| start.session)
+    }
+
+    /// How many starts it remembers, which is most of its size.
+    pub fn remembered_starts(&self) -> usize {
+        self.recent.len()
+    }
+
+    /// Whether the ledger must index the request id of their latest start.
+    pub fn is_last_start_indexed(&self) -> bool {
+        self.recent.last().is_some_and(|start| start.is_indexed)
+    }
+
+    /// Whether a start at `now` could repeat one that only the ledger's index has.
+    pub fn has_indexed_starts(&self, now: Instant) -> bool {
+        self.indexed_until >= Some(now)
+    }
+
+    /// Takes in one of this player's events, which happened `at`.
+    pub fn evolve(&mut self, at: Instant, event: &Event) {
+        if let Some(amounts) = event.wallet_change() {
+            self.wallet.add(amounts);
+        }
+        self.energy = event.change().and_then(|change| change.energy_after).or(self.energy);
+        match event {
+            Event::Started(start) => self.start(at, start),
+            Event::Moved { session, choices, played } => {
+                if let Some(Some(open)) = self.open_mut(*session) {
+                    open.choices = choices.iter().copied().take(usize::from(*played)).collect();
+                }
+            }
+            Event::Settled(settlement) => {
+                self.close(settlement.session);
+                self.advance(&settlement.progress);
+            }
+            Event::Accepted { progress, .. } => self.advance(progress),
+            Event::Paid { payout, .. } => {
+                self.count_towards_limits(payout);
+                self.wind_up(payout.buff);
+            }
+            Event::Held { payout, .. } => self.count_towards_limits(payout),
+            Event::Unlocked { unlock, .. } => self.unlock(unlock),
+            Event::Granted(grant) | Event::Transacted(grant) => self.bring_in(&grant.progress),
+            Event::Reversed(reversal) => {
+                self.buff = self.buff.filter(|&buff| Some(buff) != reversal.buff);
+                reversal.items.iter().for_each(|item| self.collection.remove_one(item));
+            }
+            Event::Reinstated(reinstatement) => {
+                self.wind_up(reinstatement.buff);
+                reinstatement.items.iter().for_each(|item| self.unlock(item));
+            }
+            Event::Refunded(refund) => {
+                self.set_days(refund.day_after, refund.game_day_after.as_ref());
+                self.close(refund.session);
+            }
+            Event::Undone(undo) => self.set_days(undo.day_after, undo.game_day_after.as_ref()),
+            Event::UnlocksTaken(change) | Event::UnlocksReturned(change) => {
+                self.set_achievements(*change.after.clone());
+            }
+            Event::Frozen(freeze) => self.frozen_until = Some(freeze.until.unwrap_or(Instant::MAX)),
+            Event::Unfrozen { .. } => self.frozen_until = None,
+            Event::ClocksReset { today, .. } => self.reset_clocks(at, *today),
+            Event::Spent(_)
+            | Event::Flagged { .. }
+            | Event::Reviewed { .. }
+            | Event::Configured { .. }
+            | Event::Applied(_)
+            | Event::TookOver { .. }
+            | Event::Published { .. }
+            | Event::Erased { .. }
+            | Event::Redacted { .. }
+            | Event::Noted { .. }
+            | Event::Revoked { .. }
+            | Event::LimitUsed { .. }
+            | Event::Restored { .. }
+            | Event::AccessRecorded(_)
+            | Event::Undecodable { .. } => {}
+        }
+    }
+
+    fn start(&mut self, at: Instant, start: &Start) {
+        if let Some(charge) = &start.charge {
+            self.energy = Some(charge.energy_after);
+            self.day = Some(charge.day_after);
+        }
+        if umpire_games::game(start.setup.game()).cost() != Cost::SharedPlays {
+            let game = self.games.entry(start.setup.game().clone()).or_default();
+            game.last_started_at = at;
+            if let Some(PlayCap::Game { day_after }) = start.cap {
+                game.day = Some(day_after);
+            }
+        }
+        let &Start { session, request, expires_at, rewarded, config, .. } = start;
+        self.recent.retain(|earlier| at <= earlier.expires_at);
+        let open = Some(OpenSession { rewarded, config, choices: Vec::new() });
+        let is_indexed = self.recent.len() >= MOST_UNINDEXED;
+        self.indexed_until = self.indexed_until.max(is_indexed.then_some(expires_at));
+        self.recent.push(RecentStart { session, request, expires_at, open, is_indexed });
+    }
+
+    /// Forgets whatever is dated after `now`.
+    pub(crate) fn reset_clocks(&mut self, now: Instant, today: Day) {
+        let game_days = self.games.values_mut().map(|game| &mut game.day);
+        for day in game_days.chain([&mut self.day]).flatten().filter(|day| day.number > today.number) {
+            *day = today;
+        }
+        for game in self.games.values_mut().filter(|game| game.last_started_at > now) {
+            game.last_started_at = 0;
+        }
+        self.earned.take_if(|earned| earned.day.number > today.number);
+        self.energy = self.energy.map(|meter| Meter { since: meter.since.min(now), ..meter });
+        self.buff.take_if(|buff| buff.started_at > now);
+    }
+
+    fn open_mut(&mut self, session: SessionId) -> Option<&mut Option<OpenSession>> {
+        self.recent.iter_mut().rfind(|start| start.session == session).map(|start| &mut start.open)
+    }
+
+    fn close(&mut self, session: SessionId) {
+        let Some(index) = self.recent.iter().rposition(|start| start.session == session) else { return };
+        if self.recent[index].is_indexed {
+            self.recent.remove(index);
+        } else {
+            self.recent[index].open = None;
+        }
+    }
+
+    fn set_days(&mut self, day: Option<Day>, game_day: Option<&(GameId, Day)>) {
+        self.day = day.or(self.day);
+        if let Some((game, day)) = game_day {
+            self.games.entry(game.clone()).or_default().day = Some(*day);
+        }
+    }
+
+    /// Takes in progress that was made elsewhere, whose levels pay no first-clear bonus.
+    pub(crate) fn bring_in(&mut self, progress: &Progress) {
+        self.advance(progress);
+        for &(level, _) in &progress.stars {
+            self.collection.take_first_clear(level);
+        }
+    }
+
+    pub(crate) fn advance(&mut self, progress: &Progress) {
+        self.completions = self.completions.saturating_add(progress.completions);
+        if let Some((table, score)) = &progress.score {
+            match self.best_scores.binary_search_by(|(other, _)| other.cmp(table)) {
+                Ok(index) => self.best_scores[index].1 = self.best_scores[index].1.max(*score),
+                Err(index) => self.best_scores.insert(index, (table.clone(), *score)),
+            }
+        }
+        for &(level, stars) in &progress.stars {
+            self.collection.clear(level, stars);
+        }
+    }
+
+    pub(crate) fn count_towards_limits(&mut self, payout: &Payout) {
+        payout.once_only().into_iter().for_each(|(reward, _)| self.take_once(reward));
+        if let Some(day) = payout.day {
+            let today = self.earned.take().filter(|earned| earned.day.number == day.number);
+            let mut assets = today.map(|earned| earned.assets).unwrap_or_default();
+            for (asset, &amount) in &payout.amounts.assets {
+                let sum = assets.entry(asset.clone()).or_default();
+                *sum = sum.saturating_add(amount);
+            }
+            self.earned = Some(Earned { day, assets });
+        }
+    }
+
+    pub(crate) fn take_once(&mut self, reward: OnceOnly) {
+        match reward {
+            OnceOnly::FirstClear { level } => self.collection.take_first_clear(level),
+            OnceOnly::Rule(identity) => drop(self.taken_once.insert(identity)),
+        }
+    }
+
+    pub(crate) fn has_taken(&self, reward: &OnceOnly) -> bool {
+        match reward {
+            OnceOnly::FirstClear { level } => self.collection.has_taken_first_clear(*level),
+            OnceOnly::Rule(identity) => self.taken_once.contains(identity),
+        }
+    }
+
+    fn wind_up(&mut self, buff: Option<WindUp>) {
+        self.buff = self.buff.into_iter().chain(buff).max_by_key(|buff| buff.started_at);
+    }
+
+    pub(crate) fn unlock(&mut self, unlock: &Unlock) {
+        match unlock {
+            Unlock::Level(level) => self.levels_gained = self.levels_gained.max(level.saturating_sub(1)),
+            other => self.collection.add(other),
+        }
+    }
+}

@@ -1,0 +1,5 @@
+//! From a replay to a verdict.
+
+mod judge;
+mod plays;
+mod trail;
