@@ -3,7 +3,7 @@
 use std::fs;
 
 use serde_json::{Value, json};
-use umpire_service::Role;
+use umpire_api::Role;
 
 use super::live_config::{HOUR, apply, shown};
 use crate::harness::{Mode, NOON, Site, assert_has};
@@ -19,7 +19,7 @@ fn rewards(first: u32, second: u32) -> String {
     let rule = |when: &str, coins| {
         format!("[[games.tiles.rewards]]\nwhen = {{ {when} = 1 }}\npay = {{ coins = {coins} }}\n")
     };
-    rule("won", first) + &rule("fast", second)
+    format!("built_in = [\"bubble\"]\n{}{}", rule("won", first), rule("fast", second))
 }
 
 fn coins_by_rule(site: &Site, hours: i64) -> Value {

@@ -7,7 +7,7 @@ use std::{
 };
 
 use serde_json::{Value, json};
-use umpire_service::Role;
+use umpire_api::Role;
 
 use crate::harness::{Answer, Mode, Site, assert_has, cli::UMPIRE, eventually};
 

@@ -1,8 +1,8 @@
 //! `ledger config`, and the builds that `[clients]` refuses.
 
 use serde_json::{Value, json};
+use umpire_api::Role;
 use umpire_games::bots::Skill;
-use umpire_service::Role;
 
 use crate::harness::{Mode, NOON, Site, assert_has, cli::Run, wait_until};
 

@@ -1,7 +1,7 @@
 //! Taking and giving in one event, and reversing it.
 
 use serde_json::{Value, json};
-use umpire_service::Role;
+use umpire_api::Role;
 
 use crate::harness::{Answer, Mode, Site, assert_has, at_once};
 

@@ -15,7 +15,7 @@ fn a_gateway_whose_clock_is_off_stamps_nothing_and_says_so() {
         gateway.skew(seconds);
         gateway.restart();
         assert_has(&gateway.client().readiness(503).unavailable(), cause);
-        let player = gateway.client().bearing(&site.token("ada", umpire_service::Role::Player));
+        let player = gateway.client().bearing(&site.token("ada", umpire_api::Role::Player));
         assert_has(&player.once("GET", "/v1/me", &[]).unwrap().unavailable(), cause);
         let skew = gateway.client().metric("umpire_clock_skew_seconds").unwrap();
         assert!((skew - seconds as f64).abs() < 2.0, "{skew}");

@@ -39,7 +39,7 @@ fn streams_that_a_gateway_has_made_are_left_for_the_real_folder() {
     site.servers = vec![site.server("gateway").with(&["--roles", "gateway"]).start()];
     site.server("numbered").refuses_to_start("it is empty, though the ledger is not new");
     site.servers.push(sharing(&site, "empty").start());
-    site.staff(umpire_service::Role::Backend).once("GET", "/v1/players/a", &[]).unwrap().unavailable();
+    site.staff(umpire_api::Role::Backend).once("GET", "/v1/players/a", &[]).unwrap().unavailable();
     site.servers.push(sharing(&site, "data").start());
     assert_eq!(PLAYERS.map(|player| site.coins_of(player)), [5; 6]);
 }

@@ -65,7 +65,7 @@ fn bad_arguments_name_their_cause() {
     for (table, cause) in [
         (("chess", "{}"), "expected one of rhythm, bubble, wind"),
         (("rhythm", r#"{"song": "snack-time"}"#), "needs `pet`"),
-        (("rhythm", r#"{"song": "snack-time", "pet": "cat"}"#), "--setup: pet: unknown pet"),
+        (("rhythm", r#"{"song": "snack-time", "pet": "cat"}"#), "--setup.pet: unknown pet"),
         (("rhythm", r#"{"song": "snack-time", "pet": "grib", "health_bar": true}"#), "only for hard songs"),
         (("bubble", r#"{"open_level": 1001}"#), "not within 1 to 1000"),
         (("wind", "starter"), "expected a JSON object"),

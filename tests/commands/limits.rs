@@ -57,7 +57,10 @@ fn at_the_limits_every_command_works() {
     let folder = Folder::new();
     // Indented and in UTF-16, it is well over 1 MiB, but says no more.
     let roomy = swaps(10_000, "").replace('\n', &format!("\r\n{}", " ".repeat(40)));
-    folder.write("a.json", roomy.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    folder.write(
+        "a.json",
+        format!("\u{feff}{roomy}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>(),
+    );
     folder.write("b.json", swaps(10_000, ""));
     capped(&folder, &["verify", "."]).exits(0).prints("2 verified");
     let steps = capped(&folder, &["trace", "--json", "b.json"]).exits(0).json()["steps"].take();

@@ -41,7 +41,6 @@ fn variants(file: &Value) -> Vec<(&'static str, Vec<u8>)> {
         ("crlf", text.replace('\n', "\r\n").into_bytes()),
         ("utf-16-le", windows.encode_utf16().flat_map(u16::to_le_bytes).collect()),
         ("utf-16-be", windows.encode_utf16().flat_map(u16::to_be_bytes).collect()),
-        ("utf-16-unmarked", text.encode_utf16().flat_map(u16::to_le_bytes).collect()),
         ("upper-case", text.to_uppercase().replace("NULL", "null").into_bytes()),
         (
             "camel-case",

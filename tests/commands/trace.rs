@@ -44,7 +44,7 @@ fn what_time_alone_brings_is_shown() {
 fn an_invalid_input_is_the_last_input_shown() {
     let steps = trace("rhythm/rejected-invalid-lane", &["--json"]).json()["steps"].take();
     let last = steps.as_array().unwrap().iter().rfind(|step| !step["input"].is_null()).unwrap();
-    assert_eq!((&last["input"], &last["invalid"]), (&json!(4), &json!("lane 4 is not one of 0 to 3")));
+    assert_eq!((&last["input"], &last["invalid"]), (&json!(4), &json!("lane 4 is not within 0 to 3")));
 }
 
 #[test]

@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use serde_json::json;
-use umpire_service::{KeyFile, Role};
+use umpire_api::Role;
+use umpire_service::KeyFile;
 
 use super::{
     Client, NOON, Nats, Player, Server,

@@ -1,8 +1,8 @@
 //! Granting from a file, undoing a batch, and taking unlocks back.
 
 use serde_json::{Value, json};
+use umpire_api::Role;
 use umpire_games::bots::Skill;
-use umpire_service::Role;
 
 use super::scene::{PLAYERS, Scene, play};
 use crate::harness::{Mode, NOON, Site, cli::Run};

@@ -1,7 +1,7 @@
 //! Corrections, alone and at the end of a pipe.
 
 use serde_json::json;
-use umpire_service::Role;
+use umpire_api::Role;
 
 use super::scene::{Scene, id};
 use crate::harness::{Mode, Site};

@@ -1,7 +1,7 @@
 //! Finding players, reading about one, and the reports on all of them.
 
 use serde_json::{Value, json};
-use umpire_service::Role;
+use umpire_api::Role;
 
 use super::scene::{HOUR, PLAYERS, Scene};
 use crate::harness::{Mode, NOON, Site, assert_has};

@@ -1,7 +1,7 @@
 //! `player`, `history`, `session`, `replay`, `report` and `sessions`.
 
 use serde_json::Value;
-use umpire_service::Role;
+use umpire_api::Role;
 
 use super::scene::{HOUR, PLAYERS, Scene, id};
 use crate::harness::{Mode, NOON, Site};

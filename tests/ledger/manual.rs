@@ -1,6 +1,6 @@
 //! The tickets of docs/support.md, run as they are written.
 
-use umpire_service::Role;
+use umpire_api::Role;
 
 use super::scene::{SAMPLE_POLICY, Scene};
 

@@ -1,7 +1,7 @@
 //! Commands that could seem to have done a job that they didn't.
 
 use serde_json::json;
-use umpire_service::Role;
+use umpire_api::Role;
 
 use super::scene::id;
 use crate::harness::{Mode, NOON, Site, cli::UMPIRE};

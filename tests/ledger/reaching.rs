@@ -1,6 +1,6 @@
 //! A folder or a URL, running or not, and output that nobody reads.
 
-use umpire_service::Role;
+use umpire_api::Role;
 
 use super::scene::Scene;
 use crate::harness::{Mode, Site, at_once};

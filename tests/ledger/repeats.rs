@@ -1,8 +1,8 @@
 //! What must happen once, and commands that must not claim a success.
 
 use serde_json::{Value, json};
+use umpire_api::Role;
 use umpire_games::bots::Skill;
-use umpire_service::Role;
 
 use crate::harness::{Mode, Player, Site};
 

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use serde_json::json;
-use umpire_service::Role;
+use umpire_api::Role;
 
 use super::scene::{HOUR, SAMPLE_POLICY, Scene};
 use crate::harness::{Mode, NOON, Site, at_once, wait_until};

@@ -1,10 +1,9 @@
 //! A ledger in which a little of everything has happened, and a shell to ask about it.
 
 use serde_json::{Value, json};
-use umpire_api::StartAnswer;
+use umpire_api::{Role, StartAnswer};
 use umpire_core::Submission;
 use umpire_games::bots::Skill;
-use umpire_service::Role;
 
 use crate::harness::{
     Mode, NOON, Player, Site,

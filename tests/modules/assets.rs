@@ -1,7 +1,7 @@
 //! A studio's own currencies, as support and the backend see them.
 
 use serde_json::json;
-use umpire_service::Role;
+use umpire_api::Role;
 
 use super::darts::darts;
 use crate::harness::{Mode, Site, assert_has};

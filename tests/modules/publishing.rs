@@ -1,7 +1,7 @@
 //! Publishing versions while serving, and keeping them.
 
 use serde_json::json;
-use umpire_service::Role;
+use umpire_api::Role;
 
 use super::darts::{darts, throws, wasm};
 use crate::harness::{Mode, NOON, Site, assert_has, eventually};

@@ -1,7 +1,7 @@
 //! Modules that throw, loop, or eat memory or stack.
 
 use serde_json::{Value, json};
-use umpire_service::Role;
+use umpire_api::Role;
 
 use super::darts::{darts, wasm};
 use crate::harness::{Client, Mode, Site, assert_has, at_once, eventually};

@@ -1,8 +1,8 @@
 //! The scheduled scan and `ledger scan`, on the cheats that `umpire bot` plays, in built-in games and in modules.
 
 use serde_json::{Value, json};
+use umpire_api::Role;
 use umpire_core::Seed;
-use umpire_service::Role;
 
 use crate::harness::{Client, Mode, NOON, Site, assert_has, wait_until};
 

@@ -1,10 +1,9 @@
 //! `ledger whatif`, against a second service that is given the same play.
 
 use serde_json::{Value, json};
-use umpire_api::StartAnswer;
+use umpire_api::{Role, StartAnswer};
 use umpire_core::{Seed, Stream};
 use umpire_games::bots::Skill;
-use umpire_service::Role;
 
 use super::darts::{darts, throws};
 use crate::harness::{Mode, NOON, Site, cli::Run};
@@ -17,6 +16,7 @@ const CHANGE_AT: usize = 100;
 
 /// Two ledgers have different hidden seeds, so nothing here is left to chance.
 const CONFIG: &str = r#"
+built_in = ["rhythm", "bubble", "wind"]
 limits.burst = 100000
 food = { common = ["apple"], uncommon = ["candy"] }
 rhythm = { silver.food_percent = 0, gold.food_percent = 100, rainbow.food_percent = 100 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
-use umpire_service::Role::{self, Admin, Backend, Player, Support};
+use umpire_api::Role::{self, Admin, Backend, Player, Support};
 
 use crate::harness::{Client, Mode, Site, assert_has};
 

@@ -1,7 +1,7 @@
 //! Bad input is refused by its cause, and changes nothing.
 
 use serde_json::{Value, json};
-use umpire_service::Role;
+use umpire_api::Role;
 
 use crate::harness::{Mode, Site, assert_has};
 

@@ -2,9 +2,10 @@
 
 use std::{thread, time::Duration};
 
+use umpire_api::Role;
 use umpire_core::binary::Format;
 use umpire_games::bots::Skill;
-use umpire_service::{Role, parts::Names};
+use umpire_service::parts::Names;
 
 use crate::harness::{Mode, Site, Streams, assert_has, at_once, wait_until};
 

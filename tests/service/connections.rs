@@ -7,7 +7,7 @@ use std::{
     time::Duration,
 };
 
-use umpire_service::Role;
+use umpire_api::Role;
 
 use crate::harness::{Mode, PATIENCE, Site, assert_has, at_once, eventually};
 

@@ -3,7 +3,7 @@
 use std::{fs, os::unix::process::ExitStatusExt, path::PathBuf, process::Command};
 
 use serde_json::json;
-use umpire_service::Role;
+use umpire_api::Role;
 
 use crate::harness::{Mode, Site, cli::Run, eventually, player_path};
 

@@ -9,7 +9,7 @@ use std::{
 };
 
 use serde_json::{Value, json};
-use umpire_service::Role;
+use umpire_api::Role;
 
 use crate::harness::{Mode, Player, Site, at_once, wait_until};
 

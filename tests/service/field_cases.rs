@@ -3,10 +3,10 @@
 use std::{io::Write, net::TcpStream, time::Duration};
 
 use serde_json::json;
-use umpire_api::StartAnswer;
+use umpire_api::{Role, StartAnswer};
 use umpire_core::MAX_AMOUNT;
 use umpire_games::bots::Skill;
-use umpire_service::{Role, parts::Names};
+use umpire_service::parts::Names;
 
 use crate::harness::{Mode, Player, Site, Streams, at_once, wait_until};
 

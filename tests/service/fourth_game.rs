@@ -4,13 +4,14 @@ use std::{sync::Arc, time::Duration};
 
 use serde_json::{Value, json};
 use tokio::runtime::Runtime;
+use umpire_api::Role;
 use umpire_core::{
     Catalogue, Fact, Input, InputError, Manifest, Outcome, Play, Ruleset, Seed, Setup, SetupError, StateHash,
 };
 use umpire_explain::{Clock, Story};
 use umpire_games::explain::steps;
 use umpire_ledger::{Commit, Record};
-use umpire_service::{Duty, Mode, NatsOptions, Options, Role, Service, Settings};
+use umpire_service::{Duty, Mode, NatsOptions, Options, Service, Settings};
 
 use crate::harness::{Client, NOON, Nats, assert_has, cli::Folder};
 

@@ -47,7 +47,7 @@ fn a_repeated_grant_or_spend_gets_the_first_answer_for_good() {
         site.restart();
 
         let heads = site.heads();
-        let years_later = site.staff(umpire_service::Role::Admin).at(4_000_000_000_000);
+        let years_later = site.staff(umpire_api::Role::Admin).at(4_000_000_000_000);
         for ((kind, coins, _), first) in transfers.into_iter().zip(firsts) {
             let request = json!({"request_id": kind, "reason": "a test", "coins": coins});
             let again = years_later.post(&format!("/v1/players/ada/{kind}"), &request);

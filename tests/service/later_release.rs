@@ -18,8 +18,8 @@ fn a_gateway_reads_a_reply_that_has_gained_fields() {
 
     let mut later = today.clone();
     later["coins"] = 77.into();
-    let expected = later.clone();
     later["gems"] = json!({"red": [1, 2]});
+    let expected = later.clone();
     let runtime = tokio::runtime::Runtime::new().unwrap();
     let nats = runtime.block_on(async_nats::connect(site.nats.as_ref().unwrap().url())).unwrap();
     let subject = format!("umpire.{}.shard.0", ledger["ledger"].as_str().unwrap());

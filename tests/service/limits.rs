@@ -1,16 +1,15 @@
 //! Requests at and past the limits, with the server in 256 MiB of address space.
 
 use serde_json::json;
+use umpire_api::Role;
 use umpire_core::{MAX_INPUTS, MAX_REPLAY_BYTES};
-use umpire_service::Role;
 
 use crate::harness::{MEMORY_CAP, Mode, Site, assert_has, at_once};
 
 fn capped(mode: Mode, config: &str) -> Site {
-    capped_by(MEMORY_CAP, mode, config)
-}
-
-fn capped_by(cap: &str, mode: Mode, config: &str) -> Site {
+    // An unoptimised binary's own code takes a third of the usual cap, and the allocator reserves 32 MiB at a time.
+    // So this has one such step more, which is still less than the uploads alone.
+    let cap = MEMORY_CAP.replace("262144", "294912");
     let mut site = Site::new(mode).config(config);
     let mut server = site.server("data");
     // Each thread's stack counts, and by default there is one for each of this machine's cores.
@@ -56,10 +55,7 @@ fn size_nesting_and_inputs_are_refused_past_their_limits_and_taken_at_them() {
 fn more_bodies_at_once_than_memory_holds_get_503() {
     use std::{io::Write, net::TcpStream};
 
-    // An unoptimised binary's own code takes a third of the usual cap, and the allocator reserves 32 MiB at a time.
-    // So this has one such step more, which is still less than the uploads alone.
-    let cap = MEMORY_CAP.replace("262144", "294912");
-    let site = capped_by(&cap, Mode::Alone, "[http]\ntimeout_seconds = 600");
+    let site = capped(Mode::Alone, "[http]\ntimeout_seconds = 600");
     let upload = |number| {
         let token = site.token(&format!("player-{number}"), Role::Player);
         let head = format!(

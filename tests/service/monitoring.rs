@@ -1,9 +1,9 @@
 //! Metrics and logs.
 
 use serde_json::Value;
+use umpire_api::Role;
 use umpire_core::Claim;
 use umpire_games::bots::Skill;
-use umpire_service::Role;
 
 use crate::harness::{Mode, Site, wait_until};
 

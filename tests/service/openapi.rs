@@ -1,7 +1,7 @@
 //! The OpenAPI document gives clients that work when it is fed to a code generator.
 
 use serde_json::{Value, json};
-use umpire_service::Role;
+use umpire_api::Role;
 
 use crate::harness::{Mode, Site};
 

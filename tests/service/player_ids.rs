@@ -1,7 +1,7 @@
 //! Any legal player id works everywhere that one goes.
 
 use serde_json::json;
-use umpire_service::Role;
+use umpire_api::Role;
 
 use crate::harness::{Mode, Site, player_path};
 

@@ -1,7 +1,7 @@
 //! The limits and the variables that a supervisor gives a process.
 
 use serde_json::json;
-use umpire_service::Role;
+use umpire_api::Role;
 
 use crate::harness::{Mode, Site, eventually};
 

@@ -1,9 +1,10 @@
 //! The REPLAYS streams, and what clients are told in an outage.
 
 use serde_json::{Value, json};
+use umpire_api::Role;
 use umpire_core::{Claim, MAX_INPUTS, TrailPoint};
 use umpire_games::bots::Skill;
-use umpire_service::{Role, parts::Names};
+use umpire_service::parts::Names;
 
 use crate::harness::{
     Answer, Client, Mode, Nats, Site, Streams, assert_has, at_once, eventually, wait_until,

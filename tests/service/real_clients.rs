@@ -7,8 +7,8 @@ use flate2::{
     write::{GzEncoder, ZlibEncoder},
 };
 use serde_json::{Value, json};
+use umpire_api::Role;
 use umpire_games::bots::Skill;
-use umpire_service::Role;
 
 use crate::harness::{Mode, NOON, Site, assert_has};
 

@@ -8,9 +8,9 @@ use std::{
 
 use jsonschema::Validator;
 use serde_json::{Value, json};
+use umpire_api::Role;
 use umpire_core::Claim;
 use umpire_games::bots::Skill;
-use umpire_service::Role;
 
 use crate::harness::{
     Mode, Site,

@@ -3,7 +3,7 @@
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
 use jsonwebtoken::{Algorithm, EncodingKey, Header};
 use serde_json::{Value, json};
-use umpire_service::Role;
+use umpire_api::Role;
 
 use crate::harness::{Answer, Mode, Site, assert_has};
 

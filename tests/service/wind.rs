@@ -1,10 +1,9 @@
 //! Wind moves: a roll is learnt only by committing to it.
 
 use serde_json::{Value, json};
-use umpire_api::StartAnswer;
+use umpire_api::{Role, StartAnswer};
 use umpire_core::Seed;
 use umpire_games::wind::rolls;
-use umpire_service::Role;
 
 use crate::harness::{Answer, Mode, Player, Site};
 

@@ -3,8 +3,9 @@
 use std::fs;
 
 use serde_json::json;
+use umpire_api::Role;
 use umpire_ledger::{Ledger, Tuning};
-use umpire_service::{ArchivePlace, Role};
+use umpire_service::ArchivePlace;
 
 use super::{
     damage::{coins, grant},

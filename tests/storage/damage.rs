@@ -7,8 +7,8 @@ use std::{
 };
 
 use serde_json::json;
+use umpire_api::Role;
 use umpire_core::{Seed, Stream};
-use umpire_service::Role;
 
 use super::files::{self, Files};
 use crate::harness::{Answer, Mode, Site, player_path};

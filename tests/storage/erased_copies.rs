@@ -1,6 +1,6 @@
 //! No process serves or backs up an erased player, and `compact` fails while a copy remains.
 
-use umpire_service::Role;
+use umpire_api::Role;
 
 use super::{
     archive::with_shared_folder,

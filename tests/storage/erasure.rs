@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
-use umpire_service::Role;
+use umpire_api::Role;
 
 use super::{
     archive::with_shared_folder,

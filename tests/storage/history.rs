@@ -1,7 +1,7 @@
 //! Old replays that are dropped, and reports on one stretch of time.
 
 use serde_json::json;
-use umpire_service::Role;
+use umpire_api::Role;
 
 use crate::harness::{Mode, NOON, Site, player_path};
 

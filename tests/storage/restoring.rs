@@ -4,7 +4,7 @@ use std::{io::Write, process::Stdio};
 
 use jsonwebtoken::{EncodingKey, Header};
 use serde_json::{Value, json};
-use umpire_service::Role;
+use umpire_api::Role;
 
 use super::files;
 use crate::harness::{Mode, Site, cli::UMPIRE, wait_until};

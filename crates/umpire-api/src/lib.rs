@@ -1,10 +1,43 @@
-//! The bodies and queries of the HTTP routes.
+//! The HTTP API: its routes, their bodies and queries, and a typed client.
 
+mod backend;
+mod client;
+mod content;
 mod play;
+mod roles;
+pub mod routes;
+mod search;
+mod session_row;
+mod staff;
 mod start;
+mod team;
+mod transfer;
+mod usage;
 
+pub use backend::{
+    ApplyAnswer, ApplyRequest, ConfigAnswer, ConfigChange, ConfigHistory, ConfigQuery, Difference, FeedPage,
+    FeedQuery, Health, ShardEvent, TransactionAnswer,
+};
+pub use client::{CallError, Client, install_tls, new_request_id};
+pub use content::{
+    Bytes, Content, METRICS_MEDIA_TYPE, Metrics, REPEAT_HEADER, REVERSED_HEADER, RawObject, TransferAnswer,
+};
 pub use play::{
     MoveAnswer, MoveRequest, Problem, Queued, SessionAnswer, StartAnswer, SubmitAnswer, Unsettled,
     UnsettledSession,
 };
+pub use roles::{Policy, Right, Role, right_to};
+pub use search::{Candidate, PaymentFilter, Search};
+pub use session_row::{SessionRow, SessionStatus};
+pub use staff::{
+    CompactReport, CorrectionRequest, Cursor, DryRun, EraseRequest, Events, FlagRequest, FreezeRequest,
+    Games, Job, JobKind, JobRequest, LogPosition, Outline, Period, PlayerQuery, PublishQuery, Published,
+    PublishedGame, Remarks, ResetClocksRequest, ShardAnswer, SimilarPlayers,
+};
 pub use start::{StartRequest, WrittenStart};
+pub use team::{
+    GrantRow, GrantsAnswer, GrantsRequest, LimitsRequest, MOST_ROWS, NoteRequest, ReportQuery, RevokeRequest,
+    RowAnswer, RowError, RowStatus, StaffList, StaffMember, StaffToken, UndoRequest, Undone,
+};
+pub use transfer::Transfer;
+pub use usage::{LIMITED_AMOUNTS, Usage};

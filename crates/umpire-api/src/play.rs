@@ -81,7 +81,7 @@ pub struct Queued {
 }
 
 /// A receipt, or word that the replay is queued. Then `status` is `queued`, and only `session` comes with it.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(untagged)]
 pub enum SubmitAnswer {
     Settled(Box<Receipt>),

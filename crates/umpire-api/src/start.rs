@@ -54,3 +54,12 @@ impl<'a> WrittenStart<'a> {
         ruleset.read_asked_setup(Part::new(document, self.setup.map_or("{}", Verbatim::text), "setup"))
     }
 }
+
+impl StartRequest {
+    /// A request for a setup, under the game's default rules.
+    pub fn new(request_id: String, setup: &Setup, client: &str) -> Self {
+        let game = GameName(setup.game().to_string());
+        let setup = setup.parse().map(SetupFields).ok();
+        Self { request_id, game, setup, rules: None, client: Some(client.to_owned()), seed: None }
+    }
+}

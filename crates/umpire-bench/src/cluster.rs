@@ -10,7 +10,8 @@ use std::{
 };
 
 use anyhow::Context;
-use umpire_service::{KEYS_FILE, Role};
+use umpire_api::Role;
+use umpire_service::KEYS_FILE;
 
 use crate::{
     figures::Figures,

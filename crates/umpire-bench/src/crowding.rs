@@ -8,7 +8,8 @@ use std::{
 };
 
 use serde_json::{Value, json};
-use umpire_service::{KEYS_FILE, KeyFile, Role};
+use umpire_api::Role;
+use umpire_service::{KEYS_FILE, KeyFile};
 
 use crate::{
     figures::Figures,

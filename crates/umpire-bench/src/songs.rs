@@ -5,13 +5,14 @@ use std::{fs, net::SocketAddr, path::Path, time::Duration};
 use anyhow::ensure;
 use serde::Deserialize;
 use serde_json::json;
+use umpire_api::Role;
 use umpire_core::{Replay, Seed, Setup, Status, Submission, TrailPoint};
 use umpire_economy::{Payment, Receipt};
 use umpire_games::{
     bots::Skill,
     rhythm::{Pet, RhythmSetup, Song},
 };
-use umpire_service::{KEYS_FILE, KeyFile, Role};
+use umpire_service::{KEYS_FILE, KeyFile};
 
 use crate::{
     http::CONNECTIONS,

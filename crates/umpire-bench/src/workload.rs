@@ -6,13 +6,12 @@
 use std::{path::Path, sync::Arc, time::Duration};
 
 use anyhow::{Context, ensure};
+use umpire_api::{Role, Transfer};
 use umpire_core::{
     Choice, Claim, Instant, NamedInput, Play as _, PlayerId, Replay, SealedTicket, Seed, SessionId, Setup,
     Status, Ticket,
 };
-use umpire_economy::{
-    Command, Config, Event, Payment, Receipt, RequestKey, StartCommand, Transfer, TransferKind,
-};
+use umpire_economy::{Command, Config, Event, Payment, Receipt, RequestKey, StartCommand, TransferKind};
 use umpire_games::{
     bots::Skill,
     bubble::BubbleSetup,
@@ -20,7 +19,7 @@ use umpire_games::{
     wind::{MANIFEST, Wind, WindSetup},
 };
 use umpire_ledger::{Executed, Folder, Identity, Ledger, ShardFolder, Tuning};
-use umpire_service::{ArchivePlace, KEYS_FILE, KeyFile, Role, parts::Keys};
+use umpire_service::{ArchivePlace, KEYS_FILE, KeyFile, parts::Keys};
 
 pub(crate) const PLAYERS: usize = 100_000;
 /// One for each of the two cores that the baselines use.
@@ -140,12 +139,7 @@ impl Workload {
             ("import".to_owned(), "import".to_owned(), Some([(BUBBLE_LEVEL - 1, 1)].into()));
         let transfer = Transfer { request_id, reason, xp: Some(718), stars, ..Transfer::default() };
         for player in &workload.players {
-            let grant = Command::Transfer {
-                kind: TransferKind::Grant,
-                transfer: transfer.clone(),
-                by: "studio".to_owned(),
-                batch: None,
-            };
+            let grant = transfer.clone().into_command(TransferKind::Grant, "studio".to_owned());
             open[workload.shard_of(player)].execute(player, FIRST_DAY, grant)?;
         }
         open.iter_mut().try_for_each(Open::finish)?;

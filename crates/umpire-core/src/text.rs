@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use crate::Refusal;
 
-/// Decodes UTF-8 or UTF-16, with or without a byte-order mark. Bytes that are neither are refused.
+/// Decodes UTF-8, or UTF-16 that has a byte-order mark. Bytes that are neither are refused.
 pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Refusal> {
     let (text, had_errors) = decode_lossy(bytes);
     if had_errors {
@@ -17,10 +17,9 @@ pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Refusal> {
 
 /// As [`decode`], but puts U+FFFD in place of such bytes, and says whether there were any.
 pub fn decode_lossy(bytes: &[u8]) -> (Cow<'_, str>, bool) {
-    // All that we read starts with ASCII, which has a zero byte in UTF-16.
     match bytes {
-        [0xff, 0xfe, rest @ ..] | rest @ [1..0x80, 0, _, 0, ..] => from_utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] | rest @ [0, 1..0x80, 0, _, ..] => from_utf16(rest, u16::from_be_bytes),
+        [0xff, 0xfe, rest @ ..] => from_utf16(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => from_utf16(rest, u16::from_be_bytes),
         [0xef, 0xbb, 0xbf, rest @ ..] | rest => match str::from_utf8(rest) {
             Ok(text) => (text.into(), false),
             Err(_) => (String::from_utf8_lossy(rest), true),

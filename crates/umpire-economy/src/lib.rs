@@ -14,7 +14,7 @@ pub use decide::{
     Decision, DecisionContext,
     command::{Command, Correction, RequestKey, Settle, StartCommand, TakeBack, TransferKind},
     decide,
-    transaction::{Goods, Transaction, Transfer},
+    transaction::{Goods, Transaction},
 };
 pub use events::{Access, BatchId, Event};
 pub use state::{

@@ -8,10 +8,8 @@ mod evidence;
 pub mod narration;
 pub mod profile;
 pub mod report;
-mod session_row;
 mod story;
 pub mod wording;
 
 pub use clock::Clock;
-pub use session_row::{SessionRow, SessionStatus};
 pub use story::{NoReplay, Story};

@@ -4,11 +4,12 @@ use std::fmt;
 
 use anyhow::Context;
 use serde_json::{Value, json};
+use umpire_api::{SessionRow, SessionStatus};
 use umpire_core::{Catalogue, Instant, Replay, SessionId, Setup, Signal, Verdict, words::listed};
 use umpire_economy::{Entry, Money, Session, events::Settlement};
 use umpire_ledger::Record;
 
-use crate::{Clock, SessionRow, SessionStatus, narration, report, wording};
+use crate::{Clock, narration, report, wording};
 
 /// A session, a grant or a spend, with its events.
 pub struct Story {

@@ -138,9 +138,6 @@ impl Ledger {
             | Command::Correct { session, .. }
             | Command::TakeBack(TakeBack { session, .. })
             | Command::Flag { session, .. } => (Some(*session), session.slot),
-            Command::Transfer { transfer, .. } => {
-                (self.views.transfer(player, &transfer.request_id)?, player.slot())
-            }
             Command::Transact { transaction, .. } => {
                 (self.views.transfer(player, &transaction.request_id)?, player.slot())
             }

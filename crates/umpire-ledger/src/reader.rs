@@ -18,10 +18,13 @@ const PAGE_ITEMS: usize = 256;
 /// With one commit more, a page still fits in a NATS message.
 pub(crate) const PAGE_BYTES: usize = 384 << 10;
 
-/// Part of a list, and the cursor for the rest, if there is more.
-#[derive(Debug, Clone)]
+/// Part of a list.
+#[derive(Debug, Clone, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+#[schemars(rename = "{T}Page")]
 pub struct Page<T> {
+    /// May be empty, and still have a `next`.
     pub items: Vec<T>,
+    /// The `cursor` for the rest. Null at the end.
     pub next: Option<u64>,
 }
 

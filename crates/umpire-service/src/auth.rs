@@ -1,12 +1,11 @@
 //! Bearer tokens: HS256 JWTs, which the studio's own login may sign.
 
-use std::ops::Range;
-
-use std::{sync::LazyLock, time::Duration};
+use std::{ops::Range, sync::LazyLock, time::Duration};
 
 use jsonwebtoken::{Algorithm, EncodingKey, Header, Validation, errors::ErrorKind};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use umpire_api::Role;
 use umpire_core::{Code, Instant, LAST_INSTANT, PlayerId, Refusal};
 
 use crate::{KeyFile, keys::Keyring, logins::Logins, recorded_access::RecordedAccess, system::now};
@@ -16,20 +15,6 @@ const AUDIENCE: &str = "umpire";
 const CLOCK_LEEWAY_SECONDS: f64 = 60.0;
 /// Unix seconds from 2001 to 2128.
 const LIKELY_SECONDS: Range<f64> = 1e9..5e9;
-
-umpire_core::named_enum!(
-    /// Who a token's bearer is. The config says what each role of staff may do.
-    Role as "role" {
-        /// Plays, and reads their own data.
-        Player = "player",
-        /// By default, reads, refunds, accepts and reviews.
-        Support = "support",
-        /// By default, reads, grants and spends.
-        Backend = "backend",
-        /// By default, does all that staff can.
-        Admin = "admin",
-    }
-);
 
 #[derive(Serialize)]
 struct Claims<'a> {

@@ -6,21 +6,20 @@
 //! of those two must be left out while it is not in use.
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
-use umpire_api::{self, MoveAnswer, SessionAnswer, StartAnswer};
+use umpire_api::{
+    self, ApplyAnswer, ConfigHistory, Games, GrantRow, GrantsAnswer, JobKind, MoveAnswer, Outline, Period,
+    PlayerQuery, Published, Search, SessionAnswer, SessionRow, ShardAnswer, StartAnswer, TransactionAnswer,
+    Undone,
+};
 use umpire_core::{Choice, GameVersion, Instant, PlayerId, Seed, SessionId, Setup, Signal, named_setup};
 use umpire_economy::{
     Access, Amounts, BatchId, ConfigId, Correction, PlayerAnswer, Receipt, RequestKey, Settle, Transaction,
     TransferKind,
     events::{Applied, Note},
 };
-use umpire_ledger::{Author, Erasures, Head, NearMiss, PlayerPage, PlayerSearch, Record};
+use umpire_ledger::{Author, Erasures, Head, NearMiss, Page, PlayerPage, PlayerSearch, Record};
 
-use crate::{
-    backend::{ApplyAnswer, ConfigHistory, TransactionAnswer},
-    staff::{Games, JobKind, Outline, Page, Period, PlayerQuery, Published, Search, SessionRow, ShardAnswer},
-    team::{GrantRow, GrantsAnswer, Undone},
-    wire::{self, Fallible},
-};
+use crate::wire::{self, Fallible};
 
 /// A request to a shard.
 pub(crate) trait Call: Serialize + DeserializeOwned + Send + 'static {
@@ -68,7 +67,7 @@ calls! {
         player: PlayerId,
         now: Instant,
         kind: TransferKind,
-        transfer: umpire_economy::Transfer,
+        transfer: umpire_api::Transfer,
         by: String,
         dry_run: bool,
     } -> Transferred;
@@ -258,7 +257,7 @@ pub(crate) struct Records {
     pub(crate) next: Option<u64>,
 }
 
-/// As [`crate::staff::Remarks`] has it.
+/// As [`umpire_api::Remarks`] has it.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct PlayerRemarks {
     pub(crate) wallet: Amounts,

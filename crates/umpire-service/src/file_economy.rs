@@ -7,7 +7,7 @@ use umpire_economy::{Config, ConfigId, ConfigPatch, events::Note};
 use umpire_ledger::Folder;
 
 use crate::{
-    Error, Options,
+    Error, Options, Settings,
     calls::{FileStatus, GetFileStatus, RecordFile},
     live_config::{self, Change, differences, read_config},
     modules::HOME_SHARD,
@@ -22,7 +22,9 @@ pub(crate) async fn take_up(router: &Router, options: &Options) -> Result<(), Er
     let file = options.settings.economy.to_text();
     // In a cluster the ledger's last file may be another process's, so each folder remembers its own.
     let own_last_file = Remembered::Economy.read(&folder)?.filter(|_| router.nats.is_some());
-    if own_last_file.as_ref() == Some(&file) {
+    if own_last_file.as_ref() == Some(&file)
+        || own_last_file.as_ref().is_some_and(|last| keeps_games_on(options, last))
+    {
         return Ok(());
     }
     let ask = |shard| Box::pin(router.ask(shard, GetFileStatus { now: now(), file: ConfigId::of(&file) }));
@@ -41,6 +43,12 @@ pub(crate) async fn take_up(router: &Router, options: &Options) -> Result<(), Er
         Err(_) if router.owned.iter().all(|shard| shard.number != HOME_SHARD) => return Ok(()),
         Err(refusal) => return Err(Error::Unavailable(refusal.detail)),
     };
+    if own_last_file.is_none() && keeps_games_on(options, &status.last_file) {
+        return router
+            .nats
+            .as_ref()
+            .map_or(Ok(()), |_| Remembered::Economy.write(&folder, &status.last_file));
+    }
     let is_unedited = match own_last_file {
         Some(_) => false,
         None => status.last_file == file || router.nats.is_some() && status.has_had,
@@ -50,6 +58,20 @@ pub(crate) async fn take_up(router: &Router, options: &Options) -> Result<(), Er
         take_up_edit(router, options, last_file, &status).await?;
     }
     router.nats.as_ref().map_or(Ok(()), |_| Remembered::Economy.write(&folder, &file))
+}
+
+/// Whether the file is the one that a ledger took while every built-in game was on, and is silent about them. An
+/// upgrade alone must not turn a game off.
+fn keeps_games_on(options: &Options, last_file: &str) -> bool {
+    let Settings { economy, sets_built_in, .. } = &options.settings;
+    let all_on = Config { built_in: Config::default().built_in, ..economy.clone() };
+    let keeps = !sets_built_in && all_on != *economy && all_on.to_text() == last_file;
+    if keeps {
+        tracing::warn!(
+            "the built-in games stay on until the economy is next edited: set `built_in` to those that you want"
+        );
+    }
+    keeps
 }
 
 async fn take_up_edit(

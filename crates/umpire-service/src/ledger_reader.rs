@@ -3,17 +3,16 @@
 use std::sync::Arc;
 
 use tokio::runtime::Handle;
+use umpire_api::{Period, Search, SessionRow};
 use umpire_core::{Code, GameId, Instant, PlayerId, Refusal, Ruleset, SessionId};
-use umpire_explain::SessionRow;
 use umpire_ledger::{Identity, Page, PlayerPage, PlayerSearch, Record, Span, Stretch};
-use umpire_support::{LedgerReader, search::Search};
+use umpire_support::LedgerReader;
 
 use crate::{
     calls::{EntryEvents, FindPlayers, FindSessions, GetOutline, History, ReadLog, Reviews},
     modules::Modules,
     router::Router,
     shard::Answer,
-    staff::Period,
 };
 
 /// Its methods block, so they are for a thread outside the runtime.
@@ -65,7 +64,7 @@ impl LedgerReader for Shards {
     }
 
     fn sessions(&self, shard: u16, search: &Search) -> anyhow::Result<Page<SessionRow>> {
-        Ok(self.ask(shard, FindSessions { search: search.clone(), now: self.now })?.into())
+        Ok(self.ask(shard, FindSessions { search: search.clone(), now: self.now })?)
     }
 
     fn players(&self, shard: u16, search: &PlayerSearch) -> anyhow::Result<PlayerPage> {
@@ -73,6 +72,6 @@ impl LedgerReader for Shards {
     }
 
     fn reviews(&self, shard: u16, cursor: Option<u64>) -> anyhow::Result<Page<SessionRow>> {
-        Ok(self.ask(shard, Reviews { cursor, now: self.now })?.into())
+        Ok(self.ask(shard, Reviews { cursor, now: self.now })?)
     }
 }

@@ -4,7 +4,6 @@
 
 mod archive;
 mod auth;
-pub mod backend;
 mod calls;
 mod config;
 mod file_economy;
@@ -31,24 +30,20 @@ mod scans;
 mod service;
 mod set_up;
 mod shard;
-pub mod staff;
 mod system;
-pub mod team;
-mod usage;
 mod wire;
 mod worker;
 
 pub use archive::ArchivePlace;
-pub use auth::Role;
-pub use config::{Policy, Right, Roles, Settings};
-pub use gateway::{listen, openapi, right_to};
+pub use config::{Roles, Settings};
+pub use gateway::{listen, openapi};
 pub use keys::{KEYS_FILE, KeyFile};
 pub use nats::NatsOptions;
 pub use options::{Duty, Mode, Options};
 pub use remembered::Remembered;
 pub use running::Running;
 pub use service::Service;
-pub use system::{install_tls, now};
+pub use system::now;
 
 /// Parts that the benchmarks drive without the rest.
 pub mod parts {

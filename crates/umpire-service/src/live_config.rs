@@ -8,6 +8,7 @@ use std::{
 
 use futures_util::future::join_all;
 use serde_json::{Value, json};
+use umpire_api::{ApplyAnswer, Difference};
 use umpire_core::{Instant, PlayerId, Refusal};
 use umpire_economy::{
     Config, ConfigId, ConfigPatch,
@@ -16,7 +17,6 @@ use umpire_economy::{
 use umpire_ledger::PlayerSearch;
 
 use crate::{
-    backend::{ApplyAnswer, Difference},
     calls::{Apply, CopyApplied, FindPlayers, GetApplied, GetConfig},
     modules::HOME_SHARD,
     router::Router,

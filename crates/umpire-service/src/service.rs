@@ -12,11 +12,12 @@ use tokio::{
     sync::{Notify, watch},
     task::JoinSet,
 };
+use umpire_api::Role;
 use umpire_core::PlayerId;
 use umpire_ledger::{Folder, Tuning};
 
 use crate::{
-    ArchivePlace, Duty, Error, KeyFile, Mode, Options, Remembered, Role, Running, Settings, file_economy,
+    ArchivePlace, Duty, Error, KeyFile, Mode, Options, Remembered, Running, Settings, file_economy,
     gateway::{self, Gateway},
     keys::Keyring,
     leases::{self, Leases},

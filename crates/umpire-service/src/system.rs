@@ -18,15 +18,6 @@ pub(crate) fn random<const BYTES: usize>() -> [u8; BYTES] {
     bytes
 }
 
-/// Chooses the process's TLS provider. Only the first call does anything, and one is all that is needed.
-pub fn install_tls() {
-    #[expect(
-        deprecated,
-        reason = "the other provider is a long C build, for a key exchange that we can do without"
-    )]
-    let _ = rustls::crypto::ring::default_provider().install_default();
-}
-
 /// sled reserves 12 MiB of tables for each shard, and touches little of them. In huge pages all of that would be
 /// resident, so a process with many shards does without.
 pub(crate) fn fit_memory_to(shards: usize) {

@@ -2,11 +2,9 @@
 
 use std::sync::Arc;
 
+use umpire_api::{Search, SessionRow};
 use umpire_core::{GameId, PlayerId, Ruleset, SessionId};
-use umpire_explain::SessionRow;
 use umpire_ledger::{Identity, Page, PlayerPage, PlayerSearch, Record, Span, Stretch};
-
-use crate::search::Search;
 
 /// Read access to every shard of a ledger. The command line has it over HTTP.
 pub trait LedgerReader: Sync {

@@ -31,7 +31,7 @@ test("verify takes an object, text or bytes, with no call before it", async () =
     bytes,
     bytes.buffer,
     Buffer.from(`xx${text}`).subarray(2),
-    Buffer.from(text, "utf16le"),
+    Buffer.from(`\ufeff${text}`, "utf16le"),
   ]) {
     assert.deepEqual(await verify(source), {
       status: "verified",

@@ -3,10 +3,11 @@
 use std::{net::SocketAddr, time::Duration};
 
 use tokio::runtime::{Builder, Runtime};
+use umpire_api::{Client, Role};
 use umpire_core::PlayerId;
-use umpire_service::{Options, Role, Service, Settings};
+use umpire_service::{Options, Service, Settings};
 
-use crate::{client::Client, console::Console, operating::stop_signal};
+use crate::{console::Console, operating::stop_signal};
 
 pub(crate) fn runtime() -> std::io::Result<Runtime> {
     // Only long look-ups block, and they may as well queue.

@@ -5,7 +5,7 @@ use std::{
     process::ExitCode,
 };
 
-use crate::{client, terminal};
+use crate::terminal;
 
 pub(crate) const HELP: &str = "Exits with 0 on success, 1 on a failed check or a refusal, and 2 on wrong arguments or unreadable input.";
 
@@ -40,7 +40,7 @@ pub(crate) fn status(result: anyhow::Result<Exit>) -> ExitCode {
 fn is_refusal(error: &anyhow::Error) -> bool {
     use umpire_service::Error::{Ledger, Unavailable};
     error.is::<Refused>()
-        || error.is::<client::Refusal>()
+        || error.is::<umpire_api::CallError>()
         || error.is::<umpire_support::Damaged>()
         || error.is::<umpire_explain::NoReplay>()
         || matches!(error.downcast_ref(), Some(Unavailable(_) | Ledger(umpire_ledger::Error::InUse(_))))

@@ -1,6 +1,5 @@
 //! The command line.
 
-mod client;
 mod config_file;
 mod console;
 mod demo;

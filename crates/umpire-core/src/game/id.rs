@@ -12,7 +12,7 @@ use crate::{names::same_name, stored::FIRST_GAMES};
 pub struct GameId(Cow<'static, str>);
 
 /// Stands for a [`GameId`] in a schema that is to list the built-in games.
-#[derive(JsonSchema)]
+#[derive(serde::Serialize, JsonSchema)]
 #[schemars(rename = "GameKind", description = "")]
 pub struct GameName(#[schemars(regex(pattern = "^[a-zA-Z0-9_-]{1,32}$"))] pub String);
 

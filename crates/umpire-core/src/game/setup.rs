@@ -21,7 +21,7 @@ pub struct Setup {
 }
 
 /// A setup as written, before its game says which fields count.
-#[derive(JsonSchema)]
+#[derive(Serialize, JsonSchema)]
 pub struct SetupFields(pub Map<String, Value>);
 
 /// Why a setup can't be played, in words.

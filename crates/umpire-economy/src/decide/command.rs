@@ -8,7 +8,7 @@ use umpire_core::{
     text_in_json,
 };
 
-use crate::{Achievements, BatchId, Transfer, config::id::short_hash, events::Note};
+use crate::{Achievements, BatchId, config::id::short_hash, events::Note};
 
 /// A request to change one player's state.
 #[derive(Debug, Clone)]
@@ -21,15 +21,12 @@ pub enum Command {
         played: u8,
     },
     Settle(Settle),
-    Transfer {
-        kind: TransferKind,
-        transfer: Transfer,
-        by: String,
-        batch: Option<BatchId>,
-    },
+    /// A grant, a spend or a transaction, which differ only in the event that records them.
     Transact {
+        kind: TransferKind,
         transaction: Box<crate::Transaction>,
         by: String,
+        batch: Option<BatchId>,
     },
     Correct {
         session: SessionId,

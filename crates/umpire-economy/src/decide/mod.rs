@@ -49,10 +49,9 @@ pub fn decide(context: DecisionContext<'_>, command: Command) -> Result<Decision
             (session, start::commit_move(context, session, choices, played)?)
         }
         Command::Settle(command) => (command.session, settle::settle(context, command)?),
-        Command::Transfer { kind, transfer, by, batch } => {
-            transfer::transfer(context, kind, transfer, by, batch)?
+        Command::Transact { kind, transaction, by, batch } => {
+            transfer::transact(context, kind, *transaction, by, batch)?
         }
-        Command::Transact { transaction, by } => transfer::transact(context, *transaction, by)?,
         Command::Correct { session, correction, note } => {
             (session, correct::correct(context, session, correction, note.checked()?)?)
         }

@@ -6,6 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use umpire_games::rhythm::Pet;
 
+use crate::TransferKind;
+
 /// Either all of it happens, or none. A field that is not listed here is refused.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -18,44 +20,6 @@ pub struct Transaction {
     /// The player must have all of this, before anything is given.
     pub take: Option<Goods>,
     pub give: Option<Goods>,
-}
-
-/// A grant or a spend. A field that is not listed here is refused, so a misspelt amount can't pass as none.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Transfer {
-    /// Chosen by the caller, and remembered for good. Sending it again changes nothing.
-    #[schemars(length(min = 1, max = 128))]
-    pub request_id: String,
-    #[schemars(length(min = 1, max = 1_000))]
-    pub reason: String,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub coins: Option<u64>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub cash_cents: Option<u64>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub energy: Option<u64>,
-    /// How many of each food.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub food: Option<BTreeMap<String, u64>>,
-    /// How much of each of the studio's own assets.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub assets: Option<BTreeMap<String, u64>>,
-    /// Grants only.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub xp: Option<u64>,
-    /// Grants only.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub pets: Option<Vec<Pet>>,
-    /// Grants only.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub watches: Option<Vec<String>>,
-    /// Grants only: completions to add, for a player brought in from elsewhere.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub completions: Option<u64>,
-    /// Grants only: 1 to 3 stars by Bubble level. Those levels count as cleared, and pay no first-clear bonus.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub stars: Option<BTreeMap<u16, u8>>,
 }
 
 /// The amounts of a spend or a grant.
@@ -85,21 +49,11 @@ pub struct Goods {
     pub stars: Option<BTreeMap<u16, u8>>,
 }
 
-impl From<Goods> for Transfer {
-    fn from(goods: Goods) -> Self {
-        let Goods { coins, cash_cents, energy, food, assets, xp, pets, watches, completions, stars } = goods;
-        Self {
-            coins,
-            cash_cents,
-            energy,
-            food,
-            assets,
-            xp,
-            pets,
-            watches,
-            completions,
-            stars,
-            ..Self::default()
-        }
+impl Transaction {
+    /// A grant or a spend, which has only one side.
+    pub fn one_way(kind: TransferKind, request_id: String, reason: String, goods: Goods) -> Self {
+        let (take, give) =
+            if kind == TransferKind::Spend { (Some(goods), None) } else { (None, Some(goods)) };
+        Self { request_id, reason, take, give }
     }
 }

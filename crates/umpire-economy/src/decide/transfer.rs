@@ -14,7 +14,7 @@ use umpire_games::{
 
 use super::{DecisionContext, check_sum};
 use crate::{
-    Amounts, BatchId, Config, Event, RequestKey, Transaction, Transfer, TransferKind,
+    Amounts, BatchId, Config, Event, Goods, RequestKey, Transaction, TransferKind,
     events::{Note, Transferred},
 };
 
@@ -60,48 +60,25 @@ fn add_asset(amounts: &mut Amounts, name: &str, amount: i64) {
     }
 }
 
-/// A grant, a spend or a transaction, in one form.
-struct Exchange {
-    kind: TransferKind,
-    request_id: String,
-    request: RequestKey,
-    note: Note,
-    take: Asked,
-    give: Asked,
-}
-
-pub(super) fn transfer(
+pub(super) fn transact(
     context: DecisionContext<'_>,
     kind: TransferKind,
-    transfer: Transfer,
+    Transaction { request_id, reason, take, give }: Transaction,
     by: String,
     batch: Option<BatchId>,
 ) -> Result<(SessionId, Vec<Event>), Refusal> {
-    let asked = read(&transfer)?;
-    let note = Note { by, reason: transfer.reason, batch, request: None }.checked()?;
-    let request = RequestKey::new(&transfer.request_id, &(kind, &note.reason, &asked))?;
-    let (take, give) =
-        if kind == TransferKind::Spend { (asked, Asked::default()) } else { (Asked::default(), asked) };
-    exchange(context, Exchange { kind, request_id: transfer.request_id, request, note, take, give })
-}
-
-pub(super) fn transact(
-    context: DecisionContext<'_>,
-    Transaction { request_id, reason, take, give }: Transaction,
-    by: String,
-) -> Result<(SessionId, Vec<Event>), Refusal> {
-    let kind = TransferKind::Transaction;
-    let take = read(&take.unwrap_or_default().into())?;
-    let give = read(&give.unwrap_or_default().into())?;
-    let note = Note::new(by, reason).checked()?;
-    // Each side is hashed behind its length, as its own end is not marked.
-    let sides = [&take, &give].map(umpire_core::binary::encode);
-    let request = RequestKey::new(&request_id, &(kind, &note.reason, sides))?;
-    exchange(context, Exchange { kind, request_id, request, note, take, give })
-}
-
-fn exchange(context: DecisionContext<'_>, exchange: Exchange) -> Result<(SessionId, Vec<Event>), Refusal> {
-    let Exchange { kind, request_id, request, note, mut take, mut give } = exchange;
+    let mut take = read(&take.unwrap_or_default())?;
+    let mut give = read(&give.unwrap_or_default())?;
+    let note = Note { by, reason, batch, request: None }.checked()?;
+    let request = match kind {
+        TransferKind::Grant => RequestKey::new(&request_id, &(kind, &note.reason, &give)),
+        TransferKind::Spend => RequestKey::new(&request_id, &(kind, &note.reason, &take)),
+        // Each side is hashed behind its length, as its own end is not marked.
+        TransferKind::Transaction => RequestKey::new(
+            &request_id,
+            &(kind, &note.reason, [&take, &give].map(umpire_core::binary::encode)),
+        ),
+    }?;
     if let Some((_, first)) = context.entry.and_then(|entry| entry.transfer.as_ref()) {
         request.repeats(first.request)?;
         return Ok((first.session, Vec::new()));
@@ -157,37 +134,37 @@ fn exchange(context: DecisionContext<'_>, exchange: Exchange) -> Result<(Session
     Ok((session, [event].into_iter().chain(unlocked).collect()))
 }
 
-fn read(transfer: &Transfer) -> Result<Asked, Refusal> {
+fn read(goods: &Goods) -> Result<Asked, Refusal> {
     let amount = |name: &str, given: Option<u64>| match given.unwrap_or(0) {
         given if given > MAX_AMOUNT.unsigned_abs() => {
             Err(Refusal::new(Code::Overflow, format!("{name}: {given} is past {MAX_AMOUNT}")))
         }
         given => Ok(given as i64),
     };
-    let mut asked = Asked { energy: amount("energy", transfer.energy)?, ..Asked::default() };
-    asked.amounts.coins = amount("coins", transfer.coins)?;
-    asked.amounts.cash_cents = amount("cash_cents", transfer.cash_cents)?;
-    asked.amounts.xp = amount("xp", transfer.xp)?;
-    asked.progress.completions = amount("completions", transfer.completions)?.unsigned_abs();
+    let mut asked = Asked { energy: amount("energy", goods.energy)?, ..Asked::default() };
+    asked.amounts.coins = amount("coins", goods.coins)?;
+    asked.amounts.cash_cents = amount("cash_cents", goods.cash_cents)?;
+    asked.amounts.xp = amount("xp", goods.xp)?;
+    asked.progress.completions = amount("completions", goods.completions)?.unsigned_abs();
 
-    let pets: BTreeSet<_> = transfer.pets.iter().flatten().copied().collect();
+    let pets: BTreeSet<_> = goods.pets.iter().flatten().copied().collect();
     let watches: BTreeSet<_> =
-        transfer.watches.iter().flatten().map(|watch| watch.trim().to_lowercase()).collect();
+        goods.watches.iter().flatten().map(|watch| watch.trim().to_lowercase()).collect();
     let names = |amounts: &Option<BTreeMap<_, _>>| amounts.as_ref().map_or(0, BTreeMap::len);
-    if watches.len().max(names(&transfer.food)).max(names(&transfer.assets)) > MOST_NAMES {
+    if watches.len().max(names(&goods.food)).max(names(&goods.assets)) > MOST_NAMES {
         return Err(Refusal::new(
             Code::TooLarge,
             format!("one request names at most {MOST_NAMES} foods, assets or watches"),
         ));
     }
-    for (name, &given) in transfer.assets.iter().flatten() {
+    for (name, &given) in goods.assets.iter().flatten() {
         add_asset(&mut asked.amounts, &name.trim().to_lowercase(), amount("assets", Some(given))?);
     }
     asked.gifts = pets.into_iter().map(Unlock::Pet).chain(watches.into_iter().map(Unlock::Watch)).collect();
-    for (name, &count) in transfer.food.iter().flatten() {
+    for (name, &count) in goods.food.iter().flatten() {
         asked.amounts.add_food(&name.trim().to_lowercase(), amount("food", Some(count))?);
     }
-    asked.progress.stars = transfer.stars.as_ref().map_or(Ok(Vec::new()), Collection::checked_stars)?;
+    asked.progress.stars = goods.stars.as_ref().map_or(Ok(Vec::new()), Collection::checked_stars)?;
     Ok(asked)
 }
 

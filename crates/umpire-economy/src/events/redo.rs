@@ -100,17 +100,13 @@ fn transfer(
     {
         return None;
     }
-    let request_id = id.to_string();
-    let (kind, goods) = match event {
-        Event::Granted(_) => (TransferKind::Grant, give),
-        Event::Spent(_) => (TransferKind::Spend, take),
-        _ => {
-            let transaction = Transaction { request_id, reason, take: Some(take), give: Some(give) };
-            return Some(Command::Transact { transaction: Box::new(transaction), by });
-        }
+    let kind = match event {
+        Event::Granted(_) => TransferKind::Grant,
+        Event::Spent(_) => TransferKind::Spend,
+        _ => TransferKind::Transaction,
     };
-    let transfer = crate::Transfer { request_id, reason, ..goods.into() };
-    Some(Command::Transfer { kind, transfer, by, batch })
+    let transaction = Transaction { request_id: id.to_string(), reason, take: Some(take), give: Some(give) };
+    Some(Command::Transact { kind, transaction: Box::new(transaction), by, batch })
 }
 
 /// The parts of a change that are above zero.

@@ -1,7 +1,7 @@
 //! What a config may and may not say.
 
 use serde_json::{Value, from_value, json, to_value};
-use umpire_economy::{Config, Transfer};
+use umpire_economy::{Config, Goods};
 
 use crate::story::*;
 
@@ -30,7 +30,7 @@ fn no_config_or_grant_can_pay_gems() {
         );
     }
     assert_eq!(faulty_key(json!({"food": {"common": [" Gems"], "uncommon": ["candy"]}})), "food.common");
-    assert!(from_value::<Transfer>(json!({"request_id": "a", "reason": "b", "gems": 1})).is_err());
+    assert!(from_value::<Goods>(json!({"gems": 1})).is_err());
 }
 
 #[test]

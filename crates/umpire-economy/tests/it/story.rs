@@ -6,7 +6,7 @@ use umpire_core::{
 };
 use umpire_economy::{
     Command, Config, Configs, Correction, Decision, DecisionContext, Entry, Event, Player, RequestKey,
-    Settle, StartCommand, TransferKind, decide, events::Note,
+    Settle, StartCommand, Transaction, TransferKind, decide, events::Note,
 };
 
 pub(crate) const SECOND: i64 = 1_000;
@@ -115,8 +115,8 @@ impl Story {
             | Command::Move { session, .. }
             | Command::Correct { session, .. }
             | Command::Flag { session, .. } => self.entries.get(session.ordinal as usize),
-            Command::Transfer { transfer, .. } => self.entries.iter().find(|entry| {
-                entry.transfer.as_ref().is_some_and(|(_, made)| made.request_id == transfer.request_id)
+            Command::Transact { transaction, .. } => self.entries.iter().find(|entry| {
+                entry.transfer.as_ref().is_some_and(|(_, made)| made.request_id == transaction.request_id)
             }),
             _ => None,
         };
@@ -174,14 +174,12 @@ impl Story {
 
     fn transfer(&mut self, kind: TransferKind, mut fields: Value) -> Result<SessionId, Refusal> {
         let all = fields.as_object_mut().unwrap();
-        all.entry("request_id").or_insert(self.entries.len().to_string().into());
-        all.entry("reason").or_insert("a test".into());
-        self.when(Command::Transfer {
-            kind,
-            transfer: from_value(fields).unwrap(),
-            by: "backend".to_owned(),
-            batch: None,
-        })
+        let request_id =
+            all.remove("request_id").map_or(self.entries.len().to_string(), |id| from_value(id).unwrap());
+        let reason = all.remove("reason").map_or("a test".to_owned(), |reason| from_value(reason).unwrap());
+        let transaction =
+            Box::new(Transaction::one_way(kind, request_id, reason, from_value(fields).unwrap()));
+        self.when(Command::Transact { kind, transaction, by: "backend".to_owned(), batch: None })
     }
 
     pub(crate) fn grant(&mut self, fields: Value) -> Result<SessionId, Refusal> {

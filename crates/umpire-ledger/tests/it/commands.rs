@@ -4,7 +4,9 @@ use serde_json::{Value, from_value, json};
 use umpire_core::{
     Claim, InputLog, Instant, NamedInput, Seed, SessionId, Setup, Signal, SignalName, Verdict,
 };
-use umpire_economy::{Command, Correction, RequestKey, Settle, StartCommand, TransferKind, events::Note};
+use umpire_economy::{
+    Command, Correction, RequestKey, Settle, StartCommand, Transaction, TransferKind, events::Note,
+};
 use umpire_games::{
     bubble::BubbleSetup,
     rhythm::{Pet, RhythmSetup, Song},
@@ -74,9 +76,14 @@ pub(crate) fn win(session: SessionId, game: GameKind, started_at: Instant) -> Se
 }
 
 pub(crate) fn transfer(kind: TransferKind, request_id: &str, mut fields: Value) -> Command {
-    fields["request_id"] = request_id.into();
-    fields.as_object_mut().unwrap().entry("reason").or_insert("a test".into());
-    Command::Transfer { kind, transfer: from_value(fields).unwrap(), by: "backend".to_owned(), batch: None }
+    let reason = fields
+        .as_object_mut()
+        .unwrap()
+        .remove("reason")
+        .map_or("a test".to_owned(), |reason| from_value(reason).unwrap());
+    let transaction =
+        Box::new(Transaction::one_way(kind, request_id.to_owned(), reason, from_value(fields).unwrap()));
+    Command::Transact { kind, transaction, by: "backend".to_owned(), batch: None }
 }
 
 pub(crate) fn grant(request_id: &str, fields: Value) -> Command {

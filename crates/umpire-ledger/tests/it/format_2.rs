@@ -7,7 +7,8 @@ use serde_json::{from_value, json};
 use tempfile::TempDir;
 use umpire_core::binary;
 use umpire_economy::{
-    Achievements, BatchId, Command, ConfigId, Correction, Event, RequestKey, TakeBack, TransferKind,
+    Achievements, BatchId, Command, ConfigId, Correction, Event, RequestKey, TakeBack, Transaction,
+    TransferKind,
     events::{Applied, Note},
 };
 use umpire_ledger::{Commit, Error, Folder, Head, Ledger, Record, Stores, Tuning};
@@ -187,7 +188,17 @@ pub(crate) fn backend() -> Shard {
     let give = json!({"assets": {"hat": 1}, "pets": ["luxe"]});
     let transaction =
         from_value(json!({"request_id": "a", "reason": "b", "take": {"energy": 5}, "give": give})).unwrap();
-    let id = shard.execute("ann", Command::Transact { transaction, by: "shop".to_owned() }).unwrap();
+    let id = shard
+        .execute(
+            "ann",
+            Command::Transact {
+                kind: TransferKind::Transaction,
+                transaction,
+                by: "shop".to_owned(),
+                batch: None,
+            },
+        )
+        .unwrap();
     shard.execute("ann", correct(id, Correction::Reverse));
     shard.commit();
     shard
@@ -216,10 +227,15 @@ fn this_build_writes_the_pinned_events_of_a_backend() {
 pub(crate) fn support() -> Shard {
     let mut shard = Shard::new(Tuning::default());
     let batch = Some(BatchId { number: 7 });
-    let grant = json!({"request_id": "a", "reason": "b", "xp": 400, "pets": ["luxe"], "watches": ["classic"], "stars": {"2": 3}});
-    let grant = Command::Transfer {
+    let grant = json!({"xp": 400, "pets": ["luxe"], "watches": ["classic"], "stars": {"2": 3}});
+    let grant = Command::Transact {
         kind: TransferKind::Grant,
-        transfer: from_value(grant).unwrap(),
+        transaction: Box::new(Transaction::one_way(
+            TransferKind::Grant,
+            "a".to_owned(),
+            "b".to_owned(),
+            from_value(grant).unwrap(),
+        )),
         by: "sam".to_owned(),
         batch,
     };

@@ -52,7 +52,7 @@ fn from_environment() -> AmazonS3Builder {
 
 impl Bucket {
     pub(super) fn at(url: &Url) -> Result<Self, String> {
-        crate::install_tls();
+        umpire_api::install_tls();
         let retry = RetryConfig { max_retries: 2, retry_timeout: LONG, ..RetryConfig::default() };
         // Not every server has bulk deletes, and objects are removed one at a time anyway.
         let builder = from_environment()

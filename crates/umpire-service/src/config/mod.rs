@@ -7,10 +7,12 @@ mod roles;
 
 use std::{fs::File, io::Read, path::Path};
 
+use umpire_core::names::same_name;
+
 pub(crate) use auth::{Auth, Issuer};
 use located::Located;
 pub(crate) use origin::OriginPattern;
-pub use roles::{Policy, Right, Roles};
+pub use roles::Roles;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
@@ -47,6 +49,9 @@ pub struct Settings {
     /// Whether the file has any key of the economy. One that has none says nothing about it.
     #[serde(skip)]
     pub sets_economy: bool,
+    /// Whether the file has the key `built_in`.
+    #[serde(skip)]
+    pub sets_built_in: bool,
     /// Whether the file has a section for roles.
     #[serde(skip)]
     pub sets_roles: bool,
@@ -225,6 +230,7 @@ impl Settings {
         let has_keys = |section: &Value| section.as_object().is_none_or(|keys| !keys.is_empty());
         let sets_economy =
             given.iter().any(|(name, section)| economy_sections.get(name).is_some() && has_keys(section));
+        let sets_built_in = given.keys().any(|key| same_name(key, "built_in"));
         let sets_roles = given.contains_key("roles");
         let (economy, others): (Map<_, _>, _) =
             given.into_iter().partition(|(name, _)| economy_sections.get(name).is_some());
@@ -249,6 +255,7 @@ impl Settings {
             roles,
             scan,
             sets_economy,
+            sets_built_in,
             sets_roles,
         }
         .checked()

@@ -1,8 +1,9 @@
 //! The one place that says whether a token may do something.
 
+use umpire_api::{Right, Role};
 use umpire_core::{Code, Refusal};
 
-use crate::{Right, Role, config::Roles};
+use crate::config::Roles;
 
 /// Who may use a route, or a part of one.
 #[derive(Clone, Copy, PartialEq)]

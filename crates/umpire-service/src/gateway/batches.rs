@@ -3,18 +3,16 @@
 use std::collections::{BTreeMap, HashSet};
 
 use futures_util::future::try_join_all;
+use umpire_api::{DryRun, GrantsAnswer, GrantsRequest, MOST_ROWS, RowAnswer, RowStatus, UndoRequest, Usage};
 use umpire_core::{Code, Refusal};
 use umpire_economy::{BatchId, events::Note};
+use umpire_ledger::Page;
 
 use super::{
     reply::{Handled, json},
     request::Admitted,
 };
-use crate::{
-    calls::{GrantAll, UndoBatch},
-    staff::{DryRun, Page},
-    team::{GrantsAnswer, GrantsRequest, MOST_ROWS, RowAnswer, RowStatus, UndoRequest, Usage},
-};
+use crate::calls::{GrantAll, UndoBatch};
 
 /// Less than a message between processes holds, with room to spare.
 const MOST_BYTES: usize = 512 << 10;
@@ -40,7 +38,7 @@ pub(super) async fn grant(request: Admitted) -> Handled {
         let mut total = Usage::default();
         indexes.clear();
         for (&index, answer) in answers.iter_mut().filter(|(_, answer)| answer.status == RowStatus::Done) {
-            let gives = Usage::of(&grants.rows[index].give.clone().into());
+            let gives = Usage::of(&grants.rows[index].give);
             match request.check_grant(&gives) {
                 Ok(()) => {
                     total.add(&gives);

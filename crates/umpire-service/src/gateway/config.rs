@@ -1,5 +1,6 @@
 //! The routes that read and change the economy's config.
 
+use umpire_api::{ApplyRequest, ConfigAnswer, ConfigQuery, DryRun, Role};
 use umpire_core::{LAST_INSTANT, Refusal};
 use umpire_economy::{ConfigId, events::Note};
 
@@ -8,12 +9,10 @@ use super::{
     request::Admitted,
 };
 use crate::{
-    Role, Settings,
-    backend::{ApplyRequest, ConfigAnswer, ConfigQuery},
+    Settings,
     calls::{ConfigText, GetConfig, GetConfigHistory},
     live_config::{self, Change, read_config},
     modules::HOME_SHARD,
-    staff::DryRun,
 };
 
 pub(super) async fn show(request: Admitted) -> Handled {
@@ -56,7 +55,13 @@ pub(super) async fn apply(request: Admitted) -> Handled {
             "the config sets no key of the economy, so it would reset them all. `umpire ledger config show` prints one to edit",
         ));
     }
-    if settings != (Settings { economy: settings.economy.clone(), sets_economy: true, ..Settings::default() })
+    if settings
+        != (Settings {
+            economy: settings.economy.clone(),
+            sets_economy: true,
+            sets_built_in: settings.sets_built_in,
+            ..Settings::default()
+        })
     {
         warnings.push(
             "only the economy is applied: a process reads the other sections from its own file".to_owned(),

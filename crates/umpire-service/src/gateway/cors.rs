@@ -4,11 +4,9 @@ use std::time::Duration;
 
 use axum::http::{HeaderName, HeaderValue, Method, header};
 use tower_http::cors::{AllowOrigin, CorsLayer};
+use umpire_api::{REPEAT_HEADER, REVERSED_HEADER};
 
-use super::{
-    request::NOW_HEADER,
-    transfers::{REPEAT_HEADER, REVERSED_HEADER},
-};
+use super::request::NOW_HEADER;
 use crate::config::OriginPattern;
 
 pub(super) fn layer(origins: &[String]) -> CorsLayer {

@@ -7,6 +7,7 @@ use futures_util::future::{join_all, select_all, try_join_all};
 use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
 use tokio::{sync::Semaphore, time::Instant};
+use umpire_api::{FeedQuery, ShardEvent};
 use umpire_core::{Code, Refusal};
 use umpire_economy::Event;
 use umpire_ledger::{Commit, CommitPart, FeedCursor, Head};
@@ -16,7 +17,6 @@ use super::{
     request::Admitted,
 };
 use crate::{
-    backend::{FeedQuery, ShardEvent},
     calls::{AwaitCommit, FeedCommits, ReadFeed},
     idle_threads,
     router::Router,
@@ -64,7 +64,7 @@ struct Page {
     bytes: usize,
 }
 
-/// A [`FeedPage`](crate::backend::FeedPage) whose events are already JSON.
+/// A [`FeedPage`](umpire_api::FeedPage) whose events are already JSON.
 #[derive(Serialize)]
 struct EncodedPage {
     items: Vec<Box<RawValue>>,

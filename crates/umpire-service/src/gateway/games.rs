@@ -1,16 +1,13 @@
 //! The routes of the studio's own games.
 
 use axum::http::{HeaderValue, StatusCode, header};
+use umpire_api::{Games, PublishQuery, Right};
 use umpire_core::{COMPACT_MEDIA_TYPE, Refusal};
 use umpire_economy::events::Note;
 
 use super::{
     reply::{Handled, bytes, json},
     request::Admitted,
-};
-use crate::{
-    Right,
-    staff::{Games, PublishQuery},
 };
 
 pub(super) async fn list(request: Admitted) -> Handled {

@@ -7,8 +7,7 @@ use std::{
 
 use axum::http::{HeaderMap, StatusCode};
 use futures_util::future::join_all;
-use schemars::JsonSchema;
-use serde::Serialize;
+use umpire_api::{Health, Right};
 use umpire_core::Refusal;
 
 use super::{
@@ -16,21 +15,12 @@ use super::{
     reply::{Handled, JSON, bytes, json},
     state::Gateway,
 };
-use crate::{Duty, Right, calls::Ping, metrics::set, shard::Standing};
+use crate::{Duty, calls::Ping, metrics::set, shard::Standing};
 
 pub(super) const METRICS_MEDIA_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
-/// A process that is up.
-#[derive(Serialize, JsonSchema)]
-pub(super) struct Health {
-    /// `ok`, or `degraded` if some of the shards that this gateway routes to are down.
-    status: &'static str,
-    /// Why each of those is.
-    problems: Vec<String>,
-}
-
 pub(super) async fn healthz(_: Arc<Gateway>, _: HeaderMap) -> Handled {
-    json(&Health { status: "ok", problems: Vec::new() })
+    json(&Health { status: "ok".to_owned(), problems: Vec::new() })
 }
 
 /// Ready means that NATS is connected and has the same time, that every shard here serves or stands by, that a worker
@@ -49,8 +39,8 @@ pub(super) async fn readyz(gateway: Arc<Gateway>, _: HeaderMap) -> Handled {
     let pings = join_all((0..shards).map(|shard| router.ask(shard, Ping {}))).await;
     let problems: Vec<String> = pings.into_iter().filter_map(|ping| Some(ping.err()?.detail)).collect();
     match problems.len() {
-        0 => json(&Health { status: "ok", problems }),
-        some if some < usize::from(shards) => json(&Health { status: "degraded", problems }),
+        0 => json(&Health { status: "ok".to_owned(), problems }),
+        some if some < usize::from(shards) => json(&Health { status: "degraded".to_owned(), problems }),
         _ => Err(Refusal::unavailable(problems.join("; "))),
     }
 }

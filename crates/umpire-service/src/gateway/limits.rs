@@ -6,17 +6,15 @@
 use std::collections::BTreeMap;
 
 use jiff::{Timestamp, tz::TimeZone};
+use umpire_api::{DryRun, Policy, Usage};
 use umpire_core::{Code, Refusal, SessionId, names::same_name};
 use umpire_economy::{BatchId, Entry, Money};
 use umpire_ledger::Record;
 
 use super::request::Admitted;
 use crate::{
-    Policy,
     calls::{Claim, EntryEvents, Scope, UseLimits},
     modules::HOME_SHARD,
-    staff::DryRun,
-    team::Usage,
 };
 
 /// What a batch's size is counted as. No asset can have this name.

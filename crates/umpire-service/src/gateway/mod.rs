@@ -27,5 +27,4 @@ mod transfers;
 pub use openapi::openapi;
 pub use server::listen;
 pub(crate) use server::{metrics_router, router, serve};
-pub use staff::right_to;
 pub(crate) use state::Gateway;

@@ -3,7 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use axum::http::StatusCode;
-use umpire_api::{MoveRequest, Queued, WrittenStart};
+use umpire_api::{MoveRequest, PlayerQuery, Queued, Right, WrittenStart};
 use umpire_core::{
     Catalogue, Code, MOST_CHOICES, Received, Refusal, SealedTicket, Seed, SentLog, Setup, SubmissionBody,
     text,
@@ -16,12 +16,10 @@ use super::{
     state::Gateway,
 };
 use crate::{
-    Right,
     calls::{GetPlayer, GetSession, Move, OwnedSession, SettleAll, Start},
     judge::Arrived,
     nats::Submitted,
     queued::QueuedReplay,
-    staff::PlayerQuery,
     system::random,
 };
 

@@ -2,6 +2,7 @@
 
 use jiff::{Timestamp, fmt::temporal::DateTimeParser, tz::TimeZone};
 use tokio::sync::oneshot;
+use umpire_api::ReportQuery;
 use umpire_core::{Code, Refusal};
 use umpire_explain::Clock;
 use umpire_ledger::Span;
@@ -11,7 +12,7 @@ use super::{
     reply::{Handled, json},
     request::Admitted,
 };
-use crate::{ledger_reader::Shards, team::ReportQuery};
+use crate::ledger_reader::Shards;
 
 /// A gateway's first duty is to players.
 pub(super) const MOST_AT_ONCE: usize = 2;

@@ -9,12 +9,13 @@ use axum::{
 use governor::clock::Clock;
 use percent_encoding::percent_decode_str;
 use serde::de::DeserializeOwned;
+use umpire_api::{Right, Role};
 use umpire_core::{
     Code, Instant, LAST_INSTANT, LEAST_LIKELY_INSTANT, PlayerId, Refusal, SessionId, json, query,
 };
 
 use super::{access::Access, body, body_room::Share, state::Gateway};
-use crate::{Duty, Right, Role, auth::Caller, shard::Answer, system};
+use crate::{Duty, auth::Caller, shard::Answer, system};
 
 pub(super) const NOW_HEADER: &str = "umpire-now";
 

@@ -3,11 +3,11 @@
 use std::{collections::HashMap, sync::Mutex, time::Duration};
 
 use futures_util::future::join_all;
+use umpire_api::Role;
 use umpire_core::{Instant, Refusal};
 use umpire_economy::Event;
 
 use crate::{
-    Role,
     auth::{Caller, refuse},
     calls::GetRevocations,
     modules::HOME_SHARD,

@@ -20,6 +20,7 @@ use tokio::{
     net::{TcpListener, TcpSocket, TcpStream},
     sync::{Semaphore, watch},
 };
+use umpire_api::routes::Route;
 use umpire_core::{Code, Refusal};
 
 use super::{access::Access, cors, head_timer::HeadTimer, health, reply::problem, routes, state::Gateway};
@@ -126,18 +127,20 @@ async fn turn_away(mut stream: TcpStream) -> io::Result<()> {
 
 pub(crate) fn router(gateway: &Arc<Gateway>, origins: &[String]) -> Router {
     let mut router = Router::new();
-    for route in routes::all().into_iter().filter(|route| gateway.has_api() || route.access == Access::Open) {
-        let (path, method) = (route.path, route.method());
-        let latency = gateway.metrics.request_seconds.get_or_create_owned(&[("route", route.name)]);
-        let shared = Arc::new((gateway.clone(), route, latency));
+    for served in
+        routes::all().into_iter().filter(|served| gateway.has_api() || served.access == Access::Open)
+    {
+        let (Route { path, name, .. }, method) = (served.route, served.method());
+        let latency = gateway.metrics.request_seconds.get_or_create_owned(&[("route", name)]);
+        let shared = Arc::new((gateway.clone(), served, latency));
         let handler = move |request: Request| async move {
-            let ((gateway, route, latency), began) = (&*shared, Instant::now());
-            let response = (route.handler)(gateway.clone(), request)
+            let ((gateway, served, latency), began) = (&*shared, Instant::now());
+            let response = (served.handler)(gateway.clone(), request)
                 .await
                 .unwrap_or_else(|refusal| gateway.refuse(refusal));
             latency.observe(began.elapsed().as_secs_f64());
             tracing::debug!(
-                route = route.name,
+                route = name,
                 status = response.status().as_u16(),
                 micros = began.elapsed().as_micros() as u64,
                 "request"

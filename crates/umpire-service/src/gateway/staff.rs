@@ -3,25 +3,22 @@
 use axum::http::StatusCode;
 use futures_util::future::try_join_all;
 use serde::Serialize;
+use umpire_api::{
+    CorrectionRequest, Cursor, DryRun, EraseRequest, Events, FlagRequest, FreezeRequest, JobKind, JobRequest,
+    LogPosition, NoteRequest, Period, Remarks, ResetClocksRequest, Right, Search, SimilarPlayers, Usage,
+    right_to,
+};
 use umpire_core::{COMPACT_MEDIA_TYPE, Refusal};
 use umpire_economy::{Correction, RequestKey, events::Note};
-use umpire_ledger::NearMiss;
+use umpire_ledger::{NearMiss, Page};
 
 use super::{
     reply::{Handled, bytes, json},
     request::Admitted,
 };
-use crate::{
-    Right,
-    calls::{
-        Amend, Amendment, EntryEvents, FindPlayers, FindSessions, FindSimilar, GetOutline, GetRemarks,
-        GetShard, History, PlayerRemarks, ReadLog, Records, ReverseWithUnlocks, Reviews,
-    },
-    staff::{
-        CorrectionRequest, Cursor, DryRun, EraseRequest, Events, FlagRequest, FreezeRequest, JobKind,
-        JobRequest, LogPosition, Page, Period, Remarks, ResetClocksRequest, Search, SimilarPlayers,
-    },
-    team::{NoteRequest, Usage},
+use crate::calls::{
+    Amend, Amendment, EntryEvents, FindPlayers, FindSessions, FindSimilar, GetOutline, GetRemarks, GetShard,
+    History, PlayerRemarks, ReadLog, Records, ReverseWithUnlocks, Reviews,
 };
 
 pub(super) async fn ledger(request: Admitted) -> Handled {
@@ -88,16 +85,6 @@ async fn count_towards_batch(request: &Admitted, note: &Note) -> Result<bool, Re
     let DryRun { dry_run } = request.query()?;
     request.use_limits(&Usage::default(), note.batch.map(|batch| (batch, 1)), dry_run).await?;
     Ok(dry_run)
-}
-
-/// The right that a correction needs.
-pub fn right_to(correction: Correction) -> Right {
-    match correction {
-        Correction::Reverse | Correction::Reinstate => Right::Reverse,
-        Correction::Refund => Right::Refund,
-        Correction::Accept => Right::Accept,
-        Correction::Approve | Correction::Reject => Right::Review,
-    }
 }
 
 pub(super) async fn correct(request: Admitted) -> Handled {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use futures_util::future::{join_all, try_join_all};
+use umpire_api::{Events, LimitsRequest, RevokeRequest, StaffList, StaffMember, StaffToken};
 use umpire_core::{PlayerId, Refusal};
 use umpire_economy::{Event, events::Note};
 
@@ -13,9 +14,7 @@ use super::{
 use crate::{
     calls::{GetAuthors, GetRevocations, Revoke},
     modules::HOME_SHARD,
-    staff::Events,
     system,
-    team::{LimitsRequest, RevokeRequest, StaffList, StaffMember, StaffToken},
 };
 
 pub(super) async fn token(request: Admitted) -> Handled {

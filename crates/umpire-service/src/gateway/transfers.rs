@@ -1,21 +1,14 @@
 //! The routes of grants, spends and transactions.
 
 use axum::http::HeaderValue;
+use umpire_api::{DryRun, REPEAT_HEADER, REVERSED_HEADER, Right, Usage};
 use umpire_economy::{Transaction, TransferKind};
 
 use super::{
     reply::{Handled, json},
     request::Admitted,
 };
-use crate::{
-    Right,
-    calls::{Transact, Transfer, Transferred},
-    staff::DryRun,
-    team::Usage,
-};
-
-pub(super) const REPEAT_HEADER: &str = "umpire-repeat";
-pub(super) const REVERSED_HEADER: &str = "umpire-reversed";
+use crate::calls::{Transact, Transfer, Transferred};
 
 pub(super) async fn grant(request: Admitted) -> Handled {
     transfer(request, TransferKind::Grant).await
@@ -40,7 +33,7 @@ pub(super) async fn transact(request: Admitted) -> Handled {
         };
         request.ask(player.slot(), call)
     };
-    let gives = Usage::of(&transaction.give.clone().unwrap_or_default().into());
+    let gives = Usage::of(&transaction.give.clone().unwrap_or_default());
     if !gives.0.is_empty() {
         request.needs(Right::Grant, "a transaction that gives")?;
         if request.policy()?.limits_amounts() && !ask(true).await?.repeat {
@@ -53,7 +46,7 @@ pub(super) async fn transact(request: Admitted) -> Handled {
 async fn transfer(request: Admitted, kind: TransferKind) -> Handled {
     let player = request.player()?;
     let DryRun { dry_run } = request.query()?;
-    let transfer: umpire_economy::Transfer = request.json()?;
+    let transfer: umpire_api::Transfer = request.json()?;
     let ask = |dry_run| {
         let by = request.caller.sub.to_string();
         let call = Transfer {
@@ -68,7 +61,7 @@ async fn transfer(request: Admitted, kind: TransferKind) -> Handled {
     };
     // A dry run comes first, so that neither a repeat nor a refusal counts against the limits.
     if kind == TransferKind::Grant && request.policy()?.limits_amounts() && !ask(true).await?.repeat {
-        request.hold_to_limits(&Usage::of(&transfer)).await?;
+        request.hold_to_limits(&Usage::of(&transfer.goods())).await?;
     }
     let Transferred { player, repeat, reversed } = ask(dry_run).await?;
     let mut response = json(&player)?;

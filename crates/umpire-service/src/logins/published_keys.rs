@@ -59,7 +59,7 @@ fn parse(bytes: &[u8]) -> Result<Vec<Key>, String> {
 
 impl PublishedKeys {
     pub(super) fn new(url: String, data: &Path) -> Result<Self, Error> {
-        crate::install_tls();
+        umpire_api::install_tls();
         let client = reqwest::Client::builder()
             .user_agent(USER_AGENT)
             .timeout(TIMEOUT)

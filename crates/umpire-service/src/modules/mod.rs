@@ -10,6 +10,7 @@ use std::{
 };
 
 use tokio::sync::{OnceCell, Semaphore};
+use umpire_api::{Games, Published};
 use umpire_core::{
     Catalogue, Code, GameId, GameVersion, Manifest, NoRules, PlayerId, Refusal, Ruleset, Setup,
     names::same_name,
@@ -20,7 +21,6 @@ use umpire_modules::Module;
 use crate::{
     calls::{GetGames, GetModule, Publish},
     router::Router,
-    staff::{Games, Published},
     system::lock,
 };
 

@@ -38,8 +38,7 @@ impl Writer<'_> {
         command: Command,
         dry_run: bool,
     ) -> Result<Executed, Failure> {
-        let opens_entry =
-            matches!(command, Command::Start(_) | Command::Transfer { .. } | Command::Transact { .. });
+        let opens_entry = matches!(command, Command::Start(_) | Command::Transact { .. });
         let check = if opens_entry { u32::from_le_bytes(random()) } else { 0 };
         if dry_run {
             return Ok(self.ledger().rehearse(player, now, check, command)?);

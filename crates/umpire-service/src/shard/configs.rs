@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use umpire_api::{ApplyAnswer, ConfigChange, ConfigHistory};
 use umpire_core::{Code, GameVersion, Instant, Refusal};
 use umpire_economy::{Config, Configs, Event, events::Applied};
 use umpire_ledger::Record;
@@ -12,7 +13,6 @@ use super::{
     handle::{Answer, Shard, Writer},
 };
 use crate::{
-    backend::{ApplyAnswer, ConfigChange, ConfigHistory},
     calls::{
         AppliedCount, Apply, ConfigText, CopyApplied, Done, FileStatus, GetApplied, GetConfig,
         GetConfigHistory, GetFileStatus, NextApplied, RecordFile,

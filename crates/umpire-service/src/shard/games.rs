@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use umpire_api::{Games, Published, PublishedGame};
 use umpire_core::{GameVersion, Instant, Refusal};
 use umpire_ledger::Record;
 
@@ -9,10 +10,7 @@ use super::{
     core::Failure,
     handle::{Answer, Shard, Writer},
 };
-use crate::{
-    calls::{DeflatedModule, GetGames, GetModule, Publish},
-    staff::{Games, Published, PublishedGame},
-};
+use crate::calls::{DeflatedModule, GetGames, GetModule, Publish};
 
 /// More than the rest of a `published` event takes.
 const ROOM_BESIDE_FILE: usize = 16 << 10;

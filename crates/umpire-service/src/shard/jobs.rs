@@ -7,6 +7,7 @@ use std::{
 };
 
 use tokio::sync::Semaphore;
+use umpire_api::{CompactReport, Job, JobKind};
 use umpire_core::Refusal;
 use umpire_ledger::{AuditReport, Due, Error};
 
@@ -18,10 +19,7 @@ use super::{
     owner::Halt,
     thread::Thread,
 };
-use crate::{
-    staff::{CompactReport, Job, JobKind},
-    system::random,
-};
+use crate::system::random;
 
 const DAY_MS: i64 = 86_400_000;
 /// How soon a compaction that nobody asked for is tried again after it fails.

@@ -5,10 +5,10 @@
 
 use std::{sync::Arc, time::Duration};
 
+use umpire_api::{JobKind, Outline, SessionRow, ShardAnswer};
 use umpire_core::{Instant, PlayerId, Refusal, SessionId};
 use umpire_economy::PlayerAnswer;
-use umpire_explain::SessionRow;
-use umpire_ledger::{EntryCursor, Erasures, Error, PlayerPage, Reader, Record, Span};
+use umpire_ledger::{EntryCursor, Erasures, Error, Page, PlayerPage, Reader, Record, Span};
 
 use super::{
     core::Failure,
@@ -22,7 +22,6 @@ use crate::{
         Records, Reviews,
     },
     metrics::Metrics,
-    staff::{JobKind, Outline, Page, ShardAnswer},
 };
 
 impl Shard {

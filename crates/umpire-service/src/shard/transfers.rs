@@ -1,7 +1,8 @@
 //! Grants, spends and transactions, and the first answers to those that are repeated.
 
+use umpire_api::{GrantRow, GrantsAnswer, RowAnswer, RowStatus, TransactionAnswer};
 use umpire_core::{Instant, PlayerId, Refusal, SessionId};
-use umpire_economy::{Command, Money, PlayerAnswer, TransferKind, events::Note};
+use umpire_economy::{Command, Money, PlayerAnswer, Transaction, TransferKind, events::Note};
 use umpire_ledger::{Executed, PastPlayer};
 
 use super::{
@@ -10,11 +11,7 @@ use super::{
     handle::{Answer, Shard, Writer},
     sessions::no_session,
 };
-use crate::{
-    backend::TransactionAnswer,
-    calls::{GrantAll, Transact, Transfer, Transferred},
-    team::{GrantRow, GrantsAnswer, RowAnswer, RowStatus},
-};
+use crate::calls::{GrantAll, Transact, Transfer, Transferred};
 
 enum Outcome {
     Made(Box<PlayerAnswer>),
@@ -85,8 +82,9 @@ impl Writer<'_> {
             first = self.ledger().requested(&player, &request_id)?;
         }
         let Note { by, reason, batch, .. } = call.note.clone();
-        let transfer = umpire_economy::Transfer { request_id, reason, ..give.into() };
-        let command = Command::Transfer { kind: TransferKind::Grant, transfer, by, batch };
+        let kind = TransferKind::Grant;
+        let transaction = Box::new(Transaction::one_way(kind, request_id, reason, give));
+        let command = Command::Transact { kind, transaction, by, batch };
         self.carry_out(&player, call.now, command, call.dry_run)?;
         answer.status = if first.is_some() { RowStatus::Repeat } else { RowStatus::Done };
         answer.reversed = first.is_some_and(|first| first.state.money == Money::Reversed);
@@ -121,9 +119,7 @@ impl Shard {
 impl Answer for Transfer {
     async fn answer(self, shard: &Shard) -> Result<Transferred, Refusal> {
         let Self { player, now, kind, transfer, by, dry_run } = self;
-        let made = shard
-            .transfer(player, now, Command::Transfer { kind, transfer, by, batch: None }, dry_run)
-            .await?;
+        let made = shard.transfer(player, now, transfer.into_command(kind, by), dry_run).await?;
         Ok(Transferred { player: made.player, repeat: made.repeat, reversed: made.reversed })
     }
 }
@@ -132,7 +128,17 @@ impl Answer for Transact {
     async fn answer(self, shard: &Shard) -> Result<TransactionAnswer, Refusal> {
         let Self { player, now, transaction, by, dry_run } = self;
         shard
-            .transfer(player, now, Command::Transact { transaction: Box::new(transaction), by }, dry_run)
+            .transfer(
+                player,
+                now,
+                Command::Transact {
+                    kind: TransferKind::Transaction,
+                    transaction: Box::new(transaction),
+                    by,
+                    batch: None,
+                },
+                dry_run,
+            )
             .await
     }
 }

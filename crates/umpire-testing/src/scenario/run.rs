@@ -8,8 +8,8 @@ use umpire_core::{
     SessionId, json::Part,
 };
 use umpire_economy::{
-    Account, Command, Config, Configs, Event, Goods, RequestKey, Settle, StartCommand, TakeBack, Transaction,
-    Transfer, TransferKind, events::Note,
+    Account, Command, Config, Configs, Event, RequestKey, Settle, StartCommand, TakeBack, Transaction,
+    TransferKind, events::Note,
 };
 
 use super::{Exchange, Play, Scenario, Start, Step, in_step, time};
@@ -308,18 +308,14 @@ impl<'a> Run<'a> {
 
 /// The command of a step that grants, spends or transacts.
 fn transfer(step: &Step, id: SessionId) -> Option<Command> {
-    let request_id = id.to_string();
-    let reason = "a scenario's step".to_owned();
-    let by = TESTER.to_owned();
-    let (kind, goods): (_, &Goods) = match (&step.grant, &step.spend) {
-        (Some(goods), _) => (TransferKind::Grant, goods),
-        (_, Some(goods)) => (TransferKind::Spend, goods),
-        _ => {
-            let Exchange { take, give } = step.transact.as_ref()?;
-            let transaction = Transaction { request_id, reason, take: take.clone(), give: give.clone() };
-            return Some(Command::Transact { transaction: Box::new(transaction), by });
-        }
+    let (kind, take, give) = match (&step.grant, &step.spend, &step.transact) {
+        (Some(goods), ..) => (TransferKind::Grant, None, Some(goods.clone())),
+        (_, Some(goods), _) => (TransferKind::Spend, Some(goods.clone()), None),
+        (.., exchange) => exchange
+            .as_ref()
+            .map(|Exchange { take, give }| (TransferKind::Transaction, take.clone(), give.clone()))?,
     };
-    let transfer = Transfer { request_id, reason, ..goods.clone().into() };
-    Some(Command::Transfer { kind, transfer, by, batch: None })
+    let transaction =
+        Transaction { request_id: id.to_string(), reason: "a scenario's step".to_owned(), take, give };
+    Some(Command::Transact { kind, transaction: Box::new(transaction), by: TESTER.to_owned(), batch: None })
 }

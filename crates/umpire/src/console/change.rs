@@ -3,21 +3,17 @@
 use anyhow::{Context, ensure};
 use axum::response::Response;
 use maud::{Markup, html};
-use serde_json::{Value, json};
+use serde_json::json;
+use umpire_api::{CorrectionRequest, DryRun, Events, FreezeRequest, NoteRequest, Right, Transfer, right_to};
 use umpire_core::{PlayerId, SessionId};
 use umpire_economy::{Correction, Entry, Money, PlayerAnswer, Review};
 use umpire_explain::{narration, wording};
-use umpire_service::{
-    Right, right_to,
-    staff::{CorrectionRequest, Events},
-};
 
 use super::{
     layout::{self, address, choice, player_link, text},
     see,
     visit::Visit,
 };
-use crate::client::player_path;
 
 const WITH_UNLOCKS: &str = "reverse_with_unlocks";
 const BANS: [(&str, &str); 5] =
@@ -99,74 +95,77 @@ pub(super) fn for_player(visit: &Visit, player: &PlayerAnswer) -> anyhow::Result
     Ok(html! { @if !forms.is_empty() { section.actions { @for form in forms { (form) } } } })
 }
 
-/// A change as the service takes it.
-struct Change {
-    route: String,
-    body: Value,
-    /// The page that it was asked for on.
-    page: String,
+/// What a change did, or would do.
+struct Effects {
+    player: PlayerId,
+    lines: Vec<String>,
 }
 
-fn read(visit: &Visit) -> anyhow::Result<Change> {
-    let fields = &visit.fields;
-    let reason = fields.text("reason");
-    let for_player = |route: &str, body| {
-        let player: PlayerId = fields.required("id")?;
-        let page = address("/player", &[("id", player.as_str())]);
-        Ok(Change { route: format!("{}/{route}", player_path(&player)), body, page })
-    };
-    match fields.text("action") {
-        "note" => for_player("notes", json!({"text": reason})),
-        "grant" => for_player("grants", grant(visit)?),
-        "unfreeze" => for_player("freeze", json!({"frozen": false, "reason": reason})),
-        "freeze" => {
-            let until =
-                fields.optional::<u16>("days")?.map(|days| visit.clock.now() + i64::from(days) * 86_400_000);
-            for_player("freeze", json!({"frozen": true, "until": until, "reason": reason}))
-        }
-        action => {
-            let id: SessionId = fields.required("id")?;
-            let with_unlocks = action == WITH_UNLOCKS;
-            let correction = if with_unlocks { Correction::Reverse } else { action.parse()? };
-            let body = json!(CorrectionRequest {
-                request_id: None,
-                correction,
-                reason: reason.to_owned(),
-                with_unlocks,
-                batch: None
-            });
-            Ok(Change {
-                route: format!("/v1/sessions/{id}/corrections"),
-                body,
-                page: format!("/session?id={id}"),
-            })
-        }
+/// Sends the change that a form asks for. Also returns the page that it was asked for on.
+fn send(visit: &Visit, query: DryRun) -> anyhow::Result<(Effects, String)> {
+    let (fields, client) = (&visit.fields, &visit.ledger.client);
+    let (action, reason) = (fields.text("action"), fields.text("reason").to_owned());
+    if !["note", "grant", "freeze", "unfreeze"].contains(&action) {
+        let id: SessionId = fields.required("id")?;
+        let with_unlocks = action == WITH_UNLOCKS;
+        let correction = if with_unlocks { Correction::Reverse } else { action.parse()? };
+        let request = CorrectionRequest { request_id: None, correction, reason, with_unlocks, batch: None };
+        return Ok((effects(visit, client.correct(&id, &query, &request)?)?, format!("/session?id={id}")));
     }
+    let player: PlayerId = fields.required("id")?;
+    let effects = match action {
+        "grant" => grant(visit, &player, query)?,
+        "note" => {
+            effects(visit, client.note(&player, &query, &NoteRequest { request_id: None, text: reason })?)?
+        }
+        _ => {
+            let frozen = action == "freeze";
+            let days = fields.optional::<u16>("days")?.filter(|_| frozen);
+            let until = days.map(|days| visit.clock.now() + i64::from(days) * 86_400_000);
+            effects(
+                visit,
+                client.freeze(&player, &query, &FreezeRequest { request_id: None, frozen, until, reason })?,
+            )?
+        }
+    };
+    Ok((effects, address("/player", &[("id", player.as_str())])))
 }
 
-fn grant(visit: &Visit) -> anyhow::Result<Value> {
+fn grant(visit: &Visit, player: &PlayerId, query: DryRun) -> anyhow::Result<Effects> {
     let fields = &visit.fields;
     let amount: u64 = fields.required("amount")?;
-    let config = visit.ledger.economy()?;
-    let mut body = json!({"request_id": fields.text("request_id"), "reason": fields.text("reason")});
-    match fields.text("currency") {
-        name @ ("coins" | "cash_cents" | "xp" | "energy") => body[name] = amount.into(),
-        name if config.assets.contains_key(name) => body["assets"] = json!({name: amount}),
-        name => body["food"] = json!({name: amount}),
-    }
-    Ok(body)
+    let currency = fields.text("currency");
+    let goods = match currency {
+        "coins" | "cash_cents" | "xp" | "energy" => json!({currency: amount}),
+        _ if visit.ledger.economy()?.assets.contains_key(currency) => json!({"assets": {currency: amount}}),
+        _ => json!({"food": {currency: amount}}),
+    };
+    let transfer = Transfer::new(
+        fields.text("request_id").to_owned(),
+        fields.text("reason").to_owned(),
+        serde_json::from_value(goods)?,
+    );
+    let answer = visit.ledger.client.grant(player, &query, &transfer)?;
+    ensure!(!answer.repeat, "That form has been sent before, so nothing more was granted.");
+    let standing = wording::standing(&answer.player)
+        .into_iter()
+        .map(|(label, text)| format!("then their {label}: {text}"));
+    let lines = [format!("granted {amount} {currency}")].into_iter().chain(standing).collect();
+    Ok(Effects { player: answer.player.player, lines })
+}
+
+fn effects(visit: &Visit, Events { events }: Events) -> anyhow::Result<Effects> {
+    let player = events.first().and_then(|record| record.player.clone());
+    let player = player.context("That is already so, and nothing was changed.")?;
+    Ok(Effects {
+        player,
+        lines: events.iter().map(|record| narration::deed(&record.event, &visit.clock)).collect(),
+    })
 }
 
 pub(super) fn submit(visit: &Visit) -> anyhow::Result<Response> {
-    let Change { route, body, page } = read(visit)?;
     let dry_run = visit.fields.text("confirmed").is_empty();
-    let client = &visit.ledger.client;
-    let answer = client.send(&format!("{route}?dry_run={dry_run}"), Some(body.to_string().as_bytes()))?;
-    ensure!(
-        !answer.headers().contains_key("umpire-repeat"),
-        "That form has been sent before, so nothing more was granted."
-    );
-    let (player, effects) = effects(visit, client.parse(&answer)?)?;
+    let (Effects { player, lines: effects }, page) = send(visit, DryRun { dry_run })?;
     if !dry_run {
         return Ok(see(&format!("{page}&done=1")));
     }
@@ -185,19 +184,4 @@ pub(super) fn submit(visit: &Visit) -> anyhow::Result<Response> {
         }
     };
     Ok(layout::page(Some(visit), "Preview", content))
-}
-
-/// Whom the service's answer is about, and what it says in words.
-fn effects(visit: &Visit, answer: Value) -> anyhow::Result<(PlayerId, Vec<String>)> {
-    if visit.fields.text("action") == "grant" {
-        let after: PlayerAnswer = serde_json::from_value(answer)?;
-        let given = format!("granted {} {}", visit.fields.text("amount"), visit.fields.text("currency"));
-        let standing =
-            wording::standing(&after).into_iter().map(|(label, text)| format!("then their {label}: {text}"));
-        return Ok((after.player, [given].into_iter().chain(standing).collect()));
-    }
-    let Events { events } = serde_json::from_value(answer)?;
-    let player = events.first().and_then(|record| record.player.clone());
-    let player = player.context("That is already so, and nothing was changed.")?;
-    Ok((player, events.iter().map(|record| narration::deed(&record.event, &visit.clock)).collect()))
 }

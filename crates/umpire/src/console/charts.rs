@@ -27,7 +27,7 @@ pub(super) fn page(visit: &Visit) -> anyhow::Result<Response> {
     let days: u8 = visit.fields.optional("days")?.unwrap_or(14).max(1);
     let first = visit.clock.0.start_of_day()?.checked_sub((i64::from(days) - 1).days())?;
     let span = Span { since: Some(first.timestamp().as_millisecond()), until: None };
-    let stats = Stats::from_json(&visit.ledger.report("stats", span, &visit.clock)?)?;
+    let stats = visit.ledger.stats(span, &visit.clock)?;
     let currency = Some(visit.fields.text("currency")).filter(|name| !name.is_empty()).unwrap_or("coins");
 
     let nothing = Tally::default();

@@ -7,9 +7,9 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use maud::{DOCTYPE, Markup, html};
+use umpire_api::Right;
 use umpire_core::{PlayerId, SessionId, words::safe};
 use umpire_explain::report;
-use umpire_service::Right;
 
 use super::visit::Visit;
 

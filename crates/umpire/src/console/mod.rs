@@ -26,11 +26,11 @@ use tokio::{
     net::TcpListener,
     sync::{Semaphore, oneshot},
 };
+use umpire_api::CallError;
 use umpire_core::Code;
 use umpire_service::{Service, Settings};
 
 use self::visit::{Fields, Visit};
-use crate::client::Refusal;
 
 const MOST_AT_ONCE: usize = 16;
 const MOST_FORM_BYTES: usize = 32 << 10;
@@ -129,7 +129,7 @@ fn answer(api: &str, head: &Parts, body: &Bytes) -> Response {
 }
 
 fn refused(visit: Option<&Visit>, error: &anyhow::Error) -> Response {
-    let Some(Refusal { code, detail }) = error.downcast_ref() else {
+    let Some(CallError { code, detail }) = error.downcast_ref() else {
         return layout::problem(visit, StatusCode::BAD_REQUEST, &format!("{error:#}"));
     };
     let status = match code {

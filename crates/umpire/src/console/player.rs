@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use axum::response::Response;
 use maud::{Markup, html};
+use umpire_api::{Remarks, Search};
 use umpire_core::PlayerId;
 use umpire_economy::PlayerAnswer;
 use umpire_explain::{
@@ -12,11 +13,7 @@ use umpire_explain::{
     report::facts_table,
     wording,
 };
-use umpire_service::staff::Remarks;
-use umpire_support::{
-    LedgerReader,
-    search::{Search, all_pages},
-};
+use umpire_support::{LedgerReader, search::all_pages};
 
 use super::{
     change,

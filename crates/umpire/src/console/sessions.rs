@@ -2,8 +2,8 @@
 
 use axum::response::Response;
 use maud::{Markup, html};
-use umpire_explain::{SessionRow, SessionStatus};
-use umpire_support::search::{self, PaymentFilter, Rows, Search};
+use umpire_api::{PaymentFilter, Search, SessionRow, SessionStatus};
+use umpire_support::search::{self, Rows};
 
 use super::{
     layout::{self, address, choice, player_link, session_link, table, text, whole},

@@ -5,8 +5,8 @@ use std::{fmt::Display, str::FromStr};
 use anyhow::{Context, anyhow};
 use jiff::{Timestamp, tz::TimeZone};
 use maud::{Markup, html};
+use umpire_api::{Right, StaffToken};
 use umpire_explain::Clock;
-use umpire_service::{Right, team::StaffToken};
 
 use crate::ledger::Connection;
 
@@ -50,7 +50,7 @@ impl Visit {
     pub(super) fn begin(api: &str, token: &str, fields: Fields) -> anyhow::Result<Self> {
         let ledger = Connection::to(api, token);
         Ok(Self {
-            agent: ledger.client.get("/v1/token")?,
+            agent: ledger.client.token()?,
             ledger,
             fields,
             clock: Clock(Timestamp::now().to_zoned(TimeZone::UTC)),

@@ -1,20 +1,14 @@
 //! A game client, played by a bot.
 
 use anyhow::Context;
-use serde_json::json;
-use umpire_api::{MoveAnswer, StartAnswer};
+use umpire_api::{CallError, Client, DryRun, MoveRequest, Role, StartAnswer, StartRequest, Transfer};
 use umpire_core::{Choice, Claim, NamedInput, PlayerId, Ruleset, Seed, Setup, Submission};
-use umpire_economy::PlayerAnswer;
+use umpire_economy::{Goods, PlayerAnswer};
 use umpire_games::{bots::Skill, rhythm::RhythmSetup, wind::WindSetup};
 use umpire_modules::Module;
-use umpire_service::Role;
 
 use super::Answer;
-use crate::{
-    client::{Client, Refusal},
-    embedded::Embedded,
-    module_files,
-};
+use crate::{embedded::Embedded, module_files};
 
 /// Noon on a day, so that the demo never runs over midnight.
 const NOON: i64 = 1_800_014_400_000;
@@ -40,10 +34,9 @@ impl Gamer {
     pub(super) fn import(&self, service: &Embedded, xp: u32, completions: u32) -> anyhow::Result<()> {
         let mut backend = service.client(&"studio".parse()?, Role::Backend);
         backend.now = self.client.now;
-        let grant = json!({"request_id": "import", "reason": "earned elsewhere", "xp": xp, "completions": completions});
-        backend
-            .post::<PlayerAnswer>(&format!("{}/grants", crate::client::player_path(&self.id)), &grant)
-            .map(drop)
+        let goods = Goods { xp: Some(xp.into()), completions: Some(completions.into()), ..Goods::default() };
+        let grant = Transfer::new("import".to_owned(), "earned elsewhere".to_owned(), goods);
+        backend.grant(&self.id, &DryRun::default(), &grant).map(drop)
     }
 
     pub(super) fn set_clock(&mut self, now: i64) {
@@ -56,8 +49,8 @@ impl Gamer {
 
     fn start(&mut self, setup: &Setup) -> anyhow::Result<StartAnswer> {
         self.starts += 1;
-        let (request_id, seed) = (self.starts.to_string(), Seed::from_number(self.starts));
-        self.client.post("/v1/sessions", &json!({"request_id": request_id, "game": setup.game().clone(), "setup": setup, "seed": seed, "client": self.build}))
+        let request = StartRequest::new(self.starts.to_string(), setup, self.build);
+        self.client.start(&StartRequest { seed: Some(Seed::from_number(self.starts)), ..request })
     }
 
     /// Starts Rhythm or Bubble and plays it, without letting the time pass.
@@ -95,8 +88,7 @@ impl Gamer {
         let mut replay = umpire_games::bots::play_at_random(module, &seed, &start.setup, Skill::Poor, 0)?;
         replay.claim.iter_mut().for_each(|claim| claim.score += boast);
         self.wait(replay.inputs.named().last().map_or(0, |last| last.at));
-        let submission = json!({"ticket": start.ticket, "inputs": replay.inputs, "claim": replay.claim});
-        self.submit_bytes(submission.to_string().as_bytes())
+        self.submit(&Submission { ticket: start.ticket, inputs: replay.inputs, claim: replay.claim })
     }
 
     /// Plays Wind up to a slip, learning each roll only by committing to it. With `commit` false it asks for none,
@@ -108,12 +100,8 @@ impl Gamer {
             self.wait(2_000);
             inputs.push(NamedInput::new(2_000 * round, choice.name(), []));
             if choice == Choice::Push && commit {
-                let choices = json!({"choices": plan[..inputs.len()]});
-                if self
-                    .client
-                    .post::<MoveAnswer>(&format!("/v1/sessions/{}/moves", start.session), &choices)?
-                    .slipped
-                {
+                let choices = MoveRequest { choices: plan[..inputs.len()].to_vec() };
+                if self.client.r#move(&start.session, &choices)?.slipped {
                     break;
                 }
             }
@@ -127,17 +115,13 @@ impl Gamer {
     }
 
     pub(super) fn submit(&self, submission: &Submission) -> anyhow::Result<Answer> {
-        self.submit_bytes(&submission.to_compact())
-    }
-
-    fn submit_bytes(&self, body: &[u8]) -> anyhow::Result<Answer> {
-        match self.client.submit(body) {
+        match self.client.settle(submission) {
             Ok(receipt) => Ok(Answer::Receipt(Box::new(receipt))),
-            Err(error) => error.downcast().map(|Refusal { code, detail }| Answer::Refusal { code, detail }),
+            Err(error) => error.downcast().map(|CallError { code, detail }| Answer::Refusal { code, detail }),
         }
     }
 
     pub(super) fn standing(&self) -> anyhow::Result<PlayerAnswer> {
-        self.client.get("/v1/me")
+        self.client.me()
     }
 }

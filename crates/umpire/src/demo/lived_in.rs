@@ -2,17 +2,18 @@
 
 use std::net::SocketAddr;
 
-use serde_json::{Value, json};
+use serde_json::json;
+use umpire_api::{DryRun, FreezeRequest, NoteRequest, Role, Transfer};
 use umpire_core::{
     Choice::{Push, Steady},
     Setup,
 };
+use umpire_economy::Goods;
 use umpire_games::{
     bots::Skill,
     bubble::BubbleSetup,
     rhythm::{Pet, RhythmSetup, Song},
 };
-use umpire_service::Role;
 
 use super::{gamer::Gamer, own_game};
 use crate::{embedded::Embedded, terminal};
@@ -100,19 +101,16 @@ fn fill(service: &Embedded) -> anyhow::Result<()> {
 
     let mut staff = service.client(&"demo-admin".parse()?, Role::Admin);
     staff.now = Some(now - 3_600_000);
-    for (path, body) in [
-        (
-            "PixelPanda/notes",
-            json!({"text": "Wrote in about a song that paid nothing. It was on build 1.4.2."}),
-        ),
-        ("PixelPanda/grants", json!({"request_id": "sorry", "reason": "sorry for build 1.4.2", "coins": 50})),
-        ("PixelPanda/spends", json!({"request_id": "hat", "reason": "a hat", "coins": 30})),
-        (
-            &format!("{BOT}/freeze"),
-            json!({"frozen": true, "until": now + 7 * DAY_MS, "reason": "every note dead on"}),
-        ),
-    ] {
-        staff.post::<Value>(&format!("/v1/players/{path}"), &body)?;
-    }
+    let (panda, for_real) = ("PixelPanda".parse()?, DryRun::default());
+    let text = "Wrote in about a song that paid nothing. It was on build 1.4.2.".to_owned();
+    staff.note(&panda, &for_real, &NoteRequest { request_id: None, text })?;
+    let coins = |id: &str, reason: &str, coins| {
+        Transfer::new(id.to_owned(), reason.to_owned(), Goods { coins: Some(coins), ..Goods::default() })
+    };
+    staff.grant(&panda, &for_real, &coins("sorry", "sorry for build 1.4.2", 50))?;
+    staff.spend(&panda, &for_real, &coins("hat", "a hat", 30))?;
+    let reason = "every note dead on".to_owned();
+    let ban = FreezeRequest { request_id: None, frozen: true, until: Some(now + 7 * DAY_MS), reason };
+    staff.freeze(&BOT.parse()?, &for_real, &ban)?;
     Ok(())
 }

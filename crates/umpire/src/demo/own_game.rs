@@ -1,9 +1,9 @@
 //! A studio's own game for the demo: the sliding-tile puzzle of `examples/tiles`, and what it pays.
 
 use serde_json::json;
+use umpire_api::{Bytes, PublishQuery, Role};
 use umpire_economy::Config;
 use umpire_modules::Module;
-use umpire_service::{Role, staff::Published};
 
 use crate::embedded::Embedded;
 
@@ -18,6 +18,7 @@ pub(super) fn economy() -> anyhow::Result<Config> {
 /// Publishes the puzzle, and fetches it back as a game client would.
 pub(super) fn publish(service: &Embedded) -> anyhow::Result<Module> {
     let admin = service.client(&"studio".parse()?, Role::Admin);
-    let published: Published = admin.parse(&admin.send("/v1/modules?reason=demo", Some(MODULE))?)?;
-    admin.module(&published.version)
+    let query = PublishQuery { reason: "demo".to_owned(), setup: None };
+    let published = admin.publish(&query, &Bytes(MODULE.to_vec()))?;
+    crate::ledger::fetch_module(&admin, &published.version)
 }

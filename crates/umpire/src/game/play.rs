@@ -7,15 +7,13 @@ use std::{
 };
 
 use anyhow::{Context, bail};
-use serde_json::json;
-use umpire_api::StartAnswer;
-use umpire_core::{EARLY_GRACE_MS, Played, PlayerId, Status, names::same_name};
+use umpire_api::{Client, Role, StartRequest, new_request_id};
+use umpire_core::{EARLY_GRACE_MS, Played, PlayerId, Status, Submission, names::same_name};
 use umpire_explain::wording;
 use umpire_games::bots::Skill;
-use umpire_service::{KeyFile, Role, Running};
+use umpire_service::{KeyFile, Running};
 
 use crate::{
-    client::Client,
     exit::{Exit, Refused},
     module_files,
     terminal::{self, safe},
@@ -71,14 +69,11 @@ pub(super) fn run(arguments: &Arguments, json: bool) -> anyhow::Result<Exit> {
     let mut versions = client.games()?.items.into_iter().map(|item| item.version);
     let version = versions.rfind(|version| same_name(&arguments.game, version.game.name()));
     let version = version.ok_or_else(|| Refused(format!("{} is not published", safe(&arguments.game))))?;
-    let module = client.module(&version)?;
+    let module = crate::ledger::fetch_module(&client, &version)?;
     let setup = module_files::setup(&version.game, &arguments.setup)?;
 
-    let request_id = format!("bot-{:016x}", getrandom::u64().ok().context("can't draw a request id")?);
-    let request = json!({
-        "request_id": request_id, "game": version.game, "rules": version.rules, "setup": setup, "client": "umpire-bot",
-    });
-    let start: StartAnswer = client.post("/v1/sessions", &request)?;
+    let request = StartRequest::new(format!("bot-{}", new_request_id()?), &setup, "umpire-bot");
+    let start = client.start(&StartRequest { rules: Some(version.rules), ..request })?;
     let began = Instant::now();
     let seed = start.seed.context("the start has no seed")?;
     let replay = umpire_games::bots::play_at_random(&module, &seed, &setup, Skill::Good, 0)?;
@@ -90,8 +85,8 @@ pub(super) fn run(arguments: &Arguments, json: bool) -> anyhow::Result<Exit> {
         terminal::warn(format!("Waiting {} s, as a replay that comes too soon is rejected.", wait.as_secs()));
     }
     thread::sleep(wait);
-    let submission = json!({"ticket": start.ticket, "inputs": replay.inputs, "claim": replay.claim});
-    let receipt = client.submit(submission.to_string().as_bytes())?;
+    let receipt =
+        client.settle(&Submission { ticket: start.ticket, inputs: replay.inputs, claim: replay.claim })?;
     if json {
         terminal::print_json(&receipt)?;
     } else {

@@ -11,12 +11,13 @@ use std::{
 use anyhow::{Context, bail, ensure};
 use indicatif::ProgressBar;
 use serde_json::json;
+use umpire_api::JobKind;
 use umpire_core::{Instant, words::count};
 use umpire_ledger::{
     Commit, Error, Folder, Identity, Span,
     backup::{Reader, Writer},
 };
-use umpire_service::{KEYS_FILE, KeyFile, staff::JobKind};
+use umpire_service::{KEYS_FILE, KeyFile};
 use umpire_support::{LedgerReader, Log};
 
 use super::{

@@ -2,13 +2,9 @@
 
 use anyhow::Context;
 use serde_json::json;
+use umpire_api::{self, DryRun, LimitsRequest, RowStatus, UndoRequest, Usage};
 use umpire_core::words::count;
 use umpire_economy::{Amounts, BatchId};
-use umpire_ledger::Page;
-use umpire_service::{
-    staff,
-    team::{LimitsRequest, RowStatus, StaffToken, UndoRequest, Undone, Usage},
-};
 use umpire_support::search::all_pages;
 
 use super::{
@@ -44,7 +40,7 @@ pub(super) fn check_limits(
     size: u64,
     gives: Usage,
 ) -> anyhow::Result<()> {
-    let allowed = ledger.client.post::<StaffToken>("/v1/token/limits", &LimitsRequest { batch, size, gives });
+    let allowed = ledger.client.check_limits(&LimitsRequest { batch, size, gives });
     allowed.map(drop).context("nothing was changed")
 }
 
@@ -56,12 +52,8 @@ pub(super) fn announce(batch: BatchId) {
 pub(super) fn undo(call: &Invocation, Undo { batch, reason, dry_run }: Undo) -> anyhow::Result<Exit> {
     let reason = reason.unwrap_or_else(|| format!("undoing batch {batch}"));
     let ledger = call.connect()?;
-    let path = format!("/v1/batches/{batch}/undo?dry_run={dry_run}");
-    let page = |cursor| -> anyhow::Result<Page<Undone>> {
-        Ok(ledger
-            .client
-            .post::<staff::Page<_>>(&path, &UndoRequest { reason: reason.clone(), cursor })?
-            .into())
+    let page = |cursor| {
+        ledger.client.undo(&batch, &DryRun { dry_run }, &UndoRequest { reason: reason.clone(), cursor })
     };
     let mut output = Output::new();
     let mut total = Amounts::default();

@@ -9,15 +9,15 @@ use std::{
 
 use anyhow::{Context, anyhow, ensure};
 use serde_json::json;
+use umpire_api::{
+    CallError, DryRun, GrantRow, GrantsRequest, MOST_ROWS, RowAnswer, RowError, RowStatus, Usage,
+};
 use umpire_core::{
     Code, text,
     words::{count, listed},
 };
 use umpire_economy::BatchId;
 use umpire_ledger::{PlayerRow, PlayerSearch};
-use umpire_service::team::{
-    GrantRow, GrantsAnswer, GrantsRequest, MOST_ROWS, RowAnswer, RowError, RowStatus, Usage,
-};
 use umpire_support::LedgerReader;
 
 use super::{
@@ -29,7 +29,6 @@ use super::{
     progress,
 };
 use crate::{
-    client::Refusal,
     exit::{Exit, Refused},
     terminal::{self, safe},
 };
@@ -161,8 +160,7 @@ fn send<'a>(
         bytes += serde_json::to_vec(&row)?.len();
         request.rows.push(row);
         if number == rows.len() || request.rows.len() == MOST_ROWS || bytes > BYTES_IN_REQUEST {
-            let answer: GrantsAnswer =
-                ledger.client.post(&format!("/v1/grants?dry_run={dry_run}"), &request)?;
+            let answer = ledger.client.grant_many(&DryRun { dry_run }, &request)?;
             answers.extend(answer.rows);
             request.rows.clear();
             bytes = 0;
@@ -220,7 +218,7 @@ fn problems(ledger: &Connection, answers: &[(&Row, RowAnswer)]) -> Vec<(u64, Str
             (None, None) => continue,
             (None, Some(RowError { code: Code::NotFound, detail })) if problems.len() < PROBLEMS_SHOWN => {
                 let error =
-                    ledger.with_suggestions(&row.player, Refusal { code: Code::NotFound, detail }.into());
+                    ledger.with_suggestions(&row.player, CallError { code: Code::NotFound, detail }.into());
                 format!("{error}. To import new players, add --new-players")
             }
             (None, Some(RowError { code: Code::Conflict, .. })) if !answer.new_player => format!(
@@ -263,7 +261,7 @@ impl Summary {
             if answer.status == RowStatus::Done {
                 summary.granted += 1;
                 summary.new_players += u64::from(answer.new_player);
-                summary.usage.add(&Usage::of(&row.give.clone().into()));
+                summary.usage.add(&Usage::of(&row.give));
             }
         }
         summary

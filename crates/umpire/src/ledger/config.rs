@@ -4,10 +4,8 @@ use std::{fs, path::PathBuf};
 
 use anyhow::Context;
 use serde_json::Value;
-use umpire_service::{
-    Settings,
-    backend::{ApplyAnswer, ApplyRequest, ConfigAnswer, ConfigChange, ConfigHistory, Difference},
-};
+use umpire_api::{ApplyRequest, ConfigAnswer, ConfigChange, ConfigHistory, ConfigQuery, Difference};
+use umpire_service::Settings;
 
 use super::{connection::Invocation, correct::Intent};
 use crate::{
@@ -65,7 +63,7 @@ fn apply(call: &Invocation, Apply { file, from, until, intent }: Apply) -> anyho
         from: time("--from", from)?,
         until: time("--until", until)?,
     };
-    let answer: ApplyAnswer = call.connect()?.client.post(&intent.path("/v1/config/changes"), &request)?;
+    let answer = call.connect()?.client.apply_config(&intent.query(), &request)?;
     answer.warnings.iter().for_each(|warning| terminal::warn(format!("warning: {warning}")));
     if call.json {
         return terminal::print_json(&answer);
@@ -90,8 +88,7 @@ fn period(call: &Invocation, from: Option<i64>, until: Option<i64>) -> String {
 }
 
 fn show(call: &Invocation, usual: bool) -> anyhow::Result<()> {
-    let answer: ConfigAnswer =
-        call.connect()?.client.get(&format!("/v1/config?usual={usual}&with_changes=true"))?;
+    let answer = call.connect()?.client.config(&ConfigQuery { usual, with_changes: true })?;
     if answer.until.is_some() {
         terminal::warn(
             "This includes a change that has an end. To schedule another, start from `config show --usual`.",
@@ -109,7 +106,7 @@ fn show(call: &Invocation, usual: bool) -> anyhow::Result<()> {
 }
 
 fn history(call: &Invocation) -> anyhow::Result<()> {
-    let ConfigHistory { items } = call.connect()?.client.get("/v1/config/history")?;
+    let ConfigHistory { items } = call.connect()?.client.config_history()?;
     for change in &items {
         if call.json {
             terminal::print_json(change)?;

@@ -9,11 +9,12 @@ use std::{
 };
 
 use anyhow::{Context, bail, ensure};
+use umpire_api::{Client, Role};
 use umpire_core::PlayerId;
-use umpire_service::{KeyFile, Mode, Options, Role, Running, Settings};
+use umpire_service::{KeyFile, Mode, Options, Running, Settings};
 
 use super::times::Times;
-use crate::{client::Client, embedded::Embedded, terminal};
+use crate::{embedded::Embedded, terminal};
 
 /// How long to wait for a folder that another command has.
 const WAIT_FOR_FOLDER: Duration = Duration::from_secs(60);

@@ -2,14 +2,11 @@
 
 use anyhow::ensure;
 use serde_json::json;
+use umpire_api::{CallError, CorrectionRequest, DryRun, Events, Usage, new_request_id};
 use umpire_core::{Code, SessionId, words::count};
 use umpire_economy::{Amounts, Correction, Event};
 use umpire_explain::narration;
 use umpire_ledger::Record;
-use umpire_service::{
-    staff::{CorrectionRequest, Events},
-    team::Usage,
-};
 use umpire_support::LedgerReader;
 
 use super::{
@@ -18,7 +15,6 @@ use super::{
     ids,
 };
 use crate::{
-    client::{Refusal, new_request_id},
     exit::Exit,
     output::Output,
     terminal::{self, safe},
@@ -55,9 +51,9 @@ pub(super) fn reason(text: &str) -> anyhow::Result<String> {
 }
 
 impl Intent {
-    /// A route's path, with the query that this asks for.
-    pub(super) fn path(&self, route: &str) -> String {
-        format!("{route}?dry_run={}", self.dry_run)
+    /// The query that a change is sent with.
+    pub(super) fn query(&self) -> DryRun {
+        DryRun { dry_run: self.dry_run }
     }
 
     /// What to put before an account of the change.
@@ -91,8 +87,8 @@ pub(super) fn run(
     let (mut output, mut total, mut done, mut refused) = (Output::new(), Amounts::default(), 0_u64, 0_u64);
     for session in sessions {
         request.request_id = Some(new_request_id()?);
-        let sent = ledger.client.post(&intent.path(&format!("/v1/sessions/{session}/corrections")), &request);
-        match sent.map_err(anyhow::Error::downcast::<Refusal>) {
+        let sent = ledger.client.correct(&session, &intent.query(), &request);
+        match sent.map_err(anyhow::Error::downcast::<CallError>) {
             Ok(Events { events: records }) => {
                 done += 1;
                 records
@@ -112,7 +108,7 @@ pub(super) fn run(
             Err(Ok(refusal)) if matches!(refusal.code, Code::Unauthorized | Code::Forbidden) => {
                 return Err(refusal.into());
             }
-            Err(Ok(Refusal { code, detail })) => {
+            Err(Ok(CallError { code, detail })) => {
                 refused += 1;
                 if call.json {
                     let error = json!({"code": code, "detail": detail});

@@ -8,12 +8,10 @@ use std::{
 
 use anyhow::ensure;
 use serde_json::json;
+use umpire_api::{CompactReport, EraseRequest, Events, JobKind};
 use umpire_core::{PlayerId, words::count};
 use umpire_ledger::Compacted;
-use umpire_service::{
-    Mode, Options,
-    staff::{CompactReport, EraseRequest, Events, JobKind},
-};
+use umpire_service::{Mode, Options};
 
 use super::{
     connection::{Connection, Invocation},
@@ -21,7 +19,6 @@ use super::{
     new_player, shard_jobs,
 };
 use crate::{
-    client::player_path,
     exit::Exit,
     terminal::{self, safe},
 };
@@ -48,9 +45,11 @@ pub(super) struct Compact {
 
 pub(super) fn erase(call: &Invocation, Erase { player, intent }: Erase) -> anyhow::Result<Exit> {
     new_player::check_not_a_pipe(&player)?;
-    let path = intent.path(&format!("{}/erase", player_path(&player)));
-    let Events { events } =
-        call.connect()?.client.post(&path, &EraseRequest { reason: intent.reason.clone() })?;
+    let Events { events } = call.connect()?.client.erase(
+        &player,
+        &intent.query(),
+        &EraseRequest { reason: intent.reason.clone() },
+    )?;
     if call.json {
         terminal::print_json(&json!({"player": player, "dry_run": intent.dry_run, "events": events}))?;
         return Ok(Exit::Fine);

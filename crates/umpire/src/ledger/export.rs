@@ -9,9 +9,9 @@ use std::{
 
 use anyhow::ensure;
 use serde_json::json;
+use umpire_api::{CallError, FeedPage, FeedQuery};
 use umpire_core::{Code, PlayerId, words::count};
 use umpire_economy::{BatchId, Event};
-use umpire_service::backend::FeedPage;
 use umpire_support::export::{self, Filter};
 
 use super::{
@@ -20,7 +20,7 @@ use super::{
     progress,
     times::Period,
 };
-use crate::{client::Refusal, exit::Exit, terminal};
+use crate::{exit::Exit, terminal};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -65,7 +65,6 @@ fn kinds_help() -> String {
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Format {
     /// Each event whole, as schemas/event.schema.json has it, with its shard
-    #[value(alias = "json", alias = "ndjson")]
     Jsonl,
     /// A row for each event, without replays. The amounts add up to the wallets
     Csv,
@@ -105,20 +104,24 @@ pub(super) fn run(call: &Invocation, arguments: Arguments) -> anyhow::Result<Exi
 fn follow_feed(call: &Invocation, kinds: &[&str]) -> anyhow::Result<Exit> {
     let ledger = call.connect()?;
     ensure!(!ledger.holds_folder(), "--follow needs a running service, as nothing else commits events");
-    let mut cursor = String::new();
+    let mut cursor = None;
     let mut output = io::BufWriter::new(io::stdout().lock());
     loop {
         let is_outage = |error: &anyhow::Error| {
-            let refusal = error.downcast_ref::<Refusal>();
-            !cursor.is_empty() && refusal.is_none_or(|refusal| refusal.code == Code::Unavailable)
+            let refusal = error.downcast_ref::<CallError>();
+            cursor.is_some() && refusal.is_none_or(|refusal| refusal.code == Code::Unavailable)
         };
-        match ledger.client.get(&format!("/v1/events?wait=20&kind={}&cursor={cursor}", kinds.join(","))) {
+        match ledger.client.feed(&FeedQuery {
+            cursor: cursor.clone(),
+            wait: Some(20),
+            kind: Some(kinds.join(",")),
+        }) {
             Ok(FeedPage { items, next }) => {
                 for item in &items {
                     writeln!(output, "{}", terminal::json_line(item)?).map_err(terminal::output_error)?;
                 }
                 output.flush().map_err(terminal::output_error)?;
-                cursor = next;
+                cursor = Some(next);
             }
             Err(error) if is_outage(&error) => {
                 terminal::warn(format!("Waiting for the service: {error:#}"));

@@ -1,8 +1,8 @@
 //! `ledger freeze` and `ledger unfreeze`.
 
 use serde_json::json;
+use umpire_api::{self, Events, FreezeRequest, new_request_id};
 use umpire_core::PlayerId;
-use umpire_service::staff::{Events, FreezeRequest};
 
 use super::{
     connection::Invocation,
@@ -10,7 +10,6 @@ use super::{
     new_player::{self, Target},
 };
 use crate::{
-    client::{self, player_path},
     exit::Exit,
     terminal::{self, safe},
 };
@@ -39,15 +38,10 @@ pub(super) fn run(
         ledger.player(&player, None)?;
         Target { ledger, player, is_new: false }
     };
-    let path = intent.path(&format!("{}/freeze", player_path(&player)));
-    let Events { events } = ledger.client.post(
-        &path,
-        &FreezeRequest {
-            request_id: Some(client::new_request_id()?),
-            frozen,
-            until,
-            reason: intent.reason.clone(),
-        },
+    let Events { events } = ledger.client.freeze(
+        &player,
+        &intent.query(),
+        &FreezeRequest { request_id: Some(new_request_id()?), frozen, until, reason: intent.reason.clone() },
     )?;
     if call.json {
         terminal::print_json(&json!({

@@ -3,9 +3,9 @@
 use std::{path::PathBuf, sync::Arc};
 
 use anyhow::anyhow;
+use umpire_api::{Bytes, PublishQuery, PublishedGame};
 use umpire_core::{Catalogue, GameId, GameVersion};
 use umpire_explain::Story;
-use umpire_service::staff::{PublishQuery, Published, PublishedGame};
 
 use super::{
     connection::{Connection, Invocation},
@@ -31,9 +31,7 @@ pub(super) struct Publish {
 
 pub(super) fn publish(call: &Invocation, Publish { module, reason, setup }: Publish) -> anyhow::Result<Exit> {
     let file = module_files::read(&module)?;
-    let query = serde_urlencoded::to_string(PublishQuery { reason, setup })?;
-    let client = &call.connect()?.client;
-    let published: Published = client.parse(&client.send(&format!("/v1/modules?{query}"), Some(&file))?)?;
+    let published = call.connect()?.client.publish(&PublishQuery { reason, setup }, &Bytes(file))?;
     warn_of(&published.warnings);
     let GameVersion { game, rules, .. } = &published.version;
     if call.json {
@@ -78,7 +76,7 @@ impl Connection {
     pub(super) fn catalogue(&self, is_wanted: impl Fn(&GameVersion) -> bool) -> anyhow::Result<Catalogue> {
         let mut catalogue = umpire_games::catalogue().clone();
         for item in self.client.games()?.items.iter().filter(|item| is_wanted(&item.version)) {
-            catalogue = catalogue.with(Arc::new(self.client.module(&item.version)?));
+            catalogue = catalogue.with(Arc::new(super::fetch_module(&self.client, &item.version)?));
         }
         Ok(catalogue)
     }

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, ensure};
 use serde_json::json;
+use umpire_api::{Transfer, TransferAnswer};
 use umpire_core::{PlayerId, SessionId};
-use umpire_economy::{Event, PlayerAnswer, Transfer};
+use umpire_economy::Event;
 use umpire_explain::wording;
 use umpire_games::rhythm::Pet;
 
@@ -16,7 +17,6 @@ use super::{
     new_player::{self, Target},
 };
 use crate::{
-    client::player_path,
     exit::Exit,
     terminal::{self, safe},
 };
@@ -63,13 +63,13 @@ struct Gifts {
     #[arg(long, value_name = "NAME[=N]", value_delimiter = ',', value_parser = named_amount)]
     food: Vec<(String, u64)>,
     /// One of the config's assets, and how much
-    #[arg(long, value_name = "NAME[=N]", alias = "assets", value_delimiter = ',', value_parser = named_amount)]
+    #[arg(long, value_name = "NAME[=N]", value_delimiter = ',', value_parser = named_amount)]
     asset: Vec<(String, u64)>,
     /// A pet
-    #[arg(long, value_name = "NAME", alias = "pets", value_delimiter = ',')]
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
     pet: Vec<Pet>,
     /// A watch
-    #[arg(long, value_name = "NAME", alias = "watches", value_delimiter = ',')]
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
     watch: Vec<String>,
     /// Completions, for a player brought in from elsewhere
     #[arg(long, value_name = "N", value_parser = amount, allow_negative_numbers = true)]
@@ -117,8 +117,7 @@ impl Gifts {
             cash_cents,
             energy,
             food: Some(summed(self.food)),
-            // A service of the first release refuses the field, even if it is empty.
-            assets: Some(summed(self.asset)).filter(|assets| !assets.is_empty()),
+            assets: Some(summed(self.asset)),
             xp,
             pets: Some(self.pet),
             watches: Some(self.watch),
@@ -135,12 +134,9 @@ pub(super) fn run(
     let Some(player) = player else { return bulk_grant::run(call, file, &intent, request_id) };
     let Target { ledger, player, is_new } = new_player::confirm(call, player)?;
     let request_id = request_id.map_or_else(new_request_id, Ok)?;
-    let body = serde_json::to_vec(&gifts.into_transfer(request_id.clone(), intent.reason.clone())?)?;
-    let response =
-        ledger.client.send(&intent.path(&format!("{}/grants", player_path(&player))), Some(&body))?;
-    let after: PlayerAnswer = ledger.client.parse(&response)?;
-    let repeat = response.headers().contains_key("umpire-repeat");
-    let reversed = response.headers().contains_key("umpire-reversed");
+    let transfer = gifts.into_transfer(request_id.clone(), intent.reason.clone())?;
+    let TransferAnswer { player: after, repeat, reversed } =
+        ledger.client.grant(&player, &intent.query(), &transfer)?;
     // The grant stands, so a failure to find its id must not look like a failure to make it.
     let id = (repeat || !intent.dry_run).then(|| find(&ledger, &player, &request_id)).flatten();
     drop(ledger);

@@ -6,16 +6,16 @@ use std::{
 };
 
 use anyhow::{Context, bail, ensure};
+use umpire_api::CallError;
 use umpire_core::{Code, SessionId, text};
 
 use super::id_list;
-use crate::client::Refusal;
 
 const MOST_INPUT_BYTES: u64 = 1 << 30;
 
 /// Text that is no id names no session, and is refused as an unknown id would be.
-pub(super) fn parse(text: &str) -> Result<SessionId, Refusal> {
-    text.parse().map_err(|umpire_core::Refusal { code, detail, .. }| Refusal { code, detail })
+pub(super) fn parse(text: &str) -> Result<SessionId, CallError> {
+    text.parse().map_err(|umpire_core::Refusal { code, detail, .. }| CallError { code, detail })
 }
 
 /// The ids in the arguments, with standard input in place of `-`, in order and each once.
@@ -35,7 +35,7 @@ pub(super) fn gather(arguments: &[String]) -> anyhow::Result<Vec<SessionId>> {
                     "there is no session {:?}, so nothing was changed: a session id is `s` and 20 hex digits",
                     start_of(argument)
                 );
-                return Err(Refusal { code: Code::NotFound, detail }.into());
+                return Err(CallError { code: Code::NotFound, detail }.into());
             }
         }
     }

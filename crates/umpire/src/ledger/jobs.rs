@@ -2,12 +2,10 @@
 
 use serde::Serialize;
 use serde_json::json;
+use umpire_api::{Job, JobKind};
 use umpire_core::words::count;
 use umpire_ledger::{AuditReport, Error, Folder, Ledger, Tuning};
-use umpire_service::{
-    ArchivePlace,
-    staff::{Job, JobKind},
-};
+use umpire_service::ArchivePlace;
 
 use super::{
     connection::{Connection, Invocation},

@@ -45,11 +45,11 @@ mod whatif;
 
 use std::path::PathBuf;
 
+use umpire_api::JobKind;
 use umpire_core::PlayerId;
 use umpire_economy::Correction;
-use umpire_service::staff::JobKind;
 
-pub(crate) use self::connection::Connection;
+pub(crate) use self::{connection::Connection, look_ups::fetch_module};
 use self::{connection::Place, times::Period};
 use crate::{exit::Exit, process};
 

@@ -2,15 +2,14 @@
 
 use serde::Serialize;
 use serde_json::json;
+use umpire_api::{DryRun, Events, NoteRequest, new_request_id};
 use umpire_core::PlayerId;
 use umpire_economy::PlayerAnswer;
 use umpire_explain::{profile::Profile, wording};
-use umpire_service::{staff::Events, team::NoteRequest};
 use umpire_support::players;
 
 use super::{connection::Invocation, correct, new_player};
 use crate::{
-    client::{new_request_id, player_path},
     exit::Exit,
     terminal::{self, safe},
 };
@@ -73,8 +72,9 @@ pub(super) fn show(call: &Invocation, player: &PlayerId, at: Option<&str>) -> an
 pub(super) fn note(call: &Invocation, NoteArguments { player, text }: NoteArguments) -> anyhow::Result<Exit> {
     new_player::check_not_a_pipe(&player)?;
     let ledger = call.connect()?;
-    let noted = ledger.client.post(
-        &format!("{}/notes", player_path(&player)),
+    let noted = ledger.client.note(
+        &player,
+        &DryRun::default(),
         &NoteRequest { request_id: Some(new_request_id()?), text },
     );
     let Events { events } = noted.map_err(|error| ledger.with_suggestions(&player, error))?;

@@ -8,6 +8,7 @@ use std::{
 
 use anyhow::{Context, bail};
 use serde_json::json;
+use umpire_api::CallError;
 use umpire_core::{Code, Replay, SessionId, words::count};
 use umpire_explain::{NoReplay, Story};
 use umpire_support::LedgerReader;
@@ -16,7 +17,7 @@ use super::{
     connection::{Connection, Invocation},
     ids,
 };
-use crate::{client::Refusal, exit::Exit, json_layout, terminal};
+use crate::{exit::Exit, json_layout, terminal};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -70,7 +71,7 @@ fn save_all(call: &Invocation, ids: &[SessionId], folder: &Path) -> anyhow::Resu
                 save(&replay, folder, &path).with_context(|| format!("can't write {}", path.display()))?;
                 saved += 1;
             }
-            Err(error) if error.is::<NoReplay>() || Refusal::is(&error, Code::NotFound) => {
+            Err(error) if error.is::<NoReplay>() || CallError::is(&error, Code::NotFound) => {
                 terminal::warn(format!("umpire: {error}"));
                 missing.push(id);
             }

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use serde_json::json;
+use umpire_api::{CallError, Events, ResetClocksRequest, new_request_id};
 use umpire_core::{Code, Instant, PlayerId, words::count};
 use umpire_ledger::Span;
-use umpire_service::staff::{Events, ResetClocksRequest};
 use umpire_support::Log;
 
 use super::{
@@ -14,7 +14,6 @@ use super::{
     new_player,
 };
 use crate::{
-    client::{Refusal, new_request_id, player_path},
     exit::Exit,
     terminal::{self, safe},
 };
@@ -40,12 +39,11 @@ pub(super) fn run(call: &Invocation, Arguments { players, all, intent }: Argumen
     let request = ResetClocksRequest { request_id: Some(new_request_id()?), reason: intent.reason.clone() };
     let mut reset = 0_u64;
     for player in players {
-        let path = intent.path(&format!("{}/reset-clocks", player_path(&player)));
-        let events = match ledger.client.post(&path, &request) {
+        let events = match ledger.client.reset_clocks(&player, &intent.query(), &request) {
             Ok(Events { events }) => events,
             Err(error)
                 if all
-                    && error.downcast_ref::<Refusal>().is_some_and(|refusal| {
+                    && error.downcast_ref::<CallError>().is_some_and(|refusal| {
                         refusal.code == Code::Conflict && refusal.detail.contains("erased")
                     }) =>
             {

@@ -2,13 +2,10 @@
 
 use std::collections::HashSet;
 
+use umpire_api::{CallError, DryRun, Events, FlagRequest, Usage};
 use umpire_core::{
     Code, SessionId,
     words::{count, listed},
-};
-use umpire_service::{
-    staff::{Events, FlagRequest},
-    team::Usage,
 };
 use umpire_support::scan::{self, Scan};
 
@@ -19,7 +16,6 @@ use super::{
     times::Period,
 };
 use crate::{
-    client::Refusal,
     exit::Exit,
     output::Output,
     terminal::{self, safe},
@@ -43,9 +39,9 @@ pub(super) fn run(call: &Invocation, Arguments { period, queue }: &Arguments) ->
     let (log, bar) = progress::log(&ledger, "scan", span)?;
     let Scan { sessions: scanned, findings } = match scan::run(&log, umpire_games::catalogue(), span) {
         // The service scans for a role that may not download the log.
-        Err(error) if Refusal::is(&error, Code::Forbidden) => {
-            serde_json::from_slice(&ledger.report("scan", span, &call.times.clock)?)?
-        }
+        Err(error) if CallError::is(&error, Code::Forbidden) => serde_json::from_slice(
+            &ledger.client.scan(&super::look_ups::report_query(span, &call.times.clock)?)?.0,
+        )?,
         made => made?,
     };
     bar.finish_and_clear();
@@ -89,7 +85,7 @@ fn flag(ledger: &Connection, findings: &[umpire_scan::Finding]) -> anyhow::Resul
             reason: "found by `ledger scan`".to_owned(),
         };
         for session in &finding.sessions {
-            let Events { events } = ledger.client.post(&format!("/v1/sessions/{session}/flags"), &request)?;
+            let Events { events } = ledger.client.flag(session, &DryRun::default(), &request)?;
             if flagged.is_empty() && !events.is_empty() {
                 batch::announce(batch);
             }

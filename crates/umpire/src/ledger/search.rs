@@ -3,9 +3,10 @@
 use std::io::{self, BufWriter, IsTerminal, Seek, Write};
 
 use anyhow::{Context, ensure};
+use umpire_api::{PaymentFilter, Search, SessionRow, SessionStatus};
 use umpire_core::{PlayerId, Reason, words::count};
-use umpire_explain::{Clock, SessionRow, SessionStatus};
-use umpire_support::search::{self, PaymentFilter, Rows, Search};
+use umpire_explain::Clock;
+use umpire_support::search::{self, Rows};
 
 use super::{
     connection::{Connection, Invocation},

@@ -3,12 +3,11 @@
 use std::{thread, time::Duration};
 
 use indicatif::ProgressBar;
+use umpire_api::{CallError, Client, Job, JobKind, JobRequest};
 use umpire_core::Code;
-use umpire_service::staff::{Job, JobKind, JobRequest, ShardAnswer};
 use umpire_support::LedgerReader;
 
 use super::{connection::Connection, progress};
-use crate::client::{Client, Refusal};
 
 /// Each job has a cache of its own, so this bounds the memory of a process with many shards.
 const SHARDS_AT_ONCE: usize = 4;
@@ -28,7 +27,7 @@ pub(super) fn run_all(ledger: &Connection, kind: JobKind) -> anyhow::Result<Vec<
                 .collect()
         });
         for result in results {
-            ended.push(match result.map_err(anyhow::Error::downcast::<Refusal>) {
+            ended.push(match result.map_err(anyhow::Error::downcast::<CallError>) {
                 Ok(done) => done,
                 // One shard that is down needn't hide what the others did.
                 Err(Ok(refusal)) if refusal.code == Code::Unavailable => Err(refusal.to_string()),
@@ -45,8 +44,7 @@ pub(super) fn run(
     kind: JobKind,
     bar: &ProgressBar,
 ) -> anyhow::Result<Result<Job, String>> {
-    let path = format!("/v1/shards/{shard}");
-    let mut answer: ShardAnswer = client.post(&format!("{path}/jobs"), &JobRequest { kind })?;
+    let mut answer = client.start_job(&shard, &JobRequest { kind })?;
     bar.inc_length(answer.events);
     let mut shown = 0;
     let mut pause = Duration::from_millis(5);
@@ -65,6 +63,6 @@ pub(super) fn run(
         }
         thread::sleep(pause);
         pause = (pause * 2).min(Duration::from_millis(250));
-        answer = client.get(&path)?;
+        answer = client.shard(&shard)?;
     }
 }

@@ -1,14 +1,10 @@
 //! `ledger staff`.
 
 use anyhow::bail;
-use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::json;
+use umpire_api::{Events, RevokeRequest, StaffMember};
 use umpire_core::{PlayerId, names::same_name};
 use umpire_explain::{Clock, narration};
-use umpire_service::{
-    staff::Events,
-    team::{RevokeRequest, StaffList, StaffMember},
-};
 
 use super::{connection::Invocation, correct};
 use crate::{
@@ -32,7 +28,7 @@ pub(super) enum Command {
 
 pub(super) fn run(call: &Invocation, command: Command) -> anyhow::Result<Exit> {
     let ledger = call.connect()?;
-    let staff = ledger.client.get::<StaffList>("/v1/staff");
+    let staff = ledger.client.staff();
     let Command::Revoke { name, reason } = command else {
         for member in staff?.items {
             if call.json {
@@ -43,8 +39,7 @@ pub(super) fn run(call: &Invocation, command: Command) -> anyhow::Result<Exit> {
         }
         return Ok(Exit::Fine);
     };
-    let path = format!("/v1/staff/{}/revoke", utf8_percent_encode(name.as_str(), NON_ALPHANUMERIC));
-    let Events { events } = ledger.client.post(&path, &RevokeRequest { reason })?;
+    let Events { events } = ledger.client.revoke(&name, &RevokeRequest { reason })?;
     let known: Vec<_> = staff.map(|staff| staff.items).unwrap_or_default();
     let known: Vec<_> =
         known.iter().filter(|member| member.last_change_at.is_some()).map(|member| &member.name).collect();

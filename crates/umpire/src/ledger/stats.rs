@@ -1,12 +1,12 @@
 //! `ledger stats`.
 
 use comfy_table::{CellAlignment, Table, presets};
+use umpire_api::CallError;
 use umpire_core::{Code, GameId, words::listed};
 use umpire_support::stats::{self, Stats, Sums, Tally};
 
 use super::{connection::Invocation, progress, times::Period};
 use crate::{
-    client::Refusal,
     exit::Exit,
     terminal::{self, safe},
 };
@@ -24,9 +24,7 @@ fn gather(call: &Invocation, period: &Period) -> anyhow::Result<Stats> {
     let (log, _bar) = progress::log(&ledger, "stats", span)?;
     match stats::gather(&log, span, &call.times.clock) {
         // The service makes the report for a role that may not download the log.
-        Err(error) if Refusal::is(&error, Code::Forbidden) => {
-            Stats::from_json(&ledger.report("stats", span, &call.times.clock)?)
-        }
+        Err(error) if CallError::is(&error, Code::Forbidden) => ledger.stats(span, &call.times.clock),
         made => made,
     }
 }

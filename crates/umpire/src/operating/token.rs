@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use anyhow::ensure;
+use umpire_api::Role;
 use umpire_core::PlayerId;
-use umpire_service::Role;
 
 use super::keys::Place;
 use crate::terminal;

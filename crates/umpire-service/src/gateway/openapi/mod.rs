@@ -6,14 +6,13 @@ use std::collections::BTreeMap;
 
 use schemars::{SchemaGenerator, generate::SchemaSettings};
 use serde_json::{Map, Value, json};
-use umpire_api::Problem;
-use umpire_core::{COMPACT_MEDIA_TYPE, Code, LAST_INSTANT, PlayerId, SessionId};
-use umpire_economy::BatchId;
+use umpire_api::{Content, METRICS_MEDIA_TYPE, Problem, routes::Route};
+use umpire_core::{COMPACT_MEDIA_TYPE, Code, LAST_INSTANT};
 
 use super::{
     access::Access,
     reply::{JSON, PROBLEM_JSON, status_of},
-    routes::{self, Gives, Route},
+    routes::{self, Served},
 };
 use crate::config::Roles;
 
@@ -23,10 +22,10 @@ pub fn openapi() -> Value {
         .with(|settings| settings.definitions_path = "/components/schemas".into());
     let mut generator = settings.into_generator();
     let mut paths = Map::new();
-    for route in routes::all() {
+    for served in routes::all() {
         paths.insert(
-            route.path.to_owned(),
-            json!({route.method().as_str().to_lowercase(): operation(&route, &mut generator)}),
+            served.route.path.to_owned(),
+            json!({served.method().as_str().to_lowercase(): operation(&served, &mut generator)}),
         );
     }
     let problem = json!({PROBLEM_JSON: {"schema": generator.subschema_for::<Problem>()}});
@@ -65,25 +64,28 @@ fn refusals() -> BTreeMap<u16, Vec<&'static str>> {
     by_status
 }
 
-fn operation(route: &Route, generator: &mut SchemaGenerator) -> Value {
-    let binary = json!({"schema": {"type": "string", "format": "binary"}});
-    let content = match route.gives {
-        Gives::Json(describe) => json!({JSON: {"schema": describe(generator)}}),
-        Gives::Bytes => json!({COMPACT_MEDIA_TYPE: binary}),
-        Gives::Text(media_type) => json!({media_type: {"schema": {"type": "string"}}}),
-    };
+fn content_of(content: Content, generator: &mut SchemaGenerator) -> Value {
+    match content {
+        Content::Json(describe) => json!({JSON: {"schema": describe(generator)}}),
+        Content::Bytes => json!({COMPACT_MEDIA_TYPE: {"schema": {"type": "string", "format": "binary"}}}),
+        Content::Metrics => json!({METRICS_MEDIA_TYPE: {"schema": {"type": "string"}}}),
+    }
+}
+
+fn operation(Served { route, access, .. }: &Served, generator: &mut SchemaGenerator) -> Value {
+    let content = content_of(route.gives, generator);
     let mut operation = json!({
         "operationId": route.name,
         "summary": route.summary,
         "responses": {"200": {"description": "Done", "content": content}},
     });
-    for status in refusals().into_keys().filter(|&status| route.access != Access::Open || status == 503) {
+    for status in refusals().into_keys().filter(|&status| *access != Access::Open || status == 503) {
         operation["responses"][status.to_string()] =
             json!({"$ref": format!("#/components/responses/Refused{status}")});
     }
-    if route.access != Access::Open {
-        let roles = route.access.role_names(&Roles::default());
-        let right = match route.access {
+    if *access != Access::Open {
+        let roles = access.role_names(&Roles::default());
+        let right = match access {
             Access::Needs(right) => format!(", or whichever the config gives the right `{right}`"),
             _ => String::new(),
         };
@@ -91,15 +93,12 @@ fn operation(route: &Route, generator: &mut SchemaGenerator) -> Value {
         operation["security"] = json!([{"token": []}]);
         operation["parameters"] = parameters(route, generator).into();
     }
-    if let Some(describe) = route.takes {
-        operation["requestBody"] =
-            json!({"required": true, "content": {JSON: {"schema": describe(generator)}}});
+    if let Some(takes) = route.takes {
+        operation["requestBody"] = json!({"required": true, "content": content_of(takes, generator)});
     }
-    if route.path == routes::MODULES {
-        operation["requestBody"]["content"] = json!({COMPACT_MEDIA_TYPE: binary});
-    }
-    if route.path == routes::REPLAYS {
-        operation["requestBody"]["content"][COMPACT_MEDIA_TYPE] = binary;
+    if route.name == "submit" {
+        operation["requestBody"]["content"][COMPACT_MEDIA_TYPE] =
+            content_of(Content::Bytes, generator)[COMPACT_MEDIA_TYPE].take();
         // Generated clients read every success as one type, so the two share a schema.
         operation["responses"]["200"]["description"] = "The receipt".into();
         operation["responses"]["202"] = json!({
@@ -118,16 +117,10 @@ fn operation(route: &Route, generator: &mut SchemaGenerator) -> Value {
 }
 
 fn parameters(route: &Route, generator: &mut SchemaGenerator) -> Vec<Value> {
-    let in_path = match route.path.split('/').collect::<Vec<_>>()[..] {
-        [_, _, "batches", ..] => Some(("id", generator.subschema_for::<BatchId>())),
-        [_, _, "players" | "staff", _, ..] => Some(("id", generator.subschema_for::<PlayerId>())),
-        [_, _, "sessions", _, ..] => Some(("id", generator.subschema_for::<SessionId>())),
-        [_, _, "modules", _] => Some(("hash", generator.subschema_for::<String>())),
-        [_, _, "shards", ..] => Some(("shard", generator.subschema_for::<u8>())),
-        _ => None,
-    };
-    let mut parameters: Vec<_> = in_path
-        .map(|(name, schema)| json!({"name": name, "in": "path", "required": true, "schema": schema}))
+    let name = route.path.split(['{', '}']).nth(1);
+    let mut parameters: Vec<_> = route
+        .id
+        .map(|describe| json!({"name": name, "in": "path", "required": true, "schema": describe(generator)}))
         .into_iter()
         .collect();
     let query = route.query.map_or(Value::Null, |describe| describe(generator).to_value());

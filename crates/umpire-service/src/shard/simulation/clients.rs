@@ -3,10 +3,9 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use serde_json::{from_value, json};
+use umpire_api::Transfer;
 use umpire_core::{InputLog, Instant, Outcome, PlayerId, Refusal, Seed, SessionId, Stream, Verdict};
-use umpire_economy::{
-    Command, Event, RequestKey, Settle, StartCommand, Transfer, TransferKind, events::Note,
-};
+use umpire_economy::{Command, Event, RequestKey, Settle, StartCommand, TransferKind, events::Note};
 use umpire_games::bubble::BubbleSetup;
 use umpire_ledger::{Error, Executed, Ledger, Record};
 
@@ -131,12 +130,7 @@ impl Clients {
                     (id.to_string(), if name == "ann" { "🎲" } else { "x" }.repeat(1_000));
                 let transfer =
                     Transfer { request_id, reason, coins: Some(GRANT_COINS), ..Transfer::default() };
-                Command::Transfer {
-                    kind: TransferKind::Grant,
-                    transfer,
-                    by: "backend".to_owned(),
-                    batch: None,
-                }
+                Transfer::into_command(transfer, TransferKind::Grant, "backend".to_owned())
             }
         };
         (command, self.chance.word())

@@ -1,4 +1,4 @@
-//! Calls a service's HTTP routes.
+//! Calls a service. Each route is a method, which `routes` defines.
 
 use std::{
     thread,
@@ -7,55 +7,57 @@ use std::{
 
 use anyhow::{Context, bail};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
-use serde::{Serialize, de::DeserializeOwned};
-use umpire_api::Problem;
-use umpire_core::{Code, GameVersion, PlayerId};
+use umpire_core::{Code, Submission};
 use umpire_economy::Receipt;
-use umpire_modules::Module;
-use umpire_service::staff::Games;
 use ureq::{Agent, http};
+
+use crate::{Problem, SubmitAnswer, content::Answer};
 
 /// How long a request is sent again while the service is unavailable. Every route is safe to repeat.
 const RETRY_FOR: Duration = Duration::from_secs(10);
 
-/// The service said no, or couldn't be reached. It exits with 1.
+/// The service said no, or couldn't be reached.
 #[derive(Debug, thiserror::Error)]
 #[error("{detail} ({code})")]
-pub(crate) struct Refusal {
-    pub(crate) code: Code,
-    pub(crate) detail: String,
+pub struct CallError {
+    pub code: Code,
+    pub detail: String,
 }
 
-impl Refusal {
-    /// Whether an error is a refusal with this code.
-    pub(crate) fn is(error: &anyhow::Error, code: Code) -> bool {
+impl CallError {
+    /// Whether an error is one of these, with this code.
+    pub fn is(error: &anyhow::Error, code: Code) -> bool {
         error.downcast_ref::<Self>().is_some_and(|refusal| refusal.code == code)
     }
 }
 
 /// A service, and who is calling it.
 #[derive(Clone)]
-pub(crate) struct Client {
+pub struct Client {
     agent: Agent,
     url: String,
     token: String,
     /// In a sandbox, the time of each request.
-    pub(crate) now: Option<umpire_core::Instant>,
-}
-
-/// The path of a player's routes. Every byte that could mean something in a URL is escaped.
-pub(crate) fn player_path(player: &PlayerId) -> String {
-    format!("/v1/players/{}", utf8_percent_encode(player.as_str(), NON_ALPHANUMERIC))
+    pub now: Option<umpire_core::Instant>,
 }
 
 /// An id for one change, so that sending it again after a 503 can't make it twice.
-pub(crate) fn new_request_id() -> anyhow::Result<String> {
+pub fn new_request_id() -> anyhow::Result<String> {
     Ok(format!("{:016x}", getrandom::u64().ok().context("can't draw a request id")?))
 }
 
+/// Chooses the process's TLS provider. Only the first call does anything, and one is all that is needed.
+pub fn install_tls() {
+    #[expect(
+        deprecated,
+        reason = "the other provider is a long C build, for a key exchange that we can do without"
+    )]
+    let _ = rustls::crypto::ring::default_provider().install_default();
+}
+
 impl Client {
-    pub(crate) fn new(url: &str, token: &str) -> Self {
-        umpire_service::install_tls();
+    pub fn new(url: &str, token: &str) -> Self {
+        install_tls();
         let host =
             url.parse::<http::Uri>().ok().and_then(|uri| uri.host().map(str::to_owned)).unwrap_or_default();
         let is_local = matches!(host.as_str(), "127.0.0.1" | "localhost" | "[::1]");
@@ -74,47 +76,36 @@ impl Client {
         }
     }
 
-    pub(crate) fn get<T: DeserializeOwned>(&self, path: &str) -> anyhow::Result<T> {
-        self.parse(&self.send(path, None)?)
-    }
-
-    pub(crate) fn post<T: DeserializeOwned>(&self, path: &str, body: &impl Serialize) -> anyhow::Result<T> {
-        self.parse(&self.send(path, Some(&serde_json::to_vec(body)?))?)
-    }
-
-    /// Every published version of the studio's own games.
-    pub(crate) fn games(&self) -> anyhow::Result<Games> {
-        self.get("/v1/games")
-    }
-
-    /// Fetches and loads a published version.
-    pub(crate) fn module(
-        &self,
-        GameVersion { game, rules, module: hash, .. }: &GameVersion,
-    ) -> anyhow::Result<Module> {
-        let file = self.send(&format!("/v1/modules/{hash}"), None)?.into_body();
-        Module::load(&file, *rules).with_context(|| format!("version {rules} of {game}"))
-    }
-
     /// Sends a replay, and waits for its receipt if it is queued.
-    pub(crate) fn submit(&self, submission: &[u8]) -> anyhow::Result<Receipt> {
+    pub fn settle(&self, submission: &Submission) -> anyhow::Result<Receipt> {
         for _ in 0..50 {
-            let response = self.send("/v1/replays", Some(submission))?;
-            if response.status() != http::StatusCode::ACCEPTED {
-                return self.parse(&response);
+            match self.submit(submission)? {
+                SubmitAnswer::Settled(receipt) => return Ok(*receipt),
+                SubmitAnswer::Queued(_) => thread::sleep(Duration::from_millis(100)),
             }
-            thread::sleep(Duration::from_millis(100));
         }
         bail!("the replay was queued, and no worker settled it")
     }
 
-    pub(crate) fn parse<T: DeserializeOwned>(&self, response: &http::Response<Vec<u8>>) -> anyhow::Result<T> {
-        serde_json::from_slice(response.body())
+    /// Calls the route whose path is `pattern`. Every byte of `id` that could mean something in a URL is escaped.
+    pub(crate) fn call<T: Answer>(
+        &self,
+        pattern: &str,
+        id: Option<String>,
+        query: Option<String>,
+        body: Option<Vec<u8>>,
+    ) -> anyhow::Result<T> {
+        let id = utf8_percent_encode(&id.unwrap_or_default(), NON_ALPHANUMERIC).to_string();
+        let segments: Vec<_> =
+            pattern.split('/').map(|segment| if segment.starts_with('{') { &id } else { segment }).collect();
+        let query = query.map(|query| format!("?{query}")).unwrap_or_default();
+        let (head, body) = self.send(&(segments.join("/") + &query), body.as_deref())?.into_parts();
+        T::decode(&head.headers, body)
             .with_context(|| format!("{} gave an answer that is not Umpire's", self.url))
     }
 
-    /// Sends a POST if there is a body, and otherwise a GET. Anything but a 2xx is a [`Refusal`].
-    pub(crate) fn send(&self, path: &str, body: Option<&[u8]>) -> anyhow::Result<http::Response<Vec<u8>>> {
+    /// Sends a POST if there is a body, and otherwise a GET. Anything but a 2xx is a [`CallError`].
+    fn send(&self, path: &str, body: Option<&[u8]>) -> anyhow::Result<http::Response<Vec<u8>>> {
         let began = Instant::now();
         loop {
             let response = self.send_once(path, body)?;
@@ -129,8 +120,8 @@ impl Client {
                 continue;
             }
             return Err(match serde_json::from_slice(response.body()) {
-                Ok(Problem { code, detail, .. }) => Refusal { code, detail },
-                Err(_) => Refusal {
+                Ok(Problem { code, detail, .. }) => CallError { code, detail },
+                Err(_) => CallError {
                     code: Code::Unavailable,
                     detail: format!("{} answered {}", self.url, response.status()),
                 },
@@ -159,7 +150,7 @@ impl Client {
             let (head, mut body) = response.into_parts();
             Ok(http::Response::from_parts(head, body.with_config().limit(64 << 20).read_to_vec()?))
         });
-        Ok(read.map_err(|error| Refusal {
+        Ok(read.map_err(|error| CallError {
             code: Code::Unavailable,
             detail: format!("can't reach {}: {error}", self.url),
         })?)

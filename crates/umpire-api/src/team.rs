@@ -5,8 +5,7 @@ use serde::{Deserialize, Serialize};
 use umpire_core::{Code, Instant, PlayerId, Refusal, SessionId, named_enum};
 use umpire_economy::{Amounts, BatchId, Goods, events::Note};
 
-pub use crate::usage::Usage;
-use crate::{Policy, Role};
+use crate::{Policy, Role, Usage};
 
 /// The most rows in one [`GrantsRequest`].
 pub const MOST_ROWS: usize = 1_000;

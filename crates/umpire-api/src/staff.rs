@@ -5,25 +5,7 @@ use serde::{Deserialize, Serialize};
 use umpire_core::named_enum;
 use umpire_core::{GameVersion, Instant, PlayerId, Signal};
 use umpire_economy::{Amounts, BatchId, Correction, events::Note};
-pub use umpire_explain::{SessionRow, SessionStatus};
 use umpire_ledger::{AuditReport, Compacted, Erasures, Record, Stretch};
-pub use umpire_support::search::Search;
-
-/// Part of a list.
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
-#[schemars(rename = "{T}Page")]
-pub struct Page<T> {
-    /// May be empty, and still have a `next`.
-    pub items: Vec<T>,
-    /// The `cursor` for the rest. Null at the end.
-    pub next: Option<u64>,
-}
-
-impl<T> From<Page<T>> for umpire_ledger::Page<T> {
-    fn from(Page { items, next }: Page<T>) -> Self {
-        Self { items, next }
-    }
-}
 
 /// Where in a list to go on from.
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize, JsonSchema)]

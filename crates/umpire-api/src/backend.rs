@@ -125,3 +125,12 @@ pub struct ConfigChange {
     pub from: Option<Instant>,
     pub until: Option<Instant>,
 }
+
+/// A process that is up.
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Health {
+    /// `ok`, or `degraded` if some of the shards that this gateway routes to are down.
+    pub status: String,
+    /// Why each of those is.
+    pub problems: Vec<String>,
+}

@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use umpire_core::names::same_name;
-use umpire_economy::{Transfer, events::Transferred};
+use umpire_economy::{Goods, events::Transferred};
 use umpire_games::economy::Unlock;
 
 /// What a limit may name, beside the config's assets. `stars` counts Bubble levels.
-pub(crate) const BUILT_IN: [&str; 9] =
+pub const LIMITED_AMOUNTS: [&str; 9] =
     ["coins", "cash_cents", "xp", "energy", "food", "completions", "pets", "watches", "stars"];
 
 /// How much of each thing is given, with no zeros.
@@ -19,10 +19,8 @@ pub struct Usage(pub BTreeMap<String, u64>);
 
 impl Usage {
     /// What a grant gives.
-    pub fn of(grant: &Transfer) -> Self {
-        let Transfer {
-            coins, cash_cents, xp, energy, food, completions, pets, watches, stars, assets, ..
-        } = grant;
+    pub fn of(grant: &Goods) -> Self {
+        let Goods { coins, cash_cents, xp, energy, food, completions, pets, watches, stars, assets } = grant;
         let amounts = [
             *coins,
             *cash_cents,
@@ -35,7 +33,10 @@ impl Usage {
             stars.as_ref().map(|stars| stars.len() as u64),
         ];
         let mut usage = Self::default();
-        BUILT_IN.into_iter().zip(amounts).for_each(|(name, amount)| usage.add_one(name, amount.unwrap_or(0)));
+        LIMITED_AMOUNTS
+            .into_iter()
+            .zip(amounts)
+            .for_each(|(name, amount)| usage.add_one(name, amount.unwrap_or(0)));
         assets
             .iter()
             .flatten()
@@ -44,7 +45,7 @@ impl Usage {
     }
 
     /// What a grant or a transaction gave, with these unlocks, when it was made.
-    pub(crate) fn of_made(Transferred { change, progress, .. }: &Transferred, unlocks: &[Unlock]) -> Self {
+    pub fn of_made(Transferred { change, progress, .. }: &Transferred, unlocks: &[Unlock]) -> Self {
         let mut usage = Self::default();
         for (name, amount) in change.amounts.entries().chain([("energy", change.energy)]) {
             let name = if change.amounts.food_count(name) == 0 { name } else { "food" };
@@ -71,7 +72,7 @@ impl Usage {
     }
 
     /// A grant may spell an asset in any style, and in several at once.
-    pub(crate) fn amount(&self, name: &str) -> u64 {
+    pub fn amount(&self, name: &str) -> u64 {
         let spellings = self.0.iter().filter(|(given, _)| same_name(given, name));
         spellings.fold(0, |sum, (_, &amount)| sum.saturating_add(amount))
     }
