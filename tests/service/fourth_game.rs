@@ -11,7 +11,7 @@ use umpire_core::{
 use umpire_explain::{Clock, Story};
 use umpire_games::explain::steps;
 use umpire_ledger::{Commit, Record};
-use umpire_service::{Duty, Mode, NatsOptions, Options, Service, Settings};
+use umpire_service::{Duty, Mode, NatsOptions, Options, Own, Service, Settings};
 
 use crate::harness::{Client, NOON, Nats, assert_has, cli::Folder};
 
@@ -141,7 +141,7 @@ impl Drop for Studio {
 fn a_fourth_game_is_started_paid_traced_and_reported() {
     let nats = Nats::start();
     let over_nats =
-        Mode::Nats { options: NatsOptions::new(&nats.url()), duties: Duty::ALL.into(), own: None };
+        Mode::Nats { options: NatsOptions::new(&nats.url()), duties: Duty::ALL.into(), own: Own::All };
     for mode in [Mode::Alone, over_nats] {
         let studio = Studio::start(mode);
         let hit = studio.play("hit", &[3, 0], 51);

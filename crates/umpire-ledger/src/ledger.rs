@@ -51,7 +51,7 @@ pub struct Ledger {
     broken: bool,
     caught_up: u64,
     /// What the head mark says. While the shard catches up from a replica, that may be ahead of the log.
-    owed: Option<Head>,
+    acknowledged: Option<Head>,
     /// The position before which the store has been told to let go.
     discarded: u64,
 }
@@ -62,11 +62,22 @@ impl Ledger {
         log: Log,
         views: Views,
         tuning: Tuning,
-        owed: Option<Head>,
+        acknowledged: Option<Head>,
         caught_up: u64,
     ) -> Self {
         let draft = Draft::new(views.now.head);
-        Self { id, log, views, draft, tuning, prepared: None, broken: false, caught_up, owed, discarded: 0 }
+        Self {
+            id,
+            log,
+            views,
+            draft,
+            tuning,
+            prepared: None,
+            broken: false,
+            caught_up,
+            acknowledged,
+            discarded: 0,
+        }
     }
 
     /// The end of the durable chain.
@@ -110,14 +121,14 @@ impl Ledger {
         if !self.has_room(command.weight()) {
             return Err(Refusal::unavailable("the commit is full").into());
         }
-        let mut executed = self.rehearse(player, now, check, command)?;
+        let mut executed = self.dry_run(player, now, check, command)?;
         executed.records =
             executed.records.into_iter().map(|record| self.push(record)).collect::<Result<_, _>>()?;
         Ok(executed)
     }
 
     /// What [`Self::execute`] would record. This changes nothing.
-    pub fn rehearse(
+    pub fn dry_run(
         &mut self,
         player: &PlayerId,
         now: Instant,
@@ -204,7 +215,7 @@ impl Ledger {
         let mut checked = Vec::with_capacity(commits.len());
         for commit in commits {
             checked.push((head.follow_frames(commit)?, head));
-            check_against(self.owed, head)?;
+            check_against(self.acknowledged, head)?;
             self.log.recent.append(commit)?;
         }
         self.log.recent.0.sync()?;
@@ -215,9 +226,9 @@ impl Ledger {
 
     /// Notes outside sled that the log is durable up to `head`, before anybody is told so.
     pub(crate) fn mark_head(&mut self, head: Head) -> Result<(), Error> {
-        if self.owed.map_or(0, |owed| owed.commits) < head.commits {
+        if self.acknowledged.map_or(0, |acknowledged| acknowledged.commits) < head.commits {
             self.log.sealed.marks.write(Mark::Head, &binary::encode(&head))?;
-            self.owed = Some(head);
+            self.acknowledged = Some(head);
         }
         Ok(())
     }

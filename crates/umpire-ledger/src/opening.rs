@@ -14,7 +14,7 @@ struct Opening<'a> {
     genesis: Head,
     log: Log,
     /// The last commit that is known to have been synced.
-    owed: Option<Head>,
+    acknowledged: Option<Head>,
     /// The number of the replica's last commit.
     replica_last: Option<u64>,
     tuning: Tuning,
@@ -42,8 +42,14 @@ impl Ledger {
             Sealed::new(stores.archive.clone(), stores.marks.clone(), index.unwrap_or(Index::empty(genesis)));
         let log =
             Log { recent: Recent(stores.log.clone()), sealed: Arc::new(sealed), true_links: Arc::default() };
-        let opening =
-            Opening { stores: &stores, genesis, log, owed: read_head(&*stores.marks)?, replica_last, tuning };
+        let opening = Opening {
+            stores: &stores,
+            genesis,
+            log,
+            acknowledged: read_head(&*stores.marks)?,
+            replica_last,
+            tuning,
+        };
 
         let unreachable = match opening.take_up_archive() {
             Err(error @ Error::Archive(_)) => {
@@ -69,7 +75,7 @@ impl Ledger {
             (error, _) => error,
         })?;
         let log = Log { true_links: views.true_links.clone(), ..opening.log };
-        let mut ledger = Self::new(identity.ledger, log, views, tuning, opening.owed, caught_up);
+        let mut ledger = Self::new(identity.ledger, log, views, tuning, opening.acknowledged, caught_up);
         ledger.mark_head(ledger.head())?;
         ledger.discard_sealed()?;
         Ok(ledger)
@@ -80,7 +86,10 @@ impl Opening<'_> {
     /// Goes by the archive's index if that is newer, as it is on a new disk or after another owner's compaction.
     fn take_up_archive(&self) -> Result<(), Error> {
         let ours = self.log.sealed.index();
-        let known = self.owed.filter(|owed| owed.end > ours.head().end).unwrap_or(ours.head());
+        let known = self
+            .acknowledged
+            .filter(|acknowledged| acknowledged.end > ours.head().end)
+            .unwrap_or(ours.head());
         let Some(index) = self.log.newer_index(known)? else { return Ok(()) };
         // Only a replica can say what came after the archive's end.
         if self.replica_last.is_none() && index.head().end > known.end.max(self.log.recent.end()?) {
@@ -108,9 +117,9 @@ impl Opening<'_> {
         let mut head = marked;
         while head.end < end {
             // A crash leaves whole chunks, and nothing after them. Anything else is damage, and must not be cut.
-            let is_owed = self.owed.is_some_and(|owed| head.end < owed.end);
+            let was_acknowledged = self.acknowledged.is_some_and(|acknowledged| head.end < acknowledged.end);
             let commit = match self.find_after(head)? {
-                Found::Part { stop } if stop == end && !is_owed => {
+                Found::Part { stop } if stop == end && !was_acknowledged => {
                     self.log.recent.cut(head.end, end)?;
                     self.stores.log.sync()?;
                     break;
@@ -118,14 +127,16 @@ impl Opening<'_> {
                 found => found.whole(head.events + 1)?,
             };
             let frames = head.follow_frames(&commit)?;
-            check_against(self.owed, head)?;
+            check_against(self.acknowledged, head)?;
             views.fold_commit(&frames, head)?;
             views.write_behind()?;
         }
-        if let Some(owed) =
-            self.owed.filter(|owed| owed.commits > head.commits.max(self.replica_last.unwrap_or(0)))
+        if let Some(acknowledged) = self
+            .acknowledged
+            .filter(|acknowledged| acknowledged.commits > head.commits.max(self.replica_last.unwrap_or(0)))
         {
-            let problem = format!("the log ends before it, but {} events were acknowledged", owed.events);
+            let problem =
+                format!("the log ends before it, but {} events were acknowledged", acknowledged.events);
             return Err(Error::damaged(head.events + 1, problem));
         }
         // The log's own start must follow what is sealed, even if the projections are past that.
@@ -150,7 +161,7 @@ impl Opening<'_> {
         let Stores { views, archive, .. } = self.stores;
         let index = self.log.sealed.index();
         let has_only_archive =
-            self.owed.is_none() && self.log.recent.end()? == 0 && !index.segments.is_empty();
+            self.acknowledged.is_none() && self.log.recent.end()? == 0 && !index.segments.is_empty();
         if has_only_archive && self.replica_last.is_none_or(|last| last < index.head().commits) {
             let problem =
                 "the shard's own files are gone, and with them whatever came after the archive's end";
@@ -159,7 +170,8 @@ impl Opening<'_> {
         if views.range(&[], &keys::END).next().is_some() {
             views.discard_before(None)?;
         }
-        let last_commit = self.replica_last.max(self.owed.map(|owed| owed.commits)).unwrap_or(0);
+        let last_commit =
+            self.replica_last.max(self.acknowledged.map(|acknowledged| acknowledged.commits)).unwrap_or(0);
         let Some(snapshot) = index.snapshot.as_ref().filter(|snapshot| snapshot.last_commit <= last_commit)
         else {
             return Ok(());
@@ -192,9 +204,9 @@ impl Opening<'_> {
 }
 
 /// Checks that a chain which has reached `head` has not departed from the one that was acknowledged.
-pub(crate) fn check_against(owed: Option<Head>, head: Head) -> Result<(), Error> {
-    match owed {
-        Some(owed) if owed.commits == head.commits && owed != head => {
+pub(crate) fn check_against(acknowledged: Option<Head>, head: Head) -> Result<(), Error> {
+    match acknowledged {
+        Some(acknowledged) if acknowledged.commits == head.commits && acknowledged != head => {
             Err(Error::damaged(head.events, "the chain up to there is not the one that was acknowledged"))
         }
         _ => Ok(()),

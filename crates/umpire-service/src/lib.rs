@@ -2,52 +2,44 @@
 //!
 //! This crate knows nothing of terminals. It reports through errors, `tracing` and `/metrics`.
 
-mod archive;
-mod auth;
-mod calls;
+// Each of these imports only from those above it.
+mod host;
+
 mod config;
-mod file_economy;
-mod gateway;
-mod idle_threads;
-mod judge;
-mod keys;
-mod leases;
-mod ledger_reader;
-mod live_config;
-mod logins;
-mod metrics;
-mod modules;
+
+mod auth;
+
+mod calls;
+
 mod nats;
-mod open_files;
-mod options;
-mod queued;
-mod recorded_access;
-mod remembered;
-mod router;
-mod rpc;
-mod running;
-mod scans;
-mod service;
-mod set_up;
+
 mod shard;
-mod system;
-mod wire;
+
+mod cluster;
+
 mod worker;
 
-pub use archive::ArchivePlace;
-pub use config::{Roles, Settings};
+mod gateway;
+
+mod startup;
+
+pub use auth::keys::{KEYS_FILE, KeyFile};
+pub use config::{
+    Roles, Settings,
+    options::{Duty, Mode, NatsOptions, Options, Own},
+};
 pub use gateway::{listen, openapi};
-pub use keys::{KEYS_FILE, KeyFile};
-pub use nats::NatsOptions;
-pub use options::{Duty, Mode, Options};
-pub use remembered::Remembered;
-pub use running::Running;
-pub use service::Service;
-pub use system::now;
+pub use host::{archive::ArchivePlace, remembered::Remembered, running::Running, system::now};
+pub use startup::service::Service;
 
 /// Parts that the benchmarks drive without the rest.
 pub mod parts {
-    pub use crate::{calls::Judged, judge::Arrived, keys::Keys, nats::Names, queued::QueuedReplay};
+    pub use crate::{
+        auth::keys::Keys,
+        calls::Judged,
+        nats::{Names, queued::QueuedReplay},
+        worker::judge::Arrived,
+    };
 }
 
 /// Why the service, or a part of its set-up, couldn't start.

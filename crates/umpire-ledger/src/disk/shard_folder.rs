@@ -98,9 +98,9 @@ impl ShardFolder {
     fn try_log(&self, marks: &dyn Marks) -> Result<(), Error> {
         let generations = generations_in(&self.path)?;
         let Some(first_chunk) = generations.keys().next() else { return Ok(()) };
-        let owed = read_head(marks)?;
+        let acknowledged = read_head(marks)?;
         let first_seq = 1 + Index::kept_in(marks)?.map_or(0, |index| index.head().events);
-        let check = |log: &Recent| log.check_from(first_chunk * CHUNK, first_seq, owed);
+        let check = |log: &Recent| log.check_from(first_chunk * CHUNK, first_seq, acknowledged);
         self.with_copy_of(generations.values(), check).map_err(|error| match error {
             Error::Unusable(problem) => Error::damaged(first_seq, format!("from there on, {problem}")),
             other => other,
@@ -131,7 +131,7 @@ impl ShardFolder {
     }
 
     /// Moves a damaged log out of the way, so that it can be fetched again from a replica. Its head stays, as what is
-    /// owed. Returns where it now is, or None if there was no log.
+    /// acknowledged. Returns where it now is, or None if there was no log.
     pub fn set_aside_log(&self) -> Result<Option<PathBuf>, Error> {
         files::remove_folder(&self.path.join("views"))?;
         let generations = generations_in(&self.path)?;

@@ -30,7 +30,7 @@ pub(super) enum Addition {
     Request(RequestKey),
 }
 
-/// What an event has that its twin in format 1 lacks.
+/// What an event has that its stored type in format 1 lacks.
 pub(super) fn of(event: &Event) -> Vec<Addition> {
     let (amounts, other) = match event {
         Event::Started(start) => (None, start.cap.map(|cap| Addition::PlayCap(Stored::freeze(&cap)))),

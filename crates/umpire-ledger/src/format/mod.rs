@@ -1,7 +1,7 @@
 //! The stored form of events. Nothing outside this module knows it.
 //!
 //! A commit's header and frames are promised to the readers of EVENTS, so events grow by gaining kinds. One of those
-//! kinds wraps an event of any other in the fields that its twin lacks.
+//! kinds wraps an event of any other in the fields that its stored type lacks.
 
 mod additions;
 mod v1;

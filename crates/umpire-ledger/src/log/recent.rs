@@ -152,17 +152,22 @@ impl Recent {
         self.0.discard_before(Some(&key(position)))
     }
 
-    /// Checks that every commit is there, from `start` to the end and at least to `owed`. Only the last may be torn.
+    /// Checks that every commit is there, from `start` to the end and at least to `acknowledged`. Only the last may be torn.
     /// If the first is missing, event `first_seq` is blamed.
-    pub(crate) fn check_from(&self, start: u64, first_seq: u64, owed: Option<Head>) -> Result<(), Error> {
+    pub(crate) fn check_from(
+        &self,
+        start: u64,
+        first_seq: u64,
+        acknowledged: Option<Head>,
+    ) -> Result<(), Error> {
         let end = self.end()?;
-        let owed_end = owed.map_or(0, |owed| owed.end);
+        let acknowledged_end = acknowledged.map_or(0, |acknowledged| acknowledged.end);
         let mut head: Option<Head> = None;
         let mut position = start;
-        while position < end.max(owed_end) {
+        while position < end.max(acknowledged_end) {
             let seq = head.map_or(first_seq, |head| head.events + 1);
             let commit = match self.find(position, seq)? {
-                Found::Part { stop } if stop == end && position >= owed_end => break,
+                Found::Part { stop } if stop == end && position >= acknowledged_end => break,
                 found => found.whole(seq)?,
             };
             // Only the sealed commits can tell whether the first one follows them.

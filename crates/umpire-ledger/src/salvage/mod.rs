@@ -83,7 +83,7 @@ struct Remains<'a> {
     folder: &'a ShardFolder,
     genesis: Head,
     /// The furthest point that the shard is known to have reached.
-    owed: Option<Head>,
+    acknowledged: Option<Head>,
     is_end_known: bool,
     unsealed: BTreeMap<u64, Vec<Commit>>,
     /// The names of the archive's segments, in order.
@@ -99,8 +99,8 @@ impl<'a> Remains<'a> {
         let marks = folder.marks();
         let head = read_head(&*marks)?;
         let sealed = Index::kept_in(&*marks)?.map(|index| index.head());
-        let owed = head.into_iter().chain(sealed).max_by_key(|head| head.commits);
-        Ok(Self { folder, genesis, owed, is_end_known: head.is_some(), unsealed, segments })
+        let acknowledged = head.into_iter().chain(sealed).max_by_key(|head| head.commits);
+        Ok(Self { folder, genesis, acknowledged, is_end_known: head.is_some(), unsealed, segments })
     }
 
     /// Gives `take` each sound commit in order, with the chain before it and its records. Returns the last one's end.
@@ -153,7 +153,9 @@ impl<'a> Remains<'a> {
         })?;
         report.is_new_chain = !report.lost.is_empty() || vouchers.check().is_err();
         report.lost.extend(
-            self.owed.filter(|owed| owed.events > end.events).map(|owed| (end.events + 1, owed.events)),
+            self.acknowledged
+                .filter(|acknowledged| acknowledged.events > end.events)
+                .map(|acknowledged| (end.events + 1, acknowledged.events)),
         );
         if report.lost.is_empty() && self.is_end_known {
             // No voucher was lost, so a stub without one is a forgery, which a new chain would hide.

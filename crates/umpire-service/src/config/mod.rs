@@ -1,7 +1,9 @@
 //! The config file: the economy's sections and the service's own, laid over the built-in defaults.
 
 mod auth;
+mod economy;
 mod located;
+pub(crate) mod options;
 mod origin;
 mod roles;
 
@@ -10,6 +12,7 @@ use std::{fs::File, io::Read, path::Path};
 use umpire_core::names::same_name;
 
 pub(crate) use auth::{Auth, Issuer};
+pub(crate) use economy::{differences, read_config};
 use located::Located;
 pub(crate) use origin::OriginPattern;
 pub use roles::Roles;
@@ -277,7 +280,7 @@ impl Settings {
             ("scan.remember_days", self.scan.remember_days),
             ("retention.replay_days", self.retention.replay_days.unwrap_or(1)),
         ];
-        if let Some(Err(problem)) = self.archive.url.as_deref().map(crate::archive::parse) {
+        if let Some(Err(problem)) = self.archive.url.as_deref().map(crate::host::archive::parse) {
             return Err(("archive.url".to_owned(), problem));
         }
         if let Some((key, value)) = positive.iter().find(|(_, value)| !(1..=1_000_000_000).contains(value)) {

@@ -10,7 +10,7 @@ use flate2::read::{MultiGzDecoder, ZlibDecoder};
 use http_body_util::BodyExt;
 use umpire_core::{Code, MAX_REPLAY_BYTES, Refusal};
 
-use super::body_room::{FREE_BYTES, Share};
+use super::body_budget::{FREE_BYTES, Share};
 
 /// Takes room for the whole of a large body once it proves to be one, so a length that is only claimed holds none.
 pub(super) async fn read(body: &mut Body, room: &mut Share) -> Result<Vec<u8>, Refusal> {

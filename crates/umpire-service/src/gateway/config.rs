@@ -11,8 +11,11 @@ use super::{
 use crate::{
     Settings,
     calls::{ConfigText, GetConfig, GetConfigHistory},
-    live_config::{self, Change, read_config},
-    modules::HOME_SHARD,
+    cluster::{
+        live_config::{self, Change},
+        router::HOME_SHARD,
+    },
+    config::read_config,
 };
 
 pub(super) async fn show(request: Admitted) -> Handled {

@@ -18,10 +18,9 @@ use super::{
 };
 use crate::{
     calls::{AwaitCommit, FeedCommits, ReadFeed},
-    idle_threads,
-    router::Router,
+    cluster::router::Router,
+    host::{idle_threads, system::random},
     shard::stale_cursor,
-    system::random,
 };
 
 const LONGEST_WAIT_SECONDS: u32 = 30;

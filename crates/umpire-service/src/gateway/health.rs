@@ -15,7 +15,7 @@ use super::{
     reply::{Handled, JSON, bytes, json},
     state::Gateway,
 };
-use crate::{Duty, calls::Ping, metrics::set, shard::Standing};
+use crate::{Duty, calls::Ping, host::metrics::set, shard::Standing};
 
 pub(super) const METRICS_MEDIA_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 

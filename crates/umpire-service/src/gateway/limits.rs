@@ -14,7 +14,7 @@ use umpire_ledger::Record;
 use super::request::Admitted;
 use crate::{
     calls::{Claim, EntryEvents, Scope, UseLimits},
-    modules::HOME_SHARD,
+    cluster::router::HOME_SHARD,
 };
 
 /// What a batch's size is counted as. No asset can have this name.

@@ -3,7 +3,7 @@
 mod access;
 mod batches;
 mod body;
-mod body_room;
+mod body_budget;
 mod config;
 mod cors;
 mod feed;
@@ -11,6 +11,7 @@ mod games;
 mod head_timer;
 mod health;
 mod limits;
+pub(crate) mod open_files;
 mod openapi;
 mod play;
 mod reply;

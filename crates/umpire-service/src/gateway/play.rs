@@ -17,10 +17,9 @@ use super::{
 };
 use crate::{
     calls::{GetPlayer, GetSession, Move, OwnedSession, SettleAll, Start},
-    judge::Arrived,
-    nats::Submitted,
-    queued::QueuedReplay,
-    system::random,
+    host::system::random,
+    nats::{Submitted, queued::QueuedReplay},
+    worker::judge::Arrived,
 };
 
 /// How long a queued replay's request waits for its receipt before answering 202.

@@ -12,7 +12,7 @@ use super::{
     reply::{Handled, json},
     request::Admitted,
 };
-use crate::ledger_reader::Shards;
+use crate::cluster::ledger_reader::Shards;
 
 /// A gateway's first duty is to players.
 pub(super) const MOST_AT_ONCE: usize = 2;

@@ -14,8 +14,8 @@ use umpire_core::{
     Code, Instant, LAST_INSTANT, LEAST_LIKELY_INSTANT, PlayerId, Refusal, SessionId, json, query,
 };
 
-use super::{access::Access, body, body_room::Share, state::Gateway};
-use crate::{Duty, auth::Caller, shard::Answer, system};
+use super::{access::Access, body, body_budget::Share, state::Gateway};
+use crate::{Duty, auth::tokens::Caller, host::system, shard::Answer};
 
 pub(super) const NOW_HEADER: &str = "umpire-now";
 
@@ -41,7 +41,7 @@ impl Admitted {
             // First, as a wrong clock would call good tokens expired.
             gateway.router.clock().check()?;
             let caller = gateway.caller(&head.headers, access).await?;
-            let mut room = gateway.body_room.share(&caller.sub);
+            let mut room = gateway.body_budget.share(&caller.sub);
             let read = tokio::time::timeout(gateway.timeout, body::read(&mut body, &mut room)).await;
             let late = || {
                 Refusal::new(
@@ -131,7 +131,7 @@ impl Admitted {
 impl Gateway {
     pub(super) async fn caller(&self, headers: &HeaderMap, access: Access) -> Result<Caller, Refusal> {
         let header = headers.get(header::AUTHORIZATION).map(|value| value.as_bytes());
-        let caller = Caller::from_header(header, &self.keyring, &self.logins, &self.recorded_access).await?;
+        let caller = Caller::from_header(header, &self.keyring, &self.logins, &*self.recorded_access).await?;
         if caller.role == Role::Player {
             if !self.duties.contains(&Duty::Gateway) {
                 return Err(Refusal::new(

@@ -8,11 +8,10 @@ use umpire_core::{Instant, Refusal};
 use umpire_economy::Event;
 
 use crate::{
-    auth::{Caller, refuse},
+    auth::tokens::{Caller, refuse},
     calls::GetRevocations,
-    modules::HOME_SHARD,
-    router::Router,
-    system::lock,
+    cluster::router::{HOME_SHARD, Router},
+    host::system::lock,
 };
 
 const REFRESH_EVERY: Duration = Duration::from_secs(1);

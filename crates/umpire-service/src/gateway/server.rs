@@ -24,7 +24,7 @@ use umpire_api::routes::Route;
 use umpire_core::{Code, Refusal};
 
 use super::{access::Access, cors, head_timer::HeadTimer, health, reply::problem, routes, state::Gateway};
-use crate::{Settings, open_files::Room};
+use crate::{Settings, gateway::open_files::Room};
 
 /// How long a shutdown waits for requests in hand.
 const DRAIN: Duration = Duration::from_secs(5);

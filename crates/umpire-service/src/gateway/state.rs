@@ -6,10 +6,15 @@ use governor::{DefaultKeyedRateLimiter, Quota};
 use tokio::sync::{Semaphore, watch};
 use umpire_core::PlayerId;
 
-use super::{body_room::BodyRoom, feed, reports, revocations::Revocations};
+use super::{body_budget::BodyBudget, feed, reports, revocations::Revocations};
 use crate::{
-    Duty, Options, config::Roles, keys::Keyring, logins::Logins, metrics::Metrics, modules::Modules,
-    nats::Submitter, recorded_access::RecordedAccess, router::Router, worker::Stalls,
+    Duty, Options,
+    auth::{keys::Keyring, logins::Logins},
+    cluster::{modules::Modules, recorded_access::RecordedAccess, router::Router},
+    config::Roles,
+    host::metrics::Metrics,
+    nats::Submitter,
+    worker::Stalls,
 };
 
 pub(crate) struct Gateway {
@@ -20,9 +25,9 @@ pub(crate) struct Gateway {
     pub(super) submitter: Option<Submitter>,
     pub(super) duties: Vec<Duty>,
     pub(super) limiter: DefaultKeyedRateLimiter<PlayerId>,
-    pub(super) body_room: BodyRoom,
+    pub(super) body_budget: BodyBudget,
     /// For answers to staff that have yet to be sent.
-    pub(super) answer_room: BodyRoom,
+    pub(super) answer_room: BodyBudget,
     pub(super) feed_turns: feed::FeedTurns,
     pub(crate) is_on_loopback: bool,
     pub(crate) recorded_access: Arc<RecordedAccess>,
@@ -58,8 +63,8 @@ impl Gateway {
             submitter,
             duties: Duty::ALL.iter().copied().filter(|&duty| options.has(duty)).collect(),
             limiter: DefaultKeyedRateLimiter::keyed(quota),
-            body_room: BodyRoom::default(),
-            answer_room: BodyRoom::default(),
+            body_budget: BodyBudget::default(),
+            answer_room: BodyBudget::default(),
             feed_turns: feed::FeedTurns::default(),
             is_on_loopback: options.listen.ip().is_loopback(),
             timeout: Duration::from_secs(settings.http.timeout_seconds.into()),

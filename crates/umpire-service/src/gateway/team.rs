@@ -13,8 +13,8 @@ use super::{
 };
 use crate::{
     calls::{GetAuthors, GetRevocations, Revoke},
-    modules::HOME_SHARD,
-    system,
+    cluster::router::HOME_SHARD,
+    host::system,
 };
 
 pub(super) async fn token(request: Admitted) -> Handled {

@@ -8,7 +8,7 @@ use bytes::Bytes;
 use tokio::sync::{mpsc, oneshot};
 
 use super::{Nats, in_time};
-use crate::queued;
+use crate::nats::queued;
 
 /// A larger replay has a message to itself, so that a nearly full queue refuses it and not its neighbours.
 const LARGEST_SHARING_BYTES: usize = 16 << 10;

@@ -10,7 +10,7 @@ use tokio::time::timeout;
 use umpire_core::{Instant, Refusal};
 
 use super::{CLOCK, Nats, in_time};
-use crate::system::{self, lock};
+use crate::host::system::{self, lock};
 
 /// Two gateways that are this far off, in opposite directions, are still within the grace that a replay gets.
 const TOLERANCE_MS: i64 = 2_000;

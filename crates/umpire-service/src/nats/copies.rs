@@ -22,7 +22,7 @@ const BYTES_AT_ONCE: usize = 256 << 10;
 const MOST_READS: usize = 4 * ROUND;
 
 /// The different copies of message `sequence` that one round of reads finds.
-pub(super) async fn copies(stream: &Stream, sequence: u64) -> Result<Vec<Vec<u8>>, String> {
+pub(crate) async fn copies(stream: &Stream, sequence: u64) -> Result<Vec<Vec<u8>>, String> {
     let info = stream.cached_info();
     let followers = info.cluster.iter().flat_map(|cluster| &cluster.replicas);
     // A server takes no direct reads until it has caught up.

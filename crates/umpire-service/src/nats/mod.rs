@@ -2,21 +2,22 @@
 
 mod bundles;
 mod clock;
-mod copies;
-mod replica;
-mod scouts;
-mod streams;
+pub(crate) mod copies;
+pub(crate) mod queued;
+mod server_probe;
+pub(crate) mod streams;
 mod submit;
 mod usage;
 mod waiting;
 
-use std::{future::Future, path::PathBuf, sync::Arc, time::Duration};
+use std::{future::Future, sync::Arc, time::Duration};
 
 use async_nats::{Client, ConnectOptions, Event, ServerAddr, connection::State, jetstream};
+
+use crate::NatsOptions;
 pub(crate) use clock::Clock;
 use percent_encoding::percent_decode_str;
-pub(crate) use replica::EventsStream;
-use scouts::Scouts;
+use server_probe::ServerProbe;
 pub(crate) use streams::KnownLedger;
 pub(crate) use submit::{Submitted, Submitter};
 use umpire_core::{LedgerId, Refusal};
@@ -31,27 +32,7 @@ const CLOCK: &str = "clock";
 pub(crate) const CONSUMER: &str = "workers";
 const CONNECT_FOR: Duration = Duration::from_secs(5);
 
-/// How to reach NATS.
-#[derive(Clone, Default)]
-pub struct NatsOptions {
-    /// One or more URLs, with commas between. The first may hold `user:password@` or `token@`.
-    pub urls: String,
-    /// A `.creds` file, with a user's JWT and seed.
-    pub credentials: Option<PathBuf>,
-    /// The certificate to trust. Giving one requires TLS.
-    pub ca: Option<PathBuf>,
-    /// A client certificate and its key.
-    pub certificate: Option<(PathBuf, PathBuf)>,
-    /// How many servers keep each stream that this process creates. By default 3 in a cluster, and otherwise 1.
-    pub replicas: Option<usize>,
-}
-
 impl NatsOptions {
-    /// Options for these URLs, with no credentials.
-    pub fn new(urls: &str) -> Self {
-        Self { urls: urls.to_owned(), ..Self::default() }
-    }
-
     async fn for_client(&self, first: &ServerAddr) -> Result<ConnectOptions, Error> {
         let decoded = |text: &str| percent_decode_str(text).decode_utf8_lossy().into_owned();
         let mut options = match (first.username(), first.password()) {
@@ -134,7 +115,7 @@ pub(crate) struct Nats {
     pub(crate) jetstream: jetstream::Context,
     pub(crate) clock: Clock,
     pub(crate) names: Names,
-    scouts: Arc<Scouts>,
+    probe: Arc<ServerProbe>,
     replicas: usize,
     queue_bytes: i64,
     events_bytes: i64,
@@ -153,10 +134,10 @@ impl Nats {
             Error::Setup("--nats takes URLs such as nats://127.0.0.1:4222, with commas between".to_owned())
         })?;
         let began = tokio::time::Instant::now();
-        let scouts = Arc::new(Scouts::new(options.clone(), servers[0].clone()));
+        let probe = Arc::new(ServerProbe::new(options.clone(), servers[0].clone()));
         let client = loop {
             let for_client = options.for_client(&servers[0]).await?.event_callback(log_event);
-            match scouts.guide(for_client).connect(&servers).await {
+            match probe.guide(for_client).connect(&servers).await {
                 Ok(client) => break client,
                 Err(error)
                     if error.kind() == async_nats::ConnectErrorKind::Io && began.elapsed() < CONNECT_FOR =>
@@ -192,7 +173,7 @@ impl Nats {
             client,
             jetstream,
             names: Names(ledger),
-            scouts,
+            probe,
             replicas,
             queue_bytes: i64::from(limits.queue_mib) << 20,
             events_bytes: i64::from(limits.events_mib) << 20,

@@ -15,7 +15,7 @@ use super::{Nats, in_time};
 use crate::Error;
 
 /// A new cluster takes a while to elect its leaders.
-pub(super) const SET_UP_FOR: Duration = Duration::from_secs(60);
+pub(crate) const SET_UP_FOR: Duration = Duration::from_secs(60);
 /// A new replicated stream waits about half a second for its election.
 const SET_UP_AT_ONCE: usize = 8;
 /// The description of an EVENTS stream whose limit is Umpire's own, and only for a moment. Its usual limit follows.
@@ -59,7 +59,7 @@ impl Nats {
         Config { name, subjects: vec![subject], storage, discard, num_replicas, ..Config::default() }
     }
 
-    pub(super) fn events_config(&self, shard: u16) -> Config {
+    pub(crate) fn events_config(&self, shard: u16) -> Config {
         Config {
             deny_delete: true,
             deny_purge: true,
@@ -122,7 +122,7 @@ impl Nats {
     ///
     /// Each server applies a new limit in its own time, so one may still have it when the next commit comes. That server
     /// must drop an old message. If it refused the new one, it would refuse every later one too, and nobody would be told.
-    pub(super) async fn trim_events(&self, shard: u16, keep: u64) -> Result<(), String> {
+    pub(crate) async fn trim_events(&self, shard: u16, keep: u64) -> Result<(), String> {
         let mut limited = self.events_without_limit(shard).await?.cached_info().config.clone();
         limited.description = Some(format!("{TRIMMING}{}", limited.max_bytes));
         limited.discard = DiscardPolicy::Old;
@@ -137,7 +137,7 @@ impl Nats {
     }
 
     /// A shard's EVENTS stream, after lifting any limit that a trim has left on it.
-    pub(super) async fn events_without_limit(&self, shard: u16) -> Result<Stream, String> {
+    pub(crate) async fn events_without_limit(&self, shard: u16) -> Result<Stream, String> {
         let mut stream = self.stream(self.events_config(shard)).await?;
         let config = &stream.cached_info().config;
         if let Some(max_bytes) = limit_before_trim(config) {

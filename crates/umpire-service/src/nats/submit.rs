@@ -20,9 +20,9 @@ use super::{
 };
 use crate::{
     Error,
-    queued::{self, QueuedReplay},
-    system::lock,
-    wire::{self, Fallible},
+    calls::wire::{self, Fallible},
+    host::system::lock,
+    nats::queued::{self, QueuedReplay},
 };
 
 /// What a message takes in a stream, beyond its payload.

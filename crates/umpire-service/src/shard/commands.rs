@@ -15,10 +15,11 @@ use super::{
     sessions::no_session,
 };
 use crate::{
-    calls::{Amend, Amendment, DeadLetter, Done, Judged, Move, Pause, Receipts, Records, SettleAll, Start},
-    metrics::Count,
-    system::random,
-    wire::Fallible,
+    calls::{
+        Amend, Amendment, DeadLetter, Done, Judged, Move, Pause, Receipts, Records, SettleAll, Start,
+        wire::Fallible,
+    },
+    host::{metrics::Count, system::random},
 };
 
 /// Long enough for another process to read the last commits and publish its own.
@@ -41,7 +42,7 @@ impl Writer<'_> {
         let opens_entry = matches!(command, Command::Start(_) | Command::Transact { .. });
         let check = if opens_entry { u32::from_le_bytes(random()) } else { 0 };
         if dry_run {
-            return Ok(self.ledger().rehearse(player, now, check, command)?);
+            return Ok(self.ledger().dry_run(player, now, check, command)?);
         }
         self.check_writable()?;
         let executed = self.execute(player, now, check, command)?;

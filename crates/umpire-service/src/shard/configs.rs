@@ -17,7 +17,7 @@ use crate::{
         AppliedCount, Apply, ConfigText, CopyApplied, Done, FileStatus, GetApplied, GetConfig,
         GetConfigHistory, GetFileStatus, NextApplied, RecordFile,
     },
-    live_config::{differences, read_config},
+    config::{differences, read_config},
 };
 
 /// More than the rest of an event with a config takes.

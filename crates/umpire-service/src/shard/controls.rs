@@ -8,7 +8,7 @@ use std::sync::{
 use serde::{Deserialize, Serialize};
 use tokio::sync::{Notify, watch};
 
-use crate::system::lock;
+use crate::host::system::lock;
 
 /// What a shard is doing.
 #[derive(Debug, Clone, PartialEq, Eq)]

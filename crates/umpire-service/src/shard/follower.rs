@@ -9,9 +9,9 @@ use umpire_ledger::Ledger;
 use super::{
     controls::{Order, Part, Standing, State},
     core::{Host, Turn},
-    levelling::{compare, fetch_some},
     owner::{Halt, ShardClaim},
     replica::retry_during_outage,
+    replica_sync::{compare, fetch_some},
     thread::Thread,
 };
 

@@ -56,7 +56,7 @@ impl Writer<'_> {
         };
         let items: Vec<_> = ledger.published().filter_map(item).collect();
         let newest: BTreeMap<_, _> = items.iter().map(|item| (&item.version.game, &item.version)).collect();
-        let config = ledger.configs_at(crate::now()).current();
+        let config = ledger.configs_at(crate::host::system::now()).current();
         let unpublished =
             config.games.keys().filter(|game| !umpire_games::is_built_in(game) && !newest.contains_key(game));
         let warnings = unpublished

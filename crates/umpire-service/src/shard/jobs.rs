@@ -19,7 +19,7 @@ use super::{
     owner::Halt,
     thread::Thread,
 };
-use crate::system::random;
+use crate::host::system::random;
 
 const DAY_MS: i64 = 86_400_000;
 /// How soon a compaction that nobody asked for is tried again after it fails.

@@ -8,17 +8,18 @@ mod compaction;
 mod configs;
 mod controls;
 mod core;
+mod events_stream;
 mod feed;
 mod follower;
 mod games;
 mod handle;
 mod jobs;
-mod levelling;
 mod link;
 pub(crate) mod owner;
 mod readers;
 mod reads;
 pub(crate) mod replica;
+mod replica_sync;
 mod sessions;
 #[cfg(test)]
 mod simulation;
@@ -28,6 +29,7 @@ mod thread;
 mod transfers;
 
 pub(crate) use controls::{Controls, Holding, Order, Part, Standing, State};
+pub(crate) use events_stream::EventsStream;
 pub(crate) use feed::stale_cursor;
 pub(crate) use handle::{Answer, Shard};
 pub(crate) use jobs::Upkeep;

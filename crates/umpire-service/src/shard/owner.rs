@@ -7,8 +7,8 @@ use umpire_economy::{Config, Event};
 use umpire_ledger::{Head, Identity, LOST_SHARD_ADVICE, Ledger, Stores, Tuning};
 
 use super::{
-    levelling::{catch_up, check_archived, compare, refill_replica},
     replica::{Replica, place, retry_during_outage, went_back},
+    replica_sync::{catch_up, check_archived, compare, refill_replica},
 };
 
 const TAKEOVER_TRIES: u32 = 20;

@@ -21,7 +21,7 @@ use crate::{
         GetRemarks, GetSession, GetShard, History, NearMisses, OwnedSession, Ping, PlayerRemarks, ReadLog,
         Records, Reviews,
     },
-    metrics::Metrics,
+    host::metrics::Metrics,
 };
 
 impl Shard {
@@ -48,7 +48,7 @@ impl Shard {
     /// Checks a part of the shard's history this often, for ever, so that rot is found before the data is needed.
     pub(crate) async fn check_history(self, every: Duration, metrics: Arc<Metrics>) {
         // By the clock, so that a process which is often restarted doesn't always check the same parts.
-        for number in crate::now().unsigned_abs() / 1_000 / every.as_secs().. {
+        for number in crate::host::system::now().unsigned_abs() / 1_000 / every.as_secs().. {
             tokio::time::sleep(every).await;
             if let Ok(Err(error)) = self.read(move |reader| Ok(reader.check_part(number))).await {
                 tracing::error!(shard = self.number, %error, "a check of the shard's history failed");

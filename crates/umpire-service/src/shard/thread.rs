@@ -20,8 +20,8 @@ use super::{
     owner::{Halt, ShardClaim},
 };
 use crate::{
-    keys::Keyring,
-    metrics::{Count, Metrics},
+    auth::keys::Keyring,
+    host::metrics::{Count, Metrics},
     nats::Clock,
 };
 

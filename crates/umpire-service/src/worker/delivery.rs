@@ -7,7 +7,10 @@ use bytes::Bytes;
 use umpire_core::Instant;
 
 use super::ACK_WAIT;
-use crate::{nats::in_time, queued, system::lock};
+use crate::{
+    host::system::lock,
+    nats::{in_time, queued},
+};
 
 /// Longer than a gateway waits, with room for clocks that disagree.
 const AWAITED_SECONDS: i64 = 10;

@@ -1,7 +1,9 @@
 //! A worker's loop for one shard: pull replays, judge them, hand them to the shard, and only then acknowledge.
 
 mod delivery;
+pub(crate) mod judge;
 mod pulling;
+pub(crate) mod scans;
 mod skipped;
 
 use std::{
@@ -11,20 +13,19 @@ use std::{
 };
 
 use delivery::{Next, Part};
+
+use crate::calls::wire;
 pub(crate) use pulling::Stalls;
 use tokio::sync::Semaphore;
 use umpire_core::{Code, GameId, Refusal};
 
 use crate::{
+    auth::keys::Keyring,
     calls::{DeadLetter, Judged, Ping, Receipts, SettleAll},
-    judge::Arrived,
-    keys::Keyring,
-    modules::Modules,
-    nats::Nats,
-    queued::QueuedReplay,
-    router::Router,
-    system::lock,
-    wire,
+    cluster::{modules::Modules, router::Router},
+    host::system::lock,
+    nats::{Nats, queued::QueuedReplay},
+    worker::judge::Arrived,
 };
 
 /// A request to the shard stays well under a NATS message's 1 MiB.

@@ -17,8 +17,8 @@ use umpire_core::Refusal;
 
 use super::{ACK_WAIT, Part, RETRY_AFTER, Worker};
 use crate::{
+    host::system::lock,
     nats::{CONSUMER, in_time},
-    system::lock,
 };
 
 /// Counted in replays, however many share a message.

@@ -11,7 +11,7 @@ use serde::Serialize;
 use umpire_core::Code;
 use umpire_economy::{PlayerAnswer, Receipt};
 use umpire_explain::wording;
-use umpire_service::{Duty, KEYS_FILE, KeyFile, Mode, NatsOptions, Options};
+use umpire_service::{Duty, KEYS_FILE, KeyFile, Mode, NatsOptions, Options, Own};
 
 use crate::{embedded::Embedded, exit::Exit, terminal};
 
@@ -47,7 +47,7 @@ struct Show {
 pub(crate) fn run(nats: Option<&str>, console: Option<SocketAddr>, json: bool) -> anyhow::Result<Exit> {
     let folder = tempfile::Builder::new().prefix("umpire-demo-").tempdir()?;
     let over_nats =
-        |urls| Mode::Nats { options: NatsOptions::new(urls), duties: Duty::ALL.to_vec(), own: None };
+        |urls| Mode::Nats { options: NatsOptions::new(urls), duties: Duty::ALL.to_vec(), own: Own::All };
     let mut options = Options::new(folder.path(), nats.map_or(Mode::Alone, over_nats));
     options.sandbox = true;
     // With keys of its own, it is a second ledger in an account that already holds one.

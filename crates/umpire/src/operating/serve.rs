@@ -6,11 +6,11 @@ use std::{
     path::PathBuf,
 };
 
-use anyhow::ensure;
+use anyhow::{Context, ensure};
 use clap::ValueEnum;
 use tracing::level_filters::LevelFilter;
 use tracing_subscriber::{filter::Targets, fmt, prelude::*};
-use umpire_service::{Duty, Mode, NatsOptions, Options, Service};
+use umpire_service::{Duty, Mode, NatsOptions, Options, Own, Service};
 
 use crate::{console::Console, embedded, process, terminal};
 
@@ -66,7 +66,7 @@ struct Cluster {
     roles: Option<Vec<Duty>>,
     /// The shards that this process's ledger role owns, from 0, or `auto` to share them with other such processes [default: all]
     #[arg(long, value_name = "SHARDS", value_delimiter = ',', requires = "nats", value_parser = own)]
-    own: Option<Vec<Own>>,
+    own: Option<Vec<OwnArgument>>,
     /// How many servers keep each stream, when it is created [default: 3 in a NATS cluster, and otherwise 1]
     #[arg(long, value_name = "N", requires = "nats", value_parser = clap::value_parser!(u8).range(1..=5))]
     replicas: Option<u8>,
@@ -91,16 +91,18 @@ enum LogFormat {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Own {
+enum OwnArgument {
     Auto,
     Shard(u16),
 }
 
-fn own(text: &str) -> Result<Own, &'static str> {
+fn own(text: &str) -> Result<OwnArgument, &'static str> {
     if text.eq_ignore_ascii_case("auto") {
-        return Ok(Own::Auto);
+        return Ok(OwnArgument::Auto);
     }
-    text.parse().map(Own::Shard).map_err(|_| "expected `auto`, or shards' numbers with commas between")
+    text.parse()
+        .map(OwnArgument::Shard)
+        .map_err(|_| "expected `auto`, or shards' numbers with commas between")
 }
 
 pub(crate) fn address(text: &str) -> Result<SocketAddr, String> {
@@ -118,10 +120,19 @@ impl Cluster {
         options.certificate = self.nats_cert.zip(self.nats_key);
         options.replicas = self.replicas.map(usize::from);
         let number = |own| match own {
-            Own::Shard(number) => Some(number),
-            Own::Auto => None,
+            OwnArgument::Shard(number) => Some(number),
+            OwnArgument::Auto => None,
         };
-        let own = self.own.and_then(|own| own.into_iter().map(number).collect());
+        let own = match self.own {
+            None => Own::All,
+            Some(own) if own == [OwnArgument::Auto] => Own::Auto,
+            Some(own) => Own::Only(
+                own.into_iter()
+                    .map(number)
+                    .collect::<Option<_>>()
+                    .context("--own takes `auto` or shards' numbers, and not both")?,
+            ),
+        };
         Ok(Mode::Nats { options, duties, own })
     }
 }
@@ -142,11 +153,7 @@ pub(super) fn run(arguments: Arguments, json: bool) -> anyhow::Result<()> {
         cluster,
     } = arguments;
     process::keep_files_private();
-    let own = cluster.own.as_deref().unwrap_or_default();
-    let own_auto = own.contains(&Own::Auto);
-    ensure!(!own_auto || own.len() == 1, "--own takes `auto` or shards' numbers, and not both");
     let mut options = Options::new(data, cluster.mode()?);
-    options.own_auto = own_auto;
     if !matches!(&options.mode, Mode::Nats { duties, .. } if !duties.contains(&Duty::Gateway)) {
         options.listen.set_port(DEFAULT_PORT);
     }

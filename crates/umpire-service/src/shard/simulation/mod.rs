@@ -1,4 +1,4 @@
-//! A seeded simulation of the commit path. docs/storage.md says what it does and doesn't show.
+//! A seeded simulation of the commit path. docs/contributing.md says what it does and doesn't show.
 //!
 //! A script of client requests and mishaps is run once to count its steps: every read, write and sync of a store,
 //! and every exchange with the replica and the archive. It is then run again with each step failing in each way, and with seeded

@@ -1,0 +1,339 @@
+//! What gateways and workers ask of a shard, and what it replies.
+//!
+//! In one process these are passed as they are. Between processes they go as `wire` describes, and during an upgrade
+//! the other side may be another release. So never rename or remove a call or a field, and give a new field a default.
+//! A search or a transfer with an unknown field is refused, since ignoring it would give a wrong answer. So a new field
+//! of those two must be left out while it is not in use.
+
+pub(crate) mod wire;
+
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use umpire_api::{
+    self, ApplyAnswer, ConfigHistory, Games, GrantRow, GrantsAnswer, JobKind, MoveAnswer, Outline, Period,
+    PlayerQuery, Published, Search, SessionAnswer, SessionRow, ShardAnswer, StartAnswer, TransactionAnswer,
+    Undone,
+};
+use umpire_core::{Choice, GameVersion, Instant, PlayerId, Seed, SessionId, Setup, Signal, named_setup};
+use umpire_economy::{
+    Access, Amounts, BatchId, ConfigId, Correction, PlayerAnswer, Receipt, RequestKey, Settle, Transaction,
+    TransferKind,
+    events::{Applied, Note},
+};
+use umpire_ledger::{Author, Erasures, Head, NearMiss, Page, PlayerPage, PlayerSearch, Record};
+
+use self::wire::Fallible;
+
+/// A request to a shard.
+pub(crate) trait Call: Serialize + DeserializeOwned + Send + 'static {
+    /// What it is called between processes.
+    const NAME: &'static str;
+    type Reply: Serialize + DeserializeOwned + Send + 'static;
+}
+
+macro_rules! calls {
+    ($($(#[$doc:meta])* $call:ident { $($(#[$meta:meta])* $field:ident: $type:ty),* $(,)? } -> $reply:ty;)+) => {
+        /// Passes every call's name to another macro.
+        macro_rules! with_every_call {
+            ($apply:ident) => { $apply!($($call),+) };
+        }
+        pub(crate) use with_every_call;
+    $(
+        $(#[$doc])*
+        #[derive(Debug, Serialize, Deserialize)]
+        pub(crate) struct $call {
+            $($(#[$meta])* pub(crate) $field: $type,)*
+        }
+
+        impl Call for $call {
+            const NAME: &'static str = stringify!($call);
+            type Reply = $reply;
+        }
+    )+};
+}
+
+calls! {
+    /// Whether the shard is serving. It doesn't wait for the writer.
+    Ping {} -> Done;
+    /// Another owner is taking over, and needs a gap between commits.
+    Pause {} -> Done;
+
+    Start {
+        player: PlayerId,
+        now: Instant,
+        request: RequestKey,
+        rules: u32,
+        #[serde(flatten, with = "named_setup")]
+        setup: Setup,
+        seed: Seed,
+        client: Option<String>,
+    } -> StartAnswer;
+    Move { player: PlayerId, now: Instant, session: SessionId, choices: Vec<Choice> } -> MoveAnswer;
+    SettleAll { replays: Vec<Judged> } -> Receipts;
+    /// Records a queued message that can never be settled.
+    DeadLetter { now: Instant, detail: String, size: u64, #[serde(with = "serde_bytes")] start: Vec<u8> } -> Done;
+    Transfer {
+        player: PlayerId,
+        now: Instant,
+        kind: TransferKind,
+        transfer: umpire_api::Transfer,
+        by: String,
+        dry_run: bool,
+    } -> Transferred;
+    Transact { player: PlayerId, now: Instant, transaction: Transaction, by: String, dry_run: bool } -> TransactionAnswer;
+    /// A note's `request` is not a part of its JSON, so it travels beside it.
+    Amend {
+        now: Instant,
+        amendment: Amendment,
+        note: Note,
+        #[serde(default)]
+        request: Option<RequestKey>,
+        dry_run: bool,
+    } -> Records;
+    ReverseWithUnlocks {
+        now: Instant,
+        entry: SessionId,
+        note: Note,
+        #[serde(default)]
+        request: Option<RequestKey>,
+        dry_run: bool,
+    } -> Records;
+    GrantAll {
+        now: Instant,
+        request_id: String,
+        note: Note,
+        new_players: bool,
+        rows: Vec<GrantRow>,
+        dry_run: bool,
+    } -> GrantsAnswer;
+    /// Undoes some of a batch's changes, from the event numbered `from` on.
+    UndoBatch { now: Instant, batch: BatchId, from: u64, only_own: bool, note: Note, dry_run: bool } -> Page<Undone>;
+
+    /// For shard 0. Each scope comes with what a refusal calls it. Either every claim is counted, or none.
+    UseLimits { now: Instant, by: String, scopes: Vec<Scope>, dry_run: bool } -> Done;
+    Revoke { now: Instant, name: String, issued_until: Instant, note: Note } -> Records;
+    /// Refused if it would change or reuse an issuer's prefix. The reply is all that the shard has, with this.
+    RecordAccess { now: Instant, access: Access, dry_run: bool } -> Access;
+    GetRevocations {} -> Records;
+    GetAuthors {} -> Authors;
+
+    /// For shard 0. It numbers the version itself.
+    Publish { now: Instant, version: GameVersion, note: Note, #[serde(with = "serde_bytes")] file: Vec<u8> } -> Published;
+
+    /// For shard 0. It numbers the config itself.
+    Apply { now: Instant, applied: Applied, dry_run: bool } -> ApplyAnswer;
+    /// Gives a shard a copy of an applied config, if there is one, and asks how many it has.
+    CopyApplied { copy: Option<(Instant, Applied)> } -> AppliedCount;
+    /// For shard 0. The applied config that follows the first `count`.
+    GetApplied { count: u64 } -> NextApplied;
+    /// What the shard knows of the configs that processes have brought in their files.
+    GetFileStatus { now: Instant, file: ConfigId } -> FileStatus;
+    /// For shard 0. Records a process's file, which changes no config that is in force.
+    RecordFile { now: Instant, config: String } -> Done;
+    GetConfig { now: Instant, #[serde(default)] usual: bool } -> ConfigText;
+    GetConfigHistory {} -> ConfigHistory;
+
+    /// The commits after a point in the chain. With no point, only the chain's end.
+    ReadFeed { after: Option<Head>, #[serde(default)] most_bytes: Option<usize> } -> FeedCommits;
+    /// Answers once the log goes past this position, or after a second.
+    AwaitCommit { end: u64 } -> Done;
+
+    /// For shard 0.
+    GetGames {} -> Games;
+    /// For shard 0.
+    GetModule { hash: String } -> DeflatedModule;
+    GetSession { session: SessionId, now: Instant } -> OwnedSession;
+    GetPlayer { player: PlayerId, now: Instant, query: PlayerQuery } -> PlayerAnswer;
+    EntryEvents { entry: SessionId } -> Records;
+    History { player: PlayerId, cursor: Option<u64> } -> Records;
+    GetRemarks { player: PlayerId } -> PlayerRemarks;
+    FindPlayers { search: PlayerSearch, now: Instant } -> PlayerPage;
+    FindSimilar { player: PlayerId } -> NearMisses;
+    FindSessions { search: Search, now: Instant } -> Page<SessionRow>;
+    Reviews { cursor: Option<u64>, now: Instant } -> Page<SessionRow>;
+    ReadLog { cursor: u64 } -> Commits;
+    GetOutline { period: Period } -> Outline;
+    /// Starts the job first, if one is given.
+    GetShard { job: Option<JobKind> } -> ShardAnswer;
+}
+
+/// A change that staff make.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) enum Amendment {
+    Correct {
+        entry: SessionId,
+        correction: Correction,
+    },
+    Flag {
+        session: SessionId,
+        signal: Signal,
+    },
+    Freeze {
+        player: PlayerId,
+        frozen: bool,
+        #[serde(default)]
+        until: Option<Instant>,
+    },
+    Note {
+        player: PlayerId,
+    },
+    Erase {
+        player: PlayerId,
+    },
+    ResetClocks {
+        player: PlayerId,
+    },
+    /// Refused unless the entry is a transaction that was made under the note's name.
+    ReverseOwn {
+        entry: SessionId,
+    },
+}
+
+impl Amendment {
+    /// The slot of the player whom it concerns.
+    pub(crate) fn slot(&self) -> u8 {
+        match self {
+            Self::Correct { entry: id, .. }
+            | Self::Flag { session: id, .. }
+            | Self::ReverseOwn { entry: id } => id.slot,
+            Self::Freeze { player, .. }
+            | Self::Note { player }
+            | Self::Erase { player }
+            | Self::ResetClocks { player } => player.slot(),
+        }
+    }
+}
+
+/// A day or a batch, with what is about to be used of its limits.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Scope {
+    /// The date, or the batch's id.
+    pub(crate) id: String,
+    /// What a refusal calls it, such as "a day".
+    pub(crate) period: String,
+    pub(crate) claims: Vec<Claim>,
+}
+
+/// How much of something is about to be used, and the limit on it.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Claim {
+    pub(crate) name: String,
+    pub(crate) amount: u64,
+    pub(crate) most: u64,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Authors {
+    pub(crate) authors: Vec<Author>,
+}
+
+/// A replay with its verdict, on its way to the player's shard.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Judged {
+    pub player: PlayerId,
+    pub rules: u32,
+    pub arrived_at: Instant,
+    pub expires_at: Instant,
+    #[serde(with = "wire::settle")]
+    pub settle: Settle,
+}
+
+/// A reply with nothing to say. It is a struct so that it can gain fields.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Done {}
+
+/// One for each replay, in order.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Receipts {
+    pub(crate) receipts: Vec<Fallible<Receipt>>,
+}
+
+/// What a grant or a spend came to.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Transferred {
+    /// As they were just after it was first made.
+    pub(crate) player: PlayerAnswer,
+    pub(crate) repeat: bool,
+    /// Whether it has been reversed since.
+    pub(crate) reversed: bool,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Records {
+    #[serde(with = "wire::records")]
+    pub(crate) records: Vec<Record>,
+    /// The cursor for the rest, if this is part of a list.
+    pub(crate) next: Option<u64>,
+}
+
+/// As [`umpire_api::Remarks`] has it.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct PlayerRemarks {
+    pub(crate) wallet: Amounts,
+    pub(crate) cursor: u64,
+    #[serde(with = "wire::records")]
+    pub(crate) records: Vec<Record>,
+    pub(crate) has_more: bool,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct OwnedSession {
+    pub(crate) owner: PlayerId,
+    pub(crate) session: SessionAnswer,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct NearMisses {
+    pub(crate) players: Vec<NearMiss>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Commits {
+    /// End to end.
+    #[serde(with = "serde_bytes")]
+    pub(crate) bytes: Vec<u8>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct DeflatedModule {
+    #[serde(with = "serde_bytes")]
+    pub(crate) file: Vec<u8>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct AppliedCount {
+    pub(crate) count: u64,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct NextApplied {
+    pub(crate) next: Option<(Instant, Applied)>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct ConfigText {
+    /// As the ledger stores it.
+    pub(crate) config: String,
+    pub(crate) until: Option<Instant>,
+}
+
+/// Each config is as the ledger stores it.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct FileStatus {
+    pub(crate) last_file: String,
+    /// Whether staff have applied a config with no end since that file.
+    pub(crate) is_last_file_replaced: bool,
+    /// The config that an edit of the file is laid over.
+    pub(crate) editable: String,
+    /// Whether the shard has ever had the file that was asked about.
+    pub(crate) has_had: bool,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct FeedCommits {
+    /// End to end.
+    #[serde(with = "serde_bytes")]
+    pub(crate) bytes: Vec<u8>,
+    pub(crate) erasures: Erasures,
+    /// The end of the durable chain.
+    pub(crate) head: Head,
+}

@@ -1,0 +1,34 @@
+//! Reads and compares the economy's configs.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+use umpire_api::Difference;
+use umpire_core::Refusal;
+use umpire_economy::Config;
+
+/// Reads a config as the ledger stores it.
+pub(crate) fn read_config(text: &str) -> Result<Config, Refusal> {
+    serde_json::from_str(text).map_err(|error| {
+        Refusal::unavailable(format!("this process can't read the config, and may need upgrading: {error}"))
+    })
+}
+
+/// Each key whose value differs.
+pub(crate) fn differences(before: &Config, after: &Config) -> Vec<Difference> {
+    let mut found = Vec::new();
+    compare("", &json!(before), &json!(after), &mut found);
+    found
+}
+
+fn compare(key: &str, before: &Value, after: &Value, found: &mut Vec<Difference>) {
+    match (before, after) {
+        _ if before == after => {}
+        (Value::Object(old), Value::Object(new)) => {
+            for name in old.keys().chain(new.keys()).collect::<BTreeSet<_>>() {
+                compare(format!("{key}.{name}").trim_start_matches('.'), &before[name], &after[name], found);
+            }
+        }
+        _ => found.push(Difference { key: key.to_owned(), before: before.clone(), after: after.clone() }),
+    }
+}
