@@ -1,5 +1,5 @@
 //! What a studio's backend uses: the feed, transactions, and changes to the economy. Logins are tested in
-//! crates/umpire-web/tests, against a real OpenID provider.
+//! clients/web/tests, against a real OpenID provider.
 
 mod economy_changes;
 mod feed;

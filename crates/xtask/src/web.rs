@@ -129,7 +129,7 @@ fn install_emoji() {
 }
 
 fn package() -> PathBuf {
-    root().join("crates/umpire-web")
+    root().join("clients/web")
 }
 
 /// The folder of the built example modules.

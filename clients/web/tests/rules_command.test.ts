@@ -123,6 +123,6 @@ test("the committed module of the tiles example is not stale", async () => {
   const committed = await readFile(join(ROOT, "examples/tiles/tiles.module.js"), "utf8");
   assert.ok(
     built === committed,
-    "copy crates/umpire-web/build/modules/tiles.js to examples/tiles/tiles.module.js",
+    "copy clients/web/build/modules/tiles.js to examples/tiles/tiles.module.js",
   );
 });
