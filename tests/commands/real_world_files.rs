@@ -91,8 +91,8 @@ fn every_variant_of_a_fixture_passes_and_is_left_alone_by_bless() {
             folder.write(&format!("{game}-{variant}.json"), bytes);
         }
     }
-    folder.run(&["fixtures", "check", "."]).exits(0).prints("22 passed");
-    folder.run(&["fixtures", "bless", "."]).exits(0).prints("0 blessed, 22 unchanged");
+    folder.run(&["fixtures", "check", "."]).exits(0).prints("20 passed");
+    folder.run(&["fixtures", "bless", "."]).exits(0).prints("0 blessed, 20 unchanged");
 }
 
 #[test]

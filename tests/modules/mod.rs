@@ -1,6 +1,7 @@
 //! A studio's own games: modules, their publishing, their faults, their economy and the tools for them.
 
 mod assets;
+mod built_in;
 mod darts;
 mod publishing;
 mod runaways;

@@ -4,7 +4,7 @@ import type { Player } from "umpire-web";
 import type { Account } from "./account.js";
 import { GAMES, nameOf } from "./catalogue.js";
 import { button, type Child, div, element, identified, note } from "./dom.js";
-import { termsOf } from "./economy.js";
+import { config, termsOf } from "./economy.js";
 import { explain } from "./failure.js";
 import type { ArcadeName, ArcadeReceipt, ArcadeUnfinished } from "./games.js";
 import { enter, open } from "./navigation.js";
@@ -62,7 +62,8 @@ async function load(account: Account): Promise<Overview> {
   const { client } = account;
   const [player, published] = await Promise.all([account.player(), client.games()]);
   const hasTiles = published.some(({ game }) => game === "tiles");
-  const offered = (Object.keys(GAMES) as ArcadeName[]).filter((name) => name !== "tiles" || hasTiles);
+  const isOn = (name: ArcadeName) => (name === "tiles" ? hasTiles : config().built_in.includes(name));
+  const offered = (Object.keys(GAMES) as ArcadeName[]).filter(isOn);
   const unread = await Promise.all(account.unreadReceipts.map((session) => receiptOf(account, session)));
   return { player, offered, unfinished: playable(await client.unfinished(player)), receipts: unread.flat() };
 }
@@ -199,7 +200,7 @@ function gameCard(account: Account, name: ArcadeName, player: Player): HTMLEleme
 }
 
 function footnotes(player: Player): Child[] {
-  const pantry = Object.entries(player.food).filter(([, count]) => count !== 0);
+  const pantry = Object.entries(player.food ?? {}).filter(([, count]) => count !== 0);
   return [
     note(`Rewarded plays and the free play are renewed at ${readyTime(player.day_resets_at)}.`),
     player.next_energy_at !== null && note(`+1 energy at ${readyTime(player.next_energy_at)}`),

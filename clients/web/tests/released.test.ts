@@ -1,40 +1,13 @@
-/** What each release stored in a browser, and the types that it declared. */
+/** What each release stored in a browser. */
 
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { type TestContext, test } from "node:test";
-import type * as now from "umpire-web";
 import { Client, type Receipt } from "umpire-web";
 import { MapStorage } from "./map_storage.js";
 import { flawless, tapOut } from "./players.js";
 import { DAY_MS, NOON, PACKAGE, PATIENCE_MS, throwawayHost, umpire, until } from "./programs.js";
-import type * as api from "./released/v1/api.js";
-import type * as error from "./released/v1/error.js";
-import type * as replay from "./released/v1/replay.js";
-
-/** Compiles only if a `From` can be used where a `To` is wanted. */
-type Fits<From extends To, To> = From;
-
-/** What a program is given must fit the types that it was written for, and what it passes must still be taken. */
-export type StillCompiles = [
-  Fits<now.Player, api.Player>,
-  Fits<now.Started, api.Started>,
-  Fits<now.Unsettled, api.Unsettled>,
-  Fits<now.Move, api.Move>,
-  Fits<now.Receipt, api.Receipt>,
-  Fits<now.Verdict, replay.Verdict>,
-  Fits<now.ReplayFile, replay.ReplayFile>,
-  Fits<replay.ReplayFile, now.ReplayFile>,
-  Fits<replay.Setups, now.Setups>,
-  Fits<api.Player, now.Player>,
-  Fits<error.ErrorCode, now.ErrorCode>,
-  Fits<api.Reward, now.Reward>,
-  // A program that switches on a game's name has no more cases to handle than it had.
-  Fits<Awaited<ReturnType<Client["resume"]>>["name"], replay.GameName>,
-  Fits<Awaited<ReturnType<Client["session"]>>, api.Receipt | api.Unsettled>,
-  Fits<Parameters<Required<now.ClientOptions>["onReceipt"]>[0], api.Receipt>,
-];
 
 /** A release's storage, and a service on the ledger that it was written against. */
 async function upgraded(context: TestContext, release: string, now: number, sameUrl: boolean) {

@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use umpire_core::{binary, Catalogue};
+use umpire_core::binary;
 use umpire_fuzz::stores::{Memory, Objects, in_memory};
 use umpire_ledger::{Commit, Error, Head, Identity, Ledger, Record, Tuning, backup::{Reader, Writer}};
 

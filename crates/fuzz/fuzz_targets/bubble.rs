@@ -4,7 +4,6 @@
 
 use arbitrary::Arbitrary;
 use umpire_fuzz::{Client, Wild};
-use umpire_core::{Outcome, Setup};
 use umpire_games::bubble::{ATTEMPTS, Angle, Attempt, BubbleSetup, Cells, LEVELS, Bubble, BubbleOutcome, quit, shoot, start, swap};
 
 #[derive(Debug, Arbitrary)]

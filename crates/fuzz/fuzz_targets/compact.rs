@@ -3,6 +3,7 @@
 #![no_main]
 
 use umpire_core::{Replay, Submission};
+use umpire_games::{rhythm, bubble, wind};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     // With the headers supplied too, no time goes on guessing them.
@@ -10,10 +11,15 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         if let Ok(replay) = Replay::read(umpire_games::catalogue(), &document) {
             check_replay(&replay);
         }
-        if let Ok(submission) = Submission::read(&document) {
-            let json = serde_json::to_vec(&submission).unwrap();
-            assert_eq!(Submission::read(&json).as_ref(), Ok(&submission));
-            assert_eq!(Submission::read(&submission.to_compact()), Ok(submission));
+        for manifest in [&rhythm::MANIFEST, &bubble::MANIFEST, &wind::MANIFEST] {
+            let read = |bytes: &[u8]| Submission::read(manifest, bytes);
+            if let Ok(submission) = read(&document) {
+                assert_eq!(read(&submission.to_compact()).as_ref(), Ok(&submission));
+                // A compact log may hold another game's verbs, which JSON is refused for or reads otherwise.
+                if !document.starts_with(b"UMPS") {
+                    assert_eq!(read(&serde_json::to_vec(&submission).unwrap()), Ok(submission));
+                }
+            }
         }
     }
 });

@@ -8,6 +8,7 @@
 #[expect(dead_code, reason = "only lists of ids use a row's offset")]
 mod csv_table;
 #[path = "../../umpire/src/ledger/grants_file.rs"]
+#[expect(dead_code, reason = "only the command asks whether an id is a plain number")]
 mod grants_file;
 #[path = "../../umpire/src/ledger/spreadsheet.rs"]
 mod spreadsheet;

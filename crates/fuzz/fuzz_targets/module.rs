@@ -5,7 +5,7 @@
 use std::{sync::Arc, thread};
 
 use umpire_games::bots::Skill;
-use umpire_core::{Seed, Setup, Catalogue, Ruleset};
+use umpire_core::{Seed, Setup, Ruleset};
 use umpire_modules::{Module, THREAD_STACK_BYTES};
 
 libfuzzer_sys::fuzz_target!(|file: &[u8]| {

@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use umpire_core::{Refusal, Catalogue};
+use umpire_core::Refusal;
 use umpire_economy::Config;
 use umpire_testing::scenario::{Scenario, Surroundings};
 

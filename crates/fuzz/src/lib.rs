@@ -3,7 +3,7 @@
 pub mod stores;
 
 use arbitrary::Arbitrary;
-use umpire_core::{Claim, Replay, Status, TrailPoint, Play, Input, Outcome, Seed, Setup};
+use umpire_core::{Claim, Replay, Status, TrailPoint, Play, Input, Outcome, Seed, Setup, Manifest, Ruleset, SetupError, InputLog};
 
 /// Any action at any time, for the inputs that no honest client sends.
 #[derive(Debug, Arbitrary)]

@@ -28,6 +28,9 @@ struct Options {
     /// Every kind of fault once, under a light load, and no measuring of rates
     #[arg(long)]
     short: bool,
+    /// With --short, only the first few faults that the seed draws for each kind of process
+    #[arg(long, requires = "short")]
+    sample: bool,
     /// The fewest faults, rounded up to whole rounds of every kind
     #[arg(long, value_name = "N", default_value_t = 200, default_value_if("short", "true", "1"))]
     faults: usize,

@@ -90,6 +90,9 @@ fn break_things(
     let (limit, sessions) = (cluster.limit, || load.sessions.load(Ordering::Relaxed));
     let mut draw = || Round::draw(rng, if options.short { 1 } else { REPEATS });
     let mut next = draw();
+    if options.sample {
+        next.keep_a_sample();
+    }
     let in_round = next.count();
     let rounds = options.faults.div_ceil(in_round) as u64;
     limit.until("the first session", || Ok((sessions() > 0).then_some(())))?;

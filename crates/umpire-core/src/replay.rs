@@ -151,14 +151,8 @@ impl Replay {
             })?;
         // Both encodings must allow the same setups, and mean the same by them.
         let setup = catalogue.get(setup.game(), rules)?.check_setup(setup)?;
-        Ok(Self {
-            rules,
-            seed,
-            setup,
-            inputs: inputs.checked()?,
-            claim: claim.thaw(),
-            context: context.thaw(),
-        })
+        let inputs = inputs.checked_for(setup.game())?;
+        Ok(Self { rules, seed, setup, inputs, claim: claim.thaw(), context: context.thaw() })
     }
 
     fn from_json(catalogue: &Catalogue, bytes: &[u8]) -> Result<Self, Refusal> {
@@ -173,7 +167,8 @@ impl Replay {
         let File { rules, game, seed, setup, inputs, claim, context } = file;
         let ruleset = catalogue.named(&game, Some(rules))?;
         let setup = ruleset.read_setup(Part::new(&text, setup.text(), "setup"))?;
-        Ok(Self { rules, seed, setup, inputs: inputs.read(&text, ruleset.manifest())?, claim, context })
+        let inputs = inputs.read(&text, setup.game())?.in_names_of(ruleset.manifest());
+        Ok(Self { rules, seed, setup, inputs, claim, context })
     }
 
     /// The compact form.

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Claim, InputLog, MAX_INPUTS, Manifest, Refusal, StateHash, TrailPoint, WrittenLog,
+    Claim, GameId, InputLog, MAX_INPUTS, Manifest, Refusal, StateHash, TrailPoint, WrittenLog,
     binary::Format,
     json,
     replay::check_size,
@@ -36,7 +36,7 @@ impl Submission {
     pub fn read(manifest: &Manifest, bytes: &[u8]) -> Result<Self, Refusal> {
         let body = SubmissionBody::decode(bytes)?;
         let Received { ticket, inputs, claim } = body.read()?;
-        Ok(Self { ticket, inputs: inputs.read(manifest)?, claim })
+        Ok(Self { ticket, inputs: inputs.read(&manifest.game)?.in_names_of(manifest), claim })
     }
 
     /// The compact form.
@@ -74,8 +74,6 @@ impl<'a> SubmissionBody<'a> {
             Self::Compact(bytes) => {
                 let (ticket, log, claim): (_, InputLog, Option<v1::Claim>) =
                     COMPACT.decode(COMPACT.body(bytes)?.1)?;
-                let log = log.checked()?;
-                log.check_size()?;
                 Received { ticket, inputs: SentLog::Packed(log), claim: claim.thaw() }
             }
             Self::Json(text) => {
@@ -91,14 +89,12 @@ impl<'a> SubmissionBody<'a> {
 
 impl SentLog<'_> {
     /// The inputs of the ticket's game.
-    pub fn read(self, manifest: &Manifest) -> Result<InputLog, Refusal> {
-        match self {
-            Self::Packed(log) => Ok(log),
-            Self::Written(document, written) => {
-                let log = written.read(document, manifest)?;
-                log.check_size().map(|()| log)
-            }
-        }
+    pub fn read(self, game: &GameId) -> Result<InputLog, Refusal> {
+        let log = match self {
+            Self::Packed(log) => log.checked_for(game)?,
+            Self::Written(document, written) => written.read(document, game)?,
+        };
+        log.check_size().map(|()| log)
     }
 }
 

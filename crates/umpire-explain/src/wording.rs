@@ -82,6 +82,8 @@ pub fn player(player: &PlayerAnswer, clock: &Clock) -> Vec<(&'static str, String
         ("caps", format!("{energy} energy, {rewarded_plays_left} rewarded plays left today")),
     ];
     parts.extend(player.items().map(|(name, count)| ("wallet", format!("{count} {name}"))));
+    let mut built_in = built_in.clone();
+    built_in.extend(player.stars.as_ref().map(|stars| ("stars".to_owned(), serde_json::json!(stars))));
     let free_play = built_in.get("free_play").map(|is_left| if is_left == true { "unused" } else { "used" });
     parts.extend(free_play.map(|state| ("caps", format!("free play {state}"))));
     let completions = built_in.get("completions").and_then(|completions| completions.as_u64());
@@ -90,7 +92,7 @@ pub fn player(player: &PlayerAnswer, clock: &Clock) -> Vec<(&'static str, String
         .extend(player.next_energy_at.map(|at| ("coming", format!("the next energy at {}", clock.show(at)))));
     parts.push(("coming", format!("a new day at {}", clock.show(player.day_resets_at))));
     let games =
-        umpire_games::BUILT_IN.iter().filter_map(|(_, game)| game.player(built_in, &|at| clock.show(at)));
+        umpire_games::BUILT_IN.iter().filter_map(|(_, game)| game.player(&built_in, &|at| clock.show(at)));
     parts.extend(games.flatten());
     let scores = player.best_scores.iter().map(|(table, score)| format!("{table} {score}"));
     parts.push(("best", listed(scores, "no scores yet")));

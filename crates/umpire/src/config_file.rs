@@ -2,14 +2,13 @@
 
 use std::path::Path;
 
-use umpire_economy::Config;
 use umpire_service::Settings;
 
 use crate::terminal;
 
-/// The file's economy. Its warnings go to standard error.
-pub(crate) fn economy(path: &Path) -> anyhow::Result<Config> {
+/// The file's settings. Its warnings go to standard error.
+pub(crate) fn settings(path: &Path) -> anyhow::Result<Settings> {
     let (settings, warnings) = Settings::load(path)?;
     warnings.iter().for_each(|warning| terminal::warn(format!("warning: {warning}")));
-    Ok(settings.economy)
+    Ok(settings)
 }

@@ -3,6 +3,7 @@
 use crate::{
     install, production_nats,
     shell::{self, cargo, command},
+    test::Length,
 };
 
 pub(crate) fn run(options: &[&str]) -> anyhow::Result<()> {
@@ -11,10 +12,10 @@ pub(crate) fn run(options: &[&str]) -> anyhow::Result<()> {
 }
 
 /// The short run, for `cargo xtask test`. Selecting the whole workspace reuses what the tests have built.
-pub(crate) fn short() -> anyhow::Result<()> {
+pub(crate) fn short(length: Length) -> anyhow::Result<()> {
     let binaries = ["--bin", "umpire", "--bin", "umpire-chaos"];
     shell::run(cargo(&["build", "--locked", "--workspace", "--tests"]).args(binaries))?;
-    run_built("debug", &["--short"])
+    run_built("debug", if length == Length::Whole { &["--short"] } else { &["--short", "--sample"] })
 }
 
 fn run_built(profile: &str, options: &[&str]) -> anyhow::Result<()> {

@@ -13,10 +13,12 @@ mod web;
 
 use anyhow::bail;
 
+use crate::test::Length;
+
 const USAGE: &str = "\
 Usage: cargo xtask COMMAND
 
-  test     Install what is missing, then run the formatters, the linters and every test
+  test     Install what is missing, then run the formatters, the linters and every test. --long runs the long ones whole
   bench    Measure Umpire beside its baselines. --only picks parts, and --json prints one object
   chaos    Break a real cluster under load, and check its ledger. --seed N picks the faults, and --help lists the rest
   deploy   Check the files in deploy/ and the CI workflow
@@ -28,7 +30,8 @@ fn main() -> anyhow::Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
     match arguments.as_slice() {
-        ["test"] => test::run(),
+        ["test"] => test::run(Length::Sampled),
+        ["test", "--long"] => test::run(Length::Whole),
         ["bench", options @ ..] => bench::run(options),
         ["chaos", options @ ..] => chaos::run(options),
         ["deploy"] => deploy::all(),

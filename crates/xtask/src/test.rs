@@ -6,7 +6,14 @@ use crate::{
     web,
 };
 
-pub(crate) fn run() -> anyhow::Result<()> {
+/// How much of the simulation and of the chaos run to do.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Length {
+    Sampled,
+    Whole,
+}
+
+pub(crate) fn run(length: Length) -> anyhow::Result<()> {
     install::component("fmt", "rustfmt")?;
     install::component("clippy", "clippy")?;
     install::programs(&[
@@ -20,10 +27,26 @@ pub(crate) fn run() -> anyhow::Result<()> {
 
     lint("Cargo.toml", "--all-features")?;
     lint("crates/fuzz/Cargo.toml", "--no-default-features")?;
-    shell::run(&mut cargo(&["test", "--locked", "--workspace", "--no-fail-fast"]))?;
-    chaos::short()?;
+    check_games_format()?;
+    let mut tests = cargo(&["test", "--locked", "--workspace", "--no-fail-fast"]);
+    // Most tests wait for a server or a timer, so more of them run at once than there are cores.
+    tests.env("RUST_TEST_THREADS", (2 * std::thread::available_parallelism()?.get()).to_string());
+    if length == Length::Whole {
+        tests.env("UMPIRE_SCHEDULES", "10000");
+    }
+    shell::run(&mut tests)?;
+    chaos::short(length)?;
     deploy::quick()?;
     web::test()
+}
+
+/// A macro declares the built-in games' folders, so `cargo fmt` doesn't find them.
+fn check_games_format() -> anyhow::Result<()> {
+    let mut rustfmt = shell::command("rustfmt", &["--edition", "2024", "--check"]);
+    for entry in std::fs::read_dir(shell::root().join("crates/umpire-games/src"))? {
+        rustfmt.args(Some(entry?.path().join("mod.rs")).filter(|file| file.exists()));
+    }
+    shell::run(&mut rustfmt)
 }
 
 /// Checks the format of a workspace, and runs clippy on all its code.

@@ -110,6 +110,14 @@ impl Round {
         }
     }
 
+    /// Keeps the first few faults of each kind of process. Every process is still restarted.
+    pub(crate) fn keep_a_sample(&mut self) {
+        self.servers.truncate(2);
+        for faults in [&mut self.gateways, &mut self.workers, &mut self.ledgers] {
+            faults.truncate(4);
+        }
+    }
+
     /// How many faults it has, with each process's restart as one.
     pub(crate) fn count(&self) -> usize {
         let drawn = [&self.servers, &self.gateways, &self.workers, &self.ledgers].map(Vec::len);

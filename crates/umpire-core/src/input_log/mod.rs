@@ -6,6 +6,11 @@ mod written;
 
 use bincode::{Decode, Encode};
 use schemars::JsonSchema;
+
+use crate::{
+    GameId,
+    names::{is_field, same_name},
+};
 pub(crate) use tagged::TagTable;
 pub use written::WrittenLog;
 
@@ -36,6 +41,30 @@ impl InputLog {
             Some(body) => Ok(named::unpack(body)?.into_iter().collect()),
             None => tagged::repack(&self.0).map(Self),
         }
+    }
+
+    /// As [`checked`](Self::checked), and refuses a log that JSON could not hold for this game.
+    pub(crate) fn checked_for(self, game: &GameId) -> Result<Self, Refusal> {
+        let log = self.checked()?;
+        let has_reserved_name = |input: &NamedInput| input.arguments.keys().any(|name| is_time_or_verb(name));
+        if log.0.starts_with(&named::MARK)
+            && (game.is_of_first_release() || log.named().iter().any(has_reserved_name))
+        {
+            return Err(Refusal::malformed(format!(
+                "the compact log has names that no input of {game} can have"
+            )));
+        }
+        Ok(log)
+    }
+
+    /// The same inputs, with verbs and arguments in any naming style spelt as the manifest has them. A name that the
+    /// game lacks is kept as it is.
+    #[must_use]
+    pub fn in_names_of(self, manifest: &Manifest) -> Self {
+        if !self.0.starts_with(&named::MARK) {
+            return self;
+        }
+        self.named().into_iter().map(|input| respell(input, manifest)).collect()
     }
 
     /// Refuses a log that is too large for the ledger.
@@ -95,6 +124,31 @@ impl InputLog {
         });
         inputs
     }
+}
+
+fn is_time_or_verb(key: &str) -> bool {
+    is_field(key, "at") || is_field(key, "do")
+}
+
+fn respell(mut input: NamedInput, manifest: &Manifest) -> NamedInput {
+    let exact = manifest.verbs().iter().find(|verb| verb.name == input.verb);
+    let Some(verb) =
+        exact.or_else(|| manifest.verbs().iter().find(|verb| same_name(&input.verb, &verb.name)))
+    else {
+        return input;
+    };
+    input.verb.clone_from(&verb.name);
+    let is_declared = |key: &str| verb.arguments.iter().any(|argument| argument.name == key);
+    for name in verb.arguments.iter().map(|argument| &argument.name) {
+        if input.arguments.contains_key(name) {
+            continue;
+        }
+        let written = input.arguments.keys().find(|key| is_field(key, name) && !is_declared(key)).cloned();
+        if let Some(value) = written.and_then(|key| input.arguments.remove(&key)) {
+            input.arguments.insert(name.clone(), value);
+        }
+    }
+    input
 }
 
 impl FromIterator<NamedInput> for InputLog {

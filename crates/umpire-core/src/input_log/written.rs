@@ -12,11 +12,11 @@ use serde::{
 use serde_json::value::RawValue;
 
 use super::{
-    InputLog, check_count,
+    InputLog, check_count, is_time_or_verb,
     tagged::{self, Row},
 };
 use crate::{
-    Manifest, NamedInput, Refusal,
+    GameId, NamedInput, Refusal,
     json::{self, Part, unquote},
     names::{UnknownName, is_field, same_name},
 };
@@ -36,13 +36,12 @@ pub struct WrittenLog<'a> {
 impl WrittenLog<'_> {
     /// The inputs of a game. `document` is the text that this was read from.
     ///
-    /// A verb or an argument that the game lacks is kept as written, to be rejected when it is played.
-    pub fn read(&self, document: &str, manifest: &Manifest) -> Result<InputLog, Refusal> {
-        if manifest.game.is_of_first_release() {
+    /// It needs only the game's name, so a gateway can queue a replay whose module it can't fetch.
+    pub fn read(&self, document: &str, game: &GameId) -> Result<InputLog, Refusal> {
+        if game.is_of_first_release() {
             return self.read_tagged(document);
         }
-        let inputs = self.inputs(document)?.map(|input| input.named(manifest));
-        inputs.collect::<Result<InputLog, _>>()?.checked()
+        self.inputs(document)?.map(|input| input.named()).collect::<Result<InputLog, _>>()?.checked()
     }
 
     /// The inputs of one of the first release's games. Any that could be no such game's is refused.
@@ -87,24 +86,21 @@ impl<'a> Written<'a> {
         Ok(Row { at, tag, value })
     }
 
-    fn named(&self, manifest: &Manifest) -> Result<NamedInput, Refusal> {
-        let (at, given) = self.time_and_verb()?;
-        let exact = manifest.verbs().iter().find(|verb| verb.name == given);
-        let Some(verb) = exact.or_else(|| manifest.verbs().iter().find(|verb| same_name(&given, &verb.name)))
-        else {
-            let others = self.members.iter().filter(|(key, _)| !is_field(key, "at") && key != "do");
-            return Ok(NamedInput::new(
-                at,
-                &given,
-                others.filter_map(|(key, text)| Some((&**key, text.parse().ok()?))),
-            ));
-        };
-        let mut input = NamedInput::new(at, &verb.name, []);
-        let names = verb.arguments.iter().map(|argument| argument.name.as_str());
-        for name in names.clone() {
-            input.arguments.extend(self.number(name)?.map(|value| (name.to_owned(), value)));
+    /// With its names as written. A field that looks like no number is left out.
+    fn named(&self) -> Result<NamedInput, Refusal> {
+        let (at, verb) = self.time_and_verb()?;
+        self.check_given_once([].into_iter())?;
+        let mut input = NamedInput::new(at, &verb, []);
+        for (key, text) in self.members.iter().filter(|(key, _)| !is_time_or_verb(key)) {
+            if !text.trim_start_matches('"').starts_with(|first: char| first == '-' || first.is_ascii_digit())
+            {
+                continue;
+            }
+            let value = text.parse().or_else(|_| self.slowly(key, text))?;
+            if input.arguments.insert(key.to_string(), value).is_some() {
+                return Err(self.refusal("", format_args!("duplicate field `{key}`")));
+            }
         }
-        self.check_given_once(names)?;
         Ok(input)
     }
 

@@ -32,7 +32,7 @@ section!(
     #[schemars(rename = "Economy")]
     Config {
         /// The built-in games that may be started. A file that names a game of its own offers only those that it sets a key of.
-        built_in: Vec<GameId> = BUILT_IN.iter().map(|(game, _)| game.clone()).collect(),
+        built_in: Vec<GameId> = Config::first_games(),
         energy: Energy = Energy::default(),
         day: DayRules = DayRules::default(),
         tickets: Tickets = Tickets::default(),

@@ -12,13 +12,23 @@ impl Config {
     pub fn from_file(given: Map<String, Value>) -> Result<Self, Fault> {
         let mut config = Self::default().changed_by(given.clone())?;
         let given = Value::Object(given);
-        if at_key(&given, "built_in").is_none() && !config.games.keys().all(is_built_in) {
+        if at_key(&given, "built_in").is_none() && config.has_own_games() {
             let sets_a_key = |game: &GameId| {
                 umpire_games::game(game).keys().iter().any(|key| at_key(&given, key).is_some())
             };
             config.built_in.retain(|game| config.games.contains_key(game) || sets_a_key(game));
         }
         Ok(config)
+    }
+
+    /// Whether it names any game that is not built in.
+    pub fn has_own_games(&self) -> bool {
+        !self.games.keys().all(is_built_in)
+    }
+
+    /// Stored configs leave out the default, so a game that is built in later must not join it.
+    pub(super) fn first_games() -> Vec<GameId> {
+        BUILT_IN.iter().map(|(game, _)| game.clone()).filter(GameId::is_of_first_release).collect()
     }
 
     pub(super) fn check_built_in(&mut self) -> Result<(), Fault> {

@@ -100,8 +100,10 @@ fn merge_lists(before: &[Value], after: &[Value], current: &mut Vec<Value>) {
     let mut merged = by_identity(current);
     let mut added = after.iter().filter(|(identity, _)| !before.contains_key(*identity));
     for (identity, old) in &before {
-        // An item that has gone while another came was edited into that one.
-        let new = after.get(identity).or_else(|| added.next().map(|(_, new)| new));
+        // A rule that has gone while another came was edited into that one. A name is only there or not.
+        let new = after
+            .get(identity)
+            .or_else(|| old.is_object().then(|| added.next()).flatten().map(|(_, new)| new));
         match (merged.get_mut(identity), new) {
             (Some(value), Some(new)) => merge(old, new, value),
             (Some(_), None) => drop(merged.shift_remove(identity)),

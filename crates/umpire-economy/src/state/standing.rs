@@ -43,6 +43,10 @@ pub struct PlayerAnswer {
     /// For each of the studio's own games that the config has.
     #[serde(default)]
     pub games: BTreeMap<String, GameStanding>,
+    /// It is apart from the rest, because between processes its keys are numbers, which a JSON value can't hold.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(skip)]
+    pub stars: Option<BTreeMap<u16, u8>>,
     #[serde(flatten)]
     #[schemars(with = "umpire_games::schemas::PlayerFields")]
     pub built_in: Map<String, Value>,
@@ -125,6 +129,7 @@ impl Player {
             .games
             .iter()
             .filter(|(game, _)| umpire_games::game(game).cost() == Cost::Configured && config.offers(game));
+        let mut built_in = self.built_in_fields(now, day, config);
         PlayerAnswer {
             player: player.clone(),
             coins: self.wallet.coins,
@@ -141,7 +146,8 @@ impl Player {
             frozen: self.is_frozen(now),
             frozen_until: self.ban_ends_at(now),
             games: own_games.map(|(game, rules)| (game.to_string(), standing(game, rules))).collect(),
-            built_in: self.built_in_fields(now, day, config),
+            stars: built_in.shift_remove("stars").and_then(|stars| serde_json::from_value(stars).ok()),
+            built_in,
         }
     }
 

@@ -176,6 +176,19 @@ mod tests {
     }
 
     #[test]
+    fn a_players_stars_have_numbers_as_keys_as_in_every_release() {
+        let mut player = json!({"player": "ada", "assets": {}, "best_scores": {}, "open_sessions": [], "frozen": false, "stars": {"1": 3}});
+        for field in ["coins", "cash_cents", "xp", "level", "energy", "rewarded_plays_left", "day_resets_at"]
+        {
+            player[field] = 0.into();
+        }
+        let player: umpire_economy::PlayerAnswer = serde_json::from_value(player).unwrap();
+        let message = encode(&player);
+        assert!(message.windows(9).any(|bytes| bytes == b"\xa5stars\x81\x01\x03"));
+        assert_eq!(decode::<umpire_economy::PlayerAnswer>(&message).unwrap(), player);
+    }
+
+    #[test]
     fn another_version_is_named() {
         assert!(call_name(b"UMPM\x01\x00").unwrap_err().contains("format version 1"));
     }

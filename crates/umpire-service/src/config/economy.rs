@@ -7,6 +7,8 @@ use umpire_api::Difference;
 use umpire_core::Refusal;
 use umpire_economy::Config;
 
+use super::Settings;
+
 /// Reads a config as the ledger stores it.
 pub(crate) fn read_config(text: &str) -> Result<Config, Refusal> {
     serde_json::from_str(text).map_err(|error| {
@@ -30,5 +32,20 @@ fn compare(key: &str, before: &Value, after: &Value, found: &mut Vec<Difference>
             }
         }
         _ => found.push(Difference { key: key.to_owned(), before: before.clone(), after: after.clone() }),
+    }
+}
+
+/// What staff are told when [`Settings::economy_after`] keeps games on that the file alone would turn off.
+pub(crate) const GAMES_STAY_ON: &str = "this ledger offers every built-in game beside its own, and goes on doing so: set `built_in` to those that you want";
+
+impl Settings {
+    /// The file's economy, as the successor of `before`. A ledger from before `built_in` offers every built-in game
+    /// beside its own, and its players may depend on them. So only that key turns them off there.
+    pub fn economy_after(&self, before: &Config) -> Config {
+        let mut economy = self.economy.clone();
+        if !self.sets_built_in && before.has_own_games() && before.built_in == Config::default().built_in {
+            economy.built_in.clone_from(&before.built_in);
+        }
+        economy
     }
 }

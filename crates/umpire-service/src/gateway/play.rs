@@ -5,8 +5,7 @@ use std::{sync::Arc, time::Duration};
 use axum::http::StatusCode;
 use umpire_api::{MoveRequest, PlayerQuery, Queued, Right, WrittenStart};
 use umpire_core::{
-    Catalogue, Code, MOST_CHOICES, Received, Refusal, SealedTicket, Seed, SentLog, Setup, SubmissionBody,
-    text,
+    Catalogue, Code, MOST_CHOICES, Received, Refusal, SealedTicket, Seed, Setup, SubmissionBody, text,
 };
 use umpire_economy::{Receipt, RequestKey};
 
@@ -82,17 +81,7 @@ pub(super) async fn submit(request: Admitted) -> Handled {
     let sealed = SealedTicket::from_text(&ticket)?;
     let keys = gateway.keyring.with_generation(sealed.key_id()?);
     let (ticket, key) = keys.open(&sealed).map_err(for_a_newer_gateway)?;
-    let inputs = match inputs {
-        SentLog::Packed(log) => log,
-        written => {
-            let ruleset = gateway
-                .modules
-                .ruleset(ticket.setup.game(), ticket.rules)
-                .await
-                .map_err(for_a_newer_gateway)?;
-            written.read(ruleset.manifest())?
-        }
-    };
+    let inputs = inputs.read(ticket.setup.game())?;
     if ticket.player != request.caller.sub {
         return Err(Refusal::new(Code::Forbidden, "the ticket was issued to another player"));
     }

@@ -7,88 +7,89 @@ use umpire_economy::{Config, ConfigId, ConfigPatch, events::Note};
 use umpire_ledger::Folder;
 
 use crate::{
-    Error, Options, Settings,
+    Error, Options,
     calls::{FileStatus, GetFileStatus, RecordFile},
     cluster::{
         live_config::{self, Change},
         router::{HOME_SHARD, Router},
     },
-    config::{differences, read_config},
+    config::{GAMES_STAY_ON, differences, read_config},
     host::{remembered::Remembered, system::now},
 };
 
 /// Applies what has been edited in the file. Fails if the start would otherwise pay by an economy that nobody meant.
 pub(crate) async fn take_up(router: &Router, options: &Options) -> Result<(), Error> {
     let folder = Folder::new(&options.data);
-    let file = options.settings.economy.to_text();
     // In a cluster the ledger's last file may be another process's, so each folder remembers its own.
     let own_last_file = Remembered::Economy.read(&folder)?.filter(|_| router.nats.is_some());
-    if own_last_file.as_ref() == Some(&file)
-        || own_last_file.as_ref().is_some_and(|last| keeps_games_on(options, last))
-    {
+    let file_after = |last_file: &str| {
+        let economy = options.settings.economy_after(&read_config(last_file).map_err(cannot_apply)?);
+        if economy != options.settings.economy {
+            tracing::warn!("{GAMES_STAY_ON}");
+        }
+        Ok::<_, Error>(economy)
+    };
+    let mut file = own_last_file.as_deref().map_or(Ok(options.settings.economy.clone()), file_after)?;
+    if own_last_file == Some(file.to_text()) {
         return Ok(());
     }
-    let ask = |shard| Box::pin(router.ask(shard, GetFileStatus { now: now(), file: ConfigId::of(&file) }));
-    let status = match ask(HOME_SHARD).await {
-        Ok(status) => status,
+    let Some(mut status) = file_status(router, &file, own_last_file.is_some()).await? else { return Ok(()) };
+    if own_last_file.is_none() {
+        file = file_after(&status.last_file)?;
+        if file != options.settings.economy {
+            status = file_status(router, &file, false).await?.unwrap_or(status);
+        }
+    }
+    let is_unedited = match own_last_file {
+        Some(_) => false,
+        None => status.last_file == file.to_text() || router.nats.is_some() && status.has_had,
+    };
+    if !is_unedited {
+        let last_file = own_last_file.as_ref().unwrap_or(&status.last_file);
+        take_up_edit(router, options, &file, last_file, &status).await?;
+    }
+    router.nats.as_ref().map_or(Ok(()), |_| Remembered::Economy.write(&folder, &file.to_text()))
+}
+
+/// What the ledger knows of a file. None, if no shard can say and the start may go on without.
+async fn file_status(router: &Router, file: &Config, is_edited: bool) -> Result<Option<FileStatus>, Error> {
+    let file = ConfigId::of(&file.to_text());
+    let ask = |shard| Box::pin(router.ask(shard, GetFileStatus { now: now(), file }));
+    match ask(HOME_SHARD).await {
+        Ok(status) => Ok(Some(status)),
         // The other shards have copies of all that was applied.
         Err(_) if router.is_automatic => {
             let any_shard = select_ok((0..router.identity.shards).map(ask)).await;
             match any_shard {
-                Ok((status, _)) => status,
-                Err(refusal) if own_last_file.is_some() => return Err(cannot_apply(refusal)),
-                Err(_) => return Ok(()),
+                Ok((status, _)) => Ok(Some(status)),
+                Err(refusal) if is_edited => Err(cannot_apply(refusal)),
+                Err(_) => Ok(None),
             }
         }
         // Processes start in any order, and shard 0's owner will apply the same edit when it comes.
-        Err(_) if router.owned.iter().all(|shard| shard.number != HOME_SHARD) => return Ok(()),
-        Err(refusal) => return Err(Error::Unavailable(refusal.detail)),
-    };
-    if own_last_file.is_none() && keeps_games_on(options, &status.last_file) {
-        return router
-            .nats
-            .as_ref()
-            .map_or(Ok(()), |_| Remembered::Economy.write(&folder, &status.last_file));
+        Err(_) if router.owned.iter().all(|shard| shard.number != HOME_SHARD) => Ok(None),
+        Err(refusal) => Err(Error::Unavailable(refusal.detail)),
     }
-    let is_unedited = match own_last_file {
-        Some(_) => false,
-        None => status.last_file == file || router.nats.is_some() && status.has_had,
-    };
-    if !is_unedited {
-        let last_file = own_last_file.as_ref().unwrap_or(&status.last_file);
-        take_up_edit(router, options, last_file, &status).await?;
-    }
-    router.nats.as_ref().map_or(Ok(()), |_| Remembered::Economy.write(&folder, &file))
-}
-
-/// Whether the file is the one that a ledger took while every built-in game was on, and is silent about them. An
-/// upgrade alone must not turn a game off.
-fn keeps_games_on(options: &Options, last_file: &str) -> bool {
-    let Settings { economy, sets_built_in, .. } = &options.settings;
-    let all_on = Config { built_in: Config::default().built_in, ..economy.clone() };
-    let keeps = !sets_built_in && all_on != *economy && all_on.to_text() == last_file;
-    if keeps {
-        tracing::warn!(
-            "the built-in games stay on until the economy is next edited: set `built_in` to those that you want"
-        );
-    }
-    keeps
 }
 
 async fn take_up_edit(
     router: &Router,
     options: &Options,
+    file: &Config,
     last_file: &str,
     status: &FileStatus,
 ) -> Result<(), Error> {
-    let file = &options.settings.economy;
     if !options.settings.sets_economy && *file == Config::default() {
         return check_nothing_is_missing(options, status);
     }
     let in_force = read_config(&status.editable).map_err(cannot_apply)?;
     if router.is_automatic {
         // Any process may lead next, so none may bring an economy of its own.
-        let Some(difference) = differences(&in_force, file).into_iter().next() else { return Ok(()) };
+        let Some(difference) =
+            differences(&in_force, &options.settings.economy_after(&in_force)).into_iter().next()
+        else {
+            return Ok(());
+        };
         return Err(Error::Setup(format!(
             "the config's economy differs from the ledger's, as in {}. With --own auto a restart doesn't change it: \
              run `umpire ledger config apply` with this file first",

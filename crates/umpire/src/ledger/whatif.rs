@@ -35,10 +35,12 @@ pub(super) fn run(
     Arguments { config, modules, period, limit }: &Arguments,
 ) -> anyhow::Result<Exit> {
     let span = call.times.span(period)?;
-    let config = config.as_deref().map(config_file::economy).transpose()?.map(Arc::new);
+    let settings = config.as_deref().map(config_file::settings).transpose()?;
     let modules = &modules.catalogue()?;
     let has_modules = modules.manifests().any(|manifest| !umpire_games::is_built_in(&manifest.game));
     let ledger = call.connect()?;
+    let before = ledger.economy()?;
+    let config = settings.map(|settings| Arc::new(settings.economy_after(&before)));
     let (log, bar) = progress::log(&ledger, "whatif", Span { since: None, ..span })?;
     let published = &ledger.catalogue(|_| true)?;
     for game in modules.manifests().map(|manifest| &manifest.game) {

@@ -130,14 +130,6 @@ impl Modules {
         }
     }
 
-    /// One version of a game's rules, built in or published.
-    pub(crate) async fn ruleset(&self, game: &GameId, rules: u32) -> Result<Arc<dyn Ruleset>, Refusal> {
-        if self.built_in.has(game) {
-            return Ok(self.built_in.shared(game, rules)?.clone());
-        }
-        Ok(self.version(game, Some(rules)).await?.rules.clone())
-    }
-
     /// A version of a published game, or its newest.
     pub(crate) async fn version(&self, game: &GameId, rules: Option<u32>) -> Result<Arc<Loaded>, Refusal> {
         let key = rules.map(|rules| (game.clone(), rules));

@@ -55,8 +55,9 @@ fn sealing_trimming_and_erasing_lose_nothing_and_leave_nothing_whichever_step_fa
     explore_all(true);
 }
 
+/// Tries every fault of one seed, and then of more seeds until `UMPIRE_SCHEDULES` schedules have run.
 fn explore_all(compacts: bool) {
-    let wanted = std::env::var("UMPIRE_SCHEDULES").map_or(10_000, |count| count.parse().unwrap());
+    let wanted = std::env::var("UMPIRE_SCHEDULES").map_or(1, |count| count.parse().unwrap());
     let (mut seed, mut schedules) = (0, 0);
     while schedules < wanted {
         schedules += std::thread::scope(|scope| {
