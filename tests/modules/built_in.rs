@@ -63,9 +63,7 @@ fn a_ledger_that_offers_them_all_beside_its_own_game_does_so_until_the_key_is_se
             site.client("ada", Role::Player).start_game("bubble", request_id).ok();
         }
         site.folder.write("new.toml", format!("{DARTS}energy.max = 70"));
-        site.as_sam(&["config", "apply", "new.toml", "--reason", "more"])
-            .exits(0)
-            .complains("set `built_in`");
+        site.as_sam(&["config", "apply", "new.toml", "--reason", "more"]).exits(0);
         site.client("ada", Role::Player).start_game("bubble", "c").ok();
 
         site = site.config(&format!("built_in = []\n{DARTS}energy.max = 60"));
@@ -87,7 +85,7 @@ fn a_scheduled_swap_of_games_stands_when_the_game_that_it_replaced_has_gone() {
     );
     apply(r#"["rhythm"]"#, &[]);
     let config = site.client("ada", Role::Player).at(NOON + 2_000).get("/v1/config").ok();
-    assert_eq!(config["built_in"], json!(["bubble", "rhythm"]));
+    assert_eq!(config["built_in"], json!(["rhythm", "bubble"]));
 }
 
 #[test]

@@ -121,8 +121,5 @@ test("the source map leads from an error to the studio's line, past the tool's o
 test("the committed module of the tiles example is not stale", async () => {
   const built = await readFile(join(PACKAGE, "build/modules/tiles.js"), "utf8");
   const committed = await readFile(join(ROOT, "examples/tiles/tiles.module.js"), "utf8");
-  assert.ok(
-    built === committed,
-    "copy clients/web/build/modules/tiles.js to examples/tiles/tiles.module.js",
-  );
+  assert.ok(built === committed, "copy clients/web/build/modules/tiles.js to examples/tiles/tiles.module.js");
 });

@@ -6,7 +6,10 @@ use std::sync::Arc;
 
 use umpire_core::binary;
 use umpire_fuzz::stores::{Memory, Objects, in_memory};
-use umpire_ledger::{Commit, Error, Head, Identity, Ledger, Record, Tuning, backup::{Reader, Writer}};
+use umpire_ledger::{
+    Commit, Error, Head, Identity, Ledger, Record, Tuning,
+    backup::{Reader, Writer},
+};
 
 const FORMAT: u8 = 1;
 const COMMIT_HEADER: usize = 65;

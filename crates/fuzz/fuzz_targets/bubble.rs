@@ -4,7 +4,9 @@
 
 use arbitrary::Arbitrary;
 use umpire_fuzz::{Client, Wild};
-use umpire_games::bubble::{ATTEMPTS, Angle, Attempt, BubbleSetup, Cells, LEVELS, Bubble, BubbleOutcome, quit, shoot, start, swap};
+use umpire_games::bubble::{
+    ATTEMPTS, Angle, Attempt, Bubble, BubbleOutcome, BubbleSetup, Cells, LEVELS, quit, shoot, start, swap,
+};
 
 #[derive(Debug, Arbitrary)]
 enum Move {
@@ -23,9 +25,7 @@ libfuzzer_sys::fuzz_target!(|case: (u64, u16, Vec<Move>)| {
         let game = &client.game;
         let at = client.now().max(game.ready_at().try_into().unwrap_or(u32::MAX));
         let input = match step {
-            Move::Start { levels_back } => {
-                start(at, i64::from(game.open_level()) - i64::from(levels_back))
-            }
+            Move::Start { levels_back } => start(at, i64::from(game.open_level()) - i64::from(levels_back)),
             Move::Shoot { angle } => {
                 let angle = i32::from(angle) % (Angle::LIMIT + 1);
                 game.attempt().into_iter().for_each(|attempt| check_shot(attempt.clone(), angle));

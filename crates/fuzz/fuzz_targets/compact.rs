@@ -3,7 +3,7 @@
 #![no_main]
 
 use umpire_core::{Replay, Submission};
-use umpire_games::{rhythm, bubble, wind};
+use umpire_games::{bubble, rhythm, wind};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     // With the headers supplied too, no time goes on guessing them.
@@ -26,6 +26,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
 
 fn check_replay(replay: &Replay) {
     assert_eq!(Replay::read(umpire_games::catalogue(), &replay.to_compact()).as_ref(), Ok(replay));
-    assert_eq!(Replay::read(umpire_games::catalogue(), &serde_json::to_vec(replay).unwrap()).as_ref(), Ok(replay));
+    assert_eq!(
+        Replay::read(umpire_games::catalogue(), &serde_json::to_vec(replay).unwrap()).as_ref(),
+        Ok(replay)
+    );
     umpire_core::verify(umpire_games::catalogue(), replay).expect("a replay that reads can be judged");
 }

@@ -4,8 +4,8 @@
 
 use std::{sync::Arc, thread};
 
+use umpire_core::{Ruleset, Seed, Setup};
 use umpire_games::bots::Skill;
-use umpire_core::{Seed, Setup, Ruleset};
 use umpire_modules::{Module, THREAD_STACK_BYTES};
 
 libfuzzer_sys::fuzz_target!(|file: &[u8]| {

@@ -3,9 +3,9 @@
 #![no_main]
 
 use arbitrary::Arbitrary;
-use umpire_fuzz::{Client, Wild};
 use umpire_core::{Outcome, Seed, Setup};
-use umpire_games::rhythm::{Pet, RhythmEnd, RhythmSetup, Song, chart, Rhythm, RhythmOutcome, press, release};
+use umpire_fuzz::{Client, Wild};
+use umpire_games::rhythm::{Pet, Rhythm, RhythmEnd, RhythmOutcome, RhythmSetup, Song, chart, press, release};
 
 #[derive(Debug, Arbitrary)]
 enum Move {
@@ -42,13 +42,10 @@ libfuzzer_sys::fuzz_target!(|case: (u64, u8, u8, bool, Vec<Move>)| {
                 }
             }
             Move::Press { after_ms, lane } => {
-                client
-                    .play(press(now.saturating_add(after_ms.into()), (lane % 4).into()));
+                client.play(press(now.saturating_add(after_ms.into()), (lane % 4).into()));
             }
             Move::Release { after_ms, lane } => {
-                client.play(
-                    release(now.saturating_add(after_ms.into()), (lane % 4).into()),
-                );
+                client.play(release(now.saturating_add(after_ms.into()), (lane % 4).into()));
             }
             Move::Wild(wild) => client.play_wild(&wild),
         }

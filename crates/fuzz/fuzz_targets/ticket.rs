@@ -3,7 +3,10 @@
 #![no_main]
 
 use arbitrary::Arbitrary;
-use umpire_core::{Code, SealedTicket, Ticket, TicketKey, binary, stored::{self, Stored}};
+use umpire_core::{
+    Code, SealedTicket, Ticket, TicketKey, binary,
+    stored::{self, Stored},
+};
 
 #[derive(Debug, Arbitrary)]
 struct Case<'a> {

@@ -3,9 +3,9 @@
 #![no_main]
 
 use arbitrary::Arbitrary;
-use umpire_fuzz::{Client, Wild};
 use umpire_core::{Outcome, Setup};
-use umpire_games::wind::{ROUNDS, WindEnd, WindSetup, self, Wind, WindOutcome};
+use umpire_fuzz::{Client, Wild};
+use umpire_games::wind::{self, ROUNDS, Wind, WindEnd, WindOutcome, WindSetup};
 
 #[derive(Debug, Arbitrary)]
 enum Move {

@@ -3,7 +3,10 @@
 pub mod stores;
 
 use arbitrary::Arbitrary;
-use umpire_core::{Claim, Replay, Status, TrailPoint, Play, Input, Outcome, Seed, Setup, Manifest, Ruleset, SetupError, InputLog};
+use umpire_core::{
+    Claim, Input, InputLog, Manifest, Outcome, Play, Replay, Ruleset, Seed, Setup, SetupError, Status,
+    TrailPoint,
+};
 
 /// Any action at any time, for the inputs that no honest client sends.
 #[derive(Debug, Arbitrary)]
@@ -32,7 +35,11 @@ pub struct Client<G> {
 
 impl<G: Play> Client<G> {
     /// `deal` makes the game in its own type, for a target to look into.
-    pub fn new(seed: u64, setup: impl Into<Setup>, deal: impl FnOnce(&Seed) -> Result<G, SetupError>) -> Self {
+    pub fn new(
+        seed: u64,
+        setup: impl Into<Setup>,
+        deal: impl FnOnce(&Seed) -> Result<G, SetupError>,
+    ) -> Self {
         let replay = Replay::new(Seed::from_number(seed), setup.into(), InputLog::default());
         let ruleset = replay.ruleset(umpire_games::catalogue()).expect("the game is built in");
         let game = deal(&replay.seed).expect("the targets make only legal setups");
@@ -60,7 +67,8 @@ impl<G: Play> Client<G> {
 
     /// Checks that the size of a time step doesn't matter, and that the verifier agrees with the client.
     pub fn finish(mut self) -> Outcome {
-        let mut stepped = self.ruleset.deal(&self.replay.seed, &self.replay.setup).expect("it was dealt before");
+        let mut stepped =
+            self.ruleset.deal(&self.replay.seed, &self.replay.setup).expect("it was dealt before");
         self.replay.inputs = self.ruleset.manifest().log(&self.inputs);
         for input in &self.inputs {
             stepped.advance(input.at.saturating_sub(16));
@@ -73,13 +81,16 @@ impl<G: Play> Client<G> {
         let outcome = self.game.finish();
         assert_eq!(self.game.finish(), outcome);
         self.replay.claim = Some(Claim::new(outcome.score()));
-        let verdict = umpire_core::verify(umpire_games::catalogue(), &self.replay).expect("the setup is legal");
+        let verdict =
+            umpire_core::verify(umpire_games::catalogue(), &self.replay).expect("the setup is legal");
         assert_eq!((verdict.status, &verdict.outcome), (Status::Verified, &outcome));
 
         let mut raised = Claim::new(i64::from(outcome.score()) + 1);
         raised.trail = Some(vec![last]);
         self.replay.claim = Some(raised);
-        let mismatch = umpire_core::verify(umpire_games::catalogue(), &self.replay).expect("the setup is legal").mismatch;
+        let mismatch = umpire_core::verify(umpire_games::catalogue(), &self.replay)
+            .expect("the setup is legal")
+            .mismatch;
         assert_eq!(mismatch.expect("the claim is false").first_difference, None);
         outcome
     }

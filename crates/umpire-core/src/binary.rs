@@ -25,7 +25,7 @@ impl Writer for Appender<'_> {
 /// Appends `value` to `bytes`.
 pub fn append(bytes: &mut Vec<u8>, value: &impl Encode) {
     bincode::encode_into_writer(value, Appender(bytes), CONFIG)
-        .expect("plain data encodes, and memory can't refuse it");
+        .unwrap_or_else(|_| unreachable!("plain data encodes, and memory can't refuse it"));
 }
 
 /// Encodes `value`.
@@ -48,8 +48,16 @@ pub fn decode_start<T: Decode<()>>(bytes: &[u8]) -> Result<(T, &[u8]), Refusal> 
         Err(DecodeError::UnexpectedVariant { type_name, found, .. }) => {
             Err(Refusal::malformed(format!("the data holds an unknown {type_name}, number {found}")))
         }
-        Err(other) => Err(Refusal::malformed(format!("the data is damaged: {other}"))),
+        Err(DecodeError::Other(problem)) => Err(damaged(problem)),
+        Err(DecodeError::OtherString(problem)) => Err(damaged(&problem)),
+        Err(DecodeError::Utf8 { .. }) => Err(damaged("some text in it is not UTF-8")),
+        // bincode's own words for the rest are Rust's, and printing them would add 4 KB to the gzipped WebAssembly.
+        Err(_) => Err(damaged("a number in it is out of range")),
     }
+}
+
+fn damaged(problem: &str) -> Refusal {
+    Refusal::malformed(format!("the data is damaged: {problem}"))
 }
 
 /// Decodes a value that is the whole of `bytes`.

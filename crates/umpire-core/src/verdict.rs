@@ -63,9 +63,12 @@ pub struct Signal {
 impl Signal {
     /// A signal. Its figures are kept to three decimal places.
     pub fn new(name: SignalName, explanation: String, figures: &[(&str, f64)]) -> Self {
-        let figures =
-            figures.iter().map(|&(name, value)| (name.to_owned(), (value * 1e3).round() / 1e3)).collect();
-        Self { name, explanation, figures }
+        // `collect` would sort them first, and each sort adds kilobytes to the WebAssembly.
+        let mut signal = Self { name, explanation, figures: BTreeMap::new() };
+        signal
+            .figures
+            .extend(figures.iter().map(|&(name, value)| (name.to_owned(), (value * 1e3).round() / 1e3)));
+        signal
     }
 }
 

@@ -73,8 +73,13 @@ impl Engine {
         let log = written
             .and_then(|written| written.read_tagged(&list))
             .map_err(|error| format!("invalid_input: {error}"))?;
-        let named = log.named().pop().ok_or("invalid_input: it is empty")?;
-        let input = &self.0.manifest().resolve(&named).map_err(refused)?;
+        let mut last = None;
+        let resolved = log.for_each(self.0.manifest(), |input| {
+            last = Some(*input);
+            Ok(())
+        });
+        resolved.map_err(|invalid| refused(invalid.reason))?;
+        let input = &last.ok_or("invalid_input: it is empty")?;
         match &mut self.0 {
             AnyGame::Rhythm(game) => game.step(input).map(|effect| json(&rhythm::effect_name(effect))),
             AnyGame::Bubble(game) => bubble::apply(game, input).map(|shot| json(&shot)),

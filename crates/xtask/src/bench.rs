@@ -18,7 +18,7 @@ pub(crate) fn run(options: &[&str]) -> anyhow::Result<()> {
     }
     web::build()?;
     let packages =
-        ["-p", "umpire", "-p", "umpire-bench", "-p", "umpire-bots", "--bins", "--example", "instructions"];
+        ["-p", "umpire", "-p", "umpire-bench", "-p", "umpire-games", "--bins", "--example", "instructions"];
     shell::run(cargo(&["build", "--release", "--locked"]).args(packages))?;
     let build = shell::target_dir().join("release");
     shell::run(

@@ -56,7 +56,9 @@ impl Catalogue {
         name: &str,
         others: impl IntoIterator<Item = &'a GameId>,
     ) -> Result<GameId, String> {
-        let games: BTreeSet<_> = self.manifests().map(|manifest| &manifest.game).chain(others).collect();
+        // `collect` would sort them first, and each sort adds kilobytes to the WebAssembly.
+        let mut games = BTreeSet::new();
+        games.extend(self.manifests().map(|manifest| &manifest.game).chain(others));
         games.iter().find(|game| same_name(name, game.name())).map(|&game| game.clone()).ok_or_else(|| {
             let names: Vec<_> = games.iter().map(|game| game.name()).collect();
             format!("unknown game \"{name:.40}\": expected one of {}", names.join(", "))

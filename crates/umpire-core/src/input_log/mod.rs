@@ -19,6 +19,9 @@ use crate::{Code, Input, InputError, InvalidInput, MAX_INPUTS, Manifest, NamedIn
 /// About what the longest tagged log takes. With its trail, a replay has to fit in one commit.
 const MOST_BYTES: usize = 128 << 10;
 
+/// WebAssembly has only the first release's games, so browsers needn't download what reads any other's inputs.
+const HAS_NAMED_LOGS: bool = cfg!(not(target_family = "wasm"));
+
 /// Any inputs, valid or not, as bytes. They are tagged if they all can be, and otherwise they list their names.
 ///
 /// The same inputs always have the same bytes. A log from outside must be [`checked`](Self::checked) to ensure that.
@@ -27,6 +30,12 @@ const MOST_BYTES: usize = 128 << 10;
 pub struct InputLog(Vec<u8>);
 
 impl InputLog {
+    /// What follows the mark, if this log lists its names.
+    #[inline]
+    fn named_body(&self) -> Option<&[u8]> {
+        self.0.strip_prefix(&named::MARK).filter(|_| HAS_NAMED_LOGS)
+    }
+
     /// The size in bytes.
     pub fn size(&self) -> usize {
         self.0.len()
@@ -37,7 +46,7 @@ impl InputLog {
         if tagged::is_plainly_usual(&self.0) {
             return Ok(self);
         }
-        match self.0.strip_prefix(&named::MARK) {
+        match self.named_body() {
             Some(body) => Ok(named::unpack(body)?.into_iter().collect()),
             None => tagged::repack(&self.0).map(Self),
         }
@@ -47,7 +56,7 @@ impl InputLog {
     pub(crate) fn checked_for(self, game: &GameId) -> Result<Self, Refusal> {
         let log = self.checked()?;
         let has_reserved_name = |input: &NamedInput| input.arguments.keys().any(|name| is_time_or_verb(name));
-        if log.0.starts_with(&named::MARK)
+        if log.named_body().is_some()
             && (game.is_of_first_release() || log.named().iter().any(has_reserved_name))
         {
             return Err(Refusal::malformed(format!(
@@ -61,7 +70,7 @@ impl InputLog {
     /// game lacks is kept as it is.
     #[must_use]
     pub fn in_names_of(self, manifest: &Manifest) -> Self {
-        if !self.0.starts_with(&named::MARK) {
+        if self.named_body().is_none() {
             return self;
         }
         self.named().into_iter().map(|input| respell(input, manifest)).collect()
@@ -80,7 +89,7 @@ impl InputLog {
 
     /// Each input, with its verb and arguments by name.
     pub fn named(&self) -> Vec<NamedInput> {
-        match self.0.strip_prefix(&named::MARK) {
+        match self.named_body() {
             Some(body) => named::unpack(body).unwrap_or_default(),
             None => tagged::unpack(&self.0),
         }
@@ -93,7 +102,7 @@ impl InputLog {
         manifest: &Manifest,
         mut take: impl FnMut(&Input) -> Result<(), InputError>,
     ) -> Result<(), InvalidInput> {
-        if self.0.starts_with(&named::MARK) {
+        if self.named_body().is_some() {
             return self.for_each_named(manifest, &mut take);
         }
         tagged::for_each(&self.0, manifest, take)
@@ -161,7 +170,7 @@ impl FromIterator<NamedInput> for InputLog {
 /// In JSON, the list of inputs.
 impl serde::Serialize for InputLog {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        if self.0.starts_with(&named::MARK) {
+        if self.named_body().is_some() {
             return self.named().serialize(serializer);
         }
         serializer.collect_seq(tagged::Rows::of(&self.0))

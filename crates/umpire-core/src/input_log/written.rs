@@ -12,7 +12,7 @@ use serde::{
 use serde_json::value::RawValue;
 
 use super::{
-    InputLog, check_count, is_time_or_verb,
+    HAS_NAMED_LOGS, InputLog, check_count, is_time_or_verb,
     tagged::{self, Row},
 };
 use crate::{
@@ -38,7 +38,7 @@ impl WrittenLog<'_> {
     ///
     /// It needs only the game's name, so a gateway can queue a replay whose module it can't fetch.
     pub fn read(&self, document: &str, game: &GameId) -> Result<InputLog, Refusal> {
-        if game.is_of_first_release() {
+        if !HAS_NAMED_LOGS || game.is_of_first_release() {
             return self.read_tagged(document);
         }
         self.inputs(document)?.map(|input| input.named()).collect::<Result<InputLog, _>>()?.checked()

@@ -4,7 +4,8 @@ use std::sync::{Arc, LazyLock};
 
 use serde::Deserialize;
 use umpire_core::{
-    Input, Manifest, Outcome, Play, Refusal, Ruleset, Secrecy, Seed, Setup, SetupError, json::Part,
+    Input, Manifest, Outcome, Play, Refusal, Ruleset, Secrecy, Seed, Setup, SetupError,
+    json::{Part, Verbatim},
     names::same_name,
 };
 
@@ -64,7 +65,9 @@ impl Ruleset for Version1 {
 }
 
 fn even_if_empty<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
-    Option::deserialize(serde_json::Value::deserialize(deserializer)?).map_err(serde::de::Error::custom)
+    // Going by a `serde_json::Value` would add 10 KB to the gzipped WebAssembly.
+    let written = Verbatim::deserialize(deserializer)?;
+    serde_json::from_str(written.text()).map_err(|_| serde::de::Error::custom("expected a string"))
 }
 
 /// Winds steadily for one round.

@@ -35,9 +35,6 @@ fn compare(key: &str, before: &Value, after: &Value, found: &mut Vec<Difference>
     }
 }
 
-/// What staff are told when [`Settings::economy_after`] keeps games on that the file alone would turn off.
-pub(crate) const GAMES_STAY_ON: &str = "this ledger offers every built-in game beside its own, and goes on doing so: set `built_in` to those that you want";
-
 impl Settings {
     /// The file's economy, as the successor of `before`. A ledger from before `built_in` offers every built-in game
     /// beside its own, and its players may depend on them. So only that key turns them off there.

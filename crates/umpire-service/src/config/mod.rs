@@ -12,7 +12,7 @@ use std::{fs::File, io::Read, path::Path};
 use umpire_core::names::same_name;
 
 pub(crate) use auth::{Auth, Issuer};
-pub(crate) use economy::{GAMES_STAY_ON, differences, read_config};
+pub(crate) use economy::{differences, read_config};
 use located::Located;
 pub(crate) use origin::OriginPattern;
 pub use roles::Roles;

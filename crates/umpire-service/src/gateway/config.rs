@@ -15,7 +15,7 @@ use crate::{
         live_config::{self, Change},
         router::HOME_SHARD,
     },
-    config::{GAMES_STAY_ON, read_config},
+    config::read_config,
 };
 
 pub(super) async fn show(request: Admitted) -> Handled {
@@ -73,9 +73,6 @@ pub(super) async fn apply(request: Admitted) -> Handled {
     let note = Note::new(request.caller.sub.as_str(), reason).checked()?;
     let usual = request.gateway.router.ask(HOME_SHARD, GetConfig { now, usual: true }).await?;
     let config = settings.economy_after(&read_config(&usual.config)?);
-    if config != settings.economy {
-        warnings.push(GAMES_STAY_ON.to_owned());
-    }
     let change = Change { config, note, from, until, edits: None };
     let mut answer = live_config::apply(&request.gateway.router, now, change, dry_run).await?;
     answer.warnings.extend(warnings);

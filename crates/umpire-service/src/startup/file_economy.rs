@@ -13,7 +13,7 @@ use crate::{
         live_config::{self, Change},
         router::{HOME_SHARD, Router},
     },
-    config::{GAMES_STAY_ON, differences, read_config},
+    config::{differences, read_config},
     host::{remembered::Remembered, system::now},
 };
 
@@ -25,7 +25,9 @@ pub(crate) async fn take_up(router: &Router, options: &Options) -> Result<(), Er
     let file_after = |last_file: &str| {
         let economy = options.settings.economy_after(&read_config(last_file).map_err(cannot_apply)?);
         if economy != options.settings.economy {
-            tracing::warn!("{GAMES_STAY_ON}");
+            tracing::warn!(
+                "this ledger offers every built-in game beside its own: set `built_in` to those that you want"
+            );
         }
         Ok::<_, Error>(economy)
     };

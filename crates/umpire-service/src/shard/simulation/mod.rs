@@ -33,6 +33,7 @@ fn explore(
     (replicated, mishap): (bool, Mishap),
     compacts: bool,
     flaw: Option<Flaw>,
+    stride: usize,
 ) -> Result<usize, String> {
     let script = Script { seed, replicated, mishap, compacts };
     let run = |first| {
@@ -40,7 +41,8 @@ fn explore(
             .map_err(|problem| format!("{problem}, in {script:?} with {first:?}"))
     };
     let steps = run(None)?;
-    let faults: Vec<_> = (0..steps).flat_map(|step| Trouble::ALL.map(|trouble| (step, trouble))).collect();
+    let faults: Vec<_> =
+        (0..steps).flat_map(|step| Trouble::ALL.map(|trouble| (step, trouble))).step_by(stride).collect();
     faults.iter().try_for_each(|&fault| run(Some(fault)).map(drop))?;
     Ok(1 + faults.len())
 }
@@ -55,14 +57,16 @@ fn sealing_trimming_and_erasing_lose_nothing_and_leave_nothing_whichever_step_fa
     explore_all(true);
 }
 
-/// Tries every fault of one seed, and then of more seeds until `UMPIRE_SCHEDULES` schedules have run.
+/// Tries a sample of one seed's faults. With `UMPIRE_SCHEDULES`, it tries every fault of enough seeds to run that many.
 fn explore_all(compacts: bool) {
-    let wanted = std::env::var("UMPIRE_SCHEDULES").map_or(1, |count| count.parse().unwrap());
+    // The sample's stride shares no factor with the number of troubles, so it meets each of them.
+    let (wanted, stride) =
+        std::env::var("UMPIRE_SCHEDULES").map_or((1, 7), |count| (count.parse().unwrap(), 1));
     let (mut seed, mut schedules) = (0, 0);
     while schedules < wanted {
         schedules += std::thread::scope(|scope| {
-            let runs =
-                SETTINGS.map(|setting| scope.spawn(move || explore(seed, setting, compacts, None).unwrap()));
+            let runs = SETTINGS
+                .map(|setting| scope.spawn(move || explore(seed, setting, compacts, None, stride).unwrap()));
             runs.into_iter().map(|run| run.join().unwrap()).sum::<usize>()
         });
         seed += 1;
@@ -83,7 +87,7 @@ fn each_deliberate_break_is_caught() {
         (Flaw::TrimsTooFar, (true, Mishap::DiskLost), "the shard never recovered"),
     ] {
         let compacts = matches!(flaw, Flaw::ArchiveKeepsAll | Flaw::TrimsTooFar);
-        let problem = (0..3).find_map(|seed| explore(seed, setting, compacts, Some(flaw)).err());
+        let problem = (0..3).find_map(|seed| explore(seed, setting, compacts, Some(flaw), 1).err());
         let problem = problem.unwrap_or_else(|| panic!("{flaw:?} went unnoticed"));
         assert!(problem.contains(symptom), "{flaw:?} failed for another reason: {problem}");
     }
