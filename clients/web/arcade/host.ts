@@ -58,7 +58,9 @@ export async function startHost(options: HostOptions): Promise<Host> {
 
   const [data, config] = [join(folder, "ledger"), join(folder, "umpire.toml")];
   await mkdir(folder, { recursive: true });
-  await writeFile(config, `[http]\ncors_origins = ["${url}"]\n${options.config ?? ""}`);
+  // A config that names a game of its own offers no built-in one unless it says so.
+  const builtIn = 'built_in = ["rhythm", "bubble", "wind"]';
+  await writeFile(config, `${builtIn}\n[http]\ncors_origins = ["${url}"]\n${options.config ?? ""}`);
   const serve = ["serve", "--data", data, "--config", config, "--listen", `127.0.0.1:${port && port + 1}`];
   const service = spawn(program, sandbox ? [...serve, "--sandbox"] : serve, {
     stdio: ["ignore", "pipe", "inherit"],

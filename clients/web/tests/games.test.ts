@@ -132,7 +132,7 @@ test("a flawless song reaches fever, and tells each judgement once", async () =>
 test("leaving a song logs a quit, and nothing invalid is ever logged", async () => {
   const { game } = await song();
   game.play(0);
-  assert.throws(() => game.press(4 as Lane, 10), /lane 4 is not one of 0 to 3/);
+  assert.throws(() => game.press(4 as Lane, 10), /lane 4 is not within 0 to 3/);
   assert.throws(() => game.press(0, NaN), /the time is NaN/);
   assert.equal(game.finish().end, "quit");
   assert.equal(game.press(0, 20), "ignored");

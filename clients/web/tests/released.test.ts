@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { type TestContext, test } from "node:test";
+import type * as web from "umpire-web";
 import { Client, type Receipt } from "umpire-web";
 import { MapStorage } from "./map_storage.js";
 import { flawless, tapOut } from "./players.js";
@@ -44,7 +45,7 @@ for (const sameUrl of [true, false]) {
         tapOut(game, flawless(game.chart).slice(game.inputs.length));
         game.advance(game.chart.length);
       }
-      await client.submit<now.GameName>(game);
+      await client.submit<web.GameName>(game);
     }
     assert.deepEqual(
       receipts.map(({ game, reward }) => [game, reward.coins, reward.cash_cents]),
@@ -73,7 +74,7 @@ test("a studio's own games that 1.1 stored are sent and resumed", async (context
   const { client, storage, receipts } = await upgraded(context, "v1.1", NOON + 600_000, true);
   await until(() => receipts.length === 1);
   for (const session of client.interrupted(await client.player())) {
-    await client.submit<now.GameName>(await client.resume(session));
+    await client.submit<web.GameName>(await client.resume(session));
   }
   assert.deepEqual(
     receipts.map(({ game, status, outcome }) => [game, status, outcome?.score]),

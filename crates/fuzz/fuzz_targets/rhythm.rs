@@ -3,7 +3,7 @@
 #![no_main]
 
 use arbitrary::Arbitrary;
-use umpire_core::{Outcome, Seed, Setup};
+use umpire_core::Seed;
 use umpire_fuzz::{Client, Wild};
 use umpire_games::rhythm::{Pet, Rhythm, RhythmEnd, RhythmOutcome, RhythmSetup, Song, chart, press, release};
 

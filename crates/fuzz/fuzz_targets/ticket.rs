@@ -26,7 +26,7 @@ libfuzzer_sys::fuzz_target!(|case: Case<'_>| {
     }
 
     // No fuzzer finds a tag, so the fields are reached by sealing whatever decodes.
-    let Ok((ticket, _)) = binary::decode_start::<stored::Ticket>(case.bytes) else { return };
+    let Ok((ticket, _)) = binary::decode_start::<stored::v1::Ticket>(case.bytes) else { return };
     let ticket: Ticket = ticket.thaw();
     let sealed = key.seal(&ticket);
     assert_eq!(open(sealed.clone()), Ok(ticket));

@@ -3,7 +3,6 @@
 #![no_main]
 
 use arbitrary::Arbitrary;
-use umpire_core::{Outcome, Setup};
 use umpire_fuzz::{Client, Wild};
 use umpire_games::wind::{self, ROUNDS, Wind, WindEnd, WindOutcome, WindSetup};
 

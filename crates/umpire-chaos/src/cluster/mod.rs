@@ -37,6 +37,7 @@ const CONFIG: &str = "tickets.life_seconds = 604800
 storage.lag_events = 2000
 storage.seal_mib = 1
 scan.every_seconds = 0
+built_in = ['rhythm', 'bubble', 'wind']
 games.darts.rewards = [{ pay = { coins = 3 } }]
 ";
 
