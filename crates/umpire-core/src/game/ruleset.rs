@@ -45,7 +45,11 @@ pub trait Play {
 
     /// Applies a whole log, up to the first input that is invalid.
     fn apply_all(&mut self, manifest: &Manifest, log: &InputLog) -> Result<(), InvalidInput> {
-        log.for_each(manifest, |input| self.apply(input))
+        log.for_each(
+            manifest,
+            #[inline(always)]
+            |input| self.apply(input),
+        )
     }
 
     /// Ends the log: plays on or gives up, as the game's rules say. Calling it again gives the same outcome.

@@ -169,12 +169,14 @@ pub(super) fn for_each(
         let (verb, allowed) = &manifest.tags.0[usize::from(row.tag) % SHAPES.len()];
         let value = row.value.into();
         let is_plain = previous <= row.at && *allowed.start() <= value && value <= *allowed.end();
-        let taken = if is_plain {
-            take(&Input::new(row.at, *verb, value))
+        let invalid = |reason| InvalidInput { index, reason };
+        // With only one call of `take`, a game's own code is inlined into this loop.
+        let input = if is_plain {
+            Input::new(row.at, *verb, value)
         } else {
-            take_by_name(row, previous, manifest, &mut take)
+            resolve_by_name(row, previous, manifest).map_err(invalid)?
         };
-        taken.map_err(|reason| InvalidInput { index, reason })?;
+        take(&input).map_err(invalid)?;
         previous = row.at;
     }
     Ok(())
@@ -182,15 +184,9 @@ pub(super) fn for_each(
 
 /// For an input that is most likely invalid.
 #[cold]
-fn take_by_name(
-    row: Row,
-    previous: u32,
-    manifest: &Manifest,
-    take: &mut dyn FnMut(&Input) -> Result<(), InputError>,
-) -> Result<(), InputError> {
+fn resolve_by_name(row: Row, previous: u32, manifest: &Manifest) -> Result<Input, InputError> {
     let input = manifest.resolve(&row.named())?;
-    input.check_order(previous)?;
-    take(&input)
+    input.check_order(previous).map(|()| input)
 }
 
 pub(super) fn unpack(bytes: &[u8]) -> Vec<NamedInput> {
@@ -237,10 +233,24 @@ pub(super) fn is_plainly_usual(mut bytes: &[u8]) -> bool {
     if bytes.len() > 2 * MAX_INPUTS {
         return false;
     }
-    while let [0x80..=0xff, 1..0x80, 0..KEY_TAGS, rest @ ..] | [0..0x80, 0..KEY_TAGS, rest @ ..] = bytes {
+    loop {
+        while let [0x80..=0xff, 1..0x80, 0..FIRST_WITH_ARGUMENT, rest @ ..]
+        | [0..0x80, 0..FIRST_WITH_ARGUMENT, rest @ ..] = bytes
+        {
+            bytes = rest;
+        }
+        // A press or a release with an argument may have a shorter form.
+        let Some([FIRST_WITH_ARGUMENT..PRESS_ANY_LANE, argument @ ..]) = after_short_varint(bytes) else {
+            return bytes.is_empty();
+        };
+        let Some(rest) = after_short_varint(argument) else { return false };
         bytes = rest;
     }
-    bytes.is_empty()
+}
+
+/// What follows a number that has one or two bytes, and could have no fewer.
+fn after_short_varint(bytes: &[u8]) -> Option<&[u8]> {
+    if let [0x80..=0xff, 1..0x80, rest @ ..] | [0..0x80, rest @ ..] = bytes { Some(rest) } else { None }
 }
 
 #[inline]
