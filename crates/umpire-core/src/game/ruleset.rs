@@ -47,7 +47,7 @@ pub trait Play {
     fn apply_all(&mut self, manifest: &Manifest, log: &InputLog) -> Result<(), InvalidInput> {
         log.for_each(
             manifest,
-            #[inline(always)]
+            #[cfg_attr(not(target_family = "wasm"), inline(always))]
             |input| self.apply(input),
         )
     }

@@ -43,7 +43,8 @@ impl InputLog {
 
     /// The same inputs in their usual bytes, unless the log is damaged or has too many.
     pub fn checked(self) -> Result<Self, Refusal> {
-        if tagged::is_plainly_usual(&self.0) {
+        // This shortcut is only for speed, which a browser needs less than a small download.
+        if cfg!(not(target_family = "wasm")) && tagged::is_plainly_usual(&self.0) {
             return Ok(self);
         }
         match self.named_body() {
@@ -104,6 +105,14 @@ impl InputLog {
     ) -> Result<(), InvalidInput> {
         if self.named_body().is_some() {
             return self.for_each_named(manifest, &mut take);
+        }
+        if cfg!(target_family = "wasm") {
+            // One copy of the loop serves every game, which keeps the download small.
+            return tagged::for_each(
+                &self.0,
+                manifest,
+                &mut take as &mut dyn FnMut(&Input) -> Result<(), InputError>,
+            );
         }
         tagged::for_each(&self.0, manifest, take)
     }
