@@ -6,15 +6,13 @@ mod written;
 
 use bincode::{Decode, Encode};
 use schemars::JsonSchema;
-
-use crate::{
-    GameId,
-    names::{is_field, same_name},
-};
 pub(crate) use tagged::TagTable;
 pub use written::WrittenLog;
 
-use crate::{Code, Input, InputError, InvalidInput, MAX_INPUTS, Manifest, NamedInput, Refusal};
+use crate::{
+    Code, GameId, Input, InputError, InvalidInput, MAX_INPUTS, Manifest, NamedInput, Refusal,
+    names::{is_field, same_name},
+};
 
 /// About what the longest tagged log takes. With its trail, a replay has to fit in one commit.
 const MOST_BYTES: usize = 128 << 10;
