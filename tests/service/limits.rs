@@ -2,7 +2,7 @@
 
 use serde_json::json;
 use umpire_api::Role;
-use umpire_core::{MAX_INPUTS, MAX_REPLAY_BYTES};
+use umpire_core::{MAX_FIRST_RELEASE_INPUTS, MAX_REPLAY_BYTES};
 
 use crate::harness::{MEMORY_CAP, Mode, Site, assert_has, at_once};
 
@@ -29,13 +29,13 @@ fn size_nesting_and_inputs_are_refused_past_their_limits_and_taken_at_them() {
         let player = site.player("ada");
         let ticket = player.start(json!({"game": "bubble"})).ticket;
         let send = |body: &[u8]| player.client.send("POST", "/v1/replays", body);
-        let most = swaps(&ticket, MAX_INPUTS);
+        let most = swaps(&ticket, MAX_FIRST_RELEASE_INPUTS);
         let padded = |size: usize| (most.clone() + &" ".repeat(size - most.len())).into_bytes();
         let heads = site.heads();
 
         let past = [
             (padded(MAX_REPLAY_BYTES + 1), "1 MiB"),
-            (swaps(&ticket, MAX_INPUTS + 1).into(), "10000 inputs"),
+            (swaps(&ticket, MAX_FIRST_RELEASE_INPUTS + 1).into(), "10000 inputs"),
             (format!(r#"{{"extra": {}"#, "[".repeat(500_000)).into(), "nested"),
         ];
         for (body, cause) in past {

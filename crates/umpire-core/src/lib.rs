@@ -42,9 +42,13 @@ pub type Instant = i64;
 pub const LAST_INSTANT: Instant = 253_370_764_800_000;
 /// As milliseconds this is in 1973, and as seconds, past the year 5000. So a smaller number is likely seconds.
 pub const LEAST_LIKELY_INSTANT: Instant = 100_000_000_000;
-/// The most inputs in a replay, and the most points in its trail.
-pub const MAX_INPUTS: usize = 10_000;
-/// The most bytes in a replay, in either encoding.
+/// The most inputs in a replay.
+pub const MAX_INPUTS: usize = 50_000;
+/// The same for the first release's games.
+pub const MAX_FIRST_RELEASE_INPUTS: usize = 10_000;
+/// The most points in a trail.
+pub const MAX_TRAIL_POINTS: usize = 10_000;
+/// The most bytes in a submission, in either encoding.
 pub const MAX_REPLAY_BYTES: usize = 1 << 20;
 /// The largest amount either way: 2^53 - 1, which JavaScript holds exactly.
 pub const MAX_AMOUNT: i64 = (1 << 53) - 1;

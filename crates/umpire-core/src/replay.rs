@@ -5,8 +5,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Catalogue, Choice, Code, GameId, GameName, InputLog, Instant, MAX_INPUTS, MAX_REPLAY_BYTES, Refusal,
-    Seed, Setup, SetupFields, StateHash, WrittenLog,
+    Catalogue, Choice, Code, GameId, GameName, InputLog, Instant, MAX_INPUTS, MAX_REPLAY_BYTES,
+    MAX_TRAIL_POINTS, Refusal, Seed, Setup, SetupFields, StateHash, WrittenLog,
     binary::Format,
     input_log::check_count,
     json::{self, Part, Verbatim},
@@ -15,6 +15,9 @@ use crate::{
 };
 
 const COMPACT: Format = Format { magic: *b"UMPR", version: 1, name: "compact replay" };
+
+/// Without its white space. That is room for the longest log.
+const MOST_JSON_FILE_BYTES: usize = 8 << 20;
 
 /// A finished game, with or without the service's part in it.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -35,7 +38,7 @@ pub struct Claim {
     pub score: i64,
     /// Never changes a verdict's status. It shows where a mismatched client went astray.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    #[schemars(length(max = MAX_INPUTS))]
+    #[schemars(length(max = MAX_TRAIL_POINTS))]
     pub trail: Option<Vec<TrailPoint>>,
 }
 
@@ -47,7 +50,8 @@ impl Claim {
 
     /// Checks the length of a claim's trail.
     pub fn check(claim: Option<&Self>) -> Result<(), Refusal> {
-        check_count("trail points", claim.and_then(|claim| claim.trail.as_ref()).map_or(0, Vec::len))
+        let points = claim.and_then(|claim| claim.trail.as_ref()).map_or(0, Vec::len);
+        check_count("trail points", points, MAX_TRAIL_POINTS)
     }
 }
 
@@ -122,8 +126,8 @@ pub struct Heading {
 type CompactV1 = (u32, Seed, Setup, InputLog, Option<v1::Claim>, Option<v1::Context>);
 
 impl Replay {
-    /// The most bytes in a file. A file may be indented and in UTF-16, so it gets more room than a request.
-    pub const MAX_FILE_BYTES: usize = 8 * MAX_REPLAY_BYTES;
+    /// The most bytes in a file. A file may be indented and in UTF-16.
+    pub const MAX_FILE_BYTES: usize = 4 * MOST_JSON_FILE_BYTES;
 
     /// A replay under version 1 of its rules, with no claim and no context.
     pub fn new(seed: Seed, setup: Setup, inputs: InputLog) -> Self {
@@ -142,7 +146,7 @@ impl Replay {
     }
 
     fn from_compact(catalogue: &Catalogue, bytes: &[u8]) -> Result<Self, Refusal> {
-        check_size(bytes.len())?;
+        check_size(bytes.len(), MAX_REPLAY_BYTES)?;
         let (_, body) = COMPACT.body(bytes)?;
         let (rules, _) = crate::binary::decode_start(body)?;
         let (rules, seed, setup, inputs, claim, context): CompactV1 =
@@ -156,18 +160,25 @@ impl Replay {
     }
 
     fn from_json(catalogue: &Catalogue, bytes: &[u8]) -> Result<Self, Refusal> {
-        // The limit is on what the file says, not on how it is laid out.
-        if bytes.len() > MAX_REPLAY_BYTES {
-            let said = || bytes.iter().filter(|&&byte| byte != 0 && !byte.is_ascii_whitespace()).count();
-            check_size(if bytes.len() > Self::MAX_FILE_BYTES { bytes.len() } else { said() })?;
-        }
+        // The limits are on what the file says, not on how it is laid out.
+        let said = match bytes.len() {
+            size @ ..=MAX_REPLAY_BYTES => size,
+            ..=Self::MAX_FILE_BYTES => {
+                bytes.iter().filter(|&&byte| byte != 0 && !byte.is_ascii_whitespace()).count()
+            }
+            size => size,
+        };
+        check_size(said, MOST_JSON_FILE_BYTES)?;
         let text = text::decode(bytes)?;
         let file: File<String, Verbatim<'_>, WrittenLog<'_>> = json::read_text(&text)
             .map_err(|unreadable| Heading::newer_rules(catalogue, &text).unwrap_or(unreadable))?;
         let File { rules, game, seed, setup, inputs, claim, context } = file;
         let ruleset = catalogue.named(&game, Some(rules))?;
+        if ruleset.manifest().game.is_of_first_release() {
+            check_size(said, MAX_REPLAY_BYTES)?;
+        }
         let setup = ruleset.read_setup(Part::new(&text, setup.text(), "setup"))?;
-        let inputs = inputs.read(&text, setup.game())?.in_names_of(ruleset.manifest());
+        let inputs = inputs.read(&text, setup.game())?.in_names_of(ruleset.manifest())?;
         Ok(Self { rules, seed, setup, inputs, claim, context })
     }
 
@@ -195,9 +206,11 @@ impl Heading {
     }
 }
 
-pub(crate) fn check_size(bytes: usize) -> Result<(), Refusal> {
-    if bytes > MAX_REPLAY_BYTES {
-        return Err(Refusal::new(Code::TooLarge, "a replay has at most 1 MiB, and this has more"));
+pub(crate) fn check_size(bytes: usize, most: usize) -> Result<(), Refusal> {
+    if bytes > most {
+        let limits =
+            "a replay has at most 1 MiB, or 8 MiB in a JSON file of a studio's own game, and this has more";
+        return Err(Refusal::new(Code::TooLarge, limits));
     }
     Ok(())
 }

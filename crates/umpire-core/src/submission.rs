@@ -6,7 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Claim, GameId, InputLog, MAX_INPUTS, Manifest, Refusal, StateHash, TrailPoint, WrittenLog,
+    Claim, GameId, InputLog, MAX_INPUTS, MAX_REPLAY_BYTES, Manifest, Refusal, StateHash, TrailPoint,
+    WrittenLog,
     binary::Format,
     json,
     replay::check_size,
@@ -36,7 +37,7 @@ impl Submission {
     pub fn read(manifest: &Manifest, bytes: &[u8]) -> Result<Self, Refusal> {
         let body = SubmissionBody::decode(bytes)?;
         let Received { ticket, inputs, claim } = body.read()?;
-        Ok(Self { ticket, inputs: inputs.read(&manifest.game)?.in_names_of(manifest), claim })
+        Ok(Self { ticket, inputs: inputs.read(&manifest.game)?.in_names_of(manifest)?, claim })
     }
 
     /// The compact form.
@@ -64,7 +65,7 @@ pub enum SentLog<'a> {
 
 impl<'a> SubmissionBody<'a> {
     pub fn decode(bytes: &'a [u8]) -> Result<Self, Refusal> {
-        check_size(bytes.len())?;
+        check_size(bytes.len(), MAX_REPLAY_BYTES)?;
         Ok(if COMPACT.matches(bytes) { Self::Compact(bytes) } else { Self::Json(text::decode(bytes)?) })
     }
 
@@ -90,11 +91,10 @@ impl<'a> SubmissionBody<'a> {
 impl SentLog<'_> {
     /// The inputs of the ticket's game.
     pub fn read(self, game: &GameId) -> Result<InputLog, Refusal> {
-        let log = match self {
-            Self::Packed(log) => log.checked_for(game)?,
-            Self::Written(document, written) => written.read(document, game)?,
-        };
-        log.check_size().map(|()| log)
+        match self {
+            Self::Packed(log) => log.checked_for(game),
+            Self::Written(document, written) => written.read(document, game),
+        }
     }
 }
 

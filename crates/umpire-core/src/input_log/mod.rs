@@ -2,20 +2,23 @@
 
 mod named;
 mod tagged;
+mod varint;
 mod written;
 
 use bincode::{Decode, Encode};
+use named::{Row, Table};
 use schemars::JsonSchema;
 pub(crate) use tagged::TagTable;
 pub use written::WrittenLog;
 
 use crate::{
-    Code, GameId, Input, InputError, InvalidInput, MAX_INPUTS, Manifest, NamedInput, Refusal,
+    Argument, Code, GameId, Input, InputError, InvalidInput, MAX_FIRST_RELEASE_INPUTS, MAX_INPUTS, Manifest,
+    NamedInput, Refusal,
     names::{is_field, same_name},
 };
 
-/// About what the longest tagged log takes. With its trail, a replay has to fit in one commit.
-const MOST_BYTES: usize = 128 << 10;
+/// With some of its trail, a replay has to fit in one commit.
+const MOST_BYTES: usize = 400 << 10;
 
 /// WebAssembly has only the first release's games, so browsers needn't download what reads any other's inputs.
 const HAS_NAMED_LOGS: bool = cfg!(not(target_family = "wasm"));
@@ -28,10 +31,23 @@ const HAS_NAMED_LOGS: bool = cfg!(not(target_family = "wasm"));
 pub struct InputLog(Vec<u8>);
 
 impl InputLog {
-    /// What follows the mark, if this log lists its names.
+    /// Whether this log lists its names.
     #[inline]
-    fn named_body(&self) -> Option<&[u8]> {
-        self.0.strip_prefix(&named::MARK).filter(|_| HAS_NAMED_LOGS)
+    fn is_named(&self) -> bool {
+        HAS_NAMED_LOGS && named::is_named(&self.0)
+    }
+
+    /// Only for a log that lists its names. One that can't be unpacked was never checked, and has no inputs.
+    fn table(&self) -> Table {
+        Table::unpack(&self.0).unwrap_or_default()
+    }
+
+    /// The log of a table whose shapes are in their usual order.
+    fn of_table(table: &Table) -> Result<Self, Refusal> {
+        table.check_shapes()?;
+        let may_be_tagged = tagged::pack(&Vec::from_iter(table.patterns())).is_some();
+        let tagged = may_be_tagged.then(|| tagged::pack(&table.inputs())).flatten();
+        Self(tagged.unwrap_or_else(|| table.pack())).within_size()
     }
 
     /// The size in bytes.
@@ -39,25 +55,32 @@ impl InputLog {
         self.0.len()
     }
 
-    /// The same inputs in their usual bytes, unless the log is damaged or has too many.
+    /// The same inputs in their usual bytes, unless the log is damaged or too long.
     pub fn checked(self) -> Result<Self, Refusal> {
+        if self.is_named() {
+            return Self::of_table(&Table::unpack(&self.0)?.renamed(|input| input));
+        }
+        self.checked_as_tagged(MAX_INPUTS)
+    }
+
+    fn checked_as_tagged(self, most_inputs: usize) -> Result<Self, Refusal> {
         // This shortcut is only for speed, which a browser needs less than a small download.
         if cfg!(not(target_family = "wasm")) && tagged::is_plainly_usual(&self.0) {
             return Ok(self);
         }
-        match self.named_body() {
-            Some(body) => Ok(named::unpack(body)?.into_iter().collect()),
-            None => tagged::repack(&self.0).map(Self),
-        }
+        Self(tagged::repack(&self.0, most_inputs)?).within_size()
     }
 
     /// As [`checked`](Self::checked), and refuses a log that JSON could not hold for this game.
     pub(crate) fn checked_for(self, game: &GameId) -> Result<Self, Refusal> {
-        let log = self.checked()?;
-        let has_reserved_name = |input: &NamedInput| input.arguments.keys().any(|name| is_time_or_verb(name));
-        if log.named_body().is_some()
-            && (game.is_of_first_release() || log.named().iter().any(has_reserved_name))
-        {
+        if !self.is_named() {
+            return self.checked_as_tagged(most_inputs(game));
+        }
+        let table = Table::unpack(&self.0)?.renamed(|input| input);
+        check_count("inputs", table.len(), most_inputs(game))?;
+        let log = Self::of_table(&table)?;
+        let has_reserved_name = |input: NamedInput| input.arguments.keys().any(|name| is_time_or_verb(name));
+        if log.is_named() && (game.is_of_first_release() || table.patterns().any(has_reserved_name)) {
             return Err(Refusal::malformed(format!(
                 "the compact log has names that no input of {game} can have"
             )));
@@ -67,31 +90,31 @@ impl InputLog {
 
     /// The same inputs, with verbs and arguments in any naming style spelt as the manifest has them. A name that the
     /// game lacks is kept as it is.
-    #[must_use]
-    pub fn in_names_of(self, manifest: &Manifest) -> Self {
-        if self.named_body().is_none() {
-            return self;
+    pub fn in_names_of(self, manifest: &Manifest) -> Result<Self, Refusal> {
+        if !self.is_named() {
+            return Ok(self);
         }
-        self.named().into_iter().map(|input| respell(input, manifest)).collect()
+        let table = self.table();
+        if table.patterns().all(|pattern| respell(pattern.clone(), manifest) == pattern) {
+            return Ok(self);
+        }
+        Self::of_table(&table.renamed(|input| respell(input, manifest)))
     }
 
     /// Refuses a log that is too large for the ledger.
-    pub(crate) fn check_size(&self) -> Result<(), Refusal> {
+    fn within_size(self) -> Result<Self, Refusal> {
         if self.size() > MOST_BYTES {
             return Err(Refusal::new(
                 Code::TooLarge,
-                "a log has at most 128 KiB when packed, and this has more",
+                "a log has at most 400 KiB when packed, and this has more",
             ));
         }
-        Ok(())
+        Ok(self)
     }
 
     /// Each input, with its verb and arguments by name.
     pub fn named(&self) -> Vec<NamedInput> {
-        match self.named_body() {
-            Some(body) => named::unpack(body).unwrap_or_default(),
-            None => tagged::unpack(&self.0),
-        }
+        if self.is_named() { self.table().inputs() } else { tagged::unpack(&self.0) }
     }
 
     /// Gives `take` each input in turn, up to the first that is out of order, doesn't fit the manifest, or is refused.
@@ -101,7 +124,7 @@ impl InputLog {
         manifest: &Manifest,
         mut take: impl FnMut(&Input) -> Result<(), InputError>,
     ) -> Result<(), InvalidInput> {
-        if self.named_body().is_some() {
+        if self.is_named() {
             return self.for_each_named(manifest, &mut take);
         }
         if cfg!(target_family = "wasm") {
@@ -120,13 +143,16 @@ impl InputLog {
         manifest: &Manifest,
         take: &mut dyn FnMut(&Input) -> Result<(), InputError>,
     ) -> Result<(), InvalidInput> {
+        let table = self.table();
+        let readings: Vec<_> = table.patterns().map(|pattern| Reading::of(&pattern, manifest)).collect();
         let mut previous = 0;
-        for (index, named) in self.named().iter().enumerate() {
-            let taken = manifest
-                .resolve(named)
-                .and_then(|input| input.check_order(previous).and_then(|()| take(&input)));
+        for (index, row) in table.rows().enumerate() {
+            let plain = readings[row.shape].as_ref().and_then(|reading| reading.input(&row));
+            // Only an input that is invalid is resolved by its names, which says what is wrong with it.
+            let input = plain.map_or_else(|| manifest.resolve(&table.input(&row)), Ok);
+            let taken = input.and_then(|input| input.check_order(previous).and_then(|()| take(&input)));
             taken.map_err(|reason| InvalidInput { index, reason })?;
-            previous = named.at;
+            previous = row.at;
         }
         Ok(())
     }
@@ -140,6 +166,36 @@ impl InputLog {
         });
         inputs
     }
+}
+
+/// How a game reads the rows of one shape.
+struct Reading<'a> {
+    verb: u32,
+    /// Each of the verb's arguments, with its place among a row's values.
+    arguments: Vec<(&'a Argument, usize)>,
+}
+
+impl<'a> Reading<'a> {
+    /// None if the game lacks the verb, or the shape lacks an argument.
+    fn of(pattern: &NamedInput, manifest: &'a Manifest) -> Option<Self> {
+        let (number, verb) = (0..).zip(manifest.verbs()).find(|(_, verb)| verb.name == pattern.verb)?;
+        let placed =
+            |argument: &'a Argument| Some((argument, *pattern.arguments.get(&argument.name)? as usize));
+        Some(Self { verb: number, arguments: verb.arguments.iter().map(placed).collect::<Option<_>>()? })
+    }
+
+    /// None if an argument is out of range.
+    fn input(&self, row: &Row<'_>) -> Option<Input> {
+        let mut input = Input::new(row.at, self.verb, 0);
+        for (&(argument, place), value) in self.arguments.iter().zip(&mut input.values) {
+            *value = Some(row.values[place]).filter(|value| argument.range.contains(value))?;
+        }
+        Some(input)
+    }
+}
+
+fn most_inputs(game: &GameId) -> usize {
+    if game.is_of_first_release() { MAX_FIRST_RELEASE_INPUTS } else { MAX_INPUTS }
 }
 
 fn is_time_or_verb(key: &str) -> bool {
@@ -170,14 +226,19 @@ fn respell(mut input: NamedInput, manifest: &Manifest) -> NamedInput {
 impl FromIterator<NamedInput> for InputLog {
     fn from_iter<I: IntoIterator<Item = NamedInput>>(inputs: I) -> Self {
         let inputs = Vec::from_iter(inputs);
-        Self(tagged::pack(&inputs).unwrap_or_else(|| named::pack(inputs)))
+        let tagged = tagged::pack(&inputs);
+        Self(if HAS_NAMED_LOGS {
+            tagged.unwrap_or_else(|| Table::of(inputs).pack())
+        } else {
+            tagged.unwrap_or_default()
+        })
     }
 }
 
 /// In JSON, the list of inputs.
 impl serde::Serialize for InputLog {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        if self.named_body().is_some() {
+        if self.is_named() {
             return self.named().serialize(serializer);
         }
         serializer.collect_seq(tagged::Rows::of(&self.0))
@@ -190,11 +251,11 @@ impl<'de> serde::Deserialize<'de> for InputLog {
     }
 }
 
-pub(crate) fn check_count(what: &str, count: usize) -> Result<(), Refusal> {
-    if count > MAX_INPUTS {
+pub(crate) fn check_count(what: &str, count: usize, most: usize) -> Result<(), Refusal> {
+    if count > most {
         return Err(Refusal::new(
             Code::TooLarge,
-            format!("a replay has at most {MAX_INPUTS} {what}, and this has more"),
+            format!("a replay has at most {most} {what}, and this has more"),
         ));
     }
     Ok(())

@@ -7,8 +7,8 @@ use std::ops::RangeInclusive;
 
 use serde::{Serialize, ser::SerializeMap};
 
-use super::check_count;
-use crate::{Input, InputError, InvalidInput, MAX_INPUTS, Manifest, NamedInput, Refusal, Verb};
+use super::{check_count, varint};
+use crate::{Input, InputError, InvalidInput, MAX_FIRST_RELEASE_INPUTS, Manifest, NamedInput, Refusal, Verb};
 
 /// A verb, and the name of its argument.
 pub(super) type Shape = (&'static str, Option<&'static str>);
@@ -145,13 +145,13 @@ impl Iterator for Rows<'_> {
 #[inline(never)]
 fn take_any(bytes: &[u8]) -> Option<(u32, u8, i32, &[u8])> {
     let mut rest = bytes.iter();
-    let delay = take_varint(&mut rest)?;
+    let delay = varint::take(&mut rest)?;
     let tag = *rest.next()?;
     let value = match tag {
         ..KEY_TAGS => (tag % LANES).into(),
         KEY_TAGS..FIRST_WITH_ARGUMENT => 0,
         FIRST_WITH_ARGUMENT..=RELEASE_ANY_LANE => {
-            take_varint(&mut rest).map(|zigzag| (zigzag >> 1) as i32 ^ -((zigzag & 1) as i32))?
+            varint::unzigzag(varint::take::<u32>(&mut rest)?.into()) as i32
         }
         _ => return None,
     };
@@ -202,7 +202,7 @@ pub(super) fn pack_rows(rows: &[Row]) -> Vec<u8> {
     let mut bytes = Vec::with_capacity(3 * rows.len());
     let mut previous = 0;
     for &Row { at, tag, value } in rows {
-        push_varint(&mut bytes, at.wrapping_sub(previous));
+        varint::push(&mut bytes, at.wrapping_sub(previous).into());
         previous = at;
         match (tag, u8::try_from(value)) {
             (PRESS_ANY_LANE, Ok(lane @ ..LANES)) => bytes.push(lane),
@@ -210,17 +210,17 @@ pub(super) fn pack_rows(rows: &[Row]) -> Vec<u8> {
             (..FIRST_WITH_ARGUMENT, _) => bytes.push(tag),
             _ => {
                 bytes.push(tag);
-                push_varint(&mut bytes, ((value << 1) ^ (value >> 31)) as u32);
+                varint::push(&mut bytes, varint::zigzag(value.into()));
             }
         }
     }
     bytes
 }
 
-pub(super) fn repack(bytes: &[u8]) -> Result<Vec<u8>, Refusal> {
+pub(super) fn repack(bytes: &[u8], most_inputs: usize) -> Result<Vec<u8>, Refusal> {
     let mut reader = Rows::of(bytes);
-    let rows: Vec<Row> = reader.by_ref().take(MAX_INPUTS + 1).collect();
-    check_count("inputs", rows.len())?;
+    let rows: Vec<Row> = reader.by_ref().take(most_inputs + 1).collect();
+    check_count("inputs", rows.len(), most_inputs)?;
     if !reader.rest.is_empty() {
         return Err(Refusal::malformed(format!("input {} of the compact log is damaged", rows.len())));
     }
@@ -230,7 +230,7 @@ pub(super) fn repack(bytes: &[u8]) -> Result<Vec<u8>, Refusal> {
 /// Whether a log is only presses and releases, in their shortest bytes. Most are, and need not be packed again.
 pub(super) fn is_plainly_usual(mut bytes: &[u8]) -> bool {
     // An input has two bytes at least.
-    if bytes.len() > 2 * MAX_INPUTS {
+    if bytes.len() > 2 * MAX_FIRST_RELEASE_INPUTS {
         return false;
     }
     loop {
@@ -251,26 +251,4 @@ pub(super) fn is_plainly_usual(mut bytes: &[u8]) -> bool {
 /// What follows a number that has one or two bytes, and could have no fewer.
 fn after_short_varint(bytes: &[u8]) -> Option<&[u8]> {
     if let [0x80..=0xff, 1..0x80, rest @ ..] | [0..0x80, rest @ ..] = bytes { Some(rest) } else { None }
-}
-
-#[inline]
-fn push_varint(bytes: &mut Vec<u8>, mut value: u32) {
-    while value >= 0x80 {
-        bytes.push(value as u8 | 0x80);
-        value >>= 7;
-    }
-    bytes.push(value as u8);
-}
-
-#[inline]
-fn take_varint(rest: &mut std::slice::Iter<'_, u8>) -> Option<u32> {
-    let mut value = 0;
-    for shift in [0, 7, 14, 21] {
-        let byte = *rest.next()?;
-        value |= u32::from(byte & 0x7f) << shift;
-        if byte < 0x80 {
-            return Some(value);
-        }
-    }
-    rest.next().filter(|&&top| top < 0x10).map(|&top| value | u32::from(top) << 28)
 }

@@ -13,10 +13,11 @@ use serde_json::value::RawValue;
 
 use super::{
     HAS_NAMED_LOGS, InputLog, check_count, is_time_or_verb,
+    named::Table,
     tagged::{self, Row},
 };
 use crate::{
-    GameId, NamedInput, Refusal,
+    GameId, MAX_FIRST_RELEASE_INPUTS, MAX_INPUTS, NamedInput, Refusal,
     json::{self, Part, unquote},
     names::{UnknownName, is_field, same_name},
 };
@@ -41,17 +42,22 @@ impl WrittenLog<'_> {
         if !HAS_NAMED_LOGS || game.is_of_first_release() {
             return self.read_tagged(document);
         }
-        self.inputs(document)?.map(|input| input.named()).collect::<Result<InputLog, _>>()?.checked()
+        let inputs = self.inputs(document, MAX_INPUTS)?.map(|input| input.named());
+        InputLog::of_table(&Table::of(inputs.collect::<Result<_, _>>()?))
     }
 
     /// The inputs of one of the first release's games. Any that could be no such game's is refused.
     pub fn read_tagged(&self, document: &str) -> Result<InputLog, Refusal> {
-        let rows = self.inputs(document)?.map(|input| input.tagged());
+        let rows = self.inputs(document, MAX_FIRST_RELEASE_INPUTS)?.map(|input| input.tagged());
         Ok(InputLog(tagged::pack_rows(&rows.collect::<Result<Vec<_>, _>>()?)))
     }
 
-    fn inputs<'a>(&'a self, document: &'a str) -> Result<impl Iterator<Item = Written<'a>>, Refusal> {
-        check_count("inputs", self.ends.len())?;
+    fn inputs<'a>(
+        &'a self,
+        document: &'a str,
+        most: usize,
+    ) -> Result<impl Iterator<Item = Written<'a>>, Refusal> {
+        check_count("inputs", self.ends.len(), most)?;
         let starts = [0].into_iter().chain(self.ends.iter().copied());
         let written =
             move |(index, (start, &end))| Written { document, index, members: &self.members[start..end] };

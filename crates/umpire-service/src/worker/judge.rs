@@ -20,7 +20,7 @@ impl Arrived {
         let Self { ticket, hidden_seed, inputs, claim, at: arrived_at } = self;
         let Ticket { rules, session, player, setup, seed, started_at, expires_at, .. } = ticket;
         let seed = if catalogue.secrecy(setup.game(), rules)?.hides_seed { hidden_seed } else { seed };
-        let inputs = inputs.in_names_of(catalogue.get(setup.game(), rules)?.manifest());
+        let inputs = inputs.in_names_of(catalogue.get(setup.game(), rules)?.manifest())?;
         let context = Some(Context::timed(started_at, expires_at, arrived_at));
         let replay = Replay { rules, seed, setup, inputs, claim, context };
         let verdict = umpire_core::verify(catalogue, &replay)?;

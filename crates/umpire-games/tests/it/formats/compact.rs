@@ -1,8 +1,8 @@
 //! Compact documents that Umpire itself would never write.
 
 use umpire_core::{
-    Claim, Code, InputLog, MAX_INPUTS, MAX_REPLAY_BYTES, NamedInput, Refusal, Replay, Seed, Setup,
-    Submission, TrailPoint,
+    Claim, Code, InputLog, MAX_FIRST_RELEASE_INPUTS, MAX_REPLAY_BYTES, Manifest, NamedInput, Refusal, Replay,
+    Seed, Setup, Submission, TrailPoint,
 };
 use umpire_games::{bubble::BubbleSetup, wind::WindSetup};
 
@@ -110,16 +110,25 @@ fn limits_hold_at_their_edges_in_both_encodings() {
     for encode in [Submission::to_compact, |submission: &Submission| serde_json::to_vec(submission).unwrap()]
     {
         assert!(
-            Submission::read(&umpire_games::wind::MANIFEST, &encode(&submission(MAX_INPUTS, MAX_INPUTS)))
-                .is_ok()
+            Submission::read(
+                &umpire_games::wind::MANIFEST,
+                &encode(&submission(MAX_FIRST_RELEASE_INPUTS, MAX_FIRST_RELEASE_INPUTS))
+            )
+            .is_ok()
         );
         check(
-            Submission::read(&umpire_games::wind::MANIFEST, &encode(&submission(MAX_INPUTS + 1, 0))),
+            Submission::read(
+                &umpire_games::wind::MANIFEST,
+                &encode(&submission(MAX_FIRST_RELEASE_INPUTS + 1, 0)),
+            ),
             Code::TooLarge,
             "10000 inputs",
         );
         check(
-            Submission::read(&umpire_games::wind::MANIFEST, &encode(&submission(0, MAX_INPUTS + 1))),
+            Submission::read(
+                &umpire_games::wind::MANIFEST,
+                &encode(&submission(0, MAX_FIRST_RELEASE_INPUTS + 1)),
+            ),
             Code::TooLarge,
             "10000 trail points",
         );
@@ -139,4 +148,47 @@ fn a_log_of_named_inputs_unpacks_as_it_was() {
     )
     .unwrap();
     assert_eq!(InputLog::from_iter(inputs.clone()).checked().unwrap().named(), inputs);
+}
+
+fn pointer_moves(count: u32) -> Vec<NamedInput> {
+    let arguments = |number| [("x", i64::from(number * 7_919 % 1_920)), ("y", i64::from(number % 1_080))];
+    (0..count).map(|number| NamedInput::new(17 * number, "move", arguments(number))).collect()
+}
+
+fn read_own(manifest: &Manifest, inputs: Vec<NamedInput>) -> Result<InputLog, Refusal> {
+    let sent = Submission { ticket: String::new(), inputs: inputs.into_iter().collect(), claim: None };
+    Ok(Submission::read(manifest, &sent.to_compact())?.inputs)
+}
+
+#[test]
+fn a_studios_game_has_up_to_50_000_inputs_and_400_kib() {
+    let manifest =
+        Manifest::new("pointer".parse().unwrap(), 1).verb("move", &[("y", 0..=1_079), ("x", 0..=1_919)]);
+    let log = read_own(&manifest, pointer_moves(50_000)).unwrap();
+    assert_eq!(log.named(), pointer_moves(50_000));
+    assert_eq!(log.resolved(&manifest).last().unwrap().values[..2], [49_999 % 1_080, 49_999 * 7_919 % 1_920]);
+    check(read_own(&manifest, pointer_moves(50_001)), Code::TooLarge, "50000 inputs");
+    let wide = (0..50_000).map(|at| NamedInput::new(at, "move", [("x", i64::from(at % 2) << 52)]));
+    check(read_own(&manifest, wide.collect()), Code::TooLarge, "400 KiB");
+}
+
+#[test]
+fn a_short_log_in_the_dense_form_is_kept_in_the_plain_one() {
+    // One shape, `m` with `y` and `x`, and then two inputs.
+    let dense = "0011 01 016d 02 0179 0178 05 00 04 01 ac02 00 01 06";
+    let body = [&b"UMPS\x01\x00\x13"[..], &hex::decode(dense.replace(' ', "")).unwrap(), &[0]].concat();
+    let log = Submission::read(&Manifest::new("pointer".parse().unwrap(), 1), &body).unwrap().inputs;
+    let inputs =
+        [NamedInput::new(5, "m", [("x", -1), ("y", 2)]), NamedInput::new(305, "m", [("x", 2), ("y", 1)])];
+    assert_eq!(log, InputLog::from_iter(inputs));
+    assert_eq!(umpire_core::binary::encode(&log)[1..3], [0, 0x10]);
+}
+
+#[test]
+fn a_log_whose_names_grow_too_long_when_they_are_respelt_is_refused() {
+    let manifest = Manifest::new("pointer".parse().unwrap(), 1).verb("move", &[("spot_no", 0..=9)]);
+    let filler = "f".repeat(241);
+    let input = |name| vec![NamedInput::new(0, "move", [(name, 1), (filler.as_str(), 1)])];
+    check(read_own(&manifest, input("spotNo")), Code::Malformed, "256 bytes of names");
+    assert!(read_own(&manifest, input("others")).is_ok());
 }
