@@ -235,6 +235,9 @@ pub struct Games {
     /// For staff: where the config and the newest versions don't fit each other.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,
+    /// For staff: what plays the modules in the process that answered, `node` or `embedded`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub engine: Option<String>,
 }
 
 /// A version of a game, and its publishing.
@@ -243,6 +246,9 @@ pub struct PublishedGame {
     #[serde(flatten)]
     pub version: GameVersion,
     pub published_at: Instant,
+    /// The processor time that one replay may take, if the config sets it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub seconds: Option<u32>,
     /// For staff.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub note: Option<Note>,
@@ -265,6 +271,9 @@ pub struct Published {
     pub version: GameVersion,
     /// True if this module already was the game's newest, so that nothing changed.
     pub repeat: bool,
+    /// The game's earlier versions that a client can still start. `min_rules` in the config retires them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub still_startable: Vec<u32>,
     /// Where the config and this version don't fit each other.
     pub warnings: Vec<String>,
 }

@@ -11,7 +11,7 @@ enum Goal {
 }
 
 /// A figure, and the two that it is the quotient of.
-const RATIOS: [(&str, &str, &str); 24] = [
+const RATIOS: [(&str, &str, &str); 27] = [
     ("busy_player_disk_growth", "large_busy_player_mib", "small_busy_player_mib"),
     ("stalled_vs_unread_feed", "stalled_feed_p99_ms", "unread_feed_p99_ms"),
     ("memory_growth", "long_memory_mib", "short_memory_mib"),
@@ -28,9 +28,12 @@ const RATIOS: [(&str, &str, &str); 24] = [
     ("scan_growth", "large_scan_us_per_session", "small_scan_us_per_session"),
     ("nats_vs_bare", "nats_per_second", "bare_per_second"),
     ("p99_vs_postgres", "http_p99_ms", "postgres_p99_ms"),
-    ("tiles_vs_bare", "tiles_ms", "tiles_bare_ms"),
-    ("comets_vs_bare", "comets_ms", "comets_bare_ms"),
-    ("dice_vs_bare", "dice_ms", "dice_bare_ms"),
+    ("tiles_vs_baseline", "tiles_per_second", "tiles_baseline_per_second"),
+    ("tiles_vs_bare", "tiles_per_second", "tiles_bare_per_second"),
+    ("tiles_nats_vs_http", "tiles_nats_per_second", "tiles_per_second"),
+    ("comets_vs_bare", "comets_per_second", "comets_bare_per_second"),
+    ("backlog_growth", "large_backlog_seconds", "small_backlog_seconds"),
+    ("tiles_runaway_vs_quiet", "tiles_runaway_p99_ms", "tiles_quiet_p99_ms"),
     ("runaway_vs_quiet", "runaway_p99_ms", "quiet_p99_ms"),
     ("rate_kept", "large_per_second", "small_per_second"),
     ("lookup_growth", "large_lookup_ms", "small_lookup_ms"),
@@ -38,7 +41,7 @@ const RATIOS: [(&str, &str, &str); 24] = [
     ("large_disk_vs_allowed", "large_disk_bytes_per_session", "allowed_disk_bytes_per_session"),
 ];
 
-const GOALS: [(&str, Goal); 34] = [
+const GOALS: [(&str, Goal); 36] = [
     ("busy_player_disk_growth", Goal::AtMost(12.0)),
     ("stalled_feed_added_mib", Goal::AtMost(200.0)),
     ("stalled_vs_unread_feed", Goal::AtMost(2.0)),
@@ -64,9 +67,11 @@ const GOALS: [(&str, Goal); 34] = [
     ("scan_growth", Goal::AtMost(2.0)),
     ("nats_vs_bare", Goal::AtLeast(0.25)),
     ("p99_vs_postgres", Goal::AtMost(3.0)),
-    ("tiles_vs_bare", Goal::AtMost(1.3)),
-    ("comets_vs_bare", Goal::AtMost(1.3)),
-    ("dice_vs_bare", Goal::AtMost(1.3)),
+    ("tiles_vs_baseline", Goal::AtLeast(2.0)),
+    ("tiles_nats_vs_http", Goal::AtLeast(0.8)),
+    ("comets_vs_bare", Goal::AtLeast(0.75)),
+    ("backlog_growth", Goal::AtMost(12.0)),
+    ("tiles_runaway_vs_quiet", Goal::AtMost(2.0)),
     ("runaway_vs_quiet", Goal::AtMost(2.0)),
     ("rate_kept", Goal::AtLeast(0.7)),
     ("lookup_growth", Goal::AtMost(2.0)),

@@ -13,13 +13,15 @@ mod idle;
 mod import;
 mod instructions;
 mod load;
-mod modules;
 mod nats;
+mod node;
+mod own_games;
 mod postgres;
 mod process;
 mod runaway;
 mod scan;
 mod songs;
+mod studio;
 mod workload;
 
 use std::path::PathBuf;
@@ -70,6 +72,7 @@ enum Part {
     Nats,
     Cores,
     Modules,
+    Backlog,
     Runaway,
     Idle,
     Import,
@@ -95,8 +98,11 @@ fn main() -> anyhow::Result<()> {
             Part::Crowding => crowding::measure(&umpire, &mut figures),
             Part::Nats => nats::measure(&umpire, if quick { 1 } else { 2 }, &mut figures),
             Part::Cores => cores::measure(&umpire, &mut figures),
-            Part::Modules => modules::measure(&modules, &mut figures),
-            Part::Runaway => runaway::measure(&umpire, &mut figures),
+            Part::Modules => {
+                own_games::rates(&umpire, &modules, if quick { 10_000 } else { 30_000 }, &mut figures)
+            }
+            Part::Backlog => own_games::backlog(&umpire, &modules, &mut figures),
+            Part::Runaway => runaway::measure(&umpire, &modules, &mut figures),
             Part::Idle => idle::measure(&umpire, &mut figures),
             Part::Import => import::measure(&umpire, &mut figures),
         }?;

@@ -109,7 +109,7 @@ async fn acknowledge(stream: &Stream) -> anyhow::Result<()> {
     emptied(stream).await
 }
 
-async fn emptied(stream: &Stream) -> anyhow::Result<()> {
+pub(crate) async fn emptied(stream: &Stream) -> anyhow::Result<()> {
     let began = Instant::now();
     while stream.get_info().await?.state.messages > 0 {
         anyhow::ensure!(began.elapsed() < PATIENCE, "messages were never acknowledged");

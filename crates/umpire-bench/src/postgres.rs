@@ -13,8 +13,15 @@ pub(crate) fn measure(seconds: u32, figures: &mut Figures) -> anyhow::Result<()>
     Ok(())
 }
 
+/// Its arguments are a command, which is run beside a new server.
+pub(crate) fn with_postgres() -> Command {
+    let mut command = Command::new("bash");
+    command.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/with-postgres"));
+    command
+}
+
 fn run(arguments: &[String]) -> anyhow::Result<f64> {
     let script = concat!(env!("CARGO_MANIFEST_DIR"), "/postgres-wallet");
-    let printed = output(Command::new("bash").arg(script).args(arguments))?;
+    let printed = output(with_postgres().args(["bash", script]).args(arguments))?;
     printed.lines().last().and_then(|line| line.parse().ok()).context("the baseline printed no figure")
 }

@@ -73,8 +73,8 @@ impl Umpire {
 
     pub(crate) fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(self.build.join("umpire"));
-        // The caller's UMPIRE_ variables could point it at a real ledger, and it needs no others.
-        command.args(arguments).env_clear();
+        // The caller's UMPIRE_ variables could point it at a real ledger, and it needs only the PATH, to find Node.
+        command.args(arguments).env_clear().envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
         command
     }
 

@@ -1,7 +1,8 @@
-//! The built-in games' latency, with and without a module that loops for ever being fed replays.
+//! Other games' latency, with and without a module that loops for ever being fed replays.
 
 use std::{
     net::SocketAddr,
+    path::Path,
     sync::atomic::{AtomicBool, Ordering},
     thread,
 };
@@ -12,8 +13,10 @@ use serde_json::{Value, json};
 use crate::{
     figures::Figures,
     http::{CONNECTIONS, submit},
-    load::{self, Pace},
+    load::{self, Pace, Run},
+    node::Game,
     process::{Umpire, output},
+    studio::{ARRIVAL, Studio},
     workload::{PLAYERS, Workload},
 };
 
@@ -27,57 +30,85 @@ export default () => ({
   state: () => "",
 });
 "#;
-/// Each is a player with one replay under way. That is more than the module gets threads for on two cores.
-const FEEDERS: usize = 8;
+/// Each is a player with one replay under way. That is more than there are cores.
+const FEEDERS: usize = 4;
 /// Quiet and fed stretches take turns, and each side gives its median.
 const STRETCHES: usize = 5;
 const PLAYS_IN_STRETCH: usize = PLAYERS / 2;
+const TILES_IN_STRETCH: usize = 3_000;
 
-pub(crate) fn measure(umpire: &Umpire, figures: &mut Figures) -> anyhow::Result<()> {
+pub(crate) fn measure(umpire: &Umpire, modules: &Path, figures: &mut Figures) -> anyhow::Result<()> {
     rlimit::increase_nofile_limit(2 * CONNECTIONS as u64)?;
     let scratch = umpire.scratch()?;
     let mut workload = Workload::create(scratch.path())?;
     let plays = workload.start(&mut workload.open()?, 1 + STRETCHES)?;
     let (flat_out, paced) = plays.split_at(PLAYERS);
-    let module = scratch.path().join("runaway.js");
-    std::fs::write(&module, MODULE)?;
-    output(
-        umpire.command(&["ledger", "publish", "--reason", "bench", "--data"]).args([scratch.path(), &module]),
-    )?;
-
+    publish(umpire, scratch.path())?;
     let (service, address) = umpire.serve(scratch.path(), &[])?;
     let top = flat_out.len() as f64 / submit(&workload, address, flat_out, Pace::Flat)?.seconds;
-    let p99 =
-        |plays| anyhow::Ok(submit(&workload, address, plays, Pace::PerSecond(top / 2.0))?.percentile_ms(99));
-    let mut quiet = Vec::new();
-    let mut fed = Vec::new();
+    let tokens = Vec::from_iter((0..FEEDERS).map(|player| workload.token(player)));
+    let stretches = paced.chunks(PLAYS_IN_STRETCH);
+    let runs = stretches
+        .map(|plays| (plays[0].arrived_at, || submit(&workload, address, plays, Pace::PerSecond(top / 2.0))));
+    compare("", address, &tokens, runs, figures)?;
+    service.stop()?;
+    umpire.audit(scratch.path())?;
+
+    let tiles = Game::played(modules, "tiles", (2 + 2 * STRETCHES) * TILES_IN_STRETCH)?;
+    let studio = Studio::serve(umpire, &[&tiles], "node", &[])?;
+    publish(umpire, studio.data.path())?;
+    let (sessions, _) = studio.start(&tiles, tiles.plays.len())?;
+    let (flat_out, paced) = sessions.split_at(2 * TILES_IN_STRETCH);
+    let top = flat_out.len() as f64 / studio.submit(flat_out, Pace::Flat)?.seconds;
+    let tokens = (0..FEEDERS)
+        .map(|player| studio.token(&format!("feeder-{player}")))
+        .collect::<anyhow::Result<Vec<_>>>()?;
+    let runs = paced
+        .chunks(TILES_IN_STRETCH)
+        .map(|sessions| (ARRIVAL, || studio.submit(sessions, Pace::PerSecond(top / 2.0))));
+    compare("tiles_", studio.address, &tokens, runs, figures)?;
+    studio.service.stop()
+}
+
+fn publish(umpire: &Umpire, data: &Path) -> anyhow::Result<()> {
+    let module = data.join("runaway.js");
+    std::fs::write(&module, MODULE)?;
+    output(umpire.command(&["ledger", "publish", "--reason", "bench", "--data"]).args([data, &module]))
+        .map(drop)
+}
+
+/// Makes each run, at its time. Runaways are fed beside every second one.
+fn compare(
+    label: &str,
+    address: SocketAddr,
+    tokens: &[String],
+    runs: impl Iterator<Item = (i64, impl FnOnce() -> anyhow::Result<Run>)>,
+    figures: &mut Figures,
+) -> anyhow::Result<()> {
+    let mut times = [Vec::new(), Vec::new()];
     let mut faults = 0;
-    for pair in paced.chunks(2 * PLAYS_IN_STRETCH) {
-        let (first, second) = pair.split_at(PLAYS_IN_STRETCH);
-        quiet.push(p99(first)?);
-        let stop = AtomicBool::new(false);
+    for (index, (now, run)) in runs.enumerate() {
+        let stop = &AtomicBool::new(false);
+        let feeding = if index % 2 == 0 { &[] } else { tokens };
         thread::scope(|scope| {
-            let feeder = |player| {
-                let (token, stop) = (workload.token(player), &stop);
-                scope.spawn(move || feed(address, &token, first[0].arrived_at, stop))
-            };
-            let feeders: Vec<_> = (0..FEEDERS).map(feeder).collect();
-            let measured = p99(second);
+            let feeders = Vec::from_iter(
+                feeding.iter().map(|token| scope.spawn(move || feed(address, token, now, stop))),
+            );
+            let measured = run();
             stop.store(true, Ordering::Relaxed);
-            fed.push(measured?);
+            times[index % 2].push(measured?.percentile_ms(99));
             for feeder in feeders {
                 faults += feeder.join().ok().context("a feeder panicked")??;
             }
             anyhow::Ok(())
         })?;
     }
-    for (name, mut times) in [("quiet_p99_ms", quiet), ("runaway_p99_ms", fed)] {
+    for (name, mut times) in ["quiet", "runaway"].into_iter().zip(times) {
         times.sort_by(f64::total_cmp);
-        figures.add(name, times[STRETCHES / 2]);
+        figures.add(&format!("{label}{name}_p99_ms"), times[STRETCHES / 2]);
     }
-    figures.add("runaway_replays", faults.into());
-    service.stop()?;
-    umpire.audit(scratch.path())
+    figures.add(&format!("{label}runaway_replays"), faults.into());
+    Ok(())
 }
 
 /// Plays the runaway game until told to stop. Returns how many times.

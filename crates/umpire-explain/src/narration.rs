@@ -7,8 +7,8 @@ use umpire_core::{
 use umpire_economy::{
     Amounts, Event, amount_in_words,
     events::{
-        Adjustment, AssetLimit, Change, Freeze, HoldCause, Note, PayRule, Payout, PlayCap, Reassessment,
-        Refund, Settlement, Start, Transferred, Undo,
+        Acceptance, Adjustment, AssetLimit, Change, Freeze, HoldCause, Note, PayRule, Payout, PlayCap,
+        Reassessment, Refund, Settlement, Start, Transferred, Undo,
     },
 };
 use umpire_games::economy::{Progress, Unlock};
@@ -75,7 +75,10 @@ pub fn deed(event: &Event, clock: &Clock) -> String {
         Event::Reversed(reversal) => format!("reversed: {}", adjustment(reversal)),
         Event::Reinstated(again) => format!("reinstated: {}", adjustment(again)),
         Event::Refunded(refund) => self::refund(refund),
-        Event::Accepted { .. } => "accepted by its true outcome".to_owned(),
+        Event::Accepted(Acceptance { outcome: Some(outcome), .. }) => {
+            format!("accepted by its outcome when played again with more time: {}", wording::outcome(outcome))
+        }
+        Event::Accepted(_) => "accepted by its true outcome".to_owned(),
         Event::Flagged { signal, .. } => {
             format!("flagged for review, {}: {}", signal.name, signal.explanation)
         }
@@ -225,7 +228,7 @@ pub fn kept(reversal: &Record, records: &[Record], with_unlocks: bool) -> Vec<St
             Event::Granted(Transferred { progress, .. })
             | Event::Transacted(Transferred { progress, .. })
             | Event::Settled(Settlement { progress, .. })
-            | Event::Accepted { progress, .. } => kept.extend(self::progress(progress)),
+            | Event::Accepted(Acceptance { progress, .. }) => kept.extend(self::progress(progress)),
             _ => {}
         }
         if *seq < reversal.seq

@@ -1,20 +1,25 @@
-//! Runs a studio's rules: JavaScript in QuickJS, and WebAssembly in wasmi. docs/modules.md has the interface.
+//! Plays a studio's rules in runners: child processes that can be limited and killed. docs/modules.md has the
+//! interface and the protocol.
 //!
-//! A [`Module`] is one more ruleset for a catalogue. This crate knows nothing of where modules are kept, or of threads.
+//! A [`Module`] is one more ruleset for a catalogue. This crate knows nothing of where modules are kept.
 
-mod instance;
-mod javascript;
+mod confirmation;
+mod embedded;
+mod fault;
 mod manifest;
 mod module;
 mod outcome;
+mod plan;
 mod play;
-mod source_lines;
-mod webassembly;
+mod protocol;
+mod run;
+mod runner;
+mod source;
+mod time_limit;
 
 pub use module::{BadModule, Module};
 pub use play::ModulePlay;
+pub use runner::{Engine, RUNNER_COMMAND, Runners, become_runner, on_thread};
 
 /// The most bytes in a module's file.
 pub const MAX_MODULE_BYTES: usize = 1 << 20;
-/// The stack that a thread needs to run any module.
-pub const THREAD_STACK_BYTES: usize = 2 * javascript::STACK_BYTES;

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 use umpire_core::{GameId, MAX_AMOUNT, MOST_ARGUMENTS, Manifest};
 
-use crate::instance::excerpt;
+use crate::fault::excerpt;
 
 /// The input that ends any module's game.
 pub(crate) const QUIT: &str = "quit";
@@ -60,7 +60,7 @@ impl Description {
         if !inputs.contains_key(QUIT) {
             manifest = manifest.verb(QUIT, &[]);
         }
-        Ok(Self { manifest, own_verbs: inputs.len(), plays_on })
+        Ok(Self { manifest, own_verbs: inputs.len(), plays_on: plays_on && tick_us.is_some() })
     }
 }
 

@@ -1,29 +1,53 @@
 //! A module's file, as a ruleset.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
-use umpire_core::{Manifest, Play, Ruleset, Runtime, Seed, Setup, SetupError, text};
+use base64::{Engine, prelude::BASE64_STANDARD};
+use umpire_core::{
+    InputLog, Manifest, Outcome, Play, Played, Refusal, Replay, Ruleset, Runtime, Seed, Setup, SetupError,
+    Stream, text,
+};
 
 use crate::{
-    MAX_MODULE_BYTES, ModulePlay,
-    instance::{Fault, Program},
-    javascript::Script,
+    MAX_MODULE_BYTES, ModulePlay, Runners, confirmation,
+    fault::{Fault, excerpt},
     manifest::Description,
-    play::Rules,
-    webassembly::Compiled,
+    play::resolve,
+    protocol::{Form, Request, Step},
+    run::Deal,
+    runner::{Code, Pool, Venue},
+    source::Source,
+    time_limit::TimeLimit,
 };
 
 const WASM_MAGIC: &[u8] = b"\0asm";
 const SCRIPT_MARK: &str = "// umpire-rules ";
+const STREAM: &str = "rules/random";
 
 /// Why a file can't be used as a module.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct BadModule(String);
 
-impl From<Fault> for BadModule {
-    fn from(Fault(cause): Fault) -> Self {
-        Self(cause)
+/// What all of a module's plays share.
+pub(crate) struct Rules {
+    pub(crate) description: Description,
+    pub(crate) code: Arc<Code>,
+    source: Option<Source>,
+    pub(crate) pool: Arc<Pool>,
+}
+
+impl Rules {
+    pub(crate) fn with_place(&self, words: &str, stack: Option<&str>) -> String {
+        with_place(self.source.as_ref(), words, stack)
+    }
+}
+
+/// A runner's words for a fault, with the studio's own line if it has one.
+fn with_place(source: Option<&Source>, words: &str, stack: Option<&str>) -> String {
+    match source.zip(stack).and_then(|(source, stack)| source.place(stack)) {
+        Some(place) => format!("{}, at {place}", excerpt(words)),
+        None => excerpt(words),
     }
 }
 
@@ -31,26 +55,34 @@ impl From<Fault> for BadModule {
 #[derive(Clone)]
 pub struct Module {
     rules: Arc<Rules>,
-    runtime: Runtime,
+    limit: TimeLimit,
 }
 
 impl Module {
     /// Reads a module, and runs it as far as its manifest. `rules` is the version that it is to be.
-    pub fn load(file: &[u8], rules: u32) -> Result<Self, BadModule> {
+    pub fn load(runners: &Runners, file: &[u8], rules: u32) -> Result<Self, BadModule> {
         if file.len() > MAX_MODULE_BYTES {
             return Err(BadModule("a module has at most 1 MiB, and this has more".to_owned()));
         }
-        let (runtime, program): (_, Box<dyn Program>) = if file.starts_with(WASM_MAGIC) {
-            (Runtime::WebAssembly, Box::new(Compiled::new(file)?))
+        let source = if file.starts_with(WASM_MAGIC) {
+            None
         } else {
             let script = text::decode(file).ok().filter(|text| text.starts_with(SCRIPT_MARK));
             let advice = "it is not a module: make one of a .ts or .js file with `npx umpire-rules build`";
-            (Runtime::JavaScript, Box::new(Script::new(&script.ok_or(BadModule(advice.to_owned()))?)))
+            Some(Source::new(&script.ok_or(BadModule(advice.to_owned()))?))
         };
-        let manifest = program.instantiate(&[0; 32])?.manifest()?;
+        let shared = match &source {
+            Some(source) => (Form::Script, source.script()),
+            None => (Form::WebAssembly, BASE64_STANDARD.encode(file)),
+        };
+        let isolated = source.as_ref().map(|source| source.code().to_owned());
+        let code = Arc::new(Code { name: Self::hash_of(file)[..16].to_owned(), shared, isolated });
+        let manifest =
+            manifest_of(runners, &code, source.as_ref()).map_err(|fault| BadModule(fault.to_string()))?;
         let description = Description::read(&manifest, rules)
             .map_err(|problem| BadModule(format!("its manifest: {problem}")))?;
-        Ok(Self { rules: Arc::new(Rules { program, description }), runtime })
+        let pool = runners.pool_of(&description.manifest.game);
+        Ok(Self { rules: Arc::new(Rules { description, code, source, pool }), limit: TimeLimit::default() })
     }
 
     /// The name that a module's file is kept under: its BLAKE3 hash, in hex.
@@ -59,12 +91,30 @@ impl Module {
     }
 
     pub fn runtime(&self) -> Runtime {
-        self.runtime
+        if self.rules.source.is_some() { Runtime::JavaScript } else { Runtime::WebAssembly }
+    }
+
+    /// The same module, with this much processor time for each play, or else the default.
+    #[must_use]
+    pub fn with_seconds(&self, seconds: Option<u32>) -> Self {
+        Self { rules: self.rules.clone(), limit: TimeLimit { seconds, ..self.limit } }
+    }
+
+    fn deal_of(&self, seed: &Seed, setup: &Setup) -> Deal {
+        let bytes = Stream::key(seed, STREAM);
+        let key = std::array::from_fn(|word| u32::from_le_bytes(bytes.as_chunks().0[word]));
+        Deal { rules: self.rules.clone(), key, setup: setup.json().to_owned() }
     }
 
     /// Begins a play, unless the rules refuse the setup. If they fail instead, the play has the fault.
     pub fn begin(&self, seed: &Seed, setup: &Setup) -> Result<ModulePlay, SetupError> {
-        ModulePlay::begin(self.rules.clone(), seed, setup.json())
+        ModulePlay::begin(self.deal_of(seed, setup), self.limit)
+    }
+
+    /// The fault, if the rules fail on a setup. It is refused if they refuse it.
+    pub fn fault_of_deal(&self, seed: &Seed, setup: &Setup) -> Result<Option<String>, Refusal> {
+        let play = self.begin(seed, setup)?;
+        play.check_available().map(|()| play.fault())
     }
 
     /// Checks that a game can be dealt and has an outcome. Returns the names of its facts, apart from `score`, or None
@@ -77,6 +127,50 @@ impl Module {
             None => Ok(Some(outcome.others().map(|(name, _)| name.to_owned()).collect())),
         }
     }
+
+    /// Whether a batch shows that the rules take a setup. If not, [`Self::fault_of_deal`] decides.
+    pub async fn deals_in_batch(&self, seed: &Seed, setup: &Setup) -> bool {
+        ModulePlay::in_batch(self.deal_of(seed, setup), self.limit, None).await.is_some()
+    }
+
+    /// The finished play, if a batch shows that a replay is valid and its claim true. If not, [`Ruleset::play`] decides.
+    pub async fn play_in_batch(&self, replay: &Replay) -> Option<ModulePlay> {
+        let deal = self.deal_of(&replay.seed, &replay.setup);
+        let play = ModulePlay::in_batch(deal, self.limit, Some(&replay.inputs)).await?;
+        replay.claim.as_ref().is_none_or(|claim| claim.score == i64::from(play.score())).then_some(play)
+    }
+
+    /// Runs a job that plays this module, on a thread that may wait as long as that takes.
+    pub async fn on_thread<T: Send + 'static>(
+        &self,
+        job: impl FnOnce(Self) -> Result<T, Refusal> + Send + 'static,
+    ) -> Result<T, Refusal> {
+        let module = self.clone();
+        self.rules.pool.in_place(move || job(module)).await
+    }
+
+    /// The outcome of all that can be played of a replay, however slow it is. Each input is sent by itself, so if one
+    /// never ends, this is the outcome from before that one.
+    pub fn outcome_with_patience(&self, replay: &Replay) -> Result<Outcome, Refusal> {
+        let limit = TimeLimit { is_patient: true, ..self.limit };
+        let mut play = ModulePlay::begin(self.deal_of(&replay.seed, &replay.setup), limit)?;
+        // An invalid input ends the log, as it does in a verdict.
+        let _ = play.apply_all(self.manifest(), &replay.inputs);
+        let outcome = play.finish();
+        play.check_available().map(|()| outcome)
+    }
+}
+
+fn manifest_of(runners: &Runners, code: &Code, source: Option<&Source>) -> Result<String, Fault> {
+    let mut lease = runners.new_pool().lease(Venue::Isolated)?;
+    lease.load(code)?;
+    let mut request = Request::new();
+    request.push(&Step::Create(code.name.as_str().into(), [0; 8]));
+    request.push(&Step::Manifest);
+    lease.send(&request.line(), 1)?;
+    let (mut answer, _) = lease.receive(TimeLimit::default().until(0, Duration::ZERO), None)?;
+    let words = answer.fault.unwrap_or_default();
+    answer.texts.pop().ok_or_else(|| Fault::Rules(with_place(source, &words, answer.stack.as_deref())))
 }
 
 impl Ruleset for Module {
@@ -86,5 +180,17 @@ impl Ruleset for Module {
 
     fn deal(&self, seed: &Seed, setup: &Setup) -> Result<Box<dyn Play>, SetupError> {
         Ok(Box::new(self.begin(seed, setup)?))
+    }
+
+    fn play(
+        &self,
+        seed: &Seed,
+        setup: &Setup,
+        log: &InputLog,
+        claimed: Option<i64>,
+    ) -> Result<Played, Refusal> {
+        let (inputs, unfit) = resolve(log, self.manifest());
+        let played = confirmation::play(&self.deal_of(seed, setup), self.limit, &inputs, claimed)?;
+        Ok(Played { invalid: played.invalid.or(unfit), ..played })
     }
 }

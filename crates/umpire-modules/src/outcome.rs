@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 use umpire_core::{Fact, MAX_AMOUNT, MAX_INPUTS, Outcome, Timing};
 
-use crate::{instance::excerpt, manifest::check_name};
+use crate::{fault::excerpt, manifest::check_name};
 
 const MOST_FACTS: usize = 32;
 /// Far more than that many facts take, and little enough to parse without a thought for memory.

@@ -1,227 +1,246 @@
-//! Drives a module through a play: its ticks, its end, and what follows a refusal or a fault.
-//!
-//! The npm client's `module_play.ts` does the same in a page, and the two must agree.
+//! A play of a module's game: its end, its outcome, and what follows a fault.
 
-use std::{
-    cell::{Cell, RefCell},
-    sync::Arc,
+use std::{cell::RefCell, time::Duration};
+
+use umpire_core::{
+    Input, InputError, InputLog, InvalidInput, Manifest, Outcome, Play, Played, Refusal, SetupError,
+    StateHash, Timing,
 };
-
-use umpire_core::{Input, InputError, Outcome, Play, Seed, SetupError, StateHash, Stream, Timing};
 
 use crate::{
-    instance::{Fault, Instance, Program, Status},
-    manifest::{Description, QUIT},
+    fault::Fault,
     outcome,
+    plan::MOST_TICKS,
+    protocol::Step,
+    run::{Deal, Done, Next, Run},
+    runner::Venue,
+    time_limit::TimeLimit,
 };
 
-const STREAM: &str = "rules/random";
-/// Two hours, at 50 ticks a second. A game is over after this many, so no input's time can ask for endless work.
-const MOST_TICKS: u64 = 360_000;
+/// A game that plays on after its last input does so this much at a time, so its allowance grows with its game time.
+const STRETCH_MS: u32 = 10_000;
+/// For rules that fail in a warm runner, and are tried in an isolated one. Release 1.1 gave every play this long there.
+pub(crate) const TIME_IN_ISOLATION: Duration = Duration::from_secs(30);
 
-/// What all of a module's plays share.
-pub(crate) struct Rules {
-    pub(crate) program: Box<dyn Program>,
-    pub(crate) description: Description,
-}
+/// A play of a module's game. It has a runner to itself until it is dropped.
+pub struct ModulePlay(RefCell<State>);
 
-/// One instance, and how far it has come.
-struct Run {
-    instance: Box<dyn Instance>,
-    ticks: u64,
-    over: bool,
-    played_ms: u32,
-    /// Looking at the game has an allowance of its own, so that a trace runs out of work no sooner than a verdict.
-    work_for_looking: u64,
-}
-
-impl Run {
-    fn take(&mut self, status: Status) -> Option<String> {
-        match status {
-            Status::GoesOn => {}
-            Status::Over => self.over = true,
-            Status::Refused(reason) => return Some(reason),
-        }
-        None
-    }
-
-    fn advance(&mut self, rules: &Rules, to_us: u64) -> Result<(), Fault> {
-        let Some(tick_us) = rules.description.manifest.tick_us.map(u64::from) else { return Ok(()) };
-        while !self.over && self.ticks < to_us / tick_us {
-            let status = self.instance.tick()?;
-            if let Some(reason) = self.take(status) {
-                return Err(Fault(format!("the rules refused a tick: {reason}")));
-            }
-            self.ticks += 1;
-            self.over |= self.ticks == MOST_TICKS;
-            if self.over {
-                self.played_ms = (self.ticks * tick_us).div_ceil(1_000).try_into().unwrap_or(u32::MAX);
-            }
-        }
-        Ok(())
-    }
-
-    /// Returns the reason, if the module refuses the input. The ticks that are due have been played.
-    fn apply(&mut self, rules: &Rules, input: &Input) -> Result<Option<String>, Fault> {
-        let verb = &rules.description.manifest.verbs()[input.verb as usize];
-        if (input.verb as usize) < rules.description.own_verbs {
-            let status = self.instance.apply(input.at, input.verb, &input.values[..verb.arguments.len()])?;
-            if let Some(reason) = self.take(status) {
-                return Ok(Some(reason));
-            }
-        }
-        self.over |= verb.name == QUIT;
-        self.played_ms = input.at;
-        Ok(None)
-    }
-
-    fn look<T>(&mut self, ask: fn(&mut dyn Instance) -> Result<T, Fault>) -> Result<T, Fault> {
-        let work_for_playing = self.instance.work_left();
-        self.instance.set_work_left(self.work_for_looking);
-        let answer = ask(&mut *self.instance);
-        self.work_for_looking = self.instance.work_left();
-        self.instance.set_work_left(work_for_playing);
-        answer
-    }
-}
-
-/// A play of a module's game.
-pub struct ModulePlay {
-    rules: Arc<Rules>,
-    key: [u8; 32],
-    setup: String,
-    /// The inputs that were taken.
-    log: Vec<Input>,
-    /// How far time has been played without a fault.
-    reached_us: u64,
-    /// None after a refusal or a fault, either of which may have left the state half changed. It is played again from
-    /// the log when it is next needed.
-    run: RefCell<Option<Run>>,
-    fault: RefCell<Option<Fault>>,
+struct State {
+    run: Run,
+    /// Whether rules that throw are tried again in an isolated runner, where the play then stays.
+    may_isolate: bool,
+    fault: Option<Fault>,
     /// After a fault the game is played again only once, to get the outcome from before it.
-    is_given_up: Cell<bool>,
+    is_given_up: bool,
+    /// These are kept until the game moves on.
+    outcome: Option<Outcome>,
+    timing: Option<String>,
 }
 
-impl ModulePlay {
-    pub(crate) fn begin(rules: Arc<Rules>, seed: &Seed, setup: &str) -> Result<Self, SetupError> {
-        let play = Self {
-            rules,
-            key: Stream::key(seed, STREAM),
-            setup: setup.to_owned(),
-            log: Vec::new(),
-            reached_us: 0,
-            run: RefCell::default(),
-            fault: RefCell::default(),
-            is_given_up: Cell::new(false),
-        };
-        match play.deal() {
-            Ok((_, Some(reason))) => return Err(SetupError(reason)),
-            Ok((run, None)) => *play.run.borrow_mut() = Some(run),
-            Err(fault) => {
-                play.note(fault);
-                play.is_given_up.set(true);
-            }
-        }
-        Ok(play)
-    }
-
-    /// A fresh instance, with the reason if it refuses the setup.
-    fn deal(&self) -> Result<(Run, Option<String>), Fault> {
-        let mut instance = self.rules.program.instantiate(&self.key)?;
-        let status = instance.init(&self.setup)?;
-        let work_for_looking = self.rules.program.work_limit();
-        let mut run = Run { instance, ticks: 0, over: false, played_ms: 0, work_for_looking };
-        let refusal = run.take(status);
-        Ok((run, refusal))
-    }
-
-    fn play_again(&self) -> Result<Run, Fault> {
-        let (mut run, _) = self.deal()?;
-        for input in &self.log {
-            run.advance(&self.rules, 1_000 * u64::from(input.at))?;
-            run.apply(&self.rules, input)?;
-        }
-        run.advance(&self.rules, self.reached_us)?;
-        Ok(run)
-    }
-
-    fn note(&self, fault: Fault) {
-        self.is_given_up.set(self.has_failed());
-        self.fault.borrow_mut().get_or_insert(fault);
-    }
-
-    /// Does something to the game. None means that the rules failed.
-    fn on_run<T>(&self, act: impl FnOnce(&mut Run) -> Result<T, Fault>) -> Option<T> {
-        if self.is_given_up.get() {
+impl State {
+    /// None means that the rules failed.
+    fn play(&mut self, next: &Next<'_>) -> Option<Done> {
+        if self.is_given_up {
             return None;
         }
-        let result = self.run.take().map_or_else(|| self.play_again(), Ok).and_then(|mut run| {
-            let value = act(&mut run)?;
-            self.run.replace(Some(run));
-            Ok(value)
-        });
+        let (taken, position) = (self.run.log.len(), self.run.position);
+        let mut result = self.run.play(next);
+        if self.may_isolate
+            && self.fault.is_none()
+            && matches!(result, Err(Fault::Rules(_) | Fault::Runner(_)))
+        {
+            let limit = TimeLimit { cap: Some(TIME_IN_ISOLATION), ..self.run.limit };
+            let mut isolated = Run::new(self.run.deal.clone(), Venue::Isolated, limit);
+            isolated.log = self.run.log[..taken].to_vec();
+            isolated.position = position;
+            if let Ok(done) = isolated.play(next) {
+                self.run = isolated;
+                self.may_isolate = false;
+                result = Ok(done);
+            }
+        }
+        if (taken, position.ticks) != (self.run.log.len(), self.run.position.ticks) {
+            (self.outcome, self.timing) = (None, None);
+        }
         result.map_err(|fault| self.note(fault)).ok()
     }
 
-    fn has_failed(&self) -> bool {
-        self.fault.borrow().is_some()
+    fn note(&mut self, fault: Fault) {
+        let is_unavailable = matches!(fault, Fault::Unavailable(_));
+        self.is_given_up = self.fault.is_some() || !self.run.is_dealt || is_unavailable;
+        if self.fault.is_none() || is_unavailable {
+            self.fault = Some(fault);
+        }
     }
 
-    fn advance_us(&mut self, to_us: u64) {
-        if self.has_failed() {
-            return;
+    /// Keeps the texts of `outcome` and `timing`, as far as they were asked for.
+    fn keep(&mut self, texts: Vec<String>) {
+        let mut texts = texts.into_iter();
+        match texts.next().map(|text| outcome::read(&text)).transpose() {
+            Ok(outcome) => (self.outcome, self.timing) = (outcome, texts.next()),
+            Err(problem) => self.note(Fault::Rules(problem)),
         }
-        let tick_us = self.rules.description.manifest.tick_us.map_or(0, u64::from);
-        let mut reached_us = 0;
-        self.on_run(|run| {
-            let result = run.advance(&self.rules, to_us);
-            // The ticks before one that fails still count towards what was won.
-            reached_us = run.ticks * tick_us;
-            result
-        });
-        self.reached_us = self.reached_us.max(reached_us);
+    }
+
+    /// Finds out how many of the inputs were taken, or that the setup was refused.
+    fn conclude(
+        &mut self,
+        done: Option<Done>,
+        input_count: usize,
+    ) -> Result<Option<InvalidInput>, SetupError> {
+        let Some(Done { taken, refusal, texts }) = done else { return Ok(None) };
+        if !self.run.is_dealt {
+            return Err(SetupError(refusal.unwrap_or_default()));
+        }
+        self.keep(texts);
+        let reason = || refusal.map_or_else(|| InputError::new("the game is over"), InputError);
+        Ok((taken < input_count).then(|| InvalidInput { index: taken, reason: reason() }))
+    }
+
+    fn played_ms(&self) -> u32 {
+        let Run { deal, log, position, .. } = &self.run;
+        let last_input_at = log.last().map_or(0, |input| input.at);
+        let has_ended_in_tick =
+            position.over && position.ticks > deal.rules.description.ticks_by(last_input_at);
+        if has_ended_in_tick { deal.rules.description.time_of(position.ticks) } else { last_input_at }
+    }
+}
+
+impl ModulePlay {
+    fn new(run: Run, may_isolate: bool) -> Self {
+        Self(RefCell::new(State {
+            run,
+            may_isolate,
+            fault: None,
+            is_given_up: false,
+            outcome: None,
+            timing: None,
+        }))
+    }
+
+    /// Deals a game that is then played step by step.
+    pub(crate) fn begin(deal: Deal, limit: TimeLimit) -> Result<Self, SetupError> {
+        let mut play = Self::new(Run::new(deal, Venue::Warm, limit), true);
+        let state = play.0.get_mut();
+        let done = state.play(&Next::default());
+        state.conclude(done, 0)?;
+        Ok(play)
+    }
+
+    /// Plays a log to its end, in as few requests as can be.
+    pub(crate) fn whole(run: Run, inputs: &[Input]) -> Result<(Self, Option<InvalidInput>), SetupError> {
+        let looks: &[_] = if run.deal.rules.description.plays_on { &[] } else { &[Step::Outcome] };
+        let mut play = Self::new(run, false);
+        let state = play.0.get_mut();
+        let done = state.play(&Next { inputs, until_tick: 0, looks });
+        let invalid = state.conclude(done, inputs.len())?;
+        play.finish();
+        let Run { deal, venue, position, playing_took, .. } = &play.0.get_mut().run;
+        if *venue == Venue::Warm && invalid.is_none() {
+            deal.rules.pool.note_cost(inputs.len() as u64 + position.ticks, *playing_took);
+        }
+        Ok((play, invalid))
+    }
+
+    /// Plays a log in a batch with others. None unless that is quick, and all goes well. With no log it only deals.
+    pub(crate) async fn in_batch(deal: Deal, limit: TimeLimit, log: Option<&InputLog>) -> Option<Self> {
+        let rules = deal.rules.clone();
+        let description = &rules.description;
+        let mut run = Run::new(deal, Venue::Warm, limit);
+        let mut input_count = 0;
+        let write = || {
+            let Some(log) = log else { return Some((run.plan(&rules, &Next::default()), 0)) };
+            let (inputs, None) = resolve(log, &description.manifest) else { return None };
+            input_count = inputs.len();
+            let until_tick = if description.plays_on { MOST_TICKS } else { 0 };
+            let next = Next { inputs: &inputs, until_tick, looks: &[Step::Outcome, Step::Timing] };
+            let known_ticks = inputs.last().map_or(0, |last| description.ticks_by(last.at));
+            Some((run.plan(&rules, &next), input_count as u64 + known_ticks))
+        };
+        let (plan, answer) = rules.pool.ask_in_batch(&rules.code, write).await?;
+        let is_whole = answer.steps == plan.request.steps;
+        let done = run.take(plan, answer).ok().filter(|done| is_whole && done.taken == input_count)?;
+        let mut play = Self::new(run, false);
+        play.0.get_mut().keep(done.texts);
+        play.fault().is_none().then_some(play)
     }
 
     /// The outcome so far. After a fault it is the one from before, or failing that, a score of 0.
     pub fn outcome(&self) -> Outcome {
-        let read = |run: &mut Run| outcome::read(&run.look(|instance| instance.outcome())?).map_err(Fault);
-        self.on_run(read).unwrap_or_default()
+        let state = &mut *self.0.borrow_mut();
+        if state.outcome.is_none()
+            && let Some(done) = state.play(&Next { looks: &[Step::Outcome], ..Next::default() })
+        {
+            state.keep(done.texts);
+        }
+        state.outcome.clone().unwrap_or_default()
     }
 
-    /// How much of a replay's limit on work has been used, from 0 to 1.
-    pub fn work_used(&self) -> f64 {
-        let left = self.on_run(|run| Ok(run.instance.work_left())).unwrap_or(0);
-        1.0 - left as f64 / self.rules.program.work_limit() as f64
+    /// About how much processor time it has taken, and how much it may take.
+    pub fn time_taken_and_allowed(&self) -> (Duration, Duration) {
+        let State { run, .. } = &*self.0.borrow();
+        (run.playing_took, run.limit.until(self.played_ms(), Duration::ZERO))
     }
+
+    pub(crate) fn failure(&self) -> Option<Fault> {
+        self.0.borrow().fault.clone()
+    }
+
+    /// Fails if the play could not be made for want of a runner.
+    pub(crate) fn check_available(&self) -> Result<(), Refusal> {
+        match self.failure() {
+            Some(Fault::Unavailable(problem)) => Err(Refusal::unavailable(problem)),
+            _ => Ok(()),
+        }
+    }
+
+    /// It must have been played to its end.
+    pub fn into_played(self, invalid: Option<InvalidInput>) -> Played {
+        Played { outcome: self.outcome(), invalid, play: Box::new(self) }
+    }
+
+    fn tick_until(&mut self, until_tick: u64) {
+        if !self.is_over() {
+            self.0.get_mut().play(&Next { until_tick, ..Next::default() });
+        }
+    }
+}
+
+/// The inputs before the first that is out of order or doesn't fit the manifest, and that one.
+pub(crate) fn resolve(log: &InputLog, manifest: &Manifest) -> (Vec<Input>, Option<InvalidInput>) {
+    let mut inputs = Vec::new();
+    let checked = log.for_each(manifest, |input| {
+        inputs.push(*input);
+        Ok(())
+    });
+    (inputs, checked.err())
 }
 
 impl Play for ModulePlay {
     fn advance(&mut self, to: u32) {
-        self.advance_us(1_000 * u64::from(to));
+        let count = self.0.get_mut().run.deal.rules.description.ticks_by(to);
+        self.tick_until(count);
     }
 
     fn apply(&mut self, input: &Input) -> Result<(), InputError> {
-        self.advance(input.at);
-        if self.has_failed() {
+        self.apply_each(std::slice::from_ref(input)).map_err(|invalid| invalid.reason)
+    }
+
+    fn apply_each(&mut self, inputs: &[Input]) -> Result<(), InvalidInput> {
+        let state = self.0.get_mut();
+        if state.fault.is_some() || inputs.is_empty() {
             return Ok(());
         }
-        if self.is_over() {
-            return Err(InputError::new("the game is over"));
-        }
-        match self.on_run(|run| run.apply(&self.rules, input)) {
-            Some(Some(reason)) => {
-                self.run.take();
-                return Err(InputError(reason));
-            }
-            Some(None) => self.log.push(*input),
-            None => {}
-        }
-        Ok(())
+        let done = state.play(&Next { inputs, ..Next::default() });
+        state.conclude(done, inputs.len()).ok().flatten().map_or(Ok(()), Err)
     }
 
     fn finish(&mut self) -> Outcome {
-        if self.rules.description.plays_on {
-            self.advance_us(u64::MAX);
+        let rules = self.0.get_mut().run.deal.rules.clone();
+        let stretch = rules.description.ticks_by(STRETCH_MS).max(1);
+        while rules.description.plays_on && !self.is_over() {
+            let ticks = self.0.get_mut().run.position.ticks;
+            self.tick_until(MOST_TICKS.min(ticks + stretch));
         }
         self.outcome()
     }
@@ -231,7 +250,7 @@ impl Play for ModulePlay {
     }
 
     fn played_ms(&self) -> u32 {
-        self.on_run(|run| Ok(run.played_ms)).unwrap_or(0)
+        self.0.borrow().played_ms()
     }
 
     fn state_hash(&self) -> StateHash {
@@ -239,20 +258,27 @@ impl Play for ModulePlay {
     }
 
     fn is_over(&self) -> bool {
-        self.has_failed() || self.on_run(|run| Ok(run.over)).unwrap_or(true)
+        let state = self.0.borrow();
+        state.fault.is_some() || state.run.position.over
     }
 
     fn fault(&self) -> Option<String> {
-        self.fault.borrow().clone().map(|Fault(cause)| cause)
+        self.0.borrow().fault.as_ref().map(Fault::to_string)
     }
 
     fn state_text(&self) -> Option<String> {
-        self.on_run(|run| run.look(|instance| instance.state()))
+        self.0.borrow_mut().play(&Next { looks: &[Step::State], ..Next::default() })?.texts.pop()
     }
 
     /// A failure here is no fault of the play, because a signal must never cost a player their reward.
     fn timing(&self) -> Result<Option<Timing>, String> {
-        let asked = self.on_run(|run| Ok(run.look(|instance| instance.timing()))).unwrap_or(Ok(None));
-        asked.map_err(|Fault(cause)| cause)?.map_or(Ok(None), |text| outcome::read_timing(&text))
+        let state = &mut *self.0.borrow_mut();
+        if state.timing.is_none() && !state.is_given_up {
+            // If it fails, it is not asked again.
+            state.timing = Some("null".to_owned());
+            let asked = state.run.play(&Next { looks: &[Step::Timing], ..Next::default() });
+            state.timing = asked.map_err(|fault| fault.to_string())?.texts.pop();
+        }
+        state.timing.as_deref().map_or(Ok(None), outcome::read_timing)
     }
 }

@@ -1,7 +1,7 @@
 //! What the scan keeps of one play.
 
 use bincode::{Decode, Encode};
-use umpire_core::{Catalogue, GameId, Played, Refusal, SignalName};
+use umpire_core::{Catalogue, GameId, PlaySummary, Refusal, SignalName};
 use umpire_games::measures::Habits;
 
 use crate::{
@@ -41,16 +41,18 @@ impl Digest {
     /// Measures the valid part of a play.
     pub(crate) fn of(
         catalogue: &Catalogue,
-        Play { session, player, replay }: &Play,
+        Play { session, player, replay, summary }: &Play,
     ) -> Result<Self, Refusal> {
         let manifest = replay.ruleset(catalogue)?.manifest();
         let game = umpire_games::game(&manifest.game);
-        let Played { play, invalid, .. } = replay.play(catalogue)?;
+        let PlaySummary { played_ms, invalid_input, timing } = match summary {
+            Some(summary) => summary.clone(),
+            None => replay.play(catalogue)?.summary(),
+        };
         let mut inputs = replay.inputs.resolved(manifest);
-        inputs.truncate(invalid.map_or(usize::MAX, |invalid| invalid.index));
+        inputs.truncate(invalid_input.map_or(usize::MAX, |index| index as usize));
         let context = replay.context.as_ref();
-        let played_ms = play.played_ms();
-        let taps = play.timing().ok().flatten().map(|timing| Taps::new(timing, &inputs));
+        let taps = timing.map(|timing| Taps::new(timing, &inputs));
         let tap_count = taps.as_ref().map_or(0, |taps| taps.by_press.len());
         let measures = Measures {
             game: manifest.game.clone(),

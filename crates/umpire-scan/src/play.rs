@@ -4,7 +4,7 @@ use std::io;
 
 use bincode::{Decode, Encode};
 use serde::{Deserialize, Serialize};
-use umpire_core::{Instant, PlayerId, Refusal, Replay, SessionId, Signal};
+use umpire_core::{Instant, PlaySummary, PlayerId, Refusal, Replay, SessionId, Signal};
 
 /// A settled session.
 #[derive(Debug, Clone)]
@@ -13,6 +13,8 @@ pub struct Play {
     pub player: PlayerId,
     /// Without `started_at` and `arrived_at` in its context, it has no part in `impossible_time` or `slow_play`.
     pub replay: Replay,
+    /// If this was kept when it was judged, the replay is not played again.
+    pub summary: Option<PlaySummary>,
 }
 
 /// One signal against one player.

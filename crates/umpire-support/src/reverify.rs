@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 use serde::Serialize;
-use umpire_core::{Catalogue, PlayerId, SessionId, Verdict};
+use umpire_core::{Catalogue, PlayerId, Reason, SessionId, Verdict};
 use umpire_economy::Entry;
 use umpire_explain::wording;
 use umpire_ledger::Span;
@@ -29,12 +29,11 @@ pub fn run(
 ) -> anyhow::Result<u64> {
     let mut openings = Openings::new(log.ledger);
     let mut checked = 0;
-    let threads = rayon::ThreadPoolBuilder::new().stack_size(umpire_modules::THREAD_STACK_BYTES).build()?;
     log.read(|batch| {
         let entries = openings.settled(batch, span)?;
         checked += entries.len() as u64;
         let comparing = entries.into_par_iter().filter_map(|(id, entry)| compare(catalogue, id, entry));
-        let differences: Vec<_> = threads.install(|| comparing.collect());
+        let differences: Vec<_> = comparing.collect();
         differences.into_iter().try_for_each(&mut found)
     })?;
     Ok(checked)
@@ -44,9 +43,12 @@ pub fn run(
 fn compare(catalogue: &Catalogue, session: SessionId, entry: Entry) -> Option<Difference> {
     let fresh =
         entry.replay(catalogue).transpose()?.and_then(|replay| umpire_core::verify(catalogue, &replay));
+    let paid_for = entry.state.outcome()?.clone();
     let stored = entry.state.settled?.1.verdict;
-    let same = |fresh: &Verdict| {
-        (fresh.status, fresh.reason, &fresh.outcome) == (stored.status, stored.reason, &stored.outcome)
+    let same = |fresh: &Verdict| match stored.reason {
+        // How far such rules get depends on their time and their memory, and so on the machine.
+        Some(Reason::RulesFault) => fresh.reason == stored.reason || fresh.outcome == paid_for,
+        _ => (fresh.status, fresh.reason, &fresh.outcome) == (stored.status, stored.reason, &stored.outcome),
     };
     if fresh.as_ref().is_ok_and(same) {
         return None;

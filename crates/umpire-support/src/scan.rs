@@ -47,10 +47,13 @@ impl<'a> Plays<'a> {
                 let Some(rules) = self.ledger.rules(game, start.rules)? else { continue };
                 self.catalogue = self.catalogue.with(rules);
             }
+            let summary =
+                entry.state.settled.as_ref().and_then(|(_, settled)| settled.summary.as_deref()).cloned();
             plays.extend(entry.replay(&self.catalogue)?.map(|replay| Play {
                 session,
                 player: entry.player,
                 replay,
+                summary,
             }));
         }
         Ok(plays)
@@ -62,12 +65,10 @@ pub fn run(log: &Log<'_>, catalogue: &Catalogue, span: Span) -> anyhow::Result<S
     let mut scanner = Scanner::new()?;
     let mut plays = Plays::new(log.ledger, catalogue);
     let mut sessions = 0;
-    let threads = rayon::ThreadPoolBuilder::new().stack_size(umpire_modules::THREAD_STACK_BYTES).build()?;
     log.read(|batch| {
         let batch = plays.within(batch, span)?;
-        let catalogue = &plays.catalogue;
         sessions += batch.len() as u64;
-        Ok(threads.install(|| scanner.add(catalogue, &batch))?)
+        Ok(scanner.add(&plays.catalogue, &batch)?)
     })?;
     Ok(Scan { sessions, findings: scanner.finish()? })
 }

@@ -15,7 +15,7 @@ mod process;
 mod replays;
 mod terminal;
 
-use std::{net::SocketAddr, process::ExitCode};
+use std::{ffi::OsString, net::SocketAddr, process::ExitCode};
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
@@ -58,6 +58,9 @@ enum Command {
     Game(game::Command),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
+    /// Play modules for the process that started this one, or become the program that will
+    #[command(name = umpire_modules::RUNNER_COMMAND, hide = true)]
+    Runner { program: Vec<OsString> },
 }
 
 fn main() -> ExitCode {
@@ -74,6 +77,7 @@ fn run(command: Command, json: bool) -> anyhow::Result<Exit> {
         Command::Ledger(arguments) => ledger::run(*arguments, json),
         Command::Replays(command) => replays::run(command, json),
         Command::Game(command) => game::run(command, json),
+        Command::Runner { program } => Ok(umpire_modules::become_runner(&program).map(|()| Exit::Fine)?),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "umpire", &mut script);

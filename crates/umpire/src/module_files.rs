@@ -4,12 +4,12 @@ use std::{
     fs::File,
     io::Read,
     path::{Path, PathBuf},
-    sync::Arc,
+    sync::{Arc, OnceLock},
 };
 
 use anyhow::{Context, ensure};
 use umpire_core::{Catalogue, GameId, Manifest, Ruleset, Setup, json};
-use umpire_modules::{MAX_MODULE_BYTES, Module};
+use umpire_modules::{Engine, MAX_MODULE_BYTES, Module, Runners};
 
 /// The option of every command that plays replay files.
 #[derive(clap::Args)]
@@ -33,6 +33,17 @@ impl ModuleFiles {
     }
 }
 
+/// This command's runners. The first call chooses their engine.
+pub(crate) fn runners(engine: Option<Engine>) -> anyhow::Result<&'static Runners> {
+    static RUNNERS: OnceLock<Runners> = OnceLock::new();
+    if let Some(runners) = RUNNERS.get() {
+        return Ok(runners);
+    }
+    let runners = Runners::new(engine)?;
+    runners.engine().map_err(anyhow::Error::msg)?;
+    Ok(RUNNERS.get_or_init(|| runners))
+}
+
 pub(crate) fn read(path: &Path) -> anyhow::Result<Vec<u8>> {
     let mut file = Vec::new();
     File::open(path)
@@ -47,7 +58,8 @@ pub(crate) fn read(path: &Path) -> anyhow::Result<Vec<u8>> {
 }
 
 pub(crate) fn load(path: &Path) -> anyhow::Result<Module> {
-    Module::load(&read(path)?, Manifest::ANY_VERSION).with_context(|| path.display().to_string())
+    Module::load(runners(None)?, &read(path)?, Manifest::ANY_VERSION)
+        .with_context(|| path.display().to_string())
 }
 
 /// The setup of a module's game, from the text of `--setup`.

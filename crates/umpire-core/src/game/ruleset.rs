@@ -1,8 +1,8 @@
 //! One version of a game's rules, and a play of it.
 
 use crate::{
-    Input, InputError, InputLog, InvalidInput, Manifest, Outcome, Refusal, Seed, Setup, SetupError, Signal,
-    StateHash, json, steadiness,
+    Input, InputError, InputLog, InvalidInput, Manifest, Outcome, Played, Refusal, Seed, Setup, SetupError,
+    Signal, StateHash, json, steadiness,
 };
 
 /// One version of one game's rules. Once released it never changes.
@@ -28,6 +28,19 @@ pub trait Ruleset: Send + Sync {
     /// Begins a play. If the manifest says that the seed is hidden, `seed` is the hidden one.
     fn deal(&self, seed: &Seed, setup: &Setup) -> Result<Box<dyn Play>, SetupError>;
 
+    /// Plays a log to its end, as far as it is valid. `claimed` is the score that the player says it leads to.
+    fn play(
+        &self,
+        seed: &Seed,
+        setup: &Setup,
+        log: &InputLog,
+        _claimed: Option<i64>,
+    ) -> Result<Played, Refusal> {
+        let mut play = self.deal(seed, setup)?;
+        let invalid = play.apply_all(self.manifest(), log).err();
+        Ok(Played { outcome: play.finish(), play, invalid })
+    }
+
     /// One of the manifest's facts, or the score, in one of this game's outcomes.
     fn fact(&self, outcome: &Outcome, name: &str) -> Option<i64> {
         outcome.fact(name)
@@ -42,6 +55,14 @@ pub trait Play {
 
     /// Advances to the input's time and applies it. The input fits the manifest, and is no earlier than the last.
     fn apply(&mut self, input: &Input) -> Result<(), InputError>;
+
+    /// Applies some inputs, up to the first that is refused.
+    fn apply_each(&mut self, inputs: &[Input]) -> Result<(), InvalidInput> {
+        inputs
+            .iter()
+            .enumerate()
+            .try_for_each(|(index, input)| self.apply(input).map_err(|reason| InvalidInput { index, reason }))
+    }
 
     /// Applies a whole log, up to the first input that is invalid.
     fn apply_all(&mut self, manifest: &Manifest, log: &InputLog) -> Result<(), InvalidInput> {
@@ -92,7 +113,7 @@ pub trait Play {
 }
 
 /// How well a player kept time.
-#[derive(Debug, Clone, serde::Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Timing {
     /// The furthest from its moment that a tap still counts.
     pub window_ms: u16,

@@ -7,7 +7,7 @@ pub use trail::trail_difference;
 
 use crate::{
     Catalogue, Choice, Context, InputLog, InvalidInput, Mismatch, NamedInput, Outcome, Play, Reason, Refusal,
-    Replay, Ruleset, Seed, Setup, Verdict,
+    Replay, Ruleset, Seed, Setup, Timing, Verdict,
 };
 
 /// How much sooner than its game could have been played a replay may arrive.
@@ -21,12 +21,29 @@ pub struct Played {
     pub invalid: Option<InvalidInput>,
 }
 
+/// What a scan needs to know of a play, beyond its log. A module's is stored, so that it need not be played again.
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct PlaySummary {
+    pub played_ms: u32,
+    /// The place in the log of the first invalid input.
+    pub invalid_input: Option<u32>,
+    pub timing: Option<Timing>,
+}
+
 impl Played {
     /// Plays a log on a deal, as far as it is valid. Fails only if the setup can't be played.
     pub fn new(ruleset: &dyn Ruleset, seed: &Seed, setup: &Setup, log: &InputLog) -> Result<Self, Refusal> {
-        let mut play = ruleset.deal(seed, setup)?;
-        let invalid = play.apply_all(ruleset.manifest(), log).err();
-        Ok(Self { outcome: play.finish(), play, invalid })
+        ruleset.play(seed, setup, log, None)
+    }
+
+    /// What a scan needs to know of it.
+    pub fn summary(&self) -> PlaySummary {
+        let invalid_input = self.invalid.as_ref().map(|invalid| invalid.index as u32);
+        PlaySummary {
+            played_ms: self.play.played_ms(),
+            invalid_input,
+            timing: self.play.timing().ok().flatten(),
+        }
     }
 }
 
@@ -34,6 +51,11 @@ impl Replay {
     /// Its rules.
     pub fn ruleset<'a>(&self, catalogue: &'a Catalogue) -> Result<&'a dyn Ruleset, Refusal> {
         Ok(catalogue.get(self.setup.game(), self.rules)?)
+    }
+
+    /// Plays it to be judged. Rules that could go wrong by chance make sure of a result that goes against the claim.
+    pub fn play_for_verdict(&self, ruleset: &dyn Ruleset) -> Result<Played, Refusal> {
+        ruleset.play(&self.seed, &self.setup, &self.inputs, self.claim.as_ref().map(|claim| claim.score))
     }
 
     /// Plays its inputs, as far as they are valid. Fails only if its rules or setup can't be played.
@@ -54,17 +76,23 @@ impl InputLog {
 /// Of several faults the verdict names the first of: `move_mismatch`, `rules_fault`, `invalid_input`,
 /// `score_mismatch`, `expired`, `too_early`. So `expired` means that nothing else was wrong with the log.
 pub fn verify(catalogue: &Catalogue, replay: &Replay) -> Result<Verdict, Refusal> {
+    let ruleset = replay.ruleset(catalogue)?;
     let context = replay.context.as_ref();
     if let Some(choices) = context.and_then(|context| context.choices.as_deref())
         && let Some(detail) = departure(choices, &replay.inputs)
     {
         let committed = InputLog::of_choices(choices);
-        let outcome =
-            Played::new(replay.ruleset(catalogue)?, &replay.seed, &replay.setup, &committed)?.outcome;
+        let outcome = Played::new(ruleset, &replay.seed, &replay.setup, &committed)?.outcome;
         return Ok(Verdict::verified(outcome).rejected(Reason::MoveMismatch, detail));
     }
 
-    let Played { play: game, outcome, invalid } = replay.play(catalogue)?;
+    verdict_on(ruleset, replay, replay.play_for_verdict(ruleset)?)
+}
+
+/// Judges a replay that has been played, and has no committed choices to depart from.
+pub fn verdict_on(ruleset: &dyn Ruleset, replay: &Replay, played: Played) -> Result<Verdict, Refusal> {
+    let Played { play: game, outcome, invalid } = played;
+    let context = replay.context.as_ref();
     let score = outcome.score();
     let mut verdict = Verdict::verified(outcome);
     if let Some(fault) = game.fault() {
@@ -78,8 +106,10 @@ pub fn verify(catalogue: &Catalogue, replay: &Replay) -> Result<Verdict, Refusal
         return Ok(verdict.rejected(Reason::InvalidInput, detail));
     }
     if let Some(claim) = replay.claim.as_ref().filter(|claim| claim.score != i64::from(score)) {
+        // A module's play holds a runner, which the search can use.
+        drop(game);
         let mut mismatch = Mismatch::new(claim.score, score, None);
-        mismatch.first_difference = trail_difference(catalogue, replay)?;
+        mismatch.first_difference = trail::first_difference(ruleset, replay)?;
         verdict.mismatch = Some(Box::new(mismatch));
         return Ok(verdict.rejected(Reason::ScoreMismatch, trail::describe(&mismatch)));
     }

@@ -1,25 +1,33 @@
 //! Finds where a client's trail parts from the simulation.
 
-use crate::{Catalogue, Difference, Mismatch, Refusal, Replay, TrailPoint};
+use crate::{Catalogue, Difference, Mismatch, Refusal, Replay, Ruleset, TrailPoint};
 
 /// The earliest point of a replay's trail that the simulation disagrees with, if there is one.
 ///
 /// A verdict has this only for a wrong score. A client that goes astray and still ends on the right score has a
 /// fault too, and this finds it.
 pub fn trail_difference(catalogue: &Catalogue, replay: &Replay) -> Result<Option<Difference>, Refusal> {
+    first_difference(replay.ruleset(catalogue)?, replay)
+}
+
+pub(super) fn first_difference(
+    ruleset: &dyn Ruleset,
+    replay: &Replay,
+) -> Result<Option<Difference>, Refusal> {
     let Some(mut points) = replay.claim.as_ref().and_then(|claim| claim.trail.clone()) else {
         return Ok(None);
     };
     points.sort_by_key(|point| point.at);
-    let ruleset = replay.ruleset(catalogue)?;
     let mut game = ruleset.deal(&replay.seed, &replay.setup)?;
     let inputs = replay.inputs.resolved(ruleset.manifest());
     let first_unplayable_at = replay.inputs.named().get(inputs.len()).map(|input| input.at);
-    let mut rest = inputs.iter().peekable();
+    let mut rest = inputs.as_slice();
     for claimed in points {
-        let mut due = std::iter::from_fn(|| rest.next_if(|input| input.at <= claimed.at));
-        let is_refused = due.any(|input| game.apply(input).is_err());
-        if is_refused || rest.peek().is_none() && first_unplayable_at.is_some_and(|at| at <= claimed.at) {
+        let due;
+        (due, rest) = rest.split_at(rest.partition_point(|input| input.at <= claimed.at));
+        if game.apply_each(due).is_err()
+            || rest.is_empty() && first_unplayable_at.is_some_and(|at| at <= claimed.at)
+        {
             break;
         }
         game.advance(claimed.at);

@@ -98,7 +98,7 @@ macro_rules! stored_enum {
     };
 }
 
-stored_as_is!(bool, u8, u16, u32, u64, i64, String, [u8; 8], [u8; 16]);
+stored_as_is!(bool, u8, u16, u32, u64, i16, i64, String, [u8; 8], [u8; 16]);
 
 impl<T, S: Stored<T>> Stored<Option<T>> for Option<S> {
     #[inline]

@@ -58,3 +58,6 @@ stored_struct!(Ticket for crate::Ticket {
     started_at: i64,
     expires_at: i64,
 });
+
+stored_struct!(PlaySummary for crate::PlaySummary { played_ms: u32, invalid_input: Option<u32>, timing: Option<Timing> });
+stored_struct!(Timing for crate::Timing { window_ms: u16, errors_ms: Vec<i16> } where errors_by_moment_ms = None, tapped_at = None);

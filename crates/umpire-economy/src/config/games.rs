@@ -34,6 +34,9 @@ section!(
         /// The oldest version that a new session may ask for. Raise it to retire a version that can be exploited.
         #[serde(skip_serializing_if = "Option::is_none")]
         min_rules: Option<u32> = None,
+        /// The processor time that one replay may take. By default 5 and half the game's time, up to 120.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        seconds: Option<u32> = None,
         /// What a start costs.
         energy: u32 = 0,
         /// The game's own daily cap, or "shared" for the one in `day`. Starts past it are practice.
@@ -107,6 +110,8 @@ impl Config {
         for name in rules.needs.keys().filter(|name| *name != LEVEL) {
             self.check_payable(&format!("{key}.needs.{name}"), name)?;
         }
+        let is_in_range = rules.seconds.is_none_or(|seconds| (1..=3_600).contains(&seconds));
+        ensure(is_in_range, &format!("{key}.seconds"), "it is not within 1 to 3600")?;
         let names: usize = rules.rewards.iter().map(|rule| rule.facts().count() + rule.pay.len()).sum();
         let too_many = format!("a game's rules name at most {MOST_NAMES_IN_RULES} facts and amounts in all");
         ensure(names <= MOST_NAMES_IN_RULES, &format!("{key}.rewards"), too_many)?;

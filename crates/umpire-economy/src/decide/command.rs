@@ -4,8 +4,8 @@ use std::{fmt, str::FromStr};
 
 use bincode::{Decode, Encode};
 use umpire_core::{
-    Choice, Claim, InputLog, Instant, Refusal, Seed, SessionId, Setup, Signal, Verdict, binary, named_enum,
-    text_in_json,
+    Choice, Claim, InputLog, Instant, Outcome, PlaySummary, Refusal, Seed, SessionId, Setup, Signal, Verdict,
+    binary, named_enum, text_in_json,
 };
 
 use crate::{Achievements, BatchId, config::id::short_hash, events::Note};
@@ -32,6 +32,8 @@ pub enum Command {
         session: SessionId,
         correction: Correction,
         note: Note,
+        /// For accepting a play whose rules failed: what it came to when it was played again with more time.
+        outcome: Option<Outcome>,
     },
     Flag {
         session: SessionId,
@@ -87,6 +89,7 @@ pub struct Settle {
     pub claim: Option<Claim>,
     pub hidden_seed: Seed,
     pub verdict: Verdict,
+    pub summary: Option<Box<PlaySummary>>,
 }
 
 named_enum!(
@@ -185,10 +188,31 @@ impl Command {
     }
 }
 
+/// The most that a point of a trail takes, and an error of timing.
+const POINT_BYTES: usize = 23;
+const ERROR_BYTES: usize = 3;
+const MOST_BYTES_WITH_TRAIL: usize = 432 << 10;
+const MOST_ERRORS: usize = 4_096;
+
 impl Settle {
     /// No fewer bytes than the replay takes.
     pub fn weight(&self) -> usize {
-        self.inputs.size()
-            + 23 * self.claim.as_ref().and_then(|claim| claim.trail.as_ref()).map_or(0, Vec::len)
+        let points = self.claim.as_ref().and_then(|claim| claim.trail.as_ref()).map_or(0, Vec::len);
+        let errors = self
+            .summary
+            .as_ref()
+            .and_then(|summary| summary.timing.as_ref())
+            .map_or(0, |timing| timing.errors_ms.len());
+        self.inputs.size() + POINT_BYTES * points + ERROR_BYTES * errors
+    }
+
+    /// Cuts the end off what only staff and the scan read, so that the longest log still fits in a commit.
+    pub fn trim(&mut self) {
+        if let Some(trail) = self.claim.as_mut().and_then(|claim| claim.trail.as_mut()) {
+            trail.truncate(MOST_BYTES_WITH_TRAIL.saturating_sub(self.inputs.size()) / POINT_BYTES);
+        }
+        if let Some(timing) = self.summary.as_mut().and_then(|summary| summary.timing.as_mut()) {
+            timing.errors_ms.truncate(MOST_ERRORS);
+        }
     }
 }

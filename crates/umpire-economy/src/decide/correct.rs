@@ -1,6 +1,6 @@
 //! Corrections. None edits history: each is an event that says who made it and why.
 
-use umpire_core::{Instant, LAST_INSTANT, Reason, Refusal, SessionId, Signal};
+use umpire_core::{Instant, LAST_INSTANT, Outcome, Reason, Refusal, SessionId, Signal};
 use umpire_games::economy::Unlock;
 
 use super::{DecisionContext, settle, take_back};
@@ -14,6 +14,7 @@ pub(super) fn correct(
     id: SessionId,
     correction: Correction,
     note: Note,
+    outcome: Option<Outcome>,
 ) -> Result<Vec<Event>, Refusal> {
     let entry = context.entry(id)?;
     let conflict = |state: &str| Err(Refusal::conflict(format!("{id} {state}")));
@@ -30,9 +31,9 @@ pub(super) fn correct(
         // Nothing is held for a play whose rules failed, so to approve it and to accept it are one decision.
         (Correction::Accept | Correction::Approve, _) if awaits_review_of_fault(entry) => {
             let reviewed = Event::Reviewed { session: id, note: note.clone(), approved: true };
-            Ok([reviewed].into_iter().chain(settle::accept(context, id, entry, note)?).collect())
+            Ok([reviewed].into_iter().chain(settle::accept(context, id, entry, note, outcome)?).collect())
         }
-        (Correction::Accept, _) => settle::accept(context, id, entry, note),
+        (Correction::Accept, _) => settle::accept(context, id, entry, note, outcome),
         (Correction::Approve | Correction::Reject, _) => match entry.state.review {
             Some(Review::Waiting) => review(context, id, entry, note, correction == Correction::Approve),
             Some(done) => conflict(&format!("has already been {done} in review")),

@@ -52,8 +52,8 @@ pub fn decide(context: DecisionContext<'_>, command: Command) -> Result<Decision
         Command::Transact { kind, transaction, by, batch } => {
             transfer::transact(context, kind, *transaction, by, batch)?
         }
-        Command::Correct { session, correction, note } => {
-            (session, correct::correct(context, session, correction, note.checked()?)?)
+        Command::Correct { session, correction, note, outcome } => {
+            (session, correct::correct(context, session, correction, note.checked()?, outcome)?)
         }
         Command::Flag { session, signal, note } => {
             (session, correct::flag(context, session, signal, note.checked()?)?)

@@ -1,16 +1,16 @@
 //! Settling a session: once, by the first replay to get here.
 
-use umpire_core::{Reason, Refusal, SessionId, Signal, Status};
+use umpire_core::{Outcome, Reason, Refusal, SessionId, Signal, Status};
 use umpire_games::economy::{Finished, Progress};
 
 use super::DecisionContext;
 use crate::{
     Entry, Event, OpenSession, Settle,
-    events::{HoldCause, Note, Payout, Settlement},
+    events::{Acceptance, HoldCause, Note, Payout, Settlement},
 };
 
 pub(super) fn settle(context: DecisionContext<'_>, command: Settle) -> Result<Vec<Event>, Refusal> {
-    let Settle { session, setup, started_at, inputs, claim, hidden_seed, verdict } = command;
+    let Settle { session, setup, started_at, inputs, claim, hidden_seed, verdict, summary } = command;
     let terms = match context.player.open_session(session) {
         Some(terms) => terms,
         None => {
@@ -33,7 +33,7 @@ pub(super) fn settle(context: DecisionContext<'_>, command: Settle) -> Result<Ve
                         && !entry.state.refunded =>
                 {
                     let reason = "a copy of the same replay arrived before the ticket expired";
-                    return accept(context, session, entry, Note::new("umpire", reason));
+                    return accept(context, session, entry, Note::new("umpire", reason), None);
                 }
                 Some(_) => return Ok(Vec::new()),
             }
@@ -57,6 +57,7 @@ pub(super) fn settle(context: DecisionContext<'_>, command: Settle) -> Result<Ve
             hidden_seed,
             verdict,
             progress,
+            summary,
         }),
     );
     Ok(events)
@@ -68,6 +69,7 @@ pub(super) fn accept(
     id: SessionId,
     entry: &Entry,
     note: Note,
+    replayed: Option<Outcome>,
 ) -> Result<Vec<Event>, Refusal> {
     let session = entry.as_session()?;
     let (arrived_at, settled) = match &entry.state.settled {
@@ -84,11 +86,12 @@ pub(super) fn accept(
         }
         Some((at, settled)) => (*at, settled),
     };
-    let (setup, outcome, hidden_seed) =
-        (&session.start.setup, &settled.verdict.outcome, &settled.hidden_seed);
+    let replayed = replayed.filter(|outcome| *outcome != settled.verdict.outcome);
+    let outcome = replayed.as_ref().unwrap_or(&settled.verdict.outcome);
+    let (setup, hidden_seed) = (&session.start.setup, &settled.hidden_seed);
     let play = Finished { setup, outcome, hidden_seed, started_at: entry.at, arrived_at };
     let (progress, mut events) = reward(context, id, &play, &session.terms(), &settled.verdict.signals)?;
-    events.insert(0, Event::Accepted { session: id, note, progress });
+    events.insert(0, Event::Accepted(Acceptance { session: id, note, progress, outcome: replayed }));
     Ok(events)
 }
 

@@ -5,7 +5,8 @@ use umpire_core::{Reason, SessionId};
 use crate::{
     Amounts, Event,
     events::{
-        Adjustment, Applied, Change, Freeze, Note, Reassessment, Refund, Settlement, Start, Transferred, Undo,
+        Acceptance, Adjustment, Applied, Change, Freeze, Note, Reassessment, Refund, Settlement, Start,
+        Transferred, Undo,
     },
 };
 
@@ -20,7 +21,7 @@ macro_rules! note_of {
             | Event::Reversed(Adjustment { note, .. })
             | Event::Reinstated(Adjustment { note, .. })
             | Event::Refunded(Refund { note, .. })
-            | Event::Accepted { note, .. }
+            | Event::Accepted(Acceptance { note, .. })
             | Event::Flagged { note, .. }
             | Event::Reviewed { note, .. }
             | Event::Frozen(Freeze { note, .. })
@@ -139,7 +140,7 @@ impl Event {
             | Self::UnlocksTaken(Reassessment { session, .. })
             | Self::UnlocksReturned(Reassessment { session, .. })
             | Self::Undone(Undo { session, .. })
-            | Self::Accepted { session, .. }
+            | Self::Accepted(Acceptance { session, .. })
             | Self::Flagged { session, .. }
             | Self::Reviewed { session, .. } => Some(*session),
             Self::Configured { .. }

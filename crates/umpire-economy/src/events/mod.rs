@@ -11,6 +11,7 @@ pub mod redo;
 
 use std::collections::BTreeMap;
 
+use umpire_core::{Outcome, PlaySummary};
 use umpire_games::economy::{BuiltInReward, Progress, Unlock, WindUp};
 
 pub use access::Access;
@@ -72,11 +73,7 @@ pub enum Event {
     Reinstated(Adjustment),
     Refunded(Refund),
     /// A rejected session was settled by its true outcome.
-    Accepted {
-        session: SessionId,
-        note: Note,
-        progress: Progress,
-    },
+    Accepted(Acceptance),
     /// A session was put in the review queue after it was settled.
     Flagged {
         session: SessionId,
@@ -303,6 +300,20 @@ pub struct Settlement {
     pub verdict: Verdict,
     /// Nothing, if rejected.
     pub progress: Progress,
+    /// For the scan, if the game is a module's. It goes when the inputs do.
+    #[serde(skip)]
+    pub summary: Option<Box<PlaySummary>>,
+}
+
+/// A rejection that was overturned.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Acceptance {
+    pub session: SessionId,
+    pub note: Note,
+    pub progress: Progress,
+    /// If the rules had failed, and got further when they were given more time: the outcome that is paid for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub outcome: Option<Outcome>,
 }
 
 /// A reward, and the rules that make it up.

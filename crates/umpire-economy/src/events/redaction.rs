@@ -17,6 +17,7 @@ impl Settlement {
     fn drop_inputs(&mut self, leaving: String) {
         self.dropped_inputs = Some(leaving);
         self.inputs = InputLog::default();
+        self.summary = None;
         self.claim.iter_mut().for_each(|claim| claim.trail = None);
     }
 }

@@ -39,7 +39,10 @@ pub fn staff_command(events: &[&Event], player: &Player, config: &Config) -> Opt
     let session = first.entry()?;
     // An erased player's reasons are empty, which no command may have.
     let note = Note { reason: "as recorded".to_owned(), ..first.note()?.clone() };
-    let correct = |correction| Some(Command::Correct { session, correction, note: note.clone() });
+    let outcome = events.iter().find_map(|event| {
+        if let Event::Accepted(accepted) = event { accepted.outcome.clone() } else { None }
+    });
+    let correct = |correction| Some(Command::Correct { session, correction, note: note.clone(), outcome });
     let take_back = |undo| {
         Some(Command::TakeBack(TakeBack {
             session,

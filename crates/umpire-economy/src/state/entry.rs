@@ -5,7 +5,7 @@ use umpire_games::economy::{Progress, Unlock};
 
 use crate::{
     BatchId, Event, OpenSession, Receipt, TransferKind,
-    events::{Change, Note, PayRule, Payout, Refund, Settlement, Start, Transferred},
+    events::{Acceptance, Change, Note, PayRule, Payout, Refund, Settlement, Start, Transferred},
 };
 
 /// A session, a grant or a spend, as it stands.
@@ -56,6 +56,8 @@ pub struct EntryState {
     /// The replay's arrival, and the settlement.
     pub settled: Option<(Instant, Settlement)>,
     pub accepted: bool,
+    /// What it was accepted by, if that is not its verdict's outcome.
+    accepted_outcome: Option<Outcome>,
     pub payout: Payout,
     pub money: Money,
     /// The last change that it made to the wallet. A reversal or reinstatement is its exact opposite.
@@ -195,7 +197,8 @@ impl EntryState {
                 self.signals.clone_from(&settlement.verdict.signals);
                 self.settled = Some((at, settlement));
             }
-            Event::Accepted { progress, .. } => {
+            Event::Accepted(Acceptance { progress, outcome, .. }) => {
+                self.accepted_outcome = outcome;
                 self.accepted = true;
                 self.unlocks_taken = false;
                 self.given_progress = Some(progress);
@@ -253,6 +256,7 @@ impl EntryState {
             self.payout = Payout::default();
             self.last_change = Change::default();
             self.given_progress = None;
+            self.accepted_outcome = None;
             self.unlocks.clear();
             self.unlocks_taken = false;
         }
@@ -282,6 +286,6 @@ impl EntryState {
 
     /// The true outcome, if settled.
     pub fn outcome(&self) -> Option<&Outcome> {
-        self.settled.as_ref().map(|(_, settled)| &settled.verdict.outcome)
+        self.accepted_outcome.as_ref().or(self.settled.as_ref().map(|(_, settled)| &settled.verdict.outcome))
     }
 }

@@ -9,7 +9,7 @@ use umpire_games::economy::{Collection, Cost, Progress, ScoreTable, Unlock, Wind
 use crate::{
     Amounts, ConfigId, Day, Event, Meter, RequestKey,
     decide::reward_rules::OnceOnly,
-    events::{Payout, PlayCap, Start},
+    events::{Acceptance, Payout, PlayCap, Start},
 };
 
 /// How many starts a player's state remembers for the life of their tickets, so that a repeat can be told. A busier
@@ -136,7 +136,7 @@ impl Player {
                 self.close(settlement.session);
                 self.advance(&settlement.progress);
             }
-            Event::Accepted { progress, .. } => self.advance(progress),
+            Event::Accepted(Acceptance { progress, .. }) => self.advance(progress),
             Event::Paid { payout, .. } => {
                 self.count_towards_limits(payout);
                 self.wind_up(payout.buff);

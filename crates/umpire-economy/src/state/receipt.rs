@@ -91,7 +91,7 @@ impl EntryState {
             None => (verdict.status, verdict.reason, verdict.detail.clone(), verdict.mismatch.clone()),
         };
         let (session, hidden_seed, outcome, payment) =
-            (*session, *hidden_seed, verdict.outcome.clone(), self.payment());
+            (*session, *hidden_seed, self.outcome()?.clone(), self.payment());
         Some(Receipt {
             session,
             game,

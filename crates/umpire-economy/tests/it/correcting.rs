@@ -29,7 +29,10 @@ fn each_correction_names_who_and_why() {
     let session = ann.play(&song("gold").rejected(Reason::ScoreMismatch));
     for correction in [Accept, Reverse, Reinstate, Refund] {
         let blank = Note { reason: " ".to_owned(), ..note() };
-        refused(ann.when(Command::Correct { session, correction, note: blank }), Code::Malformed);
+        refused(
+            ann.when(Command::Correct { session, correction, note: blank, outcome: None }),
+            Code::Malformed,
+        );
         ann.correct(session, correction).unwrap();
         assert_eq!(ann.events[0].note(), Some(&note()));
     }

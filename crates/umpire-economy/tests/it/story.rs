@@ -158,7 +158,7 @@ impl Story {
     pub(crate) fn replay(&self, session: SessionId, play: &Play) -> Settle {
         let (Play { setup, verdict }, started_at) = (play.clone(), self.entry(session).at);
         let (inputs, hidden_seed) = (InputLog::default(), Seed::from_number(session.ordinal));
-        Settle { session, setup, started_at, inputs, claim: None, hidden_seed, verdict }
+        Settle { session, setup, started_at, inputs, claim: None, hidden_seed, verdict, summary: None }
     }
 
     pub(crate) fn settle(&mut self, session: SessionId, play: &Play) -> Result<SessionId, Refusal> {
@@ -195,7 +195,7 @@ impl Story {
         session: SessionId,
         correction: Correction,
     ) -> Result<SessionId, Refusal> {
-        self.when(Command::Correct { session, correction, note: note() })
+        self.when(Command::Correct { session, correction, note: note(), outcome: None })
     }
 
     pub(crate) fn freeze(&mut self, frozen: bool) {

@@ -7,7 +7,7 @@ use super::{Hand, Skill, claiming};
 const QUIT: &str = "quit";
 const MOST_INPUTS: usize = 200;
 const THINKING_MS: i32 = 250;
-/// After a refusal a module plays its log again. So that the bot ends, each refusal is charged the inputs and the ticks
+/// After a refusal a module may play its log again. So that the bot ends, each refusal is charged the inputs and the ticks
 /// so far, and a fixed cost for the fresh instance.
 const MOST_EFFORT: u64 = 100_000;
 const EFFORT_OF_INSTANCE: u64 = 50;
@@ -26,15 +26,31 @@ pub fn play_at_random(
         Skill::Poor => 1,
     };
     let mut hand = Hand::new(seed, &format!("bot/any/{variation}"));
-    let mut best = one_try(ruleset, seed, setup, &mut hand)?;
+    let mut best = one_try(ruleset, seed, setup, &mut hand, &mut || true)?;
     for _ in 1..tries {
         let score = |replay: &Replay| replay.claim.as_ref().map(|claim| claim.score);
-        best = std::cmp::max_by_key(best, one_try(ruleset, seed, setup, &mut hand)?, score);
+        best = std::cmp::max_by_key(best, one_try(ruleset, seed, setup, &mut hand, &mut || true)?, score);
     }
     Ok(best)
 }
 
-fn one_try(ruleset: &dyn Ruleset, seed: &Seed, setup: &Setup, hand: &mut Hand) -> Result<Replay, SetupError> {
+/// Plays as [`play_at_random`] does with poor skill, but stops early once `goes_on` says so.
+pub fn play_at_random_while(
+    ruleset: &dyn Ruleset,
+    seed: &Seed,
+    setup: &Setup,
+    mut goes_on: impl FnMut() -> bool,
+) -> Result<Replay, SetupError> {
+    one_try(ruleset, seed, setup, &mut Hand::new(seed, "bot/any/0"), &mut goes_on)
+}
+
+fn one_try(
+    ruleset: &dyn Ruleset,
+    seed: &Seed,
+    setup: &Setup,
+    hand: &mut Hand,
+    goes_on: &mut dyn FnMut() -> bool,
+) -> Result<Replay, SetupError> {
     let manifest = ruleset.manifest();
     let (quits, verbs): (Vec<(u32, &Verb)>, Vec<_>) =
         (0..).zip(manifest.verbs()).partition(|(_, verb)| verb.name == QUIT);
@@ -43,7 +59,8 @@ fn one_try(ruleset: &dyn Ruleset, seed: &Seed, setup: &Setup, hand: &mut Hand) -
     let mut at = hand.about(THINKING_MS);
     let mut effort = 0;
     play.advance(at);
-    while !play.is_over() && !verbs.is_empty() && log.len() < MOST_INPUTS && effort < MOST_EFFORT {
+    while !play.is_over() && !verbs.is_empty() && log.len() < MOST_INPUTS && effort < MOST_EFFORT && goes_on()
+    {
         let &(number, verb) = hand.0.pick(&verbs);
         let mut input = Input::new(at, number, 0);
         for (value, argument) in input.values.iter_mut().zip(&verb.arguments) {

@@ -7,7 +7,7 @@ pub mod cheats;
 mod hand;
 mod trail;
 
-pub use any_game::play_at_random;
+pub use any_game::{play_at_random, play_at_random_while};
 pub(crate) use hand::Hand;
 pub use trail::with_trail;
 use umpire_core::{Catalogue, Claim, InputLog, Refusal, Replay, Ruleset, Seed, Setup, SetupError};

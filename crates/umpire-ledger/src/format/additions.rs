@@ -3,7 +3,10 @@
 use std::collections::BTreeMap;
 
 use bincode::{Decode, Encode};
-use umpire_core::{GameId, stored::Stored};
+use umpire_core::{
+    GameId, Outcome,
+    stored::{Stored, v1::PlaySummary},
+};
 use umpire_economy::{
     Event,
     events::{Adjustment, Refund, Transferred},
@@ -28,6 +31,8 @@ pub(super) enum Addition {
     ConfigPatch(String),
     /// Of a note.
     Request(RequestKey),
+    Summary(Box<PlaySummary>),
+    AcceptedOutcome(Outcome),
 }
 
 /// What an event has that its stored type in format 1 lacks.
@@ -37,7 +42,12 @@ pub(super) fn of(event: &Event) -> Vec<Addition> {
         Event::Paid { payout, .. } | Event::Held { payout, .. } => {
             (Some(&payout.amounts), payout.day.map(|day| Addition::PayoutDay(Stored::freeze(&day))))
         }
-        Event::Settled(settled) => (None, settled.dropped_inputs.clone().map(Addition::DroppedInputs)),
+        Event::Settled(settled) => {
+            let summary =
+                || settled.summary.as_ref().map(|summary| Addition::Summary(Stored::freeze(summary)));
+            (None, settled.dropped_inputs.clone().map(Addition::DroppedInputs).or_else(summary))
+        }
+        Event::Accepted(accepted) => (None, accepted.outcome.clone().map(Addition::AcceptedOutcome)),
         Event::Refunded(refund) => {
             let addition =
                 |(game, day): &(GameId, _)| Addition::RefundedGameDay(game.clone(), Stored::freeze(day));
@@ -84,6 +94,8 @@ impl Addition {
                 refund.game_day_after = Some((game, day.thaw()));
             }
             (Self::DroppedInputs(hash), Event::Settled(settled)) => settled.dropped_inputs = Some(hash),
+            (Self::Summary(summary), Event::Settled(settled)) => settled.summary = Some(summary.thaw()),
+            (Self::AcceptedOutcome(outcome), Event::Accepted(accepted)) => accepted.outcome = Some(outcome),
             (Self::Items(items), Event::Reversed(made) | Event::Reinstated(made)) => {
                 made.items = items.thaw()
             }

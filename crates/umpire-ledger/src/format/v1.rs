@@ -41,7 +41,7 @@ stored_enum!(Event for events::Event {
     Reversed(reversal: Adjustment),
     Reinstated(reinstatement: Adjustment),
     Refunded(refund: Refund),
-    Accepted { session: SessionId, note: Note, progress: Progress },
+    Accepted(acceptance: Acceptance),
     Flagged { session: SessionId, note: Note, signal: Signal },
     Reviewed { session: SessionId, note: Note, approved: bool },
     Frozen(freeze: Freeze),
@@ -157,7 +157,8 @@ stored_struct!(Settlement for events::Settlement {
     hidden_seed: Seed,
     verdict: Verdict,
     progress: Progress,
-} where dropped_inputs = None);
+} where dropped_inputs = None, summary = None);
+stored_struct!(Acceptance for events::Acceptance { session: SessionId, note: Note, progress: Progress } where outcome = None);
 
 stored_struct!(Payout for events::Payout { amounts: Amounts, rules: Vec<PayRule>, buff: Option<WindUp> } where day = None);
 stored_struct!(Amounts for economy::Amounts {

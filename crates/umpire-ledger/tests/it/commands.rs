@@ -62,6 +62,7 @@ pub(crate) fn win(session: SessionId, game: GameKind, started_at: Instant) -> Se
         _ => json!({"end": "complete", "score": 5, "rounds": 5}),
     };
     Settle {
+        summary: None,
         session,
         setup: setup(game),
         started_at,
@@ -95,7 +96,7 @@ pub(crate) fn note() -> Note {
 }
 
 pub(crate) fn correct(session: SessionId, correction: Correction) -> Command {
-    Command::Correct { session, correction, note: note() }
+    Command::Correct { session, correction, note: note(), outcome: None }
 }
 
 pub(crate) fn flag(session: SessionId) -> Command {

@@ -63,7 +63,12 @@ fn the_largest_config_and_commands_fit_their_weight() {
     let note = Note::new(wide(256), wide(1_000));
     check(
         &mut shard,
-        Command::Correct { session: granted, correction: Correction::Reverse, note: note.clone() },
+        Command::Correct {
+            session: granted,
+            correction: Correction::Reverse,
+            note: note.clone(),
+            outcome: None,
+        },
     );
 
     let session = check(&mut shard, start("start", GameKind::Bubble));

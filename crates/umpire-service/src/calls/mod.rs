@@ -162,6 +162,9 @@ pub(crate) enum Amendment {
     Correct {
         entry: SessionId,
         correction: Correction,
+        /// For accepting a play whose rules failed: what it came to with more time.
+        #[serde(default)]
+        outcome: Option<umpire_core::Outcome>,
     },
     Flag {
         session: SessionId,
@@ -235,6 +238,9 @@ pub struct Judged {
     pub expires_at: Instant,
     #[serde(with = "wire::settle")]
     pub settle: Settle,
+    /// It travels beside the settlement, whose form on the wire is fixed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub summary: Option<Box<umpire_core::PlaySummary>>,
 }
 
 /// A reply with nothing to say. It is a struct so that it can gain fields.

@@ -136,7 +136,7 @@ pub(crate) mod settle {
         claim: Option<Claim>,
         hidden_seed: Seed,
         verdict: Verdict,
-    });
+    } where summary = None);
 
     pub(crate) fn serialize<S: Serializer>(settle: &Settle, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_bytes(&binary::encode(&SettleV1::freeze(settle)))

@@ -58,7 +58,7 @@ impl LedgerReader for Shards {
     fn rules(&self, game: &GameId, version: u32) -> anyhow::Result<Option<Arc<dyn Ruleset>>> {
         match self.runtime.block_on(self.modules.version(game, Some(version))) {
             Err(refusal) if refusal.code == Code::UnsupportedRules => Ok(None),
-            loaded => Ok(Some(loaded?.rules.clone())),
+            loaded => Ok(Some(Arc::new(loaded?.module.clone()))),
         }
     }
 

@@ -49,6 +49,8 @@ pub struct Settings {
     pub roles: Roles,
     #[serde(default)]
     pub scan: Scan,
+    #[serde(default)]
+    pub rules: RulesEngine,
     /// Whether the file has any key of the economy. One that has none says nothing about it.
     #[serde(skip)]
     pub sets_economy: bool,
@@ -58,6 +60,15 @@ pub struct Settings {
     /// Whether the file has a section for roles.
     #[serde(skip)]
     pub sets_roles: bool,
+}
+
+/// What plays the studio's modules.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct RulesEngine {
+    /// By default `node` if that is on the PATH, and otherwise `embedded`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub engine: Option<umpire_modules::Engine>,
 }
 
 /// The scan for cheats that the service runs by itself.
@@ -246,6 +257,7 @@ impl Settings {
         let auth = typed::<Auth>("auth.", all.remove("auth").unwrap_or_default())?.checked()?;
         let roles = typed("roles.", all.remove("roles").unwrap_or_default())?;
         let scan = typed("scan.", all.remove("scan").unwrap_or_default())?;
+        let rules = typed("rules.", all.remove("rules").unwrap_or_default())?;
         let economy = umpire_economy::Config::from_file(economy)?;
         Self {
             economy,
@@ -257,6 +269,7 @@ impl Settings {
             auth,
             roles,
             scan,
+            rules,
             sets_economy,
             sets_built_in,
             sets_roles,

@@ -58,6 +58,8 @@ pub struct Options {
     pub keys: Option<PathBuf>,
     /// The games to serve without a module: by default, the built-in ones. Every process of a ledger needs the same.
     pub catalogue: Catalogue,
+    /// A program other than `umpire` must give these, to play modules. By default they follow the settings.
+    pub runners: Option<umpire_modules::Runners>,
 }
 
 impl Options {
@@ -75,6 +77,7 @@ impl Options {
             shards: None,
             keys: None,
             catalogue: umpire_games::catalogue().clone(),
+            runners: None,
         }
     }
 

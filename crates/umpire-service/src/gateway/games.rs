@@ -12,7 +12,9 @@ use super::{
 
 pub(super) async fn list(request: Admitted) -> Handled {
     let mut games = Games::clone(&*request.gateway.modules.games().await?);
-    if request.needs(Right::Read, "staff's notes").is_err() {
+    if request.needs(Right::Read, "staff's notes").is_ok() {
+        games.engine = request.gateway.modules.runners.engine().ok().map(|(engine, _)| engine.to_string());
+    } else {
         games.warnings.clear();
         games.items.iter_mut().for_each(|item| item.note = None);
     }

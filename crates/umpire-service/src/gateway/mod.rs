@@ -6,6 +6,7 @@ mod body;
 mod body_budget;
 mod config;
 mod cors;
+mod faulted;
 mod feed;
 mod games;
 mod head_timer;

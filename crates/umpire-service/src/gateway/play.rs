@@ -4,9 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use axum::http::StatusCode;
 use umpire_api::{MoveRequest, PlayerQuery, Queued, Right, WrittenStart};
-use umpire_core::{
-    Catalogue, Code, MOST_CHOICES, Received, Refusal, SealedTicket, Seed, Setup, SubmissionBody, text,
-};
+use umpire_core::{Code, MOST_CHOICES, Received, Refusal, SealedTicket, Seed, Setup, SubmissionBody, text};
 use umpire_economy::{Receipt, RequestKey};
 
 use super::{
@@ -16,6 +14,7 @@ use super::{
 };
 use crate::{
     calls::{GetPlayer, GetSession, Move, OwnedSession, SettleAll, Start},
+    cluster::modules::MOST_REQUESTS_OF_PLAYER,
     host::system::random,
     nats::{Submitted, queued::QueuedReplay},
     worker::judge::Arrived,
@@ -53,10 +52,7 @@ pub(super) async fn start(request: Admitted) -> Handled {
 /// Only a game's own rules can say whether they allow a setup, and one that can't be played must not be charged for.
 async fn check_deal(request: &Admitted, setup: &Setup, rules: u32, seed: Seed) -> Result<(), Refusal> {
     let Admitted { gateway, caller, .. } = request;
-    let dealt = setup.clone();
-    let deal =
-        move |catalogue: &Catalogue| Ok(catalogue.get(dealt.game(), rules)?.deal(&seed, &dealt)?.fault());
-    let Some(fault) = gateway.modules.with_rules(&caller.sub, setup, rules, deal).await? else {
+    let Some(fault) = gateway.modules.fault_of_deal(&caller.sub, setup, rules, seed).await? else {
         return Ok(());
     };
     let game = setup.game();
@@ -117,7 +113,9 @@ pub(super) async fn submit(request: Admitted) -> Handled {
 
 /// Without NATS, the gateway judges a replay itself.
 async fn settle(gateway: Arc<Gateway>, shard: u16, arrived: Arrived) -> Result<Receipt, Refusal> {
-    let replays = vec![arrived.judge_with(&gateway.modules).await.map_err(for_a_newer_gateway)?];
+    let replays = vec![
+        arrived.judge_with(&gateway.modules, MOST_REQUESTS_OF_PLAYER).await.map_err(for_a_newer_gateway)?,
+    ];
     let receipt = gateway.router.ask(shard, SettleAll { replays }).await?.receipts.pop();
     receipt.ok_or_else(|| Refusal::unavailable("the shard gave no receipt"))?.0
 }

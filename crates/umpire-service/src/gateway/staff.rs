@@ -13,6 +13,7 @@ use umpire_economy::{Correction, RequestKey, events::Note};
 use umpire_ledger::{NearMiss, Page};
 
 use super::{
+    faulted::Faulted,
     reply::{Handled, bytes, json},
     request::Admitted,
 };
@@ -72,7 +73,7 @@ fn note_for(
     Ok(Note { request: key, ..Note::new(by, reason) })
 }
 
-async fn amend(request: &Admitted, amendment: Amendment, note: Note) -> Handled {
+pub(super) async fn amend(request: &Admitted, amendment: Amendment, note: Note) -> Handled {
     let dry_run = count_towards_batch(request, &note).await?;
     let reply = request
         .ask(amendment.slot(), Amend { now: request.now, amendment, request: note.request, note, dry_run })
@@ -103,8 +104,11 @@ pub(super) async fn correct(request: Admitted) -> Handled {
     if correction == Correction::Reinstate {
         request.hold_reinstatement_to_limits(entry).await?;
     }
+    if let Some(faulted) = Faulted::of(&request, entry, correction).await? {
+        return faulted.accept(request, correction, note).await;
+    }
     if !with_unlocks {
-        return amend(&request, Amendment::Correct { entry, correction }, note).await;
+        return amend(&request, Amendment::Correct { entry, correction, outcome: None }, note).await;
     }
     let dry_run = count_towards_batch(&request, &note).await?;
     let reply = request

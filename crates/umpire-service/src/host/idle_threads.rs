@@ -10,7 +10,7 @@ use tokio::{
 /// It runs no tasks, and is here for its pool, which grows and shrinks as needed.
 static THREADS: LazyLock<Runtime> = LazyLock::new(|| {
     let mut builder = Builder::new_current_thread();
-    builder.thread_name("idle").thread_stack_size(umpire_modules::THREAD_STACK_BYTES);
+    builder.thread_name("idle");
     builder.max_blocking_threads(8 * cores()).on_thread_start(lower_priority);
     builder.build().expect("a runtime with no drivers needs nothing of the system")
 });
@@ -24,7 +24,7 @@ fn lower_priority() {
         if let Err(error) =
             unix::set_thread_priority_and_policy(unix::thread_native_id(), ThreadPriority::Min, policy)
         {
-            tracing::warn!(%error, "modules and queued readers of the feed run at the same priority as the rest of the service");
+            tracing::warn!(%error, "scans and queued readers of the feed run at the same priority as the rest of the service");
         }
     }
 }
@@ -34,7 +34,7 @@ pub(crate) fn cores() -> usize {
     thread::available_parallelism().map_or(2, NonZero::get).max(2)
 }
 
-/// Runs a job on one of the threads. They have the stack that a module needs.
+/// Runs a job on one of the threads.
 pub(crate) fn spawn<T: Send + 'static>(job: impl FnOnce() -> T + Send + 'static) -> JoinHandle<T> {
     THREADS.spawn_blocking(job)
 }

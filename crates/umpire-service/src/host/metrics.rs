@@ -1,6 +1,10 @@
 //! What `/metrics` shows.
 
-use std::{borrow::Cow, hash::Hash, sync::atomic::AtomicU64};
+use std::{
+    borrow::Cow,
+    hash::Hash,
+    sync::atomic::{AtomicU64, Ordering},
+};
 
 use prometheus_client::{
     encoding::text::encode,
@@ -24,6 +28,8 @@ pub(crate) struct Metrics {
     verdicts: Family<[(&'static str, Cow<'static, str>); 3], Counter>,
     rewards: ByName,
     rules_faults: ByName,
+    engine: Family<Named<1>, Gauge>,
+    runners: Family<Named<1>, Counter>,
     held: Family<Named<1>, Counter>,
     signals: Family<Named<1>, Counter>,
     pub(crate) scanned: Family<Named<1>, Counter>,
@@ -107,6 +113,13 @@ impl Metrics {
                 all,
                 "rules_faults",
                 "Replays and deals on which a module failed",
+                Family::default(),
+            ),
+            engine: add(all, "rules_engine", "What plays the modules", Family::default()),
+            runners: add(
+                all,
+                "runners",
+                "Runners that were started, and lost during a play",
                 Family::default(),
             ),
             held: add(all, "rewards_held", "Rewards held for review", Family::default()),
@@ -205,6 +218,16 @@ impl Metrics {
             drop(metrics.storage_faults.get_or_create(&[("in", found_by)]));
         }
         metrics
+    }
+
+    pub(crate) fn note_runners(&self, runners: &umpire_modules::Runners) {
+        if let Ok((engine, _)) = runners.engine() {
+            self.engine.get_or_create(&[("engine", engine.name())]).set(1);
+        }
+        let (started, lost) = runners.started_and_lost();
+        for (what, count) in [("started", started), ("lost", lost)] {
+            self.runners.get_or_create(&[("what", what)]).inner().fetch_max(count, Ordering::Relaxed);
+        }
     }
 
     pub(crate) fn upkeep_failed(&self, found_by: &'static str) {

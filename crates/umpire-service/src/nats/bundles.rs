@@ -63,10 +63,9 @@ impl Bundler {
         (bundler, send)
     }
 
-    /// Returns once JetStream has acknowledged the replay. A message stays in the queue until all its replays are
-    /// settled, so one that may be slow to judge must not share.
-    pub(super) async fn queue(&self, replay: Bytes, may_share: bool) -> Placed {
-        if !may_share || replay.len() > LARGEST_SHARING_BYTES {
+    /// Returns once JetStream has acknowledged the replay.
+    pub(super) async fn queue(&self, replay: Bytes) -> Placed {
+        if replay.len() > LARGEST_SHARING_BYTES {
             return publish(&self.nats, self.shard, replay).await;
         }
         let (sender, placed) = oneshot::channel();

@@ -128,8 +128,7 @@ impl Submitter {
             is_gone: false,
             reply,
         };
-        let may_share = umpire_games::is_built_in(ticket.setup.game());
-        let placed = self.bundlers[usize::from(shard)].queue(message.into(), may_share).await;
+        let placed = self.bundlers[usize::from(shard)].queue(message.into()).await;
         pending.is_gone = placed.as_ref().is_err_and(|failure| failure.is_certain);
         pending.sequence = Some(placed.map_err(|failure| refused(failure.problem))?);
         Ok(Submitted::Queued(pending))

@@ -101,6 +101,7 @@ impl Writer<'_> {
 
     fn settle(&mut self, mut judged: Judged) -> Result<Receipt, Failure> {
         self.ledger().check_not_erased(&judged.player)?;
+        judged.settle.summary = judged.summary.take();
         let session = judged.settle.session;
         let game = judged.settle.setup.game().clone();
         let open =
@@ -127,8 +128,8 @@ impl Writer<'_> {
         let note = Note { request, ..note };
         let asked = note.clone();
         let (player, command) = match amendment {
-            Amendment::Correct { entry: session, correction } => {
-                (self.entry(Some(session))?.player, Command::Correct { session, correction, note })
+            Amendment::Correct { entry: session, correction, outcome } => {
+                (self.entry(Some(session))?.player, Command::Correct { session, correction, note, outcome })
             }
             Amendment::ReverseOwn { entry: session } => {
                 let entry = self.entry(Some(session))?;
@@ -140,7 +141,10 @@ impl Writer<'_> {
                     )
                     .into());
                 }
-                (entry.player, Command::Correct { session, correction: Correction::Reverse, note })
+                (
+                    entry.player,
+                    Command::Correct { session, correction: Correction::Reverse, note, outcome: None },
+                )
             }
             Amendment::Flag { session, signal } => {
                 (self.entry(Some(session))?.player, Command::Flag { session, signal, note })

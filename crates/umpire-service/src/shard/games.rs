@@ -21,8 +21,15 @@ impl Writer<'_> {
         self.check_keeps_paid_facts(now, &version)?;
         self.make_room(file.len() + ROOM_BESIDE_FILE)?;
         let (version, is_new) = self.ledger().publish(now, version, note, file)?;
-        let warnings = self.ledger().configs_at(now).current().warnings_for(&version);
-        Ok(Published { version, repeat: !is_new, warnings })
+        let config = self.ledger().configs_at(now).current();
+        let warnings = config.warnings_for(&version);
+        let oldest = config.games.get(&version.game).and_then(|game| game.min_rules).unwrap_or(1).max(1);
+        Ok(Published {
+            still_startable: (oldest..version.rules).collect(),
+            version,
+            repeat: !is_new,
+            warnings,
+        })
     }
 
     /// A rule that names a fact would stop paying, in silence, if the next version lacked that fact.
@@ -52,18 +59,26 @@ impl Writer<'_> {
         let ledger = self.ledger();
         let item = |record: &Record| {
             let version = record.game_version()?.clone();
-            Some(PublishedGame { version, published_at: record.at, note: record.event.note().cloned() })
+            Some(PublishedGame {
+                version,
+                seconds: None,
+                published_at: record.at,
+                note: record.event.note().cloned(),
+            })
         };
-        let items: Vec<_> = ledger.published().filter_map(item).collect();
-        let newest: BTreeMap<_, _> = items.iter().map(|item| (&item.version.game, &item.version)).collect();
+        let mut items: Vec<_> = ledger.published().filter_map(item).collect();
         let config = ledger.configs_at(crate::host::system::now()).current();
+        for item in &mut items {
+            item.seconds = config.games.get(&item.version.game).and_then(|game| game.seconds);
+        }
+        let newest: BTreeMap<_, _> = items.iter().map(|item| (&item.version.game, &item.version)).collect();
         let unpublished =
             config.games.keys().filter(|game| !umpire_games::is_built_in(game) && !newest.contains_key(game));
         let warnings = unpublished
             .map(|game| format!("the config has games.{game}, but no game of that name is published"))
             .chain(newest.values().flat_map(|version| config.warnings_for(version)))
             .collect();
-        Games { items, warnings }
+        Games { items, warnings, engine: None }
     }
 }
 

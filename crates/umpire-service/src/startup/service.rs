@@ -15,6 +15,7 @@ use tokio::{
 use umpire_api::Role;
 use umpire_core::PlayerId;
 use umpire_ledger::{Folder, Tuning};
+use umpire_modules::Runners;
 
 use crate::{
     ArchivePlace, Duty, Error, KeyFile, Mode, Options, Remembered, Running, Settings,
@@ -41,7 +42,7 @@ use crate::{
         file_economy,
         set_up::{self, Agreed, agree, connect, load_keys, lock_shards, needs_nats},
     },
-    worker::{Stalls, Worker, scans::Scans},
+    worker::{Rooms, Stalls, Worker, scans::Scans},
 };
 
 /// Under `--own auto` a process serves after this long even if shards are still opening, so that `/readyz` can say so.
@@ -61,6 +62,7 @@ pub struct Service {
     background: JoinSet<()>,
     notice: Option<Notice>,
     leases: Option<Arc<Leases>>,
+    runners: Runners,
 }
 
 impl Service {
@@ -92,6 +94,7 @@ impl Service {
         } else {
             Logins::default()
         };
+        let runners = start_runners(&options)?;
         let keys = match stored {
             Some(stored) if offline => KeyFile::fresh(stored.ledger, 1),
             _ => load_keys(&keys_path, &folder, &options).await?,
@@ -182,6 +185,7 @@ impl Service {
             background,
             notice: None,
             leases,
+            runners,
         };
         let started = service
             .open_up(&options, (listener, metrics_listener), room, keyring, metrics, logins)
@@ -244,7 +248,7 @@ impl Service {
         if takes_up_file && !router.is_automatic {
             file_economy::take_up(&router, options).await?;
         }
-        let modules = Arc::new(Modules::new(router.clone(), options.catalogue.clone()));
+        let modules = Arc::new(Modules::new(router.clone(), options.catalogue.clone(), self.runners.clone()));
         if !matches!(options.mode, Mode::Offline)
             && router.owned.iter().any(|shard| shard.number == HOME_SHARD && shard.check().is_ok())
         {
@@ -258,14 +262,21 @@ impl Service {
         }
         let mut submitter = None;
         let stalls = Stalls::default();
+        let rooms = Rooms::default();
         if let Some(nats) = &router.nats {
             for shard in &router.owned {
                 self.background.spawn(rpc::answer_calls(nats.clone(), shard.clone()).await?);
             }
             for shard in 0..router.identity.shards {
                 if options.has(Duty::Worker) {
-                    let worker =
-                        Worker::new(nats.clone(), shard, router.clone(), keyring.clone(), modules.clone());
+                    let worker = Worker::new(
+                        nats.clone(),
+                        shard,
+                        router.clone(),
+                        keyring.clone(),
+                        modules.clone(),
+                        rooms.clone(),
+                    );
                     self.front.spawn(worker.consume(stalls.clone(), self.stop.subscribe()));
                 }
                 let router = router.clone();
@@ -348,6 +359,7 @@ impl Service {
         }
         self.stop.send_replace(true);
         while self.front.join_next().await.is_some() {}
+        self.runners.stop();
         self.router.owned.iter().for_each(Shard::close);
         for shard in &self.router.owned {
             shard.closed().await;
@@ -369,6 +381,17 @@ impl Service {
             None => Ok(()),
         }
     }
+}
+
+/// No runner is started until a module is played.
+fn start_runners(options: &Options) -> Result<Runners, Error> {
+    let new = || Runners::new(options.settings.rules.engine).map_err(|error| Error::Setup(error.to_string()));
+    let runners = options.runners.clone().map_or_else(new, Ok)?;
+    if !matches!(options.mode, Mode::Offline) {
+        let (engine, words) = runners.engine().map_err(Error::Setup)?;
+        tracing::info!(%engine, "modules are played in {words}");
+    }
+    Ok(runners)
 }
 
 fn bind(address: SocketAddr) -> Result<(SocketAddr, TcpListener), Error> {

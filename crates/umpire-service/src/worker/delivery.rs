@@ -1,6 +1,6 @@
 //! A queued message, which leaves the queue only when every replay in it is done with.
 
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, Weak};
 
 use async_nats::jetstream::{AckKind, Message};
 use bytes::Bytes;
@@ -40,6 +40,29 @@ impl Delivery {
     }
 }
 
+/// The messages that may be in hand for longer than [`ACK_WAIT`].
+#[derive(Default)]
+pub(super) struct Slow(Mutex<Vec<Weak<Delivery>>>);
+
+impl Slow {
+    pub(super) fn add(&self, part: &Part) {
+        let mut deliveries = lock(&self.0);
+        // A message's replays come one after another.
+        if deliveries.last().is_none_or(|last| last.as_ptr() != Arc::as_ptr(&part.delivery)) {
+            deliveries.push(Arc::downgrade(&part.delivery));
+        }
+    }
+
+    /// Tells NATS that each is still being worked on.
+    pub(super) async fn remind(&self) {
+        let mut in_hand = Vec::new();
+        lock(&self.0).retain(|delivery| delivery.upgrade().map(|delivery| in_hand.push(delivery)).is_some());
+        for delivery in in_hand {
+            let _ = delivery.message.ack_with(AckKind::Progress).await;
+        }
+    }
+}
+
 /// One replay of a message. If it is dropped unfinished, the message comes again after [`ACK_WAIT`].
 pub(super) struct Part {
     pub(super) bytes: Bytes,
@@ -61,11 +84,18 @@ impl Part {
         !info.is_ok_and(|info| now / 1_000 - info.published.unix_timestamp() > AWAITED_SECONDS)
     }
 
-    /// Keeps the message from other workers for as long as this is awaited.
-    pub(super) async fn hold(&self) -> std::convert::Infallible {
-        loop {
-            tokio::time::sleep(ACK_WAIT / 3).await;
-            let _ = self.delivery.message.ack_with(AckKind::Progress).await;
+    /// How many replays its message has.
+    pub(super) fn replays_in_message(&self) -> usize {
+        self.delivery.replays
+    }
+
+    /// Moves some replays of one shard to the back of its queue, in one message.
+    pub(super) async fn rebundle(parts: Vec<Self>) {
+        let Some(first) = parts.first() else { return };
+        let moved =
+            first.delivery.requeue(&Vec::from_iter(parts.iter().map(|part| part.bytes.clone()))).await;
+        for part in parts {
+            part.finish(if moved.is_ok() { Next::Remove } else { Next::RetryLater }).await;
         }
     }
 

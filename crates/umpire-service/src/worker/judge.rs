@@ -1,9 +1,15 @@
 //! From a replay and its ticket to a verdict. It needs the keys and the catalogue, and no other state.
 
-use umpire_core::{Catalogue, Choice, Claim, Context, InputLog, Instant, Refusal, Replay, Seed, Ticket};
+use umpire_core::{
+    Catalogue, Choice, Claim, Context, InputLog, Instant, PlaySummary, PlayerId, Refusal, Replay, Ruleset,
+    Seed, SessionId, Ticket, Verdict,
+};
 use umpire_economy::Settle;
 
-use crate::{calls::Judged, cluster::modules::Modules};
+use crate::{
+    calls::Judged,
+    cluster::modules::{Judgement, Modules},
+};
 
 /// A replay whose ticket has been opened.
 pub struct Arrived {
@@ -17,25 +23,55 @@ pub struct Arrived {
 impl Arrived {
     /// Judges it, on this thread.
     pub fn judge(self, catalogue: &Catalogue) -> Result<Judged, Refusal> {
-        let Self { ticket, hidden_seed, inputs, claim, at: arrived_at } = self;
-        let Ticket { rules, session, player, setup, seed, started_at, expires_at, .. } = ticket;
-        let seed = if catalogue.secrecy(setup.game(), rules)?.hides_seed { hidden_seed } else { seed };
-        let inputs = inputs.in_names_of(catalogue.get(setup.game(), rules)?.manifest())?;
-        let context = Some(Context::timed(started_at, expires_at, arrived_at));
-        let replay = Replay { rules, seed, setup, inputs, claim, context };
+        let ruleset = catalogue.get(self.ticket.setup.game(), self.ticket.rules)?;
+        let (replay, session) = self.into_replay(ruleset)?;
         let verdict = umpire_core::verify(catalogue, &replay)?;
-        let Replay { setup, inputs, claim, .. } = replay;
-        let settle = Settle { session, setup, started_at, inputs, claim, hidden_seed, verdict };
-        Ok(Judged { player, rules, arrived_at, expires_at, settle })
+        Ok(session.judged(replay, verdict, None))
     }
 
-    /// Judges it, on the modules' threads if its game is a module's.
-    pub(crate) async fn judge_with(self, modules: &Modules) -> Result<Judged, Refusal> {
-        if modules.built_in.has(self.ticket.setup.game()) {
+    /// Judges it, in a runner if its game is a module's. It is refused if `most_waiting` of its player's plays are.
+    pub(crate) async fn judge_with(self, modules: &Modules, most_waiting: usize) -> Result<Judged, Refusal> {
+        let Ticket { setup, rules, .. } = &self.ticket;
+        if modules.built_in.has(setup.game()) {
+            modules.runners.note_quick_play();
             return self.judge(&modules.built_in);
         }
-        let Ticket { player, setup, rules, .. } = self.ticket.clone();
-        modules.with_rules(&player, &setup, rules, |catalogue| self.judge(catalogue)).await
+        let module = &modules.version(setup.game(), Some(*rules)).await?.module;
+        let (replay, mut session) = self.into_replay(module)?;
+        let Judgement { verdict, summary, arrived_at } =
+            modules.judge(module, (&session.player, session.id), &replay, most_waiting).await?;
+        session.arrived_at = arrived_at.unwrap_or(session.arrived_at);
+        Ok(session.judged(replay, verdict, Some(Box::new(summary))))
+    }
+
+    fn into_replay(self, ruleset: &dyn Ruleset) -> Result<(Replay, Session), Refusal> {
+        let Self { ticket, hidden_seed, inputs, claim, at: arrived_at } = self;
+        let Ticket { rules, session: id, player, setup, seed, started_at, expires_at, .. } = ticket;
+        let manifest = ruleset.manifest();
+        let seed = if manifest.secrecy.hides_seed { hidden_seed } else { seed };
+        let context = Some(Context::timed(started_at, expires_at, arrived_at));
+        let replay = Replay { rules, seed, setup, inputs: inputs.in_names_of(manifest)?, claim, context };
+        Ok((replay, Session { id, player, hidden_seed, started_at, expires_at, arrived_at }))
+    }
+}
+
+/// What settling needs beside the replay and its verdict.
+struct Session {
+    id: SessionId,
+    player: PlayerId,
+    hidden_seed: Seed,
+    started_at: Instant,
+    expires_at: Instant,
+    arrived_at: Instant,
+}
+
+impl Session {
+    fn judged(self, replay: Replay, verdict: Verdict, summary: Option<Box<PlaySummary>>) -> Judged {
+        let Self { id: session, player, hidden_seed, started_at, expires_at, arrived_at } = self;
+        let Replay { rules, setup, inputs, claim, .. } = replay;
+        let mut settle = Settle { session, setup, started_at, inputs, claim, hidden_seed, verdict, summary };
+        settle.trim();
+        Judged { player, rules, arrived_at, expires_at, summary: settle.summary.take(), settle }
     }
 }
 

@@ -1,29 +1,26 @@
 //! A worker's loop for one shard: pull replays, judge them, hand them to the shard, and only then acknowledge.
 
 mod delivery;
+mod held;
 pub(crate) mod judge;
 mod pulling;
 pub(crate) mod scans;
 mod skipped;
 
-use std::{
-    collections::BTreeMap,
-    sync::{Arc, Mutex},
-    time::Duration,
-};
+use std::{sync::Arc, time::Duration};
 
 use delivery::{Next, Part};
+use held::Held;
+pub(crate) use held::Rooms;
 
 use crate::calls::wire;
 pub(crate) use pulling::Stalls;
-use tokio::sync::Semaphore;
-use umpire_core::{Code, GameId, Refusal};
+use umpire_core::{Code, Refusal};
 
 use crate::{
     auth::keys::Keyring,
     calls::{DeadLetter, Judged, Ping, Receipts, SettleAll},
     cluster::{modules::Modules, router::Router},
-    host::system::lock,
     nats::{Nats, queued::QueuedReplay},
     worker::judge::Arrived,
 };
@@ -35,8 +32,13 @@ const ACK_WAIT: Duration = Duration::from_secs(5);
 const RETRY_AFTER: Duration = Duration::from_millis(250);
 /// How much of an undecodable message fits in an event.
 const KEPT_BYTES: usize = 192 << 10;
-/// The most replays of one module that a worker holds for one shard. Any more go back to the queue for a while.
-const MOST_HELD_FOR_MODULE: usize = 1_024;
+
+/// A replay that has been judged, and where its receipt is awaited.
+struct Unsettled {
+    judged: Judged,
+    part: Part,
+    reply_to: Option<String>,
+}
 
 pub(crate) struct Worker {
     nats: Nats,
@@ -44,8 +46,8 @@ pub(crate) struct Worker {
     router: Arc<Router>,
     keyring: Arc<Keyring>,
     modules: Arc<Modules>,
-    /// Each version has its own, so that one that runs away takes no room from the others.
-    room_for_modules: Mutex<BTreeMap<(GameId, u32), Arc<Semaphore>>>,
+    rooms: Rooms,
+    held: Held,
 }
 
 impl Worker {
@@ -55,8 +57,9 @@ impl Worker {
         router: Arc<Router>,
         keyring: Arc<Keyring>,
         modules: Arc<Modules>,
+        rooms: Rooms,
     ) -> Self {
-        Self { nats, shard, router, keyring, modules, room_for_modules: Mutex::default() }
+        Self { nats, shard, router, keyring, modules, rooms, held: Held::default() }
     }
 
     /// The replay in a message, and where its receipt is awaited.
@@ -84,29 +87,47 @@ impl Worker {
 
     async fn work(self: Arc<Self>, parts: Vec<Part>) {
         let mut batch = Vec::new();
-        let mut origins = Vec::new();
-        let mut bytes = 0;
+        let mut of_modules = Vec::new();
         for (index, part) in parts.into_iter().enumerate() {
             // Judging a whole batch in one go would keep the connections from their sockets for milliseconds.
             if index % 16 == 15 {
                 tokio::task::yield_now().await;
             }
-            let judged = match self.open(&part.bytes) {
-                Ok((arrived, reply_to)) if !self.modules.built_in.has(arrived.ticket.setup.game()) => {
-                    tokio::spawn(self.clone().work_with_module(arrived, part, reply_to));
-                    continue;
+            match self.open(&part.bytes) {
+                Ok((arrived, reply_to)) if self.modules.built_in.has(arrived.ticket.setup.game()) => {
+                    batch.extend(self.judge(arrived, part, reply_to).await);
                 }
-                opened => opened
-                    .and_then(|(arrived, reply_to)| Ok((arrived.judge(&self.modules.built_in)?, reply_to))),
-            };
-            match judged {
-                Ok((judged, reply_to)) => {
-                    batch.push(judged);
-                    bytes += part.bytes.len() + 512;
-                    origins.push((part, reply_to));
-                }
+                Ok((arrived, reply_to)) => of_modules.push((arrived, part, reply_to)),
                 Err(refusal) => self.set_aside(part, refusal).await,
             }
+        }
+        tokio::join!(self.hold(of_modules), self.settle_all(batch));
+    }
+
+    /// None if it couldn't be judged, which has then been dealt with.
+    async fn judge(&self, arrived: Arrived, part: Part, reply_to: Option<String>) -> Option<Unsettled> {
+        // The room that the worker gives each game limits how many of a player's replays can wait.
+        match arrived.judge_with(&self.modules, usize::MAX).await {
+            Ok(judged) => return Some(Unsettled { judged, part, reply_to }),
+            Err(refusal) => self.set_aside(part, refusal).await,
+        }
+        None
+    }
+
+    /// Settles them in as few requests as can hold them.
+    async fn settle_all(&self, replays: Vec<Unsettled>) {
+        let mut batch = Vec::new();
+        let mut origins = Vec::new();
+        let mut bytes = 0;
+        for Unsettled { judged, part, reply_to } in replays {
+            let errors = judged
+                .summary
+                .iter()
+                .flat_map(|summary| &summary.timing)
+                .map(|timing| timing.errors_ms.len());
+            bytes += part.bytes.len() + 512 + 3 * errors.sum::<usize>();
+            batch.push(judged);
+            origins.push((part, reply_to));
             if bytes >= REQUEST_BYTES {
                 self.settle(std::mem::take(&mut batch), std::mem::take(&mut origins)).await;
                 bytes = 0;
@@ -114,22 +135,6 @@ impl Worker {
         }
         if !batch.is_empty() {
             self.settle(batch, origins).await;
-        }
-    }
-
-    /// A module may take seconds, so its replay leaves the batch, and holds up no other.
-    async fn work_with_module(self: Arc<Self>, arrived: Arrived, part: Part, reply_to: Option<String>) {
-        let version = (arrived.ticket.setup.game().clone(), arrived.ticket.rules);
-        let empty = || Arc::new(Semaphore::new(MOST_HELD_FOR_MODULE));
-        let room = lock(&self.room_for_modules).entry(version).or_insert_with(empty).clone();
-        let Ok(_place) = room.try_acquire() else { return part.finish(Next::RetryLater).await };
-        let judged = tokio::select! {
-            judged = arrived.judge_with(&self.modules) => judged,
-            never = part.hold() => match never {},
-        };
-        match judged {
-            Ok(judged) => self.settle(vec![judged], vec![(part, reply_to)]).await,
-            Err(refusal) => self.set_aside(part, refusal).await,
         }
     }
 

@@ -70,6 +70,7 @@ impl Worker {
         tokio::select! {
             _ = work => {}
             _ = worker.watch_for_skipped() => {}
+            _ = worker.keep_holding() => {}
             _ = stop.wait_for(|&stop| stop) => {}
         }
         // What isn't finished by then is delivered again.

@@ -162,6 +162,7 @@ impl Twin {
                     entry.session.as_ref().map_or(&started.setup, |session| &session.start.setup).clone();
                 let started_at = entry.at;
                 Some(Command::Settle(Settle {
+                    summary: None,
                     session: id,
                     setup,
                     started_at,

@@ -147,7 +147,7 @@ impl<'a> Run<'a> {
                 Some(true) => {
                     Command::TakeBack(TakeBack { session, undo: None, only_own: false, note, without: None })
                 }
-                _ => Command::Correct { session, correction, note },
+                _ => Command::Correct { session, correction, note, outcome: None },
             };
             self.execute(session, command)?;
             self.show_receipt(session);
@@ -279,7 +279,16 @@ impl<'a> Run<'a> {
         let Replay { setup, inputs, claim, .. } = replay;
         self.execute(
             id,
-            Command::Settle(Settle { session: id, setup, started_at, inputs, claim, hidden_seed, verdict }),
+            Command::Settle(Settle {
+                session: id,
+                setup,
+                started_at,
+                inputs,
+                claim,
+                hidden_seed,
+                verdict,
+                summary: None,
+            }),
         )?;
         self.show_receipt(id);
         Ok(())

@@ -1,13 +1,17 @@
 //! `umpire game check`.
 
-use std::{collections::BTreeSet, path::PathBuf, time::Instant};
+use std::{
+    collections::BTreeSet,
+    path::PathBuf,
+    time::{Duration, Instant},
+};
 
 use serde::Serialize;
 use umpire_core::{
     GameId, Outcome, Play, Refusal, Replay, Ruleset, Seed, Setup, StateHash,
     words::{count, listed},
 };
-use umpire_games::bots::{Skill, play_at_random};
+use umpire_games::bots::play_at_random_while;
 use umpire_modules::Module;
 use umpire_service::Settings;
 
@@ -19,6 +23,7 @@ use crate::{
 
 /// A module that runs away takes seconds over each play.
 const MOST_PROBLEMS: usize = 3;
+const TELL_EVERY: Duration = Duration::from_secs(3);
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -27,6 +32,9 @@ pub(crate) struct Arguments {
     /// How many games to play
     #[arg(long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u64).range(1..))]
     plays: u64,
+    /// Stop after about this long, even if fewer games have been played
+    #[arg(long, value_name = "N", default_value_t = 30, value_parser = clap::value_parser!(u32).range(1..))]
+    seconds: u32,
     /// The setup to play with
     #[arg(long, value_name = "JSON", default_value = "{}")]
     setup: String,
@@ -42,9 +50,16 @@ struct Report {
     /// Apart from `score`.
     facts: BTreeSet<String>,
     best_score: u32,
-    /// Of the limit on one replay's work.
+    engine: String,
+    /// Of the processor time that one replay may take.
     most_work_percent: f64,
     mean_ms: f64,
+    /// The game time of all the plays.
+    played_ms: u64,
+    /// What a minute of game time costs.
+    ms_per_minute: f64,
+    /// Whether `--seconds` ended the check.
+    out_of_time: bool,
     problems: Vec<Problem>,
 }
 
@@ -57,16 +72,47 @@ struct Problem {
     seed: Option<Seed>,
 }
 
+/// The check's time limit, and its reports of progress.
+struct Timer {
+    began: Instant,
+    limit: Duration,
+    told_at: Duration,
+}
+
+impl Timer {
+    fn left(&self) -> Duration {
+        self.limit.saturating_sub(self.began.elapsed())
+    }
+
+    fn tell(&mut self, plays: u64) {
+        let elapsed = self.began.elapsed();
+        if elapsed >= self.told_at + TELL_EVERY {
+            self.told_at = elapsed;
+            terminal::warn(format!(
+                "At play {plays}, after {} s of {}.",
+                elapsed.as_secs(),
+                self.limit.as_secs()
+            ));
+        }
+    }
+}
+
 pub(super) fn run(arguments: &Arguments, json: bool) -> anyhow::Result<Exit> {
+    let config = arguments.config.as_deref().map(Settings::load).transpose()?.map(|(settings, _)| settings);
+    let runners = module_files::runners(config.as_ref().and_then(|settings| settings.rules.engine))?;
     let module = module_files::load(&arguments.module)?;
     let game = &module.manifest().game;
+    let seconds = config.as_ref().and_then(|settings| settings.economy.games.get(game)?.seconds);
+    let module = module.with_seconds(seconds);
     let setup = module_files::setup(game, &arguments.setup)?;
-    let config = arguments.config.as_deref().map(Settings::load).transpose()?;
-    let mut report = Report::default();
-    while report.plays < arguments.plays && report.problems.len() < MOST_PROBLEMS {
-        report.add_play(&module, &setup)?;
+    let mut report =
+        Report { engine: runners.engine().map_err(anyhow::Error::msg)?.0.to_string(), ..Report::default() };
+    let limit = Duration::from_secs(arguments.seconds.into());
+    let mut timer = Timer { began: Instant::now(), limit, told_at: Duration::ZERO };
+    while report.plays < arguments.plays && report.problems.len() < MOST_PROBLEMS && !report.out_of_time {
+        report.add_play(&module, &setup, &mut timer)?;
     }
-    if let Some((settings, _)) = config {
+    if let Some(settings) = config {
         let facts: Vec<_> = report.facts.iter().cloned().collect();
         for (key, problem) in settings.economy.unknown_facts(game, &facts) {
             report.problems.push(Problem { kind: "config", detail: format!("{key}: {problem}"), seed: None });
@@ -81,19 +127,29 @@ pub(super) fn run(arguments: &Arguments, json: bool) -> anyhow::Result<Exit> {
 }
 
 impl Report {
-    fn add_play(&mut self, module: &Module, setup: &Setup) -> Result<(), Refusal> {
+    fn add_play(&mut self, module: &Module, setup: &Setup, timer: &mut Timer) -> Result<(), Refusal> {
         self.plays += 1;
         let seed = Seed::from_number(self.plays);
-        let replay = play_at_random(module, &seed, setup, Skill::Poor, 0)?;
+        // The game is then played twice more, so the bot has a third of the time.
+        let bot_stops_at = Instant::now() + timer.left() / 3;
+        let replay = play_at_random_while(module, &seed, setup, || {
+            timer.tell(self.plays);
+            self.out_of_time = Instant::now() > bot_stops_at;
+            !self.out_of_time
+        })?;
+        self.out_of_time |= timer.left().is_zero();
         self.inputs += replay.inputs.named().len();
 
         let began = Instant::now();
         let mut play = module.begin(&seed, setup)?;
-        let refused = play.apply_all(module.manifest(), &replay.inputs).err();
+        let refused = play.apply_each(&replay.inputs.resolved(module.manifest())).err();
         let outcome = play.finish();
         let took_ms = began.elapsed().as_secs_f64() * 1e3;
         self.mean_ms += (took_ms - self.mean_ms) / self.plays as f64;
-        self.most_work_percent = self.most_work_percent.max(100.0 * play.work_used());
+        let (taken, allowed) = play.time_taken_and_allowed();
+        self.most_work_percent = self.most_work_percent.max(100.0 * taken.div_duration_f64(allowed));
+        self.played_ms += u64::from(play.played_ms());
+        self.ms_per_minute = self.mean_ms * self.plays as f64 * 60_000.0 / self.played_ms.max(1) as f64;
         self.best_score = self.best_score.max(outcome.score());
         self.facts.extend(outcome.others().map(|(name, _)| name.to_owned()));
 
@@ -117,10 +173,14 @@ impl Report {
             format!("  facts  {}", listed(["score".to_owned()].into_iter().chain(self.facts.clone()), "")),
             format!("  score  {} at best", self.best_score),
             format!(
-                "  cost   {:.2} ms a replay, and at most {:.2}% of the limit on work",
-                self.mean_ms, self.most_work_percent
+                "  cost   {:.2} ms a replay, {:.2} ms for a minute of play, and at most {:.2}% of the time allowed",
+                self.mean_ms, self.ms_per_minute, self.most_work_percent
             ),
+            format!("  engine {}", self.engine),
         ];
+        if self.out_of_time {
+            lines.push("It stopped there for lack of time: --seconds gives it more.".to_owned());
+        }
         for Problem { kind, detail, seed } in &self.problems {
             lines.push(format!("{kind}: {detail}"));
             lines.extend(

@@ -43,6 +43,16 @@ pub(super) fn publish(call: &Invocation, Publish { module, reason, setup }: Publ
     } else {
         terminal::print(format!("Published version {rules} of {game}. Open sessions keep their own."))?;
     }
+    if let Some(newest) = published.still_startable.last().filter(|_| !call.json) {
+        let versions = match published.still_startable[0] {
+            oldest if oldest == *newest => format!("version {newest}"),
+            oldest => format!("versions {oldest} to {newest}"),
+        };
+        terminal::print(format!(
+            "Clients can still start {versions}. To retire what is older than this one, set `min_rules = {rules}` under \
+             [games.{game}] in the config, and run `ledger config apply`."
+        ))?;
+    }
     Ok(Exit::Fine)
 }
 
@@ -50,7 +60,9 @@ pub(super) fn list(call: &Invocation) -> anyhow::Result<Exit> {
     let games = call.connect()?.client.games()?;
     for item in &games.items {
         if call.json {
-            terminal::print_json(item)?;
+            let mut line = serde_json::json!(item);
+            line["engine"] = serde_json::json!(games.engine);
+            terminal::print_json(&line)?;
             continue;
         }
         let PublishedGame { version: GameVersion { game, rules, module, runtime, .. }, note, .. } = item;
@@ -62,6 +74,8 @@ pub(super) fn list(call: &Invocation) -> anyhow::Result<Exit> {
     }
     if games.items.is_empty() {
         terminal::warn("No game is published. `ledger publish` adds one.");
+    } else if let Some(engine) = games.engine.as_ref().filter(|_| !call.json) {
+        terminal::print(safe(format!("The engine that plays them is `{engine}`.")))?;
     }
     warn_of(&games.warnings);
     Ok(Exit::Fine)
@@ -76,7 +90,8 @@ impl Connection {
     pub(super) fn catalogue(&self, is_wanted: impl Fn(&GameVersion) -> bool) -> anyhow::Result<Catalogue> {
         let mut catalogue = umpire_games::catalogue().clone();
         for item in self.client.games()?.items.iter().filter(|item| is_wanted(&item.version)) {
-            catalogue = catalogue.with(Arc::new(super::fetch_module(&self.client, &item.version)?));
+            let module = super::fetch_module(&self.client, &item.version)?;
+            catalogue = catalogue.with(Arc::new(module.with_seconds(item.seconds)));
         }
         Ok(catalogue)
     }

@@ -98,7 +98,8 @@ pub(super) fn report_query(Span { since, until }: Span, clock: &Clock) -> anyhow
 pub(crate) fn fetch_module(client: &Client, version: &GameVersion) -> anyhow::Result<Module> {
     let GameVersion { game, rules, module: hash, .. } = version;
     let Bytes(file) = client.module(&hash.to_string())?;
-    Module::load(&file, *rules).with_context(|| format!("version {rules} of {game}"))
+    Module::load(crate::module_files::runners(None)?, &file, *rules)
+        .with_context(|| format!("version {rules} of {game}"))
 }
 
 impl LedgerReader for Connection {

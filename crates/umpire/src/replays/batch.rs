@@ -37,8 +37,7 @@ pub(super) fn in_order<T: Send, R: Send>(
 fn start_pool() -> Option<rayon::ThreadPool> {
     let cores = thread::available_parallelism().map_or(1, NonZero::get);
     let threads = address_space_limit().map_or(cores, |limit| cores.min(limit / ADDRESS_SPACE_PER_THREAD));
-    let pool =
-        rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(umpire_modules::THREAD_STACK_BYTES);
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads);
     (threads > 1).then(|| pool.build().ok())?
 }
 

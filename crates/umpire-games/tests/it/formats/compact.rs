@@ -187,7 +187,7 @@ fn a_short_log_in_the_dense_form_is_kept_in_the_plain_one() {
 #[test]
 fn a_log_whose_names_grow_too_long_when_they_are_respelt_is_refused() {
     let manifest = Manifest::new("pointer".parse().unwrap(), 1).verb("move", &[("spot_no", 0..=9)]);
-    let filler = "f".repeat(241);
+    let filler = "f".repeat(242);
     let input = |name| vec![NamedInput::new(0, "move", [(name, 1), (filler.as_str(), 1)])];
     check(read_own(&manifest, input("spotNo")), Code::Malformed, "256 bytes of names");
     assert!(read_own(&manifest, input("others")).is_ok());

@@ -1,7 +1,8 @@
 //! The studio's published games, as one process knows them. They are fetched from shard 0 when they are first needed.
 
 mod file;
-pub(crate) mod pool;
+mod playing;
+mod turns;
 
 use std::{
     collections::BTreeMap,
@@ -9,14 +10,15 @@ use std::{
     time::{Duration, Instant},
 };
 
-use tokio::sync::{OnceCell, Semaphore};
+pub(crate) use playing::Judgement;
+use tokio::sync::OnceCell;
+pub(crate) use turns::MOST_REQUESTS_OF_PLAYER;
 use umpire_api::{Games, Published};
 use umpire_core::{
-    Catalogue, Code, GameId, GameVersion, Manifest, NoRules, PlayerId, Refusal, Ruleset, Setup,
-    names::same_name,
+    Catalogue, Code, GameId, GameVersion, Manifest, NoRules, Refusal, Ruleset, Setup, names::same_name,
 };
 use umpire_economy::events::Note;
-use umpire_modules::Module;
+use umpire_modules::{Module, Runners, on_thread};
 
 use crate::{
     calls::{GetGames, GetModule, Publish},
@@ -37,7 +39,9 @@ pub(crate) struct Modules {
     list: tokio::sync::Mutex<List>,
     /// A version never changes, so it is kept for as long as the process runs.
     loaded: Mutex<BTreeMap<(GameId, u32), LoadedOnce>>,
-    turns: pool::Turns,
+    pub(crate) runners: Runners,
+    turns: turns::Turns,
+    slow_results: playing::SlowResults,
 }
 
 #[derive(Default)]
@@ -50,21 +54,20 @@ struct List {
 
 /// A version that is ready to run.
 pub(crate) struct Loaded {
-    /// The built-in games and this version.
-    pub(crate) catalogue: Catalogue,
-    pub(crate) rules: Arc<dyn Ruleset>,
+    pub(crate) module: Module,
     file: bytes::Bytes,
-    turns: Arc<Semaphore>,
 }
 
 impl Modules {
-    pub(crate) fn new(router: Arc<Router>, built_in: Catalogue) -> Self {
+    pub(crate) fn new(router: Arc<Router>, built_in: Catalogue, runners: Runners) -> Self {
         Self {
             router,
             built_in,
             list: Default::default(),
             loaded: Mutex::default(),
+            runners,
             turns: Default::default(),
+            slow_results: Default::default(),
         }
     }
 
@@ -115,7 +118,9 @@ impl Modules {
     /// The rules that a start names, built in or published.
     pub(crate) async fn named(&self, name: &str, rules: Option<u32>) -> Result<Arc<dyn Ruleset>, Refusal> {
         match self.game(name).await {
-            Ok(game) if !self.built_in.has(&game) => Ok(self.version(&game, rules).await?.rules.clone()),
+            Ok(game) if !self.built_in.has(&game) => {
+                Ok(Arc::new(self.version(&game, rules).await?.module.clone()))
+            }
             Ok(_) => self.built_in.named(name, rules),
             // Newer rules may bring built-in games that this build lacks, and then the version is the real cause.
             Err(unknown) if unknown.code == Code::Malformed => {
@@ -154,24 +159,17 @@ impl Modules {
         let cell = lock(&self.loaded).entry((game, rules)).or_default().clone();
         let fetch = async || {
             let deflated = self.router.ask(HOME_SHARD, GetModule { hash: hash.clone() }).await?.file;
-            let built_in = self.built_in.clone();
-            pool::run(move || {
+            let runners = self.runners.clone();
+            on_thread(move || {
                 let file = file::inflate(&deflated, &hash)?;
-                let module = Module::load(&file, rules).map_err(|bad| {
+                let module = Module::load(&runners, &file, rules).map_err(|bad| {
                     Refusal::unavailable(format!(
                         "this process can't run module {hash}, and may need upgrading: {bad}"
                     ))
                 })?;
-                let turns = Arc::new(Semaphore::new(crate::host::idle_threads::cores()));
-                let rules: Arc<dyn Ruleset> = Arc::new(module);
-                Ok(Arc::new(Loaded {
-                    catalogue: built_in.with(rules.clone()),
-                    rules,
-                    file: file.into(),
-                    turns,
-                }))
+                Ok(Arc::new(Loaded { module, file: file.into() }))
             })
-            .await?
+            .await
         };
         cell.get_or_try_init(fetch).await.cloned()
     }
@@ -183,22 +181,6 @@ impl Modules {
         Ok(self.load(version).await?.file.clone())
     }
 
-    /// Does a player's job with a catalogue that has a session's rules: at once, or for a module, on the pool.
-    pub(crate) async fn with_rules<T: Send + 'static>(
-        &self,
-        player: &PlayerId,
-        setup: &Setup,
-        rules: u32,
-        job: impl FnOnce(&Catalogue) -> Result<T, Refusal> + Send + 'static,
-    ) -> Result<T, Refusal> {
-        if self.built_in.has(setup.game()) {
-            return job(&self.built_in);
-        }
-        let loaded = self.version(setup.game(), Some(rules)).await?;
-        let catalogue = loaded.catalogue.clone();
-        self.turns.run(player, &loaded.turns, move || job(&catalogue)).await?
-    }
-
     /// Tries a module with a setup, and records it as its game's next version.
     pub(crate) async fn publish(
         &self,
@@ -207,8 +189,9 @@ impl Modules {
         setup: serde_json::Map<String, serde_json::Value>,
         note: Note,
     ) -> Result<Published, Refusal> {
+        let runners = self.runners.clone();
         let (version, file) =
-            pool::run(move || Ok::<_, Refusal>((examine(&file, setup)?, file::deflate(&file)?))).await??;
+            on_thread(move || Ok((examine(&runners, &file, setup)?, file::deflate(&file)?))).await?;
         if self.built_in.manifests().any(|manifest| same_name(version.game.name(), manifest.game.name())) {
             return Err(Refusal::conflict(format!("{} is the name of a built-in game", version.game)));
         }
@@ -222,9 +205,13 @@ impl Modules {
 }
 
 /// What a file would be published as, but for its number.
-fn examine(file: &[u8], setup: serde_json::Map<String, serde_json::Value>) -> Result<GameVersion, Refusal> {
+fn examine(
+    runners: &Runners,
+    file: &[u8],
+    setup: serde_json::Map<String, serde_json::Value>,
+) -> Result<GameVersion, Refusal> {
     let refused = |bad| Refusal::malformed(format!("the module is refused: {bad}"));
-    let module = Module::load(file, Manifest::ANY_VERSION).map_err(refused)?;
+    let module = Module::load(runners, file, Manifest::ANY_VERSION).map_err(refused)?;
     let game = module.manifest().game.clone();
     let facts = module.try_out(&Setup::from_fields(game.clone(), setup)?).map_err(refused)?;
     Ok(GameVersion {

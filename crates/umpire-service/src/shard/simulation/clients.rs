@@ -115,6 +115,7 @@ impl Clients {
                 })
             }
             Ask::Settle(session) => Command::Settle(Settle {
+                summary: None,
                 session,
                 setup: SETUP.into(),
                 started_at: NOW,

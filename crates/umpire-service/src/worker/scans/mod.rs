@@ -21,11 +21,11 @@ use crate::{
     calls::{Amend, Amendment, FeedCommits, ReadFeed},
     cluster::{
         ledger_reader::Shards,
-        modules::{Modules, pool},
+        modules::Modules,
         router::{HOME_SHARD, Router},
     },
     config::Scan,
-    host::metrics::Metrics,
+    host::{idle_threads, metrics::Metrics},
 };
 
 const DAY_MS: i64 = 86_400_000;
@@ -73,12 +73,11 @@ impl Scans {
             let folder = self.folder.clone();
             let kept: Option<Store> = store.take();
             let (metrics, running) = (self.metrics.clone(), Arc::downgrade(&running));
-            // On a module's thread, for its low priority and its stack.
-            let scanned = pool::run(move || {
+            let scanned = idle_threads::spawn(move || {
                 let store = Store::for_period(kept, &folder, ledger.now / span_ms)?;
                 Pass { ledger, store, metrics, span_ms, running }.run()
             });
-            match scanned.await.unwrap_or_else(|refusal| Err(io::Error::other(refusal))) {
+            match scanned.await.unwrap_or_else(|panic| Err(io::Error::other(panic))) {
                 Ok(kept) => store = Some(kept),
                 Err(error) => {
                     tracing::error!(%error, "the scan's memory can't be used, so it is begun afresh");

@@ -5,32 +5,30 @@ use wasmi::{
     TypedFunc, WasmParams, WasmResults,
 };
 
-use crate::instance::{
-    Fault, Instance, MEMORY_BYTES, OUT_OF_MEMORY, OUT_OF_STACK, OUT_OF_WORK, Program, Status, excerpt,
-};
+use super::instance::{Failure, Instance, Program, Status};
+use crate::fault::{MEMORY_BYTES, OUT_OF_MEMORY, OUT_OF_STACK};
 
-const MOST_FUEL: u64 = 2_000_000_000;
-const MOST_CALL_DEPTH: usize = 10_000;
-const MOST_STACK_BYTES: usize = 4 << 20;
+const MOST_CALL_DEPTH: usize = 200_000;
+const MOST_STACK_BYTES: usize = 64 << 20;
 const MOST_TABLE_ELEMENTS: usize = 100_000;
 
-pub(crate) struct Compiled(Module);
+pub(super) struct Compiled(Module);
 
 impl Compiled {
-    pub(crate) fn new(bytes: &[u8]) -> Result<Self, Fault> {
+    pub(super) fn new(bytes: &[u8]) -> Result<Self, Failure> {
         let mut config = Config::default();
-        config.consume_fuel(true).ignore_custom_sections(true);
+        config.ignore_custom_sections(true);
         config.set_max_recursion_depth(MOST_CALL_DEPTH).set_max_stack_height(MOST_STACK_BYTES);
-        // Compiling a function at its first call would charge that to whichever replay came first.
+        // So that a module which can't be compiled is refused when it is published.
         config.compilation_mode(CompilationMode::Eager);
         let engine = Engine::new(&config);
         // Left to itself, wasmi starts to translate an instruction before it has checked that the function may have it.
         let module = Module::validate(&engine, bytes)
             .and_then(|()| Module::new(&engine, bytes))
-            .map_err(|error| Fault(format!("it is not WebAssembly that Umpire runs: {error}")))?;
+            .map_err(|error| Failure::from(format!("it is not WebAssembly that Umpire runs: {error}")))?;
         if let Some(import) = module.imports().next() {
-            let name = excerpt(&format!("{}.{}", import.module(), import.name()));
-            return Err(Fault(format!("it imports {name}, and a module may import nothing")));
+            let name = format!("{}.{}", import.module(), import.name());
+            return Err(Failure::from(format!("it imports {name}, and a module may import nothing")));
         }
         Ok(Self(module))
     }
@@ -38,11 +36,12 @@ impl Compiled {
 
 struct WasmInstance {
     store: Store<StoreLimits>,
-    key: [u8; 32],
+    key: [u32; 8],
     memory: Memory,
     manifest: TypedFunc<(), u32>,
     buffer: TypedFunc<u32, u32>,
     init: TypedFunc<u32, u32>,
+    check: Option<TypedFunc<(u32, u32), u32>>,
     apply: TypedFunc<(u32, u32), u32>,
     tick: TypedFunc<(), u32>,
     outcome: TypedFunc<(), u32>,
@@ -52,35 +51,32 @@ struct WasmInstance {
 }
 
 impl Program for Compiled {
-    fn instantiate(&self, key: &[u8; 32]) -> Result<Box<dyn Instance>, Fault> {
-        let limits = StoreLimitsBuilder::new().memory_size(MEMORY_BYTES).table_elements(MOST_TABLE_ELEMENTS);
+    fn instantiate(&self, key: [u32; 8]) -> Result<Box<dyn Instance>, Failure> {
+        let limits =
+            StoreLimitsBuilder::new().memory_size(MEMORY_BYTES as usize).table_elements(MOST_TABLE_ELEMENTS);
         // A module that could see a growth fail would play on differently from a page, which has no such limit.
         let limits = limits.memories(1).tables(4).trap_on_grow_failure(true).build();
         let mut store = Store::new(self.0.engine(), limits);
         store.limiter(|limits| limits);
-        store.set_fuel(MOST_FUEL).expect("the engine counts fuel");
         let instance =
-            wasmi::Instance::new(&mut store, &self.0, &[]).map_err(|error| Fault(cause(&error)))?;
+            wasmi::Instance::new(&mut store, &self.0, &[]).map_err(|error| Failure::from(cause(&error)))?;
         let memory = instance.get_memory(&store, "memory");
-        let reports_timing = instance.get_export(&store, "umpire_timing").is_some();
+        let has = |name| instance.get_export(&store, name).is_some();
         Ok(Box::new(WasmInstance {
-            key: *key,
-            memory: memory.ok_or_else(|| Fault("it doesn't export `memory`".to_owned()))?,
+            key,
+            memory: memory.ok_or_else(|| Failure::from("it doesn't export `memory`"))?,
             manifest: export(&instance, &store, "umpire_manifest")?,
             buffer: export(&instance, &store, "umpire_buffer")?,
             init: export(&instance, &store, "umpire_init")?,
+            check: has("umpire_check").then(|| export(&instance, &store, "umpire_check")).transpose()?,
             apply: export(&instance, &store, "umpire_apply")?,
             tick: export(&instance, &store, "umpire_tick")?,
             outcome: export(&instance, &store, "umpire_outcome")?,
             state: export(&instance, &store, "umpire_state")?,
             message: export(&instance, &store, "umpire_message")?,
-            timing: reports_timing.then(|| export(&instance, &store, "umpire_timing")).transpose()?,
+            timing: has("umpire_timing").then(|| export(&instance, &store, "umpire_timing")).transpose()?,
             store,
         }))
-    }
-
-    fn work_limit(&self) -> u64 {
-        MOST_FUEL
     }
 }
 
@@ -88,14 +84,13 @@ fn export<Parameters: WasmParams, Results: WasmResults>(
     instance: &wasmi::Instance,
     store: &Store<StoreLimits>,
     name: &str,
-) -> Result<TypedFunc<Parameters, Results>, Fault> {
+) -> Result<TypedFunc<Parameters, Results>, Failure> {
     let found = instance.get_typed_func(store, name);
-    found.map_err(|error| Fault(format!("it doesn't export `{name}` as Umpire calls it: {error}")))
+    found.map_err(|error| Failure::from(format!("it doesn't export `{name}` as Umpire calls it: {error}")))
 }
 
 fn cause(error: &wasmi::Error) -> String {
     match error.as_trap_code() {
-        Some(TrapCode::OutOfFuel) => OUT_OF_WORK.to_owned(),
         Some(TrapCode::StackOverflow) => OUT_OF_STACK.to_owned(),
         Some(TrapCode::GrowthOperationLimited) => OUT_OF_MEMORY.to_owned(),
         _ => format!("the rules trapped: {error}"),
@@ -103,86 +98,96 @@ fn cause(error: &wasmi::Error) -> String {
 }
 
 impl WasmInstance {
-    fn call<P: WasmParams>(&mut self, function: TypedFunc<P, u32>, parameters: P) -> Result<u32, Fault> {
+    fn call<P: WasmParams>(&mut self, function: TypedFunc<P, u32>, parameters: P) -> Result<u32, Failure> {
         function.call(&mut self.store, parameters).map_err(|error| {
             // A panic leaves its message and its line here. Any other message is an earlier refusal's.
             let is_panic = error.as_trap_code() == Some(TrapCode::UnreachableCodeReached);
             let address = is_panic.then(|| self.message.call(&mut self.store, ()).ok()).flatten();
             let message = address.and_then(|address| self.text_at(address).ok()).unwrap_or_default();
-            Fault(if message.is_empty() { cause(&error) } else { format!("the rules {}", excerpt(&message)) })
+            Failure::from(if message.is_empty() { cause(&error) } else { format!("the rules {message}") })
         })
     }
 
-    fn text_at(&self, address: u32) -> Result<String, Fault> {
+    fn text_at(&self, address: u32) -> Result<String, Failure> {
         let from_address = self.memory.data(&self.store).get(address as usize..).unwrap_or_default();
         let text = from_address
             .split_first_chunk()
             .and_then(|(length, rest)| rest.get(..u32::from_le_bytes(*length) as usize))
             .and_then(|bytes| str::from_utf8(bytes).ok());
-        let unreadable =
-            || Fault("the module gave a text that is outside its memory, or not UTF-8".to_owned());
+        let unreadable = || Failure::from("the module gave a text that is outside its memory, or not UTF-8");
         text.map(str::to_owned).ok_or_else(unreadable)
     }
 
-    fn text(&mut self, function: TypedFunc<(), u32>) -> Result<String, Fault> {
+    fn text(&mut self, function: TypedFunc<(), u32>) -> Result<String, Failure> {
         let address = self.call(function, ())?;
         self.text_at(address)
     }
 
-    fn status<P: WasmParams>(&mut self, function: TypedFunc<P, u32>, parameters: P) -> Result<Status, Fault> {
+    fn status<P: WasmParams>(
+        &mut self,
+        function: TypedFunc<P, u32>,
+        parameters: P,
+    ) -> Result<Status, Failure> {
         match self.call(function, parameters)? {
             0 => Ok(Status::GoesOn),
             1 => Ok(Status::Over),
-            2 => Ok(Status::Refused(excerpt(&self.text(self.message)?))),
-            other => Err(Fault(format!("the module gave the unknown status {other}"))),
+            2 => Ok(Status::Refused(self.text(self.message)?)),
+            other => Err(Failure::from(format!("the module gave the unknown status {other}"))),
         }
     }
 
-    fn fill_buffer(&mut self, bytes: &[u8]) -> Result<(), Fault> {
+    fn give_input(
+        &mut self,
+        function: TypedFunc<(u32, u32), u32>,
+        at: u32,
+        verb: u32,
+        values: &[i64],
+    ) -> Result<Status, Failure> {
+        let bytes: Vec<u8> = values.iter().flat_map(|value| value.to_le_bytes()).collect();
+        self.fill_buffer(&bytes)?;
+        self.status(function, (at, verb))
+    }
+
+    fn fill_buffer(&mut self, bytes: &[u8]) -> Result<(), Failure> {
         let address = self.call(self.buffer, bytes.len() as u32)?;
         let written = self.memory.write(&mut self.store, address as usize, bytes);
-        written.map_err(|_| Fault("the module gave a buffer that is outside its memory".to_owned()))
+        written.map_err(|_| Failure::from("the module gave a buffer that is outside its memory"))
     }
 }
 
 impl Instance for WasmInstance {
-    fn manifest(&mut self) -> Result<String, Fault> {
+    fn manifest(&mut self) -> Result<String, Failure> {
         self.text(self.manifest)
     }
 
-    fn init(&mut self, setup: &str) -> Result<Status, Fault> {
-        let bytes = [&self.key, setup.as_bytes()].concat();
+    fn init(&mut self, setup: &str) -> Result<Status, Failure> {
+        let bytes = [self.key.map(u32::to_le_bytes).as_flattened(), setup.as_bytes()].concat();
         self.fill_buffer(&bytes)?;
         self.status(self.init, bytes.len() as u32)
     }
 
-    fn apply(&mut self, at: u32, verb: u32, values: &[i64]) -> Result<Status, Fault> {
-        let bytes: Vec<u8> = values.iter().flat_map(|value| value.to_le_bytes()).collect();
-        self.fill_buffer(&bytes)?;
-        self.status(self.apply, (at, verb))
+    fn check(&mut self, at: u32, verb: u32, values: &[i64]) -> Result<Option<String>, Failure> {
+        let status = self.check.map(|check| self.give_input(check, at, verb, values)).transpose()?;
+        Ok(if let Some(Status::Refused(reason)) = status { Some(reason) } else { None })
     }
 
-    fn tick(&mut self) -> Result<Status, Fault> {
+    fn apply(&mut self, at: u32, verb: u32, values: &[i64]) -> Result<Status, Failure> {
+        self.give_input(self.apply, at, verb, values)
+    }
+
+    fn tick(&mut self) -> Result<Status, Failure> {
         self.status(self.tick, ())
     }
 
-    fn outcome(&mut self) -> Result<String, Fault> {
+    fn outcome(&mut self) -> Result<String, Failure> {
         self.text(self.outcome)
     }
 
-    fn state(&mut self) -> Result<String, Fault> {
+    fn state(&mut self) -> Result<String, Failure> {
         self.text(self.state)
     }
 
-    fn timing(&mut self) -> Result<Option<String>, Fault> {
+    fn timing(&mut self) -> Result<Option<String>, Failure> {
         self.timing.map(|timing| self.text(timing)).transpose()
-    }
-
-    fn work_left(&self) -> u64 {
-        self.store.get_fuel().expect("the engine counts fuel")
-    }
-
-    fn set_work_left(&mut self, work: u64) {
-        self.store.set_fuel(work).expect("the engine counts fuel");
     }
 }

@@ -1,0 +1,77 @@
+//! What a host and a runner say to each other: a list of steps on one line of JSON, and one line in answer.
+
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
+
+/// One thing for a runner to do.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Step<'a> {
+    /// Keeps some code under a name.
+    Load(Cow<'a, str>, Form, Cow<'a, str>),
+    /// Makes a fresh instance of the code with this name, whose stream has this key. The other steps are for that one.
+    Create(Cow<'a, str>, [u32; 8]),
+    Init(Cow<'a, str>),
+    /// Ticks until the game has had this many in all, or is over.
+    Tick(u64),
+    /// An input's time, verb and arguments.
+    Check(u32, u32, Cow<'a, [i64]>),
+    Apply(u32, u32, Cow<'a, [i64]>),
+    Manifest,
+    Outcome,
+    State,
+    Timing,
+}
+
+/// What a module's code is sent as.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Form {
+    /// A script whose value is a function, which evaluates the module afresh and returns its default export.
+    Script,
+    /// The ES module itself, to be evaluated in a new realm for each instance. Only the embedded runner is sent this.
+    Module,
+    /// In base64.
+    WebAssembly,
+}
+
+/// How far a runner got. It stops at a refusal, at a fault, and before an input to a game that is over.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Answer {
+    /// How many steps it carried out in full.
+    pub(crate) steps: usize,
+    /// How many ticks the instance has had in all.
+    pub(crate) ticks: u64,
+    pub(crate) over: bool,
+    /// One for each step that asks for a text.
+    pub(crate) texts: Vec<String>,
+    pub(crate) refusal: Option<String>,
+    pub(crate) fault: Option<String>,
+    /// The stack trace of a script's fault.
+    pub(crate) stack: Option<String>,
+}
+
+/// A list of steps, as it is written.
+pub(crate) struct Request {
+    text: Vec<u8>,
+    pub(crate) steps: usize,
+}
+
+impl Request {
+    pub(crate) fn new() -> Self {
+        Self { text: b"[".to_vec(), steps: 0 }
+    }
+
+    pub(crate) fn push(&mut self, step: &Step<'_>) {
+        if self.steps > 0 {
+            self.text.push(b',');
+        }
+        serde_json::to_writer(&mut self.text, step).expect("a step is plain data");
+        self.steps += 1;
+    }
+
+    pub(crate) fn line(&self) -> Vec<u8> {
+        [&self.text, b"]\n".as_slice()].concat()
+    }
+}

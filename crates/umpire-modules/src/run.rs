@@ -1,0 +1,154 @@
+//! One play in one kind of runner: what it has taken so far, and how it gets there again after a refusal or a fault.
+
+use std::{sync::Arc, time::Duration};
+
+use umpire_core::Input;
+
+use crate::{
+    fault::{Fault, excerpt},
+    module::Rules,
+    plan::{Plan, Position, Progress},
+    protocol::{Answer, Step},
+    runner::{Lease, Venue},
+    time_limit::TimeLimit,
+};
+
+/// `create` and `init`.
+const STEPS_OF_DEAL: usize = 2;
+
+/// What decides a game before its first input.
+#[derive(Clone)]
+pub(crate) struct Deal {
+    pub(crate) rules: Arc<Rules>,
+    pub(crate) key: [u32; 8],
+    pub(crate) setup: String,
+}
+
+/// What to play next, in this order.
+#[derive(Default)]
+pub(crate) struct Next<'a> {
+    pub(crate) inputs: &'a [Input],
+    pub(crate) until_tick: u64,
+    /// Steps that ask for a text.
+    pub(crate) looks: &'a [Step<'static>],
+}
+
+/// What came of that, if the rules didn't fail.
+pub(crate) struct Done {
+    /// How many of the inputs were taken.
+    pub(crate) taken: usize,
+    /// Of the setup, if the game is not dealt, and otherwise of the next input.
+    pub(crate) refusal: Option<String>,
+    pub(crate) texts: Vec<String>,
+}
+
+pub(crate) struct Run {
+    pub(crate) deal: Deal,
+    pub(crate) venue: Venue,
+    pub(crate) limit: TimeLimit,
+    /// The inputs that were taken.
+    pub(crate) log: Vec<Input>,
+    pub(crate) position: Position,
+    /// Whether the rules have taken the setup.
+    pub(crate) is_dealt: bool,
+    pub(crate) playing_took: Duration,
+    /// Looking at the game has an allowance of its own, so that a trace runs out of time no sooner than a verdict.
+    looking_took: Duration,
+    lease: Option<Lease>,
+    /// Whether the runner's instance is at `position`. A refusal or a fault may have left it half changed.
+    is_current: bool,
+}
+
+impl Run {
+    pub(crate) fn new(deal: Deal, venue: Venue, limit: TimeLimit) -> Self {
+        Self {
+            deal,
+            venue,
+            limit,
+            log: Vec::new(),
+            position: Position::default(),
+            is_dealt: false,
+            playing_took: Duration::ZERO,
+            looking_took: Duration::ZERO,
+            lease: None,
+            is_current: false,
+        }
+    }
+
+    /// Plays on. After a fault, the log and the position are as far as the runner is known to have come.
+    pub(crate) fn play(&mut self, next: &Next<'_>) -> Result<Done, Fault> {
+        let rules = self.deal.rules.clone();
+        let plan = self.plan(&rules, next);
+        let only_looks = plan.request.steps == next.looks.len();
+        if only_looks && next.looks.is_empty() {
+            return Ok(Done { taken: 0, refusal: None, texts: Vec::new() });
+        }
+        let last_input_at = next.inputs.last().or(self.log.last()).map_or(0, |input| input.at);
+        let game_ms = last_input_at.max(rules.description.time_of(plan.goal.ticks));
+        let took = if only_looks { self.looking_took } else { self.playing_took };
+        let allowed = self.limit.until(game_ms, took);
+        // Playing the log again takes as long as it did, and that is not counted twice.
+        let earlier = if self.is_current { took } else { Duration::ZERO };
+        let asked = self.ask(&plan, allowed.saturating_sub(earlier), earlier);
+        let (answer, took) = asked.map_err(|fault| {
+            self.is_current = false;
+            if matches!(fault, Fault::OutOfTime(_)) { Fault::OutOfTime(allowed) } else { fault }
+        })?;
+        *if only_looks { &mut self.looking_took } else { &mut self.playing_took } = earlier + took;
+        self.take(plan, answer)
+    }
+
+    /// The steps for what is next, after those that bring a fresh instance this far if one is needed.
+    pub(crate) fn plan<'a>(&self, rules: &'a Rules, next: &Next<'_>) -> Plan<'a> {
+        let mut plan =
+            Plan::new(&rules.description, if self.is_current { self.position } else { Position::default() });
+        if !self.is_current {
+            plan.request.push(&Step::Create(rules.code.name.as_str().into(), self.deal.key));
+            plan.request.push(&Step::Init(self.deal.setup.as_str().into()));
+            plan.add(&self.log);
+            plan.tick_until(self.position.ticks);
+        }
+        plan.add(next.inputs);
+        plan.tick_until(next.until_tick);
+        next.looks.iter().for_each(|look| plan.request.push(look));
+        plan
+    }
+
+    /// A runner that fails is not kept.
+    fn ask(
+        &mut self,
+        plan: &Plan<'_>,
+        allowed: Duration,
+        earlier: Duration,
+    ) -> Result<(Answer, Duration), Fault> {
+        let rules = &self.deal.rules;
+        let mut lease = self.lease.take().map_or_else(|| rules.pool.lease(self.venue), Ok)?;
+        lease.load(&rules.code)?;
+        lease.send(&plan.request.line(), 1)?;
+        let answered = lease.receive(allowed, Some(earlier))?;
+        self.lease = Some(lease);
+        Ok(answered)
+    }
+
+    /// Takes in the answer to a plan.
+    pub(crate) fn take(&mut self, plan: Plan<'_>, answer: Answer) -> Result<Done, Fault> {
+        let Progress { position, taken, was_checked } = plan.progress(&answer);
+        let Answer { steps, texts, refusal, fault, stack, .. } = answer;
+        let repeated = if self.is_current { 0 } else { self.log.len() };
+        let new = taken.get(repeated..).filter(|_| self.is_current || steps >= STEPS_OF_DEAL);
+        if let Some(new) = new {
+            self.is_dealt = true;
+            self.log.extend(new);
+            self.position = position;
+        }
+        let is_sound = fault.is_none() && (refusal.is_none() || was_checked);
+        self.is_current = is_sound && new.is_some() && self.lease.is_some();
+        if let Some(words) = fault {
+            return Err(Fault::Rules(self.deal.rules.with_place(&words, stack.as_deref())));
+        }
+        if self.is_dealt && new.is_none() {
+            return Err(Fault::Rules("the rules took the same play once, and refused it once".to_owned()));
+        }
+        Ok(Done { taken: new.map_or(0, <[_]>::len), refusal: refusal.as_deref().map(excerpt), texts })
+    }
+}

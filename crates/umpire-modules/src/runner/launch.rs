@@ -1,0 +1,86 @@
+//! How a runner is started. Each begins as `umpire runner`, which sets its limits, and then serves or becomes Node.
+
+use std::{
+    env,
+    ffi::OsString,
+    io,
+    os::unix::process::CommandExt,
+    path::{Path, PathBuf},
+    process::Command,
+};
+
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+
+/// The subcommand of `umpire` that calls [`become_runner`].
+pub const RUNNER_COMMAND: &str = "runner";
+
+/// `clients/web/runner` is its source.
+const NODE_RUNNER: &str = include_str!("node.js");
+const OLDEST_NODE: u32 = 18;
+const STACK_BYTES: u64 = 32 << 20;
+const NODE_OPTIONS: [&str; 4] = [
+    // In KiB. It is deeper than any browser's stack, and well within `STACK_BYTES`.
+    "--stack-size=16000",
+    // In MiB. V8 then collects its garbage before the process reaches its limit on memory.
+    "--max-old-space-size=400",
+    // Rules that got hold of one of Node's own functions could otherwise reach `process` through its constructor.
+    "--disallow-code-generation-from-strings",
+    "--no-warnings",
+];
+
+/// An installed Node.
+pub(super) struct Node {
+    program: PathBuf,
+    pub(super) version: String,
+    /// The option that denies it files and child processes, if it has one.
+    permission: Option<&'static str>,
+}
+
+impl Node {
+    /// The first on the PATH. It is tried with no environment, as it will be run.
+    pub(super) fn find() -> Result<Self, String> {
+        let path = env::var_os("PATH").unwrap_or_default();
+        let mut candidates = env::split_paths(&path).map(|folder| folder.join("node"));
+        let program = candidates.find(|program| program.is_absolute() && program.is_file());
+        let program = program.ok_or("there is no `node` on the PATH")?;
+        let output = Command::new(&program).arg("--version").env_clear().output();
+        let printed = output.map_err(|error| format!("{} can't be run: {error}", program.display()))?.stdout;
+        let version = String::from_utf8_lossy(&printed).trim().trim_start_matches('v').to_owned();
+        let numbers: Vec<u32> = version.split('.').map_while(|number| number.parse().ok()).collect();
+        let permission = match (numbers.first(), numbers.get(1)) {
+            (Some(24..), _) | (Some(23), Some(5..)) | (Some(22), Some(13..)) => Some("--permission"),
+            (Some(20..), _) => Some("--experimental-permission"),
+            (Some(OLDEST_NODE..), _) => None,
+            _ => return Err(format!("{} is not Node {OLDEST_NODE} or later", program.display())),
+        };
+        Ok(Self { program, version, permission })
+    }
+}
+
+/// The command that starts a runner: Node if it is given, and otherwise the embedded one.
+pub(super) fn command(umpire: &Path, node: Option<&Node>) -> Command {
+    let mut command = Command::new(umpire);
+    // In a group of its own, it doesn't get a terminal's Ctrl-C, and so can finish its play while the service stops.
+    command.arg0("umpire").arg(RUNNER_COMMAND).env_clear().current_dir("/").process_group(0);
+    if let Some(Node { program, permission, .. }) = node {
+        command.arg("--").arg(program).args(NODE_OPTIONS).args(permission).args(["--eval", NODE_RUNNER]);
+    }
+    command
+}
+
+/// Makes this process a runner: the program that `command` names, or if that is empty, the embedded one.
+pub fn become_runner(command: &[OsString]) -> io::Result<()> {
+    #[cfg(target_os = "linux")]
+    {
+        // A runner that loops never sees its input end, so it would outlive a host that was killed.
+        rustix::process::set_parent_process_death_signal(Some(rustix::process::Signal::KILL))?;
+        // When memory runs out, the kernel should take a runner and not the ledger. Some sandboxes forbid this.
+        let _ = std::fs::write("/proc/self/oom_score_adj", "1000");
+    }
+    setrlimit(Resource::Core, Rlimit { current: Some(0), maximum: Some(0) })?;
+    let Some((program, arguments)) = command.split_first() else { return crate::embedded::serve() };
+    let Rlimit { maximum, .. } = getrlimit(Resource::Stack);
+    let current = Some(maximum.map_or(STACK_BYTES, |maximum| maximum.min(STACK_BYTES)));
+    setrlimit(Resource::Stack, Rlimit { current, maximum })?;
+    Err(Command::new(program).args(arguments).exec())
+}

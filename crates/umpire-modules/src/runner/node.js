@@ -1,0 +1,193 @@
+"use strict";
+
+// runner/main.ts
+var import_node_fs = require("node:fs");
+
+// runner/runner.ts
+var import_node_vm = require("node:vm");
+
+// client/error.ts
+function messageOf(thrown) {
+  return thrown instanceof Error ? thrown.message : String(thrown);
+}
+
+// client/module_wasm.ts
+var GO_ON = 0;
+var OVER = 1;
+var REFUSED = 2;
+var WasmInstance = class {
+  #exports;
+  #key;
+  constructor(module2, key) {
+    this.#exports = new WebAssembly.Instance(module2).exports;
+    this.#key = key;
+  }
+  manifest() {
+    return this.#text(this.#call(this.#exports.umpire_manifest));
+  }
+  init(setup) {
+    const text = new TextEncoder().encode(setup);
+    const keyLength = 4 * this.#key.length;
+    const length = keyLength + text.length;
+    const buffer = this.#buffer(length);
+    for (const [index, word] of this.#key.entries()) buffer.setUint32(4 * index, word, true);
+    new Uint8Array(buffer.buffer).set(text, buffer.byteOffset + keyLength);
+    return this.#answer(this.#call(() => this.#exports.umpire_init(length)));
+  }
+  apply(at, verb, values) {
+    const buffer = this.#buffer(8 * values.length);
+    for (const [index, value] of values.entries()) buffer.setBigInt64(8 * index, BigInt(value), true);
+    return this.#answer(this.#call(() => this.#exports.umpire_apply(at, verb)));
+  }
+  tick() {
+    return isOver(this.#call(this.#exports.umpire_tick));
+  }
+  outcome() {
+    return this.#text(this.#call(this.#exports.umpire_outcome));
+  }
+  state() {
+    return this.#text(this.#call(this.#exports.umpire_state));
+  }
+  view() {
+    return JSON.parse(this.state());
+  }
+  /** A trap says only that it happened, so the module's own message is added to it. */
+  #call(enter) {
+    try {
+      return enter();
+    } catch (cause) {
+      throw new Error(this.#message() || messageOf(cause), { cause });
+    }
+  }
+  #answer(status) {
+    return status === REFUSED ? this.#message() : isOver(status);
+  }
+  #message() {
+    return this.#text(this.#exports.umpire_message());
+  }
+  #buffer(length) {
+    const address = this.#call(() => this.#exports.umpire_buffer(length));
+    return new DataView(this.#exports.memory.buffer, address, length);
+  }
+  #text(address) {
+    const { buffer } = this.#exports.memory;
+    const length = new DataView(buffer).getUint32(address, true);
+    return new TextDecoder().decode(new Uint8Array(buffer, address + 4, length));
+  }
+};
+function isOver(status) {
+  if (status !== GO_ON && status !== OVER) throw new Error(`the module answered with the status ${status}`);
+  return status === OVER;
+}
+
+// runner/runner.ts
+var Fault = class extends Error {
+};
+var Runner = class {
+  /** The modules' realm, which has none of Node's globals. */
+  #realm = (0, import_node_vm.createContext)();
+  /** What this makes belongs to that realm, so a module is given nothing of Node's. */
+  parse = (0, import_node_vm.runInContext)("JSON.parse", this.#realm);
+  #programs = /* @__PURE__ */ new Map();
+  #current;
+  #ticks = 0;
+  #over = false;
+  answer(steps) {
+    const answer = { steps: 0, ticks: 0, over: false, texts: [] };
+    try {
+      for (const step of steps) {
+        if (this.#over && typeof step !== "string" && ("apply" in step || "check" in step)) break;
+        const refusal = this.#carryOut(step, answer.texts);
+        if (refusal !== void 0) {
+          answer.refusal = refusal;
+          break;
+        }
+        answer.steps++;
+      }
+    } catch (thrown) {
+      answer.fault = this.#describe(thrown);
+      answer.stack = String(Object(thrown).stack);
+    }
+    answer.ticks = this.#ticks;
+    answer.over = this.#over;
+    return answer;
+  }
+  get #instance() {
+    if (!this.#current) throw new Fault("no instance was created");
+    return this.#current;
+  }
+  /** Gives the reason, if the module refuses the step. */
+  #carryOut(step, texts) {
+    if (typeof step === "string") texts.push(asText(this.#instance[step]?.() ?? "null"));
+    else if ("apply" in step) return this.#take(this.#instance.apply(step.apply[0], step.apply[1], step.apply[2]));
+    else if ("tick" in step) this.#tickUntil(step.tick);
+    else if ("check" in step) return this.#check(step.check);
+    else if ("init" in step) return this.#take(this.#instance.init(step.init));
+    else if ("create" in step) this.#create(...step.create);
+    else this.#load(...step.load);
+    return void 0;
+  }
+  #check(input) {
+    const refusal = this.#instance.check?.(...input) ?? void 0;
+    return refusal === void 0 ? void 0 : asText(refusal);
+  }
+  #take(status) {
+    if (typeof status !== "boolean") return asText(status);
+    this.#over = status;
+    return void 0;
+  }
+  #tickUntil(count) {
+    const instance = this.#instance;
+    while (!this.#over && this.#ticks < count) {
+      const refusal = this.#take(instance.tick());
+      if (refusal !== void 0) throw new Fault(`the rules refused a tick: ${refusal}`);
+      this.#ticks++;
+    }
+  }
+  #create(name, key) {
+    this.#current = void 0;
+    this.#ticks = 0;
+    this.#over = false;
+    this.#current = this.#programs.get(name)?.(key);
+  }
+  #load(name, form, code) {
+    if (form === "webassembly") {
+      const compiled = new WebAssembly.Module(Buffer.from(code, "base64"));
+      this.#programs.set(name, (key) => new WasmInstance(compiled, key));
+    } else {
+      const evaluate = (0, import_node_vm.runInContext)(code, this.#realm, { filename: "module.js" });
+      this.#programs.set(name, (key) => evaluate()(key));
+    }
+  }
+  #describe(thrown) {
+    if (thrown instanceof Fault) return thrown.message;
+    const text = String(thrown);
+    if (text.endsWith("Error: Maximum call stack size exceeded")) return "the rules ran out of stack";
+    return `the rules ${this.#current instanceof WasmInstance ? "trapped:" : "threw"} ${text}`;
+  }
+};
+function asText(value) {
+  if (typeof value === "string") return value;
+  throw new Fault(`the module doesn't have the interface that Umpire calls: it gave ${typeof value}`);
+}
+
+// runner/main.ts
+var NEWLINE = 10;
+function* lines() {
+  const buffer = Buffer.alloc(1 << 17);
+  let unfinished = [];
+  for (let length = (0, import_node_fs.readSync)(0, buffer); length > 0; length = (0, import_node_fs.readSync)(0, buffer)) {
+    const end = buffer.lastIndexOf(NEWLINE, length - 1);
+    if (end >= 0) {
+      const text = Buffer.concat([...unfinished, buffer.subarray(0, end)]).toString();
+      unfinished = [];
+      yield* text.split("\n");
+    }
+    if (end + 1 < length) unfinished.push(Buffer.from(buffer.subarray(end + 1, length)));
+  }
+}
+var runner = new Runner();
+for (const line of lines()) {
+  (0, import_node_fs.writeSync)(1, `${JSON.stringify(runner.answer(runner.parse(line)))}
+`);
+}
