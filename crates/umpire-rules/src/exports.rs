@@ -79,11 +79,25 @@ pub fn init<G: Game>(_length: u32) -> usize {
     status::<G>(game.map(|game| PLAY.set(Some(Box::new((game, random))))))
 }
 
+pub fn check<G: Game>(at: u32, verb: u32) -> usize {
+    with_input(at, verb, |game: &mut G, input, _| game.check(input))
+}
+
 pub fn apply<G: Game>(at: u32, verb: u32) -> usize {
+    with_input(at, verb, |game: &mut G, input, random| {
+        game.check(input).and_then(|()| game.apply(input, random))
+    })
+}
+
+fn with_input<G: Game>(
+    at: u32,
+    verb: u32,
+    act: impl FnOnce(&mut G, Input<'_>, &mut Random) -> Result<(), InvalidInput>,
+) -> usize {
     let values: Vec<i64> =
         FROM_HOST.with_borrow(|bytes| bytes.as_chunks().0.iter().copied().map(i64::from_le_bytes).collect());
     let input = Input { at, verb: G::INPUTS[verb as usize].0, values: &values };
-    status::<G>(with_play(|game: &mut G, random| game.apply(input, random)))
+    status::<G>(with_play(|game: &mut G, random| act(game, input, random)))
 }
 
 pub fn tick<G: Game>() -> usize {

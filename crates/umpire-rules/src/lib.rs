@@ -28,6 +28,12 @@ pub trait Game: Serialize + Sized + 'static {
     /// Deals a game, or refuses the setup.
     fn init(setup: Self::Setup, random: &mut Random) -> Result<Self, InvalidInput>;
 
+    /// Refuses an input before `apply` is given it. That is cheaper for a page than a refusal by `apply`, after which
+    /// it has to play the log again.
+    fn check(&self, _input: Input<'_>) -> Result<(), InvalidInput> {
+        Ok(())
+    }
+
     /// Takes an input, or refuses it. Whatever it changed before refusing is undone.
     fn apply(&mut self, input: Input<'_>, random: &mut Random) -> Result<(), InvalidInput>;
 
@@ -67,6 +73,7 @@ pub struct Ticks {
 }
 
 /// One of the player's inputs.
+#[derive(Clone, Copy)]
 pub struct Input<'a> {
     /// Whole milliseconds of game time.
     pub at: u32,
@@ -93,6 +100,7 @@ macro_rules! export {
             umpire_manifest() => $crate::exports::manifest::<$game>;
             umpire_buffer(length) => $crate::exports::buffer;
             umpire_init(length) => $crate::exports::init::<$game>;
+            umpire_check(at, verb) => $crate::exports::check::<$game>;
             umpire_apply(at, verb) => $crate::exports::apply::<$game>;
             umpire_tick() => $crate::exports::tick::<$game>;
             umpire_outcome() => $crate::exports::outcome::<$game>;

@@ -62,11 +62,17 @@ impl Game for Dice {
         Ok(game)
     }
 
+    fn check(&self, input: Input<'_>) -> Result<(), InvalidInput> {
+        if input.verb == "throw" && self.rethrows_left == 0 {
+            return Err("no throw is left: bank the hand".into());
+        }
+        Ok(())
+    }
+
     fn apply(&mut self, input: Input<'_>, random: &mut Random) -> Result<(), InvalidInput> {
         match (input.verb, input.values) {
             ("throw", &[dice]) => {
-                self.rethrows_left =
-                    self.rethrows_left.checked_sub(1).ok_or("no throw is left: bank the hand")?;
+                self.rethrows_left -= 1;
                 self.throw(dice, random);
             }
             _ => self.bank(random),
