@@ -1,6 +1,6 @@
 /** Comets spiral in on a planet for twenty seconds. Aim its beam to burn them, before three get through. */
 
-import { defineGame, InvalidInput } from "umpire-web/rules";
+import { defineGame } from "umpire-web/rules";
 
 const TICK_MS = 50;
 const LAST_TICK = 400;
@@ -49,7 +49,6 @@ class Sky {
   }
 
   fire(at: number, aim: number): void {
-    if (at < this.reloadedAt) throw new InvalidInput("the beam is still reloading");
     this.reloadedAt = at + RELOAD_MS;
     for (const comet of this.remove((comet) => comet.isInBeam(aim))) {
       this.burnt += 1;
@@ -75,6 +74,7 @@ export default defineGame({
   name: "comets",
   inputs: { fire: { degrees: [0, 359] } },
   init: () => new Sky(),
+  check: (sky, { at }) => (at < sky.reloadedAt ? "the beam is still reloading" : undefined),
   apply: (sky, { at, degrees }) => sky.fire(at, (degrees * Math.PI) / 180),
   tickMs: TICK_MS,
   tick: (sky) => sky.tick(),

@@ -197,6 +197,29 @@ function makeInstance(game, Refusal) {
       return error.message || "the rules refuse it";
     throw error;
   }
+  function inputOf(at, number, values) {
+    const verb = verbs[number];
+    if (!verb)
+      throw new RangeError(`the game has no verb number ${number}`);
+    const input = { at, do: verb.name };
+    verb.fields.forEach((field, index) => {
+      input[field] = values[index];
+    });
+    return input;
+  }
+  function refusalOf(input) {
+    let answer;
+    try {
+      answer = withoutChance("check", () => game.check?.(state, input));
+    } catch (error) {
+      return reasonFor(error);
+    }
+    if (!answer)
+      return void 0;
+    if (typeof answer === "string")
+      return answer;
+    throw new TypeError(`check must return the reason to refuse an input, or nothing to accept it, but returned ${describe(answer)}`);
+  }
   function checkReturned(name, returned) {
     if (typeof returned !== "object" || returned === null || returned === state)
       return;
@@ -225,14 +248,11 @@ function makeInstance(game, Refusal) {
       }
       return isOver();
     },
-    apply(at, number, values) {
-      const verb = verbs[number];
-      if (!verb)
-        throw new RangeError(`the game has no verb number ${number}`);
-      const input = { at, do: verb.name };
-      verb.fields.forEach((field, index) => {
-        input[field] = values[index];
-      });
+    apply(at, verb, values) {
+      const input = inputOf(at, verb, values);
+      const refusal = game.check && refusalOf(input);
+      if (refusal)
+        return refusal;
       try {
         checkReturned("apply", game.apply(state, input, context));
       } catch (error) {
@@ -247,6 +267,7 @@ function makeInstance(game, Refusal) {
     outcome: () => withoutChance("outcome", () => outcomeText(game.outcome(state))),
     state: () => withoutChance("a getter of the state", () => stateText(state)),
     view: () => state,
+    ...game.check && { check: (at, verb, values) => refusalOf(inputOf(at, verb, values)) },
     ...game.timing && { timing: timingText }
   };
 }
@@ -365,11 +386,10 @@ var tiles_default = defineGame({
     (__umpire.method(cells, "sort"))(() => Math.random() - 0.5);
     return { size, cells, score: 0, moves: 0 };
   },
+  // An input that is refused here never reaches `apply`.
+  check: (state, { direction }) => canSlide(state, direction) ? void 0 : "nothing can slide that way",
   apply(state, { direction }, { random }) {
     const { cells, points } = slide(state, direction);
-    if (cells.every((tile, cell) => tile === state.cells[cell])) {
-      throw new InvalidInput("nothing can slide that way");
-    }
     addTile(cells, random);
     state.cells = cells;
     state.score += points;
@@ -383,6 +403,16 @@ var tiles_default = defineGame({
     moves: state.moves
   })
 });
+function canSlide({ size, cells }, direction) {
+  const across = [0, 1, 0, -1][direction] ?? 0;
+  const down = [-1, 0, 1, 0][direction] ?? 0;
+  return cells.some((tile, cell) => {
+    const column = cell % size + across;
+    if (tile === 0 || column < 0 || column === size) return false;
+    const ahead = cells[cell + across + down * size];
+    return ahead === 0 || ahead === tile;
+  });
+}
 function slide({ size, cells: before }, direction) {
   const cells = before.map(() => 0);
   let points = 0;
@@ -423,4 +453,4 @@ __umpire.InvalidInput = InvalidInput;
 })();
 return __umpire.makeInstance(__umpire.game, __umpire.InvalidInput);
 }
-//# sourceMappingURL=data:application/json;base64,eyJ2ZXJzaW9uIjozLCJzb3VyY2VzIjpbInRpbGVzLnRzIl0sIm5hbWVzIjpbXSwibWFwcGluZ3MiOiI7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7QUFJQTtBQVdBO0FBQUEsRUFDQTtBQUFBO0FBQUEsRUFFQTtBQUFBLEVBRUE7QUFDQTtBQUNBO0FBQ0E7QUFFQTtBQUNBO0FBQUEsRUFDQTtBQUFBLEVBRUE7QUFDQTtBQUNBO0FBQ0E7QUFBQSxJQUNBO0FBQ0E7QUFDQTtBQUNBO0FBQ0E7QUFBQSxFQUNBO0FBQUEsRUFFQTtBQUFBLEVBRUE7QUFBQSxJQUNBO0FBQUEsSUFDQTtBQUFBLElBQ0E7QUFBQSxJQUNBO0FBQUEsRUFDQTtBQUNBO0FBR0E7QUFDQTtBQUNBO0FBQ0E7QUFDQTtBQUNBO0FBQ0E7QUFDQTtBQUNBO0FBQ0E7QUFDQTtBQUNBO0FBQUEsTUFDQTtBQUNBO0FBQUEsSUFDQTtBQUFBLEVBQ0E7QUFDQTtBQUNBO0FBR0E7QUFDQTtBQUNBO0FBQUE7QUFBQSxpQkFDQTtBQUFBLEVBQ0E7QUFDQTtBQUNBO0FBRUE7QUFDQTtBQUNBO0FBQ0E7QUFHQTtBQUNBO0FBQ0E7Ozs7OyJ9
+//# sourceMappingURL=data:application/json;base64,eyJ2ZXJzaW9uIjozLCJzb3VyY2VzIjpbInRpbGVzLnRzIl0sIm5hbWVzIjpbXSwibWFwcGluZ3MiOiI7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7QUFJQTtBQVdBO0FBQUEsRUFDQTtBQUFBO0FBQUEsRUFFQTtBQUFBLEVBRUE7QUFDQTtBQUNBO0FBQ0E7QUFFQTtBQUNBO0FBQUEsRUFDQTtBQUFBO0FBQUEsRUFHQTtBQUFBLEVBRUE7QUFDQTtBQUNBO0FBQ0E7QUFDQTtBQUNBO0FBQUEsRUFDQTtBQUFBLEVBRUE7QUFBQSxFQUVBO0FBQUEsSUFDQTtBQUFBLElBQ0E7QUFBQSxJQUNBO0FBQUEsSUFDQTtBQUFBLEVBQ0E7QUFDQTtBQUdBO0FBQ0E7QUFDQTtBQUNBO0FBQ0E7QUFDQTtBQUNBO0FBQ0E7QUFBQSxFQUNBO0FBQ0E7QUFHQTtBQUNBO0FBQ0E7QUFDQTtBQUNBO0FBQ0E7QUFDQTtBQUNBO0FBQ0E7QUFDQTtBQUNBO0FBQ0E7QUFBQSxNQUNBO0FBQ0E7QUFBQSxJQUNBO0FBQUEsRUFDQTtBQUNBO0FBQ0E7QUFHQTtBQUNBO0FBQ0E7QUFBQTtBQUFBLGlCQUNBO0FBQUEsRUFDQTtBQUNBO0FBQ0E7QUFFQTtBQUNBO0FBQ0E7QUFDQTtBQUdBO0FBQ0E7QUFDQTs7Ozs7In0=

@@ -27,11 +27,11 @@ export default defineGame({
     return { size, cells, score: 0, moves: 0 };
   },
 
+  // An input that is refused here never reaches `apply`.
+  check: (state, { direction }) => (canSlide(state, direction) ? undefined : "nothing can slide that way"),
+
   apply(state, { direction }, { random }) {
     const { cells, points } = slide(state, direction);
-    if (cells.every((tile, cell) => tile === state.cells[cell])) {
-      throw new InvalidInput("nothing can slide that way");
-    }
     addTile(cells, random);
     state.cells = cells;
     state.score += points;
@@ -47,6 +47,18 @@ export default defineGame({
     moves: state.moves,
   }),
 });
+
+/** Whether any tile has an empty cell or its like just ahead of it. */
+function canSlide({ size, cells }: State, direction: number): boolean {
+  const across = [0, 1, 0, -1][direction] ?? 0;
+  const down = [-1, 0, 1, 0][direction] ?? 0;
+  return cells.some((tile, cell) => {
+    const column = (cell % size) + across;
+    if (tile === 0 || column < 0 || column === size) return false;
+    const ahead = cells[cell + across + down * size];
+    return ahead === 0 || ahead === tile;
+  });
+}
 
 /** The board after a slide, and the value of the tiles that it made. */
 function slide({ size, cells: before }: State, direction: number) {

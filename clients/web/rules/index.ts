@@ -52,7 +52,15 @@ export interface Game<
   inputs: Inputs;
   /** Makes the state, or throws `InvalidInput` to refuse the setup. */
   init(start: Start<Setup>): State;
-  /** Changes the state in place, or throws `InvalidInput` to refuse the input. */
+  /**
+   * Gives the reason to refuse an input, or nothing to accept it. It is asked before `apply`, and must not change the
+   * state or draw chance.
+   */
+  check?(state: State, input: Input<Inputs>): string | undefined;
+  /**
+   * Changes the state in place. It may throw `InvalidInput` to refuse the input, but the game is then played again from
+   * its start to undo any change, so prefer `check`.
+   */
   apply(state: State, input: Input<Inputs>, context: Context): Nothing;
   /** The time between ticks, from 1 to 60,000. It may have a fraction, as `1000 / 60` has. */
   tickMs?: number;
@@ -85,7 +93,7 @@ export function defineGame<
   return game;
 }
 
-/** Thrown by `init` or `apply` to refuse what the player sent. Any other exception is a fault of the rules. */
+/** Thrown by `init`, `check` or `apply` to refuse what the player sent. Any other exception is a fault of the rules. */
 export class InvalidInput extends Error {
   override name = "InvalidInput";
 }

@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { after } from "node:test";
 import { pathToFileURL } from "node:url";
-import type { ModuleInstance } from "../client/module_play.js";
+import type { Instance } from "../rules/runtime/instance.js";
 import { PACKAGE } from "./programs.js";
 
 /** The key of `rhythm/chart` on seed 1, from docs/random-streams.md. */
@@ -51,12 +51,12 @@ export async function moduleOf(source: string, others = {}, allowed: string[] = 
   return tool.buildModule(join(await folderWith({ "game.ts": source, ...others }), "game.ts"), allowed);
 }
 
-export async function factoryOf(module: string): Promise<(key: number[]) => ModuleInstance> {
+export async function factoryOf(module: string): Promise<(key: number[]) => Instance> {
   return (await import(`data:text/javascript;base64,${Buffer.from(module).toString("base64")}`)).default;
 }
 
 /** An instance that has been given an empty setup. */
-export async function started(source: string, others = {}, allowed: string[] = []): Promise<ModuleInstance> {
+export async function started(source: string, others = {}, allowed: string[] = []): Promise<Instance> {
   const instance = (await factoryOf(await moduleOf(source, others, allowed)))(KEY);
   instance.init("{}");
   return instance;

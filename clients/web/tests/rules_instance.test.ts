@@ -82,6 +82,30 @@ test("InvalidInput refuses a setup or an input, and anything else is thrown on",
   assert.throws(() => instance.tick(), /not an input/);
 });
 
+test("check refuses an input before apply, whether or not the host asks it", async () => {
+  const instance = await started(
+    gameWith(`inputs: { add: { amount: [0, 9] } }, init: () => [],
+      check: (state, { at, amount }) => (state.includes(amount) ? "again at " + at : undefined),
+      apply(state, { amount }) { state.push(amount); }`),
+  );
+  assert.equal(instance.check?.(1, 0, [7]), undefined);
+  assert.equal(instance.apply(1, 0, [7]), false);
+  assert.equal(instance.check?.(2, 0, [7]), "again at 2");
+  assert.equal(instance.apply(3, 0, [7]), "again at 3");
+  assert.deepEqual(instance.view(), [7]);
+  assert.ok(!("check" in (await started(gameWith("")))));
+});
+
+test("check accepts with any falsy answer, and may throw InvalidInput, but not say true or draw", async () => {
+  const answers = `() => false, () => null, () => "", () => 0, () => { throw new InvalidInput("no"); },
+    () => true, Math.random`;
+  const instance = await started(gameWith(`check: (state, { at }) => [${answers}][at]()`));
+  const ask = (at: number) => instance.check?.(at, 0, []);
+  assert.deepEqual([0, 1, 2, 3, 4].map(ask), [undefined, undefined, undefined, undefined, "no"]);
+  assert.throws(() => ask(5), /check must return the reason to refuse an input.*but returned true/);
+  assert.throws(() => instance.apply(6, 0, []), /check drew chance/);
+});
+
 test("a new state that apply or tick returns is an error, and not ignored", async () => {
   const instance = await started(
     gameWith("apply: (state) => ({ ...state }), tickMs: 1, tick: (state) => ({ ...state })"),

@@ -134,6 +134,7 @@ const BAD_DEFINITIONS: [fields: string, cause: RegExp][] = [
   [`inputs: ${many(65, "{}")}`, /65 verbs, and the most is 64/],
   [`inputs: { go: ${many(7, "[0, 1]")} }`, /may have 6 arguments, but has 7/],
   ["outcome: undefined", /outcome must be a function, but is missing/],
+  ['check: "too soon"', /check must be a function, but is the text "too soon"/],
   ["over: true", /over must be a function, but is true/],
   ["tick() {}", /tickMs must be from 1 to 60000, but is missing/],
   ["tick() {}, tickMs: 0.5", /tickMs must be from 1 to 60000, but is 0.5/],

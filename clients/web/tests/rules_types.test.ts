@@ -71,6 +71,8 @@ defineGame({ ...sound, outcome: () => ({ score: 1, rank: "gold" }) });
 defineGame({ ...sound, inputs: { step: { length: [1] } } });
 // @ts-expect-error: a new state would be lost.
 defineGame({ ...sound, apply: (state) => ({ left: state.left - 1 }) });
+// @ts-expect-error: a check gives a reason, and not a verdict.
+defineGame({ ...sound, check: (state) => state.left > 0 });
 // @ts-expect-error: a play never waits.
 defineGame({ ...sound, tickMs: 20, async tick() {} });
 // @ts-expect-error: a setup without a type must be checked before it is used.

@@ -8,6 +8,7 @@ import { stateText } from "./state_text.js";
 export interface Instance {
   manifest(): string;
   init(setup: string): boolean | string;
+  check?(at: number, verb: number, values: number[]): string | undefined;
   apply(at: number, verb: number, values: number[]): boolean | string;
   tick(): boolean;
   outcome(): string;
@@ -28,6 +29,31 @@ export function makeInstance(game: Game, Refusal: typeof InvalidInput): Instance
   function reasonFor(error: unknown): string {
     if (error instanceof Refusal) return error.message || "the rules refuse it";
     throw error;
+  }
+
+  function inputOf(at: number, number: number, values: number[]): Input<Verbs> {
+    const verb = verbs[number];
+    if (!verb) throw new RangeError(`the game has no verb number ${number}`);
+    const input: Record<string, unknown> = { at, do: verb.name };
+    verb.fields.forEach((field, index) => {
+      input[field] = values[index];
+    });
+    return input as Input<Verbs>;
+  }
+
+  function refusalOf(input: Input<Verbs>): string | undefined {
+    let answer: unknown;
+    try {
+      answer = withoutChance("check", () => game.check?.(state, input));
+    } catch (error) {
+      return reasonFor(error);
+    }
+    // Any falsy answer accepts, so that `state.busy && "too soon"` works.
+    if (!answer) return undefined;
+    if (typeof answer === "string") return answer;
+    throw new TypeError(
+      `check must return the reason to refuse an input, or nothing to accept it, but returned ${describe(answer)}`,
+    );
   }
 
   function checkReturned(name: string, returned: unknown): void {
@@ -65,15 +91,13 @@ export function makeInstance(game: Game, Refusal: typeof InvalidInput): Instance
       }
       return isOver();
     },
-    apply(at, number, values) {
-      const verb = verbs[number];
-      if (!verb) throw new RangeError(`the game has no verb number ${number}`);
-      const input: Record<string, unknown> = { at, do: verb.name };
-      verb.fields.forEach((field, index) => {
-        input[field] = values[index];
-      });
+    apply(at, verb, values) {
+      const input = inputOf(at, verb, values);
+      // A host need not have asked `check` first.
+      const refusal = game.check && refusalOf(input);
+      if (refusal) return refusal;
       try {
-        checkReturned("apply", game.apply(state, input as Input<Verbs>, context));
+        checkReturned("apply", game.apply(state, input, context));
       } catch (error) {
         return reasonFor(error);
       }
@@ -86,6 +110,7 @@ export function makeInstance(game: Game, Refusal: typeof InvalidInput): Instance
     outcome: () => withoutChance("outcome", () => outcomeText(game.outcome(state))),
     state: () => withoutChance("a getter of the state", () => stateText(state)),
     view: () => state,
+    ...(game.check && { check: (at, verb, values) => refusalOf(inputOf(at, verb, values)) }),
     ...(game.timing && { timing: timingText }),
   };
 }

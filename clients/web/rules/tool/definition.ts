@@ -22,7 +22,7 @@ export function* mistakesInDefinition(game: unknown): Iterable<string> {
   }
   yield* mistakesInName(game.name);
   yield* mistakesInInputs(game.inputs);
-  const optional = ["tick", "over", "timing"].filter((name) => game[name] !== undefined);
+  const optional = ["check", "tick", "over", "timing"].filter((name) => game[name] !== undefined);
   for (const name of ["init", "apply", "outcome", ...optional]) {
     if (typeof game[name] !== "function") yield `${name} must be a function, but is ${describe(game[name])}`;
   }
