@@ -13,7 +13,8 @@ export const KEY = wordsOf(
   Buffer.from("d11925ad1ba62438b8a48305e4136593ef22e4a3008129d9a44e07b2e24d030f", "hex"),
 );
 
-const tool: typeof import("../dist/rules/tool/build.js") = await importBuilt("rules/tool/build.js");
+export const { buildModule }: typeof import("../dist/rules/tool/build.js") =
+  await importBuilt("rules/tool/build.js");
 const root = await mkdtemp(join(tmpdir(), "umpire-rules-"));
 after(() => rm(root, { recursive: true }));
 
@@ -48,7 +49,7 @@ export default defineGame({
 
 /** Builds `game.ts`. A `BuildError` is thrown on. */
 export async function moduleOf(source: string, others = {}, allowed: string[] = []): Promise<string> {
-  return tool.buildModule(join(await folderWith({ "game.ts": source, ...others }), "game.ts"), allowed);
+  return buildModule(join(await folderWith({ "game.ts": source, ...others }), "game.ts"), allowed);
 }
 
 export async function factoryOf(module: string): Promise<(key: number[]) => Instance> {

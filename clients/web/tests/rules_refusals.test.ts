@@ -1,6 +1,7 @@
 /** What `umpire-rules build` refuses, and what only looks like it. */
 
 import assert from "node:assert/strict";
+import { randomBytes } from "node:crypto";
 import { test } from "node:test";
 import type { BuildError } from "../dist/rules/tool/build_error.js";
 import { evaluate, gameWith, moduleOf } from "./rules_folder.js";
@@ -159,7 +160,9 @@ test("a file that exports no game is refused", async () => {
   assert.match(await problemsOf("export default 1;"), /must be what defineGame returns, but is 1/);
 });
 
-test("a module of more than 4 MiB is refused", async () => {
-  const source = gameWith(`init: () => ["${"a".repeat(4 * 1024 * 1024)}"]`);
-  assert.match(await problemsOf(source), /and the most is 4194304/);
+test("a module of more than 1 MiB, or 480 KiB when deflated, is refused", async () => {
+  const source = gameWith(`init: () => ["${"a".repeat(1024 * 1024)}"]`);
+  assert.match(await problemsOf(source), /and the most is 1048576/);
+  const noise = gameWith(`init: () => ["${randomBytes(500 * 1024).toString("base64")}"]`);
+  assert.match(await problemsOf(noise), /bytes when deflated, and the most is 491520/);
 });

@@ -1,6 +1,7 @@
 /** Makes a module of a game's source: bundles it, refuses or replaces what could differ, and checks the result. */
 
 import { realpath } from "node:fs/promises";
+import { deflateRawSync } from "node:zlib";
 import MagicString from "magic-string";
 import { BuildError } from "./build_error.js";
 import { bundleGame } from "./bundle.js";
@@ -12,7 +13,9 @@ import { rewrite } from "./rewrite.js";
 import { inlineComment, mapEdited } from "./source_map.js";
 import { Syntax } from "./syntax.js";
 
-const LARGEST_MODULE = 4 * 1024 * 1024;
+/** The service's limits, from docs/modules.md. */
+const MOST_BYTES = 1024 * 1024;
+const MOST_DEFLATED_BYTES = 480 * 1024;
 const HEADER = "// umpire-rules 1\nexport default function (key) {\n";
 
 /** Gives the module's text, or throws a `BuildError`. `allowed` is the list that `--allow` gives. */
@@ -36,9 +39,12 @@ export async function buildModule(file: string, allowed: string[] = []): Promise
 
   const footer = "return __umpire.makeInstance(__umpire.game, __umpire.InvalidInput);\n}";
   const module = `${code}\n${footer}\n${inlineComment(map)}\n`;
-  const bytes = Buffer.byteLength(module);
-  if (bytes > LARGEST_MODULE) {
-    throw new BuildError([{ text: `its module has ${bytes} bytes, and the most is ${LARGEST_MODULE}` }]);
-  }
+  checkSize(Buffer.byteLength(module), MOST_BYTES, "bytes");
+  checkSize(deflateRawSync(module, { level: 9 }).length, MOST_DEFLATED_BYTES, "bytes when deflated");
   return module;
+}
+
+function checkSize(size: number, most: number, unit: string): void {
+  if (size > most)
+    throw new BuildError([{ text: `its module has ${size} ${unit}, and the most is ${most}` }]);
 }
