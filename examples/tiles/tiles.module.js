@@ -85,7 +85,7 @@ function chance(percent) {
   if (!Number.isFinite(percent)) {
     throw new RangeError(`random.chance needs a percentage, but was given ${percent}`);
   }
-  return below(100) < percent;
+  return draw() * 100 < percent * WORDS;
 }
 function pick(list) {
   if (!list?.length)
@@ -135,6 +135,21 @@ function describe(value) {
   return typeof value === "object" && value !== null ? "an object" : String(value);
 }
 
+// umpire-rules:runtime/number_text.js
+function numberText(number) {
+  const text = `${number}`;
+  if (text.length < 21 || !text.includes("e"))
+    return text;
+  const [nearest = "", exponent] = number.toExponential(15).split("e");
+  const digits = BigInt(nearest.replace(".", ""));
+  for (const candidate of [digits, digits + BigInt(Math.sign(number))]) {
+    const shorter = `${String(candidate).replace(/(\d)(\d*?)0*$/, "$1.$2")}e${exponent}`;
+    if (shorter.length < text.length && Number(shorter) === number)
+      return shorter;
+  }
+  return text;
+}
+
 // umpire-rules:runtime/state_text.js
 var DEEPEST = 32;
 function stateText(state) {
@@ -182,7 +197,9 @@ function writePrimitive(value) {
     return `${value}n`;
   if (typeof value === "function")
     return "function";
-  return Object.is(value, -0) ? "-0" : String(value);
+  if (typeof value === "number")
+    return Object.is(value, -0) ? "-0" : numberText(value);
+  return String(value);
 }
 
 // umpire-rules:runtime/instance.js
@@ -272,22 +289,101 @@ function makeInstance(game, Refusal) {
   };
 }
 
-// umpire-rules:runtime/radix.js
-function numberToString(radix = 10) {
-  const size = Math.abs(this);
-  const base = Math.trunc(radix);
-  if (base === 10 || !Number.isFinite(size) || Number.isSafeInteger(size))
-    return this.toString(radix);
-  const whole = `${this < 0 ? "-" : ""}${BigInt(Math.floor(size)).toString(base)}`;
-  let digits = "";
-  let rest = size % 1;
-  for (let precision = size * Number.EPSILON / 4; rest > precision; precision *= base) {
-    rest *= base;
-    digits += Math.floor(rest).toString(base);
-    rest %= 1;
-    precision ||= Number.MIN_VALUE;
+// umpire-rules:runtime/math/hypot.js
+var RESCALE = 4149515568880993e165;
+function hypot(...sides) {
+  return hypotOfList(sides);
+}
+function hypotOfList(sides) {
+  let longest = 0;
+  for (const side of sides)
+    if (Math.abs(side) > longest)
+      longest = Math.abs(side);
+  if (longest === Number.POSITIVE_INFINITY)
+    return longest;
+  let unit = 1;
+  if (longest > 1e140)
+    unit = RESCALE;
+  if (longest < 1e-140)
+    unit = 1 / RESCALE;
+  let sum = 0;
+  for (const side of sides)
+    sum += side / unit * (side / unit);
+  return Math.sqrt(sum) * unit;
+}
+
+// umpire-rules:runtime/long_calls.js
+var MOST_ARGUMENTS = 65534;
+var PART_LENGTH = 4096;
+function applyList(target, self, list) {
+  if (list.length > PART_LENGTH) {
+    const values = Array.from(list);
+    const inParts = () => partsOf(values).map((part) => Reflect.apply(target, self, part));
+    switch (target) {
+      case Math.max:
+      case Math.min:
+        return applyList(target, self, inParts());
+      case hypot:
+        return hypotOfList(values);
+      case String.fromCharCode:
+      case String.fromCodePoint:
+        return inParts().join("");
+      case Array.prototype.push:
+        return inParts().pop();
+      case Array.prototype.unshift:
+        return partsOf(values).reverse().map((part) => Reflect.apply(target, self, part)).pop();
+      case Array.prototype.concat:
+        return partsOf(values).reduce((joined, part) => Reflect.apply(target, joined, part), self);
+      case Array.prototype.splice:
+        return splice(self, values);
+    }
+    if (list.length > MOST_ARGUMENTS) {
+      throw new RangeError(`a call has ${list.length} arguments, and the most is ${MOST_ARGUMENTS}`);
+    }
   }
-  return digits ? `${whole}.${digits}` : whole;
+  return Reflect.apply(target, self, list);
+}
+function takingList(target, self) {
+  return (list) => applyList(target, self, list);
+}
+function partsOf(values) {
+  return Array.from({ length: Math.ceil(values.length / PART_LENGTH) }, (_, index) => values.slice(index * PART_LENGTH, (index + 1) * PART_LENGTH));
+}
+function splice(list, [start, count, ...items]) {
+  const tail = list.splice(start);
+  const removed = tail.splice(0, count);
+  for (const item of items.concat(tail))
+    list.push(item);
+  return removed;
+}
+
+// umpire-rules:runtime/methods.js
+var replacements;
+function setReplacements(table) {
+  replacements = table;
+}
+function replace(value, object, key2) {
+  for (const [owner, replacement] of replacements.get(key2) ?? []) {
+    const inherits = object === owner || Object.prototype.isPrototypeOf.call(owner, Object(object));
+    if (inherits && value === Reflect.get(owner, key2, object))
+      return replacement;
+  }
+  return value;
+}
+function read(object, key2) {
+  return replace(object[key2], object, key2);
+}
+function method(object, key2) {
+  return readFunction(object, key2).bind(object);
+}
+function methodTakingList(object, key2) {
+  return takingList(readFunction(object, key2), object);
+}
+function readFunction(object, key2) {
+  const value = read(object, key2);
+  if (typeof value !== "function")
+    throw new TypeError(`${String(key2)} is not a function`);
+  return value;
 }
 
 // umpire-rules:runtime/sort.js
@@ -315,9 +411,6 @@ function sort(compare) {
   }
   return this;
 }
-function toSorted(compare) {
-  return sort.call(ArrayBuffer.isView(this) ? this.slice() : Array.from(this), compare);
-}
 function mergeSort(items, compare) {
   if (items.length < 2)
     return items;
@@ -332,36 +425,15 @@ function mergeSort(items, compare) {
   return items;
 }
 
-// umpire-rules:runtime/methods.js
-var REPLACEMENTS = /* @__PURE__ */ new Map([
-  [Array.prototype.sort, sort],
-  [Uint8Array.prototype.sort, sort],
-  [Array.prototype.toSorted, toSorted],
-  [Uint8Array.prototype.toSorted, toSorted],
-  [Number.prototype.toString, numberToString]
-]);
-function read(object, key2) {
-  const value = object[key2];
-  if (value === void 0 && key2 === "toSorted" && (Array.isArray(object) || ArrayBuffer.isView(object))) {
-    return toSorted;
-  }
-  return replace(value);
-}
-function replace(value) {
-  return typeof value === "function" ? REPLACEMENTS.get(value) ?? value : value;
-}
-function method(object, key2) {
-  const value = read(object, key2);
-  if (typeof value !== "function")
-    throw new TypeError(`${String(key2)} is not a function`);
-  return value.bind(object);
-}
-
 // umpire-rules
 seed(key);
 __umpire.makeInstance = makeInstance;
 __umpire.globals = { Math: { max: Math.max, random: fraction } };
-Object.assign(__umpire, { method, read, replace });
+__umpire.method = method;
+__umpire.methodTakingList = methodTakingList;
+setReplacements(/* @__PURE__ */ new Map([
+  ["sort", [[Array.prototype, sort], [Object.getPrototypeOf(Int8Array.prototype), sort]]]
+]));
 })();
 (() => {
 let { Math } = __umpire.globals;
@@ -399,7 +471,7 @@ var tiles_default = defineGame({
   outcome: (state) => ({
     score: state.score,
     completed: state.cells.includes(GOAL),
-    best_tile: Math.max(...state.cells),
+    best_tile: (__umpire.methodTakingList(Math, "max"))([...state.cells]),
     moves: state.moves
   })
 });
@@ -453,4 +525,4 @@ __umpire.InvalidInput = InvalidInput;
 })();
 return __umpire.makeInstance(__umpire.game, __umpire.InvalidInput);
 }
-//# sourceMappingURL=data:application/json;base64,eyJ2ZXJzaW9uIjozLCJzb3VyY2VzIjpbInRpbGVzLnRzIl0sIm5hbWVzIjpbXSwibWFwcGluZ3MiOiI7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7QUFJQTtBQVdBO0FBQUEsRUFDQTtBQUFBO0FBQUEsRUFFQTtBQUFBLEVBRUE7QUFDQTtBQUNBO0FBQ0E7QUFFQTtBQUNBO0FBQUEsRUFDQTtBQUFBO0FBQUEsRUFHQTtBQUFBLEVBRUE7QUFDQTtBQUNBO0FBQ0E7QUFDQTtBQUNBO0FBQUEsRUFDQTtBQUFBLEVBRUE7QUFBQSxFQUVBO0FBQUEsSUFDQTtBQUFBLElBQ0E7QUFBQSxJQUNBO0FBQUEsSUFDQTtBQUFBLEVBQ0E7QUFDQTtBQUdBO0FBQ0E7QUFDQTtBQUNBO0FBQ0E7QUFDQTtBQUNBO0FBQ0E7QUFBQSxFQUNBO0FBQ0E7QUFHQTtBQUNBO0FBQ0E7QUFDQTtBQUNBO0FBQ0E7QUFDQTtBQUNBO0FBQ0E7QUFDQTtBQUNBO0FBQ0E7QUFBQSxNQUNBO0FBQ0E7QUFBQSxJQUNBO0FBQUEsRUFDQTtBQUNBO0FBQ0E7QUFHQTtBQUNBO0FBQ0E7QUFBQTtBQUFBLGlCQUNBO0FBQUEsRUFDQTtBQUNBO0FBQ0E7QUFFQTtBQUNBO0FBQ0E7QUFDQTtBQUdBO0FBQ0E7QUFDQTs7Ozs7In0=
+//# sourceMappingURL=data:application/json;base64,eyJ2ZXJzaW9uIjozLCJzb3VyY2VzIjpbInRpbGVzLnRzIl0sIm5hbWVzIjpbXSwibWFwcGluZ3MiOiI7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7QUFJQTtBQVdBO0FBQUEsRUFDQTtBQUFBO0FBQUEsRUFFQTtBQUFBLEVBRUE7QUFDQTtBQUNBO0FBQ0E7QUFFQTtBQUNBO0FBQUEsRUFDQTtBQUFBO0FBQUEsRUFHQTtBQUFBLEVBRUE7QUFDQTtBQUNBO0FBQ0E7QUFDQTtBQUNBO0FBQUEsRUFDQTtBQUFBLEVBRUE7QUFBQSxFQUVBO0FBQUEsSUFDQTtBQUFBLElBQ0E7QUFBQSxJQUNBO0FBQUEsSUFDQTtBQUFBLEVBQ0E7QUFDQTtBQUdBO0FBQ0E7QUFDQTtBQUNBO0FBQ0E7QUFDQTtBQUNBO0FBQ0E7QUFBQSxFQUNBO0FBQ0E7QUFHQTtBQUNBO0FBQ0E7QUFDQTtBQUNBO0FBQ0E7QUFDQTtBQUNBO0FBQ0E7QUFDQTtBQUNBO0FBQ0E7QUFBQSxNQUNBO0FBQ0E7QUFBQSxJQUNBO0FBQUEsRUFDQTtBQUNBO0FBQ0E7QUFHQTtBQUNBO0FBQ0E7QUFBQTtBQUFBLGlCQUNBO0FBQUEsRUFDQTtBQUNBO0FBQ0E7QUFFQTtBQUNBO0FBQ0E7QUFDQTtBQUdBO0FBQ0E7QUFDQTs7Ozs7In0=

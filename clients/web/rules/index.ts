@@ -4,7 +4,7 @@
 export interface Random {
   /** A whole number from 0 to `bound - 1`. */
   below(bound: number): number;
-  /** True `percent` times in a hundred. */
+  /** True `percent` times in a hundred. It may have a fraction: 0.1 is once in a thousand. */
   chance(percent: number): boolean;
   /** One item of a list that is not empty. */
   pick<Item>(list: ArrayLike<Item>): Item;

@@ -51,7 +51,7 @@ function planted(module: string, sound: string, unsound: string): string {
 
 for (const [name, engine] of ENGINES) {
   test(`a module that uses the engine's own sort is caught in ${name}`, async () => {
-    const module = planted(tiles, "[Array.prototype.sort, sort],", "");
+    const module = planted(tiles, "[Array.prototype, sort],", "");
     assert.notDeepEqual(await engine(module, await randomPlays(module, PLANTED_PLAYS)), []);
   });
 

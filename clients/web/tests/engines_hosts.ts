@@ -33,6 +33,7 @@ function linesFrom(programs: string[], words: string[], cwd: string, count: numb
     const { error, stdout, stderr } = spawnSync(program, words, {
       cwd,
       encoding: "utf8",
+      env: { ...process.env, UMPIRE_ENGINE: "embedded" },
       maxBuffer: 2 ** 29,
     });
     if (error && "code" in error && error.code === "ENOENT") continue;

@@ -1,19 +1,16 @@
 /** The physics example, which is built on a real engine from npm. */
 
 import assert from "node:assert/strict";
-import { cp, readFile } from "node:fs/promises";
+import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { test } from "node:test";
-import { PACKAGE, ROOT } from "./programs.js";
-import { buildModule, factoryOf, folderWith, KEY } from "./rules_folder.js";
+import { ROOT } from "./programs.js";
+import { factoryOf, KEY, moduleUsing } from "./rules_folder.js";
 
 const [MOVE, SHAKE] = [0, 1];
 
-const folder = await folderWith({
-  "balls.ts": await readFile(join(ROOT, "examples/balls/balls.ts"), "utf8"),
-});
-await cp(join(PACKAGE, "node_modules/planck"), join(folder, "node_modules/planck"), { recursive: true });
-const factory = await factoryOf(await buildModule(join(folder, "balls.ts"), ["planck"]));
+const source = await readFile(join(ROOT, "examples/balls/balls.ts"), "utf8");
+const factory = await factoryOf(await moduleUsing("planck", source));
 
 /** Plays a whole game. `pointer` gives its place before each tick. */
 function play(pointer?: (tick: number) => number[]) {

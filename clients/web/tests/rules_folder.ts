@@ -1,6 +1,6 @@
 /** Builds small games with the real tool, in a folder that lasts until the file's tests end. */
 
-import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
+import { cp, mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { after } from "node:test";
@@ -13,8 +13,7 @@ export const KEY = wordsOf(
   Buffer.from("d11925ad1ba62438b8a48305e4136593ef22e4a3008129d9a44e07b2e24d030f", "hex"),
 );
 
-export const { buildModule }: typeof import("../dist/rules/tool/build.js") =
-  await importBuilt("rules/tool/build.js");
+const tool: typeof import("../dist/rules/tool/build.js") = await importBuilt("rules/tool/build.js");
 const root = await mkdtemp(join(tmpdir(), "umpire-rules-"));
 after(() => rm(root, { recursive: true }));
 
@@ -49,7 +48,15 @@ export default defineGame({
 
 /** Builds `game.ts`. A `BuildError` is thrown on. */
 export async function moduleOf(source: string, others = {}, allowed: string[] = []): Promise<string> {
-  return buildModule(join(await folderWith({ "game.ts": source, ...others }), "game.ts"), allowed);
+  return tool.buildModule(join(await folderWith({ "game.ts": source, ...others }), "game.ts"), allowed);
+}
+
+/** Builds `game.ts` as a studio would, after installing a package and allowing it. */
+export async function moduleUsing(library: string, source: string): Promise<string> {
+  const folder = await folderWith({ "game.ts": source });
+  const installed = join("node_modules", library);
+  await cp(join(PACKAGE, installed), join(folder, installed), { recursive: true });
+  return tool.buildModule(join(folder, "game.ts"), [library]);
 }
 
 export async function factoryOf(module: string): Promise<(key: number[]) => Instance> {

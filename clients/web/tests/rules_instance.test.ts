@@ -19,6 +19,16 @@ test("every kind of draw takes one word of the same stream", async () => {
   assert.deepEqual(await evaluate(draws), [true, false, "j", 0, 87, "only", 11]);
 });
 
+test("chance keeps the fraction of a percent", async () => {
+  // The first word is 17.2249% of the way through its range.
+  assert.deepEqual(await Promise.all([evaluate("random.chance(17.22)"), evaluate("random.chance(17.23)")]), [
+    false,
+    true,
+  ]);
+  const hits = await evaluate(`${times(100_000, "random.chance(0.1)")}.filter(Boolean).length`);
+  assert.ok(Math.abs(Number(hits) - 100) < 40, `${hits} in 100,000`);
+});
+
 test("below is exact where the product is too large for a float", async () => {
   // With this bound, the first word's product is just under a multiple of 2^32.
   const word = 0x2c187fd6n;

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
 import { test } from "node:test";
 import type { BuildError } from "../dist/rules/tool/build_error.js";
-import { evaluate, gameWith, moduleOf } from "./rules_folder.js";
+import { evaluate, gameWith, KEY, moduleOf } from "./rules_folder.js";
 
 /** The build's problems, a line each. */
 async function problemsOf(source: string, others = {}, allowed: string[] = []): Promise<string> {
@@ -54,6 +54,18 @@ const REFUSED: [code: string, cause: string][] = [
   ["delete Object.keys", "Object can't be changed"],
   ['Object.defineProperty(String.prototype, "x", state)', "String can't be changed"],
   ["const { sort } = Array.prototype; state(sort)", "sort can't be destructured"],
+  ["state(RegExp.$1)", "RegExp.$1 can't be used: the last match is shared"],
+  ["state(RegExp.lastMatch.length)", "RegExp.lastMatch can't be used"],
+  ['state(RegExp["$&"])', "RegExp.$& can't be used"],
+  ['state(RegExp["$" + state])', "RegExp[...] can't be used"],
+  ["const { $1 } = RegExp; state($1)", "$1 can't be destructured"],
+  ["const { groupBy } = Object; state(groupBy)", "groupBy can't be destructured"],
+  ["RegExp.escape(state)", "RegExp.escape can't be used: some browsers"],
+  ["Math.sumPrecise(state)", "Math.sumPrecise can't be used"],
+  ["state[Symbol.dispose]()", "Symbol.dispose can't be used"],
+  ["Iterator.from(state)", "Iterator can't be used"],
+  ["state(/[a--b]/v)", "the flag v can't be used"],
+  ['state(new RegExp("(?i:a)b"))', "a modifier such as (?i:) can't be used"],
   ["const = 1", "Expected identifier"],
 ];
 
@@ -111,7 +123,8 @@ test("a library that mentions the clock is refused until it is allowed, and then
     problems,
     /^node_modules\/@some\/physics\/index.js:1: document.*index.js:2: Date.*--allow @some\/physics$/s,
   );
-  assert.deepEqual(await evaluate("step()", before, library, ["@some/physics"]), [0, 0]);
+  const times = await evaluate("[...step(), ...step()]", before, library, ["@some/physics"]);
+  assert.deepEqual(times, new Array(4).fill(Number(KEY[0]) + 1));
   const own = await problemsOf(gameWith("init: step, apply: Date.now", before), library, ["@some/physics"]);
   assert.match(own, /^game.ts:5: Date can't be used[^\n]*$/);
 });

@@ -47,7 +47,7 @@ function chance(percent: number): boolean {
   if (!Number.isFinite(percent)) {
     throw new RangeError(`random.chance needs a percentage, but was given ${percent}`);
   }
-  return below(100) < percent;
+  return draw() * 100 < percent * WORDS;
 }
 
 function pick<Item>(list: ArrayLike<Item>): Item {

@@ -1,33 +1,51 @@
 /** Swaps the built-in methods that differ between engines as a game reaches them, so that no prototype is changed. */
 
-import { numberToString } from "./radix.js";
-import { sort, toSorted } from "./sort.js";
+import { type Callable, takingList } from "./long_calls.js";
 
-const REPLACEMENTS = new Map<unknown, unknown>([
-  [Array.prototype.sort, sort],
-  [Uint8Array.prototype.sort, sort],
-  [Array.prototype.toSorted, toSorted],
-  [Uint8Array.prototype.toSorted, toSorted],
-  [Number.prototype.toString, numberToString],
-]);
+type Members = Record<PropertyKey, unknown>;
 
-/** Gives `object[key]`, or its replacement. A game's own method or field of the same name is left as it is. */
-export function read(object: Record<PropertyKey, unknown>, key: PropertyKey): unknown {
-  const value = object[key];
-  // Older browsers lack `toSorted`.
-  if (value === undefined && key === "toSorted" && (Array.isArray(object) || ArrayBuffer.isView(object))) {
-    return toSorted;
+/** For each key, the built-in objects that have it in some engine, each with what a game gets instead. */
+type Replacements = Map<PropertyKey, [owner: Members, replacement: unknown][]>;
+
+let replacements: Replacements;
+
+export function setReplacements(table: Replacements): void {
+  replacements = table;
+}
+
+/** Takes the value of `object[key]`. A game's own method or field of the same name is left as it is. */
+export function replace(value: unknown, object: unknown, key: PropertyKey): unknown {
+  for (const [owner, replacement] of replacements.get(key) ?? []) {
+    const inherits = object === owner || Object.prototype.isPrototypeOf.call(owner, Object(object));
+    // In an engine that lacks the member, both are undefined.
+    if (inherits && value === Reflect.get(owner, key, object)) return replacement;
   }
-  return replace(value);
+  return value;
 }
 
-export function replace(value: unknown): unknown {
-  return typeof value === "function" ? (REPLACEMENTS.get(value) ?? value) : value;
+/** Gives `object[key]`, or its replacement. */
+export function read(object: Members, key: PropertyKey): unknown {
+  return replace(object[key], object, key);
 }
 
-/** Gives what `object[key](...)` should call. */
-export function method(object: Record<PropertyKey, unknown>, key: PropertyKey): unknown {
+/** Gives `key in object`. */
+export function has(key: PropertyKey, object: Members): boolean {
+  const value = read(object, key);
+  return Object.is(value, object[key]) ? key in object : value !== undefined;
+}
+
+/** Gives what `object[key](a, b)` should call. */
+export function method(object: Members, key: PropertyKey): unknown {
+  return readFunction(object, key).bind(object);
+}
+
+/** Gives what `object[key](...list)` should call with the list. */
+export function methodTakingList(object: Members, key: PropertyKey): unknown {
+  return takingList(readFunction(object, key), object);
+}
+
+function readFunction(object: Members, key: PropertyKey): Callable {
   const value = read(object, key);
   if (typeof value !== "function") throw new TypeError(`${String(key)} is not a function`);
-  return value.bind(object);
+  return value as Callable;
 }

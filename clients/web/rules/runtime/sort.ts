@@ -3,7 +3,7 @@
  * they disagree when it is random, inconsistent or has effects.
  */
 
-type Compare = (first: unknown, second: unknown) => number;
+export type Compare = (first: unknown, second: unknown) => number;
 
 /** Stands in for `sort`, of arrays and of typed arrays. */
 export function sort(this: unknown[], compare?: Compare): unknown[] {
@@ -26,11 +26,6 @@ export function sort(this: unknown[], compare?: Compare): unknown[] {
     else delete this[index];
   }
   return this;
-}
-
-/** Stands in for `toSorted`. */
-export function toSorted(this: unknown[], compare?: Compare): unknown[] {
-  return sort.call(ArrayBuffer.isView(this) ? this.slice() : Array.from(this), compare);
 }
 
 function mergeSort(items: unknown[], compare: Compare): unknown[] {

@@ -4,6 +4,8 @@
  * out, because a page's bundler may change them.
  */
 
+import { numberText } from "./number_text.js";
+
 /** An object that lies deeper is written on a later line, so that a long chain can't overflow the stack. */
 const DEEPEST = 32;
 
@@ -47,5 +49,6 @@ function writePrimitive(value: unknown): string {
   if (typeof value === "string") return JSON.stringify(value);
   if (typeof value === "bigint") return `${value}n`;
   if (typeof value === "function") return "function";
-  return Object.is(value, -0) ? "-0" : String(value);
+  if (typeof value === "number") return Object.is(value, -0) ? "-0" : numberText(value);
+  return String(value);
 }

@@ -1,21 +1,26 @@
 /**
- * Stands in for `Date` in libraries, many of which read the clock only to time themselves. It is always 0, and has no
- * calendar. The build refuses a game's own use of it.
+ * Stands in for `Date` in libraries, which read the clock to time themselves or to seed their own chance. So it stands
+ * still, at a time that follows from the session's seed. It has no calendar. The build refuses a game's own use of it.
  */
-export class StoppedDate {
-  static now(): number {
-    return 0;
-  }
+export function stoppedDate(key: number[]): unknown {
+  // Some generators stick at a seed of 0.
+  const time = (key[0] as number) + 1;
 
-  constructor(...given: unknown[]) {
-    if (given.length > 0) throw new TypeError("a module has no calendar, so it can't make a Date");
-  }
+  return class {
+    static now(): number {
+      return time;
+    }
 
-  getTime(): number {
-    return 0;
-  }
+    constructor(...given: unknown[]) {
+      if (given.length > 0) throw new TypeError("a module has no calendar, so it can't make a Date");
+    }
 
-  valueOf(): number {
-    return 0;
-  }
+    getTime(): number {
+      return time;
+    }
+
+    valueOf(): number {
+      return time;
+    }
+  };
 }

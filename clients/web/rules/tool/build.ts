@@ -22,11 +22,11 @@ const HEADER = "// umpire-rules 1\nexport default function (key) {\n";
 export async function buildModule(file: string, allowed: string[] = []): Promise<string> {
   const bundle = await bundleGame(await realpath(file));
   const syntax = new Syntax(bundle);
-  const refusals = findRefusals(syntax, allowed);
-  if (refusals.length > 0) throw new BuildError(refusals);
+  const { problems, faults } = findRefusals(syntax, allowed);
+  if (problems.length > 0) throw new BuildError(problems);
 
   const code = new MagicString(bundle.code);
-  const needs = rewrite(syntax, code);
+  const needs = rewrite(syntax, code, faults);
   // The runtime and the game each get a scope, so that the runtime sees the engine's globals and the game doesn't.
   const runtime = `const __umpire = {};\n(() => {\n${await runtimeFor(needs)}})();\n`;
   code.prepend(`${HEADER}${runtime}(() => {\n${declarationsFor(needs)}\n`);

@@ -46,6 +46,8 @@ const SHARED = {
   write: false,
   format: "esm",
   target: "es2022",
+  // Escapes would make other languages' text two or three times the size.
+  charset: "utf8",
   logLevel: "silent",
   legalComments: "inline",
   plugins: [keepDynamicImports, ownFiles],

@@ -1,6 +1,6 @@
 /** Which global names a module may use. A name that isn't listed is refused, so a new one in some host can't slip in. */
 
-const words = (text: string) => text.trim().split(/\s+/);
+export const words = (text: string) => text.trim().split(/\s+/);
 
 /** ECMAScript fixes what these do, and every engine has them. */
 export const STANDARD = words(`

@@ -15,8 +15,9 @@ const USAGE = `Usage:
   umpire-rules build FILE -o MODULE  Bundles a game's .ts or .js file into one module
 
 Options of build:
-  --allow PACKAGE  Accepts a library that mentions globals which rules can't use. Its clock stands
-                   at 0, and the other globals are undefined. Repeat it for each library`;
+  --allow PACKAGE  Accepts a library that has code which rules can't use. Its clock stands still,
+                   at a time that follows from the seed. The other globals are undefined, and
+                   running the rest of that code is a fault. Repeat it for each library`;
 
 const CONFIG = "umpire.toml";
 

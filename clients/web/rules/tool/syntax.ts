@@ -14,6 +14,7 @@ export class Syntax {
   readonly globals: Set<Identifier>;
   readonly #parents = new Map<AnyNode, AnyNode | undefined>();
   readonly #prototypeVariables = new Set<string>();
+  readonly #variables = new Map<unknown, unknown>();
   readonly #bundle: Bundle;
 
   constructor(bundle: Bundle) {
@@ -32,8 +33,16 @@ export class Syntax {
       }
     });
     // The two libraries describe the same tree with different types.
-    const { globalScope } = analyze(program as never, { ...options, ignoreEval: true });
+    const { globalScope, scopes } = analyze(program as never, { ...options, ignoreEval: true });
     this.globals = new Set(globalScope?.through.map(({ identifier }) => identifier as Identifier));
+    for (const { identifier, resolved } of scopes.flatMap(({ references }) => references)) {
+      this.#variables.set(identifier, resolved);
+    }
+  }
+
+  /** The same object for every use of one variable. */
+  variableOf(node: Identifier): unknown {
+    return this.#variables.get(node);
   }
 
   parentOf(node: AnyNode): AnyNode | undefined {
@@ -78,9 +87,14 @@ export class Syntax {
     return parent !== undefined && this.isNeverRun(parent);
   }
 
-  /** Whether it is what code borrows methods from: `[]`, a prototype, or a variable that was given a prototype. */
+  isInFunction(node: AnyNode): boolean {
+    const parent = this.parentOf(node);
+    return parent !== undefined && ("params" in parent || this.isInFunction(parent));
+  }
+
+  /** Whether it is what code borrows methods from: `[]`, a global, a prototype, or a variable that was given a prototype. */
   isSourceOfMethods(node: AnyNode): boolean {
-    if (node.type === "Identifier") return this.#prototypeVariables.has(node.name);
+    if (node.type === "Identifier") return this.globals.has(node) || this.#prototypeVariables.has(node.name);
     return node.type === "ArrayExpression" || keyOf(node) === "prototype";
   }
 
@@ -93,8 +107,8 @@ export class Syntax {
 
 /** The key of `a.key`, `a["key"]` or `{ key: a }`. Undefined if it is known only when the code runs. */
 export function keyOf(node: AnyNode | null | undefined): string | undefined {
-  if (node?.type !== "MemberExpression" && node?.type !== "Property") return undefined;
-  const key = node.type === "Property" ? node.key : node.property;
+  if (!node || !("computed" in node)) return undefined;
+  const key = node.type === "MemberExpression" ? node.property : node.key;
   return key.type === "Identifier" && !node.computed ? key.name : textOf(key);
 }
 

@@ -2,6 +2,10 @@
 const RESCALE = 4.149515568880993e180;
 
 export function hypot(...sides: number[]): number {
+  return hypotOfList(sides);
+}
+
+export function hypotOfList(sides: number[]): number {
   let longest = 0;
   for (const side of sides) if (Math.abs(side) > longest) longest = Math.abs(side);
   // An infinite side wins even over NaN.
