@@ -35,9 +35,8 @@ export function makeInstance(game: Game, Refusal: typeof InvalidInput): Instance
     const verb = verbs[number];
     if (!verb) throw new RangeError(`the game has no verb number ${number}`);
     const input: Record<string, unknown> = { at, do: verb.name };
-    verb.fields.forEach((field, index) => {
-      input[field] = values[index];
-    });
+    const { fields } = verb;
+    for (let index = 0; index < fields.length; index++) input[fields[index] as string] = values[index];
     return input as Input<Verbs>;
   }
 

@@ -2,24 +2,28 @@
 
 /** The text "expand 32-byte k". */
 const CONSTANTS = [0x61707865, 0x3320646e, 0x79622d32, 0x6b206574];
+const COUNTER = 12;
 
 /** Gives a function that returns the stream's next word. */
 export function openStream(key: number[]): () => number {
-  let block: Uint32Array = new Uint32Array(0);
+  const start = [...CONSTANTS, ...key, 0, 0, 0, 0].map((word) => word | 0);
+  let block: number[] = [];
   let blocks = 0;
   let used = 0;
   return () => {
     if (used === block.length) {
-      block = makeBlock(key, blocks++);
+      // The limit on time ends a replay long before the counter needs its high word.
+      start[COUNTER] = blocks++;
+      block = makeBlock(start);
       used = 0;
     }
-    return block[used++] as number;
+    const index = used++;
+    return ((block[index] as number) + (start[index] as number)) >>> 0;
   };
 }
 
-function makeBlock(key: number[], counter: number): Uint32Array {
-  // The limit on work ends a replay long before the counter needs its high word.
-  const start = new Int32Array([...CONSTANTS, ...key, counter, 0, 0, 0]);
+/** A block before its last step, which adds `start` to it. */
+function makeBlock(start: number[]): number[] {
   const words = start.slice();
   for (let round = 0; round < 8; round += 2) {
     mix(words, 0, 4, 8, 12);
@@ -31,11 +35,11 @@ function makeBlock(key: number[], counter: number): Uint32Array {
     mix(words, 2, 7, 8, 13);
     mix(words, 3, 4, 9, 14);
   }
-  return new Uint32Array(words.map((word, index) => word + (start[index] as number)).buffer);
+  return words;
 }
 
 /** A quarter round. Its rotations are written out, because calls are slow in QuickJS. */
-function mix(words: Int32Array, first: number, second: number, third: number, fourth: number): void {
+function mix(words: number[], first: number, second: number, third: number, fourth: number): void {
   let a = words[first] as number;
   let b = words[second] as number;
   let c = words[third] as number;

@@ -33,14 +33,31 @@ function sineAfter(angle: number, quarters: number): number {
 }
 
 function sineOfSmall(angle: number, quarters: number): number {
-  const square = angle * angle;
-  const isCosine = quarters & 1;
-  let series = 0;
-  for (let power = 17 - isCosine; power > 1; power -= 2) {
-    series = (square * (1 - series)) / (power * (power - 1));
-  }
-  const value = isCosine ? 1 - series : angle - angle * series;
+  const value = quarters & 1 ? 1 - cosineSeries(angle * angle) : angle - angle * sineSeries(angle * angle);
   return quarters & 2 ? -value : value;
+}
+
+/** Each divisor is a power times the one before it. The steps are written out, because loops are slow in QuickJS. */
+function sineSeries(square: number): number {
+  let sum = square / 272;
+  sum = (square * (1 - sum)) / 210;
+  sum = (square * (1 - sum)) / 156;
+  sum = (square * (1 - sum)) / 110;
+  sum = (square * (1 - sum)) / 72;
+  sum = (square * (1 - sum)) / 42;
+  sum = (square * (1 - sum)) / 20;
+  return (square * (1 - sum)) / 6;
+}
+
+function cosineSeries(square: number): number {
+  let sum = square / 240;
+  sum = (square * (1 - sum)) / 182;
+  sum = (square * (1 - sum)) / 132;
+  sum = (square * (1 - sum)) / 90;
+  sum = (square * (1 - sum)) / 56;
+  sum = (square * (1 - sum)) / 30;
+  sum = (square * (1 - sum)) / 12;
+  return (square * (1 - sum)) / 2;
 }
 
 function sineOfLarge(angle: number, quarters: number): number {

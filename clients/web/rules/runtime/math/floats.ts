@@ -8,13 +8,16 @@ const bits = new DataView(new ArrayBuffer(8));
 
 /** The power of two at or below a positive, finite number. */
 export function exponentOf(x: number): number {
+  if (x >= 1 && x < 0x8000_0000) return 31 - Math.clz32(x);
   bits.setFloat64(0, x);
   const field = bits.getUint16(0) >> 4;
   return field === 0 ? exponentOf(scale(x, 64)) - 64 : field - 1023;
 }
 
-/** Multiplies by 2 to a whole power. It takes two steps, because that power alone may not be a float. */
+/** Multiplies by 2 to a whole power. */
 export function scale(x: number, exponent: number): number {
+  if (exponent > -31 && exponent < 31) return exponent < 0 ? x / (1 << -exponent) : x * (1 << exponent);
+  // It takes two steps, because that power alone may not be a float.
   const half = exponent >> 1;
   return x * twoTo(half) * twoTo(exponent - half);
 }

@@ -53,8 +53,17 @@ export function preciseLog(x: number): { high: number; low: number } {
   const cubeLow = productError(square, s) + productError(s, s) * s;
   const second = cube * (2 / 3);
   const secondLow = productError(cube, 2 / 3) + cube * TWO_THIRDS_LOW + cubeLow * (2 / 3);
-  let later = 0;
-  for (let power = 25; power > 3; power -= 2) later = square * (2 / power + later);
+  let later = square * (2 / 25);
+  later = square * (2 / 23 + later);
+  later = square * (2 / 21 + later);
+  later = square * (2 / 19 + later);
+  later = square * (2 / 17 + later);
+  later = square * (2 / 15 + later);
+  later = square * (2 / 13 + later);
+  later = square * (2 / 11 + later);
+  later = square * (2 / 9 + later);
+  later = square * (2 / 7 + later);
+  later = square * (2 / 5 + later);
 
   const whole = doublings * LN2_HIGH;
   const series = 2 * s + second;

@@ -11,6 +11,7 @@ export function pow(base: number, exponent: number): number {
   const y = +exponent;
   if (y === 2) return x * x;
   if (y === 0) return 1;
+  if (x > 0) return powerOfSize(x, y);
   const isFraction = Math.floor(y) !== y;
   if (x < 0 && isFraction && Number.isFinite(x)) return Number.NaN;
   const size = powerOfSize(Math.abs(x), y);
@@ -26,10 +27,10 @@ export function cbrt(cube: number): number {
 }
 
 function powerOfSize(size: number, y: number): number {
+  if (y === 0.5) return Math.sqrt(size);
   if (Number.isNaN(size) || Number.isNaN(y)) return Number.NaN;
   if (size === 1) return Number.isFinite(y) ? 1 : Number.NaN;
   if (size === 0 || size === Number.POSITIVE_INFINITY) return y > 0 ? size : 1 / size;
-  if (y === 0.5) return Math.sqrt(size);
   const { high, low } = preciseLog(size);
   return expOfSum(y * high, productError(y, high) + y * low);
 }
