@@ -49,7 +49,14 @@ function planted(module: string, sound: string, unsound: string): string {
   return module.replace(sound, unsound);
 }
 
+const balls = await readFile(join(PACKAGE, "build/modules/balls.js"), "utf8");
+const shortBalls = planted(balls, "180 * TICKS_PER_SECOND", "15 * TICKS_PER_SECOND");
+
 for (const [name, engine] of ENGINES) {
+  test(`the first seconds of a physics game have V8's state hashes in ${name}`, async () => {
+    assert.deepEqual(await engine(shortBalls, await randomPlays(shortBalls, 2)), []);
+  });
+
   test(`a module that uses the engine's own sort is caught in ${name}`, async () => {
     const module = planted(tiles, "[Array.prototype, sort],", "");
     assert.notDeepEqual(await engine(module, await randomPlays(module, PLANTED_PLAYS)), []);

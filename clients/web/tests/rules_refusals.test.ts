@@ -66,6 +66,7 @@ const REFUSED: [code: string, cause: string][] = [
   ["Iterator.from(state)", "Iterator can't be used"],
   ["state(/[a--b]/v)", "the flag v can't be used"],
   ['state(new RegExp("(?i:a)b"))', "a modifier such as (?i:) can't be used"],
+  ["state(/(?<n>a)|(?<n>b)/)", "not every engine can read this: Invalid regular expression"],
   ["const = 1", "Expected identifier"],
 ];
 

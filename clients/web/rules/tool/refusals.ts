@@ -128,7 +128,7 @@ function isGivenToChanger(syntax: Syntax, node: AnyNode): boolean {
 function refuseSyntax(syntax: Syntax, node: AnyNode): string | undefined {
   const waits = node.type === "AwaitExpression" || ("await" in node && node.await);
   const isAsync = waits ? !syntax.isInFunction(node) : "async" in node && node.async;
-  if (isAsync || (node.type !== "MethodDefinition" && keyOf(node) === "fromAsync")) {
+  if (isAsync || (["MemberExpression", "Property"].includes(node.type) && keyOf(node) === "fromAsync")) {
     return `async code can't be used: ${NO_ASYNC}`;
   }
   switch (node.type) {

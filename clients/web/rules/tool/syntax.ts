@@ -1,11 +1,13 @@
 /** A bundle's syntax tree, with what the checks and the rewriting need to know of each node. */
 
-import { type AnyNode, type Identifier, parse } from "acorn";
+import { type AnyNode, type Identifier, type Position, type Program, parse } from "acorn";
 import { fullAncestor } from "acorn-walk";
 import { analyze } from "eslint-scope";
-import type { Place } from "./build_error.js";
+import { BuildError, type Place } from "./build_error.js";
 import type { Bundle } from "./bundle.js";
 import { placeAt } from "./source_map.js";
+
+const LANGUAGE = { ecmaVersion: 2022, sourceType: "module" } as const;
 
 export class Syntax {
   /** Children come before their parents. */
@@ -19,8 +21,7 @@ export class Syntax {
 
   constructor(bundle: Bundle) {
     this.#bundle = bundle;
-    const options = { ecmaVersion: 2022, sourceType: "module" } as const;
-    const program = parse(bundle.code, { ...options, locations: true, ranges: true });
+    const program = parseBundle(bundle);
     fullAncestor(program, (node, _, ancestors) => {
       this.nodes.push(node);
       this.#parents.set(node, ancestors.at(-2));
@@ -33,7 +34,7 @@ export class Syntax {
       }
     });
     // The two libraries describe the same tree with different types.
-    const { globalScope, scopes } = analyze(program as never, { ...options, ignoreEval: true });
+    const { globalScope, scopes } = analyze(program as never, { ...LANGUAGE, ignoreEval: true });
     this.globals = new Set(globalScope?.through.map(({ identifier }) => identifier as Identifier));
     for (const { identifier, resolved } of scopes.flatMap(({ references }) => references)) {
       this.#variables.set(identifier, resolved);
@@ -102,6 +103,18 @@ export class Syntax {
   argumentsTo(node: AnyNode): AnyNode[] | undefined {
     const parent = this.parentOf(node);
     return parent?.type === "CallExpression" && parent.callee === node ? parent.arguments : undefined;
+  }
+}
+
+/** esbuild passes on regular expressions that are too new for some engines, and they fail here. */
+function parseBundle({ code, map }: Bundle): Program {
+  try {
+    return parse(code, { ...LANGUAGE, locations: true, ranges: true });
+  } catch (error) {
+    const { loc, message } = error as Error & { loc?: Position };
+    if (!loc) throw error;
+    const text = `not every engine can read this: ${message.replace(/ \(\d+:\d+\)$/, "")}`;
+    throw new BuildError([{ place: placeAt(map, loc), text }]);
   }
 }
 
