@@ -4,20 +4,23 @@ const __umpire = {};
 (() => {
 // umpire-rules:runtime/stream.js
 var CONSTANTS = [1634760805, 857760878, 2036477234, 1797285236];
+var COUNTER = 12;
 function openStream(key2) {
-  let block = new Uint32Array(0);
+  const start = [...CONSTANTS, ...key2, 0, 0, 0, 0].map((word) => word | 0);
+  let block = [];
   let blocks = 0;
   let used = 0;
   return () => {
     if (used === block.length) {
-      block = makeBlock(key2, blocks++);
+      start[COUNTER] = blocks++;
+      block = makeBlock(start);
       used = 0;
     }
-    return block[used++];
+    const index = used++;
+    return block[index] + start[index] >>> 0;
   };
 }
-function makeBlock(key2, counter) {
-  const start = new Int32Array([...CONSTANTS, ...key2, counter, 0, 0, 0]);
+function makeBlock(start) {
   const words = start.slice();
   for (let round = 0; round < 8; round += 2) {
     mix(words, 0, 4, 8, 12);
@@ -29,7 +32,7 @@ function makeBlock(key2, counter) {
     mix(words, 2, 7, 8, 13);
     mix(words, 3, 4, 9, 14);
   }
-  return new Uint32Array(words.map((word, index) => word + start[index]).buffer);
+  return words;
 }
 function mix(words, first, second, third, fourth) {
   let a = words[first];
@@ -85,7 +88,7 @@ function chance(percent) {
   if (!Number.isFinite(percent)) {
     throw new RangeError(`random.chance needs a percentage, but was given ${percent}`);
   }
-  return below(100) < percent;
+  return draw() * 100 < percent * WORDS;
 }
 function pick(list) {
   if (!list?.length)
@@ -135,6 +138,21 @@ function describe(value) {
   return typeof value === "object" && value !== null ? "an object" : String(value);
 }
 
+// umpire-rules:runtime/number_text.js
+function numberText(number) {
+  const text = `${number}`;
+  if (text.length < 21 || !text.includes("e"))
+    return text;
+  const [nearest = "", exponent] = number.toExponential(15).split("e");
+  const digits = BigInt(nearest.replace(".", ""));
+  for (const candidate of [digits, digits + BigInt(Math.sign(number))]) {
+    const shorter = `${String(candidate).replace(/(\d)(\d*?)0*$/, "$1.$2")}e${exponent}`;
+    if (shorter.length < text.length && Number(shorter) === number)
+      return shorter;
+  }
+  return text;
+}
+
 // umpire-rules:runtime/state_text.js
 var DEEPEST = 32;
 function stateText(state) {
@@ -182,7 +200,9 @@ function writePrimitive(value) {
     return `${value}n`;
   if (typeof value === "function")
     return "function";
-  return Object.is(value, -0) ? "-0" : String(value);
+  if (typeof value === "number")
+    return Object.is(value, -0) ? "-0" : numberText(value);
+  return String(value);
 }
 
 // umpire-rules:runtime/instance.js
@@ -196,6 +216,29 @@ function makeInstance(game, Refusal) {
     if (error instanceof Refusal)
       return error.message || "the rules refuse it";
     throw error;
+  }
+  function inputOf(at, number, values) {
+    const verb = verbs[number];
+    if (!verb)
+      throw new RangeError(`the game has no verb number ${number}`);
+    const input = { at, do: verb.name };
+    const { fields } = verb;
+    for (let index = 0; index < fields.length; index++)
+      input[fields[index]] = values[index];
+    return input;
+  }
+  function refusalOf(input) {
+    let answer;
+    try {
+      answer = withoutChance("check", () => game.check?.(state, input));
+    } catch (error) {
+      return reasonFor(error);
+    }
+    if (!answer)
+      return void 0;
+    if (typeof answer === "string")
+      return answer;
+    throw new TypeError(`check must return the reason to refuse an input, or nothing to accept it, but returned ${describe(answer)}`);
   }
   function checkReturned(name, returned) {
     if (typeof returned !== "object" || returned === null || returned === state)
@@ -225,14 +268,11 @@ function makeInstance(game, Refusal) {
       }
       return isOver();
     },
-    apply(at, number, values) {
-      const verb = verbs[number];
-      if (!verb)
-        throw new RangeError(`the game has no verb number ${number}`);
-      const input = { at, do: verb.name };
-      verb.fields.forEach((field, index) => {
-        input[field] = values[index];
-      });
+    apply(at, verb, values) {
+      const input = inputOf(at, verb, values);
+      const refusal = game.check && refusalOf(input);
+      if (refusal)
+        return refusal;
       try {
         checkReturned("apply", game.apply(state, input, context));
       } catch (error) {
@@ -247,26 +287,106 @@ function makeInstance(game, Refusal) {
     outcome: () => withoutChance("outcome", () => outcomeText(game.outcome(state))),
     state: () => withoutChance("a getter of the state", () => stateText(state)),
     view: () => state,
+    ...game.check && { check: (at, verb, values) => refusalOf(inputOf(at, verb, values)) },
     ...game.timing && { timing: timingText }
   };
 }
 
-// umpire-rules:runtime/radix.js
-function numberToString(radix = 10) {
-  const size = Math.abs(this);
-  const base = Math.trunc(radix);
-  if (base === 10 || !Number.isFinite(size) || Number.isSafeInteger(size))
-    return this.toString(radix);
-  const whole = `${this < 0 ? "-" : ""}${BigInt(Math.floor(size)).toString(base)}`;
-  let digits = "";
-  let rest = size % 1;
-  for (let precision = size * Number.EPSILON / 4; rest > precision; precision *= base) {
-    rest *= base;
-    digits += Math.floor(rest).toString(base);
-    rest %= 1;
-    precision ||= Number.MIN_VALUE;
+// umpire-rules:runtime/math/hypot.js
+var RESCALE = 4149515568880993e165;
+function hypot(...sides) {
+  return hypotOfList(sides);
+}
+function hypotOfList(sides) {
+  let longest = 0;
+  for (const side of sides)
+    if (Math.abs(side) > longest)
+      longest = Math.abs(side);
+  if (longest === Number.POSITIVE_INFINITY)
+    return longest;
+  let unit = 1;
+  if (longest > 1e140)
+    unit = RESCALE;
+  if (longest < 1e-140)
+    unit = 1 / RESCALE;
+  let sum = 0;
+  for (const side of sides)
+    sum += side / unit * (side / unit);
+  return Math.sqrt(sum) * unit;
+}
+
+// umpire-rules:runtime/long_calls.js
+var MOST_ARGUMENTS = 65534;
+var PART_LENGTH = 4096;
+function applyList(target, self, list) {
+  if (list.length > PART_LENGTH) {
+    const values = Array.from(list);
+    const inParts = () => partsOf(values).map((part) => Reflect.apply(target, self, part));
+    switch (target) {
+      case Math.max:
+      case Math.min:
+        return applyList(target, self, inParts());
+      case hypot:
+        return hypotOfList(values);
+      case String.fromCharCode:
+      case String.fromCodePoint:
+        return inParts().join("");
+      case Array.prototype.push:
+        return inParts().pop();
+      case Array.prototype.unshift:
+        return partsOf(values).reverse().map((part) => Reflect.apply(target, self, part)).pop();
+      case Array.prototype.concat:
+        return partsOf(values).reduce((joined, part) => Reflect.apply(target, joined, part), self);
+      case Array.prototype.splice:
+        return splice(self, values);
+    }
+    if (list.length > MOST_ARGUMENTS) {
+      throw new RangeError(`a call has ${list.length} arguments, and the most is ${MOST_ARGUMENTS}`);
+    }
   }
-  return digits ? `${whole}.${digits}` : whole;
+  return Reflect.apply(target, self, list);
+}
+function takingList(target, self) {
+  return (list) => applyList(target, self, list);
+}
+function partsOf(values) {
+  return Array.from({ length: Math.ceil(values.length / PART_LENGTH) }, (_, index) => values.slice(index * PART_LENGTH, (index + 1) * PART_LENGTH));
+}
+function splice(list, [start, count, ...items]) {
+  const tail = list.splice(start);
+  const removed = tail.splice(0, count);
+  for (const item of items.concat(tail))
+    list.push(item);
+  return removed;
+}
+
+// umpire-rules:runtime/methods.js
+var replacements;
+function setReplacements(table) {
+  replacements = table;
+}
+function replace(value, object, key2) {
+  for (const [owner, replacement] of replacements.get(key2) ?? []) {
+    const inherits = object === owner || Object.prototype.isPrototypeOf.call(owner, Object(object));
+    if (inherits && value === Reflect.get(owner, key2, object))
+      return replacement;
+  }
+  return value;
+}
+function read(object, key2) {
+  return replace(object[key2], object, key2);
+}
+function method(object, key2) {
+  return readFunction(object, key2).bind(object);
+}
+function methodTakingList(object, key2) {
+  return takingList(readFunction(object, key2), object);
+}
+function readFunction(object, key2) {
+  const value = read(object, key2);
+  if (typeof value !== "function")
+    throw new TypeError(`${String(key2)} is not a function`);
+  return value;
 }
 
 // umpire-rules:runtime/sort.js
@@ -294,9 +414,6 @@ function sort(compare) {
   }
   return this;
 }
-function toSorted(compare) {
-  return sort.call(ArrayBuffer.isView(this) ? this.slice() : Array.from(this), compare);
-}
 function mergeSort(items, compare) {
   if (items.length < 2)
     return items;
@@ -311,36 +428,15 @@ function mergeSort(items, compare) {
   return items;
 }
 
-// umpire-rules:runtime/methods.js
-var REPLACEMENTS = /* @__PURE__ */ new Map([
-  [Array.prototype.sort, sort],
-  [Uint8Array.prototype.sort, sort],
-  [Array.prototype.toSorted, toSorted],
-  [Uint8Array.prototype.toSorted, toSorted],
-  [Number.prototype.toString, numberToString]
-]);
-function read(object, key2) {
-  const value = object[key2];
-  if (value === void 0 && key2 === "toSorted" && (Array.isArray(object) || ArrayBuffer.isView(object))) {
-    return toSorted;
-  }
-  return replace(value);
-}
-function replace(value) {
-  return typeof value === "function" ? REPLACEMENTS.get(value) ?? value : value;
-}
-function method(object, key2) {
-  const value = read(object, key2);
-  if (typeof value !== "function")
-    throw new TypeError(`${String(key2)} is not a function`);
-  return value.bind(object);
-}
-
 // umpire-rules
 seed(key);
 __umpire.makeInstance = makeInstance;
 __umpire.globals = { Math: { max: Math.max, random: fraction } };
-Object.assign(__umpire, { method, read, replace });
+__umpire.method = method;
+__umpire.methodTakingList = methodTakingList;
+setReplacements(/* @__PURE__ */ new Map([
+  ["sort", [[Array.prototype, sort], [Object.getPrototypeOf(Int8Array.prototype), sort]]]
+]));
 })();
 (() => {
 let { Math } = __umpire.globals;
@@ -365,11 +461,10 @@ var tiles_default = defineGame({
     (__umpire.method(cells, "sort"))(() => Math.random() - 0.5);
     return { size, cells, score: 0, moves: 0 };
   },
+  // An input that is refused here never reaches `apply`.
+  check: (state, { direction }) => canSlide(state, direction) ? void 0 : "nothing can slide that way",
   apply(state, { direction }, { random }) {
     const { cells, points } = slide(state, direction);
-    if (cells.every((tile, cell) => tile === state.cells[cell])) {
-      throw new InvalidInput("nothing can slide that way");
-    }
     addTile(cells, random);
     state.cells = cells;
     state.score += points;
@@ -379,10 +474,20 @@ var tiles_default = defineGame({
   outcome: (state) => ({
     score: state.score,
     completed: state.cells.includes(GOAL),
-    best_tile: Math.max(...state.cells),
+    best_tile: (__umpire.methodTakingList(Math, "max"))([...state.cells]),
     moves: state.moves
   })
 });
+function canSlide({ size, cells }, direction) {
+  const across = [0, 1, 0, -1][direction] ?? 0;
+  const down = [-1, 0, 1, 0][direction] ?? 0;
+  return cells.some((tile, cell) => {
+    const column = cell % size + across;
+    if (tile === 0 || column < 0 || column === size) return false;
+    const ahead = cells[cell + across + down * size];
+    return ahead === 0 || ahead === tile;
+  });
+}
 function slide({ size, cells: before }, direction) {
   const cells = before.map(() => 0);
   let points = 0;
@@ -423,4 +528,4 @@ __umpire.InvalidInput = InvalidInput;
 })();
 return __umpire.makeInstance(__umpire.game, __umpire.InvalidInput);
 }
-//# sourceMappingURL=data:application/json;base64,eyJ2ZXJzaW9uIjozLCJzb3VyY2VzIjpbInRpbGVzLnRzIl0sIm5hbWVzIjpbXSwibWFwcGluZ3MiOiI7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7QUFJQTtBQVdBO0FBQUEsRUFDQTtBQUFBO0FBQUEsRUFFQTtBQUFBLEVBRUE7QUFDQTtBQUNBO0FBQ0E7QUFFQTtBQUNBO0FBQUEsRUFDQTtBQUFBLEVBRUE7QUFDQTtBQUNBO0FBQ0E7QUFBQSxJQUNBO0FBQ0E7QUFDQTtBQUNBO0FBQ0E7QUFBQSxFQUNBO0FBQUEsRUFFQTtBQUFBLEVBRUE7QUFBQSxJQUNBO0FBQUEsSUFDQTtBQUFBLElBQ0E7QUFBQSxJQUNBO0FBQUEsRUFDQTtBQUNBO0FBR0E7QUFDQTtBQUNBO0FBQ0E7QUFDQTtBQUNBO0FBQ0E7QUFDQTtBQUNBO0FBQ0E7QUFDQTtBQUNBO0FBQUEsTUFDQTtBQUNBO0FBQUEsSUFDQTtBQUFBLEVBQ0E7QUFDQTtBQUNBO0FBR0E7QUFDQTtBQUNBO0FBQUE7QUFBQSxpQkFDQTtBQUFBLEVBQ0E7QUFDQTtBQUNBO0FBRUE7QUFDQTtBQUNBO0FBQ0E7QUFHQTtBQUNBO0FBQ0E7Ozs7OyJ9
+//# sourceMappingURL=data:application/json;base64,eyJ2ZXJzaW9uIjozLCJzb3VyY2VzIjpbInRpbGVzLnRzIl0sIm5hbWVzIjpbXSwibWFwcGluZ3MiOiI7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7QUFJQTtBQVdBO0FBQUEsRUFDQTtBQUFBO0FBQUEsRUFFQTtBQUFBLEVBRUE7QUFDQTtBQUNBO0FBQ0E7QUFFQTtBQUNBO0FBQUEsRUFDQTtBQUFBO0FBQUEsRUFHQTtBQUFBLEVBRUE7QUFDQTtBQUNBO0FBQ0E7QUFDQTtBQUNBO0FBQUEsRUFDQTtBQUFBLEVBRUE7QUFBQSxFQUVBO0FBQUEsSUFDQTtBQUFBLElBQ0E7QUFBQSxJQUNBO0FBQUEsSUFDQTtBQUFBLEVBQ0E7QUFDQTtBQUdBO0FBQ0E7QUFDQTtBQUNBO0FBQ0E7QUFDQTtBQUNBO0FBQ0E7QUFBQSxFQUNBO0FBQ0E7QUFHQTtBQUNBO0FBQ0E7QUFDQTtBQUNBO0FBQ0E7QUFDQTtBQUNBO0FBQ0E7QUFDQTtBQUNBO0FBQ0E7QUFBQSxNQUNBO0FBQ0E7QUFBQSxJQUNBO0FBQUEsRUFDQTtBQUNBO0FBQ0E7QUFHQTtBQUNBO0FBQ0E7QUFBQTtBQUFBLGlCQUNBO0FBQUEsRUFDQTtBQUNBO0FBQ0E7QUFFQTtBQUNBO0FBQ0E7QUFDQTtBQUdBO0FBQ0E7QUFDQTs7Ozs7In0=

@@ -1,11 +1,11 @@
 /** Builds small games with the real tool, in a folder that lasts until the file's tests end. */
 
-import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
+import { cp, mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { after } from "node:test";
 import { pathToFileURL } from "node:url";
-import type { ModuleInstance } from "../client/module_play.js";
+import type { Instance } from "../rules/runtime/instance.js";
 import { PACKAGE } from "./programs.js";
 
 /** The key of `rhythm/chart` on seed 1, from docs/random-streams.md. */
@@ -51,12 +51,20 @@ export async function moduleOf(source: string, others = {}, allowed: string[] = 
   return tool.buildModule(join(await folderWith({ "game.ts": source, ...others }), "game.ts"), allowed);
 }
 
-export async function factoryOf(module: string): Promise<(key: number[]) => ModuleInstance> {
+/** Builds `game.ts` as a studio would, after installing a package and allowing it. */
+export async function moduleUsing(library: string, source: string): Promise<string> {
+  const folder = await folderWith({ "game.ts": source });
+  const installed = join("node_modules", library);
+  await cp(join(PACKAGE, installed), join(folder, installed), { recursive: true });
+  return tool.buildModule(join(folder, "game.ts"), [library]);
+}
+
+export async function factoryOf(module: string): Promise<(key: number[]) => Instance> {
   return (await import(`data:text/javascript;base64,${Buffer.from(module).toString("base64")}`)).default;
 }
 
 /** An instance that has been given an empty setup. */
-export async function started(source: string, others = {}, allowed: string[] = []): Promise<ModuleInstance> {
+export async function started(source: string, others = {}, allowed: string[] = []): Promise<Instance> {
   const instance = (await factoryOf(await moduleOf(source, others, allowed)))(KEY);
   instance.init("{}");
   return instance;

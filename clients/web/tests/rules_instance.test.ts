@@ -19,6 +19,16 @@ test("every kind of draw takes one word of the same stream", async () => {
   assert.deepEqual(await evaluate(draws), [true, false, "j", 0, 87, "only", 11]);
 });
 
+test("chance keeps the fraction of a percent", async () => {
+  // The first word is 17.2249% of the way through its range.
+  assert.deepEqual(await Promise.all([evaluate("random.chance(17.22)"), evaluate("random.chance(17.23)")]), [
+    false,
+    true,
+  ]);
+  const hits = await evaluate(`${times(100_000, "random.chance(0.1)")}.filter(Boolean).length`);
+  assert.ok(Math.abs(Number(hits) - 100) < 40, `${hits} in 100,000`);
+});
+
 test("below is exact where the product is too large for a float", async () => {
   // With this bound, the first word's product is just under a multiple of 2^32.
   const word = 0x2c187fd6n;
@@ -80,6 +90,30 @@ test("InvalidInput refuses a setup or an input, and anything else is thrown on",
   assert.equal(instance.apply(0, 0, []), "too soon");
   assert.throws(() => instance.apply(1, 0, []), /a bug/);
   assert.throws(() => instance.tick(), /not an input/);
+});
+
+test("check refuses an input before apply, whether or not the host asks it", async () => {
+  const instance = await started(
+    gameWith(`inputs: { add: { amount: [0, 9] } }, init: () => [],
+      check: (state, { at, amount }) => (state.includes(amount) ? "again at " + at : undefined),
+      apply(state, { amount }) { state.push(amount); }`),
+  );
+  assert.equal(instance.check?.(1, 0, [7]), undefined);
+  assert.equal(instance.apply(1, 0, [7]), false);
+  assert.equal(instance.check?.(2, 0, [7]), "again at 2");
+  assert.equal(instance.apply(3, 0, [7]), "again at 3");
+  assert.deepEqual(instance.view(), [7]);
+  assert.ok(!("check" in (await started(gameWith("")))));
+});
+
+test("check accepts with any falsy answer, and may throw InvalidInput, but not say true or draw", async () => {
+  const answers = `() => false, () => null, () => "", () => 0, () => { throw new InvalidInput("no"); },
+    () => true, Math.random`;
+  const instance = await started(gameWith(`check: (state, { at }) => [${answers}][at]()`));
+  const ask = (at: number) => instance.check?.(at, 0, []);
+  assert.deepEqual([0, 1, 2, 3, 4].map(ask), [undefined, undefined, undefined, undefined, "no"]);
+  assert.throws(() => ask(5), /check must return the reason to refuse an input.*but returned true/);
+  assert.throws(() => instance.apply(6, 0, []), /check drew chance/);
 });
 
 test("a new state that apply or tick returns is an error, and not ignored", async () => {

@@ -1,9 +1,10 @@
 /** What `umpire-rules build` refuses, and what only looks like it. */
 
 import assert from "node:assert/strict";
+import { randomBytes } from "node:crypto";
 import { test } from "node:test";
 import type { BuildError } from "../dist/rules/tool/build_error.js";
-import { evaluate, gameWith, moduleOf } from "./rules_folder.js";
+import { evaluate, gameWith, KEY, moduleOf } from "./rules_folder.js";
 
 /** The build's problems, a line each. */
 async function problemsOf(source: string, others = {}, allowed: string[] = []): Promise<string> {
@@ -53,6 +54,19 @@ const REFUSED: [code: string, cause: string][] = [
   ["delete Object.keys", "Object can't be changed"],
   ['Object.defineProperty(String.prototype, "x", state)', "String can't be changed"],
   ["const { sort } = Array.prototype; state(sort)", "sort can't be destructured"],
+  ["state(RegExp.$1)", "RegExp.$1 can't be used: the last match is shared"],
+  ["state(RegExp.lastMatch.length)", "RegExp.lastMatch can't be used"],
+  ['state(RegExp["$&"])', "RegExp.$& can't be used"],
+  ['state(RegExp["$" + state])', "RegExp[...] can't be used"],
+  ["const { $1 } = RegExp; state($1)", "$1 can't be destructured"],
+  ["const { groupBy } = Object; state(groupBy)", "groupBy can't be destructured"],
+  ["RegExp.escape(state)", "RegExp.escape can't be used: some browsers"],
+  ["Math.sumPrecise(state)", "Math.sumPrecise can't be used"],
+  ["state[Symbol.dispose]()", "Symbol.dispose can't be used"],
+  ["Iterator.from(state)", "Iterator can't be used"],
+  ["state(/[a--b]/v)", "the flag v can't be used"],
+  ['state(new RegExp("(?i:a)b"))', "a modifier such as (?i:) can't be used"],
+  ["state(/(?<n>a)|(?<n>b)/)", "not every engine can read this: Invalid regular expression"],
   ["const = 1", "Expected identifier"],
 ];
 
@@ -110,7 +124,8 @@ test("a library that mentions the clock is refused until it is allowed, and then
     problems,
     /^node_modules\/@some\/physics\/index.js:1: document.*index.js:2: Date.*--allow @some\/physics$/s,
   );
-  assert.deepEqual(await evaluate("step()", before, library, ["@some/physics"]), [0, 0]);
+  const times = await evaluate("[...step(), ...step()]", before, library, ["@some/physics"]);
+  assert.deepEqual(times, new Array(4).fill(Number(KEY[0]) + 1));
   const own = await problemsOf(gameWith("init: step, apply: Date.now", before), library, ["@some/physics"]);
   assert.match(own, /^game.ts:5: Date can't be used[^\n]*$/);
 });
@@ -134,6 +149,7 @@ const BAD_DEFINITIONS: [fields: string, cause: RegExp][] = [
   [`inputs: ${many(65, "{}")}`, /65 verbs, and the most is 64/],
   [`inputs: { go: ${many(7, "[0, 1]")} }`, /may have 6 arguments, but has 7/],
   ["outcome: undefined", /outcome must be a function, but is missing/],
+  ['check: "too soon"', /check must be a function, but is the text "too soon"/],
   ["over: true", /over must be a function, but is true/],
   ["tick() {}", /tickMs must be from 1 to 60000, but is missing/],
   ["tick() {}, tickMs: 0.5", /tickMs must be from 1 to 60000, but is 0.5/],
@@ -158,7 +174,9 @@ test("a file that exports no game is refused", async () => {
   assert.match(await problemsOf("export default 1;"), /must be what defineGame returns, but is 1/);
 });
 
-test("a module of more than 4 MiB is refused", async () => {
-  const source = gameWith(`init: () => ["${"a".repeat(4 * 1024 * 1024)}"]`);
-  assert.match(await problemsOf(source), /and the most is 4194304/);
+test("a module of more than 1 MiB, or 480 KiB when deflated, is refused", async () => {
+  const source = gameWith(`init: () => ["${"a".repeat(1024 * 1024)}"]`);
+  assert.match(await problemsOf(source), /and the most is 1048576/);
+  const noise = gameWith(`init: () => ["${randomBytes(500 * 1024).toString("base64")}"]`);
+  assert.match(await problemsOf(noise), /bytes when deflated, and the most is 491520/);
 });

@@ -1,11 +1,13 @@
 /** A bundle's syntax tree, with what the checks and the rewriting need to know of each node. */
 
-import { type AnyNode, type Identifier, parse } from "acorn";
+import { type AnyNode, type Identifier, type Position, type Program, parse } from "acorn";
 import { fullAncestor } from "acorn-walk";
 import { analyze } from "eslint-scope";
-import type { Place } from "./build_error.js";
+import { BuildError, type Place } from "./build_error.js";
 import type { Bundle } from "./bundle.js";
 import { placeAt } from "./source_map.js";
+
+const LANGUAGE = { ecmaVersion: 2022, sourceType: "module" } as const;
 
 export class Syntax {
   /** Children come before their parents. */
@@ -14,12 +16,12 @@ export class Syntax {
   readonly globals: Set<Identifier>;
   readonly #parents = new Map<AnyNode, AnyNode | undefined>();
   readonly #prototypeVariables = new Set<string>();
+  readonly #variables = new Map<unknown, unknown>();
   readonly #bundle: Bundle;
 
   constructor(bundle: Bundle) {
     this.#bundle = bundle;
-    const options = { ecmaVersion: 2022, sourceType: "module" } as const;
-    const program = parse(bundle.code, { ...options, locations: true, ranges: true });
+    const program = parseBundle(bundle);
     fullAncestor(program, (node, _, ancestors) => {
       this.nodes.push(node);
       this.#parents.set(node, ancestors.at(-2));
@@ -32,8 +34,16 @@ export class Syntax {
       }
     });
     // The two libraries describe the same tree with different types.
-    const { globalScope } = analyze(program as never, { ...options, ignoreEval: true });
+    const { globalScope, scopes } = analyze(program as never, { ...LANGUAGE, ignoreEval: true });
     this.globals = new Set(globalScope?.through.map(({ identifier }) => identifier as Identifier));
+    for (const { identifier, resolved } of scopes.flatMap(({ references }) => references)) {
+      this.#variables.set(identifier, resolved);
+    }
+  }
+
+  /** The same object for every use of one variable. */
+  variableOf(node: Identifier): unknown {
+    return this.#variables.get(node);
   }
 
   parentOf(node: AnyNode): AnyNode | undefined {
@@ -78,9 +88,14 @@ export class Syntax {
     return parent !== undefined && this.isNeverRun(parent);
   }
 
-  /** Whether it is what code borrows methods from: `[]`, a prototype, or a variable that was given a prototype. */
+  isInFunction(node: AnyNode): boolean {
+    const parent = this.parentOf(node);
+    return parent !== undefined && ("params" in parent || this.isInFunction(parent));
+  }
+
+  /** Whether it is what code borrows methods from: `[]`, a global, a prototype, or a variable that was given a prototype. */
   isSourceOfMethods(node: AnyNode): boolean {
-    if (node.type === "Identifier") return this.#prototypeVariables.has(node.name);
+    if (node.type === "Identifier") return this.globals.has(node) || this.#prototypeVariables.has(node.name);
     return node.type === "ArrayExpression" || keyOf(node) === "prototype";
   }
 
@@ -91,10 +106,22 @@ export class Syntax {
   }
 }
 
+/** esbuild passes on regular expressions that are too new for some engines, and they fail here. */
+function parseBundle({ code, map }: Bundle): Program {
+  try {
+    return parse(code, { ...LANGUAGE, locations: true, ranges: true });
+  } catch (error) {
+    const { loc, message } = error as Error & { loc?: Position };
+    if (!loc) throw error;
+    const text = `not every engine can read this: ${message.replace(/ \(\d+:\d+\)$/, "")}`;
+    throw new BuildError([{ place: placeAt(map, loc), text }]);
+  }
+}
+
 /** The key of `a.key`, `a["key"]` or `{ key: a }`. Undefined if it is known only when the code runs. */
 export function keyOf(node: AnyNode | null | undefined): string | undefined {
-  if (node?.type !== "MemberExpression" && node?.type !== "Property") return undefined;
-  const key = node.type === "Property" ? node.key : node.property;
+  if (!node || !("computed" in node)) return undefined;
+  const key = node.type === "MemberExpression" ? node.property : node.key;
   return key.type === "Identifier" && !node.computed ? key.name : textOf(key);
 }
 
