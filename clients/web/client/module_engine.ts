@@ -57,8 +57,9 @@ export class ModuleEngine implements Simulation {
   }
 
   apply(input: Logged): true {
-    this.#current.clear();
+    const { applied } = this.#play;
     const refusal = this.#guard(`on ${JSON.stringify(input)}`, () => this.#play.apply(input as ModuleInput));
+    if (this.#play.applied !== applied) this.#current.clear();
     if (typeof refusal === "string") throw new UmpireError("invalid_input", refusal);
     return true;
   }

@@ -29,7 +29,7 @@ export class ModuleGame<Rules = unknown, Name extends string = string> extends B
     this.restore(progress);
   }
 
-  /** The module's live state. Don't change it, and read it afresh after each input: a refusal replaces it. */
+  /** The module's live state. Don't change it, and read it afresh after each input: `apply`'s refusal replaces it. */
   get state(): Readonly<StateOf<Rules>> {
     return this.engine.view() as StateOf<Rules>;
   }

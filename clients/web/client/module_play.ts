@@ -8,6 +8,8 @@
 export interface ModuleInstance {
   manifest(): string;
   init(setup: string): boolean | string;
+  /** Refuses an input before `apply` sees it, and changes nothing. */
+  check?(at: number, verb: number, values: number[]): string | undefined;
   apply(at: number, verb: number, values: number[]): boolean | string;
   tick(): boolean;
   outcome(): string;
@@ -54,6 +56,7 @@ export class ModulePlay {
   #instance: ModuleInstance;
   #time = 0;
   #ticks = 0;
+  #applied = 0;
   #over = false;
 
   constructor(makeInstance: () => ModuleInstance, setup: object) {
@@ -73,6 +76,11 @@ export class ModulePlay {
     return this.#ticks;
   }
 
+  /** How many inputs have got past `check`. Any other has left the instance as it was. */
+  get applied(): number {
+    return this.#applied;
+  }
+
   /** Plays every tick that is due up to and at `to`. */
   advance(to: number): void {
     this.#time = Math.max(this.#time, to);
@@ -85,9 +93,10 @@ export class ModulePlay {
       return `the time is ${input.at}, not a whole number from ${this.#time} to ${MAX_U32}`;
     }
     this.advance(input.at);
-    const mistake = this.#mistakeIn(input);
-    if (mistake !== null) return mistake;
     const logged = this.asLogged(input);
+    const mistake = this.#mistakeIn(input) ?? this.#check(logged);
+    if (mistake !== null) return mistake;
+    this.#applied++;
     const refusal = this.#give(logged);
     // The module may have changed its state or drawn chance before it refused.
     if (refusal !== null) this.#rebuild(this.#ticks);
@@ -150,7 +159,7 @@ export class ModulePlay {
     this.#init();
     for (const input of this.#taken) {
       this.#tickUntil(this.#ticksDue(input.at));
-      const refusal = this.#give(input);
+      const refusal = this.#check(input) ?? this.#give(input);
       if (refusal !== null) throw new Error(`an input that was taken once was then refused: ${refusal}`);
     }
     this.#tickUntil(ticks);
@@ -193,10 +202,21 @@ export class ModulePlay {
     return null;
   }
 
+  /** An input's verb and arguments as the module is given them. A `quit` that it doesn't list is verb -1. */
+  #numbered(input: ModuleInput): [verb: number, values: number[]] {
+    const verb = Object.keys(this.manifest.inputs).indexOf(input.do);
+    return [verb, Object.keys(this.#rangesOf(input.do) ?? {}).map((name) => Number(input[name]))];
+  }
+
+  /** The refusal of the module's `check`, or null. */
+  #check(input: ModuleInput): string | null {
+    const [verb, values] = this.#numbered(input);
+    return verb < 0 ? null : (this.#instance.check?.(input.at, verb, values) ?? null);
+  }
+
   /** Gives the module an input that has been checked. Gives back its refusal, or null. */
   #give(input: ModuleInput): string | null {
-    const verb = Object.keys(this.manifest.inputs).indexOf(input.do);
-    const values = Object.keys(this.#rangesOf(input.do) ?? {}).map((name) => Number(input[name]));
+    const [verb, values] = this.#numbered(input);
     const answer = verb < 0 ? true : this.#instance.apply(input.at, verb, values);
     if (typeof answer === "string") return answer;
     this.#over = answer || input.do === "quit";

@@ -8,6 +8,7 @@ interface Exports {
   umpire_manifest(): number;
   umpire_buffer(length: number): number;
   umpire_init(length: number): number;
+  umpire_check?(at: number, verb: number): number;
   umpire_apply(at: number, verb: number): number;
   umpire_tick(): number;
   umpire_outcome(): number;
@@ -42,9 +43,18 @@ export class WasmInstance implements ModuleInstance {
     return this.#answer(this.#call(() => this.#exports.umpire_init(length)));
   }
 
+  check(at: number, verb: number, values: number[]): string | undefined {
+    const { umpire_check } = this.#exports;
+    if (!umpire_check) return undefined;
+    this.#writeArguments(values);
+    const status = this.#call(() => umpire_check(at, verb));
+    if (status === REFUSED) return this.#message();
+    if (status !== GO_ON) throw new Error(`the module's check answered with the status ${status}`);
+    return undefined;
+  }
+
   apply(at: number, verb: number, values: number[]): boolean | string {
-    const buffer = this.#buffer(8 * values.length);
-    for (const [index, value] of values.entries()) buffer.setBigInt64(8 * index, BigInt(value), true);
+    this.#writeArguments(values);
     return this.#answer(this.#call(() => this.#exports.umpire_apply(at, verb)));
   }
 
@@ -79,6 +89,11 @@ export class WasmInstance implements ModuleInstance {
 
   #message(): string {
     return this.#text(this.#exports.umpire_message());
+  }
+
+  #writeArguments(values: number[]): void {
+    const buffer = this.#buffer(8 * values.length);
+    for (const [index, value] of values.entries()) buffer.setBigInt64(8 * index, BigInt(value), true);
   }
 
   #buffer(length: number): DataView {
