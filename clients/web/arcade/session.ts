@@ -51,6 +51,9 @@ export function showStopped(account: Account, game: ArcadeGame): void {
     if (game.stopped === "deadline") {
       return handIn(view, account, game, "This game's time ran out, so your wins were sent for you.");
     }
+    if (game.stopped === "log_full") {
+      return handIn(view, account, game, "This game has reached its limit of moves, and all of them count.");
+    }
     const { started } = new SessionStatus(account.client, game);
     const words = "You resumed it in another tab, so it has stopped here. Nothing that you have won is lost.";
     await notice(view, nameOf(started), words, "Play it here");

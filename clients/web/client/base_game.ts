@@ -5,8 +5,6 @@ import { UmpireError } from "./error.js";
 import type { Choice, Claim, ReplayOf, TrailPoint } from "./replay.js";
 import { Trail } from "./trail.js";
 
-/** The service refuses a longer log. The last place is kept for a `quit`. */
-const MAX_INPUTS = 10_000;
 /** Any more, and a game could end sooner than the service believes possible. */
 const MAX_OFFSET_MS = 1_000;
 const LAST_MS = 2 ** 32 - 1;
@@ -33,7 +31,7 @@ export interface Progress {
 export interface HandedIn {
   inputs: Logged[];
   claim?: Claim;
-  /** True for a module's game. The compact form is for the built-in games, and would drop its arguments. */
+  /** True for a module's game, whose arguments the engine's compact form would drop. Release 1.1 gave the name. */
   json_only?: boolean;
 }
 
@@ -46,14 +44,20 @@ export interface Simulation {
   finish(): unknown;
   score(): number;
   hash(): string;
+  /** The length of the text that the last hash was made from, if that can be long. */
+  readonly hashedLength?: number;
 }
 
-/** Why the client stopped a game: its session was resumed elsewhere, or was submitted as its ticket ran out. */
-export type StopCause = "taken" | "deadline";
+/**
+ * Why the client stopped a game: its session was resumed elsewhere, it was submitted as its ticket ran out, or it is a
+ * studio's own game whose log is full. That one is over, and has yet to be submitted.
+ */
+export type StopCause = "taken" | "deadline" | "log_full";
 
 /** A game's ties to its client. */
 export interface Connection {
   save: (progress: Progress) => void;
+  onLogFull: () => void;
   move: (choices: Choice[]) => Promise<Move>;
 }
 
@@ -224,6 +228,11 @@ export abstract class BaseGame<
     return { inputs: this.inputs, claim: { score: this.score, trail: this.#trail.sparse } };
   }
 
+  /** The log itself, where `inputs` is a copy. */
+  protected get log(): readonly Logged[] {
+    return this.#inputs;
+  }
+
   /** Throws if another game has the session. Where there are no locks, saving is how that is found out. */
   protected checkNotTaken(): void {
     if (!this.#stopped) this.connection?.save({ time: this.#time, inputs: this.#inputs });
@@ -251,10 +260,9 @@ export abstract class BaseGame<
     this.#time = time;
   }
 
-  /** Applies and logs an action at the time reached. Undefined if the game is over or the log is full. */
+  /** Applies and logs an action at the time reached. Undefined if the game is finished or stopped. */
   protected record<Effect>(action: Action): Effect | undefined {
-    const room = MAX_INPUTS - this.#inputs.length - (action.do === "quit" ? 0 : 1);
-    if (this.finished || this.#stopped || room <= 0) return undefined;
+    if (this.finished || this.#stopped) return undefined;
     const effect = this.#apply<Effect>({ at: this.#time, ...action });
     this.#save();
     return effect;
@@ -284,7 +292,7 @@ export abstract class BaseGame<
     // The engine throws before anything is logged, so the log never holds an invalid input.
     const effect = this.engine.apply(input) as Effect;
     this.#inputs.push(input);
-    this.#trail.add(this.#point());
+    if (this.#trail.isDue(this.#time)) this.#trail.add(this.#point(), this.engine.hashedLength);
     return effect;
   }
 

@@ -23,7 +23,8 @@ import { isUnknownSession, lookUp, reconcile } from "./recovery.js";
 import type { Choice, GameName, Setups } from "./replay.js";
 import { rescue } from "./rescue.js";
 import { RulesLoader, type RulesOptions } from "./rules_loader.js";
-import { defaultStorage, type KeyValueStorage, type Save, Store } from "./store.js";
+import { defaultStorage, type KeyValueStorage } from "./storage.js";
+import { type Save, Store } from "./store.js";
 import { TabLocks } from "./tab_locks.js";
 
 export interface ClientOptions<Own = NoGames> extends HttpOptions, OutboxListeners<Own>, RulesOptions {
@@ -35,7 +36,7 @@ export interface ClientOptions<Own = NoGames> extends HttpOptions, OutboxListene
   storage?: KeyValueStorage;
   /** Called for failures that no call of yours is waiting on. They go to the console by default. */
   onError?: (error: unknown) => void;
-  /** Called when a game stops taking inputs through no call of yours. `game.stopped` says why. */
+  /** Called when a game stops taking inputs, though neither you nor its rules ended it. `game.stopped` says why. */
   onStop?: (game: AnyGame<Own>) => void;
 }
 
@@ -160,7 +161,7 @@ export class Client<Own = NoGames> {
     if (this.#store.get("outbox", session)) {
       return construct({ ...options, ...started, started }, NOT_BEGUN, module);
     }
-    if (this.#store.get("playing", session)) return this.#resume(session, options, signals);
+    if (this.#store.head(session)) return this.#resume(session, options, signals);
     // An old `started_at`, from a repeat, looks like a clock that is ahead. Believing that would make us late.
     const aheadMs = Math.round(askedAt - started.started_at);
     const clock_ahead_ms = options.requestId === undefined ? aheadMs : Math.min(aheadMs, 0);
@@ -212,7 +213,7 @@ export class Client<Own = NoGames> {
     const sessions = player?.open_sessions ?? this.#store.sessions("playing");
     const described = sessions.map(async (session): Promise<Unfinished<Own>[]> => {
       if (finished.includes(session)) return [];
-      const save = this.#store.get("playing", session);
+      const save = this.#store.head(session);
       if (!player && !(save && msLeft(save, this.#now()) >= 0)) return [];
       const found: object = save?.started ?? (await this.session(session));
       if (!("ticket" in found)) return [];
@@ -321,7 +322,7 @@ export class Client<Own = NoGames> {
       if (standing.status !== "expired") this.#store.delete("playing", session);
       throw refusal(`is ${standing.status}, so it can't be resumed`);
     }
-    const hash = this.#store.get("playing", session)?.module;
+    const hash = this.#store.head(session)?.module;
     const module = await this.#loader.forSession(standing.started, hash, signals);
     if (await this.#locks.heldElsewhere("unsaved", session)) {
       throw refusal("is in another tab that can't save it, so it must be finished there");

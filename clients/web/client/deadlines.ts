@@ -1,5 +1,6 @@
 /** Notices when a saved session's ticket is about to end. */
 
+import { inputCount } from "./chunks.js";
 import type { Save, Store } from "./store.js";
 
 /** Browsers run a hidden tab's timers once a minute, so this leaves time for one such turn and the request. */
@@ -60,14 +61,14 @@ export class DeadlineWatch {
 
   /** Gives the time until the session needs another look. */
   #checkSession(session: string): number {
-    const save = this.#store.get("playing", session);
+    const save = this.#store.head(session);
     if (!save) return Infinity;
     const left = msLeft(save, this.#now());
     const margin = marginMs(save);
     if (left > margin) return left - margin;
 
     const urgency = left < 0 ? "expired" : left < margin / 2 ? "last_chance" : "due";
-    const state = `${urgency} ${save.time} ${save.inputs.length}`;
+    const state = `${urgency} ${save.time} ${inputCount(save)}`;
     if (this.#handled.get(session) !== state && !this.#handling.has(session)) {
       this.#handling.add(session);
       void this.#handle(session, urgency).then((done) => {

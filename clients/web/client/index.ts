@@ -36,6 +36,6 @@ export type { AnyReceipt, AnyStarted, AnyUnsettled, ModuleReceipt } from "./own_
 export type * from "./replay.js";
 export type { Chart, Judgement, Note, NoteState, Press, Rating, RhythmGame, RhythmState } from "./rhythm.js";
 export type { ModuleVersion } from "./rules_loader.js";
-export type { KeyValueStorage } from "./store.js";
+export type { KeyValueStorage } from "./storage.js";
 export { commitment, finalHash, type ReplaySource, verify } from "./verify.js";
 export type { WindGame, WindState } from "./wind.js";

@@ -26,6 +26,7 @@ export class ModuleEngine implements Simulation {
   readonly #current = new Set<keyof Answers>();
   #fault: UmpireError | null = null;
   #endedByTick = false;
+  #hashedLength = 0;
 
   /** The engine's WebAssembly must be loaded. */
   constructor({ name, makeInstance }: LoadedModule, seed: string, setup: object) {
@@ -50,6 +51,10 @@ export class ModuleEngine implements Simulation {
 
   get hasTicks(): boolean {
     return Boolean(this.#play.manifest.tick_us);
+  }
+
+  get hashedLength(): number {
+    return this.#hashedLength;
   }
 
   asLogged(input: Logged): Logged {
@@ -106,7 +111,9 @@ export class ModuleEngine implements Simulation {
   }
 
   #hashNow(): string {
-    return wasm.state_hash(this.#play.state());
+    const state = this.#play.state();
+    this.#hashedLength = state.length;
+    return wasm.state_hash(state);
   }
 
   #answer<Name extends keyof Answers>(name: Name, ask: () => Answers[Name]): Answers[Name] {

@@ -2,6 +2,7 @@
 
 import type { Move } from "./api.js";
 import type { BaseGame, GameOptions, Progress, StopCause } from "./base_game.js";
+import { inputCount } from "./chunks.js";
 import { construct } from "./deal.js";
 import type { LoadedModule } from "./module_source.js";
 import type { Choice } from "./replay.js";
@@ -63,10 +64,12 @@ export class OpenGames {
     write(game);
     game.connect({
       move: (choices) => this.#move(session, choices, leaving.signal),
+      // The game stays open, so its deadline is met without playing its log again.
+      onLogFull: () => this.#announceStop(game),
       save: (progress) => {
-        const stored = this.#store.get("playing", session);
+        const stored = this.#store.head(session);
         // The first release counted no openings, so a tab that still runs it is known only by its longer log.
-        const overtaken = stored && ((stored.opening ?? 0) > opening || stored.inputs.length > inputsWritten);
+        const overtaken = stored && ((stored.opening ?? 0) > opening || inputCount(stored) > inputsWritten);
         if (overtaken) this.stop(game, "taken");
         else write(progress);
       },
@@ -78,8 +81,7 @@ export class OpenGames {
     if (game.stopped) return;
     game.stop(cause);
     this.release(game);
-    // Later, so that the listener never runs in the middle of a game's or the client's own call.
-    queueMicrotask(() => this.#onStop(game));
+    this.#announceStop(game);
   }
 
   /** Frees the game's session for other tabs, and stops waiting for any move of its. */
@@ -95,5 +97,10 @@ export class OpenGames {
   releaseAll(): void {
     this.#games.clear();
     this.#locks.releaseAll();
+  }
+
+  #announceStop(game: BaseGame): void {
+    // Later, so that the listener never runs in the middle of a game's or the client's own call.
+    queueMicrotask(() => this.#onStop(game));
   }
 }

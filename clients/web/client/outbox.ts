@@ -2,6 +2,7 @@ import type { Receipt, Unsettled } from "./api.js";
 import { compactSubmission } from "./engine.js";
 import { type ErrorCode, hasCode, UmpireError } from "./error.js";
 import { type Http, sessionPath } from "./http.js";
+import { compactModuleSubmission } from "./module_submission.js";
 import type { AnyReceipt, NoGames } from "./own_games.js";
 import type { Store, Submission } from "./store.js";
 import { beginsWith } from "./wind.js";
@@ -73,11 +74,10 @@ export class Outbox<Own = NoGames> {
   async #deliver(session: string, submission: Submission, signal: AbortSignal): Promise<Receipt> {
     const { onReceipt, onRetry } = this.#listeners;
     const { json_only, ...json } = submission;
-    const post = (body: object) => this.#http.sendOnce<Receipt>([signal], "/v1/replays", body);
     const attempt = async () => {
-      if (json_only) return post(json);
+      if (json_only) return this.#postModuleReplay(json, signal);
       if (await this.#contradictsMoves(session, submission, signal)) return undefined;
-      return post(compactSubmission(json) ?? json);
+      return this.#post(compactSubmission(json) ?? json, signal);
     };
     const receipt = await this.#http
       .retry([signal], Infinity, attempt, (cause) => onRetry?.(session, cause))
@@ -97,6 +97,26 @@ export class Outbox<Own = NoGames> {
     this.#remove(session);
     onReceipt?.(receipt);
     return receipt;
+  }
+
+  #post(body: object, signal: AbortSignal): Promise<Receipt> {
+    return this.#http.sendOnce([signal], "/v1/replays", body);
+  }
+
+  /** A service of release 1.1 can't read the dense log, so it gets JSON. A replay that is too long for it is kept. */
+  async #postModuleReplay(submission: Submission, signal: AbortSignal): Promise<Receipt> {
+    try {
+      return await this.#post(compactModuleSubmission(submission), signal);
+    } catch (error) {
+      // A log that was damaged in storage may have no compact form. The service's refusal of its JSON says why.
+      if (error instanceof UmpireError && error.code !== "malformed") throw error;
+    }
+    return this.#post(submission, signal).catch((cause: unknown) => {
+      if (!hasCode(cause, "too_large")) throw cause;
+      throw new UmpireError("unsupported_rules", `this replay needs a newer service: ${cause.message}`, 0, {
+        cause,
+      });
+    });
   }
 
   /** Whether another device has committed Wind choices that this log lacks. Sent, it would be rejected for good. */

@@ -24,7 +24,7 @@ export async function lookUp(
   session: string,
   signals: Signals,
 ): Promise<Standing | { status: Receipt["status"] | "void" }> {
-  const saved = store.get("playing", session)?.started;
+  const saved = store.head(session)?.started;
   const path = sessionPath(session);
   let found: Receipt | (StartedGame & Pick<Unsettled, "status" | "choices">);
   // Only Wind, which has no seed, needs the service in order to play. The others don't wait through retries.

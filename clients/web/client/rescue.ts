@@ -49,7 +49,7 @@ export async function rescue(context: RescueContext, session: string, urgency: U
     if (!assumed) throw error;
     return assumed;
   });
-  const hash = store.get("playing", session)?.module;
+  const hash = store.head(session)?.module;
   const module = "started" in standing ? await loader.forSession(standing.started, hash, signals) : undefined;
   throwIfCancelled(signals);
   const saved = store.get("playing", session);

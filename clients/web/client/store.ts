@@ -2,16 +2,9 @@
 
 import type { StartedGame } from "./api.js";
 import type { HandedIn, Progress } from "./base_game.js";
+import { Chunks, type SaveHead } from "./chunks.js";
+import { type KeyValueStorage, keysOf, withStorage } from "./storage.js";
 import type { TabLocks } from "./tab_locks.js";
-
-/** The part of `localStorage` that the client uses. */
-export interface KeyValueStorage {
-  readonly length: number;
-  key(index: number): string | null;
-  getItem(key: string): string | null;
-  setItem(key: string, value: string): void;
-  removeItem(key: string): void;
-}
 
 /** A game in progress. */
 export interface Save extends Progress {
@@ -39,15 +32,6 @@ type Kind = keyof Values;
 const FORMAT = "umpire/1";
 const KINDS: readonly Kind[] = ["playing", "outbox"];
 
-/** `localStorage`, in a page that is allowed it. */
-export function defaultStorage(): KeyValueStorage | undefined {
-  try {
-    return typeof window === "undefined" ? undefined : window.localStorage;
-  } catch {
-    return undefined;
-  }
-}
-
 export interface StoreOptions {
   storage: KeyValueStorage | undefined;
   url: string;
@@ -66,41 +50,45 @@ export class Store {
   readonly #options: StoreOptions;
   readonly #memory = new Map<string, string>();
   readonly #ignored = new Set<string>();
+  /** The keys that were found under another url, by the key that this client would have given. */
+  readonly #foreignKeys = new Map<string, string>();
+  readonly #chunks: Chunks;
 
   constructor(options: StoreOptions) {
     this.#options = options;
+    this.#chunks = new Chunks(options.storage);
   }
 
   sessions(kind: Kind): string[] {
     return [...this.#keys(kind).keys()].filter((session) => !this.#ignored.has(session));
   }
 
-  /** A damaged value is reported and removed, since nothing could ever use it. */
   get<K extends Kind>(kind: K, session: string): Values[K] | undefined {
-    const text = this.#read(this.#key(kind, session));
-    if (!text) return undefined;
-    try {
-      const value = JSON.parse(text);
-      const ticket = kind === "playing" ? value.started.ticket : value.ticket;
-      if (typeof ticket !== "string" || !Array.isArray(value.inputs))
-        throw new Error("it lacks its ticket or its log");
-      return value;
-    } catch (cause) {
-      this.delete(kind, session);
-      this.#options.onError(new Error(`what was stored for session ${session} is damaged`, { cause }));
-      return undefined;
-    }
+    const whole = (value: Values[K], key: string) =>
+      kind === "playing" ? (this.#chunks.join(key, value as SaveHead) as Values[K]) : value;
+    return this.#parse(kind, session, whole);
+  }
+
+  /** A save without its chunks, which is cheap to read however long its log is. */
+  head(session: string): SaveHead | undefined {
+    return this.#parse("playing", session, (head) => head);
   }
 
   set<K extends Kind>(kind: K, session: string, value: Values[K]): void {
     const { storage, locks, onError } = this.#options;
     const key = this.#key(kind, session);
-    const text = JSON.stringify(value);
+    const text = JSON.stringify(
+      "module" in value ? this.#chunks.split(key, value, this.head(session)) : value,
+    );
     const refusedBefore = this.#memory.has(key);
     this.#memory.set(key, text);
     try {
-      storage?.setItem(key, text);
-      if (storage) this.#memory.delete(key);
+      if (storage) {
+        // The chunks go first, so that a stored save never counts one that isn't there.
+        this.#chunks.flush(key, storage);
+        storage.setItem(key, text);
+        this.#memory.delete(key);
+      }
     } catch (cause) {
       if (!refusedBefore)
         onError(new Error(`can't store session ${session}: a reload would lose it`, { cause }));
@@ -113,7 +101,8 @@ export class Store {
   delete(kind: Kind, session: string): void {
     const key = this.#key(kind, session);
     this.#memory.delete(key);
-    this.#withStorage((storage) => storage.removeItem(key));
+    withStorage(this.#options.storage, (storage) => storage.removeItem(key));
+    if (kind === "playing") this.#chunks.sweep((saveKey) => Boolean(this.#read(saveKey)));
     this.#unlockIfStored(session);
   }
 
@@ -136,6 +125,28 @@ export class Store {
     return this.#ignored.has(session);
   }
 
+  /** A damaged value is reported and removed, since nothing could ever use it. */
+  #parse<K extends Kind>(
+    kind: K,
+    session: string,
+    complete: (value: Values[K], key: string) => Values[K],
+  ): Values[K] | undefined {
+    const key = this.#key(kind, session);
+    const text = this.#read(key);
+    if (!text) return undefined;
+    try {
+      const value = JSON.parse(text);
+      const ticket = kind === "playing" ? value.started.ticket : value.ticket;
+      if (typeof ticket !== "string" || !Array.isArray(value.inputs))
+        throw new Error("it lacks its ticket or its log");
+      return complete(value, key);
+    } catch (cause) {
+      this.delete(kind, session);
+      this.#options.onError(new Error(`what was stored for session ${session} is damaged`, { cause }));
+      return undefined;
+    }
+  }
+
   #unlockIfStored(session: string): void {
     if (!this.unsaved().includes(session)) this.#options.locks.release("unsaved", session);
   }
@@ -143,7 +154,12 @@ export class Store {
   /** The key that a session has already, or else the one to give it. */
   #key(kind: Kind, session: string): string {
     const own = this.#ownKey(kind, session);
-    return this.#read(own) ? own : (this.#keys(kind).get(session) ?? own);
+    // A search reads the key of every chunk, which is too much for each input.
+    const known = this.#foreignKeys.get(own) ?? own;
+    if (this.#read(known)) return known;
+    const found = this.#keys(kind).get(session) ?? own;
+    if (found !== own) this.#foreignKeys.set(own, found);
+    return found;
   }
 
   #ownKey(kind: Kind, session: string): string {
@@ -156,17 +172,14 @@ export class Store {
 
   /** The keys of one kind, by session. */
   #keys(kind: Kind): Map<string, string> {
-    const stored = this.#withStorage((storage) =>
-      Array.from({ length: storage.length }, (_, index) => storage.key(index)),
-    );
-    return this.#bySession(kind, [...(stored ?? []), ...this.#memory.keys()]);
+    return this.#bySession(kind, [...keysOf(this.#options.storage), ...this.#memory.keys()]);
   }
 
-  #bySession(kind: Kind, anyKeys: Iterable<string | null>): Map<string, string> {
+  #bySession(kind: Kind, anyKeys: Iterable<string>): Map<string, string> {
     const infix = this.#infix(kind);
     const keys = new Map<string, string>();
     for (const key of anyKeys) {
-      if (!key?.startsWith(`${FORMAT} `)) continue;
+      if (!key.startsWith(`${FORMAT} `)) continue;
       const [, session] = key.split(infix);
       if (session) keys.set(session, key);
     }
@@ -174,15 +187,6 @@ export class Store {
   }
 
   #read(key: string): string | null | undefined {
-    return this.#memory.get(key) ?? this.#withStorage((storage) => storage.getItem(key));
-  }
-
-  /** Storage that is blocked throws on every use. It counts as empty, and `set` reports it. */
-  #withStorage<Result>(use: (storage: KeyValueStorage) => Result): Result | undefined {
-    try {
-      return this.#options.storage && use(this.#options.storage);
-    } catch {
-      return undefined;
-    }
+    return this.#memory.get(key) ?? withStorage(this.#options.storage, (storage) => storage.getItem(key));
   }
 }
