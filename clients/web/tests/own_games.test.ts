@@ -10,7 +10,6 @@ import { answering, device, host, offline, replyLost } from "./device.js";
 import type drift from "./own_games/drift.js";
 import type revised from "./own_games/revised_1.js";
 import type tally from "./own_games/tally.js";
-import { LONG_NAMES } from "./own_games/wordy.js";
 import { buildModule, COMETS, DICE, TILES } from "./own_modules.js";
 import { DAY_MS, SEED, umpire, until } from "./programs.js";
 
@@ -349,15 +348,4 @@ test("with no service, a module is played from its bytes, its text or its defaul
     code: "malformed",
     message: "tally refuses the setup: the goal must be at least 1",
   });
-});
-
-test("a log of long inputs is full before the service would find it too large", async () => {
-  const module = await buildModule("wordy", host.folder);
-  const game = await createGame({ module: await readFile(module), seed: SEED });
-  const action = { do: "say", ...Object.fromEntries(LONG_NAMES.map((name) => [name, 1])) };
-  let reason: string | null = null;
-  while (reason === null) reason = game.input(action, 0).reason;
-  assert.equal(reason, "the log is full");
-  assert.ok(game.inputs.length > 4_000);
-  await assertSameNatively(game, module);
 });

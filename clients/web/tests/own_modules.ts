@@ -20,7 +20,8 @@ per = { score = 1 }
 pay = { tickets = 1 }
 `;
 
-export const OWN_GAMES_CONFIG = TILES_CONFIG + ["tally", "comets", "dice"].map(ticketPerPoint).join("");
+export const OWN_GAMES_CONFIG =
+  TILES_CONFIG + ["tally", "comets", "dice", "pointer", "balls"].map(ticketPerPoint).join("");
 
 /** Builds a game of `own_games/` into `folder`, and gives the module's path. */
 export async function buildModule(name: string, folder: string): Promise<string> {
