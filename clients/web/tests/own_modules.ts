@@ -9,6 +9,7 @@ import { PACKAGE } from "./programs.js";
 
 export const TILES = join(PACKAGE, "build/modules/tiles.js");
 export const COMETS = join(PACKAGE, "build/modules/comets.js");
+export const BALLS = join(PACKAGE, "build/modules/balls.js");
 export const DICE = process.env.DICE ?? join(PACKAGE, "build/modules/dice.wasm");
 
 const ticketPerPoint = (game: string) => `
