@@ -26,6 +26,7 @@ export class ModuleEngine implements Simulation {
   readonly #current = new Set<keyof Answers>();
   #fault: UmpireError | null = null;
   #endedByTick = false;
+  #hashedLength = 0;
 
   /** The engine's WebAssembly must be loaded. */
   constructor({ name, makeInstance }: LoadedModule, seed: string, setup: object) {
@@ -52,13 +53,18 @@ export class ModuleEngine implements Simulation {
     return Boolean(this.#play.manifest.tick_us);
   }
 
+  get hashedLength(): number {
+    return this.#hashedLength;
+  }
+
   asLogged(input: Logged): Logged {
     return this.#play.asLogged(input as ModuleInput);
   }
 
   apply(input: Logged): true {
-    this.#current.clear();
+    const { applied } = this.#play;
     const refusal = this.#guard(`on ${JSON.stringify(input)}`, () => this.#play.apply(input as ModuleInput));
+    if (this.#play.applied !== applied) this.#current.clear();
     if (typeof refusal === "string") throw new UmpireError("invalid_input", refusal);
     return true;
   }
@@ -105,7 +111,9 @@ export class ModuleEngine implements Simulation {
   }
 
   #hashNow(): string {
-    return wasm.state_hash(this.#play.state());
+    const state = this.#play.state();
+    this.#hashedLength = state.length;
+    return wasm.state_hash(state);
   }
 
   #answer<Name extends keyof Answers>(name: Name, ask: () => Answers[Name]): Answers[Name] {

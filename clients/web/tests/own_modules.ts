@@ -9,6 +9,7 @@ import { PACKAGE } from "./programs.js";
 
 export const TILES = join(PACKAGE, "build/modules/tiles.js");
 export const COMETS = join(PACKAGE, "build/modules/comets.js");
+export const BALLS = join(PACKAGE, "build/modules/balls.js");
 export const DICE = process.env.DICE ?? join(PACKAGE, "build/modules/dice.wasm");
 
 const ticketPerPoint = (game: string) => `
@@ -20,7 +21,8 @@ per = { score = 1 }
 pay = { tickets = 1 }
 `;
 
-export const OWN_GAMES_CONFIG = TILES_CONFIG + ["tally", "comets", "dice"].map(ticketPerPoint).join("");
+export const OWN_GAMES_CONFIG =
+  TILES_CONFIG + ["tally", "comets", "dice", "pointer", "balls"].map(ticketPerPoint).join("");
 
 /** Builds a game of `own_games/` into `folder`, and gives the module's path. */
 export async function buildModule(name: string, folder: string): Promise<string> {
