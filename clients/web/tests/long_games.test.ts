@@ -103,14 +103,18 @@ test("a pointer game logs 50,000 inputs at a constant cost, over a reload, then 
   const { phone, game: first } = await begun(context, 0);
   const trafficOf = meter(phone.storage);
   const early = trafficOf(() => wave(first, 640));
-  wave(first, 48_000);
+  const assertNoDearer = (game: PointerGame) => {
+    const late = trafficOf(() => wave(game, 640));
+    assert.ok(late < 1.2 * early, `640 inputs moved ${early} characters at first, and now ${late}`);
+  };
+  assertNoDearer(first);
+  wave(first, 47_360);
 
   const stopped: unknown[] = [];
   const client = phone.load<Own>({ onStop: (game) => stopped.push(game) });
   const game = await resumed(client, first);
   assert.deepEqual([game.hash, game.score], [first.hash, 48_640]);
-  const late = trafficOf(() => wave(game, 640));
-  assert.ok(late < 1.2 * early, `640 inputs moved ${early} characters at first, and ${late} at last`);
+  assertNoDearer(game);
 
   wave(game, 1_000);
   const endMs = 49_999 * FRAME_MS;
