@@ -4,10 +4,11 @@ WORKDIR /source
 COPY . .
 RUN cargo build --locked --release --package umpire
 
-FROM debian:bookworm-slim
+FROM debian:trixie-slim
+# Node plays a studio's rules, and this release of Debian has one that can deny them the files.
 # curl is for the health check. A new volume takes its owner from the folder that it covers.
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends ca-certificates curl \
+    && apt-get install -y --no-install-recommends ca-certificates curl nodejs \
     && rm -rf /var/lib/apt/lists/* \
     && groupadd --gid 10001 umpire \
     && useradd --uid 10001 --gid 10001 --no-create-home --shell /usr/sbin/nologin umpire \

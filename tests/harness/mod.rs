@@ -2,6 +2,8 @@
 //!
 //! Nothing here counts on the machine's speed: it waits for conditions, for up to [`PATIENCE`].
 
+#[path = "../../crates/umpire-chaos/src/cluster/children.rs"]
+mod children;
 pub(crate) mod cli;
 mod http;
 mod inspect;

@@ -119,6 +119,11 @@ impl Server {
         self.process().id()
     }
 
+    /// The ids of its runners.
+    pub(crate) fn runners(&mut self) -> Vec<u32> {
+        super::children::children_of(self.id())
+    }
+
     /// Sends a signal, such as `STOP` or `CONT`.
     pub(crate) fn signal(&mut self, name: &str) {
         self.process().signal(name);

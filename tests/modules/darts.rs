@@ -11,7 +11,7 @@ const deeper = (depth) => deeper(depth + 1) + 1;
 const crashes = [
   (state) => state.missing.field,
   () => { for (;;) { try { for (;;); } catch {} } },
-  () => { for (const hoard = []; ; ) hoard.push(new Array(100000).fill(0)); },
+  () => { for (const hoard = []; ; ) hoard.push(new Uint8Array(1 << 24).fill(1)); },
   () => deeper(0),
   (state) => { state.score = 0.5; },
   () => Math.random() + Date.now(),
@@ -43,6 +43,29 @@ pub(super) fn darts(points: u32) -> String {
     DARTS.replace("POINTS = 1", &format!("POINTS = {points}"))
 }
 
+/// A game whose one verb, `go`, runs this code. It has `value` and `setup`, and changes `score`.
+pub(super) fn scripted(name: &str, on_init: &str, on_go: &str) -> String {
+    format!(
+        r#"// umpire-rules 1
+export default function () {{
+  let score = 0, setup;
+  return {{
+    manifest: () => JSON.stringify({{ interface: 1, name: "{name}", inputs: {{ go: {{ value: [0, 1e9] }} }} }}),
+    init(text) {{ setup = JSON.parse(text); {on_init}; return false; }},
+    apply(at, verb, [value]) {{ {on_go}; return false; }},
+    tick: () => false,
+    outcome: () => JSON.stringify({{ score }}),
+    state: () => String(score),
+  }};
+}}
+"#
+    )
+}
+
+pub(super) fn goes(values: &[u32]) -> Value {
+    values.iter().map(|value| json!({"at": 0, "do": "go", "value": value})).collect()
+}
+
 /// The game `wasm`, whose outcome is always 7. Its four verbs loop, grow, recurse and trap.
 pub(super) fn wasm(extra: &str) -> Vec<u8> {
     let text = |json: &str| format!(r"\{:02x}\00\00\00{}", json.len(), json.replace('"', r"\22"));
@@ -60,7 +83,7 @@ pub(super) fn wasm(extra: &str) -> Vec<u8> {
         (func (export "umpire_init") (param i32) (result i32) (i32.const 0))
         (func (export "umpire_apply") (param i32) (param $verb i32) (result i32)
           (if (i32.eq (local.get $verb) (i32.const 0)) (then (loop (memory.fill (i32.const 2048) (i32.const 0) (i32.const 256)) (br 0))))
-          (if (i32.eq (local.get $verb) (i32.const 1)) (then (loop (drop (memory.grow (i32.const 64))) (br 0))))
+          (if (i32.eq (local.get $verb) (i32.const 1)) (then (loop (memory.fill (i32.shl (memory.grow (i32.const 256)) (i32.const 16)) (i32.const 1) (i32.const 0x1000000)) (br 0))))
           (if (i32.eq (local.get $verb) (i32.const 2)) (then (call $deeper)))
           (unreachable))
         (func (export "umpire_tick") (result i32) (i32.const 0))

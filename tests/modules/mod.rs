@@ -3,8 +3,11 @@
 mod assets;
 mod built_in;
 mod darts;
+mod long_games;
 mod publishing;
+mod queueing;
 mod runaways;
+mod runners;
 mod scanning;
 mod tools;
 mod whatif;

@@ -105,7 +105,7 @@ fn a_bad_module_is_refused_with_the_cause_and_changes_nothing() {
         (b"export default defineGame({})".to_vec(), "umpire-rules build"),
         (Vec::new(), "it is not a module"),
         (edited("const deeper", "const const"), "SyntaxError"),
-        (edited("const deeper", "for (;;); const deeper"), "more work than one replay may"),
+        (edited("const deeper", "for (;;); const deeper"), "ran out of time"),
         (edited("const deeper", "import 'fs'; const deeper"), "fs"),
         (edited("tick:", "tock:"), "interface"),
         (edited("interface: 1", "interface: 2"), "it has interface 2"),
@@ -177,4 +177,14 @@ fn neither_a_config_nor_a_new_version_may_leave_a_rule_on_a_fact_that_is_not_giv
     site.publish(darts(1).replace("bestThrow: state", "topThrow: state"))
         .exits(1)
         .complains("would stop paying");
+}
+
+#[test]
+fn publishing_a_fix_says_which_versions_can_still_be_started_and_how_to_retire_them() {
+    let site = Site::new(Mode::Alone).config("games.darts.min_rules = 2").start();
+    for points in [1, 2] {
+        assert!(!site.publish(darts(points)).exits(0).out.contains("min_rules"));
+    }
+    site.publish(darts(3)).exits(0).prints("can still start version 2.").prints("`min_rules = 3`");
+    site.publish(darts(4)).exits(0).prints("can still start versions 2 to 3.");
 }

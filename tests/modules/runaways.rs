@@ -6,14 +6,14 @@ use umpire_api::Role;
 use super::darts::{darts, wasm};
 use crate::harness::{Client, Mode, Site, assert_has, at_once, eventually};
 
-const CONFIG: &str = "[[games.darts.rewards]]\nper = { score = 1 }\npay = { coins = 1 }";
+const CONFIG: &str = "games.darts.seconds = 1\ngames.wasm.seconds = 1\n[[games.darts.rewards]]\nper = { score = 1 }\npay = { coins = 1 }";
 
-fn crash(how: u32) -> Value {
+pub(super) fn crash(how: u32) -> Value {
     json!([{"at": 100, "do": "throw", "spot": 6}, {"at": 200, "do": "crash", "how": how}])
 }
 
 /// Sends a replay only once, as every copy would run away again, and waits for its receipt.
-fn receipt_of(player: &Client, game: &str, inputs: &Value) -> Value {
+pub(super) fn receipt_of(player: &Client, game: &str, inputs: &Value) -> Value {
     let start = player.start_game(game, "one").ok();
     let submission = json!({"ticket": start["ticket"], "inputs": inputs}).to_string();
     player.once("POST", "/v1/replays", submission.as_bytes()).unwrap();
@@ -25,18 +25,18 @@ fn receipt_of(player: &Client, game: &str, inputs: &Value) -> Value {
 fn each_kind_of_runaway_is_a_rules_fault_for_review_and_other_plays_are_paid() {
     let cases = [
         ("darts", crash(0), "of undefined, at module.js:5: (state) => state.missing.field,"),
-        ("darts", crash(1), "more work than one replay may, at module.js:6:"),
-        ("darts", crash(2), "over 64 MiB of memory"),
+        ("darts", crash(1), "ran out of time: this play may take 1.0 s"),
+        ("darts", crash(2), "over 512 MiB of memory"),
         ("darts", crash(3), "ran out of stack, at module.js:3:"),
         ("darts", crash(4), "the score is 0.5"),
         ("darts", crash(5), "not a function, at module.js:10:"),
-        ("wasm", json!([{"at": 1, "do": "loop"}]), "more work than one replay may"),
-        ("wasm", json!([{"at": 1, "do": "grow"}]), "over 64 MiB of memory"),
+        ("wasm", json!([{"at": 1, "do": "loop"}]), "ran out of time"),
+        ("wasm", json!([{"at": 1, "do": "grow"}]), "over 512 MiB of memory"),
         ("wasm", json!([{"at": 1, "do": "recurse"}]), "ran out of stack"),
         ("wasm", json!([{"at": 1, "do": "trap"}]), "trapped"),
     ];
-    for mode in [Mode::Alone, Mode::Nats] {
-        let site = Site::new(mode).config(CONFIG).start();
+    for (mode, engine) in [(Mode::Alone, "embedded"), (Mode::Nats, "node")] {
+        let site = Site::new(mode).config(&format!("rules.engine = '{engine}'\n{CONFIG}")).start();
         site.publish(darts(1)).exits(0);
         site.publish(wasm("")).exits(0);
         at_once(cases.len(), |index| {

@@ -178,3 +178,17 @@ fn a_module_that_reports_its_timing_gets_rhythms_signals_and_a_broken_report_cos
         table.site.run(&["game", "check", "beats.js", "--plays", "1", "--setup", r#"{"broken": true}"#]);
     check.exits(1).prints("timing: the rules threw");
 }
+
+#[test]
+fn the_scheduled_scan_does_not_play_a_module_again() {
+    let mut table = Table::new(Mode::Alone);
+    table.site.folder.write("umpire.toml", CONFIG.replace("every_seconds = 1", "every_seconds = 0"));
+    table.site.restart();
+    table.play("ada", ("tiles", "{}"), &["--skill", "poor"]);
+    table.site.folder.write("umpire.toml", CONFIG);
+    table.site.restart();
+    table.await_scan_of(1);
+    // The one runner that was started read the manifest, and has ended.
+    assert_eq!(table.site.servers[0].client().metric(r#"umpire_runners_total{what="started"}"#), Some(1.0));
+    assert_eq!(table.site.servers[0].runners().len(), 0);
+}

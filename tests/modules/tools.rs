@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::darts::{darts, throws};
-use crate::harness::cli::{Folder, SEED};
+use super::darts::{darts, scripted, throws};
+use crate::harness::cli::{Folder, Run, SEED, UMPIRE};
 
 const TILES: &str = include_str!("../../examples/tiles/tiles.module.js");
 
@@ -137,4 +137,27 @@ fn ticks_come_before_inputs_and_play_on_until_the_end_or_a_quit() {
     );
     assert_eq!(verdict(1_200, json!([])), json!([1_200, "too_early"]));
     assert_eq!(verdict(0, json!([input(u32::MAX, "tap")])), json!([360_000, "invalid_input"]));
+}
+
+#[test]
+fn game_check_ends_on_time_tells_its_progress_and_gives_the_cost_of_a_minute() {
+    let endless =
+        scripted("heavy", "", "for (let turn = 0; turn < 2e6; turn++) score = (score * 31 + turn) % 9973");
+    let folder = folder_with(&endless);
+    let check = folder.run(&["game", "check", "module.js", "--plays", "1000000", "--seconds", "12"]).exits(0);
+    check.complains("At play ").prints("ms for a minute of play").prints("for lack of time");
+}
+
+#[test]
+fn a_refusal_by_check_makes_no_fresh_instance() {
+    // The realm's own `Math` counts the instances, and the score shows the count.
+    let counting = scripted("picky", "Math.random = (Math.random ?? 0) + 1; score = Math.random", "")
+        .replace("tick:", r#"check: (at, verb, [value]) => value % 4 ? "no" : undefined, tick:"#);
+    let folder = folder_with(&counting);
+    for engine in ["node", "embedded"] {
+        let mut bot =
+            folder.command(UMPIRE, &["bot", "--seed", SEED, "--skill", "poor", "--module", "module.js"]);
+        let replay = Run::from(bot.env("UMPIRE_ENGINE", engine).output().unwrap()).exits(0).json();
+        assert_eq!((replay["inputs"].as_array().unwrap().len(), &replay["claim"]["score"]), (200, &json!(1)));
+    }
 }

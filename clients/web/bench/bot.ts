@@ -19,7 +19,9 @@ function play(key: number[]): Play {
   let ticks = 0;
   for (let at = randomInt(150, 350); !isOver; at += randomInt(150, 350)) {
     for (; !isOver && (ticks + 1) * tickMs <= at; ticks++) isOver = game.tick();
-    const drawn = Object.entries(ranges).map(([name, [least, most]]) => [name, randomInt(least, most + 1)] as const);
+    const drawn = Object.entries(ranges).map(
+      ([name, [least, most]]) => [name, randomInt(least, most + 1)] as const,
+    );
     const values = drawn.map(([, value]) => value);
     if (isOver || game.check?.(at, 0, values)) continue;
     isOver = game.apply(at, 0, values);

@@ -14,6 +14,8 @@ export interface ModuleInstance {
   tick(): boolean;
   outcome(): string;
   state(): string;
+  /** Only the service asks for this. */
+  timing?(): string;
   view(): unknown;
 }
 

@@ -13,6 +13,7 @@ interface Exports {
   umpire_tick(): number;
   umpire_outcome(): number;
   umpire_state(): number;
+  umpire_timing?(): number;
   umpire_message(): number;
 }
 
@@ -68,6 +69,11 @@ export class WasmInstance implements ModuleInstance {
 
   state(): string {
     return this.#text(this.#call(this.#exports.umpire_state));
+  }
+
+  timing(): string {
+    const { umpire_timing } = this.#exports;
+    return umpire_timing ? this.#text(this.#call(umpire_timing)) : "null";
   }
 
   view(): unknown {

@@ -1,10 +1,12 @@
 /**
  * The Node runner: answers each line of steps on standard input, as docs/modules.md gives them.
  *
- * The service has this compiled in. `npm run build:runner` writes its copy.
+ * The service has this compiled in, as `crates/umpire-modules/src/runner/node.js`. That is a copy of what the package's
+ * build makes of it.
  */
 
 import { readSync, writeSync } from "node:fs";
+import { setFlagsFromString } from "node:v8";
 import { Runner, type Step } from "./runner.js";
 
 const NEWLINE = 10;
@@ -22,6 +24,9 @@ function* lines(): Iterable<string> {
     if (end + 1 < length) unfinished.push(Buffer.from(buffer.subarray(end + 1, length)));
   }
 }
+
+// Rules are many small functions, called from one loop. A Node that lacks this flag only complains.
+setFlagsFromString("--max-inlined-bytecode-size-cumulative=3000");
 
 const runner = new Runner();
 for (const line of lines()) {

@@ -3,16 +3,15 @@
 import { createContext, runInContext } from "node:vm";
 import type { ModuleInstance } from "../client/module_play.js";
 import { WasmInstance } from "../client/module_wasm.js";
-
-type Input = [at: number, verb: number, values: number[]];
+import { speedUpArrayFrom } from "./array_from.js";
 
 export type Step =
   | { load: [name: string, form: "script" | "webassembly", code: string] }
   | { create: [name: string, key: number[]] }
   | { init: string }
   | { tick: number }
-  | { check: Input }
-  | { apply: Input }
+  | { check: [at: number, verb: number, values: number[]] }
+  | { play: number[] }
   | "manifest"
   | "outcome"
   | "state"
@@ -20,6 +19,7 @@ export type Step =
 
 interface Answer {
   steps: number;
+  inputs: number;
   ticks: number;
   over: boolean;
   texts: string[];
@@ -34,23 +34,23 @@ class Fault extends Error {}
 export class Runner {
   /** The modules' realm, which has none of Node's globals. */
   readonly #realm = createContext();
-  /** What this makes belongs to that realm, so a module is given nothing of Node's. */
+  /** What these two make belongs to that realm, so a module is given nothing of Node's. */
   readonly parse: (text: string) => unknown = runInContext("JSON.parse", this.#realm);
+  readonly #newList: () => number[] = runInContext("() => []", this.#realm);
   readonly #programs = new Map<string, (key: number[]) => ModuleInstance>();
   #current: ModuleInstance | undefined;
   #ticks = 0;
   #over = false;
 
+  constructor() {
+    runInContext(`"use strict"; (${speedUpArrayFrom})()`, this.#realm);
+  }
+
   answer(steps: Step[]): Answer {
-    const answer: Answer = { steps: 0, ticks: 0, over: false, texts: [] };
+    const answer: Answer = { steps: 0, inputs: 0, ticks: 0, over: false, texts: [] };
     try {
       for (const step of steps) {
-        if (this.#over && typeof step !== "string" && ("apply" in step || "check" in step)) break;
-        const refusal = this.#carryOut(step, answer.texts);
-        if (refusal !== undefined) {
-          answer.refusal = refusal;
-          break;
-        }
+        if (!this.#carryOut(step, answer)) break;
         answer.steps++;
       }
     } catch (thrown) {
@@ -67,35 +67,45 @@ export class Runner {
     return this.#current;
   }
 
-  /** Gives the reason, if the module refuses the step. */
-  #carryOut(step: Step, texts: string[]): string | undefined {
-    if (typeof step === "string") texts.push(asText(this.#instance[step]?.() ?? "null"));
-    else if ("apply" in step) return this.#take(this.#instance.apply(step.apply[0], step.apply[1], step.apply[2]));
+  /** Gives whether the step was carried out in full. */
+  #carryOut(step: Step, answer: Answer): boolean {
+    if (typeof step === "string") answer.texts.push(asText(this.#instance[step]?.() ?? "null"));
+    else if ("play" in step) return this.#play(step.play, answer);
     else if ("tick" in step) this.#tickUntil(step.tick);
-    else if ("check" in step) return this.#check(step.check);
-    else if ("init" in step) return this.#take(this.#instance.init(step.init));
+    else if ("check" in step)
+      return !this.#over && this.#take(this.#instance.check?.(...step.check) ?? false, answer);
+    else if ("init" in step) return this.#take(this.#instance.init(step.init), answer);
     else if ("create" in step) this.#create(...step.create);
     else this.#load(...step.load);
-    return undefined;
+    return true;
   }
 
-  #check(input: Input): string | undefined {
-    const refusal = this.#instance.check?.(...input) ?? undefined;
-    return refusal === undefined ? undefined : asText(refusal);
+  #play(numbers: number[], answer: Answer): boolean {
+    const instance = this.#instance;
+    for (let next = 0; next < numbers.length; answer.inputs++) {
+      this.#tickUntil(numbers[next++] as number);
+      const at = numbers[next++] as number;
+      const verb = numbers[next++] as number;
+      const count = numbers[next++] as number;
+      const values = this.#newList();
+      while (values.length < count) values.push(numbers[next++] as number);
+      if (this.#over || !this.#take(instance.apply(at, verb, values), answer)) return false;
+    }
+    return true;
   }
 
-  #take(status: unknown): string | undefined {
-    if (typeof status !== "boolean") return asText(status);
-    this.#over = status;
-    return undefined;
+  /** Notes what the module made of a setup or an input, and gives whether it took it. */
+  #take(status: unknown, answer: Answer): boolean {
+    if (typeof status === "boolean") this.#over = status;
+    else answer.refusal = asText(status);
+    return typeof status === "boolean";
   }
 
   #tickUntil(count: number): void {
-    const instance = this.#instance;
-    while (!this.#over && this.#ticks < count) {
-      const refusal = this.#take(instance.tick());
-      if (refusal !== undefined) throw new Fault(`the rules refused a tick: ${refusal}`);
-      this.#ticks++;
+    for (; !this.#over && this.#ticks < count; this.#ticks++) {
+      const status: unknown = this.#instance.tick();
+      if (typeof status !== "boolean") throw new Fault(`the rules refused a tick: ${asText(status)}`);
+      this.#over = status;
     }
   }
 

@@ -1,10 +1,10 @@
-/** A module plays the same on every engine. `PLAYS` sets how many random plays QuickJS repeats. */
+/** A module plays the same on every engine. `PLAYS` sets how many random plays the two runners repeat. */
 
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { test } from "node:test";
-import { javaScriptCore, quickJs, spiderMonkey } from "./engines_hosts.js";
+import { javaScriptCore, nodeRunner, quickJs, spiderMonkey } from "./engines_hosts.js";
 import { randomPlays } from "./engines_plays.js";
 import { PACKAGE } from "./programs.js";
 import { moduleOf } from "./rules_folder.js";
@@ -35,7 +35,7 @@ for (const [game, module] of Object.entries({ tiles, comets, "a game of awkward 
     const inputs = plays.reduce((sum, play) => sum + play.inputs.length, 0);
     const completed = plays.filter(({ outcome }) => outcome.completed).length;
     context.diagnostic(`${plays.length} plays, with ${inputs} inputs. ${completed} were completed`);
-    for (const [name, engine, count] of ENGINES) {
+    for (const [name, engine, count] of [...ENGINES, ["the Node runner", nodeRunner, PLAYS] as const]) {
       await context.test(`${count} in ${name}`, async () => {
         const differences = await engine(module, plays.slice(0, count));
         assert.equal(differences.length, 0, `${differences.length} differ, such as ${differences[0]}`);

@@ -28,12 +28,19 @@ const SHELL_SCRIPT = `
   }`;
 
 /** Runs the first of these programs that exists, and reads the JSON line that it prints for each play. */
-function linesFrom(programs: string[], words: string[], cwd: string, count: number, remedy: string) {
+function linesFrom(
+  programs: string[],
+  words: string[],
+  cwd: string,
+  count: number,
+  remedy: string,
+  runner = "",
+) {
   for (const program of programs) {
     const { error, stdout, stderr } = spawnSync(program, words, {
       cwd,
       encoding: "utf8",
-      env: { ...process.env, UMPIRE_ENGINE: "embedded" },
+      env: { ...process.env, UMPIRE_ENGINE: runner },
       maxBuffer: 2 ** 29,
     });
     if (error && "code" in error && error.code === "ENOENT") continue;
@@ -75,22 +82,36 @@ export const javaScriptCore = shell(
   "libjavascriptcoregtk-4.0-bin or libjavascriptcoregtk-bin",
 );
 
-/** QuickJS is reached as the service reaches it, through `umpire verify`. */
-export const quickJs: Engine = async (module, plays) => {
-  const files = plays.map(({ game, seed, inputs, trail, outcome }) => [
-    join("replays", `${seed}.json`),
-    JSON.stringify({ rules: 1, game, seed, setup: {}, inputs, claim: { score: outcome.score, trail } }),
-  ]);
-  const folder = await folderWith({ "module.js": module, ...Object.fromEntries(files) });
-  const words = ["verify", "--module", "module.js", "--strict-trail", "--json", "replays"];
-  const lines = linesFrom([UMPIRE], words, folder, plays.length, "Build it, or set UMPIRE to the program");
-  const verdicts = new Map(lines.map((line) => [basename(line.file, ".json"), line]));
-  return plays.flatMap(({ seed, outcome }) => {
-    const verdict = verdicts.get(seed);
-    const agrees =
-      verdict.status === "verified" &&
-      !verdict.trail_difference &&
-      isDeepStrictEqual(verdict.outcome, outcome);
-    return agrees ? [] : `seed ${seed}: ${JSON.stringify({ verdict, expected: outcome })}`;
-  });
-};
+/** Each runner is reached as the service reaches it, through `umpire verify`, and plays many in one process. */
+const runner =
+  (engine: string): Engine =>
+  async (module, plays) => {
+    // The files are played in the order of their names, which is another for each engine.
+    const nameOf = (seed: string) => stateHash(engine + seed);
+    const files = plays.map(({ game, seed, inputs, trail, outcome }) => [
+      join("replays", `${nameOf(seed)}.json`),
+      JSON.stringify({ rules: 1, game, seed, setup: {}, inputs, claim: { score: outcome.score, trail } }),
+    ]);
+    const folder = await folderWith({ "module.js": module, ...Object.fromEntries(files) });
+    const words = ["verify", "--module", "module.js", "--strict-trail", "--json", "replays"];
+    const lines = linesFrom(
+      [UMPIRE],
+      words,
+      folder,
+      plays.length,
+      "Build it, or set UMPIRE to the program",
+      engine,
+    );
+    const verdicts = new Map(lines.map((line) => [basename(line.file, ".json"), line]));
+    return plays.flatMap(({ seed, outcome }) => {
+      const verdict = verdicts.get(nameOf(seed));
+      const agrees =
+        verdict.status === "verified" &&
+        !verdict.trail_difference &&
+        isDeepStrictEqual(verdict.outcome, outcome);
+      return agrees ? [] : `seed ${seed}: ${JSON.stringify({ verdict, expected: outcome })}`;
+    });
+  };
+
+export const quickJs = runner("embedded");
+export const nodeRunner = runner("node");

@@ -123,3 +123,12 @@ test("the committed module of the tiles example is not stale", async () => {
   const committed = await readFile(join(ROOT, "examples/tiles/tiles.module.js"), "utf8");
   assert.ok(built === committed, "copy clients/web/build/modules/tiles.js to examples/tiles/tiles.module.js");
 });
+
+test("the Node runner that is compiled into the service is not stale", async () => {
+  const copy = "crates/umpire-modules/src/runner/node.js";
+  const built = await readFile(join(PACKAGE, "build/node-runner.js"), "utf8");
+  assert.ok(
+    built === (await readFile(join(ROOT, copy), "utf8")),
+    `copy clients/web/build/node-runner.js to ${copy}`,
+  );
+});

@@ -17,6 +17,10 @@ use crate::{
 /// The embedded runner starts much sooner than Node, so it is the cheaper way to confirm a short play.
 const TIME_TO_CONFIRM: Duration = Duration::from_millis(250);
 
+/// Each instance has classes of its own, and V8 slows down for code that has met many. So a play that is expected to
+/// take this long is quicker in a new runner.
+const LONG: Duration = Duration::from_millis(400);
+
 pub(crate) fn play(
     deal: &Deal,
     limit: TimeLimit,
@@ -24,21 +28,22 @@ pub(crate) fn play(
     claimed: Option<i64>,
 ) -> Result<Played, Refusal> {
     let ask = |venue, cap| Opinion::of(Run::new(deal.clone(), venue, TimeLimit { cap, ..limit }), inputs);
-    let warm = ask(Venue::Warm, None);
+    let is_long = deal.rules.pool.expected_cost(deal.rules.description.moves_of(inputs)) > LONG;
+    let first = ask(if is_long { Venue::Fresh } else { Venue::Warm }, None);
     // Running out of time decides nothing, as the play then waits for review.
-    if warm.stands(claimed) || matches!(warm.fault, Some(Fault::OutOfTime(_) | Fault::Unavailable(_))) {
-        return warm.played;
+    if first.stands(claimed) || matches!(first.fault, Some(Fault::OutOfTime(_) | Fault::Unavailable(_))) {
+        return first.played;
     }
     if deal.rules.pool.is_embedded() {
         return ask(Venue::Isolated, None).played;
     }
     // Rules that throw in Node may use what only QuickJS has, which release 1.1 allowed.
-    let has_thrown = matches!(warm.fault, Some(Fault::Rules(_)));
+    let has_thrown = matches!(first.fault, Some(Fault::Rules(_)));
     let isolated = ask(Venue::Isolated, Some(if has_thrown { TIME_IN_ISOLATION } else { TIME_TO_CONFIRM }));
-    if isolated.stands(claimed) || isolated.agrees_with(&warm) {
+    if isolated.stands(claimed) || isolated.agrees_with(&first) {
         return isolated.played;
     }
-    drop((warm, isolated));
+    drop((first, isolated));
     ask(Venue::Fresh, None).played
 }
 

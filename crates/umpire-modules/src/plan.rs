@@ -30,8 +30,17 @@ impl Description {
         (tick * self.manifest.tick_us.map_or(0, u64::from)).div_ceil(1_000).try_into().unwrap_or(u32::MAX)
     }
 
+    /// How many inputs and ticks a log is known to take. A play's cost goes by that.
+    pub(crate) fn moves_of(&self, inputs: &[Input]) -> u64 {
+        inputs.len() as u64 + inputs.last().map_or(0, |last| self.ticks_by(last.at))
+    }
+
     fn is_quit(&self, input: &Input) -> bool {
         self.manifest.verbs()[input.verb as usize].name == QUIT
+    }
+
+    fn arguments_of<'a>(&self, input: &'a Input) -> &'a [i64] {
+        &input.values[..self.manifest.verbs()[input.verb as usize].arguments.len()]
     }
 
     fn is_own(&self, input: &Input) -> bool {
@@ -45,8 +54,10 @@ pub(crate) struct Plan<'a> {
     pub(crate) request: Request,
     /// Where the play will be if every step is carried out, as far as the host can tell.
     pub(crate) goal: Position,
-    /// Each input, with the number of steps after which it has been taken.
-    inputs: Vec<(Input, usize)>,
+    /// How many inputs the module is given.
+    given: usize,
+    /// If they end with a `quit`: whether the module is given it, and how many steps come before it has been taken.
+    quit: Option<(bool, usize)>,
     /// The place of the last `check`.
     check: Option<usize>,
 }
@@ -54,55 +65,90 @@ pub(crate) struct Plan<'a> {
 /// What came of a plan.
 pub(crate) struct Progress {
     pub(crate) position: Position,
-    pub(crate) taken: Vec<Input>,
+    /// How many inputs were taken.
+    pub(crate) taken: usize,
     /// Whether a refusal came from `check`, which leaves the instance as it was.
     pub(crate) was_checked: bool,
 }
 
 impl<'a> Plan<'a> {
     pub(crate) fn new(description: &'a Description, from: Position) -> Self {
-        Self { description, request: Request::new(), goal: from, inputs: Vec::new(), check: None }
+        Self { description, request: Request::new(), goal: from, given: 0, quit: None, check: None }
     }
 
     pub(crate) fn tick_until(&mut self, count: u64) {
-        if !self.goal.over && count > self.goal.ticks {
+        if self.reach(count) {
             self.request.push(&Step::Tick(count));
+        }
+    }
+
+    /// Moves the goal on to a tick. Returns whether there are any ticks to play.
+    fn reach(&mut self, count: u64) -> bool {
+        let is_ahead = !self.goal.over && count > self.goal.ticks;
+        if is_ahead {
             self.goal = Position { ticks: count, over: count == MOST_TICKS };
         }
+        is_ahead
     }
 
     /// Adds inputs with the ticks before them, up to the first that comes after the game must have ended.
     pub(crate) fn add(&mut self, inputs: &[Input]) {
+        let description = self.description;
         // A lone input may be a bot's guess, and a refusal by `check` saves playing the log again.
-        let asks_check = inputs.len() == 1;
-        for input in inputs {
-            self.tick_until(self.description.ticks_by(input.at));
-            if self.goal.over {
-                return;
+        if let [input] = inputs {
+            self.tick_until(description.ticks_by(input.at));
+            if !self.goal.over && description.is_own(input) {
+                self.check = Some(self.request.steps);
+                self.request.push(&Step::Check(input.at, input.verb, description.arguments_of(input).into()));
             }
-            if self.description.is_own(input) {
-                let count = self.description.manifest.verbs()[input.verb as usize].arguments.len();
-                let values = &input.values[..count];
-                if asks_check {
-                    self.check = Some(self.request.steps);
-                    self.request.push(&Step::Check(input.at, input.verb, values.into()));
-                }
-                self.request.push(&Step::Apply(input.at, input.verb, values.into()));
+        }
+        let mut numbers = Vec::with_capacity(6 * inputs.len());
+        let mut rest = inputs.iter().peekable();
+        let is_playable =
+            |input: &&Input| description.is_own(input) && description.ticks_by(input.at) < MOST_TICKS;
+        while !self.goal.over
+            && let Some(input) = rest.next_if(is_playable)
+        {
+            let arguments = description.arguments_of(input);
+            self.reach(description.ticks_by(input.at));
+            numbers.extend([
+                self.goal.ticks as i64,
+                input.at.into(),
+                input.verb.into(),
+                arguments.len() as i64,
+            ]);
+            numbers.extend(arguments);
+            self.given += 1;
+            if description.is_quit(input) {
+                self.end_with_quit(true, self.request.steps + 1);
             }
-            self.goal.over = self.description.is_quit(input);
-            self.inputs.push((*input, self.request.steps));
+        }
+        if !numbers.is_empty() {
+            self.request.push(&Step::Play(numbers.into()));
+        }
+        // The next is a `quit` that the module doesn't list, or comes too late.
+        if let Some(input) = rest.next() {
+            self.tick_until(description.ticks_by(input.at));
+            if !self.goal.over {
+                self.end_with_quit(false, self.request.steps);
+            }
         }
     }
 
-    pub(crate) fn progress(self, answer: &Answer) -> Progress {
-        let reached = self.inputs.into_iter().take_while(|&(_, steps)| steps <= answer.steps);
-        let mut taken: Vec<Input> = reached.map(|(input, _)| input).collect();
-        // A `quit` that the module isn't given has no step at which the runner could stop.
-        taken.pop_if(|last| answer.over && !self.description.is_own(last));
-        let has_quit = taken.last().is_some_and(|last| self.description.is_quit(last));
-        let position =
-            Position { ticks: answer.ticks, over: answer.over || has_quit || answer.ticks == MOST_TICKS };
-        Progress { position, taken, was_checked: self.check == Some(answer.steps) }
+    fn end_with_quit(&mut self, is_given: bool, steps: usize) {
+        self.quit = Some((is_given, steps));
+        self.goal.over = true;
+    }
+
+    pub(crate) fn progress(&self, answer: &Answer) -> Progress {
+        let reached_quit = self.quit.filter(|&(_, steps)| steps <= answer.steps);
+        let host_takes_quit = reached_quit.is_some_and(|(is_given, _)| !is_given && !answer.over);
+        let over = answer.over || reached_quit.is_some() || answer.ticks == MOST_TICKS;
+        Progress {
+            position: Position { ticks: answer.ticks, over },
+            taken: answer.inputs.min(self.given) + usize::from(host_takes_quit),
+            was_checked: self.check == Some(answer.steps),
+        }
     }
 }
 

@@ -135,9 +135,10 @@ impl ModulePlay {
         let done = state.play(&Next { inputs, until_tick: 0, looks });
         let invalid = state.conclude(done, inputs.len())?;
         play.finish();
-        let Run { deal, venue, position, playing_took, .. } = &play.0.get_mut().run;
-        if *venue == Venue::Warm && invalid.is_none() {
-            deal.rules.pool.note_cost(inputs.len() as u64 + position.ticks, *playing_took);
+        let is_sound = play.fault().is_none();
+        let Run { deal, venue, playing_took, .. } = &play.0.get_mut().run;
+        if *venue != Venue::Isolated && invalid.is_none() && is_sound {
+            deal.rules.pool.note_cost(deal.rules.description.moves_of(inputs), *playing_took);
         }
         Ok((play, invalid))
     }
@@ -147,19 +148,22 @@ impl ModulePlay {
         let rules = deal.rules.clone();
         let description = &rules.description;
         let mut run = Run::new(deal, Venue::Warm, limit);
-        let mut input_count = 0;
+        let mut inputs = Vec::new();
         let write = || {
             let Some(log) = log else { return Some((run.plan(&rules, &Next::default()), 0)) };
-            let (inputs, None) = resolve(log, &description.manifest) else { return None };
-            input_count = inputs.len();
+            let unfit;
+            (inputs, unfit) = resolve(log, &description.manifest);
+            if unfit.is_some() {
+                return None;
+            }
             let until_tick = if description.plays_on { MOST_TICKS } else { 0 };
             let next = Next { inputs: &inputs, until_tick, looks: &[Step::Outcome, Step::Timing] };
-            let known_ticks = inputs.last().map_or(0, |last| description.ticks_by(last.at));
-            Some((run.plan(&rules, &next), input_count as u64 + known_ticks))
+            Some((run.plan(&rules, &next), description.moves_of(&inputs)))
         };
         let (plan, answer) = rules.pool.ask_in_batch(&rules.code, write).await?;
         let is_whole = answer.steps == plan.request.steps;
-        let done = run.take(plan, answer).ok().filter(|done| is_whole && done.taken == input_count)?;
+        let done =
+            run.take(&plan, &inputs, answer).ok().filter(|done| is_whole && done.taken == inputs.len())?;
         let mut play = Self::new(run, false);
         play.0.get_mut().keep(done.texts);
         play.fault().is_none().then_some(play)
@@ -208,7 +212,7 @@ impl ModulePlay {
 
 /// The inputs before the first that is out of order or doesn't fit the manifest, and that one.
 pub(crate) fn resolve(log: &InputLog, manifest: &Manifest) -> (Vec<Input>, Option<InvalidInput>) {
-    let mut inputs = Vec::new();
+    let mut inputs = Vec::with_capacity(log.size() / 4);
     let checked = log.for_each(manifest, |input| {
         inputs.push(*input);
         Ok(())

@@ -15,9 +15,11 @@ pub(crate) enum Step<'a> {
     Init(Cow<'a, str>),
     /// Ticks until the game has had this many in all, or is over.
     Tick(u64),
-    /// An input's time, verb and arguments.
+    /// Asks whether an input would be refused. It has the input's time, its verb and its arguments.
     Check(u32, u32, Cow<'a, [i64]>),
-    Apply(u32, u32, Cow<'a, [i64]>),
+    /// Plays inputs. Each is the ticks that are due before it, its time, its verb, how many arguments it has, and those.
+    /// One flat list is much quicker to read than a list of lists.
+    Play(Cow<'a, [i64]>),
     Manifest,
     Outcome,
     State,
@@ -41,6 +43,8 @@ pub(crate) enum Form {
 pub(crate) struct Answer {
     /// How many steps it carried out in full.
     pub(crate) steps: usize,
+    /// How many inputs it applied.
+    pub(crate) inputs: usize,
     /// How many ticks the instance has had in all.
     pub(crate) ticks: u64,
     pub(crate) over: bool,
@@ -60,7 +64,9 @@ pub(crate) struct Request {
 
 impl Request {
     pub(crate) fn new() -> Self {
-        Self { text: b"[".to_vec(), steps: 0 }
+        let mut text = Vec::with_capacity(2 << 10);
+        text.push(b'[');
+        Self { text, steps: 0 }
     }
 
     pub(crate) fn push(&mut self, step: &Step<'_>) {

@@ -95,7 +95,7 @@ impl Run {
             if matches!(fault, Fault::OutOfTime(_)) { Fault::OutOfTime(allowed) } else { fault }
         })?;
         *if only_looks { &mut self.looking_took } else { &mut self.playing_took } = earlier + took;
-        self.take(plan, answer)
+        self.take(&plan, next.inputs, answer)
     }
 
     /// The steps for what is next, after those that bring a fresh instance this far if one is needed.
@@ -130,15 +130,15 @@ impl Run {
         Ok(answered)
     }
 
-    /// Takes in the answer to a plan.
-    pub(crate) fn take(&mut self, plan: Plan<'_>, answer: Answer) -> Result<Done, Fault> {
+    /// Takes in the answer to a plan for these inputs.
+    pub(crate) fn take(&mut self, plan: &Plan<'_>, inputs: &[Input], answer: Answer) -> Result<Done, Fault> {
         let Progress { position, taken, was_checked } = plan.progress(&answer);
         let Answer { steps, texts, refusal, fault, stack, .. } = answer;
         let repeated = if self.is_current { 0 } else { self.log.len() };
-        let new = taken.get(repeated..).filter(|_| self.is_current || steps >= STEPS_OF_DEAL);
+        let new = taken.checked_sub(repeated).filter(|_| self.is_current || steps >= STEPS_OF_DEAL);
         if let Some(new) = new {
             self.is_dealt = true;
-            self.log.extend(new);
+            self.log.extend(&inputs[..new]);
             self.position = position;
         }
         let is_sound = fault.is_none() && (refusal.is_none() || was_checked);
@@ -149,6 +149,6 @@ impl Run {
         if self.is_dealt && new.is_none() {
             return Err(Fault::Rules("the rules took the same play once, and refused it once".to_owned()));
         }
-        Ok(Done { taken: new.map_or(0, <[_]>::len), refusal: refusal.as_deref().map(excerpt), texts })
+        Ok(Done { taken: new.unwrap_or(0), refusal: refusal.as_deref().map(excerpt), texts })
     }
 }

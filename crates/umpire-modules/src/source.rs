@@ -39,7 +39,8 @@ impl Source {
 
     /// The code as a script that is compiled once, and run again for every play.
     ///
-    /// All plays share the engine's built-in objects, so those are closed to additions. Each is also given a local
+    /// All plays share the engine's built-in objects, so those are closed to additions. Closing the prototypes of
+    /// objects and arrays would slow V8 down, so those two are cleared before each play. Each global is given a local
     /// name, because reading a global of a Node context is a slow call. No line is added, and so none moves.
     pub(crate) fn script(&self) -> String {
         let code = &self.code;
@@ -51,8 +52,11 @@ impl Source {
         format!(
             "for (const name of '{HIDDEN}'.split(' ')) delete globalThis[name]; \
              Math.random = undefined; \
-             for (const shared of [{BUILT_IN}]) [shared, shared.prototype].forEach(Object.preventExtensions); \
-             ((globalThis, {{ {BUILT_IN}, {CONSTANTS} }} = globalThis) => function () {{ 'use strict'; {body}\n\
+             for (const shared of [{BUILT_IN}]) [shared, shared !== Object && shared !== Array && shared.prototype] \
+             .forEach(Object.preventExtensions); \
+             ((globalThis, {{ {BUILT_IN}, {CONSTANTS} }} = globalThis) => function () {{ 'use strict'; \
+             for (const __name in []) delete [].__proto__[__name], delete {{}}.__proto__[__name]; \
+             {body}\n\
              ; return __game; }})(Object.freeze({{ {BUILT_IN}, {CONSTANTS} }}))"
         )
     }

@@ -18,6 +18,7 @@ pub(crate) fn run(length: Length) -> anyhow::Result<()> {
     install::component("clippy", "clippy")?;
     install::programs(&[
         ("nats-server", "nats-server"),
+        ("node", "nodejs"),
         ("curl", "curl"),
         ("strace", "strace"),
         ("faketime", "faketime"),

@@ -1,5 +1,6 @@
 //! The processes under test, and how each is started.
 
+mod children;
 mod link;
 pub(crate) mod nats;
 mod process;

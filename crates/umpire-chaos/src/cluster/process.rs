@@ -1,4 +1,4 @@
-//! A child process, which is killed when it is dropped. No other process is ever signalled.
+//! A child process, which is killed when it is dropped. No process but it and its runners is ever signalled.
 
 use std::{
     fs::{self, File},
@@ -65,6 +65,15 @@ impl Process {
         self.signal(Signal::KILL)?;
         self.child.wait()?;
         Ok(())
+    }
+
+    /// Returns how many it killed. The process is paused meanwhile, so it can't wait for one and free its id.
+    pub(crate) fn kill_runners(&mut self) -> anyhow::Result<usize> {
+        self.pause()?;
+        let runners = super::children::children_of(self.child.id());
+        let ids = runners.into_iter().filter_map(|id| Pid::from_raw(id as i32));
+        let killed = ids.filter(|&id| kill_process(id, Signal::KILL).is_ok()).count();
+        self.resume().map(|()| killed)
     }
 
     /// Asks it to stop. [`Self::ended`] says when it has.

@@ -19,6 +19,7 @@ use crate::{
 /// Longer than a request's timeout, the wait for an acknowledgement, a lease, and the pings that find a frozen peer.
 const LONGEST_SPELL_MS: u64 = 6_500;
 const LONGEST_DEATH_MS: u64 = 2_000;
+const KILLS_OF_RUNNERS: u32 = 3;
 const LONGEST_CALM_MS: u64 = 2_500;
 /// The servers have fewer faults to fill a round with.
 const LONGEST_CALM_OF_SERVERS_MS: u64 = 15_000;
@@ -35,6 +36,8 @@ enum Kind {
     DeleteShard,
     DamageFiles,
     Usurp,
+    /// Only workers suffer this.
+    KillRunners,
 }
 
 /// Servers suffer the first six, gateways and workers the first seven, and ledger processes all.
@@ -105,7 +108,11 @@ impl Round {
         Self {
             servers: draw(KINDS[..6].to_vec(), SERVERS, LONGEST_CALM_OF_SERVERS_MS),
             gateways: draw(KINDS[..7].repeat(repeats), GATEWAYS, LONGEST_CALM_MS),
-            workers: draw(KINDS[..7].repeat(repeats), WORKERS, LONGEST_CALM_MS),
+            workers: draw(
+                [&KINDS[..7], &[Kind::KillRunners]].concat().repeat(repeats),
+                WORKERS,
+                LONGEST_CALM_MS,
+            ),
             ledgers: draw(KINDS.to_vec(), LEDGERS, LONGEST_CALM_MS),
         }
     }
@@ -113,6 +120,9 @@ impl Round {
     /// Keeps the first few faults of each kind of process. Every process is still restarted.
     pub(crate) fn keep_a_sample(&mut self) {
         self.servers.truncate(2);
+        if let Some(place) = self.workers.iter().position(|fault| fault.kind == Kind::KillRunners) {
+            self.workers.swap(0, place);
+        }
         for faults in [&mut self.gateways, &mut self.workers, &mut self.ledgers] {
             faults.truncate(4);
         }
@@ -192,9 +202,23 @@ impl Fault {
     }
 
     fn on(&self, cluster: &Cluster, node: &mut Node) -> anyhow::Result<()> {
+        if self.kind == Kind::KillRunners {
+            return self.on_runners(cluster, node);
+        }
         self.begin(cluster, node)?;
         cluster.limit.sleep(self.length)?;
         self.end(cluster, node)
+    }
+
+    /// Kills a worker's runners, and then those that replace them.
+    fn on_runners(&self, cluster: &Cluster, node: &mut Node) -> anyhow::Result<()> {
+        for _ in 0..KILLS_OF_RUNNERS {
+            cluster.limit.until("a worker to start a runner", || {
+                Ok((node.process.kill_runners()? > 0).then_some(()))
+            })?;
+            cluster.limit.sleep(self.length / KILLS_OF_RUNNERS)?;
+        }
+        Ok(())
     }
 
     fn begin(&self, cluster: &Cluster, node: &mut Node) -> anyhow::Result<()> {
@@ -242,6 +266,6 @@ mod tests {
             kinds.sort();
             kinds
         });
-        assert_eq!(kinds, [&KINDS[..6], &KINDS[..7], &KINDS[..7], &KINDS]);
+        assert_eq!(kinds, [&KINDS[..6], &KINDS[..7], &[&KINDS[..7], &[Kind::KillRunners]].concat(), &KINDS]);
     }
 }

@@ -94,11 +94,11 @@ impl InputLog {
         if !self.is_named() {
             return Ok(self);
         }
-        let table = self.table();
-        if table.patterns().all(|pattern| respell(pattern.clone(), manifest) == pattern) {
+        let (shapes, _) = Table::unpack_shapes(&self.0)?;
+        if shapes.patterns().all(|pattern| respell(pattern.clone(), manifest) == pattern) {
             return Ok(self);
         }
-        Self::of_table(&table.renamed(|input| respell(input, manifest)))
+        Self::of_table(&self.table().renamed(|input| respell(input, manifest)))
     }
 
     /// Refuses a log that is too large for the ledger.

@@ -64,6 +64,11 @@ impl Table {
         table
     }
 
+    fn reserve(&mut self, rows: usize) {
+        self.rows.reserve(rows);
+        self.values.reserve(rows);
+    }
+
     /// Adds the shape if it is new.
     fn index_of(&mut self, shape: Shape) -> usize {
         // Past the limit the log is refused, so there is no need to look further.
@@ -104,6 +109,7 @@ impl Table {
         let patterns: Vec<_> = self.patterns().map(rename).collect();
         let mut indexes = vec![None; patterns.len()];
         let mut table = Self::default();
+        table.reserve(self.len());
         for Row { at, shape, values } in self.rows() {
             let NamedInput { verb, arguments, .. } = &patterns[shape];
             let index = *indexes[shape].get_or_insert_with(|| {
@@ -132,6 +138,7 @@ impl Table {
 
     fn pack_plainly(&self) -> Vec<u8> {
         let mut bytes = binary::encode(&(PLAIN, &self.shapes, self.len()));
+        bytes.reserve(4 * (self.len() + self.values.len()));
         let mut previous = 0;
         for Row { at, shape, values } in self.rows() {
             binary::append(&mut bytes, &(at.wrapping_sub(previous), shape, values));
@@ -161,12 +168,18 @@ impl Table {
         self.shapes.iter().map(|shape| vec![0; shape.arguments.len()]).collect()
     }
 
+    /// A table with a log's shapes and no rows, and the bytes of the rows.
+    pub(super) fn unpack_shapes(bytes: &[u8]) -> Result<(Self, &[u8]), Refusal> {
+        let ((_, shapes), rows): (([u8; 2], _), _) = binary::decode_start(bytes)?;
+        Ok((Self { shapes, ..Self::default() }, rows))
+    }
+
     /// Reads either form.
     pub(super) fn unpack(bytes: &[u8]) -> Result<Self, Refusal> {
-        let ((mark, shapes), rows): (([u8; 2], _), _) = binary::decode_start(bytes)?;
-        let mut table = Self { shapes, ..Self::default() };
+        let (mut table, rows) = Self::unpack_shapes(bytes)?;
         table.check_shapes()?;
-        if mark == PLAIN {
+        table.reserve(MAX_INPUTS.min(rows.len() / 3));
+        if bytes.starts_with(&PLAIN) {
             table.read_plain_rows(rows)?;
         } else {
             table.read_dense_rows(rows).ok_or_else(damaged)?;

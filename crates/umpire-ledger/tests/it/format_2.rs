@@ -295,3 +295,34 @@ pub(crate) fn safeguards() -> Shard {
 fn this_build_writes_the_pinned_events_of_the_safeguards() {
     assert_pinned(&records(&safeguards().ledger), &String::from_utf8(pinned("safeguards.txt")).unwrap());
 }
+
+/// The kinds are 250 for additions, and then 11 and 12 for these two.
+#[test]
+fn a_plays_summary_and_an_accepted_outcome_have_these_bytes() {
+    let all = records(&every_kind().ledger);
+    let added = |kind: &str, add: &dyn Fn(&mut Event)| {
+        let plain = Record {
+            seq: 0,
+            at: 0,
+            player: None,
+            ..all.iter().find(|record| record.event.kind() == kind).unwrap().clone()
+        };
+        let mut record = plain.clone();
+        add(&mut record.event);
+        let bytes = binary::encode(&record);
+        assert_eq!(binary::decode::<Record>(&bytes).unwrap(), record);
+        hex::encode(bytes.strip_suffix(&binary::encode(&plain)[3..]).unwrap())
+    };
+    let summary =
+        json!({"played_ms": 100, "invalid_input": 2, "timing": {"window_ms": 150, "errors_ms": [-1, 7]}});
+    let summarised = added("settled", &|event| {
+        let Event::Settled(settled) = event else { unreachable!() };
+        settled.summary = from_value(summary.clone()).unwrap();
+    });
+    assert_eq!(summarised, "000000fa010b640102019602010e");
+    let replayed = added("accepted", &|event| {
+        let Event::Accepted(accepted) = event else { unreachable!() };
+        accepted.outcome = from_value(json!({"score": 80})).unwrap();
+    });
+    assert_eq!(replayed, "000000fa010c035000");
+}

@@ -31,6 +31,19 @@ pub(crate) fn serve() -> io::Result<()> {
     running.join().map_err(|_| io::Error::other("the runner panicked"))?
 }
 
+/// Why a step was not carried out in full.
+enum Stop {
+    Over,
+    Refused(String),
+    Failed(Failure),
+}
+
+impl From<Failure> for Stop {
+    fn from(failure: Failure) -> Self {
+        Self::Failed(failure)
+    }
+}
+
 #[derive(Default)]
 struct Runner {
     programs: HashMap<String, Box<dyn Program>>,
@@ -43,64 +56,84 @@ impl Runner {
     fn answer(&mut self, steps: Vec<Step<'_>>) -> Answer {
         let mut answer = Answer::default();
         for step in steps {
-            if self.over && matches!(step, Step::Check(..) | Step::Apply(..)) {
-                break;
-            }
-            match self.carry_out(step, &mut answer.texts) {
-                Ok(None) => {
-                    answer.steps += 1;
-                    continue;
+            match self.carry_out(step, &mut answer) {
+                Ok(()) => answer.steps += 1,
+                Err(Stop::Over) => break,
+                Err(Stop::Refused(reason)) => {
+                    answer.refusal = Some(reason);
+                    break;
                 }
-                Ok(refusal) => answer.refusal = refusal,
-                Err(Failure { words, stack }) => (answer.fault, answer.stack) = (Some(words), stack),
+                Err(Stop::Failed(Failure { words, stack })) => {
+                    (answer.fault, answer.stack) = (Some(words), stack);
+                    break;
+                }
             }
-            break;
         }
         Answer { ticks: self.ticks, over: self.over, ..answer }
     }
 
-    /// Returns the reason, if the module refuses the step.
-    fn carry_out(&mut self, step: Step<'_>, texts: &mut Vec<String>) -> Result<Option<String>, Failure> {
+    fn carry_out(&mut self, step: Step<'_>, answer: &mut Answer) -> Result<(), Stop> {
         match step {
             Step::Load(name, form, code) => drop(self.programs.insert(name.into_owned(), load(form, &code)?)),
             Step::Create(name, key) => {
                 (self.instance, self.ticks, self.over) = (None, 0, false);
-                self.instance =
-                    Some(self.programs.get(&*name).ok_or("no such code was loaded")?.instantiate(key)?);
+                let program =
+                    self.programs.get(&*name).ok_or_else(|| Failure::from("no such code was loaded"))?;
+                self.instance = Some(program.instantiate(key)?);
             }
-            Step::Init(setup) => return self.play(|instance| instance.init(&setup)),
-            Step::Check(at, verb, values) => return self.instance()?.check(at, verb, &values),
-            Step::Apply(at, verb, values) => return self.play(|instance| instance.apply(at, verb, &values)),
-            Step::Tick(count) => {
-                while !self.over && self.ticks < count {
-                    if let Some(reason) = self.play(|instance| instance.tick())? {
-                        return Err(format!("the rules refused a tick: {reason}").into());
-                    }
-                    self.ticks += 1;
+            Step::Init(setup) => self.over = is_over(self.instance()?.init(&setup)?)?,
+            Step::Tick(count) => self.tick_until(count)?,
+            Step::Check(at, verb, values) => {
+                if let Some(reason) = self.unfinished_instance()?.check(at, verb, &values)? {
+                    return Err(Stop::Refused(reason));
                 }
             }
-            Step::Manifest => texts.push(self.instance()?.manifest()?),
-            Step::Outcome => texts.push(self.instance()?.outcome()?),
-            Step::State => texts.push(self.instance()?.state()?),
-            Step::Timing => texts.push(self.instance()?.timing()?.unwrap_or_else(|| "null".to_owned())),
+            Step::Play(numbers) => {
+                let mut rest = &*numbers;
+                while let &[ticks, at, verb, count, ref after @ ..] = rest {
+                    let values;
+                    (values, rest) = after.split_at(count as usize);
+                    self.tick_until(ticks as u64)?;
+                    self.over =
+                        is_over(self.unfinished_instance()?.apply(at as u32, verb as u32, values)?)?;
+                    answer.inputs += 1;
+                }
+            }
+            Step::Manifest => answer.texts.push(self.instance()?.manifest()?),
+            Step::Outcome => answer.texts.push(self.instance()?.outcome()?),
+            Step::State => answer.texts.push(self.instance()?.state()?),
+            Step::Timing => {
+                answer.texts.push(self.instance()?.timing()?.unwrap_or_else(|| "null".to_owned()))
+            }
         }
-        Ok(None)
+        Ok(())
+    }
+
+    fn tick_until(&mut self, count: u64) -> Result<(), Failure> {
+        while !self.over && self.ticks < count {
+            self.over = match self.instance()?.tick()? {
+                Status::Refused(reason) => return Err(format!("the rules refused a tick: {reason}").into()),
+                status => matches!(status, Status::Over),
+            };
+            self.ticks += 1;
+        }
+        Ok(())
     }
 
     fn instance(&mut self) -> Result<&mut dyn Instance, Failure> {
         Ok(&mut **self.instance.as_mut().ok_or("no instance was created")?)
     }
 
-    fn play(
-        &mut self,
-        act: impl FnOnce(&mut dyn Instance) -> Result<Status, Failure>,
-    ) -> Result<Option<String>, Failure> {
-        match act(self.instance()?)? {
-            Status::GoesOn => {}
-            Status::Over => self.over = true,
-            Status::Refused(reason) => return Ok(Some(reason)),
-        }
-        Ok(None)
+    fn unfinished_instance(&mut self) -> Result<&mut dyn Instance, Stop> {
+        if self.over { Err(Stop::Over) } else { Ok(self.instance()?) }
+    }
+}
+
+fn is_over(status: Status) -> Result<bool, Stop> {
+    match status {
+        Status::GoesOn => Ok(false),
+        Status::Over => Ok(true),
+        Status::Refused(reason) => Err(Stop::Refused(reason)),
     }
 }
 

@@ -8,7 +8,8 @@ use std::{
         Arc, Mutex,
         atomic::{AtomicU64, Ordering::Relaxed},
     },
-    time::Duration,
+    thread,
+    time::{Duration, Instant},
 };
 
 use tokio::sync::{Semaphore, oneshot};
@@ -96,6 +97,11 @@ impl Pool {
         }
     }
 
+    /// What a play with this many inputs and ticks is likely to take.
+    pub(crate) fn expected_cost(&self, moves: u64) -> Duration {
+        Duration::from_nanos(moves.saturating_mul(self.batches.nanoseconds_per_move.load(Relaxed)))
+    }
+
     /// The answer to a request for a whole play, if it comes quickly. `write` gives the request, with how many inputs
     /// and ticks it is known to have.
     pub(crate) async fn ask_in_batch<T>(
@@ -108,8 +114,7 @@ impl Pool {
     {
         let _room = self.batches.room.acquire().await;
         let (request, moves) = write()?;
-        let expected =
-            Duration::from_nanos(moves.saturating_mul(self.batches.nanoseconds_per_move.load(Relaxed)));
+        let expected = self.expected_cost(moves);
         if expected > LONGEST_EXPECTED {
             return None;
         }
@@ -154,16 +159,31 @@ impl Pool {
     fn play_batch(&self, lease: &mut Lease, batch: &mut VecDeque<Job>) -> Result<(), Fault> {
         lease.load(&batch[0].code)?;
         lease.send(&Vec::from_iter(batch.iter().map(|job| job.line.as_slice())).concat(), batch.len())?;
-        while !batch.is_empty() {
-            let (answer, took) = lease.receive(LONGEST_ALLOWED, None)?;
-            let Some(Job { moves, reply, .. }) = batch.pop_front() else { break };
-            if moves > 0 {
-                self.note_cost(moves, took);
-                self.supervisor.sharing.note_quick_play();
+        let began = Instant::now();
+        let moves = batch.iter().map(|job| job.moves).sum();
+        // Waking for each answer would cost more than a tenth of a short play, and would make the ledger's commits small.
+        if batch.len() > 2 {
+            thread::sleep(self.expected_cost(moves).min(BATCH_TIME) * 3 / 4);
+        }
+        let mut answered = Vec::new();
+        let result = loop {
+            let Some(job) = batch.pop_front() else { break Ok(()) };
+            match lease.receive(LONGEST_ALLOWED, None) {
+                Ok((answer, _)) => answered.push((job.reply, answer)),
+                Err(fault) => {
+                    batch.push_front(job);
+                    break Err(fault);
+                }
             }
+        };
+        if result.is_ok() && moves > 0 {
+            self.note_cost(moves, began.elapsed());
+            self.supervisor.sharing.note_quick_play();
+        }
+        for (reply, answer) in answered {
             // Its caller may have gone.
             let _ = reply.send(answer);
         }
-        Ok(())
+        result
     }
 }

@@ -18,11 +18,14 @@ pub const RUNNER_COMMAND: &str = "runner";
 const NODE_RUNNER: &str = include_str!("node.js");
 const OLDEST_NODE: u32 = 18;
 const STACK_BYTES: u64 = 32 << 20;
-const NODE_OPTIONS: [&str; 4] = [
+const NODE_OPTIONS: [&str; 6] = [
     // In KiB. It is deeper than any browser's stack, and well within `STACK_BYTES`.
     "--stack-size=16000",
     // In MiB. V8 then collects its garbage before the process reaches its limit on memory.
     "--max-old-space-size=400",
+    // Each runner has at most one core, and most of what a play allocates is garbage when it ends.
+    "--single-threaded-gc",
+    "--min-semi-space-size=8",
     // Rules that got hold of one of Node's own functions could otherwise reach `process` through its constructor.
     "--disallow-code-generation-from-strings",
     "--no-warnings",
@@ -54,6 +57,13 @@ impl Node {
             _ => return Err(format!("{} is not Node {OLDEST_NODE} or later", program.display())),
         };
         Ok(Self { program, version, permission })
+    }
+
+    /// Whether it can run a script at all. A limit on address space, or a ban on compiling to memory, prevents that.
+    pub(super) fn works(&self) -> bool {
+        let mut command = Command::new(&self.program);
+        command.args(NODE_OPTIONS).args(self.permission).args(["--eval", "0"]).env_clear();
+        !command.output().is_ok_and(|output| !output.status.success())
     }
 }
 

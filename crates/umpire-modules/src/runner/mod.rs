@@ -57,6 +57,8 @@ struct Supervisor {
     wanted: Option<Engine>,
     /// It is looked for only when it is needed, as most commands play no module.
     node: OnceLock<Result<Node, String>>,
+    /// Why a Node that was found, and not asked for, has been given up.
+    node_failure: OnceLock<String>,
     spawns: mpsc::Sender<Spawn>,
     sharing: Sharing,
     started: AtomicU64,
@@ -85,6 +87,7 @@ impl Runners {
             umpire,
             wanted,
             node: OnceLock::new(),
+            node_failure: OnceLock::new(),
             spawns,
             sharing: Sharing::default(),
             started: AtomicU64::new(0),
@@ -95,10 +98,11 @@ impl Runners {
 
     /// The engine in use, and a few words on it. It fails if Node was asked for, and can't be had.
     pub fn engine(&self) -> Result<(Engine, String), String> {
-        Ok(match (self.supervisor.node()?, self.supervisor.node.get()) {
+        let Supervisor { node, node_failure, .. } = &*self.supervisor;
+        Ok(match (self.supervisor.node()?, node_failure.get().or_else(|| node.get()?.as_ref().err())) {
             (Some(node), _) => (Engine::Node, format!("Node {}", node.version)),
-            (None, Some(Err(problem))) => (Engine::Embedded, format!("QuickJS and wasmi, as {problem}")),
-            (None, _) => (Engine::Embedded, "QuickJS and wasmi".to_owned()),
+            (None, Some(problem)) => (Engine::Embedded, format!("QuickJS and wasmi, as {problem}")),
+            (None, None) => (Engine::Embedded, "QuickJS and wasmi".to_owned()),
         })
     }
 
@@ -135,8 +139,17 @@ impl Supervisor {
             Some(Engine::Node) => {
                 found().map(Some).map_err(|problem| format!("the engine is `node`, but {problem}"))
             }
-            None => Ok(found().ok()),
+            None => Ok(found().ok().filter(|_| self.node_failure.get().is_none())),
         }
+    }
+
+    /// Goes over to the embedded engine, if Node wasn't asked for and can't work here. Returns whether it did.
+    fn give_up_on(&self, node: &Node, problem: &str) -> bool {
+        let gives_up = self.wanted.is_none() && !node.works();
+        if gives_up && self.node_failure.set(format!("Node can't start: {problem}")).is_ok() {
+            tracing::warn!(engine = %Engine::Embedded, problem, "Node can't start, so modules are played in QuickJS and wasmi");
+        }
+        gives_up
     }
 
     fn spawn(&self, node: Option<&Node>) -> io::Result<Process> {

@@ -2,6 +2,7 @@
 
 // runner/main.ts
 var import_node_fs = require("node:fs");
+var import_node_v8 = require("node:v8");
 
 // runner/runner.ts
 var import_node_vm = require("node:vm");
@@ -34,9 +35,17 @@ var WasmInstance = class {
     new Uint8Array(buffer.buffer).set(text, buffer.byteOffset + keyLength);
     return this.#answer(this.#call(() => this.#exports.umpire_init(length)));
   }
+  check(at, verb, values) {
+    const { umpire_check } = this.#exports;
+    if (!umpire_check) return void 0;
+    this.#writeArguments(values);
+    const status = this.#call(() => umpire_check(at, verb));
+    if (status === REFUSED) return this.#message();
+    if (status !== GO_ON) throw new Error(`the module's check answered with the status ${status}`);
+    return void 0;
+  }
   apply(at, verb, values) {
-    const buffer = this.#buffer(8 * values.length);
-    for (const [index, value] of values.entries()) buffer.setBigInt64(8 * index, BigInt(value), true);
+    this.#writeArguments(values);
     return this.#answer(this.#call(() => this.#exports.umpire_apply(at, verb)));
   }
   tick() {
@@ -47,6 +56,10 @@ var WasmInstance = class {
   }
   state() {
     return this.#text(this.#call(this.#exports.umpire_state));
+  }
+  timing() {
+    const { umpire_timing } = this.#exports;
+    return umpire_timing ? this.#text(this.#call(umpire_timing)) : "null";
   }
   view() {
     return JSON.parse(this.state());
@@ -65,6 +78,10 @@ var WasmInstance = class {
   #message() {
     return this.#text(this.#exports.umpire_message());
   }
+  #writeArguments(values) {
+    const buffer = this.#buffer(8 * values.length);
+    for (const [index, value] of values.entries()) buffer.setBigInt64(8 * index, BigInt(value), true);
+  }
   #buffer(length) {
     const address = this.#call(() => this.#exports.umpire_buffer(length));
     return new DataView(this.#exports.memory.buffer, address, length);
@@ -80,28 +97,46 @@ function isOver(status) {
   return status === OVER;
 }
 
+// runner/array_from.ts
+function speedUpArrayFrom() {
+  const List = Array;
+  const engines = Array.from;
+  const { iterator } = Symbol;
+  const { apply } = Reflect;
+  function from(source, make, self) {
+    const isPlain = this === List && typeof make === "function" && self === void 0;
+    const length = isPlain && source?.[iterator] === void 0 ? source?.length : void 0;
+    if (!isPlain || !source || typeof length !== "number" || length !== length >>> 0) {
+      return apply(engines, this, [source, make, self]);
+    }
+    const list = [];
+    for (let index = 0; index < length; index++) list[index] = make(source[index], index);
+    return list;
+  }
+  Object.defineProperty(List, "from", { value: from });
+}
+
 // runner/runner.ts
 var Fault = class extends Error {
 };
 var Runner = class {
   /** The modules' realm, which has none of Node's globals. */
   #realm = (0, import_node_vm.createContext)();
-  /** What this makes belongs to that realm, so a module is given nothing of Node's. */
+  /** What these two make belongs to that realm, so a module is given nothing of Node's. */
   parse = (0, import_node_vm.runInContext)("JSON.parse", this.#realm);
+  #newList = (0, import_node_vm.runInContext)("() => []", this.#realm);
   #programs = /* @__PURE__ */ new Map();
   #current;
   #ticks = 0;
   #over = false;
+  constructor() {
+    (0, import_node_vm.runInContext)(`"use strict"; (${speedUpArrayFrom})()`, this.#realm);
+  }
   answer(steps) {
-    const answer = { steps: 0, ticks: 0, over: false, texts: [] };
+    const answer = { steps: 0, inputs: 0, ticks: 0, over: false, texts: [] };
     try {
       for (const step of steps) {
-        if (this.#over && typeof step !== "string" && ("apply" in step || "check" in step)) break;
-        const refusal = this.#carryOut(step, answer.texts);
-        if (refusal !== void 0) {
-          answer.refusal = refusal;
-          break;
-        }
+        if (!this.#carryOut(step, answer)) break;
         answer.steps++;
       }
     } catch (thrown) {
@@ -116,32 +151,42 @@ var Runner = class {
     if (!this.#current) throw new Fault("no instance was created");
     return this.#current;
   }
-  /** Gives the reason, if the module refuses the step. */
-  #carryOut(step, texts) {
-    if (typeof step === "string") texts.push(asText(this.#instance[step]?.() ?? "null"));
-    else if ("apply" in step) return this.#take(this.#instance.apply(step.apply[0], step.apply[1], step.apply[2]));
+  /** Gives whether the step was carried out in full. */
+  #carryOut(step, answer) {
+    if (typeof step === "string") answer.texts.push(asText(this.#instance[step]?.() ?? "null"));
+    else if ("play" in step) return this.#play(step.play, answer);
     else if ("tick" in step) this.#tickUntil(step.tick);
-    else if ("check" in step) return this.#check(step.check);
-    else if ("init" in step) return this.#take(this.#instance.init(step.init));
+    else if ("check" in step)
+      return !this.#over && this.#take(this.#instance.check?.(...step.check) ?? false, answer);
+    else if ("init" in step) return this.#take(this.#instance.init(step.init), answer);
     else if ("create" in step) this.#create(...step.create);
     else this.#load(...step.load);
-    return void 0;
+    return true;
   }
-  #check(input) {
-    const refusal = this.#instance.check?.(...input) ?? void 0;
-    return refusal === void 0 ? void 0 : asText(refusal);
+  #play(numbers, answer) {
+    const instance = this.#instance;
+    for (let next = 0; next < numbers.length; answer.inputs++) {
+      this.#tickUntil(numbers[next++]);
+      const at = numbers[next++];
+      const verb = numbers[next++];
+      const count = numbers[next++];
+      const values = this.#newList();
+      while (values.length < count) values.push(numbers[next++]);
+      if (this.#over || !this.#take(instance.apply(at, verb, values), answer)) return false;
+    }
+    return true;
   }
-  #take(status) {
-    if (typeof status !== "boolean") return asText(status);
-    this.#over = status;
-    return void 0;
+  /** Notes what the module made of a setup or an input, and gives whether it took it. */
+  #take(status, answer) {
+    if (typeof status === "boolean") this.#over = status;
+    else answer.refusal = asText(status);
+    return typeof status === "boolean";
   }
   #tickUntil(count) {
-    const instance = this.#instance;
-    while (!this.#over && this.#ticks < count) {
-      const refusal = this.#take(instance.tick());
-      if (refusal !== void 0) throw new Fault(`the rules refused a tick: ${refusal}`);
-      this.#ticks++;
+    for (; !this.#over && this.#ticks < count; this.#ticks++) {
+      const status = this.#instance.tick();
+      if (typeof status !== "boolean") throw new Fault(`the rules refused a tick: ${asText(status)}`);
+      this.#over = status;
     }
   }
   #create(name, key) {
@@ -186,6 +231,7 @@ function* lines() {
     if (end + 1 < length) unfinished.push(Buffer.from(buffer.subarray(end + 1, length)));
   }
 }
+(0, import_node_v8.setFlagsFromString)("--max-inlined-bytecode-size-cumulative=3000");
 var runner = new Runner();
 for (const line of lines()) {
   (0, import_node_fs.writeSync)(1, `${JSON.stringify(runner.answer(runner.parse(line)))}

@@ -101,8 +101,13 @@ impl Pool {
         let node =
             if venue == Venue::Isolated { None } else { self.supervisor.node().map_err(unavailable)? };
         let mut lease = lease(self.supervisor.spawn(node).map_err(|error| unavailable(error.to_string()))?);
-        lease.prepare(&Request::new()).map_err(|fault| unavailable(fault.to_string()))?;
-        Ok(lease)
+        match lease.prepare(&Request::new()).map_err(|fault| fault.to_string()) {
+            Ok(_) => Ok(lease),
+            Err(problem) if node.is_some_and(|node| self.supervisor.give_up_on(node, &problem)) => {
+                self.lease(venue)
+            }
+            Err(problem) => Err(unavailable(problem)),
+        }
     }
 
     /// As [`on_thread`], once the game has a place for the job.

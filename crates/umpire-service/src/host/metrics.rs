@@ -222,6 +222,7 @@ impl Metrics {
 
     pub(crate) fn note_runners(&self, runners: &umpire_modules::Runners) {
         if let Ok((engine, _)) = runners.engine() {
+            self.engine.clear();
             self.engine.get_or_create(&[("engine", engine.name())]).set(1);
         }
         let (started, lost) = runners.started_and_lost();
