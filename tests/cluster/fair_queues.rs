@@ -1,6 +1,6 @@
 //! No one player can fill a shard's queue while its owner is down.
 
-use umpire_core::{MAX_INPUTS, Submission, TrailPoint};
+use umpire_core::{MAX_FIRST_RELEASE_INPUTS, Submission, TrailPoint};
 use umpire_service::parts::Names;
 
 use crate::harness::{Answer, Mode, Player, Site, Streams, assert_has, eventually};
@@ -8,7 +8,7 @@ use crate::harness::{Answer, Mode, Player, Site, Streams, assert_has, eventually
 /// The same replay with a long trail, which decides nothing. Each `variant` has other bytes.
 fn padded(replay: &Submission, variant: i64) -> Submission {
     let mut padded = replay.clone();
-    let trail = (0..MAX_INPUTS as u32).map(|at| TrailPoint::new(at, i64::MAX - variant, None));
+    let trail = (0..MAX_FIRST_RELEASE_INPUTS as u32).map(|at| TrailPoint::new(at, i64::MAX - variant, None));
     padded.claim.as_mut().unwrap().trail = Some(trail.collect());
     padded
 }

@@ -3,7 +3,7 @@
 use std::fs;
 
 use serde_json::json;
-use umpire_core::{MAX_INPUTS, StateHash, TrailPoint};
+use umpire_core::{MAX_FIRST_RELEASE_INPUTS, StateHash, TrailPoint};
 use umpire_service::parts::Names;
 
 use crate::harness::{Flow, Mode, Nats, Site, Streams, assert_has};
@@ -73,7 +73,8 @@ fn a_lost_disk_is_filled_with_large_commits_over_a_slow_link() {
     // Together these take over twice NATS's timeout to cross the link.
     for _ in 0..100 {
         let mut replay = player.play_rhythm();
-        let trail = (0..MAX_INPUTS as u32).map(|at| TrailPoint::new(at, i64::MAX, Some(StateHash([7; 8]))));
+        let trail = (0..MAX_FIRST_RELEASE_INPUTS as u32)
+            .map(|at| TrailPoint::new(at, i64::MAX, Some(StateHash([7; 8]))));
         replay.claim.as_mut().unwrap().trail = Some(trail.collect());
         player.settle(&replay);
     }

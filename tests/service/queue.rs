@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use umpire_api::Role;
-use umpire_core::{Claim, MAX_INPUTS, TrailPoint};
+use umpire_core::{Claim, MAX_FIRST_RELEASE_INPUTS, TrailPoint};
 use umpire_games::bots::Skill;
 use umpire_service::parts::Names;
 
@@ -100,7 +100,8 @@ fn a_full_queue_refuses_new_replays_and_drops_none() {
         let mut submission = player.play(&start, Skill::Good);
         // A trail decides nothing, and makes the message large.
         let mut claim: Claim = submission.claim.take().unwrap();
-        claim.trail = Some((0..MAX_INPUTS as u32).map(|at| TrailPoint::new(at, 70_000, None)).collect());
+        claim.trail =
+            Some((0..MAX_FIRST_RELEASE_INPUTS as u32).map(|at| TrailPoint::new(at, 70_000, None)).collect());
         submission.claim = Some(claim);
         (player, start, submission)
     });

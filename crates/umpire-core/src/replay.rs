@@ -127,7 +127,7 @@ type CompactV1 = (u32, Seed, Setup, InputLog, Option<v1::Claim>, Option<v1::Cont
 
 impl Replay {
     /// The most bytes in a file. A file may be indented and in UTF-16.
-    pub const MAX_FILE_BYTES: usize = 4 * MOST_JSON_FILE_BYTES;
+    pub const MAX_FILE_BYTES: usize = 2 * MOST_JSON_FILE_BYTES;
 
     /// A replay under version 1 of its rules, with no claim and no context.
     pub fn new(seed: Seed, setup: Setup, inputs: InputLog) -> Self {
