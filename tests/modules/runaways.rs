@@ -93,3 +93,17 @@ fn the_ticks_before_one_that_fails_are_paid_too() {
     site.as_sam(&["accept", receipt["session"].as_str().unwrap(), "--reason", "our bug"]).exits(0);
     assert_eq!(ada.get("/v1/me").ok()["coins"], 40);
 }
+
+#[test]
+fn staff_are_told_if_a_play_whose_rules_failed_also_came_too_early() {
+    let site = Site::new(Mode::Alone).config(CONFIG).start();
+    site.publish(darts(1)).exits(0);
+    let receipt = receipt_of(
+        &site.client("ada", Role::Player),
+        "darts",
+        &json!([{"at": 600_000, "do": "crash", "how": 0}]),
+    );
+    site.as_sam(&["session", receipt["session"].as_str().unwrap(), "--json"])
+        .exits(0)
+        .prints("the game takes 600 s to play");
+}

@@ -51,6 +51,10 @@ fn busy_runner(site: &mut Site) -> u32 {
     eventually(|| site.servers[0].runners().into_iter().find(is_busy).ok_or("no runner is busy".to_owned()))
 }
 
+fn kill(runner: u32) {
+    assert!(Command::new("sh").args(["-c", &format!("kill -KILL {runner}")]).status().unwrap().success());
+}
+
 #[test]
 fn the_log_the_metrics_and_the_list_of_games_name_the_engine() {
     let mut site = Site::new(Mode::Alone).start();
@@ -121,7 +125,8 @@ fn a_runner_has_no_environment_and_normal_priority_and_dies_with_its_service() {
 fn rules_reach_nothing_of_their_host_and_leave_nothing_for_the_next_play() {
     let probes = "score = [typeof process, typeof require, typeof Date, typeof WebAssembly, typeof globalThis.process, \
         typeof arguments[2].constructor.constructor('return this')().process].filter((kind) => kind !== 'undefined').length";
-    let leaks = "const shared = [Array.prototype, Map.prototype][value]; shared.plays = (shared.plays ?? 0) + 1; score = shared.plays + count++";
+    let leaks = "const shared = [Array.prototype, Map.prototype, Object.prototype][value], key = value > 1 ? Symbol.for('plays') : 'plays'; \
+        shared[key] = (shared[key] ?? 0) + 1; score = shared[key] + count++";
     for engine in ENGINES {
         let site = site_with(engine, "probe", "");
         site.publish(scripted("probe", "", probes)).exits(0);
@@ -131,9 +136,9 @@ fn rules_reach_nothing_of_their_host_and_leave_nothing_for_the_next_play() {
         .exits(0);
         let ada = site.client("ada", Role::Player);
         assert_eq!(ada.hand_in(&ada.start_game("probe", "probe").ok(), goes(&[0]))["outcome"]["score"], 0);
-        for number in 0..4 {
+        for number in 0..6 {
             let receipt =
-                ada.hand_in(&ada.start_game("leaky", &number.to_string()).ok(), goes(&[number % 2]));
+                ada.hand_in(&ada.start_game("leaky", &number.to_string()).ok(), goes(&[number % 3]));
             assert_eq!((&receipt["status"], &receipt["outcome"]["score"]), (&json!("verified"), &json!(1)));
         }
     }
@@ -188,18 +193,24 @@ fn a_deep_flood_fill_and_45_mb_of_live_cycles_are_verified() {
 #[test]
 fn while_some_players_rules_never_end_others_of_that_game_are_paid() {
     let mut site = site_with("node", "sized", "seconds = 600");
-    site.publish(scripted("sized", "while (setup.size > 9);", "score += value")).exits(0);
+    site.publish(scripted(
+        "sized",
+        "while (setup.size > 9);",
+        &format!("if (value > 9) {{ {SPIN} }} else score += value"),
+    ))
+    .exits(0);
     let start = json!({"request_id": "huge", "game": "sized", "setup": {"size": 4e9}}).to_string();
-    let stuck = Vec::from_iter((0..4).map(|number| {
+    let stuck = Vec::from_iter((0..6).map(|number| {
         let (player, start) = (site.client(&format!("stuck-{number}"), Role::Player), start.clone());
         thread::spawn(move || {
             player.once("POST", "/v1/sessions", start.as_bytes()).map(|answer| answer.status)
         })
     }));
-    wait_until("not all have left their batches", || runners(&site, "lost") == 4.0);
+    wait_until("not all have left their batches", || runners(&site, "lost") >= 6.0);
     let ada = site.client("ada", Role::Player);
     assert_eq!(play(&ada, "sized", "true", goes(&[7]), 7)["reward"]["coins"], 7);
     assert_eq!(play(&ada, "sized", "false", goes(&[7]), 8)["reason"], "score_mismatch");
+    assert_eq!(play(&ada, "sized", "slow", goes(&[100_000_000]), 10)["reward"]["coins"], 10);
     assert!(stuck.iter().all(|start| !start.is_finished()));
     site.stop();
     assert!(stuck.into_iter().all(|start| start.join().unwrap() != Ok(200)));
@@ -211,8 +222,7 @@ fn a_play_whose_runner_is_killed_is_paid_all_the_same() {
     site.publish(scripted("slow", "", SPIN)).exits(0);
     let ada = site.client("ada", Role::Player);
     let playing = thread::spawn(move || play(&ada, "slow", "one", goes(&[1_000_000_000]), 10));
-    let kill = format!("kill -KILL {}", busy_runner(&mut site));
-    assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+    kill(busy_runner(&mut site));
     assert_eq!(playing.join().unwrap()["reward"]["coins"], 10);
 }
 
@@ -230,6 +240,8 @@ fn a_slow_verification_outlives_its_client_and_a_retry_joins_it() {
         "POST /v1/replays HTTP/1.1\r\nhost: x\r\nauthorization: Bearer {token}\r\numpire-now: {NOON}\r\n"
     );
     write!(impatient, "{head}content-length: {}\r\n\r\n{body}", body.len()).unwrap();
+    // After its first second, the play begins again among the slow ones.
+    wait_until(|| runners(&site, "lost") == 1.0);
     busy_runner(&mut site);
     drop(impatient);
     // This play leaves its runner too large to be kept, so playing it again would start another.
@@ -242,15 +254,26 @@ fn a_slow_verification_outlives_its_client_and_a_retry_joins_it() {
 
 #[test]
 fn a_play_that_runs_out_of_time_waits_for_review_and_accepting_pays_for_all_of_it() {
-    let site = site_with("node", "slow", "seconds = 1");
+    let mut site = site_with("node", "slow", "seconds = 1");
     site.publish(scripted("slow", "", SPIN)).exits(0);
     let ada = site.client("ada", Role::Player);
     let receipt = receipt_of(&ada, "slow", &goes(&[250_000_000; 8]));
     assert_eq!([&receipt["reason"], &receipt["payment"]], ["rules_fault", "none"]);
     let session = receipt["session"].as_str().unwrap();
-    site.as_sam(&["accept", session, "--reason", "our machine is slow"])
-        .exits(0)
-        .prints("played again with more time");
+    let admin = site.staff(Role::Admin);
+    let path = format!("/v1/sessions/{session}/corrections");
+    let accepting = thread::spawn(move || {
+        admin
+            .post(
+                &path,
+                &json!({"request_id": "one", "correction": "accept", "reason": "our machine is slow"}),
+            )
+            .ok()
+    });
+    // Not even the death of its runner costs the player anything.
+    kill(busy_runner(&mut site));
+    accepting.join().unwrap();
+    site.as_sam(&["session", session]).exits(0).prints("played again with more time");
     let receipt = ada.get(&format!("/v1/sessions/{session}")).ok();
     assert_eq!([&receipt["outcome"]["score"], &receipt["reward"]["coins"]], [80, 80]);
     site.audits_clean();

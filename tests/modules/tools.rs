@@ -161,3 +161,13 @@ fn a_refusal_by_check_makes_no_fresh_instance() {
         assert_eq!((replay["inputs"].as_array().unwrap().len(), &replay["claim"]["score"]), (200, &json!(1)));
     }
 }
+
+#[test]
+fn looking_at_a_game_after_a_quit_leaves_it_over() {
+    let folder = folder_with(CLOCK);
+    let claim = json!({"score": 60, "trail": [{"at": 1_000, "score": 60}, {"at": 1_500, "score": 60}]});
+    let replay = json!({"rules": 1, "game": "clock", "seed": SEED, "setup": {"ticks": 120}, "inputs": [{"at": 1_000, "do": "quit"}], "claim": claim});
+    folder.write("play.json", replay.to_string());
+    folder.run(&["verify", "play.json", "--strict-trail", "--module", "module.js"]).exits(0);
+    assert!(!folder.run(&["trace", "play.json", "--module", "module.js"]).exits(0).out.contains("plays on"));
+}

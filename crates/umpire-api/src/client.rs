@@ -16,6 +16,9 @@ use crate::{Problem, SubmitAnswer, content::Answer};
 /// How long a request is sent again while the service is unavailable. Every route is safe to repeat.
 const RETRY_FOR: Duration = Duration::from_secs(10);
 
+/// A refusal that ends so means that the work goes on, and that asking again joins it.
+pub const STILL_PLAYING: &str = "is still being played again with more time: ask again";
+
 /// The service said no, or couldn't be reached.
 #[derive(Debug, thiserror::Error)]
 #[error("{detail} ({code})")]
@@ -112,14 +115,16 @@ impl Client {
             if response.status().is_success() {
                 return Ok(response);
             }
+            let problem = serde_json::from_slice::<Problem>(response.body());
+            let is_at_work = problem.as_ref().is_ok_and(|problem| problem.detail.ends_with(STILL_PLAYING));
             if response.status() == http::StatusCode::SERVICE_UNAVAILABLE
                 && response.headers().contains_key(http::header::RETRY_AFTER)
-                && began.elapsed() < RETRY_FOR
+                && (is_at_work || began.elapsed() < RETRY_FOR)
             {
                 thread::sleep(Duration::from_millis(250));
                 continue;
             }
-            return Err(match serde_json::from_slice(response.body()) {
+            return Err(match problem {
                 Ok(Problem { code, detail, .. }) => CallError { code, detail },
                 Err(_) => CallError {
                     code: Code::Unavailable,

@@ -18,7 +18,7 @@ pub use backend::{
     ApplyAnswer, ApplyRequest, ConfigAnswer, ConfigChange, ConfigHistory, ConfigQuery, Difference, FeedPage,
     FeedQuery, Health, ShardEvent, TransactionAnswer,
 };
-pub use client::{CallError, Client, install_tls, new_request_id};
+pub use client::{CallError, Client, STILL_PLAYING, install_tls, new_request_id};
 pub use content::{
     Bytes, Content, METRICS_MEDIA_TYPE, Metrics, REPEAT_HEADER, REVERSED_HEADER, RawObject, TransferAnswer,
 };

@@ -28,7 +28,7 @@ pub(crate) fn play(
     claimed: Option<i64>,
 ) -> Result<Played, Refusal> {
     let ask = |venue, cap| Opinion::of(Run::new(deal.clone(), venue, TimeLimit { cap, ..limit }), inputs);
-    let is_long = deal.rules.pool.expected_cost(deal.rules.description.moves_of(inputs)) > LONG;
+    let is_long = deal.rules.pool.expected_cost(deal.rules.moves_of(inputs)) > LONG;
     let first = ask(if is_long { Venue::Fresh } else { Venue::Warm }, None);
     // Running out of time decides nothing, as the play then waits for review.
     if first.stands(claimed) || matches!(first.fault, Some(Fault::OutOfTime(_) | Fault::Unavailable(_))) {
@@ -37,10 +37,13 @@ pub(crate) fn play(
     if deal.rules.pool.is_embedded() {
         return ask(Venue::Isolated, None).played;
     }
-    // Rules that throw in Node may use what only QuickJS has, which release 1.1 allowed.
-    let has_thrown = matches!(first.fault, Some(Fault::Rules(_)));
-    let isolated = ask(Venue::Isolated, Some(if has_thrown { TIME_IN_ISOLATION } else { TIME_TO_CONFIRM }));
-    if isolated.stands(claimed) || isolated.agrees_with(&first) {
+    // Release 1.1 allowed what only QuickJS has, so rules that weren't built to be portable get the time that they had there.
+    let cap = if deal.rules.description.is_portable { TIME_TO_CONFIRM } else { TIME_IN_ISOLATION };
+    let isolated = ask(Venue::Isolated, Some(cap));
+    if isolated.stands(claimed)
+        || isolated.agrees_with(&first)
+        || matches!(isolated.fault, Some(Fault::Unavailable(_)))
+    {
         return isolated.played;
     }
     drop((first, isolated));

@@ -7,6 +7,8 @@ pub(crate) const MEMORY_BYTES: u64 = 512 << 20;
 pub(crate) const OUT_OF_MEMORY: &str = "the rules used over 512 MiB of memory";
 pub(crate) const OUT_OF_STACK: &str = "the rules ran out of stack";
 
+pub(crate) const NEEDS_LATER_STAGE: &str = "the play needs a later stage";
+
 /// A module's words go into verdicts, which are stored.
 const MOST_CHARACTERS: usize = 300;
 

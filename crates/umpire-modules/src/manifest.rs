@@ -20,6 +20,8 @@ pub(crate) struct Description {
     /// How many of the verbs the module listed.
     pub(crate) own_verbs: usize,
     pub(crate) plays_on: bool,
+    /// Whether it was built to play the same in every engine.
+    pub(crate) is_portable: bool,
 }
 
 #[derive(Deserialize)]
@@ -34,6 +36,8 @@ struct Fields {
     tick_us: Option<u32>,
     #[serde(default)]
     plays_on: bool,
+    #[serde(default)]
+    portable: bool,
 }
 
 impl Description {
@@ -43,7 +47,8 @@ impl Description {
         if interface != INTERFACE {
             return Err(format!("it has interface {interface}, and this build of Umpire runs {INTERFACE}"));
         }
-        let Fields { name, inputs, tick_us, plays_on } = serde_json::from_str(text).map_err(unreadable)?;
+        let Fields { name, inputs, tick_us, plays_on, portable } =
+            serde_json::from_str(text).map_err(unreadable)?;
         let mut manifest = Manifest::new(game_named(&name)?, rules);
         if tick_us.is_some_and(|tick_us| !TICK_US.contains(&tick_us)) {
             return Err("a tick takes from 1 ms to a minute".to_owned());
@@ -60,7 +65,12 @@ impl Description {
         if !inputs.contains_key(QUIT) {
             manifest = manifest.verb(QUIT, &[]);
         }
-        Ok(Self { manifest, own_verbs: inputs.len(), plays_on: plays_on && tick_us.is_some() })
+        Ok(Self {
+            manifest,
+            own_verbs: inputs.len(),
+            plays_on: plays_on && tick_us.is_some(),
+            is_portable: portable,
+        })
     }
 }
 

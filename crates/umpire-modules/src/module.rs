@@ -1,21 +1,27 @@
 //! A module's file, as a ruleset.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering::Relaxed},
+    },
+    time::Duration,
+};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use umpire_core::{
-    InputLog, Manifest, Outcome, Play, Played, Refusal, Replay, Ruleset, Runtime, Seed, Setup, SetupError,
-    Stream, text,
+    Input, InputLog, Manifest, Outcome, Play, Played, Refusal, Replay, Ruleset, Runtime, Seed, Setup,
+    SetupError, Stream, text,
 };
 
 use crate::{
     MAX_MODULE_BYTES, ModulePlay, Runners, confirmation,
-    fault::{Fault, excerpt},
+    fault::{Fault, NEEDS_LATER_STAGE, excerpt},
     manifest::Description,
     play::resolve,
     protocol::{Form, Request, Step},
     run::Deal,
-    runner::{Code, Pool, Venue},
+    runner::{Code, Pool, STAGES, Venue},
     source::Source,
     time_limit::TimeLimit,
 };
@@ -35,9 +41,19 @@ pub(crate) struct Rules {
     pub(crate) code: Arc<Code>,
     source: Option<Source>,
     pub(crate) pool: Arc<Pool>,
+    /// How many ticks the last play had in all.
+    pub(crate) last_ticks: AtomicU64,
 }
 
 impl Rules {
+    /// How many inputs and ticks a log is likely to take. A play's cost goes by that.
+    pub(crate) fn moves_of(&self, inputs: &[Input]) -> u64 {
+        let known = inputs.last().map_or(0, |last| self.description.ticks_by(last.at));
+        let plays_on =
+            self.description.plays_on && !inputs.last().is_some_and(|last| self.description.is_quit(last));
+        inputs.len() as u64 + if plays_on { known.max(self.last_ticks.load(Relaxed)).max(1) } else { known }
+    }
+
     pub(crate) fn with_place(&self, words: &str, stack: Option<&str>) -> String {
         with_place(self.source.as_ref(), words, stack)
     }
@@ -82,7 +98,10 @@ impl Module {
         let description = Description::read(&manifest, rules)
             .map_err(|problem| BadModule(format!("its manifest: {problem}")))?;
         let pool = runners.pool_of(&description.manifest.game);
-        Ok(Self { rules: Arc::new(Rules { description, code, source, pool }), limit: TimeLimit::default() })
+        Ok(Self {
+            rules: Arc::new(Rules { description, code, source, pool, last_ticks: AtomicU64::new(0) }),
+            limit: TimeLimit::default(),
+        })
     }
 
     /// The name that a module's file is kept under: its BLAKE3 hash, in hex.
@@ -140,24 +159,45 @@ impl Module {
         replay.claim.as_ref().is_none_or(|claim| claim.score == i64::from(play.score())).then_some(play)
     }
 
-    /// Runs a job that plays this module, on a thread that may wait as long as that takes.
+    /// Runs a job that plays this module, on a thread that may wait as long as that takes. `log` is what it will play.
+    ///
+    /// A game has only so many such jobs at once. So that runaways can't keep honest plays from starting, those places
+    /// are in stages, and a job that outlasts its stage is begun again in the next.
     pub async fn on_thread<T: Send + 'static>(
         &self,
-        job: impl FnOnce(Self) -> Result<T, Refusal> + Send + 'static,
+        log: &InputLog,
+        job: impl Fn(Self) -> Result<T, Refusal> + Send + Sync + 'static,
     ) -> Result<T, Refusal> {
-        let module = self.clone();
-        self.rules.pool.in_place(move || job(module)).await
+        let Rules { pool, description, .. } = &*self.rules;
+        let expected = pool.expected_cost(self.rules.moves_of(&log.resolved(&description.manifest)));
+        let job = Arc::new(job);
+        let mut number = STAGES.partition_point(|&stage| stage < 2 * expected);
+        loop {
+            let limit = TimeLimit { stage: STAGES.get(number).copied(), ..self.limit };
+            let (module, job) = (Self { limit, ..self.clone() }, job.clone());
+            match pool.in_place(number, move || job(module)).await {
+                Err(refusal) if refusal.detail == NEEDS_LATER_STAGE && limit.stage.is_some() => number += 1,
+                done => return done,
+            }
+        }
     }
 
     /// The outcome of all that can be played of a replay, however slow it is. Each input is sent by itself, so if one
     /// never ends, this is the outcome from before that one.
     pub fn outcome_with_patience(&self, replay: &Replay) -> Result<Outcome, Refusal> {
         let limit = TimeLimit { is_patient: true, ..self.limit };
-        let mut play = ModulePlay::begin(self.deal_of(&replay.seed, &replay.setup), limit)?;
-        // An invalid input ends the log, as it does in a verdict.
-        let _ = play.apply_all(self.manifest(), &replay.inputs);
-        let outcome = play.finish();
-        play.check_available().map(|()| outcome)
+        let play = || {
+            let mut play = ModulePlay::begin(self.deal_of(&replay.seed, &replay.setup), limit)?;
+            // An invalid input ends the log, as it does in a verdict.
+            let _ = play.apply_all(self.manifest(), &replay.inputs);
+            let outcome = play.finish();
+            play.check_available().map(|()| (outcome, play.failure()))
+        };
+        match play()? {
+            // The runner may have been killed from outside, and the player must not be paid less for that.
+            (_, Some(Fault::Runner(_))) => Ok(play()?.0),
+            (outcome, _) => Ok(outcome),
+        }
     }
 }
 
@@ -179,7 +219,8 @@ impl Ruleset for Module {
     }
 
     fn deal(&self, seed: &Seed, setup: &Setup) -> Result<Box<dyn Play>, SetupError> {
-        Ok(Box::new(self.begin(seed, setup)?))
+        // A play that is taken step by step can't be begun again in a later stage.
+        Ok(Box::new(ModulePlay::begin(self.deal_of(seed, setup), TimeLimit { stage: None, ..self.limit })?))
     }
 
     fn play(

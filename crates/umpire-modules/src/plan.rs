@@ -30,12 +30,7 @@ impl Description {
         (tick * self.manifest.tick_us.map_or(0, u64::from)).div_ceil(1_000).try_into().unwrap_or(u32::MAX)
     }
 
-    /// How many inputs and ticks a log is known to take. A play's cost goes by that.
-    pub(crate) fn moves_of(&self, inputs: &[Input]) -> u64 {
-        inputs.len() as u64 + inputs.last().map_or(0, |last| self.ticks_by(last.at))
-    }
-
-    fn is_quit(&self, input: &Input) -> bool {
+    pub(crate) fn is_quit(&self, input: &Input) -> bool {
         self.manifest.verbs()[input.verb as usize].name == QUIT
     }
 
@@ -54,6 +49,8 @@ pub(crate) struct Plan<'a> {
     pub(crate) request: Request,
     /// Where the play will be if every step is carried out, as far as the host can tell.
     pub(crate) goal: Position,
+    /// A runner doesn't know that a `quit` has ended the game.
+    was_over: bool,
     /// How many inputs the module is given.
     given: usize,
     /// If they end with a `quit`: whether the module is given it, and how many steps come before it has been taken.
@@ -73,7 +70,15 @@ pub(crate) struct Progress {
 
 impl<'a> Plan<'a> {
     pub(crate) fn new(description: &'a Description, from: Position) -> Self {
-        Self { description, request: Request::new(), goal: from, given: 0, quit: None, check: None }
+        Self {
+            description,
+            request: Request::new(),
+            goal: from,
+            was_over: from.over,
+            given: 0,
+            quit: None,
+            check: None,
+        }
     }
 
     pub(crate) fn tick_until(&mut self, count: u64) {
@@ -91,17 +96,18 @@ impl<'a> Plan<'a> {
         is_ahead
     }
 
+    pub(crate) fn check(&mut self, input: &Input) {
+        let description = self.description;
+        self.tick_until(description.ticks_by(input.at));
+        if !self.goal.over && description.is_own(input) && !description.is_quit(input) {
+            self.check = Some(self.request.steps);
+            self.request.push(&Step::Check(input.at, input.verb, description.arguments_of(input).into()));
+        }
+    }
+
     /// Adds inputs with the ticks before them, up to the first that comes after the game must have ended.
     pub(crate) fn add(&mut self, inputs: &[Input]) {
         let description = self.description;
-        // A lone input may be a bot's guess, and a refusal by `check` saves playing the log again.
-        if let [input] = inputs {
-            self.tick_until(description.ticks_by(input.at));
-            if !self.goal.over && description.is_own(input) {
-                self.check = Some(self.request.steps);
-                self.request.push(&Step::Check(input.at, input.verb, description.arguments_of(input).into()));
-            }
-        }
         let mut numbers = Vec::with_capacity(6 * inputs.len());
         let mut rest = inputs.iter().peekable();
         let is_playable =
@@ -143,7 +149,7 @@ impl<'a> Plan<'a> {
     pub(crate) fn progress(&self, answer: &Answer) -> Progress {
         let reached_quit = self.quit.filter(|&(_, steps)| steps <= answer.steps);
         let host_takes_quit = reached_quit.is_some_and(|(is_given, _)| !is_given && !answer.over);
-        let over = answer.over || reached_quit.is_some() || answer.ticks == MOST_TICKS;
+        let over = self.was_over || answer.over || reached_quit.is_some() || answer.ticks == MOST_TICKS;
         Progress {
             position: Position { ticks: answer.ticks, over },
             taken: answer.inputs.min(self.given) + usize::from(host_takes_quit),

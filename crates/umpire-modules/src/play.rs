@@ -1,6 +1,6 @@
 //! A play of a module's game: its end, its outcome, and what follows a fault.
 
-use std::{cell::RefCell, time::Duration};
+use std::{cell::RefCell, sync::atomic::Ordering::Relaxed, time::Duration};
 
 use umpire_core::{
     Input, InputError, InputLog, InvalidInput, Manifest, Outcome, Play, Played, Refusal, SetupError,
@@ -45,24 +45,39 @@ impl State {
         }
         let (taken, position) = (self.run.log.len(), self.run.position);
         let mut result = self.run.play(next);
-        if self.may_isolate
-            && self.fault.is_none()
-            && matches!(result, Err(Fault::Rules(_) | Fault::Runner(_)))
-        {
-            let limit = TimeLimit { cap: Some(TIME_IN_ISOLATION), ..self.run.limit };
+        let is_patient = self.run.limit.is_patient;
+        let may_go_better = match result {
+            Err(Fault::Rules(_)) => true,
+            Err(Fault::Runner(_)) => !is_patient,
+            _ => false,
+        };
+        if self.may_isolate && self.fault.is_none() && may_go_better {
+            let limit = TimeLimit { cap: (!is_patient).then_some(TIME_IN_ISOLATION), ..self.run.limit };
             let mut isolated = Run::new(self.run.deal.clone(), Venue::Isolated, limit);
             isolated.log = self.run.log[..taken].to_vec();
             isolated.position = position;
-            if let Ok(done) = isolated.play(next) {
-                self.run = isolated;
-                self.may_isolate = false;
-                result = Ok(done);
+            match isolated.play(next) {
+                Ok(done) => {
+                    self.run = isolated;
+                    self.may_isolate = false;
+                    result = Ok(done);
+                }
+                Err(fault @ Fault::Unavailable(_)) => result = Err(fault),
+                Err(_) => {}
             }
         }
         if (taken, position.ticks) != (self.run.log.len(), self.run.position.ticks) {
             (self.outcome, self.timing) = (None, None);
         }
         result.map_err(|fault| self.note(fault)).ok()
+    }
+
+    fn apply(&mut self, next: &Next<'_>) -> Result<(), InvalidInput> {
+        if self.fault.is_some() || next.inputs.is_empty() {
+            return Ok(());
+        }
+        let done = self.play(next);
+        self.conclude(done, next.inputs.len()).ok().flatten().map_or(Ok(()), Err)
     }
 
     fn note(&mut self, fault: Fault) {
@@ -132,13 +147,14 @@ impl ModulePlay {
         let looks: &[_] = if run.deal.rules.description.plays_on { &[] } else { &[Step::Outcome] };
         let mut play = Self::new(run, false);
         let state = play.0.get_mut();
-        let done = state.play(&Next { inputs, until_tick: 0, looks });
+        let done = state.play(&Next { inputs, looks, ..Next::default() });
         let invalid = state.conclude(done, inputs.len())?;
         play.finish();
         let is_sound = play.fault().is_none();
-        let Run { deal, venue, playing_took, .. } = &play.0.get_mut().run;
+        let Run { deal, venue, position, playing_took, .. } = &play.0.get_mut().run;
         if *venue != Venue::Isolated && invalid.is_none() && is_sound {
-            deal.rules.pool.note_cost(deal.rules.description.moves_of(inputs), *playing_took);
+            deal.rules.last_ticks.store(position.ticks, Relaxed);
+            deal.rules.pool.note_cost(inputs.len() as u64 + position.ticks, *playing_took);
         }
         Ok((play, invalid))
     }
@@ -157,13 +173,21 @@ impl ModulePlay {
                 return None;
             }
             let until_tick = if description.plays_on { MOST_TICKS } else { 0 };
-            let next = Next { inputs: &inputs, until_tick, looks: &[Step::Outcome, Step::Timing] };
-            Some((run.plan(&rules, &next), description.moves_of(&inputs)))
+            let next = Next {
+                inputs: &inputs,
+                until_tick,
+                looks: &[Step::Outcome, Step::Timing],
+                ..Next::default()
+            };
+            Some((run.plan(&rules, &next), rules.moves_of(&inputs)))
         };
         let (plan, answer) = rules.pool.ask_in_batch(&rules.code, write).await?;
         let is_whole = answer.steps == plan.request.steps;
         let done =
             run.take(&plan, &inputs, answer).ok().filter(|done| is_whole && done.taken == inputs.len())?;
+        if log.is_some() {
+            rules.last_ticks.store(run.position.ticks, Relaxed);
+        }
         let mut play = Self::new(run, false);
         play.0.get_mut().keep(done.texts);
         play.fault().is_none().then_some(play)
@@ -227,16 +251,12 @@ impl Play for ModulePlay {
     }
 
     fn apply(&mut self, input: &Input) -> Result<(), InputError> {
-        self.apply_each(std::slice::from_ref(input)).map_err(|invalid| invalid.reason)
+        let next = Next { inputs: std::slice::from_ref(input), asks_check: true, ..Next::default() };
+        self.0.get_mut().apply(&next).map_err(|invalid| invalid.reason)
     }
 
     fn apply_each(&mut self, inputs: &[Input]) -> Result<(), InvalidInput> {
-        let state = self.0.get_mut();
-        if state.fault.is_some() || inputs.is_empty() {
-            return Ok(());
-        }
-        let done = state.play(&Next { inputs, ..Next::default() });
-        state.conclude(done, inputs.len()).ok().flatten().map_or(Ok(()), Err)
+        self.0.get_mut().apply(&Next { inputs, ..Next::default() })
     }
 
     fn finish(&mut self) -> Outcome {

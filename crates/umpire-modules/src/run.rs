@@ -5,7 +5,7 @@ use std::{sync::Arc, time::Duration};
 use umpire_core::Input;
 
 use crate::{
-    fault::{Fault, excerpt},
+    fault::{Fault, NEEDS_LATER_STAGE, excerpt},
     module::Rules,
     plan::{Plan, Position, Progress},
     protocol::{Answer, Step},
@@ -28,6 +28,8 @@ pub(crate) struct Deal {
 #[derive(Default)]
 pub(crate) struct Next<'a> {
     pub(crate) inputs: &'a [Input],
+    /// Whether `check` is asked first about the only input. It may be a bot's guess, and that saves playing the log again.
+    pub(crate) asks_check: bool,
     pub(crate) until_tick: u64,
     /// Steps that ask for a text.
     pub(crate) looks: &'a [Step<'static>],
@@ -89,10 +91,15 @@ impl Run {
         let allowed = self.limit.until(game_ms, took);
         // Playing the log again takes as long as it did, and that is not counted twice.
         let earlier = if self.is_current { took } else { Duration::ZERO };
-        let asked = self.ask(&plan, allowed.saturating_sub(earlier), earlier);
+        let in_stage = self.limit.stage.map_or(allowed, |stage| stage.min(allowed));
+        let asked = self.ask(&plan, in_stage.saturating_sub(earlier), earlier);
         let (answer, took) = asked.map_err(|fault| {
             self.is_current = false;
-            if matches!(fault, Fault::OutOfTime(_)) { Fault::OutOfTime(allowed) } else { fault }
+            match fault {
+                Fault::OutOfTime(_) if in_stage < allowed => Fault::Unavailable(NEEDS_LATER_STAGE.to_owned()),
+                Fault::OutOfTime(_) => Fault::OutOfTime(allowed),
+                other => other,
+            }
         })?;
         *if only_looks { &mut self.looking_took } else { &mut self.playing_took } = earlier + took;
         self.take(&plan, next.inputs, answer)
@@ -108,6 +115,7 @@ impl Run {
             plan.add(&self.log);
             plan.tick_until(self.position.ticks);
         }
+        next.inputs.iter().filter(|_| next.asks_check).for_each(|input| plan.check(input));
         plan.add(next.inputs);
         plan.tick_until(next.until_tick);
         next.looks.iter().for_each(|look| plan.request.push(look));

@@ -21,6 +21,12 @@ const CONSTANTS: &str = "undefined, NaN, Infinity";
 const HIDDEN: &str =
     "Date Promise Intl Temporal WeakRef FinalizationRegistry Atomics SharedArrayBuffer WebAssembly console";
 
+/// Makes a function that deletes whatever has since been added to the prototypes of objects and arrays. It throws if it can't.
+const CLEARER: &str = "((shared, keys = shared.map(Reflect.ownKeys)) => () => shared.forEach((object, index) => { 'use strict'; \
+    const now = Reflect.ownKeys(object); \
+    if (now.length !== keys[index].length) for (const key of now) if (!keys[index].includes(key)) delete object[key]; \
+    }))([Object.prototype, Array.prototype])";
+
 /// A module's code, apart from its source map.
 pub(crate) struct Source {
     code: String,
@@ -40,7 +46,7 @@ impl Source {
     /// The code as a script that is compiled once, and run again for every play.
     ///
     /// All plays share the engine's built-in objects, so those are closed to additions. Closing the prototypes of
-    /// objects and arrays would slow V8 down, so those two are cleared before each play. Each global is given a local
+    /// objects and arrays would slow V8 down, so those two are cleared of additions before each play. Each global is given a local
     /// name, because reading a global of a Node context is a slow call. No line is added, and so none moves.
     pub(crate) fn script(&self) -> String {
         let code = &self.code;
@@ -54,9 +60,8 @@ impl Source {
              Math.random = undefined; \
              for (const shared of [{BUILT_IN}]) [shared, shared !== Object && shared !== Array && shared.prototype] \
              .forEach(Object.preventExtensions); \
-             ((globalThis, {{ {BUILT_IN}, {CONSTANTS} }} = globalThis) => function () {{ 'use strict'; \
-             for (const __name in []) delete [].__proto__[__name], delete {{}}.__proto__[__name]; \
-             {body}\n\
+             ((globalThis, {{ {BUILT_IN}, {CONSTANTS} }} = globalThis, __clear = {CLEARER}) => \
+             function () {{ 'use strict'; __clear(); {body}\n\
              ; return __game; }})(Object.freeze({{ {BUILT_IN}, {CONSTANTS} }}))"
         )
     }

@@ -96,7 +96,11 @@ pub fn verdict_on(ruleset: &dyn Ruleset, replay: &Replay, played: Played) -> Res
     let score = outcome.score();
     let mut verdict = Verdict::verified(outcome);
     if let Some(fault) = game.fault() {
-        return Ok(verdict.rejected(Reason::RulesFault, fault));
+        // Staff may accept this play, so they must be told if it could not have been played in the time.
+        let last_input_at = replay.inputs.resolved(ruleset.manifest()).last().map_or(0, |input| input.at);
+        let lateness = context.and_then(|context| untimely(context, last_input_at));
+        let besides = lateness.map(|(_, detail)| format!(". Besides, {detail}")).unwrap_or_default();
+        return Ok(verdict.rejected(Reason::RulesFault, fault + &besides));
     }
     verdict.signals = game.signals();
     if let Some(InvalidInput { index, reason }) = invalid

@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, fs};
 
 use serde_json::json;
-use umpire_core::{MAX_INPUTS, NamedInput, SessionId, Signal, SignalName, StateHash, TrailPoint};
+use umpire_core::{MAX_FIRST_RELEASE_INPUTS, MAX_TRAIL_POINTS, NamedInput, SessionId, Signal, SignalName, StateHash, TrailPoint};
 use umpire_economy::{Command, Config, Correction, events::Note};
 use umpire_games::rhythm::{Pet, Rarity};
 use umpire_ledger::{MAX_COMMIT_BYTES, Tuning};
@@ -26,9 +26,9 @@ fn largest_settlement(session: SessionId) -> Command {
     let mut settle = win(session, GameKind::Bubble, NOON);
     let input =
         |index: u32| NamedInput::new((!index).wrapping_mul(1 << 31), "shoot", [("angle", i32::MIN.into())]);
-    settle.inputs = (0..MAX_INPUTS as u32).map(input).collect();
+    settle.inputs = (0..MAX_FIRST_RELEASE_INPUTS as u32).map(input).collect();
     let point = TrailPoint::new(u32::MAX, i64::MIN, Some(StateHash([0xff; 8])));
-    settle.claim.as_mut().unwrap().trail = Some(vec![point; MAX_INPUTS]);
+    settle.claim.as_mut().unwrap().trail = Some(vec![point; MAX_TRAIL_POINTS]);
     Command::Settle(settle)
 }
 

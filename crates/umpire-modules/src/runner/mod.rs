@@ -24,7 +24,7 @@ use std::{
 use launch::Node;
 pub use launch::{RUNNER_COMMAND, become_runner};
 pub use pool::on_thread;
-pub(crate) use pool::{Code, Lease, Pool, Venue};
+pub(crate) use pool::{Code, Lease, Pool, STAGES, Venue};
 use process::Process;
 use sharing::Sharing;
 use umpire_core::{GameId, named_enum};

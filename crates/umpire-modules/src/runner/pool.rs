@@ -17,6 +17,8 @@ use crate::{
     protocol::{Answer, Form, Request, Step},
 };
 
+/// How long a play may take in each stage but the last.
+pub(crate) const STAGES: [Duration; 2] = [Duration::from_secs(1), Duration::from_secs(10)];
 const IDLE_RUNNER_LASTS: Duration = Duration::from_secs(120);
 /// For a runner to start, or to compile a module.
 const TIME_TO_PREPARE: Duration = Duration::from_secs(30);
@@ -63,8 +65,8 @@ pub(crate) struct Pool {
     pub(super) supervisor: Arc<Supervisor>,
     /// The last to be used is at the end.
     idle: Mutex<Vec<(Process, Instant)>>,
-    /// For the plays that have a thread and a runner to themselves.
-    places: Arc<Semaphore>,
+    /// For the plays of each stage that have a thread and a runner to themselves.
+    places: [Arc<Semaphore>; STAGES.len() + 1],
     pub(super) batches: Batches,
 }
 
@@ -79,8 +81,7 @@ pub(crate) struct Lease {
 
 impl Pool {
     pub(super) fn new(supervisor: Arc<Supervisor>) -> Self {
-        // There are more places than cores, so that a few runaways don't keep an honest play from starting.
-        let places = Arc::new(Semaphore::new((4 * cores()).max(8)));
+        let places = std::array::from_fn(|_| Arc::new(Semaphore::new((2 * cores()).max(4))));
         Self { supervisor, idle: Mutex::default(), places, batches: Batches::new() }
     }
 
@@ -110,12 +111,13 @@ impl Pool {
         }
     }
 
-    /// As [`on_thread`], once the game has a place for the job.
+    /// As [`on_thread`], once the game has a place for the job in a stage.
     pub(crate) async fn in_place<T: Send + 'static>(
         &self,
+        stage: usize,
         job: impl FnOnce() -> Result<T, Refusal> + Send + 'static,
     ) -> Result<T, Refusal> {
-        let place = self.places.clone().acquire_owned().await;
+        let place = self.places[stage].clone().acquire_owned().await;
         on_thread(move || {
             let _place = place;
             job()

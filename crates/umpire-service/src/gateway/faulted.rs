@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use umpire_api::STILL_PLAYING;
 use umpire_core::{Reason, Refusal, Replay, SessionId};
 use umpire_economy::{Correction, Review, events::Note};
 use umpire_ledger::Record;
@@ -9,8 +10,8 @@ use umpire_ledger::Record;
 use super::{reply::Handled, request::Admitted, staff::amend};
 use crate::calls::{Amendment, EntryEvents};
 
-/// Less than the command line and the console wait for an answer.
-const WAIT: Duration = Duration::from_secs(50);
+/// Then the caller is told to ask again, so no timeout of theirs or of a proxy's is reached.
+const WAIT: Duration = Duration::from_secs(8);
 
 pub(super) struct Faulted {
     session: SessionId,
@@ -48,9 +49,7 @@ impl Faulted {
             let outcome = Some(outcome).filter(|outcome| outcome.score() >= score);
             amend(&request, Amendment::Correct { entry: session, correction, outcome }, note).await
         });
-        let unfinished = format!(
-            "{session} is still being played again with more time, and that goes on: look at it later"
-        );
+        let unfinished = format!("{session} {STILL_PLAYING}");
         let accepted =
             tokio::time::timeout(WAIT, accepting).await.map_err(|_| Refusal::unavailable(unfinished))?;
         accepted.map_err(|_| Refusal::unavailable("the service is stopping"))?

@@ -41,6 +41,8 @@ pub(crate) struct Modules {
     loaded: Mutex<BTreeMap<(GameId, u32), LoadedOnce>>,
     pub(crate) runners: Runners,
     turns: turns::Turns,
+    /// Starts have their own, so that a player's next game doesn't wait for the verdict on their last.
+    turns_to_start: turns::Turns,
     slow_results: playing::SlowResults,
 }
 
@@ -67,6 +69,7 @@ impl Modules {
             loaded: Mutex::default(),
             runners,
             turns: Default::default(),
+            turns_to_start: Default::default(),
             slow_results: Default::default(),
         }
     }

@@ -10,10 +10,10 @@ use std::{
 
 use tokio::sync::OnceCell;
 use umpire_core::{
-    Outcome, PlaySummary, Played, PlayerId, Refusal, Replay, Ruleset, Seed, SessionId, Setup, Verdict,
-    binary, verdict_on,
+    InputLog, Outcome, PlaySummary, Played, PlayerId, Refusal, Replay, Ruleset, Seed, SessionId, Setup,
+    Verdict, binary, verdict_on,
 };
-use umpire_modules::Module;
+use umpire_modules::{Module, on_thread};
 
 use super::{MOST_REQUESTS_OF_PLAYER, Modules};
 use crate::host::system::lock;
@@ -99,17 +99,17 @@ impl Modules {
             return Ok(self.built_in.get(setup.game(), rules)?.deal(&seed, setup)?.fault());
         }
         let module = &self.version(setup.game(), Some(rules)).await?.module;
-        let turn = self.turns.take(player, MOST_REQUESTS_OF_PLAYER).await?;
+        let turn = self.turns_to_start.take(player, MOST_REQUESTS_OF_PLAYER).await?;
         if module.deals_in_batch(&seed, setup).await {
             return Ok(None);
         }
         let setup = setup.clone();
         let deal = move |module: Module| {
             // The turn lasts as long as the play, even if its client has gone.
-            let _turn = turn;
+            let _turn = &turn;
             module.fault_of_deal(&seed, &setup)
         };
-        self.timed(module).await.on_thread(deal).await
+        self.timed(module).await.on_thread(&InputLog::default(), deal).await
     }
 
     /// Judges a replay in its player's turn. A retry waits for its turn behind the first copy, and then has its result.
@@ -130,7 +130,7 @@ impl Modules {
         }
         let copy = replay.clone();
         let judge = move |module: Module| Judgement::of(&module, &copy, copy.play_for_verdict(&module)?);
-        let judgement = self.timed(module).await.on_thread(judge).await?;
+        let judgement = self.timed(module).await.on_thread(&replay.inputs, judge).await?;
         if began.elapsed() > SLOW {
             keep(&mut lock(&self.slow_results.judgements), (session, digest(replay), judgement.clone()));
         }
@@ -145,7 +145,8 @@ impl Modules {
     ) -> Result<Outcome, Refusal> {
         let play = async || {
             let module = &self.version(replay.setup.game(), Some(replay.rules)).await?.module;
-            self.timed(module).await.on_thread(move |module| module.outcome_with_patience(&replay)).await
+            let module = self.timed(module).await;
+            on_thread(move || module.outcome_with_patience(&replay)).await
         };
         self.slow_results.outcome_of(session).get_or_try_init(play).await.cloned()
     }
