@@ -24,6 +24,7 @@ export class ModuleGame<Rules = unknown, Name extends string = string> extends B
   protected readonly engine: ModuleEngine;
   readonly #outcomeAtStart: string;
   readonly #denseLog: DenseLog;
+  #quitRefused = false;
 
   constructor(origin: BaseOrigin<Name, SetupOf<Rules>>, progress: Progress, module: LoadedModule) {
     super(origin);
@@ -83,7 +84,8 @@ export class ModuleGame<Rules = unknown, Name extends string = string> extends B
   override handIn(): HandedIn {
     const whole = { ...super.handIn(), json_only: true };
     // If only this device has the fault, a claim of the score before it would get a sound play rejected.
-    return this.fault ? { inputs: whole.inputs, json_only: true } : whole;
+    // So would a claim with no `quit` to stop the service's ticks where these stopped.
+    return this.fault || this.#quitRefused ? { inputs: whole.inputs, json_only: true } : whole;
   }
 
   /** Without a `quit`, the service would stop the ticks at the last input, or play them on to the end. */
@@ -91,7 +93,7 @@ export class ModuleGame<Rules = unknown, Name extends string = string> extends B
     const earlier = this.engine.undoUnreachableEnd();
     if (earlier !== undefined) this.rewind(earlier);
     if (this.engine.hasTicks && !this.engine.over && this.log.at(-1)?.do !== "quit")
-      this.#take({ do: "quit" });
+      this.#quitRefused = this.#take({ do: "quit" }) !== null;
   }
 
   /** Ends the game as soon as another input might not fit. That depends on the log alone, so a reload ends it too. */

@@ -210,10 +210,10 @@ export class ModulePlay {
     return [verb, Object.keys(this.#rangesOf(input.do) ?? {}).map((name) => Number(input[name]))];
   }
 
-  /** The refusal of the module's `check`, or null. */
+  /** The refusal of the module's `check`, or null. It has no say over a `quit`, since a player can always leave. */
   #check(input: ModuleInput): string | null {
-    const [verb, values] = this.#numbered(input);
-    return verb < 0 ? null : (this.#instance.check?.(input.at, verb, values) ?? null);
+    if (input.do === "quit") return null;
+    return this.#instance.check?.(input.at, ...this.#numbered(input)) ?? null;
   }
 
   /** Gives the module an input that has been checked. Gives back its refusal, or null. */

@@ -23,11 +23,12 @@ type PointerGame = ModuleGame<typeof pointer>;
 
 const FRAME_MS = 16;
 const HOUR_MS = 3_600_000;
-const [POINTER, WORDY] = await Promise.all([
+const [POINTER, WORDY, CLINGY] = await Promise.all([
   buildModule("pointer", host.folder),
   buildModule("wordy", host.folder),
+  buildModule("clingy", host.folder),
 ]);
-for (const module of [POINTER, WORDY]) await host.publish(module);
+for (const module of [POINTER, WORDY, CLINGY]) await host.publish(module);
 
 /** Moves the pointer once a frame, from where the game is. */
 function wave(game: PointerGame, frames: number): void {
@@ -268,4 +269,25 @@ test("a refusal by a WebAssembly module's check makes no fresh instance", async 
   assert.deepEqual([game.state === state, instances.mock.callCount()], [true, 0]);
   game.input({ do: "pick", n: 7 }, 2);
   assert.deepEqual(game.state, { picks: 2 });
+});
+
+test("check is never asked about a quit", async () => {
+  const makeInstance: (key: number[]) => ModuleInstance = (await import(pathToFileURL(CLINGY).href)).default;
+  const module = (key: number[]) => ({ ...makeInstance(key), check: () => "no", apply: () => false });
+  const game = await createGame({ module, seed: SEED });
+  game.play(0);
+  assert.equal(game.input({ do: "wave" }, 500).reason, "no");
+  assert.deepEqual(game.replayFile().inputs, [{ at: 500, do: "quit" }]);
+});
+
+test("a play whose quit the rules refuse is sent with no claim, and stands", async (context) => {
+  const phone = await device(context);
+  const client = phone.load();
+  const game = await client.start("clingy");
+  game.play(0);
+  game.input({ do: "wave" }, 1_000);
+  game.advance(2_000);
+  phone.now += HOUR_MS;
+  const { status } = await client.submit(game);
+  assert.deepEqual([status, game.inputs], ["verified", [{ at: 1_000, do: "wave" }]]);
 });
