@@ -4,7 +4,7 @@ import type { Logged } from "./base_game.js";
 import { type KeyValueStorage, keysOf, withStorage } from "./storage.js";
 import type { Save } from "./store.js";
 
-const CHUNK_INPUTS = 64;
+export const CHUNK_INPUTS = 64;
 /** A chunk's key holds its number and its save's key. Release 1.1 reads no key that begins like this. */
 const CHUNK_KEY = /^umpire\/chunk \d+ (.+)$/;
 /**

@@ -2,7 +2,7 @@
 
 import type { StartedGame } from "./api.js";
 import type { HandedIn, Progress } from "./base_game.js";
-import { Chunks, type SaveHead } from "./chunks.js";
+import { CHUNK_INPUTS, Chunks, type SaveHead } from "./chunks.js";
 import { type KeyValueStorage, keysOf, withStorage } from "./storage.js";
 import type { TabLocks } from "./tab_locks.js";
 
@@ -30,6 +30,8 @@ interface Values {
 type Kind = keyof Values;
 
 const FORMAT = "umpire/1";
+/** Release 1.1 reads no key that begins like this. */
+const NEWER_FORMAT = "umpire/2";
 const KINDS: readonly Kind[] = ["playing", "outbox"];
 
 export interface StoreOptions {
@@ -50,7 +52,7 @@ export class Store {
   readonly #options: StoreOptions;
   readonly #memory = new Map<string, string>();
   readonly #ignored = new Set<string>();
-  /** The keys that were found under another url, by the key that this client would have given. */
+  /** The keys that were found under another url or format, by the key that this client would have given. */
   readonly #foreignKeys = new Map<string, string>();
   readonly #chunks: Chunks;
 
@@ -76,7 +78,8 @@ export class Store {
 
   set<K extends Kind>(kind: K, session: string, value: Values[K]): void {
     const { storage, locks, onError } = this.#options;
-    const key = this.#key(kind, session);
+    const usualKey = this.#key(kind, session);
+    const key = needsNewerClient(value) ? usualKey.replace(FORMAT, NEWER_FORMAT) : usualKey;
     const text = JSON.stringify(
       "module" in value ? this.#chunks.split(key, value, this.head(session)) : value,
     );
@@ -116,7 +119,9 @@ export class Store {
    * then hidden from this client and left for that service's, and the answer is true.
    */
   ignoreIfForeign(session: string): boolean {
-    const foreign = KINDS.some((kind) => this.#key(kind, session) !== this.#ownKey(kind, session));
+    const foreign = KINDS.some(
+      (kind) => this.#key(kind, session).replace(NEWER_FORMAT, FORMAT) !== this.#ownKey(kind, session),
+    );
     if (foreign) this.#ignored.add(session);
     return foreign;
   }
@@ -179,7 +184,7 @@ export class Store {
     const infix = this.#infix(kind);
     const keys = new Map<string, string>();
     for (const key of anyKeys) {
-      if (!key.startsWith(`${FORMAT} `)) continue;
+      if (!key.startsWith(`${FORMAT} `) && !key.startsWith(`${NEWER_FORMAT} `)) continue;
       const [, session] = key.split(infix);
       if (session) keys.set(session, key);
     }
@@ -189,4 +194,12 @@ export class Store {
   #read(key: string): string | null | undefined {
     return this.#memory.get(key) ?? withStorage(this.#options.storage, (storage) => storage.getItem(key));
   }
+}
+
+/**
+ * Release 1.1 would send a long submission as JSON, and delete it when that is too large. The length here is the one
+ * from which it can't resume the game's save either.
+ */
+function needsNewerClient(value: Save | Submission): boolean {
+  return "json_only" in value && value.inputs.length >= CHUNK_INPUTS;
 }

@@ -8,7 +8,7 @@ import { pathToFileURL } from "node:url";
 import { type AnyReceipt, type Client, createGame, type ModuleGame } from "umpire-web";
 import type { ModuleInstance } from "../client/module_play.js";
 import { CHECKED_WASM } from "./checked_wasm.js";
-import { answering, device, host } from "./device.js";
+import { answering, device, host, offline } from "./device.js";
 import { MapStorage } from "./map_storage.js";
 import type pointer from "./own_games/pointer.js";
 import { LONG_NAMES } from "./own_games/wordy.js";
@@ -227,6 +227,23 @@ test("a release that knows no chunks can't resume a long save, and the chunks th
   phone.storage.delete(key);
   await client.submit(await client.start("pointer"));
   assert.equal(phone.storage.size, 0);
+});
+
+test("a long finished play waits where a release that would lose it doesn't look", async (context) => {
+  const { phone, client, game } = await begun(context, 200);
+  phone.faults.push(offline);
+  const sending = client.submit(game);
+  client.close();
+  await assert.rejects(sending, { code: "closed" });
+  const queued = [...phone.storage.keys()].filter((key) => key.includes(" outbox "));
+  assert.deepEqual(
+    queued.map((key) => key.split(" ")[0]),
+    ["umpire/2"],
+  );
+
+  phone.faults.length = 0;
+  const [receipt] = await phone.load().outbox.flush();
+  assert.deepEqual([receipt?.payment, receipt?.outcome, phone.storage.size], ["paid", game.outcome, 0]);
 });
 
 test("a save that has lost a chunk is reported as damaged, and is never resumed with a gap", async (context) => {
