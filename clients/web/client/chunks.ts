@@ -25,18 +25,18 @@ export function inputCount({ inputs, chunks = 0, tail = inputs }: SaveHead): num
 
 export class Chunks {
   readonly #storage: KeyValueStorage | undefined;
-  /** The chunks that the storage has yet to take, oldest first. */
+  /** The chunks that no stored head counts yet, oldest first. */
   readonly #memory = new Map<string, string>();
 
   constructor(storage: KeyValueStorage | undefined) {
     this.#storage = storage;
   }
 
-  /** Gives the head to store under `key` once `flush` has succeeded. `earlier` is the head that it replaces. */
+  /** Gives the head to store under `key` with `store`. `earlier` is the head that it replaces. */
   split(key: string, save: Save, earlier: SaveHead | undefined): SaveHead {
     const chunks = Math.floor(save.inputs.length / CHUNK_INPUTS);
     if (chunks === 0) return save;
-    // Another opening may have logged other inputs, and another tab sweeps chunks whose head was never stored.
+    // Another opening may have logged other inputs, and another tab sweeps the chunks of a head that it removes.
     const isIntact = earlier?.opening === save.opening && this.#read(chunkKey(key, 0));
     for (let index = isIntact ? (earlier?.chunks ?? 0) : 0; index < chunks; index++) {
       const inputs = save.inputs.slice(index * CHUNK_INPUTS, (index + 1) * CHUNK_INPUTS);
@@ -46,13 +46,14 @@ export class Chunks {
     return { ...save, inputs: UNPLAYABLE, chunks, tail: save.inputs.slice(chunks * CHUNK_INPUTS) };
   }
 
-  /** Stores the chunks of the save under `key`. It throws if the storage refuses one. */
-  flush(key: string, storage: KeyValueStorage): void {
-    for (const [chunk, text] of this.#memory) {
-      if (!chunk.endsWith(key)) continue;
-      storage.setItem(chunk, text);
-      this.#memory.delete(chunk);
-    }
+  /** Stores a value under `key`, with any chunks that it has. It throws if the storage refuses either. */
+  store(key: string, head: string, storage: KeyValueStorage): void {
+    const waiting = [...this.#memory].filter(([chunk]) => chunk.endsWith(key));
+    // The chunks go first, so that a stored save never counts one that isn't there.
+    for (const [chunk, text] of waiting) storage.setItem(chunk, text);
+    storage.setItem(key, head);
+    // Until now, another client would have taken them for orphans and swept them.
+    for (const [chunk] of waiting) this.#memory.delete(chunk);
   }
 
   /** The save with its whole log. It throws if a chunk is missing or damaged. */

@@ -87,9 +87,7 @@ export class Store {
     this.#memory.set(key, text);
     try {
       if (storage) {
-        // The chunks go first, so that a stored save never counts one that isn't there.
-        this.#chunks.flush(key, storage);
-        storage.setItem(key, text);
+        this.#chunks.store(key, text, storage);
         this.#memory.delete(key);
       }
     } catch (cause) {

@@ -205,6 +205,26 @@ test("whichever write the storage refuses, a reload finds all that came before, 
   assert.deepEqual([await reloaded(), client.unsaved], [game.inputs, []]);
 });
 
+test("another client's sweep takes nothing from a save whose head is waiting for room", async (context) => {
+  const phone = await device(context);
+  const { setItem } = phone.storage;
+  phone.storage.setItem = (key, value) => {
+    assert.match(key, /^umpire\/chunk/);
+    return setItem(key, value);
+  };
+  const client = phone.load<Own>({ onError: () => {} });
+  const game = await client.start("pointer");
+  wave(game, 200);
+  client.leave(game);
+  assert.equal(phone.storage.size, 3);
+
+  phone.storage.setItem = setItem;
+  const other = phone.load<Own>();
+  await other.submit(await other.start("pointer"));
+  assert.equal(phone.storage.size, 0);
+  assert.deepEqual((await resumed(client, game)).inputs, game.inputs);
+});
+
 test("a tab that has lost a long game writes nothing over it", async (context) => {
   const { phone, game: stale } = await begun(context, 127);
   const game = await resumed(phone.load(), stale);
