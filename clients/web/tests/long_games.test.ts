@@ -8,7 +8,7 @@ import { pathToFileURL } from "node:url";
 import { type AnyReceipt, type Client, createGame, type ModuleGame } from "umpire-web";
 import type { ModuleInstance } from "../client/module_play.js";
 import { CHECKED_WASM } from "./checked_wasm.js";
-import { answering, device, host } from "./device.js";
+import { answering, device, host, offline } from "./device.js";
 import { MapStorage } from "./map_storage.js";
 import type pointer from "./own_games/pointer.js";
 import { LONG_NAMES } from "./own_games/wordy.js";
@@ -23,11 +23,12 @@ type PointerGame = ModuleGame<typeof pointer>;
 
 const FRAME_MS = 16;
 const HOUR_MS = 3_600_000;
-const [POINTER, WORDY] = await Promise.all([
+const [POINTER, WORDY, CLINGY] = await Promise.all([
   buildModule("pointer", host.folder),
   buildModule("wordy", host.folder),
+  buildModule("clingy", host.folder),
 ]);
-for (const module of [POINTER, WORDY]) await host.publish(module);
+for (const module of [POINTER, WORDY, CLINGY]) await host.publish(module);
 
 /** Moves the pointer once a frame, from where the game is. */
 function wave(game: PointerGame, frames: number): void {
@@ -204,6 +205,26 @@ test("whichever write the storage refuses, a reload finds all that came before, 
   assert.deepEqual([await reloaded(), client.unsaved], [game.inputs, []]);
 });
 
+test("another client's sweep takes nothing from a save whose head is waiting for room", async (context) => {
+  const phone = await device(context);
+  const { setItem } = phone.storage;
+  phone.storage.setItem = (key, value) => {
+    assert.match(key, /^umpire\/chunk/);
+    return setItem(key, value);
+  };
+  const client = phone.load<Own>({ onError: () => {} });
+  const game = await client.start("pointer");
+  wave(game, 200);
+  client.leave(game);
+  assert.equal(phone.storage.size, 3);
+
+  phone.storage.setItem = setItem;
+  const other = phone.load<Own>();
+  await other.submit(await other.start("pointer"));
+  assert.equal(phone.storage.size, 0);
+  assert.deepEqual((await resumed(client, game)).inputs, game.inputs);
+});
+
 test("a tab that has lost a long game writes nothing over it", async (context) => {
   const { phone, game: stale } = await begun(context, 127);
   const game = await resumed(phone.load(), stale);
@@ -226,6 +247,23 @@ test("a release that knows no chunks can't resume a long save, and the chunks th
   phone.storage.delete(key);
   await client.submit(await client.start("pointer"));
   assert.equal(phone.storage.size, 0);
+});
+
+test("a long finished play waits where a release that would lose it doesn't look", async (context) => {
+  const { phone, client, game } = await begun(context, 200);
+  phone.faults.push(offline);
+  const sending = client.submit(game);
+  client.close();
+  await assert.rejects(sending, { code: "closed" });
+  const queued = [...phone.storage.keys()].filter((key) => key.includes(" outbox "));
+  assert.deepEqual(
+    queued.map((key) => key.split(" ")[0]),
+    ["umpire/2"],
+  );
+
+  phone.faults.length = 0;
+  const [receipt] = await phone.load().outbox.flush();
+  assert.deepEqual([receipt?.payment, receipt?.outcome, phone.storage.size], ["paid", game.outcome, 0]);
 });
 
 test("a save that has lost a chunk is reported as damaged, and is never resumed with a gap", async (context) => {
@@ -268,4 +306,25 @@ test("a refusal by a WebAssembly module's check makes no fresh instance", async 
   assert.deepEqual([game.state === state, instances.mock.callCount()], [true, 0]);
   game.input({ do: "pick", n: 7 }, 2);
   assert.deepEqual(game.state, { picks: 2 });
+});
+
+test("check is never asked about a quit", async () => {
+  const makeInstance: (key: number[]) => ModuleInstance = (await import(pathToFileURL(CLINGY).href)).default;
+  const module = (key: number[]) => ({ ...makeInstance(key), check: () => "no", apply: () => false });
+  const game = await createGame({ module, seed: SEED });
+  game.play(0);
+  assert.equal(game.input({ do: "wave" }, 500).reason, "no");
+  assert.deepEqual(game.replayFile().inputs, [{ at: 500, do: "quit" }]);
+});
+
+test("a play whose quit the rules refuse is sent with no claim, and stands", async (context) => {
+  const phone = await device(context);
+  const client = phone.load();
+  const game = await client.start("clingy");
+  game.play(0);
+  game.input({ do: "wave" }, 1_000);
+  game.advance(2_000);
+  phone.now += HOUR_MS;
+  const { status } = await client.submit(game);
+  assert.deepEqual([status, game.inputs], ["verified", [{ at: 1_000, do: "wave" }]]);
 });
