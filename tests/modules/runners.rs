@@ -241,7 +241,8 @@ fn a_slow_verification_outlives_its_client_and_a_retry_joins_it() {
     );
     write!(impatient, "{head}content-length: {}\r\n\r\n{body}", body.len()).unwrap();
     // After its first second, the play begins again among the slow ones.
-    wait_until(|| runners(&site, "lost") == 1.0);
+    let first = busy_runner(&mut site);
+    wait_until("the first runner is ended", || stat(first, 3).is_none());
     busy_runner(&mut site);
     drop(impatient);
     // This play leaves its runner too large to be kept, so playing it again would start another.
