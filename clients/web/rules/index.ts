@@ -54,7 +54,7 @@ export interface Game<
   init(start: Start<Setup>): State;
   /**
    * Gives the reason to refuse an input, or nothing to accept it. It is asked before `apply`, and must not change the
-   * state or draw chance.
+   * state or draw chance. It is never asked about `quit`.
    */
   check?(state: State, input: Input<Inputs>): string | undefined;
   /**

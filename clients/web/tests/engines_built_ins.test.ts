@@ -94,13 +94,27 @@ testEverywhere("what has no replacement is absent", "const Pattern = RegExp; /(a
   ["[new ArrayBuffer(1).resizable, attempt(() => new Uint8Array(1).toHex())]", [undefined, "TypeError"]],
 ]);
 
+testEverywhere(
+  "rewritten code does what its source says",
+  `let reads = 0;
+  const rows = [{ text: "a" }, { text: "b" }], letter = String("x");
+  const cursor = { get next() { return rows[reads++]; }, get union() { throw new Error("read"); } };
+  class Path extends Array { join() { return "own"; } }`,
+  [
+    ["({ start: 'a', join(parts) { return this.start + parts[0]; } }).join`b`", "ab"],
+    ["[cursor.next.text += letter, reads, rows[1].text]", ["ax", 1, "b"]],
+    ["'union' in cursor", true],
+    ["[Path.of(1).toString(), String(Path.of(1)), [Path.of(1), 2].join()]", ["own", "own", "own,2"]],
+  ],
+);
+
 const TINY = "5.684341886080802e-14";
 const POWERS: number[] = [];
 for (let power = Number.MIN_VALUE; Number.isFinite(power); power *= 2) POWERS.push(power);
 
 testEverywhere(
   "a power of two has one text",
-  `const x = 2 ** -44, prefix = "a", note = { log: "" };
+  `const x = 2 ** -44, prefix = "a", note = { log: "" }, book = { note: { log: "" } };
   const powers = Array.from({ length: 2098 }, (_, index) => 2 ** (index - 1074));`,
   [
     ["powers", POWERS],
@@ -119,6 +133,7 @@ testEverywhere(
       "Float64Array.of(x).join()",
       "(prefix + x).slice(1)",
       "note.log += x",
+      "book.note.log += x",
     ].map((way): Case => [way, TINY]),
     // biome-ignore lint/suspicious/noTemplateCurlyInString: it is the game's template.
     ["`${x} ${[x]}`", `${TINY} ${TINY}`],
@@ -148,6 +163,6 @@ testEverywhere(
     ["String.fromCharCode(...cells.map(() => 97)).length", 160_000],
     ["({ size: 1, add(...more) { return this.size + more.length; } }).add((1, 2), ...'ab')", 4],
     ["((...given) => given.length)(...cells.slice(0, 65_534))", 65_534],
-    ["attempt(() => ((...given) => given.length)(...cells.slice(0, 65_535)))", "RangeError"],
+    ["attempt(() => ({ push() {} }).push(...cells.slice(0, 65_535)))", "RangeError"],
   ],
 );

@@ -106,6 +106,16 @@ test("check refuses an input before apply, whether or not the host asks it", asy
   assert.ok(!("check" in (await started(gameWith("")))));
 });
 
+test("check can't refuse quit", async () => {
+  const instance = await started(
+    gameWith(`inputs: { go: {}, quit: {} }, init: () => [], check: () => "busy",
+      apply(state, input) { state.push(input.do); }`),
+  );
+  assert.deepEqual([instance.check?.(0, 0, []), instance.check?.(0, 1, [])], ["busy", undefined]);
+  assert.equal(instance.apply(0, 1, []), false);
+  assert.deepEqual(instance.view(), ["quit"]);
+});
+
 test("check accepts with any falsy answer, and may throw InvalidInput, but not say true or draw", async () => {
   const answers = `() => false, () => null, () => "", () => 0, () => { throw new InvalidInput("no"); },
     () => true, Math.random`;

@@ -172,6 +172,25 @@ test("a module holds only the replacements that its game uses", async () => {
   assert.ok(module.length < 14_000, `it has ${module.length} bytes`);
 });
 
+const LEFT_ALONE = [
+  "state.fill(...state.place)",
+  "state.input.x + state.escape + state.dispose()",
+  "state.resize(1) + state.transfer(2)",
+  '"input" in state',
+  "state.list.some((item) => item === state.keys + state.values.length) && { entries: 1 }",
+];
+
+for (const code of LEFT_ALONE) {
+  test(`${code} is not slowed by the runtime`, async () => {
+    const module = await moduleOf(gameWith(`apply(state) { state.result = ${code}; }`));
+    assert.ok(module.includes(`state.result = ${code};`));
+  });
+}
+
+test("a list of ordinary items is joined by the engine", async () => {
+  assert.equal(await evaluate("list.join()", "const list = [1]; list.push(list);"), "1,");
+});
+
 test("a game catches its own errors, but not the engine's limits", async () => {
   const before = `
     const deep = () => 1 + deep();

@@ -41,6 +41,8 @@ export function makeInstance(game: Game, Refusal: typeof InvalidInput): Instance
   }
 
   function refusalOf(input: Input<Verbs>): string | undefined {
+    // A player may always leave, and a host ends a play with `quit` without asking.
+    if (input.do === "quit") return undefined;
     let answer: unknown;
     try {
       answer = withoutChance("check", () => game.check?.(state, input));

@@ -28,10 +28,14 @@ export function read(object: Members, key: PropertyKey): unknown {
   return replace(object[key], object, key);
 }
 
-/** Gives `key in object`. */
+/** Gives `key in object`. It reads no value, as that could run a getter. */
 export function has(key: PropertyKey, object: Members): boolean {
-  const value = read(object, key);
-  return Object.is(value, object[key]) ? key in object : value !== undefined;
+  for (let holder = object; holder; holder = Object.getPrototypeOf(holder)) {
+    const builtIn = replacements.get(key)?.find(([owner]) => owner === holder);
+    if (builtIn) return builtIn[1] !== undefined;
+    if (Object.hasOwn(holder, key)) break;
+  }
+  return key in object;
 }
 
 /** Gives what `object[key](a, b)` should call. */

@@ -3,6 +3,14 @@
  * they need: it misses the shorter text when that is further from zero than the number is.
  */
 
+const LONG_NUMBER = /\d{16}e/;
+
+/** Whether the engine may have written a number in this text wrongly. */
+export function mayBeMisprinted(text: string): boolean {
+  // The pattern is slow in QuickJS, and most texts need no more than the first test.
+  return (text.includes("e-") || text.includes("e+")) && LONG_NUMBER.test(text);
+}
+
 export function numberText(number: number): string {
   const text = `${number}`;
   // Only a text with an exponent and over 16 digits can be wrong.
@@ -20,12 +28,21 @@ export function numberText(number: number): string {
 export function spelled(value: unknown): unknown {
   if (typeof value === "number") return numberText(value);
   const isList = Array.isArray(value) || ArrayBuffer.isView(value);
-  return isList && value.toString === Array.prototype.toString ? join.call(value as unknown[]) : value;
+  return isList && value.toString === Array.prototype.toString
+    ? listToString.call(value as unknown[])
+    : value;
 }
 
 /** Stands in for a list's `join`. */
 export function join(this: unknown[], separator?: string): string {
-  return Array.from(this, spelled).join(separator);
+  const text = Array.prototype.join.call(this, separator);
+  return mayBeMisprinted(text) ? Array.from(this, spelled).join(separator) : text;
+}
+
+/** Stands in for a list's `toString`, which calls the list's own `join` if it has one. */
+export function listToString(this: unknown[]): string {
+  const joinsAsUsual = this.join === Array.prototype.join || this.join === Uint8Array.prototype.join;
+  return joinsAsUsual ? join.call(this) : Array.prototype.toString.call(this);
 }
 
 /** Stands in for `String`, as a function. */

@@ -20,6 +20,7 @@ export interface BuiltIn {
 }
 
 export const ITERATOR = "Object.getPrototypeOf(Object.getPrototypeOf([].keys()))";
+export const BUFFER = "ArrayBuffer.prototype";
 const TYPED_ARRAY = "Object.getPrototypeOf(Int8Array.prototype)";
 
 /** These hold the last match that anything made, even the page or an earlier replay. */
@@ -48,10 +49,7 @@ export const BUILT_INS: BuiltIn[] = [
   { owner: "Reflect", key: "apply", replacement: ["long_calls", "applyList"] },
   { owner: "Function.prototype", key: "apply", replacement: ["long_calls", "apply"] },
   ...withheld(ITERATOR, "includes join"),
-  ...withheld(
-    "ArrayBuffer.prototype",
-    "detached maxByteLength resizable resize transfer transferToFixedLength",
-  ),
+  ...withheld(BUFFER, "detached maxByteLength resizable resize transfer transferToFixedLength"),
   ...withheld("DataView.prototype", "getFloat16 setFloat16"),
   ...withheld("RegExp.prototype", "unicodeSets"),
   ...withheld("Uint8Array.prototype", "setFromBase64 setFromHex toBase64 toHex"),
@@ -62,6 +60,11 @@ export const BUILT_INS: BuiltIn[] = [
   ...withheld("Symbol", "asyncDispose dispose"),
   ...withheld("Uint8Array", "fromBase64 fromHex"),
 ];
+
+/** Whether it is withheld from a global itself, as `RegExp.input` is, and not from a prototype. */
+export function isWithheldStatic({ owner, replacement }: BuiltIn): boolean {
+  return !replacement && !owner.includes(".");
+}
 
 export function isWithheld(owner: string, key: string | undefined): boolean {
   return BUILT_INS.some((member) => member.owner === owner && member.key === key && !member.replacement);

@@ -2,11 +2,14 @@
 
 import type { AnyNode, BinaryExpression, CallExpression, MemberExpression } from "acorn";
 import type MagicString from "magic-string";
-import { BUILT_INS, type BuiltIn, ITERATOR } from "./built_ins.js";
+import { BUFFER, BUILT_INS, type BuiltIn, ITERATOR, isWithheldStatic } from "./built_ins.js";
 import { replaceAfter, wrap } from "./edits.js";
-import { keyOf, type Syntax, textOf } from "./syntax.js";
+import { keyOf, nameOf, type Syntax, textOf } from "./syntax.js";
 
 const ITERATOR_MAKERS = ["keys", "values", "entries", "matchAll", "iterator"];
+const BORROWERS = ["call", "apply", "bind"];
+/** The functions that `applyList` splits a list for. esbuild may have put a number after a variable's name. */
+const TAKES_ANY_LENGTH = /^(max|min|hypot|fromCharCode|fromCodePoint|push|unshift|concat|splice)\d*$/;
 
 export class MemberRewriter {
   /** The built-ins that the rewritten code could reach. */
@@ -21,7 +24,10 @@ export class MemberRewriter {
   ) {
     // Iterators share `map` and others with arrays, so a game that never holds an iterator is spared the cost.
     const holdsIterator = syntax.nodes.some((node) => mayGiveIterator(syntax, node));
-    this.#candidates = BUILT_INS.filter(({ owner }) => holdsIterator || owner !== ITERATOR);
+    const holdsBuffer = syntax.nodes.some((node) => ["ArrayBuffer", "buffer"].includes(nameOf(node) ?? ""));
+    this.#candidates = BUILT_INS.filter(
+      ({ owner }) => (holdsIterator || owner !== ITERATOR) && (holdsBuffer || owner !== BUFFER),
+    );
     const texts = new Set(syntax.nodes.map(textOf));
     this.#named = this.#candidates.filter(({ key }) => texts.has(key));
   }
@@ -33,11 +39,18 @@ export class MemberRewriter {
   }
 
   #rewriteTest(test: BinaryExpression): void {
-    const builtIns = this.#named.filter(({ key }) => key === textOf(test.left));
+    const builtIns = this.#named
+      .filter(({ key }) => key === textOf(test.left))
+      .filter(this.#mayBeOn(test.right));
     if (builtIns.length === 0) return;
     for (const builtIn of builtIns) this.reached.add(builtIn);
     wrap(this.code, test, "__umpire.has(", ")");
     replaceAfter(this.code, test.left, "in", ",");
+  }
+
+  /** Games have their own `input` and `dispose`, so a global's is looked for only on that global. */
+  #mayBeOn(object: AnyNode): (builtIn: BuiltIn) => boolean {
+    return (builtIn) => !isWithheldStatic(builtIn) || this.syntax.mayBeGlobal(object, builtIn.owner);
   }
 
   #builtInsAt(member: MemberExpression): BuiltIn[] {
@@ -50,7 +63,7 @@ export class MemberRewriter {
     if (key === "apply" && given?.[1]?.type === "Identifier" && given[1].name === "arguments") return [];
     // In `state.map[y]`, it is plainly not a method.
     const next = this.syntax.memberOf(member);
-    const isData = next !== undefined && !["call", "apply", "bind"].includes(keyOf(next) ?? "");
+    const isData = next !== undefined && !BORROWERS.includes(keyOf(next) ?? "");
     return this.#candidates.filter(
       (builtIn) => builtIn.key === key && !(isData && builtIn.owner === ITERATOR),
     );
@@ -59,9 +72,9 @@ export class MemberRewriter {
   #rewriteMember(member: MemberExpression): void {
     const { syntax, code } = this;
     const { object, property, start, end } = member;
-    const call = syntax.argumentsTo(member) && (syntax.parentOf(member) as CallExpression);
-    const builtIns = this.#builtInsAt(member);
-    const isGivenList = call !== undefined && takesList(call);
+    const call = syntax.callOf(member);
+    const builtIns = this.#builtInsAt(member).filter(this.#mayBeOn(object));
+    const isGivenList = call?.type === "CallExpression" && takesList(call);
     if (builtIns.length === 0 && !isGivenList) return;
     for (const builtIn of builtIns) this.reached.add(builtIn);
 
@@ -89,20 +102,26 @@ export class MemberRewriter {
   }
 }
 
-/** Whether a call spreads a list, and can be made from outside its class. */
+/**
+ * Whether a call spreads a list that may need splitting, and can be made from outside its class. Other calls are left
+ * alone, because the runtime's frames would shorten a game's recursion.
+ */
 function takesList({ callee, arguments: given }: CallExpression): boolean {
-  const parts = callee.type === "MemberExpression" ? [callee.object, callee.property] : [callee];
-  if (parts.some(({ type }) => type === "Super" || type === "PrivateIdentifier")) return false;
+  if (callee.type === "MemberExpression" && callee.object.type === "Super") return false;
+  if (!TAKES_ANY_LENGTH.test(nameOf(callee) ?? "")) return false;
   return given.some(({ type }) => type === "SpreadElement");
 }
 
 /** Whether it could make an iterator that isn't at once spread or looped over. */
 function mayGiveIterator(syntax: Syntax, node: AnyNode): boolean {
   if ("generator" in node) return node.generator;
-  if (!ITERATOR_MAKERS.includes(keyOf(node) ?? textOf(node) ?? "")) return false;
-  if (node.type !== "MemberExpression") return true;
+  if (node.type !== "MemberExpression") return ITERATOR_MAKERS.includes(textOf(node) ?? "");
+  if (!ITERATOR_MAKERS.includes(keyOf(node) ?? "")) return false;
   if (node.object.type === "Identifier" && node.object.name === "Object") return false;
-  const call = syntax.argumentsTo(node) && syntax.parentOf(node);
-  const user = call && syntax.parentOf(call);
+  const call = syntax.callOf(node);
+  // If it is neither called nor borrowed, it is a field, as in `state.keys`.
+  if (!call)
+    return syntax.isSourceOfMethods(node.object) || BORROWERS.includes(keyOf(syntax.memberOf(node)) ?? "");
+  const user = syntax.parentOf(call);
   return user?.type !== "SpreadElement" && user?.type !== "ForOfStatement";
 }

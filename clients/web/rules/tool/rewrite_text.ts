@@ -3,7 +3,7 @@
 import type { AnyNode, AssignmentExpression, BinaryExpression } from "acorn";
 import type MagicString from "magic-string";
 import { replaceAfter, wrap } from "./edits.js";
-import { keyOf, type Syntax } from "./syntax.js";
+import { keyOf, nameOf, type Syntax } from "./syntax.js";
 
 const GIVES_TEXT = /^(String|stringify|join|to(String|Fixed|Precision|UpperCase|LowerCase)|pad(Start|End))$/;
 
@@ -45,9 +45,23 @@ export class TextRewriter {
   }
 
   #rewriteAppending({ left, right, end }: AssignmentExpression): void {
-    if (right.type === "Literal" || !canBeRepeated(left)) return;
-    replaceAfter(this.code, left, "+=", `= __umpire.add(${this.code.original.slice(left.start, left.end)},`);
+    const target = right.type !== "Literal" && this.#secondReading(left);
+    if (!target) return;
+    replaceAfter(this.code, left, "+=", `= __umpire.add(${target},`);
     this.code.appendLeft(end, ")");
+  }
+
+  /** Code that reads the target of an assignment without running anything twice, if there is any. */
+  #secondReading(target: AnyNode): string | undefined {
+    const source = (node: AnyNode) => this.code.original.slice(node.start, node.end);
+    if (target.type !== "MemberExpression") return source(target);
+    const { object, property, computed } = target;
+    if (!canBeRepeated(property)) return undefined;
+    if (canBeRepeated(object)) return source(target);
+    if (object.type !== "MemberExpression") return undefined;
+    // The object may come from a getter, so it is kept. Nothing else runs before it is read back.
+    wrap(this.code, object, "(__umpire.kept = ", ")");
+    return computed ? `__umpire.kept[${source(property)}]` : `__umpire.kept.${source(property)}`;
   }
 
   /** Whether it is the `String` of `String(x)`, `list.map(String)` or `Array.from(list, String)`. */
@@ -72,9 +86,7 @@ export class TextRewriter {
       case "TemplateLiteral":
         return true;
       case "CallExpression":
-        return GIVES_TEXT.test(
-          node.callee.type === "Identifier" ? node.callee.name : (keyOf(node.callee) ?? ""),
-        );
+        return GIVES_TEXT.test(nameOf(node.callee) ?? "");
       case "ConditionalExpression":
         return this.#texts.has(node.consequent) || this.#texts.has(node.alternate);
       case "AssignmentExpression":
@@ -119,6 +131,5 @@ function isLiteralSum(node: AnyNode): boolean {
 
 /** Whether evaluating it twice does no more than evaluating it once. */
 function canBeRepeated(node: AnyNode): boolean {
-  if (node.type === "MemberExpression") return canBeRepeated(node.object) && canBeRepeated(node.property);
   return ["Identifier", "PrivateIdentifier", "ThisExpression", "Literal"].includes(node.type);
 }

@@ -15,7 +15,8 @@ export class Syntax {
   /** Every use of a name that the bundle doesn't declare. */
   readonly globals: Set<Identifier>;
   readonly #parents = new Map<AnyNode, AnyNode | undefined>();
-  readonly #prototypeVariables = new Set<string>();
+  /** Has `a=b` for each variable `a` that is declared with the value of `b`, or of some object's `b`. */
+  readonly #aliases = new Set<string>();
   readonly #variables = new Map<unknown, unknown>();
   readonly #bundle: Bundle;
 
@@ -25,13 +26,8 @@ export class Syntax {
     fullAncestor(program, (node, _, ancestors) => {
       this.nodes.push(node);
       this.#parents.set(node, ancestors.at(-2));
-      if (
-        node.type === "VariableDeclarator" &&
-        node.id.type === "Identifier" &&
-        keyOf(node.init) === "prototype"
-      ) {
-        this.#prototypeVariables.add(node.id.name);
-      }
+      if (node.type === "VariableDeclarator" && node.init)
+        this.#aliases.add(`${nameOf(node.id)}=${nameOf(node.init)}`);
     });
     // The two libraries describe the same tree with different types.
     const { globalScope, scopes } = analyze(program as never, { ...LANGUAGE, ignoreEval: true });
@@ -95,8 +91,22 @@ export class Syntax {
 
   /** Whether it is what code borrows methods from: `[]`, a global, a prototype, or a variable that was given a prototype. */
   isSourceOfMethods(node: AnyNode): boolean {
-    if (node.type === "Identifier") return this.globals.has(node) || this.#prototypeVariables.has(node.name);
+    if (node.type === "Identifier")
+      return this.globals.has(node) || this.#aliases.has(`${node.name}=prototype`);
     return node.type === "ArrayExpression" || keyOf(node) === "prototype";
+  }
+
+  /** Whether it is the global of this name, a variable that was given it, or some object's `constructor`. */
+  mayBeGlobal(node: AnyNode, name: string): boolean {
+    const own = nameOf(node);
+    return [name, "constructor"].some((source) => own === source || this.#aliases.has(`${own}=${source}`));
+  }
+
+  /** The call or the tagged template that calls a node. */
+  callOf(node: AnyNode): AnyNode | undefined {
+    const parent = this.parentOf(node);
+    const isTag = parent?.type === "TaggedTemplateExpression" && parent.tag === node;
+    return isTag || this.argumentsTo(node) ? parent : undefined;
   }
 
   /** For `node(...)`, the arguments. */
@@ -123,6 +133,11 @@ export function keyOf(node: AnyNode | null | undefined): string | undefined {
   if (!node || !("computed" in node)) return undefined;
   const key = node.type === "MemberExpression" ? node.property : node.key;
   return key.type === "Identifier" && !node.computed ? key.name : textOf(key);
+}
+
+/** A variable's name, or a member's key. */
+export function nameOf(node: AnyNode): string | undefined {
+  return node.type === "Identifier" ? node.name : keyOf(node);
 }
 
 /** The value of a string literal. */

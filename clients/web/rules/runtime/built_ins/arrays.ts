@@ -1,16 +1,12 @@
 /** A module's own methods of arrays and typed arrays. */
 
 import { applyList } from "../long_calls.js";
-import { join } from "../number_text.js";
+import { join, listToString } from "../number_text.js";
 import { type Compare, sort } from "../sort.js";
 
 export { join, listToString as toString, sort, withItem as with };
 
 type Test = (item: unknown, index: number, list: unknown[]) => unknown;
-
-function listToString(this: unknown[]): string {
-  return join.call(this);
-}
 
 export function findLastIndex(this: unknown[], test: Test, self?: unknown): number {
   let index = this.length - 1;

@@ -1,10 +1,9 @@
 /** A module's own versions of functions that belong to a global, such as `Object.groupBy`. */
 
-import { numberText, spelled } from "../number_text.js";
+import { mayBeMisprinted, numberText, spelled } from "../number_text.js";
 
 type KeyOf = (item: unknown, index: number) => unknown;
 
-const LONG_NUMBER = /\d{16}e/;
 /** Strings are matched so that the digits in them are passed over. */
 const STRING_OR_LONG_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|\d\.\d{16,}e[+-]\d+/g;
 
@@ -29,7 +28,8 @@ export function groupInObject(items: Iterable<unknown>, keyOf: KeyOf): object {
 
 export function stringify(...given: Parameters<typeof JSON.stringify>): string {
   const json = JSON.stringify(...given);
-  if (!LONG_NUMBER.test(json)) return json;
+  // There is no text for undefined or a function.
+  if (!json || !mayBeMisprinted(json)) return json;
   return json.replace(STRING_OR_LONG_NUMBER, (text) => (text[0] === '"' ? text : numberText(Number(text))));
 }
 
