@@ -60,10 +60,10 @@ var reader;
 function seed(key2) {
   nextWord = openStream(key2);
 }
-function withoutChance(name, read2) {
+function withoutChance(name, read3) {
   reader = name;
   try {
-    return read2();
+    return read3();
   } finally {
     reader = void 0;
   }
@@ -111,6 +111,10 @@ function outcomeText(outcome) {
   if (typeof score !== "number" || !Number.isInteger(score) || score < 0 || score > HIGHEST_SCORE) {
     throw new TypeError(`the fact "score" must be a whole number from 0 to ${HIGHEST_SCORE}, but is ${describe(score)}`);
   }
+  checkFacts(facts);
+  return JSON.stringify(facts);
+}
+function checkFacts(facts) {
   const entries = Object.entries(facts);
   if (entries.length > MOST_FACTS) {
     throw new TypeError(`the outcome has ${entries.length} facts, and the most is ${MOST_FACTS}`);
@@ -122,7 +126,6 @@ function outcomeText(outcome) {
       throw new TypeError(`the fact "${name}" must be a whole number or a boolean, but is ${describe(value)}`);
     }
   }
-  return JSON.stringify(facts);
 }
 function describe(value) {
   if (value === void 0)
@@ -136,6 +139,125 @@ function describe(value) {
   if (Array.isArray(value))
     return "a list";
   return typeof value === "object" && value !== null ? "an object" : String(value);
+}
+
+// umpire-rules:runtime/save.js
+function mistakeInSave(value, path = "save", holders = []) {
+  if (value === null || typeof value === "string" || typeof value === "boolean" || Number.isFinite(value)) {
+    return void 0;
+  }
+  const mistake = (found) => `${path} must be plain JSON, but is ${found}`;
+  if (typeof value !== "object")
+    return mistake(value === void 0 ? "undefined" : describe(value));
+  if (holders.includes(value))
+    return mistake("a cycle");
+  const isList = Array.isArray(value);
+  if (!isList && !isPlain(value))
+    return mistake("an instance of a class, such as a Map");
+  for (const [key2, item] of isList ? value.entries() : Object.entries(value)) {
+    const found = mistakeInSave(item, isList ? `${path}[${key2}]` : `${path}.${key2}`, [...holders, value]);
+    if (found)
+      return found;
+  }
+  return void 0;
+}
+function isPlain(object) {
+  const prototype = Object.getPrototypeOf(object);
+  return prototype === null || Object.getPrototypeOf(prototype) === null;
+}
+
+// umpire-rules:runtime/hidden.js
+function settleText(game, request) {
+  const { save, outcome, setup, day, rewarded } = JSON.parse(request);
+  const facts = game.settle?.(save, { outcome, setup, day, rewarded, random }) ?? {};
+  if (typeof facts !== "object" || Array.isArray(facts)) {
+    throw new TypeError(`settle must return an object of facts, or nothing, but returned ${describe(facts)}`);
+  }
+  checkFacts({ ...facts });
+  const mistake = mistakeInSave(save);
+  if (mistake)
+    throw new TypeError(mistake);
+  return JSON.stringify({ save, facts });
+}
+function dealText(dealer, request) {
+  const { setup, inputs, from } = JSON.parse(request);
+  const secret = dealer.init ? dealer.init({ setup, random }) : {};
+  const replies = [];
+  for (const [index, input] of inputs.entries()) {
+    if (!dealer[input.do])
+      throw new RangeError(`the dealer has no verb "${input.do}"`);
+    const reply = dealer[input.do]?.(secret, input, { random });
+    if (index >= from)
+      replies.push(JSON.stringify(reply) ?? "null");
+  }
+  return `[${replies.join(",")}]`;
+}
+
+// umpire-rules:runtime/manifest.js
+function manifestText(game) {
+  const dealt = dealersVerbs(game.dealer);
+  const unlessEmpty = (names = []) => names.length > 0 ? [...new Set(names)] : void 0;
+  const ofSecondInterface = {
+    save: game.save,
+    reads: unlessEmpty(game.reads),
+    online: unlessEmpty([...game.online ?? [], ...dealt]),
+    dealer: unlessEmpty(dealt),
+    settles: game.settle && true
+  };
+  return JSON.stringify({
+    // Older hosts can still play a game that needs nothing more.
+    interface: Object.values(ofSecondInterface).some(Boolean) ? 2 : 1,
+    name: game.name,
+    inputs: game.inputs,
+    tick_us: game.tickMs && Math.floor(game.tickMs * 1e3),
+    plays_on: game.tick && game.over && true,
+    ...ofSecondInterface
+  });
+}
+function dealersVerbs(dealer = {}) {
+  return Object.keys(dealer).filter((key2) => key2 !== "init");
+}
+
+// umpire-rules:runtime/start.js
+var MOST_CHARGES = 64;
+function runInit(game, setup, given, record) {
+  let known;
+  let hasReturned = false;
+  function look() {
+    if (hasReturned && !known)
+      throw new Error("player and day must be read before init returns");
+    record.knows = true;
+    known ??= read(game, given);
+    return known;
+  }
+  const state = game.init({
+    setup: JSON.parse(setup),
+    random,
+    get player() {
+      return look().player;
+    },
+    get day() {
+      return look().day;
+    },
+    charge(name) {
+      if (hasReturned)
+        throw new Error("charge was called after init returned. Use an online verb instead");
+      if (typeof name !== "string")
+        throw new TypeError(`charge needs a price's name, but it is ${describe(name)}`);
+      if (record.charges.length === MOST_CHARGES)
+        throw new RangeError(`a start may have ${MOST_CHARGES} charges at most`);
+      record.charges.push(name);
+    }
+  });
+  hasReturned = true;
+  return state;
+}
+function read({ save, reads = [] }, text) {
+  const assets = Object.fromEntries(reads.map((name) => [name, 0]));
+  const given = JSON.parse(text ?? JSON.stringify({ player: { save, level: 1, assets }, day: 0 }));
+  if (!save)
+    given.player.save = {};
+  return given;
 }
 
 // umpire-rules:runtime/number_text.js
@@ -209,6 +331,8 @@ function writePrimitive(value) {
 function makeInstance(game, Refusal) {
   const verbs = Object.entries(game.inputs).map(([name, ranges]) => ({ name, fields: Object.keys(ranges) }));
   const context = { random };
+  const { dealer } = game;
+  const record = { charges: [], knows: false };
   let state;
   const readOver = () => Boolean(game.over?.(state));
   const isOver = () => withoutChance("over", readOver);
@@ -252,16 +376,10 @@ function makeInstance(game, Refusal) {
     return JSON.stringify(timing ? { window_ms: Math.round(timing.windowMs), errors_ms: timing.errorsMs.map(Math.round) } : null);
   }
   return {
-    manifest: () => JSON.stringify({
-      interface: 1,
-      name: game.name,
-      inputs: game.inputs,
-      tick_us: game.tickMs && Math.floor(game.tickMs * 1e3),
-      plays_on: game.tick && game.over && true
-    }),
-    init(setup) {
+    manifest: () => manifestText(game),
+    init(setup, given) {
       try {
-        state = game.init({ setup: JSON.parse(setup), random });
+        state = runInit(game, setup, given, record);
       } catch (error) {
         return reasonFor(error);
       }
@@ -270,11 +388,14 @@ function makeInstance(game, Refusal) {
       }
       return isOver();
     },
-    apply(at, verb, values) {
+    started: () => JSON.stringify(record),
+    apply(at, verb, values, reply) {
       const input = inputOf(at, verb, values);
       const refusal = game.check && refusalOf(input);
       if (refusal)
         return refusal;
+      if (reply !== void 0)
+        Object.assign(input, { reply: JSON.parse(reply) });
       try {
         checkReturned("apply", game.apply(state, input, context));
       } catch (error) {
@@ -290,7 +411,9 @@ function makeInstance(game, Refusal) {
     state: () => withoutChance("a getter of the state", () => stateText(state)),
     view: () => state,
     ...game.check && { check: (at, verb, values) => refusalOf(inputOf(at, verb, values)) },
-    ...game.timing && { timing: timingText }
+    ...game.timing && { timing: timingText },
+    ...game.settle && { settle: (request) => settleText(game, request) },
+    ...dealer && { deal: (request) => dealText(dealer, request) }
   };
 }
 
@@ -375,7 +498,7 @@ function replace(value, object, key2) {
   }
   return value;
 }
-function read(object, key2) {
+function read2(object, key2) {
   return replace(object[key2], object, key2);
 }
 function method(object, key2) {
@@ -385,7 +508,7 @@ function methodTakingList(object, key2) {
   return takingList(readFunction(object, key2), object);
 }
 function readFunction(object, key2) {
-  const value = read(object, key2);
+  const value = read2(object, key2);
   if (typeof value !== "function")
     throw new TypeError(`${String(key2)} is not a function`);
   return value;
@@ -530,4 +653,4 @@ __umpire.InvalidInput = InvalidInput;
 })();
 return __umpire.makeInstance(__umpire.game, __umpire.InvalidInput);
 }
-//# sourceMappingURL=data:application/json;base64,eyJ2ZXJzaW9uIjozLCJzb3VyY2VzIjpbInRpbGVzLnRzIl0sIm5hbWVzIjpbXSwibWFwcGluZ3MiOiI7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7OztBQUlBO0FBV0E7QUFBQSxFQUNBO0FBQUE7QUFBQSxFQUVBO0FBQUEsRUFFQTtBQUNBO0FBQ0E7QUFDQTtBQUVBO0FBQ0E7QUFBQSxFQUNBO0FBQUE7QUFBQSxFQUdBO0FBQUEsRUFFQTtBQUNBO0FBQ0E7QUFDQTtBQUNBO0FBQ0E7QUFBQSxFQUNBO0FBQUEsRUFFQTtBQUFBLEVBRUE7QUFBQSxJQUNBO0FBQUEsSUFDQTtBQUFBLElBQ0E7QUFBQSxJQUNBO0FBQUEsRUFDQTtBQUNBO0FBR0E7QUFDQTtBQUNBO0FBQ0E7QUFDQTtBQUNBO0FBQ0E7QUFDQTtBQUFBLEVBQ0E7QUFDQTtBQUdBO0FBQ0E7QUFDQTtBQUNBO0FBQ0E7QUFDQTtBQUNBO0FBQ0E7QUFDQTtBQUNBO0FBQ0E7QUFDQTtBQUFBLE1BQ0E7QUFDQTtBQUFBLElBQ0E7QUFBQSxFQUNBO0FBQ0E7QUFDQTtBQUdBO0FBQ0E7QUFDQTtBQUFBO0FBQUEsaUJBQ0E7QUFBQSxFQUNBO0FBQ0E7QUFDQTtBQUVBO0FBQ0E7QUFDQTtBQUNBO0FBR0E7QUFDQTtBQUNBOzs7OzsifQ==
+//# sourceMappingURL=data:application/json;base64,eyJ2ZXJzaW9uIjozLCJzb3VyY2VzIjpbInRpbGVzLnRzIl0sIm5hbWVzIjpbXSwibWFwcGluZ3MiOiI7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7OztBQUlBO0FBV0E7QUFBQSxFQUNBO0FBQUE7QUFBQSxFQUVBO0FBQUEsRUFFQTtBQUNBO0FBQ0E7QUFDQTtBQUVBO0FBQ0E7QUFBQSxFQUNBO0FBQUE7QUFBQSxFQUdBO0FBQUEsRUFFQTtBQUNBO0FBQ0E7QUFDQTtBQUNBO0FBQ0E7QUFBQSxFQUNBO0FBQUEsRUFFQTtBQUFBLEVBRUE7QUFBQSxJQUNBO0FBQUEsSUFDQTtBQUFBLElBQ0E7QUFBQSxJQUNBO0FBQUEsRUFDQTtBQUNBO0FBR0E7QUFDQTtBQUNBO0FBQ0E7QUFDQTtBQUNBO0FBQ0E7QUFDQTtBQUFBLEVBQ0E7QUFDQTtBQUdBO0FBQ0E7QUFDQTtBQUNBO0FBQ0E7QUFDQTtBQUNBO0FBQ0E7QUFDQTtBQUNBO0FBQ0E7QUFDQTtBQUFBLE1BQ0E7QUFDQTtBQUFBLElBQ0E7QUFBQSxFQUNBO0FBQ0E7QUFDQTtBQUdBO0FBQ0E7QUFDQTtBQUFBO0FBQUEsaUJBQ0E7QUFBQSxFQUNBO0FBQ0E7QUFDQTtBQUVBO0FBQ0E7QUFDQTtBQUNBO0FBR0E7QUFDQTtBQUNBOzs7OzsifQ==

@@ -15,12 +15,40 @@ export interface Context {
   random: Random;
 }
 
+/** A setup that was given no type. It is whatever JSON the player sent. */
+// biome-ignore lint/suspicious/noExplicitAny: as with `JSON.parse`, its fields can be used before they have types.
+type AnySetup = Record<string, any>;
+
+/** What the service knows of the player at the start. */
+export interface Player<Save = object, Asset extends string = never> {
+  /** A copy, so changing it stores nothing. Starts that are open together all see the same one. */
+  save: Save;
+  level: number;
+  /** How many the player has of each asset in `reads`. */
+  assets: Record<Asset, number>;
+}
+
 /**
- * What `init` is given. To give the setup a type, write `init({ setup }: Start<{ size?: number }>)`. The player chooses
- * the setup, so `init` must still check it.
+ * What `init` is given. To give the setup a type, write `init({ setup }: Start<{ size?: number }>)`, and add the save's
+ * type and the assets' names if you use them. The player chooses the setup, so `init` must still check it.
  */
-export interface Start<Setup = Record<string, unknown>> extends Context {
+export interface Start<Setup = AnySetup, Save = object, Asset extends string = never> extends Context {
   setup: Setup;
+  player: Player<Save, Asset>;
+  /** The start's date, in days since 1970. */
+  day: number;
+  /** Has the start take one of the config's prices. If the player can't pay them all, there is no start. */
+  charge(price: string): void;
+}
+
+/** What `settle` is given. Its `random` draws from the hidden seed. */
+export interface Ending<Outcome = { score: number }, Setup = AnySetup> extends Context {
+  outcome: Outcome;
+  setup: Setup;
+  /** The start's date. Plays can end in any order, so it may be earlier than one that `settle` has seen. */
+  day: number;
+  /** False for a play that pays nothing, such as practice. It should use up no reward. */
+  rewarded: boolean;
 }
 
 /** A game's verbs. Each argument is a whole number, with its lowest and highest values. */
@@ -34,24 +62,74 @@ export type Action<Inputs extends Verbs> = {
 /** An action, and its time in whole milliseconds of the game. */
 export type Input<Inputs extends Verbs> = { at: number } & Action<Inputs>;
 
+/**
+ * Runs in the service once a play has ended, on the save as it is by then. It changes the save in place, and may give more
+ * facts.
+ */
+export type Settle<Save = object, Outcome = { score: number }, Setup = AnySetup, Settled = unknown> = (
+  save: Save,
+  ending: Ending<Outcome, Setup>,
+) => Settled;
+
+/** Answers some verbs in the service, from a secret. Its `random` draws from the hidden seed. */
+export type Dealer<Inputs extends Verbs = Verbs, Secret = unknown, Setup = AnySetup> = {
+  /** Makes the secret, which is `{}` without this. */
+  init?(start: Context & { setup: Setup }): Secret;
+} & {
+  /** Gives the reply: JSON, of up to 4 KiB. It may change the secret in place. */
+  [Verb in keyof Inputs]?: Verb extends "init"
+    ? unknown
+    : (secret: Secret, input: Input<Pick<Inputs, Verb>>, context: Context) => unknown;
+};
+
+/** What a dealer's function returns, once it has been through JSON. */
+type Reply<Answer> = Answer extends (...given: never) => infer Result
+  ? Result extends Nothing
+    ? null
+    : Result
+  : never;
+
+/** An input as `apply` gets it. `Answers` is the type of the game's dealer. */
+export type Answered<Inputs extends Verbs, Answers> = {
+  [Verb in keyof Inputs]: Input<Pick<Inputs, Verb>> &
+    (Verb extends keyof Answers
+      ? { reply: Reply<Answers[Verb]> }
+      : unknown extends Answers
+        ? {
+            /** The dealer's, for its verbs. TypeScript reads downwards, so put `dealer` above `apply` to give it a type. */
+            reply?: unknown;
+          }
+        : unknown);
+}[keyof Inputs];
+
 /** An outcome's fields are whole numbers or booleans, and one is the score. */
 export type Facts<Outcome> = { score: number } & Record<keyof Outcome, number | boolean>;
 
 // biome-ignore lint/suspicious/noConfusingVoidType: `void` alone would accept a function that returns a new state.
 type Nothing = void | undefined;
 
-/** A game's rules. */
+/** A game's rules, without the two parts that only the service runs: `settle` and `dealer`. */
 export interface Game<
   Name extends string = string,
   Inputs extends Verbs = Verbs,
   State = object,
   Outcome = { score: number },
-  Setup = Record<string, unknown>,
+  Setup = AnySetup,
+  Save = object,
+  Asset extends string = string,
+  Online = string,
+  Answers = unknown,
 > {
   name: Name;
   inputs: Inputs;
+  /** A new player's save: plain JSON, of up to 16 KiB. Only `settle` changes a player's. */
+  save?: Save;
+  /** The assets that `init` may see. */
+  reads?: readonly Asset[];
+  /** Verbs that the service stores, and takes a price for, before they are applied. The dealer's need not be listed. */
+  online?: readonly Online[];
   /** Makes the state, or throws `InvalidInput` to refuse the setup. */
-  init(start: Start<Setup>): State;
+  init(start: Start<Setup, NoInfer<Save>, NoInfer<Asset>>): State;
   /**
    * Gives the reason to refuse an input, or nothing to accept it. It is asked before `apply`, and must not change the
    * state or draw chance. It is never asked about `quit`.
@@ -61,7 +139,7 @@ export interface Game<
    * Changes the state in place. It may throw `InvalidInput` to refuse the input, but the game is then played again from
    * its start to undo any change, so prefer `check`.
    */
-  apply(state: State, input: Input<Inputs>, context: Context): Nothing;
+  apply(state: State, input: Answered<Inputs, NoInfer<Answers>>, context: Context): Nothing;
   /** The time between ticks, from 1 to 60,000. It may have a fraction, as `1000 / 60` has. */
   tickMs?: number;
   /** Changes the state in place, for a game that moves by itself. */
@@ -88,8 +166,24 @@ export function defineGame<
   const Inputs extends Verbs,
   State extends object,
   Outcome extends Facts<Outcome>,
-  Setup extends object = Record<string, unknown>,
->(game: Game<Name, Inputs, State, Outcome, Setup>): Game<Name, Inputs, State, Outcome, Setup> {
+  Setup extends object = AnySetup,
+  Save extends object = Record<never, never>,
+  const Asset extends string = never,
+  Settled extends Record<keyof Settled, number | boolean> | Nothing = never,
+  const Online extends keyof Inputs = never,
+  Secret = Record<string, unknown>,
+  Answers = unknown,
+  // TypeScript fixes this on reaching `apply`, before it has read a dealer below. So the result uses `Answers`.
+  AnswersSoFar = unknown,
+>(
+  game: Game<Name, Inputs, State, Outcome, Setup, Save, Asset, Online, AnswersSoFar> & {
+    settle?: Settle<NoInfer<Save>, NoInfer<Outcome>, Setup, Settled>;
+    dealer?: (Answers | AnswersSoFar) & Dealer<NoInfer<Inputs>, Secret, Setup>;
+  },
+): Game<Name, Inputs, State, Outcome, Setup, Save, Asset, Online, Answers> &
+  ([Settled] extends [never] ? unknown : { settle: Settle<Save, Outcome, Setup, Settled> }) &
+  (unknown extends Answers ? unknown : { dealer: Answers });
+export function defineGame(game: object): object {
   return game;
 }
 
@@ -104,3 +198,31 @@ export type InputOf<Rules extends { inputs: Verbs }> = Input<Rules["inputs"]>;
 export type SetupOf<Rules> = Rules extends { init(start: Start<infer Setup>): unknown } ? Setup : never;
 export type StateOf<Rules> = Rules extends { init(start: never): infer State } ? State : never;
 export type OutcomeOf<Rules> = Rules extends { outcome(state: never): infer Outcome } ? Outcome : never;
+export type SaveOf<Rules> = Rules extends { save?: infer Save } ? Save : never;
+
+type AnswersOf<Rules> = Rules extends { dealer: infer Answers } ? Answers : unknown;
+type OnlineVerbOf<Rules> =
+  (Rules extends { online?: readonly (infer Verb)[] } ? Verb : never) | keyof AnswersOf<Rules>;
+
+/** The actions that go to the service first: those of `online`, and the dealer's. */
+export type OnlineActionOf<Rules extends { inputs: Verbs }> = Extract<
+  ActionOf<Rules>,
+  { do: OnlineVerbOf<Rules> }
+>;
+
+/** The service's reply to an online verb. It is null for one that isn't the dealer's. */
+export type ReplyOf<
+  Rules extends { inputs: Verbs },
+  Verb = OnlineActionOf<Rules>["do"],
+> = Verb extends keyof AnswersOf<Rules> ? Reply<AnswersOf<Rules>[Verb]> : null;
+
+/** The facts of a receipt: the outcome's, and those of `settle`. */
+export type SettledFactsOf<Rules> = OutcomeOf<Rules> &
+  (Rules extends { settle(...given: never): infer Settled } ? FactsIn<Settled> : unknown);
+
+/** A `settle` that sometimes returns nothing may leave out any of its facts. */
+type FactsIn<Settled> = [Settled] extends [Nothing]
+  ? unknown
+  : [Settled] extends [object]
+    ? Settled
+    : Partial<Exclude<Settled, Nothing>>;

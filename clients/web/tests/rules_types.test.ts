@@ -6,7 +6,12 @@ import {
   type ActionOf,
   defineGame,
   type InputOf,
+  InvalidInput,
+  type OnlineActionOf,
   type OutcomeOf,
+  type ReplyOf,
+  type SaveOf,
+  type SettledFactsOf,
   type SetupOf,
   type Start,
   type StateOf,
@@ -75,5 +80,85 @@ defineGame({ ...sound, apply: (state) => ({ left: state.left - 1 }) });
 defineGame({ ...sound, check: (state) => state.left > 0 });
 // @ts-expect-error: a play never waits.
 defineGame({ ...sound, tickMs: 20, async tick() {} });
-// @ts-expect-error: a setup without a type must be checked before it is used.
-defineGame({ ...sound, init: ({ setup }) => ({ left: setup.goal + 1 }) });
+// @ts-expect-error: there is no such verb.
+defineGame({ ...sound, online: ["revive"] });
+// @ts-expect-error: a fact of `settle` can't be text either.
+defineGame({ ...sound, settle: () => ({ rank: "gold" }) });
+// @ts-expect-error: the rules see only the assets in `reads`.
+defineGame({ ...sound, reads: ["sword"], init: ({ player }) => ({ left: player.assets.shield }) });
+
+const plain = defineGame({ ...sound, inputs: { rest: {} } });
+same<OnlineActionOf<typeof plain>, never>(true);
+same<SettledFactsOf<typeof plain>, { score: number }>(true);
+
+const saga = defineGame({
+  name: "saga",
+  inputs: { swap: { cell: [0, 63] }, revive: {}, open: { door: [1, 3] } },
+  save: { cleared: 0 },
+  reads: ["sword"],
+  init({ setup, player, day, charge }) {
+    if (setup.level > player.save.cleared + 1) throw new InvalidInput("locked");
+    if (setup.booster) charge("booster");
+    return { score: player.assets.sword + player.level + day, won: false, busy: false };
+  },
+  check: (state) => (state.busy ? "too soon" : undefined),
+  apply(state, input) {
+    state.won = Boolean(input.reply);
+  },
+  outcome: (state) => ({ score: state.score, completed: state.won }),
+  settle(save, { outcome, setup }) {
+    same<typeof save, { cleared: number }>(true);
+    const first_clear = outcome.completed && setup.level > save.cleared;
+    if (first_clear) save.cleared = setup.level;
+    return { first_clear };
+  },
+  online: ["revive"],
+  dealer: {
+    init: ({ random }) => ({ prize: 1 + random.below(3) }),
+    open: (secret, { door }) => ({ won: door === secret.prize }),
+  },
+});
+type Saga = typeof saga;
+same<SaveOf<Saga>, { cleared: number }>(true);
+same<StateOf<Saga>, { score: number; won: boolean; busy: boolean }>(true);
+same<SettledFactsOf<Saga>, { score: number; completed: boolean; first_clear: boolean }>(true);
+same<OnlineActionOf<Saga>, { do: "revive" } | { do: "open"; door: number }>(true);
+same<Extract<ActionOf<Saga>, { do: "open" }>, { do: "open"; door: number }>(true);
+same<ReplyOf<Saga, "open">, { won: boolean }>(true);
+same<ReplyOf<Saga>, { won: boolean } | null>(true);
+
+const doors = defineGame({
+  name: "doors",
+  inputs: { open: { door: [1, 3] }, knock: {}, rest: {} },
+  save: { wins: 0 },
+  dealer: {
+    init: ({ setup, random }) => ({ prize: 1 + random.below(setup.doors) }),
+    open(secret, { door }) {
+      same<typeof secret, { prize: number }>(true);
+      return { won: door === secret.prize };
+    },
+    knock() {},
+  },
+  init: ({ player }: Start<{ doors: number }, { wins: number }>) => ({ wins: player.save.wins }),
+  check(_, input) {
+    // @ts-expect-error: an input is checked before the dealer is asked.
+    return input.do === "open" && input.reply ? "no" : undefined;
+  },
+  apply(_, input) {
+    if (input.do === "open") same<typeof input.reply, { won: boolean }>(true);
+    if (input.do === "knock") same<typeof input.reply, null>(true);
+    // @ts-expect-error: it is not one of the dealer's verbs.
+    if (input.do === "rest") input.reply;
+  },
+  outcome: (state) => ({ score: state.wins }),
+  settle: (save, { rewarded }) => (rewarded ? { wins: save.wins } : undefined),
+});
+defineGame({
+  ...sound,
+  inputs: { count: {} },
+  dealer: { init: () => ({ count: 0 }), count: (secret) => secret.count++ },
+  apply: (_, { reply }) => same<typeof reply, number>(true),
+});
+same<SetupOf<typeof doors>, { doors: number }>(true);
+same<ReplyOf<typeof doors, "open">, { won: boolean }>(true);
+same<SettledFactsOf<typeof doors>, { score: number; wins?: number }>(true);

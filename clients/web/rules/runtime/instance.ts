@@ -1,26 +1,37 @@
 /** Turns a game's definition into the instance that hosts drive, as docs/modules.md gives it. */
 
-import type { Game, Input, InvalidInput, Verbs } from "../index.js";
+import type { Dealer, Game, Input, InvalidInput, Settle, Verbs } from "../index.js";
 import { random, withoutChance } from "./chance.js";
+import { dealText, settleText } from "./hidden.js";
+import { manifestText } from "./manifest.js";
 import { describe, outcomeText } from "./outcome.js";
+import { runInit, type StartRecord } from "./start.js";
 import { stateText } from "./state_text.js";
+
+/** Any game, once the build has checked it. */
+export type Definition = Game & { settle?: Settle; dealer?: Dealer };
 
 export interface Instance {
   manifest(): string;
-  init(setup: string): boolean | string;
+  init(setup: string, given?: string): boolean | string;
+  started?(): string;
   check?(at: number, verb: number, values: number[]): string | undefined;
-  apply(at: number, verb: number, values: number[]): boolean | string;
+  apply(at: number, verb: number, values: number[], reply?: string): boolean | string;
   tick(): boolean;
   outcome(): string;
   state(): string;
   view(): unknown;
   timing?(): string;
+  settle?(request: string): string;
+  deal?(request: string): string;
 }
 
 /** `Refusal` is passed in because the game's bundle has its own copy of the class. */
-export function makeInstance(game: Game, Refusal: typeof InvalidInput): Instance {
+export function makeInstance(game: Definition, Refusal: typeof InvalidInput): Instance {
   const verbs = Object.entries(game.inputs).map(([name, ranges]) => ({ name, fields: Object.keys(ranges) }));
   const context = { random };
+  const { dealer } = game;
+  const record: StartRecord = { charges: [], knows: false };
   let state: object;
 
   const readOver = () => Boolean(game.over?.(state));
@@ -73,17 +84,10 @@ export function makeInstance(game: Game, Refusal: typeof InvalidInput): Instance
   }
 
   return {
-    manifest: () =>
-      JSON.stringify({
-        interface: 1,
-        name: game.name,
-        inputs: game.inputs,
-        tick_us: game.tickMs && Math.floor(game.tickMs * 1000),
-        plays_on: game.tick && game.over && true,
-      }),
-    init(setup) {
+    manifest: () => manifestText(game),
+    init(setup, given) {
       try {
-        state = game.init({ setup: JSON.parse(setup), random });
+        state = runInit(game, setup, given, record);
       } catch (error) {
         return reasonFor(error);
       }
@@ -92,11 +96,13 @@ export function makeInstance(game: Game, Refusal: typeof InvalidInput): Instance
       }
       return isOver();
     },
-    apply(at, verb, values) {
+    started: () => JSON.stringify(record),
+    apply(at, verb, values, reply) {
       const input = inputOf(at, verb, values);
       // A host need not have asked `check` first.
       const refusal = game.check && refusalOf(input);
       if (refusal) return refusal;
+      if (reply !== undefined) Object.assign(input, { reply: JSON.parse(reply) });
       try {
         checkReturned("apply", game.apply(state, input, context));
       } catch (error) {
@@ -113,5 +119,7 @@ export function makeInstance(game: Game, Refusal: typeof InvalidInput): Instance
     view: () => state,
     ...(game.check && { check: (at, verb, values) => refusalOf(inputOf(at, verb, values)) }),
     ...(game.timing && { timing: timingText }),
+    ...(game.settle && { settle: (request) => settleText(game, request) }),
+    ...(dealer && { deal: (request) => dealText(dealer, request) }),
   };
 }

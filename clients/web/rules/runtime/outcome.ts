@@ -18,6 +18,11 @@ export function outcomeText(outcome: unknown): string {
       `the fact "score" must be a whole number from 0 to ${HIGHEST_SCORE}, but is ${describe(score)}`,
     );
   }
+  checkFacts(facts);
+  return JSON.stringify(facts);
+}
+
+export function checkFacts(facts: object): void {
   const entries = Object.entries(facts);
   if (entries.length > MOST_FACTS) {
     throw new TypeError(`the outcome has ${entries.length} facts, and the most is ${MOST_FACTS}`);
@@ -30,7 +35,6 @@ export function outcomeText(outcome: unknown): string {
       );
     }
   }
-  return JSON.stringify(facts);
 }
 
 /** Names a wrong value in an error. */
