@@ -1,16 +1,13 @@
 /** The `umpire-rules` command, and the file that it writes. */
 
 import assert from "node:assert/strict";
-import { execFile, spawnSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { readdir, readFile } from "node:fs/promises";
 import { SourceMap } from "node:module";
 import { join } from "node:path";
 import { test } from "node:test";
-import { promisify } from "node:util";
 import { PACKAGE, ROOT } from "./programs.js";
-import { factoryOf, folderWith, gameWith, KEY, moduleOf } from "./rules_folder.js";
-
-const run = promisify(execFile);
+import { checkTypes, factoryOf, folderWith, gameWith, KEY, moduleOf } from "./rules_folder.js";
 
 function umpireRules(cwd: string, ...words: string[]) {
   return spawnSync(process.execPath, [join(PACKAGE, "dist/rules/tool/main.js"), ...words], {
@@ -32,14 +29,9 @@ test("new writes the puzzle under the name that it is given, and keeps a config 
 });
 
 test("the game that new writes has strict types", async () => {
-  const compilerOptions = {
-    strict: true,
-    noEmit: true,
-    paths: { "umpire-web/rules": [join(PACKAGE, "dist/rules/index.d.ts")] },
-  };
-  const cwd = await folderWith({ "tsconfig.json": JSON.stringify({ compilerOptions }) });
+  const cwd = await folderWith();
   assert.equal(umpireRules(cwd, "new", "boxes").status, 0);
-  await run(join(PACKAGE, "node_modules/.bin/tsc"), [], { cwd });
+  await checkTypes(cwd);
 });
 
 const MISTAKES: [words: string, status: number, cause: RegExp][] = [

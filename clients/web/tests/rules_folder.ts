@@ -1,10 +1,12 @@
 /** Builds small games with the real tool, in a folder that lasts until the file's tests end. */
 
+import { execFile } from "node:child_process";
 import { cp, mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { after } from "node:test";
 import { pathToFileURL } from "node:url";
+import { promisify } from "node:util";
 import type { Instance } from "../rules/runtime/instance.js";
 import { PACKAGE } from "./programs.js";
 
@@ -34,6 +36,16 @@ export async function folderWith(files: Record<string, string> = {}): Promise<st
     await writeFile(join(folder, name), text);
   }
   return folder;
+}
+
+/** Checks a folder's TypeScript as a studio's strict compiler would. */
+export async function checkTypes(cwd: string): Promise<void> {
+  const paths = { "umpire-web/rules": [join(PACKAGE, "dist/rules/index.d.ts")] };
+  await writeFile(
+    join(cwd, "tsconfig.json"),
+    JSON.stringify({ compilerOptions: { strict: true, noEmit: true, paths } }),
+  );
+  await promisify(execFile)(join(PACKAGE, "node_modules/.bin/tsc"), [], { cwd });
 }
 
 /** A game's source. `fields` replace those of a game that does nothing, and `before` begins on line 2. */
