@@ -104,6 +104,7 @@ testEverywhere(
     ["({ start: 'a', join(parts) { return this.start + parts[0]; } }).join`b`", "ab"],
     ["[cursor.next.text += letter, reads, rows[1].text]", ["ax", 1, "b"]],
     ["'union' in cursor", true],
+    ["String(...rows.slice(2))", ""],
     ["[Path.of(1).toString(), String(Path.of(1)), [Path.of(1), 2].join()]", ["own", "own", "own,2"]],
   ],
 );

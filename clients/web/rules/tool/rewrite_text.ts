@@ -68,7 +68,8 @@ export class TextRewriter {
   #convertsToText(node: AnyNode & { type: "Identifier" }): boolean {
     const call = this.syntax.parentOf(node);
     if (call?.type !== "CallExpression" || !this.syntax.globals.has(node)) return false;
-    if (call.callee === node) return call.arguments.length > 0;
+    // With no argument, which a spread may also give, `String` makes an empty text.
+    if (call.callee === node) return call.arguments.some(({ type }) => type !== "SpreadElement");
     return ["map", "from"].includes(keyOf(call.callee) ?? "");
   }
 
