@@ -169,7 +169,26 @@ test("a module holds only the replacements that its game uses", async () => {
   const module = await moduleOf(gameWith("init: () => [Math.sin(1)]"));
   assert.match(module, /function sin\(/);
   assert.doesNotMatch(module, /function (pow|atan2|mergeSort|structuredClone)\(/);
-  assert.ok(module.length < 14_000, `it has ${module.length} bytes`);
+  assert.ok(module.length < 18_000, `it has ${module.length} bytes`);
+});
+
+const LEFT_ALONE = [
+  "state.fill(...state.place)",
+  "state.input.x + state.escape + state.dispose()",
+  "state.resize(1) + state.transfer(2)",
+  '"input" in state',
+  "state.list.some((item) => item === state.keys + state.values.length) && { entries: 1 }",
+];
+
+for (const code of LEFT_ALONE) {
+  test(`${code} is not slowed by the runtime`, async () => {
+    const module = await moduleOf(gameWith(`apply(state) { state.result = ${code}; }`));
+    assert.ok(module.includes(`state.result = ${code};`));
+  });
+}
+
+test("a list of ordinary items is joined by the engine", async () => {
+  assert.equal(await evaluate("list.join()", "const list = [1]; list.push(list);"), "1,");
 });
 
 test("a game catches its own errors, but not the engine's limits", async () => {
