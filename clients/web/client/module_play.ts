@@ -7,15 +7,23 @@
 /** A fresh copy of a game's rules. A `boolean` says whether the game is over, and a `string` is a refusal. */
 export interface ModuleInstance {
   manifest(): string;
-  init(setup: string): boolean | string;
+  /** `given` has the `player` and the `day`. Without it, the module plays as a new player on day 0. */
+  init(setup: string, given?: string): boolean | string;
+  /** What `init` charged for, and whether it looked at what it was given. */
+  started?(): string;
   /** Refuses an input before `apply` sees it, and changes nothing. */
   check?(at: number, verb: number, values: number[]): string | undefined;
-  apply(at: number, verb: number, values: number[]): boolean | string;
+  /** `reply` is given for the dealer's verbs, and for no others. */
+  apply(at: number, verb: number, values: number[], reply?: string): boolean | string;
   tick(): boolean;
   outcome(): string;
   state(): string;
   /** Only the service asks for this. */
   timing?(): string;
+  /** Gives the new save and more facts. It is asked of a fresh instance, whose key is from the hidden seed. */
+  settle?(request: string): string;
+  /** Gives the dealer's replies. It too is asked of a fresh instance. */
+  deal?(request: string): string;
   view(): unknown;
 }
 
@@ -28,6 +36,14 @@ export interface Manifest {
   inputs: Record<string, Ranges>;
   tick_us?: number | null;
   plays_on?: boolean;
+  /** A new player's. */
+  save?: object;
+  /** The assets that the rules may see. */
+  reads?: string[];
+  /** The verbs that go to the service before they are applied, the dealer's among them. */
+  online?: string[];
+  dealer?: string[];
+  settles?: boolean;
 }
 
 /** One line of a log: its time, its verb and the verb's arguments. */

@@ -19,7 +19,7 @@ export interface LoadedModule {
   makeInstance: MakeInstance;
 }
 
-const INTERFACE = 1;
+const INTERFACES = [1, 2];
 const JAVASCRIPT_MARK = "// umpire-rules ";
 
 export function isModuleFile(file: Uint8Array): boolean {
@@ -34,8 +34,8 @@ export async function loadModule(source: ModuleSource): Promise<LoadedModule> {
   } catch (cause) {
     throw new UmpireError("rules_fault", `the module gives no manifest: ${messageOf(cause)}`, 0, { cause });
   }
-  if (manifest.interface !== INTERFACE) {
-    const problem = `the module has interface ${manifest.interface}, and this package plays ${INTERFACE}`;
+  if (!INTERFACES.includes(manifest.interface)) {
+    const problem = `the module has interface ${manifest.interface}, and this package plays ${INTERFACES.join(" and ")}`;
     throw new UmpireError("unsupported_rules", problem);
   }
   return { name: manifest.name, makeInstance };

@@ -7,15 +7,23 @@ interface Exports {
   memory: WebAssembly.Memory;
   umpire_manifest(): number;
   umpire_buffer(length: number): number;
+  umpire_given?(length: number): number;
   umpire_init(length: number): number;
+  umpire_started?(): number;
+  umpire_reply?(length: number): number;
   umpire_check?(at: number, verb: number): number;
   umpire_apply(at: number, verb: number): number;
   umpire_tick(): number;
   umpire_outcome(): number;
   umpire_state(): number;
   umpire_timing?(): number;
+  umpire_settle?(length: number): number;
+  umpire_deal?(length: number): number;
   umpire_message(): number;
 }
+
+/** An export that reads so many bytes from the buffer. */
+type Reader = (length: number) => number;
 
 const GO_ON = 0;
 const OVER = 1;
@@ -34,14 +42,14 @@ export class WasmInstance implements ModuleInstance {
     return this.#text(this.#call(this.#exports.umpire_manifest));
   }
 
-  init(setup: string): boolean | string {
-    const text = new TextEncoder().encode(setup);
-    const keyLength = 4 * this.#key.length;
-    const length = keyLength + text.length;
-    const buffer = this.#buffer(length);
-    for (const [index, word] of this.#key.entries()) buffer.setUint32(4 * index, word, true);
-    new Uint8Array(buffer.buffer).set(text, buffer.byteOffset + keyLength);
-    return this.#answer(this.#call(() => this.#exports.umpire_init(length)));
+  init(setup: string, given?: string): boolean | string {
+    this.#tell(this.#exports.umpire_given, given);
+    return this.#answer(this.#callWith(this.#exports.umpire_init, setup, this.#key));
+  }
+
+  started(): string {
+    const { umpire_started } = this.#exports;
+    return umpire_started ? this.#text(this.#call(umpire_started)) : '{"charges":[],"knows":false}';
   }
 
   check(at: number, verb: number, values: number[]): string | undefined {
@@ -54,7 +62,8 @@ export class WasmInstance implements ModuleInstance {
     return undefined;
   }
 
-  apply(at: number, verb: number, values: number[]): boolean | string {
+  apply(at: number, verb: number, values: number[], reply?: string): boolean | string {
+    this.#tell(this.#exports.umpire_reply, reply);
     this.#writeArguments(values);
     return this.#answer(this.#call(() => this.#exports.umpire_apply(at, verb)));
   }
@@ -76,8 +85,39 @@ export class WasmInstance implements ModuleInstance {
     return umpire_timing ? this.#text(this.#call(umpire_timing)) : "null";
   }
 
+  settle(request: string): string {
+    return this.#request("umpire_settle", request);
+  }
+
+  deal(request: string): string {
+    return this.#request("umpire_deal", request);
+  }
+
   view(): unknown {
     return JSON.parse(this.state());
+  }
+
+  #request(name: "umpire_settle" | "umpire_deal", request: string): string {
+    const reader = this.#exports[name];
+    if (!reader) throw new Error(`the module doesn't export ${name}`);
+    return this.#text(this.#callWith(reader, request, this.#key));
+  }
+
+  /** Gives the module a text for its next call, if there is one and the module takes it. */
+  #tell(reader: Reader | undefined, text: string | undefined): void {
+    if (!reader || text === undefined) return;
+    const status = this.#callWith(reader, text);
+    if (status !== GO_ON) throw new Error(this.#message() || `the module answered with the status ${status}`);
+  }
+
+  /** Calls an export with the `key` and then the `text` in the buffer. */
+  #callWith(reader: Reader, text: string, key: number[] = []): number {
+    const bytes = new TextEncoder().encode(text);
+    const buffer = this.#buffer(4 * key.length + bytes.length);
+    const { byteOffset, byteLength } = buffer;
+    for (const [index, word] of key.entries()) buffer.setUint32(4 * index, word, true);
+    new Uint8Array(buffer.buffer).set(bytes, byteOffset + 4 * key.length);
+    return this.#call(() => reader(byteLength));
   }
 
   /** A trap says only that it happened, so the module's own message is added to it. */
