@@ -5,12 +5,28 @@
  * and outcome, and that the service always writes a field that may be null.
  */
 
+import type { Logged } from "./base_game.js";
 import type * as schema from "./generated/schemas.js";
+import type { NoGames, OwnName, SaveOf } from "./own_games.js";
 import type { GameName, Ruling, Setups } from "./replay.js";
+
+/** What a game's rules know of the player. `assets` has those that they read. */
+export interface PlayerAtStart<Save = object> {
+  save: Save;
+  level: number;
+  assets: Record<string, number>;
+}
+
+/** What a start tells a studio's own game, if its `init` looks. `day` is the date, in days since 1970. */
+export interface Given {
+  player: PlayerAtStart;
+  day: number;
+}
 
 /** A session that has been started and paid for, of any game: built in or a studio's own. */
 export interface StartedGame<Name extends string = string, Setup = object>
-  extends Omit<schema.StartAnswer, "game" | "setup" | "seed"> {
+  extends Omit<schema.StartAnswer, "game" | "setup" | "seed" | keyof Given>,
+    Partial<Given> {
   game: Name;
   setup: Setup;
   /** Absent for Wind. */
@@ -21,7 +37,14 @@ export interface StartedGame<Name extends string = string, Setup = object>
 export interface Started<G extends GameName = GameName> extends StartedGame<G, Setups[G]> {}
 
 /** A session with no receipt yet. */
-export interface Unsettled extends Started, Omit<schema.UnsettledSession, keyof Started> {}
+export interface Unsettled
+  extends Started,
+    Omit<schema.UnsettledSession, keyof Started | "inputs" | "replies"> {
+  /** The committed log of a studio's own game, once it has an online input. */
+  inputs?: Logged[];
+  /** The reply to each online input of that log. */
+  replies?: unknown[];
+}
 
 /** Where a Wind Session stands after a move. */
 export interface Move extends schema.MoveAnswer {}
@@ -36,17 +59,22 @@ interface ReceiptOf<G extends GameName> extends Ruling<G>, Omit<schema.Receipt, 
 export type Receipt<G extends GameName = GameName> = { [Name in G]: ReceiptOf<Name> }[G];
 
 /** Where a player stands with one of a studio's own games. */
-export interface GameStanding extends Required<schema.GameStanding> {}
+export interface GameStanding<Save = object>
+  extends Required<Pick<schema.GameStanding, "energy" | "rewarded_plays_left" | "ready_at">>,
+    Omit<schema.GameStanding, "energy" | "rewarded_plays_left" | "ready_at" | "save"> {
+  /** Absent if the game's rules keep no save. */
+  save?: Save;
+}
 
 /**
  * A player's wallet, caps and unlocks. `assets` and `games` are absent if the service is older than they are. The fields
  * of a built-in game, such as `pets`, are absent if that game is off and the player has nothing of it.
  */
-export interface Player
+export interface Player<Own = NoGames>
   extends Required<Omit<schema.PlayerAnswer, "assets" | "games" | "frozen_until">>,
     Pick<schema.PlayerAnswer, "assets" | "frozen_until"> {
   /** For each of the studio's own games that the config has. */
-  games?: Record<string, GameStanding>;
+  games?: { [Name in OwnName<Own>]?: GameStanding<SaveOf<Own[Name]>> } & Record<string, GameStanding>;
 }
 
 type BuiltInKeys = "rhythm" | "food" | "bubble" | "wind";

@@ -1,8 +1,8 @@
 /** What all games share: a clock that pauses, and the record of what was played. */
 
-import type { Move, StartedGame } from "./api.js";
+import type { Given, StartedGame } from "./api.js";
 import { UmpireError } from "./error.js";
-import type { Choice, Claim, ReplayOf, TrailPoint } from "./replay.js";
+import type { Claim, ReplayOf, TrailPoint } from "./replay.js";
 import { Trail } from "./trail.js";
 
 /** Any more, and a game could end sooner than the service believes possible. */
@@ -25,6 +25,10 @@ export interface Logged {
 export interface Progress {
   time: number;
   inputs: readonly Logged[];
+  /** For a module's game: the service's reply to each online input of the log. */
+  replies?: readonly unknown[];
+  /** An online input that is to follow the log, and that the service may have. */
+  pending?: Logged | undefined;
 }
 
 /** What the service is sent of a finished game, beside its ticket. */
@@ -33,6 +37,8 @@ export interface HandedIn {
   claim?: Claim;
   /** True for a module's game, whose arguments the engine's compact form would drop. Release 1.1 gave the name. */
   json_only?: boolean;
+  /** True for a module's game that has online inputs, where another device may have committed another log. */
+  online?: boolean;
 }
 
 /** A game's rules in motion. They keep no clock. */
@@ -58,15 +64,20 @@ export type StopCause = "taken" | "deadline" | "log_full";
 export interface Connection {
   save: (progress: Progress) => void;
   onLogFull: () => void;
-  move: (choices: Choice[]) => Promise<Move>;
+  /** Posts to the session's moves. It gives up early if the game is left or stopped. */
+  move: <Answer>(body: object, tries: number) => Promise<Answer>;
 }
 
 /** Where a game comes from. */
-export interface BaseOrigin<Name extends string = string, Setup = object> extends GameOptions {
+export interface BaseOrigin<Name extends string = string, Setup = object>
+  extends GameOptions,
+    Partial<Given> {
   rules: number;
   game: Name;
   setup: Setup;
   seed?: string;
+  /** Only for a module's game that has no service, and so runs its own dealer. */
+  hiddenSeed?: string;
   started?: StartedGame<Name, Setup>;
 }
 
@@ -141,6 +152,11 @@ export abstract class BaseGame<
   /** Whether something has been won that would be lost if the game were never submitted. */
   abstract get hasWinnings(): boolean;
 
+  /** Whether the service may have an input that the log lacks, because its answer has yet to reach us. */
+  get unanswered(): boolean {
+    return false;
+  }
+
   get score(): number {
     return this.engine.score();
   }
@@ -178,7 +194,7 @@ export abstract class BaseGame<
     this.letGo();
     this.#elapsedAtPause = this.elapsed(now);
     this.#zero = undefined;
-    this.#save();
+    this.save();
   }
 
   /** Lets everything happen that is due by `now`. Call it every frame. */
@@ -191,7 +207,7 @@ export abstract class BaseGame<
     if (this.#outcome === undefined) {
       this.leave();
       this.#trail.end(this.#point());
-      this.#save();
+      this.save();
       this.#stopClock();
       this.#outcome = this.engine.finish() as Outcome;
     }
@@ -218,6 +234,14 @@ export abstract class BaseGame<
     this.#stopClock();
   }
 
+  /** @internal What is saved. It shares the log itself. */
+  get progress(): Progress {
+    return { time: this.#time, inputs: this.#inputs };
+  }
+
+  /** @internal Gets the answer that an `unanswered` game lacks. */
+  async awaitAnswer(): Promise<void> {}
+
   /** @internal Lets the time pass that stands between the player and what they have won. */
   runOut(): void {}
 
@@ -235,7 +259,7 @@ export abstract class BaseGame<
 
   /** Throws if another game has the session. Where there are no locks, saving is how that is found out. */
   protected checkNotTaken(): void {
-    if (!this.#stopped) this.connection?.save({ time: this.#time, inputs: this.#inputs });
+    if (!this.#stopped) this.connection?.save(this.progress);
     if (this.#stopped === "taken") {
       throw new UmpireError(
         "conflict",
@@ -264,8 +288,13 @@ export abstract class BaseGame<
   protected record<Effect>(action: Action): Effect | undefined {
     if (this.finished || this.#stopped) return undefined;
     const effect = this.#apply<Effect>({ at: this.#time, ...action });
-    this.#save();
+    this.save();
     return effect;
+  }
+
+  protected save(): void {
+    this.#savedTime = this.#time;
+    if (!this.finished && !this.#stopped) this.connection?.save(this.progress);
   }
 
   /** Logs the release of whatever the player holds. */
@@ -279,7 +308,7 @@ export abstract class BaseGame<
     const time = Math.min(Math.round(this.elapsed(now) - this.#offsetMs), LAST_MS);
     // An event can be stamped before the frame that preceded it, but a log can't go back.
     if (!this.paused) this.#reach(time);
-    if (this.#time >= this.#savedTime + SAVE_EVERY_MS) this.#save();
+    if (this.#time >= this.#savedTime + SAVE_EVERY_MS) this.save();
   }
 
   #reach(time: number): void {
@@ -303,10 +332,5 @@ export abstract class BaseGame<
   #stopClock(): void {
     this.#elapsedAtPause = this.#time + this.#offsetMs;
     this.#zero = undefined;
-  }
-
-  #save(): void {
-    this.#savedTime = this.#time;
-    if (!this.finished && !this.#stopped) this.connection?.save({ time: this.#time, inputs: this.#inputs });
   }
 }

@@ -5,8 +5,8 @@ import { DeadlineWatch, msLeft, type Urgency } from "./deadlines.js";
 import { type AnyGame, construct, type Games, isBuiltIn, NOT_BEGUN } from "./deal.js";
 import { hasCode, UmpireError } from "./error.js";
 import type { Game } from "./game.js";
-import { Http, type HttpOptions, sessionPath } from "./http.js";
-import type { ModuleGame } from "./module_game.js";
+import { Http, type HttpOptions, sessionPath, TRIES } from "./http.js";
+import { ModuleGame } from "./module_game.js";
 import type { LoadedModule } from "./module_source.js";
 import { OpenGames } from "./open_games.js";
 import { Outbox, type OutboxListeners } from "./outbox.js";
@@ -115,11 +115,11 @@ export class Client<Own = NoGames> {
     this.#open();
   }
 
-  /** The wallet, energy, plays left and unlocks. */
-  async player(): Promise<Player> {
+  /** The wallet, energy, plays left, unlocks and saves. */
+  async player(): Promise<Player<Own>> {
     const signals = [this.#open()];
     const { player } = this.#options;
-    const own = await this.#http.send<Player>(signals, "/v1/me").catch((error: unknown) => {
+    const own = await this.#http.send<Player<Own>>(signals, "/v1/me").catch((error: unknown) => {
       if (!hasCode(error, "forbidden")) throw error;
     });
     if (own?.player === player) return own;
@@ -170,7 +170,7 @@ export class Client<Own = NoGames> {
 
   /** Commits a Wind Session's choices so far. A game's `push` does this for you. */
   move(session: string, choices: readonly Choice[]): Promise<Move> {
-    return this.#move(session, choices);
+    return this.#move(session, { choices }, TRIES);
   }
 
   /** Finishes a game, and keeps sending it until there is a receipt. */
@@ -180,6 +180,8 @@ export class Client<Own = NoGames> {
   async submit(game: BaseGame): Promise<unknown> {
     if (!game.started) throw new UmpireError("malformed", "this game has no ticket: get one from `start`");
     const { session, ticket } = game.started;
+    // The service may have committed the pending input, and would then reject a log without it.
+    while (game instanceof ModuleGame && game.unanswered) await game.awaitAnswer();
     const submission = { ticket, ...game.handIn() };
     this.#games.release(game);
     return this.outbox.add(session, submission);
@@ -256,8 +258,8 @@ export class Client<Own = NoGames> {
     if (!hasCode(error, "closed")) (this.#options.onError ?? console.error)(error);
   };
 
-  readonly #move = (session: string, choices: readonly Choice[], leaving?: AbortSignal): Promise<Move> =>
-    this.#http.send([this.#open(), leaving], `${sessionPath(session)}/moves`, { choices });
+  readonly #move = <Answer>(session: string, body: object, tries: number, leaving?: AbortSignal) =>
+    this.#http.send<Answer>([this.#open(), leaving], `${sessionPath(session)}/moves`, body, tries);
 
   readonly #rescue = async (session: string, urgency: Urgency): Promise<boolean> => {
     const context = {

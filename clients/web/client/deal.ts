@@ -1,3 +1,4 @@
+import type { PlayerAtStart } from "./api.js";
 import type { BaseGame, BaseOrigin, GameOptions } from "./base_game.js";
 import { BubbleGame } from "./bubble.js";
 import { rulesVersion } from "./engine.js";
@@ -5,9 +6,11 @@ import { UmpireError } from "./error.js";
 import type { Origin } from "./game.js";
 import { ModuleGame } from "./module_game.js";
 import { type LoadedModule, loadModule, type ModuleSource } from "./module_source.js";
-import type { NoGames, OwnName, SetupOf } from "./own_games.js";
+import { givenTo } from "./module_stand_in.js";
+import type { NoGames, OwnName, SaveOf, SetupOf } from "./own_games.js";
 import type { GameName, Setups } from "./replay.js";
 import { RhythmGame } from "./rhythm.js";
+import { commitment } from "./verify.js";
 import { WindGame, type WindProgress } from "./wind.js";
 
 /** Each game's class. */
@@ -36,6 +39,10 @@ export interface ModuleDeal<Rules = unknown> {
   seed: string;
   /** `{}`, if left out. */
   setup?: SetupOf<Rules>;
+  /** What the rules know of the player. Whatever is left out is as a new player has it. */
+  player?: Partial<PlayerAtStart<Partial<SaveOf<Rules>>>>;
+  /** The date, in days since 1970. 0, if left out. */
+  day?: number;
   /** The version that its replay file names. 1, if left out. */
   rules?: number;
 }
@@ -67,8 +74,13 @@ export async function createGame(
   if (seed === undefined) throw new UmpireError("malformed", "a game needs a `seed` of 64 hex digits");
   if ("module" in deal) {
     const module = await loadModule(deal.module);
-    const { setup = {}, rules = 1 } = deal;
-    return construct({ ...options, game: module.name, seed, setup, rules }, NOT_BEGUN, module);
+    const { manifest } = module;
+    const { setup = {}, rules = 1, player, day } = deal;
+    const given = (player !== undefined || day !== undefined) && givenTo(manifest, player, day);
+    // The command-line tools make the same hidden seed for a replay file that names none.
+    const hiddenSeed = await commitment(seed);
+    const origin = { ...options, ...given, game: manifest.name, seed, hiddenSeed, setup, rules };
+    return construct(origin, NOT_BEGUN, module);
   }
   const { game, setup, rules = newest } = deal;
   return construct({ ...options, game, seed, setup, rules }, NOT_BEGUN);

@@ -49,9 +49,9 @@ export class Http {
     this.#options = options;
   }
 
-  /** Sends a request, up to four times while its failure is one that passes. Every route is safe to repeat. */
-  send<Answer>(signals: Signals, path: string, body?: Body): Promise<Answer> {
-    return this.retry(signals, TRIES, () => this.sendOnce(signals, path, body));
+  /** Sends a request, four times by default while its failure is one that passes. Every route is safe to repeat. */
+  send<Answer>(signals: Signals, path: string, body?: Body, tries = TRIES): Promise<Answer> {
+    return this.retry(signals, tries, () => this.sendOnce(signals, path, body));
   }
 
   async retry<Answer>(

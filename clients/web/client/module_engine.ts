@@ -1,9 +1,9 @@
 /** A module's play as a game needs it: with its stream's key, its state hash, and its faults caught. */
 
-import type { Logged, Simulation } from "./base_game.js";
+import type { BaseOrigin, Logged, Simulation } from "./base_game.js";
 import { call } from "./engine.js";
 import { messageOf, UmpireError } from "./error.js";
-import { type Facts, type ModuleInput, ModulePlay, RefusedSetup } from "./module_play.js";
+import { type Facts, type Manifest, type ModuleInput, ModulePlay, RefusedSetup } from "./module_play.js";
 import type { LoadedModule } from "./module_source.js";
 import * as wasm from "./wasm/engine.js";
 
@@ -19,7 +19,9 @@ interface Answers {
  * leads the service to the same fault.
  */
 export class ModuleEngine implements Simulation {
-  readonly #name: string;
+  /** One for each online input of the log. The reply to the next is added before that input is applied. */
+  readonly replies: unknown[];
+  readonly #manifest: Manifest;
   readonly #play: ModulePlay;
   readonly #answers: Answers;
   /** The answers that are still true. Asking again is costly, and most frames change nothing. */
@@ -27,17 +29,20 @@ export class ModuleEngine implements Simulation {
   #fault: UmpireError | null = null;
   #endedByTick = false;
   #hashedLength = 0;
+  #repliesUsed = 0;
 
   /** The engine's WebAssembly must be loaded. */
-  constructor({ name, makeInstance }: LoadedModule, seed: string, setup: object) {
-    this.#name = name;
-    const key = streamKey(seed);
+  constructor({ manifest, makeInstance }: LoadedModule, origin: BaseOrigin, replies: readonly unknown[]) {
+    this.replies = [...replies];
+    this.#manifest = manifest;
+    const { seed = "", setup, player, day } = origin;
+    const key = streamKey(seed, "rules/random");
     try {
-      this.#play = new ModulePlay(() => makeInstance([...key]), setup);
+      this.#play = new ModulePlay(() => makeInstance([...key]), setup, player && { player, day });
       this.#answers = { outcome: this.#play.outcome(), hash: this.#hashNow(), view: this.#play.view() };
     } catch (cause) {
       if (!(cause instanceof RefusedSetup)) throw this.#faultOf(cause, "at its start");
-      throw new UmpireError("malformed", `${name} refuses the setup: ${cause.message}`);
+      throw new UmpireError("malformed", `${manifest.name} refuses the setup: ${cause.message}`);
     }
   }
 
@@ -50,7 +55,7 @@ export class ModuleEngine implements Simulation {
   }
 
   get hasTicks(): boolean {
-    return Boolean(this.#play.manifest.tick_us);
+    return Boolean(this.#manifest.tick_us);
   }
 
   get hashedLength(): number {
@@ -61,9 +66,18 @@ export class ModuleEngine implements Simulation {
     return this.#play.asLogged(input as ModuleInput);
   }
 
+  isOnline(verb: string): boolean {
+    return this.#manifest.online?.includes(verb) ?? false;
+  }
+
+  /** The reason to refuse an input without applying it, or null. */
+  check(input: Logged): string | null {
+    return this.#guard(`on ${JSON.stringify(input)}`, () => this.#play.check(input as ModuleInput)) ?? null;
+  }
+
   apply(input: Logged): true {
     const { applied } = this.#play;
-    const refusal = this.#guard(`on ${JSON.stringify(input)}`, () => this.#play.apply(input as ModuleInput));
+    const refusal = this.#guard(`on ${JSON.stringify(input)}`, () => this.#apply(input as ModuleInput));
     if (this.#play.applied !== applied) this.#current.clear();
     if (typeof refusal === "string") throw new UmpireError("invalid_input", refusal);
     return true;
@@ -82,7 +96,7 @@ export class ModuleEngine implements Simulation {
    * takes that tick back, and gives the last time before it, where a `quit` can be logged. Otherwise it gives undefined.
    */
   undoUnreachableEnd(): number | undefined {
-    if (!this.#endedByTick || this.#play.manifest.plays_on) return undefined;
+    if (!this.#endedByTick || this.#manifest.plays_on) return undefined;
     this.#endedByTick = false;
     this.#current.clear();
     return this.#guard("in a tick", () => this.#play.undoTick());
@@ -108,6 +122,14 @@ export class ModuleEngine implements Simulation {
 
   view(): unknown {
     return this.#answer("view", () => this.#play.view());
+  }
+
+  #apply(input: ModuleInput): string | null {
+    if (!this.isOnline(input.do)) return this.#play.apply(input);
+    const refusal = this.#play.apply(input, this.replies[this.#repliesUsed++]);
+    // The service has committed the input, so it must stay in the log. A fault keeps it there.
+    if (refusal !== null) throw new Error(`only \`check\` may refuse an online input: ${refusal}`);
+    return null;
   }
 
   #hashNow(): string {
@@ -138,13 +160,13 @@ export class ModuleEngine implements Simulation {
   }
 
   #faultOf(cause: unknown, when: string): UmpireError {
-    const message = `the rules of ${this.#name} failed ${when}: ${messageOf(cause)}`;
+    const message = `the rules of ${this.#manifest.name} failed ${when}: ${messageOf(cause)}`;
     return new UmpireError("rules_fault", message, 0, { cause });
   }
 }
 
-function streamKey(seed: string): number[] {
-  const bytes = call(() => wasm.stream_key(seed, "rules/random"));
+export function streamKey(seed: string, stream: string): number[] {
+  const bytes = call(() => wasm.stream_key(seed, stream));
   const words = new DataView(bytes.buffer, bytes.byteOffset);
   return Array.from({ length: bytes.length / 4 }, (_, index) => words.getUint32(4 * index, true));
 }

@@ -70,16 +70,18 @@ export class ModulePlay {
   readonly manifest: Manifest;
   readonly #makeInstance: () => ModuleInstance;
   readonly #setup: string;
-  readonly #taken: ModuleInput[] = [];
+  readonly #given: string | undefined;
+  readonly #taken: [input: ModuleInput, reply: unknown][] = [];
   #instance: ModuleInstance;
   #time = 0;
   #ticks = 0;
   #applied = 0;
   #over = false;
 
-  constructor(makeInstance: () => ModuleInstance, setup: object) {
+  constructor(makeInstance: () => ModuleInstance, setup: object, given?: object) {
     this.#makeInstance = makeInstance;
-    this.#setup = sortedJson(JSON.parse(JSON.stringify(setup)));
+    this.#setup = sortedJson(setup);
+    this.#given = given && JSON.stringify(given);
     this.#instance = makeInstance();
     this.manifest = JSON.parse(this.#instance.manifest());
     this.#init();
@@ -105,20 +107,25 @@ export class ModulePlay {
     this.#tickUntil(this.#ticksDue(to));
   }
 
-  /** Plays the ticks that are due, and then the input. Gives the reason if it is refused, and otherwise null. */
-  apply(input: ModuleInput): string | null {
+  /** Plays the ticks that are due, and gives the reason if the input would be refused before `apply` saw it. */
+  check(input: ModuleInput): string | null {
     if (!isWhole(input.at, this.#time, MAX_U32)) {
       return `the time is ${input.at}, not a whole number from ${this.#time} to ${MAX_U32}`;
     }
     this.advance(input.at);
-    const logged = this.asLogged(input);
-    const mistake = this.#mistakeIn(input) ?? this.#check(logged);
+    return this.#mistakeIn(input) ?? this.#check(this.asLogged(input));
+  }
+
+  /** Plays the ticks that are due, and then the input. Gives the reason if it is refused, and otherwise null. */
+  apply(input: ModuleInput, reply?: unknown): string | null {
+    const mistake = this.check(input);
     if (mistake !== null) return mistake;
+    const logged = this.asLogged(input);
     this.#applied++;
-    const refusal = this.#give(logged);
+    const refusal = this.#give(logged, reply);
     // The module may have changed its state or drawn chance before it refused.
     if (refusal !== null) this.#rebuild(this.#ticks);
-    else this.#taken.push(logged);
+    else this.#taken.push([logged, reply]);
     return refusal;
   }
 
@@ -175,16 +182,16 @@ export class ModulePlay {
     this.#instance = this.#makeInstance();
     this.#ticks = 0;
     this.#init();
-    for (const input of this.#taken) {
+    for (const [input, reply] of this.#taken) {
       this.#tickUntil(this.#ticksDue(input.at));
-      const refusal = this.#check(input) ?? this.#give(input);
+      const refusal = this.#check(input) ?? this.#give(input, reply);
       if (refusal !== null) throw new Error(`an input that was taken once was then refused: ${refusal}`);
     }
     this.#tickUntil(ticks);
   }
 
   #init(): void {
-    const answer = this.#instance.init(this.#setup);
+    const answer = this.#instance.init(this.#setup, this.#given);
     if (typeof answer === "string") throw new RefusedSetup(answer);
     this.#over = answer;
   }
@@ -233,9 +240,10 @@ export class ModulePlay {
   }
 
   /** Gives the module an input that has been checked. Gives back its refusal, or null. */
-  #give(input: ModuleInput): string | null {
+  #give(input: ModuleInput, reply: unknown): string | null {
     const [verb, values] = this.#numbered(input);
-    const answer = verb < 0 ? true : this.#instance.apply(input.at, verb, values);
+    const replyText = this.manifest.dealer?.includes(input.do) ? JSON.stringify(reply) : undefined;
+    const answer = verb < 0 ? true : this.#instance.apply(input.at, verb, values, replyText);
     if (typeof answer === "string") return answer;
     this.#over = answer || input.do === "quit";
     return null;
@@ -246,9 +254,14 @@ function isWhole(value: unknown, least: number, most: number): boolean {
   return typeof value === "number" && Number.isInteger(value) && value >= least && value <= most;
 }
 
-function sortedJson(value: unknown): string {
+/** JSON with its keys sorted, as the service writes a setup. */
+export function sortedJson(value: object): string {
+  return writeSorted(JSON.parse(JSON.stringify(value)));
+}
+
+function writeSorted(value: unknown): string {
   if (typeof value !== "object" || value === null) return JSON.stringify(value);
-  if (Array.isArray(value)) return `[${value.map(sortedJson).join(",")}]`;
+  if (Array.isArray(value)) return `[${value.map(writeSorted).join(",")}]`;
   const entries = Object.entries(value).sort(([first], [second]) => (first < second ? -1 : 1));
-  return `{${entries.map(([key, item]) => `${JSON.stringify(key)}:${sortedJson(item)}`).join(",")}}`;
+  return `{${entries.map(([key, item]) => `${JSON.stringify(key)}:${writeSorted(item)}`).join(",")}}`;
 }

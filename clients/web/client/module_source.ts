@@ -12,8 +12,7 @@ type MakeInstance = (key: number[]) => ModuleInstance;
 export type ModuleSource = string | ArrayBuffer | Uint8Array | MakeInstance | WebAssembly.Module;
 
 export interface LoadedModule {
-  /** The game's name. */
-  name: string;
+  manifest: Manifest;
   /** What the service calls the file. Absent for `createGame`. */
   hash?: string;
   makeInstance: MakeInstance;
@@ -38,7 +37,7 @@ export async function loadModule(source: ModuleSource): Promise<LoadedModule> {
     const problem = `the module has interface ${manifest.interface}, and this package plays ${INTERFACES.join(" and ")}`;
     throw new UmpireError("unsupported_rules", problem);
   }
-  return { name: manifest.name, makeInstance };
+  return { manifest, makeInstance };
 }
 
 async function compile(source: ModuleSource): Promise<MakeInstance> {

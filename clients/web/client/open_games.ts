@@ -1,11 +1,9 @@
 /** The games that are open in this client, and the rule that a session has one player at a time. */
 
-import type { Move } from "./api.js";
 import type { BaseGame, GameOptions, Progress, StopCause } from "./base_game.js";
 import { inputCount } from "./chunks.js";
 import { construct } from "./deal.js";
 import type { LoadedModule } from "./module_source.js";
-import type { Choice } from "./replay.js";
 import type { Save, Store } from "./store.js";
 import type { TabLocks } from "./tab_locks.js";
 import type { WindProgress } from "./wind.js";
@@ -17,7 +15,12 @@ interface OpenOptions extends GameOptions {
   module: LoadedModule | undefined;
 }
 
-type CommitMove = (session: string, choices: Choice[], leaving: AbortSignal) => Promise<Move>;
+type CommitMove = <Answer>(
+  session: string,
+  body: object,
+  tries: number,
+  leaving: AbortSignal,
+) => Promise<Answer>;
 
 /**
  * The game that was opened last has the session. A tab that loses one hears of it from its lock. Where there are no
@@ -48,10 +51,11 @@ export class OpenGames {
     const opening = (save.opening ?? 0) + 1;
     const unchanging = { started, opening, clock_ahead_ms, ...(module?.hash && { module: module.hash }) };
     let inputsWritten = 0;
-    const write = ({ time, inputs }: Progress) => {
+    const write = (progress: Progress) => {
+      const { inputs, pending } = progress;
       // A mere look at another device's session leaves no save, so it still shows as begun elsewhere.
-      if (!knownHere && inputs.length === 0) return;
-      this.#store.set("playing", session, { ...unchanging, time, inputs });
+      if (!knownHere && inputs.length === 0 && !pending) return;
+      this.#store.set("playing", session, { ...unchanging, ...progress });
       inputsWritten = inputs.length;
     };
 
@@ -61,9 +65,9 @@ export class OpenGames {
     const leaving = new AbortController();
     this.#games.set(session, { game, leaving });
     this.#locks.take("playing", session, () => this.stop(game, "taken"));
-    write(game);
+    write(game.progress);
     game.connect({
-      move: (choices) => this.#move(session, choices, leaving.signal),
+      move: (body, tries) => this.#move(session, body, tries, leaving.signal),
       // The game stays open, so its deadline is met without playing its log again.
       onLogFull: () => this.#announceStop(game),
       save: (progress) => {

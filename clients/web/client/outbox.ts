@@ -1,11 +1,11 @@
 import type { Receipt, Unsettled } from "./api.js";
+import { beginsWith, committedLog } from "./committed_log.js";
 import { compactSubmission } from "./engine.js";
 import { type ErrorCode, hasCode, UmpireError } from "./error.js";
 import { type Http, sessionPath } from "./http.js";
 import { compactModuleSubmission } from "./module_submission.js";
 import type { AnyReceipt, NoGames } from "./own_games.js";
 import type { Store, Submission } from "./store.js";
-import { beginsWith } from "./wind.js";
 
 export interface OutboxListeners<Own = NoGames> {
   /** Called for each receipt, those of replays left from before a reload too. */
@@ -73,10 +73,11 @@ export class Outbox<Own = NoGames> {
 
   async #deliver(session: string, submission: Submission, signal: AbortSignal): Promise<Receipt> {
     const { onReceipt, onRetry } = this.#listeners;
-    const { json_only, ...json } = submission;
+    const { json_only, online, ...json } = submission;
+    const hasMoves = json_only ? online : json.inputs.every((input) => ["steady", "push"].includes(input.do));
     const attempt = async () => {
+      if (hasMoves && (await this.#contradictsMoves(session, submission, signal))) return undefined;
       if (json_only) return this.#postModuleReplay(json, signal);
-      if (await this.#contradictsMoves(session, submission, signal)) return undefined;
       return this.#post(compactSubmission(json) ?? json, signal);
     };
     const receipt = await this.#http
@@ -119,12 +120,11 @@ export class Outbox<Own = NoGames> {
     });
   }
 
-  /** Whether another device has committed Wind choices that this log lacks. Sent, it would be rejected for good. */
+  /** Whether another device has committed inputs that this log lacks. Sent, it would be rejected for good. */
   async #contradictsMoves(session: string, { inputs }: Submission, signal: AbortSignal): Promise<boolean> {
-    if (!inputs.every((input) => input.do === "steady" || input.do === "push")) return false;
     try {
       const found = await this.#http.sendOnce<Receipt | Unsettled>([signal], sessionPath(session));
-      return "choices" in found && !beginsWith(inputs, found.choices);
+      return "choices" in found && !beginsWith(inputs, committedLog(found));
     } catch (error) {
       // A cluster queues a replay while its shard is down, and that arrival time may be what beats the deadline.
       // A session that the service doesn't know is left for the replay's own refusal to explain.

@@ -22,6 +22,8 @@ export type SetupOf<Rules> = Rules extends { init(context: infer Context): unkno
 
 export type StateOf<Rules> = Rules extends { init(context: never): infer State } ? State : unknown;
 
+export type SaveOf<Rules> = Rules extends { save?: infer Save extends object } ? Save : object;
+
 export type OutcomeOf<Rules> = Rules extends {
   outcome(state: never): infer Outcome extends { score: number };
 }
@@ -35,6 +37,9 @@ export type ActionOf<Rules> = Rules extends { inputs: infer Verbs }
           string]
       | { do: "quit" }
   : { do: string; [argument: string]: number | string };
+
+/** An input that goes to the service before it is applied. */
+export type OnlineActionOf<Rules> = ActionOf<Rules>;
 
 /** The final word on a session of a studio's own game. */
 export interface ModuleReceipt<Rules = unknown, Name extends string = string>

@@ -2,19 +2,22 @@
 
 import type { Move, Receipt, StartedGame, Unsettled } from "./api.js";
 import type { Signals } from "./cancellation.js";
+import { beginsWith, committedLog } from "./committed_log.js";
 import { hasCode } from "./error.js";
-import { type Http, sessionPath } from "./http.js";
+import { type Http, sessionPath, TRIES } from "./http.js";
 import type { Choice } from "./replay.js";
 import type { Save, Store } from "./store.js";
-import { beginsWith, type WindProgress } from "./wind.js";
+import type { WindProgress } from "./wind.js";
 
 /** A session that the service has yet to settle. */
-export interface Standing {
+export interface Standing extends Pick<Unsettled, "inputs" | "replies"> {
   status: "open" | "expired";
   started: StartedGame;
   /** Wind's committed choices, and whether the last of them slipped. */
   choices: Choice[];
   slipped: boolean;
+  /** True if the service couldn't be asked. */
+  isAssumed?: boolean;
 }
 
 /** Asks the service about a session. */
@@ -26,22 +29,20 @@ export async function lookUp(
 ): Promise<Standing | { status: Receipt["status"] | "void" }> {
   const saved = store.head(session)?.started;
   const path = sessionPath(session);
-  let found: Receipt | (StartedGame & Pick<Unsettled, "status" | "choices">);
-  // Only Wind, which has no seed, needs the service in order to play. The others don't wait through retries.
-  if (saved?.seed) {
-    found = await http.sendOnce<Receipt | Unsettled>(signals, path).catch((error: unknown) => {
-      if (http.mayPass(error)) return { ...saved, status: "open", choices: [] };
-      throw error;
-    });
-  } else {
-    found = await http.send(signals, path);
+  let found: Receipt | Unsettled;
+  try {
+    // Only Wind, which has no seed, needs the service in order to play. The others don't wait through retries.
+    found = await http.send(signals, path, undefined, saved?.seed ? 1 : TRIES);
+  } catch (error) {
+    if (!(saved?.seed && http.mayPass(error))) throw error;
+    return { status: "open", started: saved, choices: [], slipped: false, isAssumed: true };
   }
   if (!("choices" in found)) return found;
-  const { status, choices, ...started } = found;
+  const { status, choices, inputs = [], replies = [], ...started } = found;
   if (status === "void") return { status };
   const slipped =
     choices.length > 0 && (await http.send<Move>(signals, `${path}/moves`, { choices })).slipped;
-  return { status, started, choices, slipped };
+  return { status, started, choices, slipped, inputs, replies };
 }
 
 /** A Wind log that ends in a Steady had no slip, so it can be finished and queued while its shard is down. */
@@ -56,15 +57,23 @@ export function isUnknownSession(error: unknown): boolean {
   return hasCode(error, "not_found", "forbidden", "bad_ticket");
 }
 
-/** A Wind log must begin with what was committed, of which this device may have seen only part. */
-export function reconcile(
+/** A log must begin with what was committed, of which this device may have seen only part. */
+export function reconcile(standing: Standing, saved: Save | undefined): Save & WindProgress {
+  return standing.started.game === "wind" ? reconcileWind(standing, saved) : reconcileLog(standing, saved);
+}
+
+function reconcileLog({ started, inputs = [], replies = [] }: Standing, saved: Save | undefined): Save {
+  if (saved && beginsWith(saved.inputs, inputs)) return { ...saved, started };
+  // The pending input is in the committed log by now, or else it never can be.
+  return { ...saved, started, time: inputs.at(-1)?.at ?? 0, inputs, replies, pending: undefined };
+}
+
+function reconcileWind(
   { started, choices, slipped }: Standing,
   saved: Save | undefined,
 ): Save & WindProgress {
   const { time = 0, inputs = [] } = saved ?? {};
-  // A studio's own game may have a `push` too, and it commits nothing.
-  if (started.game !== "wind") return { ...saved, started, time, inputs };
-  if (!beginsWith(inputs, choices)) {
+  if (!beginsWith(inputs, committedLog({ choices }))) {
     return { ...saved, started, time, slipped, inputs: choices.map((choice) => ({ at: time, do: choice })) };
   }
   // Nothing can follow a slip. Nor is a later push any use without its answer, if another tab has just made one.

@@ -10,7 +10,6 @@ import { lookUp, reconcile, standingOfSteadyEnd } from "./recovery.js";
 import type { RulesLoader } from "./rules_loader.js";
 import type { Store } from "./store.js";
 import type { TabLocks } from "./tab_locks.js";
-import { WindGame } from "./wind.js";
 
 export interface RescueContext {
   http: Http;
@@ -31,8 +30,8 @@ export async function rescue(context: RescueContext, session: string, urgency: U
   const { http, store, locks, games, loader, signals, submit } = context;
   const open = games.get(session);
   if (open) {
-    // The player has made this push, and its answer may end the game.
-    if (open instanceof WindGame && open.unanswered) await open.push();
+    // The player has made this input, and its answer may end the game.
+    while (open.unanswered) await open.awaitAnswer();
     if (!open.hasWinnings) return true;
     open.runOut();
     const receipt = submit(open);
@@ -57,6 +56,8 @@ export async function rescue(context: RescueContext, session: string, urgency: U
 
   if ("started" in standing) {
     const save = reconcile(standing, saved);
+    // Submitting would hold the session open here for as long as the service is away, out of the player's sight.
+    if (save.pending && standing.isAssumed) return false;
     if (construct(save.started, save, module).hasWinnings) {
       const game = games.open(save, { knownHere: true, module });
       game.runOut();

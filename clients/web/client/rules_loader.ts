@@ -75,8 +75,9 @@ export class RulesLoader {
     const supplied = await unlessCancelled(this.#supplied(version), signals);
     const source = supplied ?? (await this.#http.retry(signals, TRIES, download));
     const loaded = { ...(await unlessCancelled(loadModule(source), signals)), hash };
-    if (loaded.name !== game) {
-      throw new UmpireError("malformed", `the module that was given for ${game} is that of ${loaded.name}`);
+    const { name } = loaded.manifest;
+    if (name !== game) {
+      throw new UmpireError("malformed", `the module that was given for ${game} is that of ${name}`);
     }
     this.#loaded.set(keyOf(game, rules), loaded);
     return loaded;

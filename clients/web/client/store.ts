@@ -195,9 +195,9 @@ export class Store {
 }
 
 /**
- * Release 1.1 would send a long submission as JSON, and delete it when that is too large. The length here is the one
- * from which it can't resume the game's save either.
+ * Release 1.1 would send a long submission as JSON, and delete it when that is too large. Nor does it know of online
+ * inputs. In both cases it can't resume the game's save either, so it leaves the session alone.
  */
 function needsNewerClient(value: Save | Submission): boolean {
-  return "json_only" in value && value.inputs.length >= CHUNK_INPUTS;
+  return "json_only" in value && (value.online || value.inputs.length >= CHUNK_INPUTS);
 }

@@ -1,7 +1,9 @@
-import type { Logged, Progress } from "./base_game.js";
+import type { Move } from "./api.js";
+import type { Progress } from "./base_game.js";
 import { UmpireError } from "./error.js";
 import { Game, type Origin } from "./game.js";
-import type { Choice, WindOutcome } from "./replay.js";
+import { TRIES } from "./http.js";
+import type { WindOutcome } from "./replay.js";
 
 export interface WindState {
   readonly end: WindOutcome["end"] | null;
@@ -15,11 +17,6 @@ export interface WindState {
 /** A Wind log, and whether the service says that its last push slipped. */
 export interface WindProgress extends Progress {
   slipped?: boolean;
-}
-
-/** Whether a log opens with the choices that were committed, as the service demands. */
-export function beginsWith(inputs: readonly Logged[], committed: readonly Choice[]): boolean {
-  return committed.every((choice, index) => inputs[index]?.do === choice);
 }
 
 /** Wind Session. A choice starts the clock. */
@@ -45,7 +42,7 @@ export class WindGame extends Game<"wind"> {
   }
 
   /** Whether a push may have reached the service without its answer reaching us. Only `push` can go on from there. */
-  get unanswered(): boolean {
+  override get unanswered(): boolean {
     return this.#unanswered;
   }
 
@@ -65,12 +62,17 @@ export class WindGame extends Game<"wind"> {
     return this.#pushing;
   }
 
+  /** @internal */
+  override async awaitAnswer(): Promise<void> {
+    await this.push();
+  }
+
   async #push(now?: number): Promise<boolean> {
     this.#begin(now);
     if (this.connection) {
-      const choices = this.inputs.map((input) => input.do as Choice);
+      const choices = [...this.log.map((input) => input.do), "push"];
       this.#unanswered = true;
-      this.engine.reveal(!(await this.connection.move([...choices, "push"])).slipped);
+      this.engine.reveal(!(await this.connection.move<Move>({ choices }, TRIES)).slipped);
       this.#unanswered = false;
     }
     return this.record<number>({ do: "push" }) !== 0;
