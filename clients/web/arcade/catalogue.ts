@@ -9,6 +9,8 @@ export const GAMES: Record<ArcadeName, { icon: string; name: string; about: stri
   bubble: { icon: "🍎", name: "Bubble Pop Kitchen", about: "Match three and clear the board" },
   wind: { icon: "⌚", name: "Wind Session", about: "Wind steadily, or push your luck" },
   tiles: { icon: "🧩", name: "Tiles", about: "Slide and join the numbers" },
+  saga: { icon: "🍬", name: "Saga", about: "Pop your way through 500 levels" },
+  cards: { icon: "🃏", name: "Cards", about: "Higher or lower, against a hidden deck" },
 };
 
 export const PETS: Record<Pet, { icon: string; ability: string }> = {

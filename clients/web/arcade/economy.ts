@@ -1,7 +1,7 @@
 /** What things cost and pay, so that a player is told beforehand. What was really paid is only ever read from a receipt. */
 
 import type { Config, Player } from "umpire-web";
-import type { ArcadeName } from "./games.js";
+import { type ArcadeName, isOwn } from "./games.js";
 import { recall, remember } from "./preferences.js";
 import { counted, readyTime } from "./wording.js";
 
@@ -30,6 +30,8 @@ export interface Terms {
 export function termsOf(name: ArcadeName, player: Player): Terms {
   const blocked = obstacle(name, player);
   if (name === "wind") return { cost: "Free", rewarded: true, reward: "Cash and a boost", blocked };
+  if (name === "saga") return { cost: "Free", rewarded: true, reward: "Gems and tickets", blocked };
+  if (name === "cards") return { cost: "1 ticket", rewarded: true, reward: "Gems", blocked };
   if (name === "tiles") {
     // A game that the config doesn't mention is free, and pays nothing.
     const { energy = 0, rewarded_plays_left: left = 0 } = player.games?.[name] ?? {};
@@ -47,7 +49,8 @@ function obstacle(name: ArcadeName, player: Player): string | undefined {
     return player.wind_ready_at === null ? undefined : `Ready at ${readyTime(player.wind_ready_at)}`;
   if (name === "rhythm" && player.songs.length === 0)
     return `Opens at level ${config().unlocks.songs["morning-munch"]}`;
-  if (name === "tiles") {
+  if (name === "cards" && (player.assets?.tickets ?? 0) < 1) return "Win a ticket in Tiles or Saga";
+  if (isOwn(name)) {
     const { energy = 0, ready_at = null } = player.games?.[name] ?? {};
     return ready_at === null ? lackOfEnergy(player, energy) : `Ready at ${readyTime(ready_at)}`;
   }

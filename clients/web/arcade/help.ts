@@ -5,6 +5,7 @@ import { LOOKS, SPECIALS } from "./catalogue.js";
 import { div, element } from "./dom.js";
 import { config } from "./economy.js";
 import type { ArcadeName } from "./games.js";
+import { FIRST_CLEAR_GEMS, REVIVE_GEMS } from "./saga/rules.js";
 import { GOAL, GOAL_TICKETS, POINTS_PER_TICKET } from "./tiles/rules.js";
 
 type Tip = [icon: string, words: string];
@@ -67,6 +68,17 @@ const tips = ({ rhythm, bubble, wind }: Config): Record<ArcadeName, Tip[]> => ({
       "🎫",
       `Every ${POINTS_PER_TICKET} points pay a ticket, win or lose. Making ${GOAL} pays ${GOAL_TICKETS} more.`,
     ],
+  ],
+  saga: [
+    ["👆", "Tap a group of two or more alike to pop it. Larger groups score more."],
+    ["🏁", "Reach the target before your moves run out, and the next level opens."],
+    ["🚀", `A booster gives three more moves. If you run out, ${REVIVE_GEMS} gems buy five more.`],
+    ["💎", `A level's first win pays ${FIRST_CLEAR_GEMS} gems, and each new star pays a ticket.`],
+  ],
+  cards: [
+    ["🃏", "Guess whether the next card is higher or lower. Aces are low, and a tie loses."],
+    ["💎", "Bank when you like, and each right guess pays a gem. A wrong guess loses them all."],
+    ["📡", "Only the service knows the deck, so each card needs a connection."],
   ],
 });
 

@@ -6,7 +6,7 @@ import { GAMES, nameOf } from "./catalogue.js";
 import { button, type Child, div, element, identified, note } from "./dom.js";
 import { config, termsOf } from "./economy.js";
 import { explain } from "./failure.js";
-import type { ArcadeName, ArcadeReceipt, ArcadeUnfinished } from "./games.js";
+import { type ArcadeName, type ArcadeReceipt, type ArcadeUnfinished, isOwn, OWN_NAMES } from "./games.js";
 import { enter, open } from "./navigation.js";
 import { showReceipt, standingOf } from "./receipt.js";
 import { resume } from "./session.js";
@@ -18,6 +18,7 @@ import { counted, deadlineTime, dollars, figure, readyTime, title } from "./word
 const REFRESH_MS = 30_000;
 /** Keeps a device whose clock is ahead from asking without end. */
 const OVERDUE_REFRESH_MS = 3_000;
+const ASSET_ICONS: Record<string, string> = { tickets: "🎫", gems: "💎", booster: "🚀" };
 
 /** What the screen shows. Until the service answers, and when it can't, there is only what this device has saved. */
 interface Overview {
@@ -61,8 +62,8 @@ export async function home(view: View, account: Account): Promise<void> {
 async function load(account: Account): Promise<Overview> {
   const { client } = account;
   const [player, published] = await Promise.all([account.player(), client.games()]);
-  const hasTiles = published.some(({ game }) => game === "tiles");
-  const isOn = (name: ArcadeName) => (name === "tiles" ? hasTiles : config().built_in.includes(name));
+  const isOn = (name: ArcadeName) =>
+    isOwn(name) ? published.some(({ game }) => game === name) : config().built_in.includes(name);
   const offered = (Object.keys(GAMES) as ArcadeName[]).filter(isOn);
   const unread = await Promise.all(account.unreadReceipts.map((session) => receiptOf(account, session)));
   return { player, offered, unfinished: playable(await client.unfinished(player)), receipts: unread.flat() };
@@ -82,7 +83,7 @@ async function receiptOf({ client }: Account, session: string): Promise<ArcadeRe
 function msUntilRefresh(player: Player | undefined): number {
   const changes = [
     player?.wind_ready_at,
-    player?.games?.tiles?.ready_at,
+    ...OWN_NAMES.map((name) => player?.games?.[name]?.ready_at),
     player?.next_energy_at,
     player?.buff?.until,
     player?.day_resets_at,
@@ -121,7 +122,7 @@ function wallet(player: Player): HTMLElement {
     tile("energy", "🔋", figure(player.energy), "energy"),
     tile("plays", "🎟️", figure(plays), plays === 1 ? "play left" : "plays left"),
     ...assets.map(([name, amount]) =>
-      tile("asset", name === "tickets" ? "🎫" : "🎁", figure(amount), title(name).toLowerCase()),
+      tile("asset", ASSET_ICONS[name] ?? "🎁", figure(amount), title(name).toLowerCase()),
     ),
   );
 }

@@ -26,6 +26,8 @@ export interface HostOptions {
   sandbox: boolean;
   /** More of the service's config, as TOML. */
   config?: string;
+  /** Assets of that config, which each player is given once. */
+  gift?: Record<string, number>;
 }
 
 export interface Host {
@@ -49,6 +51,7 @@ const MEDIA_TYPES: Record<string, string> = {
 };
 /** Enough for level 5, which opens Rhythm Tap. Its request id makes it count once for each player. */
 const WELCOME = { request_id: "arcade-welcome", reason: "Welcome to the arcade", xp: 156 };
+const GIFT = { request_id: "arcade-gift", reason: "Something to try the games with" };
 
 export async function startHost(options: HostOptions): Promise<Host> {
   const { program, folder, port, sandbox } = options;
@@ -73,14 +76,18 @@ export async function startHost(options: HostOptions): Promise<Host> {
     (await promisify(execFile)(program, [...words, "--data", data])).stdout.trim();
   const sign = (...who: string[]) => run("token", ...who);
   const welcomed = new Set<string>();
-  const welcome = async (player: string) => {
+  const grant = async (player: string, goods: object) => {
     const backend = await sign("--staff", "arcade", "--role", "backend");
     const granted = await fetch(`${serviceUrl}/v1/players/${encodeURIComponent(player)}/grants`, {
       method: "POST",
       headers: { Authorization: `Bearer ${backend}`, "Content-Type": "application/json" },
-      body: JSON.stringify(WELCOME),
+      body: JSON.stringify(goods),
     });
     if (!granted.ok) throw new Error(`the welcome grant was refused: ${await granted.text()}`);
+  };
+  const welcome = async (player: string) => {
+    await grant(player, WELCOME);
+    if (options.gift) await grant(player, { ...GIFT, assets: options.gift });
     welcomed.add(player);
   };
   const host: Host = {

@@ -170,6 +170,18 @@ function summaryOf({ game, outcome }: ArcadeReceipt): Summary {
       rows: { "Best tile": figure(outcome.best_tile ?? 0), Moves: figure(outcome.moves ?? 0) },
     };
   }
+  if (game === "saga") {
+    const { completed } = outcome;
+    return {
+      icon: completed ? "🎉" : GAMES.saga.icon,
+      heading: completed ? "Level cleared!" : "Level not cleared",
+      rows: { Stars: stars(outcome.stars ?? 0) },
+    };
+  }
+  if (game === "cards") {
+    const heading = outcome.completed ? "Banked!" : "Nothing banked";
+    return { icon: GAMES.cards.icon, heading, rows: { "Wins in a row": figure(outcome.streak ?? 0) } };
+  }
   const heading = { complete: "Fully wound!", slipped: "It slipped", abandoned: "Left unwound" }[outcome.end];
   return { icon: "⌚", heading, rows: { Rounds: `${outcome.rounds}` } };
 }

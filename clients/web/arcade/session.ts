@@ -2,6 +2,7 @@
 
 import type { Account } from "./account.js";
 import { playBubble } from "./bubble/play.js";
+import { playCards } from "./cards/play.js";
 import { nameOf } from "./catalogue.js";
 import { button, div, element, paragraph } from "./dom.js";
 import type { ArcadeGame, ArcadeUnfinished } from "./games.js";
@@ -9,6 +10,7 @@ import { enter } from "./navigation.js";
 import { preferences } from "./preferences.js";
 import { handIn } from "./receipt.js";
 import { playRhythm } from "./rhythm/play.js";
+import { playSaga } from "./saga/play.js";
 import { SessionStatus } from "./session_status.js";
 import { playTiles } from "./tiles/play.js";
 import type { View } from "./view.js";
@@ -22,6 +24,8 @@ export async function play(view: View, account: Account, game: ArcadeGame): Prom
   if (game.name === "rhythm") await playRhythm(view, game, status);
   else if (game.name === "bubble") await playBubble(view, game, status, account.stars);
   else if (game.name === "tiles") await playTiles(view, game, status);
+  else if (game.name === "saga") await playSaga(view, game, status);
+  else if (game.name === "cards") await playCards(view, game, status);
   else await playWind(view, game, status);
   await handIn(view, account, game);
 }

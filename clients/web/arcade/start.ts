@@ -2,15 +2,17 @@
 
 import type { GameName, Player, StartOptions } from "umpire-web";
 import type { Account } from "./account.js";
-import { levelMap } from "./bubble/map.js";
+import { BUBBLE_LEVELS } from "./bubble/play.js";
 import { GAMES, nameOf, PETS } from "./catalogue.js";
 import { button, div, element, facts } from "./dom.js";
 import { termsOf } from "./economy.js";
-import type { ArcadeGame, ArcadeName, ArcadeUnfinished } from "./games.js";
+import type { ArcadeGame, ArcadeName, ArcadePlayer, ArcadeUnfinished } from "./games.js";
 import { howToPlay } from "./help.js";
+import { levelMap } from "./level_map.js";
 import { enter, open } from "./navigation.js";
 import { preferences } from "./preferences.js";
 import { chooseSong } from "./rhythm/choose.js";
+import { chooseLevel } from "./saga/choose.js";
 import { play, resume } from "./session.js";
 import type { View } from "./view.js";
 import { chooseWatch } from "./wind/choose.js";
@@ -23,17 +25,32 @@ interface Order {
   start: (options: StartOptions) => Promise<ArcadeGame>;
 }
 
-export async function choose(view: View, account: Account, name: ArcadeName, player: Player): Promise<void> {
-  if (name === "tiles") {
+export async function choose(
+  view: View,
+  account: Account,
+  name: ArcadeName,
+  player: ArcadePlayer,
+): Promise<void> {
+  if (name === "tiles" || name === "cards") {
     // It has nothing to choose, so its briefing is its first screen.
-    const start = (options: StartOptions) => account.client.start(name, {}, options);
-    return confirm(view, account, { name, heading: GAMES.tiles.name, start });
+    const start = (options: StartOptions) => account.client.start(name, {}, options) as Promise<ArcadeGame>;
+    return confirm(view, account, { name, heading: GAMES[name].name, start });
   }
   const order = await takeOrder(view, account, name, player);
   open((next) => confirm(next, account, order));
 }
 
-async function takeOrder(view: View, { client }: Account, name: GameName, player: Player): Promise<Order> {
+async function takeOrder(
+  view: View,
+  { client }: Account,
+  name: GameName | "saga",
+  player: ArcadePlayer,
+): Promise<Order> {
+  if (name === "saga") {
+    const setup = await chooseLevel(view, player);
+    const heading = `Level ${setup.level}${setup.booster ? " with a booster" : ""}`;
+    return { name, heading, start: (options) => client.start(name, setup, options) };
+  }
   if (name === "rhythm") {
     const setup = await chooseSong(view, player);
     const heading = `${title(setup.song)} with ${PETS[setup.pet].icon}`;
@@ -47,7 +64,7 @@ async function takeOrder(view: View, { client }: Account, name: GameName, player
       start: (options) => client.start(name, { watch }, options),
     };
   }
-  const level = await levelMap(view, player.open_level, player.stars);
+  const level = await levelMap(view, BUBBLE_LEVELS, player.open_level, player.stars);
   const start = async (options: StartOptions) => {
     const game = await client.start(name, {}, options);
     game.start(level);

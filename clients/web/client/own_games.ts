@@ -39,13 +39,24 @@ export type ActionOf<Rules> = Rules extends { inputs: infer Verbs }
   : { do: string; [argument: string]: number | string };
 
 /** An input that goes to the service before it is applied. */
-export type OnlineActionOf<Rules> = ActionOf<Rules>;
+export type OnlineActionOf<Rules> = ActionOf<Rules> &
+  (Rules extends { inputs: object } ? { do: ListedOnline<Rules> | DealersVerb<Rules> } : unknown);
+
+type ListedOnline<Rules> = Rules extends { online?: readonly (infer Verb)[] } ? Verb : never;
+type DealersVerb<Rules> = Rules extends { dealer: infer Dealer } ? keyof Dealer : never;
+
+/** The facts that `settle` adds to a receipt's outcome. They are absent if it didn't run. */
+type SettledOf<Rules> = Rules extends { settle(...given: never): infer Settled }
+  ? [Extract<Settled, object>] extends [never]
+    ? unknown
+    : Partial<Extract<Settled, object>>
+  : unknown;
 
 /** The final word on a session of a studio's own game. */
 export interface ModuleReceipt<Rules = unknown, Name extends string = string>
   extends Omit<Receipt, "game" | "outcome" | "reason" | "reward"> {
   game: Name;
-  outcome: OutcomeOf<Rules>;
+  outcome: OutcomeOf<Rules> & SettledOf<Rules>;
   reason: Receipt["reason"] | "rules_fault";
   reward: Required<Reward>;
 }

@@ -10,6 +10,8 @@ import { PACKAGE } from "./programs.js";
 export const TILES = join(PACKAGE, "build/modules/tiles.js");
 export const COMETS = join(PACKAGE, "build/modules/comets.js");
 export const BALLS = join(PACKAGE, "build/modules/balls.js");
+export const SAGA = join(PACKAGE, "build/modules/saga.js");
+export const CARDS = join(PACKAGE, "build/modules/cards.js");
 export const DICE = process.env.DICE ?? join(PACKAGE, "build/modules/dice.wasm");
 
 const ticketPerPoint = (game: string) => `
@@ -21,8 +23,14 @@ per = { score = 1 }
 pay = { tickets = 1 }
 `;
 
+const VAULT_PRICES = `
+[games.vault.prices]
+open = { tickets = 1 }
+bribe = { tickets = 1 }
+`;
+
 export const OWN_GAMES_CONFIG =
-  TILES_CONFIG + ["tally", "comets", "dice", "pointer", "balls"].map(ticketPerPoint).join("");
+  TILES_CONFIG + VAULT_PRICES + ["tally", "comets", "dice", "pointer", "balls"].map(ticketPerPoint).join("");
 
 /** Builds a game of `own_games/` into `folder`, and gives the module's path. */
 export async function buildModule(name: string, folder: string): Promise<string> {

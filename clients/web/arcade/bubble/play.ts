@@ -2,13 +2,15 @@
 
 import type { Attempt, BubbleGame } from "umpire-web";
 import { button, div, element, facts, paragraph } from "../dom.js";
+import { levelMap } from "../level_map.js";
 import type { SessionStatus } from "../session_status.js";
 import type { View } from "../view.js";
 import { counted, figure, stars } from "../wording.js";
 import { playAttempt } from "./attempt.js";
-import { levelMap } from "./map.js";
 
 type Stars = Record<string, number>;
+
+export const BUBBLE_LEVELS = 1_000;
 
 export async function playBubble(
   view: View,
@@ -31,7 +33,7 @@ export async function playBubble(
       paragraph(`${counted(attempts_left, "attempt")} left, already paid for.`),
       status.describe(),
     ];
-    game.start(choice === "map" ? await levelMap(view, open_level, best, ...remark) : choice);
+    game.start(choice === "map" ? await levelMap(view, BUBBLE_LEVELS, open_level, best, ...remark) : choice);
   }
 }
 

@@ -1,15 +1,15 @@
 /** The level map: a winding path, twenty levels a page. */
 
-import { button, type Child, div, element, fill, labelled } from "../dom.js";
-import type { View } from "../view.js";
-import { stars } from "../wording.js";
+import { button, type Child, div, element, fill, labelled } from "./dom.js";
+import type { View } from "./view.js";
+import { stars } from "./wording.js";
 
-const LAST_LEVEL = 1_000;
 const ACROSS = 4;
 const PER_WORLD = 20;
 
 export function levelMap(
   view: View,
+  lastLevel: number,
   openLevel: number,
   best: Record<string, number>,
   ...remarks: Child[]
@@ -45,7 +45,7 @@ export function levelMap(
         element("b", "", `World ${world + 1}`),
         labelled(
           "Next world",
-          button("round", (world + 1) * PER_WORLD < LAST_LEVEL && (() => turnTo(world + 1)), "›"),
+          button("round", (world + 1) * PER_WORLD < lastLevel && (() => turnTo(world + 1)), "›"),
         ),
       );
     };

@@ -1,0 +1,35 @@
+/** Saga: one level's board, and the offer of more moves when they run out. */
+
+import type { ModuleGame } from "umpire-web";
+import { button, div, identified, labelled } from "../dom.js";
+import type { SessionStatus } from "../session_status.js";
+import { playTurns } from "../turns.js";
+import type { View } from "../view.js";
+import { counted, figure, stars } from "../wording.js";
+import { REVIVE_GEMS, type SagaRules } from "./rules.js";
+
+/** They differ in shape too, for a player who can't tell the colours apart. */
+const SWEETS = ["🍓", "🍋", "🍇", "🥝"];
+
+export function playSaga(
+  view: View,
+  game: ModuleGame<SagaRules, "saga">,
+  status: SessionStatus,
+): Promise<void> {
+  return playTurns(view, game, status, (offer) => {
+    const { level, cells, movesLeft, target } = game.state;
+    const sweets = cells.map((colour, cell) => {
+      const pop = offer(() => game.input({ do: "pop", cell }));
+      return identified(`cell-${cell}`, button("", movesLeft > 0 && pop, SWEETS[colour]));
+    });
+    const revive = offer(() => game.ask({ do: "revive" }));
+    return {
+      heading: `Level ${level}`,
+      board: Object.assign(labelled("Board", div("grid", ...sweets)), { role: "group" }),
+      news: game.outcome.completed
+        ? `Cleared! ${stars(game.outcome.stars)}`
+        : `${counted(movesLeft, "move")} left to reach ${figure(target)}.`,
+      controls: movesLeft === 0 && button("primary", revive, `Five more moves for ${REVIVE_GEMS} 💎`),
+    };
+  });
+}
