@@ -30,11 +30,22 @@ export async function umpire(...words: string[]): Promise<string> {
  * A service and an arcade that last until the file's tests end, and a folder that does too. `prepare` may put a ledger
  * in place first, `config` is more of the service's config, and each player gets the `gift`.
  */
-export async function throwawayHost(prepare?: (ledger: string) => Promise<unknown>, config = "", gift?: Record<string, number>) {
+export async function throwawayHost(
+  prepare?: (ledger: string) => Promise<unknown>,
+  config = "",
+  gift?: Record<string, number>,
+) {
   const folder = await mkdtemp(join(tmpdir(), "umpire-web-"));
   const ledger = join(folder, "ledger");
   await prepare?.(ledger);
-  const host = await startHost({ program: UMPIRE, folder, port: 0, sandbox: true, config, ...(gift && { gift }) });
+  const host = await startHost({
+    program: UMPIRE,
+    folder,
+    port: 0,
+    sandbox: true,
+    config,
+    ...(gift && { gift }),
+  });
   after(async () => {
     await host.close();
     await rm(folder, { recursive: true });

@@ -44,7 +44,12 @@ async function watched(context: TestContext, device: BrowserContext): Promise<Br
   return device;
 }
 
-export async function openTab(device: BrowserContext, player: string, seed = SEED, url = host.url): Promise<Tab> {
+export async function openTab(
+  device: BrowserContext,
+  player: string,
+  seed = SEED,
+  url = host.url,
+): Promise<Tab> {
   const page = await device.newPage();
   await page.goto(`${url}/?${new URLSearchParams({ player, seed })}`);
   return new Tab(page);
