@@ -12,14 +12,13 @@ type MakeInstance = (key: number[]) => ModuleInstance;
 export type ModuleSource = string | ArrayBuffer | Uint8Array | MakeInstance | WebAssembly.Module;
 
 export interface LoadedModule {
-  /** The game's name. */
-  name: string;
+  manifest: Manifest;
   /** What the service calls the file. Absent for `createGame`. */
   hash?: string;
   makeInstance: MakeInstance;
 }
 
-const INTERFACE = 1;
+const INTERFACES = [1, 2];
 const JAVASCRIPT_MARK = "// umpire-rules ";
 
 export function isModuleFile(file: Uint8Array): boolean {
@@ -34,11 +33,11 @@ export async function loadModule(source: ModuleSource): Promise<LoadedModule> {
   } catch (cause) {
     throw new UmpireError("rules_fault", `the module gives no manifest: ${messageOf(cause)}`, 0, { cause });
   }
-  if (manifest.interface !== INTERFACE) {
-    const problem = `the module has interface ${manifest.interface}, and this package plays ${INTERFACE}`;
+  if (!INTERFACES.includes(manifest.interface)) {
+    const problem = `the module has interface ${manifest.interface}, and this package plays ${INTERFACES.join(" and ")}`;
     throw new UmpireError("unsupported_rules", problem);
   }
-  return { name: manifest.name, makeInstance };
+  return { manifest, makeInstance };
 }
 
 async function compile(source: ModuleSource): Promise<MakeInstance> {
