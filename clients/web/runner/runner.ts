@@ -8,11 +8,14 @@ import { speedUpArrayFrom } from "./array_from.js";
 export type Step =
   | { load: [name: string, form: "script" | "webassembly", code: string] }
   | { create: [name: string, key: number[]] }
-  | { init: string }
+  | { init: [setup: string, given: string | null] }
   | { tick: number }
   | { check: [at: number, verb: number, values: number[]] }
   | { play: number[] }
+  | { reply: string }
+  | { call: [name: string, key: number[], method: "deal" | "settle", request: string] }
   | "manifest"
+  | "started"
   | "outcome"
   | "state"
   | "timing";
@@ -39,6 +42,8 @@ export class Runner {
   readonly #newList: () => number[] = runInContext("() => []", this.#realm);
   readonly #programs = new Map<string, (key: number[]) => ModuleInstance>();
   #current: ModuleInstance | undefined;
+  /** The dealer's, to the next input. */
+  #reply: string | undefined;
   #ticks = 0;
   #over = false;
 
@@ -74,7 +79,10 @@ export class Runner {
     else if ("tick" in step) this.#tickUntil(step.tick);
     else if ("check" in step)
       return !this.#over && this.#take(this.#instance.check?.(...step.check) ?? false, answer);
-    else if ("init" in step) return this.#take(this.#instance.init(step.init), answer);
+    else if ("init" in step)
+      return this.#take(this.#instance.init(step.init[0], step.init[1] ?? undefined), answer);
+    else if ("reply" in step) this.#reply = step.reply;
+    else if ("call" in step) answer.texts.push(this.#call(...step.call));
     else if ("create" in step) this.#create(...step.create);
     else this.#load(...step.load);
     return true;
@@ -89,7 +97,9 @@ export class Runner {
       const count = numbers[next++] as number;
       const values = this.#newList();
       while (values.length < count) values.push(numbers[next++] as number);
-      if (this.#over || !this.#take(instance.apply(at, verb, values), answer)) return false;
+      const reply = this.#reply;
+      this.#reply = undefined;
+      if (this.#over || !this.#take(instance.apply(at, verb, values, reply), answer)) return false;
     }
     return true;
   }
@@ -111,9 +121,14 @@ export class Runner {
 
   #create(name: string, key: number[]): void {
     this.#current = undefined;
+    this.#reply = undefined;
     this.#ticks = 0;
     this.#over = false;
     this.#current = this.#programs.get(name)?.(key);
+  }
+
+  #call(name: string, key: number[], method: "deal" | "settle", request: string): string {
+    return asText(this.#programs.get(name)?.(key)[method]?.(request));
   }
 
   #load(name: string, form: string, code: string): void {

@@ -23,8 +23,8 @@ pub use content::{
     Bytes, Content, METRICS_MEDIA_TYPE, Metrics, REPEAT_HEADER, REVERSED_HEADER, RawObject, TransferAnswer,
 };
 pub use play::{
-    MoveAnswer, MoveRequest, Problem, Queued, SessionAnswer, StartAnswer, SubmitAnswer, Unsettled,
-    UnsettledSession,
+    AnyMove, AnyMoveAnswer, MoveAnswer, MoveRequest, OnlineAnswer, OnlineRequest, Problem, Queued,
+    SessionAnswer, StartAnswer, SubmitAnswer, Unsettled, UnsettledSession,
 };
 pub use roles::{Policy, Right, Role, right_to};
 pub use search::{Candidate, PaymentFilter, Search};
@@ -37,7 +37,7 @@ pub use staff::{
 pub use start::{StartRequest, WrittenStart};
 pub use team::{
     GrantRow, GrantsAnswer, GrantsRequest, LimitsRequest, MOST_ROWS, NoteRequest, ReportQuery, RevokeRequest,
-    RowAnswer, RowError, RowStatus, StaffList, StaffMember, StaffToken, UndoRequest, Undone,
+    RowAnswer, RowError, RowStatus, SaveRequest, StaffList, StaffMember, StaffToken, UndoRequest, Undone,
 };
 pub use transfer::Transfer;
 pub use usage::{LIMITED_AMOUNTS, Usage};

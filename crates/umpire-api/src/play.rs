@@ -1,8 +1,12 @@
 //! The bodies of the HTTP routes that game clients and the studio's backend use.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use umpire_core::{Choice, Code, Instant, Seed, SessionId, Setup, named_enum, named_setup};
+use umpire_core::{
+    Choice, Code, InputLog, Instant, JsonText, KnownPlayer, Seed, SessionId, Setup, named_enum, named_setup,
+};
 use umpire_economy::Receipt;
 
 /// A session that has been started and paid for.
@@ -23,8 +27,48 @@ pub struct StartAnswer {
     /// False for practice.
     pub rewarded: bool,
     pub energy_spent: i64,
+    /// What else it cost.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub cost: BTreeMap<String, i64>,
+    /// This and `day` are what the rules' `init` is given. They are absent if it looks at neither.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub player: Option<KnownPlayer>,
+    /// The start's date, in days since 1970.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub day: Option<i64>,
     pub started_at: Instant,
     pub expires_at: Instant,
+}
+
+/// What goes to the service before it is played.
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+#[serde(untagged)]
+pub enum AnyMove {
+    Online(OnlineRequest),
+    Wind(MoveRequest),
+}
+
+/// What the service says to that.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged)]
+pub enum AnyMoveAnswer {
+    Online(OnlineAnswer),
+    Wind(MoveAnswer),
+}
+
+/// Commits an online input. It may also be sent as a compact submission, with an empty ticket.
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct OnlineRequest {
+    /// The whole log so far, ending in that input.
+    pub inputs: InputLog,
+}
+
+/// An online input has been stored and paid for.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct OnlineAnswer {
+    /// The dealer's, or null for any other verb.
+    #[serde(deserialize_with = "JsonText::deserialize")]
+    pub reply: JsonText,
 }
 
 /// Commits a Wind Session's choices.
@@ -62,6 +106,12 @@ pub struct UnsettledSession {
     pub start: StartAnswer,
     /// Wind: the committed choices. Repeating them as a move tells where they led.
     pub choices: Vec<Choice>,
+    /// The log as far as its last online input, if it has had any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub inputs: Option<InputLog>,
+    /// One for each online input in that log.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub replies: Vec<JsonText>,
 }
 
 /// A session, settled or not.

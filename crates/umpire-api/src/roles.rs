@@ -12,7 +12,7 @@ named_enum!(
     Role as "role" {
         /// Plays, and reads their own data.
         Player = "player",
-        /// By default, reads, refunds, accepts and reviews.
+        /// By default, reads, refunds, accepts, reviews and sets saves.
         Support = "support",
         /// By default, reads, grants and spends.
         Backend = "backend",
@@ -53,6 +53,8 @@ named_enum!(
         /// Rebuild and compact.
         Upkeep = "upkeep",
         Revoke = "revoke",
+        /// Set a player's save.
+        Save = "save",
     }
 );
 

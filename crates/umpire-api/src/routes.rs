@@ -59,8 +59,8 @@ macro_rules! routes {
 routes! {
     /// Start a session, and pay for it.
     start(body: StartRequest;) -> StartAnswer = "/v1/sessions";
-    /// Commit Wind choices, and learn their rolls.
-    r#move(id: SessionId; body: MoveRequest;) -> MoveAnswer = "/v1/sessions/{id}/moves";
+    /// Commit an online input or Wind's choices, and learn what they lead to.
+    r#move(id: SessionId; body: AnyMove;) -> AnyMoveAnswer = "/v1/sessions/{id}/moves";
     /// Submit a finished game, as JSON or in the compact form.
     submit(body: Submission;) -> SubmitAnswer = "/v1/replays";
     /// A session's receipt, or what is needed to resume it.
@@ -125,6 +125,8 @@ routes! {
     find_players(id: u16; query: PlayerSearch;) -> PlayerPage = "/v1/shards/{shard}/players";
     /// Write something down about a player.
     note(id: PlayerId; query: DryRun; body: NoteRequest;) -> Events = "/v1/players/{id}/notes";
+    /// Set a player's save in one game.
+    set_save(id: PlayerId; query: DryRun; body: SaveRequest;) -> Events = "/v1/players/{id}/saves";
     /// Give to many players, as part of a batch.
     grant_many(query: DryRun; body: GrantsRequest;) -> GrantsAnswer = "/v1/grants";
     /// Undo the next part of a batch.

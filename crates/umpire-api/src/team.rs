@@ -155,6 +155,21 @@ pub struct NoteRequest {
     pub text: String,
 }
 
+/// Sets a player's save in one game.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SaveRequest {
+    /// Chosen by the caller. A repeat with the same one gets the first answer, and changes nothing.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(length(min = 1, max = 128))]
+    pub request_id: Option<String>,
+    pub game: String,
+    /// It replaces the whole save. A key that it lacks is as a new player's.
+    pub save: serde_json::Map<String, serde_json::Value>,
+    #[schemars(length(min = 1, max = 1_000))]
+    pub reason: String,
+}
+
 /// The period of a report.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]

@@ -52,8 +52,9 @@ pub(crate) fn settle(workload: &Workload, shards: &mut [Open], plays: &[Play]) -
         let hidden_seed = key.hidden_seed(&play.ticket);
         let inputs = play.replay.inputs.clone();
         let claim = play.replay.claim.clone();
-        let judged = Arrived { ticket, hidden_seed, inputs, claim, at: play.arrived_at }
-            .judge(umpire_games::catalogue())?;
+        let judged =
+            Arrived { ticket, hidden_seed, inputs, claim, at: play.arrived_at, needs_session: false }
+                .judge(umpire_games::catalogue())?;
         queues[workload.shard_of(&judged.player)].push((judged, play));
     }
     let began = Instant::now();

@@ -204,8 +204,15 @@ impl Workload {
             None => (Seed::from_number(now as u64), Setup::from(WindSetup::new("starter"))),
         };
         let (request, ticket_key) = (RequestKey::new(&round.to_string(), &seed)?, self.key_file.active());
-        let command =
-            StartCommand { request, rules: 1, setup, seed, ticket_key, client: Some("bench-1.0".to_owned()) };
+        let command = StartCommand {
+            request,
+            rules: 1,
+            setup,
+            seed,
+            ticket_key,
+            client: Some("bench-1.0".to_owned()),
+            opening: Default::default(),
+        };
         let started =
             open.execute(id, now, Command::Start(command))?.records.pop().map(|record| record.event);
         let Some(Event::Started(start)) = started else { anyhow::bail!("the start was taken for a repeat") };

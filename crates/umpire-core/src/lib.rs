@@ -22,9 +22,10 @@ mod verdict;
 pub mod words;
 
 pub use game::{
-    Argument, BadHex, Catalogue, Choice, Fact, GameId, GameName, GameVersion, Input, InputError,
-    InvalidInput, MOST_ARGUMENTS, MOST_CHOICES, Manifest, NamedInput, NoRules, Outcome, Play, Ruleset,
-    Runtime, Secrecy, Seed, Setup, SetupError, SetupFields, StateHash, Stream, Timing, Verb, named_setup,
+    Argument, BadHex, Catalogue, Choice, Fact, GameId, GameName, GameVersion, Given, Input, InputError,
+    InvalidInput, JsonText, KnownPlayer, MOST_ARGUMENTS, MOST_CHOICES, Manifest, NamedInput, NoRules, Online,
+    Opening, Outcome, Play, Ruleset, Runtime, Secrecy, Seed, SessionContext, SessionRules, Setup, SetupError,
+    SetupFields, StateHash, Stream, Timing, Verb, named_setup,
 };
 pub use ids::{LedgerId, PlayerId, SLOTS, SessionId};
 pub use input_log::{InputLog, WrittenLog};

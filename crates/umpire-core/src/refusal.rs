@@ -26,6 +26,7 @@ crate::named_enum!(
         UnsupportedEncoding = "unsupported_encoding",
         UpgradeRequired = "upgrade_required",
         StaleCursor = "stale_cursor",
+        RulesFault = "rules_fault",
     }
 );
 

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Catalogue, Choice, Code, GameId, GameName, InputLog, Instant, MAX_INPUTS, MAX_REPLAY_BYTES,
-    MAX_TRAIL_POINTS, Refusal, Seed, Setup, SetupFields, StateHash, WrittenLog,
+    MAX_TRAIL_POINTS, Refusal, Seed, SessionContext, Setup, SetupFields, StateHash, WrittenLog,
     binary::Format,
     input_log::check_count,
     json::{self, Part, Verbatim},
@@ -15,6 +15,8 @@ use crate::{
 };
 
 const COMPACT: Format = Format { magic: *b"UMPR", version: 1, name: "compact replay" };
+/// Version 2 is the context's `session` as JSON, and then version 1. It is only written if there is a `session`.
+const WITH_SESSION: Format = Format { version: if cfg!(target_family = "wasm") { 1 } else { 2 }, ..COMPACT };
 
 /// Without its white space. That is room for the longest log.
 const MOST_JSON_FILE_BYTES: usize = 8 << 20;
@@ -72,7 +74,7 @@ impl TrailPoint {
 }
 
 /// What the service knew when it judged. A check whose facts are missing is not made.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Encode, Decode)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Context {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub started_at: Option<Instant>,
@@ -83,6 +85,11 @@ pub struct Context {
     /// The choices that were committed with moves.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub choices: Option<Vec<Choice>>,
+    /// For a studio's rules that know the player, or have online inputs.
+    #[cfg_attr(not(target_family = "wasm"), serde(default, skip_serializing_if = "Option::is_none"))]
+    // WebAssembly has only the first release's games, so browsers needn't download what reads this.
+    #[cfg_attr(target_family = "wasm", serde(skip))]
+    pub session: Option<Box<SessionContext>>,
 }
 
 impl Context {
@@ -93,6 +100,7 @@ impl Context {
             expires_at: Some(expires_at),
             arrived_at: Some(arrived_at),
             choices: None,
+            session: None,
         }
     }
 }
@@ -147,7 +155,13 @@ impl Replay {
 
     fn from_compact(catalogue: &Catalogue, bytes: &[u8]) -> Result<Self, Refusal> {
         check_size(bytes.len(), MAX_REPLAY_BYTES)?;
-        let (_, body) = COMPACT.body(bytes)?;
+        let (session, body) = match WITH_SESSION.body(bytes)? {
+            (2, body) if cfg!(not(target_family = "wasm")) => {
+                let (session, body): (String, _) = crate::binary::decode_start(body)?;
+                (Some(json::read_text(&session)?), body)
+            }
+            (_, body) => (None, body),
+        };
         let (rules, _) = crate::binary::decode_start(body)?;
         let (rules, seed, setup, inputs, claim, context): CompactV1 =
             COMPACT.decode(body).or_else(|unreadable| {
@@ -156,7 +170,8 @@ impl Replay {
         // Both encodings must allow the same setups, and mean the same by them.
         let setup = catalogue.get(setup.game(), rules)?.check_setup(setup)?;
         let inputs = inputs.checked_for(setup.game())?;
-        Ok(Self { rules, seed, setup, inputs, claim: claim.thaw(), context: context.thaw() })
+        let context = context.map(|context| Context { session, ..context.thaw() });
+        Ok(Self { rules, seed, setup, inputs, claim: claim.thaw(), context })
     }
 
     fn from_json(catalogue: &Catalogue, bytes: &[u8]) -> Result<Self, Refusal> {
@@ -192,7 +207,15 @@ impl Replay {
             Stored::freeze(&self.claim),
             Stored::freeze(&self.context),
         );
-        COMPACT.encode(&fields)
+        match self.session() {
+            Some(session) => WITH_SESSION.encode(&(serde_json::json!(session).to_string(), fields)),
+            None => COMPACT.encode(&fields),
+        }
+    }
+
+    /// What its rules knew beyond the seed and the setup.
+    pub fn session(&self) -> Option<&SessionContext> {
+        self.context.as_ref()?.session.as_deref().filter(|_| cfg!(not(target_family = "wasm")))
     }
 }
 

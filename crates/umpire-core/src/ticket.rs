@@ -19,6 +19,8 @@ pub enum TicketFormat {
     /// The default is the format for new sessions.
     #[default]
     V1 = 1,
+    /// The same bytes. Its replay can't be judged without asking the shard about the session.
+    V2 = 2,
 }
 
 /// What a ticket says.
@@ -67,7 +69,7 @@ impl TicketKey {
     pub fn seal_as(&self, format: TicketFormat, ticket: &Ticket) -> SealedTicket {
         let mut bytes = binary::encode(&(format as u8, self.id));
         match format {
-            TicketFormat::V1 => binary::append(&mut bytes, &v1::Ticket::freeze(ticket)),
+            TicketFormat::V1 | TicketFormat::V2 => binary::append(&mut bytes, &v1::Ticket::freeze(ticket)),
         }
         bytes.extend(blake3::keyed_hash(&self.for_tags, &bytes).as_bytes());
         SealedTicket(bytes)
@@ -83,7 +85,7 @@ impl TicketKey {
         // The tag is good, so whatever we can't read was written by a release that knows more.
         let newer = || Refusal::new(Code::UnsupportedRules, "the ticket was issued by a newer Umpire");
         match binary::decode_start::<(u8, u32)>(signed)? {
-            ((1, _), body) => binary::decode(body).map(v1::Ticket::thaw).map_err(|_| newer()),
+            ((1 | 2, _), body) => binary::decode(body).map(v1::Ticket::thaw).map_err(|_| newer()),
             _ => Err(newer()),
         }
     }
@@ -108,6 +110,11 @@ impl SealedTicket {
     /// The text that clients carry: unpadded URL-safe base64.
     pub fn to_text(&self) -> String {
         BASE64_URL_SAFE_NO_PAD.encode(&self.0)
+    }
+
+    /// Whether its replay can be judged only with what the shard knows of the session.
+    pub fn needs_session(&self) -> bool {
+        self.0.first() == Some(&(TicketFormat::V2 as u8))
     }
 
     /// The id of the key that the ticket says it was signed with.

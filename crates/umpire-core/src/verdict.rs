@@ -23,7 +23,7 @@ named_enum!(
         ScoreMismatch = "score_mismatch",
         /// The log holds an input that the game refuses.
         InvalidInput = "invalid_input",
-        /// The log departs from the committed choices.
+        /// The log departs from the committed choices, or from the committed online inputs.
         MoveMismatch = "move_mismatch",
         /// It arrived after its ticket's end.
         Expired = "expired",

@@ -12,8 +12,12 @@ mod state;
 pub use config::{Config, ConfigId, ConfigPatch, Configs};
 pub use decide::{
     Decision, DecisionContext,
-    command::{Command, Correction, RequestKey, Settle, StartCommand, TakeBack, TransferKind},
+    command::{
+        Command, CommitCommand, Correction, Replayed, RequestKey, Settle, StartCommand, TakeBack,
+        TransferKind,
+    },
     decide,
+    online::{check_is_current, is_stale},
     transaction::{Goods, Transaction},
 };
 pub use events::{Access, BatchId, Event};

@@ -6,9 +6,10 @@ use umpire_core::{
 };
 use umpire_economy::{
     Amounts, Event, amount_in_words,
+    config::Percent,
     events::{
-        Acceptance, Adjustment, AssetLimit, Change, Freeze, HoldCause, Note, PayRule, Payout, PlayCap,
-        Reassessment, Refund, Settlement, Start, Transferred, Undo,
+        Acceptance, Adjustment, AssetLimit, Change, Freeze, HoldCause, Note, OnlineInput, PayRule, Payout,
+        PlayCap, Reassessment, Refund, Settlement, Start, Transferred, Undo,
     },
 };
 use umpire_games::economy::{Progress, Unlock};
@@ -30,6 +31,18 @@ pub fn signature(Note { by, reason, batch, .. }: &Note) -> String {
 
 /// What happened.
 pub fn deed(event: &Event, clock: &Clock) -> String {
+    let save = event.save().filter(|_| !matches!(event, Event::SaveSet { .. }));
+    let is_swap = matches!(event, Event::UnlocksTaken(_) | Event::UnlocksReturned(_));
+    let save = save.map(|save| match save.after {
+        None if is_swap => {
+            format!("; the save in {} is left as it is, because it has changed since", save.game)
+        }
+        _ => format!("; {}", wording::save_change(save)),
+    });
+    deed_without_save(event, clock) + &save.unwrap_or_default()
+}
+
+fn deed_without_save(event: &Event, clock: &Clock) -> String {
     match event {
         Event::Configured { id, .. } => format!("config {id} came into force"),
         Event::TookOver { owner } => format!("process {owner} took the shard over"),
@@ -45,6 +58,16 @@ pub fn deed(event: &Event, clock: &Clock) -> String {
         Event::Moved { choices, played, .. } => {
             format!("committed {}", self::choices(&choices[..choices.len().min(usize::from(*played))]))
         }
+        Event::Committed(OnlineInput { inputs, reply, change, .. }) => {
+            let input = inputs
+                .named()
+                .pop()
+                .map_or("an online input".to_owned(), |input| serde_json::json!(input).to_string());
+            let cost = (!change.is_nothing()).then(|| format!("; charged {}", change.negated()));
+            let reply = reply.as_ref().map(|reply| format!("; the dealer replied {reply}"));
+            format!("committed {input}{}{}", cost.unwrap_or_default(), reply.unwrap_or_default())
+        }
+        Event::SaveSet { save, .. } => wording::save_change(save),
         Event::Settled(settlement) => self::settlement(settlement),
         Event::Paid { payout, .. } => format!("paid {}", self::payout(payout, clock)),
         Event::Held { payout, cause, .. } => {
@@ -75,6 +98,9 @@ pub fn deed(event: &Event, clock: &Clock) -> String {
         Event::Reversed(reversal) => format!("reversed: {}", adjustment(reversal)),
         Event::Reinstated(again) => format!("reinstated: {}", adjustment(again)),
         Event::Refunded(refund) => self::refund(refund),
+        Event::Accepted(Acceptance { outcome: Some(outcome), save: Some(_), .. }) => {
+            format!("accepted by its true outcome: {}", wording::outcome(outcome))
+        }
         Event::Accepted(Acceptance { outcome: Some(outcome), .. }) => {
             format!("accepted by its outcome when played again with more time: {}", wording::outcome(outcome))
         }
@@ -90,9 +116,9 @@ pub fn deed(event: &Event, clock: &Clock) -> String {
         Event::UnlocksTaken(taken) => format!("took back {}", reassessment(taken)),
         Event::UnlocksReturned(returned) => format!("returned {}", reassessment(returned)),
         Event::Undone(Undo { undid, batch, change, waits_for_review, .. }) => {
-            let energy = (change.energy != 0).then(|| format!(": {} energy", change.energy));
+            let taken = parts(change).next().map(|_| format!(": {}", self::change(change)));
             let review = if *waits_for_review { "; it waits for review" } else { "" };
-            format!("undid `{undid}` of batch {batch}{}{review}", energy.unwrap_or_default())
+            format!("undid `{undid}` of batch {batch}{}{review}", taken.unwrap_or_default())
         }
         Event::Revoked { name, .. } => format!("the tokens of {name} were revoked"),
         Event::Restored { .. } => "restored, which ended support's and admins' earlier tokens".to_owned(),
@@ -115,11 +141,14 @@ pub fn deed(event: &Event, clock: &Clock) -> String {
 
 /// What a start cost.
 pub fn charge(start: &Start) -> String {
-    match &start.charge {
-        None => "nothing, as this game is free".to_owned(),
-        Some(charge) if charge.free_play => "the day's free play".to_owned(),
-        Some(charge) => format!("{} energy, leaving {}", charge.energy_spent, charge.energy_after.amount),
-    }
+    let energy = start.charge.as_ref().map(|charge| match charge.free_play {
+        true => "the day's free play".to_owned(),
+        false => format!("{} energy, leaving {}", charge.energy_spent, charge.energy_after.amount),
+    });
+    let names = (!start.charges.is_empty()).then(|| format!(" (with {})", start.charges.join(", ")));
+    let cost = (!start.change.is_nothing())
+        .then(|| format!("{}{}", start.change.negated(), names.unwrap_or_default()));
+    listed(cost.into_iter().chain(energy), "nothing, as this game is free")
 }
 
 /// Whether a start can earn a reward, and if not, why.
@@ -153,12 +182,13 @@ pub fn payout(Payout { amounts, rules, buff, .. }: &Payout, clock: &Clock) -> St
 fn rule(rule: &PayRule) -> String {
     match *rule {
         PayRule::BuiltIn(ref reward) => reward.to_string(),
-        PayRule::Configured { number, ref when, ref per, chance_percent, ref once, ref pay } => {
+        PayRule::Configured { number, ref when, ref per, chance_percent, ref once, prize, ref pay } => {
             let mut amounts = Amounts::default();
             pay.iter().for_each(|(name, &amount)| amounts.add_named(name, amount));
-            let terms = (when.iter().map(|(fact, least)| format!("{fact} at least {least}")))
+            let terms = (when.iter().map(|(fact, condition)| format!("{fact} {condition}")))
                 .chain(per.iter().map(|(fact, step)| format!("for each {step} of {fact}")))
-                .chain((chance_percent < 100).then(|| format!("a {chance_percent}% chance")))
+                .chain((chance_percent < Percent::whole(100)).then(|| format!("a {chance_percent}% chance")))
+                .chain(prize.map(|prize| format!("drawing prize {prize}")))
                 .chain(once.as_ref().map(|_| "once for life".to_owned()));
             format!("reward rule {number}, {}, pays {amounts}", listed(terms, "for any play"))
         }

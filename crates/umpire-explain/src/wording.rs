@@ -1,10 +1,13 @@
 //! Setups, outcomes, verdicts and players, in words for people.
 
+use std::collections::BTreeSet;
+
+use serde_json::Value;
 use umpire_core::{
     Outcome, Setup, Verdict,
     words::{count, listed, safe},
 };
-use umpire_economy::{Amounts, GameStanding, Payment, PlayerAnswer, Receipt, Reward};
+use umpire_economy::{Amounts, GameStanding, Payment, PlayerAnswer, Receipt, Reward, events::SaveChange};
 
 use crate::Clock;
 
@@ -97,6 +100,11 @@ pub fn player(player: &PlayerAnswer, clock: &Clock) -> Vec<(&'static str, String
     let scores = player.best_scores.iter().map(|(table, score)| format!("{table} {score}"));
     parts.push(("best", listed(scores, "no scores yet")));
     parts.extend(player.games.iter().map(|(game, standing)| ("games", game_standing(game, standing, clock))));
+    let saves = player
+        .games
+        .iter()
+        .filter_map(|(game, standing)| Some(format!("{game} {}", standing.save.as_ref()?)));
+    parts.extend(saves.map(|save| ("saves", save)));
     parts.extend(player.open_sessions.iter().map(|session| ("open", session.to_string())));
     let in_debt = player.coins < 0 || player.cash_cents < 0 || player.items().any(|(_, count)| count < 0);
     parts.extend(in_debt.then(|| ("debt", "a reversal took back more than the wallet had".to_owned())));
@@ -104,7 +112,7 @@ pub fn player(player: &PlayerAnswer, clock: &Clock) -> Vec<(&'static str, String
         player.frozen.then(|| ("frozen", "can't start or spend, and rewards are held for review".to_owned())),
     );
 
-    let rest = ["watches", "progress", "best", "games", "coming", "buff", "open", "debt", "frozen"];
+    let rest = ["watches", "progress", "best", "games", "saves", "coming", "buff", "open", "debt", "frozen"];
     let joined = |label| {
         let texts = parts.iter().filter(|(other, text)| *other == label && !text.is_empty());
         Some((label, listed(texts.map(|(_, text)| text.clone()), ""))).filter(|(_, text)| !text.is_empty())
@@ -115,6 +123,20 @@ pub fn player(player: &PlayerAnswer, clock: &Clock) -> Vec<(&'static str, String
 /// A label and its value, as a line for a terminal.
 pub fn labelled((label, text): (&str, String)) -> String {
     format!("{label:<8} {text}")
+}
+
+/// What became of a save: each key that changed, with its two values.
+pub fn save_change(SaveChange { game, before, after }: &SaveChange) -> String {
+    let Some(after) = after else { return format!("the save in {game} is unchanged") };
+    let (before, after) = (before.to_value(), after.to_value());
+    let keys = BTreeSet::from_iter(
+        [&before, &after].into_iter().flat_map(Value::as_object).flat_map(|save| save.keys()),
+    );
+    let show = |value: Option<&Value>| value.map_or("unset".to_owned(), Value::to_string);
+    let changed = keys.into_iter().filter(|key| before.get(key) != after.get(key));
+    let changes =
+        changed.map(|key| format!("{key} from {} to {}", show(before.get(key)), show(after.get(key))));
+    format!("the save in {game} changed: {}", listed(changes, "only in the order of its keys"))
 }
 
 fn game_standing(game: &str, standing: &GameStanding, clock: &Clock) -> String {

@@ -1,7 +1,7 @@
 //! One shard's writer: decides commands, gathers their events into a commit, and makes it durable.
 
 use umpire_core::{Instant, LedgerId, PlayerId, Refusal, SessionId, binary};
-use umpire_economy::{Command, DecisionContext, Event, TakeBack, decide};
+use umpire_economy::{Command, CommitCommand, DecisionContext, Event, TakeBack, decide};
 
 use crate::{
     Commit, Error, Head, Mark, Record,
@@ -146,6 +146,7 @@ impl Ledger {
                 (self.views.small_value(&keys::start(player, start.request))?, player.slot())
             }
             Command::Move { session, .. }
+            | Command::Commit(CommitCommand { session, .. })
             | Command::Correct { session, .. }
             | Command::TakeBack(TakeBack { session, .. })
             | Command::Flag { session, .. } => (Some(*session), session.slot),

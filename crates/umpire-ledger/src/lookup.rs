@@ -1,6 +1,6 @@
 //! Look-ups on the writer's own thread, which see events before they are durable. Each is quick.
 
-use umpire_core::{Instant, PlayerId, Refusal, SessionId};
+use umpire_core::{GameId, Given, Instant, PlayerId, Refusal, SessionId};
 use umpire_economy::{Config, ConfigId, Entry, Event, Player, PlayerAnswer, events::Note};
 
 use crate::{
@@ -30,6 +30,19 @@ impl Ledger {
         self.views.configs.select(now);
         let (view, configs) = self.views.player(player)?;
         Ok(view.state.answer(player, now, configs.current()))
+    }
+
+    /// What a game's rules may be given of a player, for a start at `now`.
+    pub fn given(
+        &mut self,
+        player: &PlayerId,
+        game: &GameId,
+        reads: &[String],
+        now: Instant,
+    ) -> Result<Given, Error> {
+        self.views.configs.select(now);
+        let (view, configs) = self.views.player(player)?;
+        Ok(view.state.given(game, reads, now, configs.current()))
     }
 
     fn check_visible(&self, player: &PlayerId) -> Result<(), Refusal> {

@@ -2,6 +2,8 @@
 
 use std::{fmt, time::Duration};
 
+use umpire_core::{Code, Refusal};
+
 /// The most memory that a runner may have.
 pub(crate) const MEMORY_BYTES: u64 = 512 << 20;
 pub(crate) const OUT_OF_MEMORY: &str = "the rules used over 512 MiB of memory";
@@ -34,6 +36,15 @@ impl fmt::Display for Fault {
                 "the rules ran out of time: this play may take {:.1} s of processor time",
                 allowed.as_secs_f64()
             ),
+        }
+    }
+}
+
+impl From<Fault> for Refusal {
+    fn from(fault: Fault) -> Self {
+        match fault {
+            Fault::Unavailable(problem) => Self::unavailable(problem),
+            fault => Self::new(Code::RulesFault, fault.to_string()),
         }
     }
 }

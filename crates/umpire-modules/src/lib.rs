@@ -3,6 +3,7 @@
 //!
 //! A [`Module`] is one more ruleset for a catalogue. This crate knows nothing of where modules are kept.
 
+mod call;
 mod confirmation;
 mod embedded;
 mod fault;
@@ -14,12 +15,14 @@ mod play;
 mod protocol;
 mod run;
 mod runner;
+mod session;
 mod source;
 mod time_limit;
 
 pub use module::{BadModule, Module};
 pub use play::ModulePlay;
 pub use runner::{Engine, RUNNER_COMMAND, Runners, become_runner, on_thread};
+pub use session::{Ending, after_settling};
 
 /// The most bytes in a module's file.
 pub const MAX_MODULE_BYTES: usize = 1 << 20;

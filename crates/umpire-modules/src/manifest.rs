@@ -2,13 +2,15 @@
 
 use serde::Deserialize;
 use serde_json::{Map, Value};
-use umpire_core::{GameId, MAX_AMOUNT, MOST_ARGUMENTS, Manifest};
+use umpire_core::{GameId, Input, JsonText, MAX_AMOUNT, MOST_ARGUMENTS, Manifest, Online};
 
 use crate::fault::excerpt;
 
 /// The input that ends any module's game.
 pub(crate) const QUIT: &str = "quit";
-const INTERFACE: u32 = 1;
+/// The second has saves and online inputs.
+const INTERFACES: std::ops::RangeInclusive<u32> = 1..=2;
+const MOST_READS: usize = 64;
 const MOST_VERBS: usize = 64;
 const TICK_US: std::ops::RangeInclusive<u32> = 1_000..=60_000_000;
 
@@ -22,6 +24,9 @@ pub(crate) struct Description {
     pub(crate) plays_on: bool,
     /// Whether it was built to play the same in every engine.
     pub(crate) is_portable: bool,
+    /// A new player's, if the game keeps one.
+    pub(crate) save: Option<JsonText>,
+    pub(crate) settles: bool,
 }
 
 #[derive(Deserialize)]
@@ -38,16 +43,25 @@ struct Fields {
     plays_on: bool,
     #[serde(default)]
     portable: bool,
+    save: Option<Value>,
+    #[serde(default)]
+    reads: Vec<String>,
+    #[serde(default)]
+    online: Vec<String>,
+    #[serde(default)]
+    dealer: Vec<String>,
+    #[serde(default)]
+    settles: bool,
 }
 
 impl Description {
     pub(crate) fn read(text: &str, rules: u32) -> Result<Self, String> {
         let unreadable = |error: serde_json::Error| excerpt(&error.to_string());
         let Heading { interface } = serde_json::from_str(text).map_err(unreadable)?;
-        if interface != INTERFACE {
-            return Err(format!("it has interface {interface}, and this build of Umpire runs {INTERFACE}"));
+        if !INTERFACES.contains(&interface) {
+            return Err(format!("it has interface {interface}, and this build of Umpire runs 1 and 2"));
         }
-        let Fields { name, inputs, tick_us, plays_on, portable } =
+        let Fields { name, inputs, tick_us, plays_on, portable, save, reads, online, dealer, settles } =
             serde_json::from_str(text).map_err(unreadable)?;
         let mut manifest = Manifest::new(game_named(&name)?, rules);
         if tick_us.is_some_and(|tick_us| !TICK_US.contains(&tick_us)) {
@@ -65,12 +79,35 @@ impl Description {
         if !inputs.contains_key(QUIT) {
             manifest = manifest.verb(QUIT, &[]);
         }
+        for (verbs, why) in [(online, Online::Priced), (dealer, Online::Dealt)] {
+            for verb in verbs {
+                let marked = manifest.set_online(&verb, why).filter(|()| verb != QUIT);
+                marked.ok_or_else(|| {
+                    format!("{:?} can't be online: it is `quit`, or no verb", excerpt(&verb))
+                })?;
+            }
+        }
+        if reads.len() > MOST_READS || reads.iter().any(|asset| asset.len() > 32) {
+            return Err(format!("it reads at most {MOST_READS} assets, with names of at most 32 characters"));
+        }
+        manifest.reads = reads;
         Ok(Self {
             manifest,
             own_verbs: inputs.len(),
             plays_on: plays_on && tick_us.is_some(),
             is_portable: portable,
+            save: save.as_ref().map(JsonText::save).transpose()?,
+            settles,
         })
+    }
+
+    /// Whether a replay needs more than its ticket to be settled, whatever `init` looks at.
+    pub(crate) fn needs_session(&self) -> bool {
+        self.settles || self.manifest.verbs().iter().any(|verb| verb.online.is_some())
+    }
+
+    pub(crate) fn is_dealt(&self, input: &Input) -> bool {
+        self.manifest.online(input) == Some(Online::Dealt)
     }
 }
 

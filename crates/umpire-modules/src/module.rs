@@ -3,23 +3,25 @@
 use std::{
     sync::{
         Arc,
-        atomic::{AtomicU64, Ordering::Relaxed},
+        atomic::{AtomicBool, AtomicU64, Ordering::Relaxed},
     },
     time::Duration,
 };
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use umpire_core::{
-    Input, InputLog, Manifest, Outcome, Play, Played, Refusal, Replay, Ruleset, Runtime, Seed, Setup,
-    SetupError, Stream, text,
+    Input, InputLog, Manifest, Outcome, Play, Played, Refusal, Replay, Ruleset, Runtime, Seed,
+    SessionContext, SessionRules, Setup, SetupError, text,
 };
 
 use crate::{
-    MAX_MODULE_BYTES, ModulePlay, Runners, confirmation,
+    Ending, MAX_MODULE_BYTES, ModulePlay, Runners,
+    call::key_of,
+    confirmation,
     fault::{Fault, NEEDS_LATER_STAGE, excerpt},
     manifest::Description,
     play::resolve,
-    protocol::{Form, Request, Step},
+    protocol::{Answer, Form, Request, Step},
     run::Deal,
     runner::{Code, Pool, STAGES, Venue},
     source::Source,
@@ -43,6 +45,8 @@ pub(crate) struct Rules {
     pub(crate) pool: Arc<Pool>,
     /// How many ticks the last play had in all.
     pub(crate) last_ticks: AtomicU64,
+    /// Whether an `init` has looked at the player or the day.
+    pub(crate) has_read_player: AtomicBool,
 }
 
 impl Rules {
@@ -57,6 +61,15 @@ impl Rules {
     pub(crate) fn with_place(&self, words: &str, stack: Option<&str>) -> String {
         with_place(self.source.as_ref(), words, stack)
     }
+
+    /// The text in the answer to a request for one.
+    pub(crate) fn text_of(&self, answer: Answer) -> Result<String, Fault> {
+        text_of(self.source.as_ref(), answer)
+    }
+}
+
+fn text_of(source: Option<&Source>, Answer { mut texts, fault, stack, .. }: Answer) -> Result<String, Fault> {
+    texts.pop().ok_or_else(|| Fault::Rules(with_place(source, &fault.unwrap_or_default(), stack.as_deref())))
 }
 
 /// A runner's words for a fault, with the studio's own line if it has one.
@@ -70,8 +83,10 @@ fn with_place(source: Option<&Source>, words: &str, stack: Option<&str>) -> Stri
 /// One version of a studio's game. It is cheap to clone.
 #[derive(Clone)]
 pub struct Module {
-    rules: Arc<Rules>,
-    limit: TimeLimit,
+    pub(crate) rules: Arc<Rules>,
+    pub(crate) limit: TimeLimit,
+    /// Without one, its plays are a new player's.
+    pub(crate) session: Option<Arc<SessionContext>>,
 }
 
 impl Module {
@@ -99,7 +114,15 @@ impl Module {
             .map_err(|problem| BadModule(format!("its manifest: {problem}")))?;
         let pool = runners.pool_of(&description.manifest.game);
         Ok(Self {
-            rules: Arc::new(Rules { description, code, source, pool, last_ticks: AtomicU64::new(0) }),
+            rules: Arc::new(Rules {
+                description,
+                code,
+                source,
+                pool,
+                last_ticks: 0.into(),
+                has_read_player: false.into(),
+            }),
+            session: None,
             limit: TimeLimit::default(),
         })
     }
@@ -116,13 +139,18 @@ impl Module {
     /// The same module, with this much processor time for each play, or else the default.
     #[must_use]
     pub fn with_seconds(&self, seconds: Option<u32>) -> Self {
-        Self { rules: self.rules.clone(), limit: TimeLimit { seconds, ..self.limit } }
+        Self { limit: TimeLimit { seconds, ..self.limit }, ..self.clone() }
     }
 
-    fn deal_of(&self, seed: &Seed, setup: &Setup) -> Deal {
-        let bytes = Stream::key(seed, STREAM);
-        let key = std::array::from_fn(|word| u32::from_le_bytes(bytes.as_chunks().0[word]));
-        Deal { rules: self.rules.clone(), key, setup: setup.json().to_owned() }
+    pub(crate) fn deal_of(&self, seed: &Seed, setup: &Setup) -> Deal {
+        Deal {
+            rules: self.rules.clone(),
+            key: key_of(seed, STREAM),
+            setup: setup.clone(),
+            given: self.given_text(),
+            hidden_seed: self.hidden_seed(seed),
+            replies: self.session.as_ref().map(|session| session.replies.clone()).unwrap_or_default(),
+        }
     }
 
     /// Begins a play, unless the rules refuse the setup. If they fail instead, the play has the fault.
@@ -130,32 +158,27 @@ impl Module {
         ModulePlay::begin(self.deal_of(seed, setup), self.limit)
     }
 
-    /// The fault, if the rules fail on a setup. It is refused if they refuse it.
-    pub fn fault_of_deal(&self, seed: &Seed, setup: &Setup) -> Result<Option<String>, Refusal> {
-        let play = self.begin(seed, setup)?;
-        play.check_available().map(|()| play.fault())
-    }
-
     /// Checks that a game can be dealt and has an outcome. Returns the names of its facts, apart from `score`, or None
     /// if the rules refuse this setup.
     pub fn try_out(&self, setup: &Setup) -> Result<Option<Vec<String>>, BadModule> {
-        let Ok(play) = self.begin(&Seed::from_number(0), setup) else { return Ok(None) };
-        let outcome = play.outcome();
-        match play.fault() {
-            Some(fault) => Err(BadModule(format!("with the setup {}, {fault}", serde_json::json!(setup)))),
-            None => Ok(Some(outcome.others().map(|(name, _)| name.to_owned()).collect())),
+        let seed = Seed::from_number(0);
+        let Ok(play) = self.begin(&seed, setup) else { return Ok(None) };
+        let bad = |fault| BadModule(format!("with the setup {}, {fault}", serde_json::json!(setup)));
+        let mut outcome = play.outcome();
+        if let Some(fault) = play.fault() {
+            return Err(bad(fault));
         }
-    }
-
-    /// Whether a batch shows that the rules take a setup. If not, [`Self::fault_of_deal`] decides.
-    pub async fn deals_in_batch(&self, seed: &Seed, setup: &Setup) -> bool {
-        ModulePlay::in_batch(self.deal_of(seed, setup), self.limit, None).await.is_some()
+        if self.settles() {
+            let settled = self.settle_now(&seed, setup, &Ending { outcome, rewarded: true });
+            (outcome, _) = settled.map_err(|fault| bad(format!("in `settle`, {fault}")))?;
+        }
+        Ok(Some(outcome.others().map(|(name, _)| name.to_owned()).collect()))
     }
 
     /// The finished play, if a batch shows that a replay is valid and its claim true. If not, [`Ruleset::play`] decides.
     pub async fn play_in_batch(&self, replay: &Replay) -> Option<ModulePlay> {
         let deal = self.deal_of(&replay.seed, &replay.setup);
-        let play = ModulePlay::in_batch(deal, self.limit, Some(&replay.inputs)).await?;
+        let play = ModulePlay::in_batch(deal, self.limit, &replay.inputs).await?;
         replay.claim.as_ref().is_none_or(|claim| claim.score == i64::from(play.score())).then_some(play)
     }
 
@@ -187,7 +210,8 @@ impl Module {
     pub fn outcome_with_patience(&self, replay: &Replay) -> Result<Outcome, Refusal> {
         let limit = TimeLimit { is_patient: true, ..self.limit };
         let play = || {
-            let mut play = ModulePlay::begin(self.deal_of(&replay.seed, &replay.setup), limit)?;
+            let mut play =
+                ModulePlay::begin(self.for_replay(replay).deal_of(&replay.seed, &replay.setup), limit)?;
             // An invalid input ends the log, as it does in a verdict.
             let _ = play.apply_all(self.manifest(), &replay.inputs);
             let outcome = play.finish();
@@ -208,14 +232,16 @@ fn manifest_of(runners: &Runners, code: &Code, source: Option<&Source>) -> Resul
     request.push(&Step::Create(code.name.as_str().into(), [0; 8]));
     request.push(&Step::Manifest);
     lease.send(&request.line(), 1)?;
-    let (mut answer, _) = lease.receive(TimeLimit::default().until(0, Duration::ZERO), None)?;
-    let words = answer.fault.unwrap_or_default();
-    answer.texts.pop().ok_or_else(|| Fault::Rules(with_place(source, &words, answer.stack.as_deref())))
+    text_of(source, lease.receive(TimeLimit::default().until(0, Duration::ZERO), None)?.0)
 }
 
 impl Ruleset for Module {
     fn manifest(&self) -> &Manifest {
         &self.rules.description.manifest
+    }
+
+    fn session_rules(&self) -> Option<&dyn SessionRules> {
+        Some(self)
     }
 
     fn deal(&self, seed: &Seed, setup: &Setup) -> Result<Box<dyn Play>, SetupError> {

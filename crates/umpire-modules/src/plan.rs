@@ -2,7 +2,7 @@
 //!
 //! The npm client's `module_play.ts` drives a module in a page, and the two must agree.
 
-use umpire_core::Input;
+use umpire_core::{Input, JsonText};
 
 use crate::{
     manifest::{Description, QUIT},
@@ -105,8 +105,10 @@ impl<'a> Plan<'a> {
         }
     }
 
-    /// Adds inputs with the ticks before them, up to the first that comes after the game must have ended.
-    pub(crate) fn add(&mut self, inputs: &[Input]) {
+    /// Adds inputs with the ticks before them, up to the first that comes after the game must have ended. `replies`
+    /// begins with the one to the first of them that the dealer answers.
+    pub(crate) fn add(&mut self, inputs: &[Input], replies: &[JsonText]) {
+        let mut replies = replies.iter();
         let description = self.description;
         let mut numbers = Vec::with_capacity(6 * inputs.len());
         let mut rest = inputs.iter().peekable();
@@ -115,6 +117,12 @@ impl<'a> Plan<'a> {
         while !self.goal.over
             && let Some(input) = rest.next_if(is_playable)
         {
+            if description.is_dealt(input)
+                && let Some(reply) = replies.next()
+            {
+                self.request.push(&Step::Play(std::mem::take(&mut numbers).into()));
+                self.request.push(&Step::Reply(reply.as_str().into()));
+            }
             let arguments = description.arguments_of(input);
             self.reach(description.ticks_by(input.at));
             numbers.extend([

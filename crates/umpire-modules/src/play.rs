@@ -43,7 +43,7 @@ impl State {
         if self.is_given_up {
             return None;
         }
-        let (taken, position) = (self.run.log.len(), self.run.position);
+        let (taken, answered, position) = (self.run.log.len(), self.run.answered, self.run.position);
         let mut result = self.run.play(next);
         let is_patient = self.run.limit.is_patient;
         let may_go_better = match result {
@@ -55,6 +55,8 @@ impl State {
             let limit = TimeLimit { cap: (!is_patient).then_some(TIME_IN_ISOLATION), ..self.run.limit };
             let mut isolated = Run::new(self.run.deal.clone(), Venue::Isolated, limit);
             isolated.log = self.run.log[..taken].to_vec();
+            isolated.answered = answered;
+            isolated.replies = self.run.replies[..answered].to_vec();
             isolated.position = position;
             match isolated.play(next) {
                 Ok(done) => {
@@ -159,17 +161,16 @@ impl ModulePlay {
         Ok((play, invalid))
     }
 
-    /// Plays a log in a batch with others. None unless that is quick, and all goes well. With no log it only deals.
-    pub(crate) async fn in_batch(deal: Deal, limit: TimeLimit, log: Option<&InputLog>) -> Option<Self> {
+    /// Plays a log in a batch with others. None unless that is quick, and all goes well.
+    pub(crate) async fn in_batch(deal: Deal, limit: TimeLimit, log: &InputLog) -> Option<Self> {
         let rules = deal.rules.clone();
         let description = &rules.description;
         let mut run = Run::new(deal, Venue::Warm, limit);
         let mut inputs = Vec::new();
         let write = || {
-            let Some(log) = log else { return Some((run.plan(&rules, &Next::default()), 0)) };
             let unfit;
             (inputs, unfit) = resolve(log, &description.manifest);
-            if unfit.is_some() {
+            if unfit.is_some() || !run.has_replies_to(&inputs) {
                 return None;
             }
             let until_tick = if description.plays_on { MOST_TICKS } else { 0 };
@@ -185,9 +186,7 @@ impl ModulePlay {
         let is_whole = answer.steps == plan.request.steps;
         let done =
             run.take(&plan, &inputs, answer).ok().filter(|done| is_whole && done.taken == inputs.len())?;
-        if log.is_some() {
-            rules.last_ticks.store(run.position.ticks, Relaxed);
-        }
+        rules.last_ticks.store(run.position.ticks, Relaxed);
         let mut play = Self::new(run, false);
         play.0.get_mut().keep(done.texts);
         play.fault().is_none().then_some(play)
@@ -202,6 +201,11 @@ impl ModulePlay {
             state.keep(done.texts);
         }
         state.outcome.clone().unwrap_or_default()
+    }
+
+    /// What `init` charged for and looked at, as the rules write it.
+    pub(crate) fn started(&self) -> Option<String> {
+        self.0.borrow_mut().play(&Next { looks: &[Step::Started], ..Next::default() })?.texts.pop()
     }
 
     /// About how much processor time it has taken, and how much it may take.

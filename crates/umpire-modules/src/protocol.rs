@@ -12,7 +12,8 @@ pub(crate) enum Step<'a> {
     Load(Cow<'a, str>, Form, Cow<'a, str>),
     /// Makes a fresh instance of the code with this name, whose stream has this key. The other steps are for that one.
     Create(Cow<'a, str>, [u32; 8]),
-    Init(Cow<'a, str>),
+    /// It has the setup, and what the rules are given of the player and the day.
+    Init(Cow<'a, str>, Option<Cow<'a, str>>),
     /// Ticks until the game has had this many in all, or is over.
     Tick(u64),
     /// Asks whether an input would be refused. It has the input's time, its verb and its arguments.
@@ -20,10 +21,23 @@ pub(crate) enum Step<'a> {
     /// Plays inputs. Each is the ticks that are due before it, its time, its verb, how many arguments it has, and those.
     /// One flat list is much quicker to read than a list of lists.
     Play(Cow<'a, [i64]>),
+    /// The dealer's reply to the next input that is played.
+    Reply(Cow<'a, str>),
+    /// Gives a request to one function of a fresh instance, as `Create` would make it. The present one is left as it is.
+    Call(Cow<'a, str>, [u32; 8], Function, Cow<'a, str>),
     Manifest,
+    Started,
     Outcome,
     State,
     Timing,
+}
+
+/// A part of the rules that draws from the hidden seed, and is no part of a play.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Function {
+    Deal,
+    Settle,
 }
 
 /// What a module's code is sent as.
@@ -79,5 +93,11 @@ impl Request {
 
     pub(crate) fn line(&self) -> Vec<u8> {
         [&self.text, b"]\n".as_slice()].concat()
+    }
+}
+
+impl AsRef<Self> for Request {
+    fn as_ref(&self) -> &Self {
+        self
     }
 }

@@ -2,13 +2,14 @@
 
 use std::{sync::Arc, time::Duration};
 
-use umpire_core::Input;
+use umpire_core::{Input, JsonText, Seed, Setup};
 
 use crate::{
+    call::Call,
     fault::{Fault, NEEDS_LATER_STAGE, excerpt},
     module::Rules,
     plan::{Plan, Position, Progress},
-    protocol::{Answer, Step},
+    protocol::{Answer, Request, Step},
     runner::{Lease, Venue},
     time_limit::TimeLimit,
 };
@@ -21,15 +22,22 @@ const STEPS_OF_DEAL: usize = 2;
 pub(crate) struct Deal {
     pub(crate) rules: Arc<Rules>,
     pub(crate) key: [u32; 8],
-    pub(crate) setup: String,
+    pub(crate) setup: Setup,
+    /// The player and the day, as JSON.
+    pub(crate) given: Option<String>,
+    pub(crate) hidden_seed: Seed,
+    /// The dealer's first replies, if they are known.
+    pub(crate) replies: Vec<JsonText>,
 }
 
 /// What to play next, in this order.
-#[derive(Default)]
+#[derive(Default, Clone, Copy)]
 pub(crate) struct Next<'a> {
     pub(crate) inputs: &'a [Input],
     /// Whether `check` is asked first about the only input. It may be a bot's guess, and that saves playing the log again.
     pub(crate) asks_check: bool,
+    /// Whether that is all, and the input is not applied.
+    pub(crate) only_checks: bool,
     pub(crate) until_tick: u64,
     /// Steps that ask for a text.
     pub(crate) looks: &'a [Step<'static>],
@@ -50,6 +58,10 @@ pub(crate) struct Run {
     pub(crate) limit: TimeLimit,
     /// The inputs that were taken.
     pub(crate) log: Vec<Input>,
+    /// How many of them the dealer answered.
+    pub(crate) answered: usize,
+    /// The replies to those, and perhaps to the next.
+    pub(crate) replies: Vec<JsonText>,
     pub(crate) position: Position,
     /// Whether the rules have taken the setup.
     pub(crate) is_dealt: bool,
@@ -64,6 +76,8 @@ pub(crate) struct Run {
 impl Run {
     pub(crate) fn new(deal: Deal, venue: Venue, limit: TimeLimit) -> Self {
         Self {
+            replies: deal.replies.clone(),
+            answered: 0,
             deal,
             venue,
             limit,
@@ -79,6 +93,49 @@ impl Run {
 
     /// Plays on. After a fault, the log and the position are as far as the runner is known to have come.
     pub(crate) fn play(&mut self, next: &Next<'_>) -> Result<Done, Fault> {
+        if !self.has_replies_to(next.inputs) {
+            // As in a page, the dealer never hears of an input that `check` refuses.
+            if next.asks_check {
+                let checked = self.send(&Next { only_checks: true, ..*next })?;
+                if checked.refusal.is_some() || self.position.over {
+                    return Ok(checked);
+                }
+            }
+            self.ask_dealer(next.inputs)?;
+        }
+        let done = self.send(next);
+        // The next input may be another than one that was refused.
+        self.replies.truncate(self.answered.max(self.deal.replies.len()));
+        done
+    }
+
+    /// Whether these inputs can be played next without asking the dealer.
+    pub(crate) fn has_replies_to(&self, inputs: &[Input]) -> bool {
+        self.answered + self.count_dealt(inputs) <= self.replies.len()
+    }
+
+    fn count_dealt(&self, inputs: &[Input]) -> usize {
+        inputs.iter().filter(|input| self.deal.rules.description.is_dealt(input)).count()
+    }
+
+    fn ask_dealer(&mut self, inputs: &[Input]) -> Result<(), Fault> {
+        let Deal { rules, setup, hidden_seed, .. } = &self.deal;
+        let from = self.replies.len();
+        let count = self.answered + self.count_dealt(inputs) - from;
+        let call = Call::deal(&rules.description, hidden_seed, setup, self.log.iter().chain(inputs), from);
+        let answer = self.call(&call)?;
+        self.replies.extend(crate::call::read_replies(&answer, count).map_err(Fault::Rules)?);
+        Ok(())
+    }
+
+    /// The answer to a call, which has an allowance of its own.
+    pub(crate) fn call(&mut self, call: &Call) -> Result<String, Fault> {
+        let allowed = self.limit.until(0, Duration::ZERO);
+        let (answer, _) = self.ask_in_stage(&call.request(&self.deal.rules), allowed, Duration::ZERO)?;
+        self.deal.rules.text_of(answer)
+    }
+
+    fn send(&mut self, next: &Next<'_>) -> Result<Done, Fault> {
         let rules = self.deal.rules.clone();
         let plan = self.plan(&rules, next);
         let only_looks = plan.request.steps == next.looks.len();
@@ -91,18 +148,26 @@ impl Run {
         let allowed = self.limit.until(game_ms, took);
         // Playing the log again takes as long as it did, and that is not counted twice.
         let earlier = if self.is_current { took } else { Duration::ZERO };
+        let (answer, took) = self.ask_in_stage(&plan.request, allowed, earlier)?;
+        *if only_looks { &mut self.looking_took } else { &mut self.playing_took } = earlier + took;
+        self.take(&plan, next.inputs, answer)
+    }
+
+    fn ask_in_stage(
+        &mut self,
+        request: &Request,
+        allowed: Duration,
+        earlier: Duration,
+    ) -> Result<(Answer, Duration), Fault> {
         let in_stage = self.limit.stage.map_or(allowed, |stage| stage.min(allowed));
-        let asked = self.ask(&plan, in_stage.saturating_sub(earlier), earlier);
-        let (answer, took) = asked.map_err(|fault| {
+        self.ask(request, in_stage.saturating_sub(earlier), earlier).map_err(|fault| {
             self.is_current = false;
             match fault {
                 Fault::OutOfTime(_) if in_stage < allowed => Fault::Unavailable(NEEDS_LATER_STAGE.to_owned()),
                 Fault::OutOfTime(_) => Fault::OutOfTime(allowed),
                 other => other,
             }
-        })?;
-        *if only_looks { &mut self.looking_took } else { &mut self.playing_took } = earlier + took;
-        self.take(&plan, next.inputs, answer)
+        })
     }
 
     /// The steps for what is next, after those that bring a fresh instance this far if one is needed.
@@ -111,12 +176,15 @@ impl Run {
             Plan::new(&rules.description, if self.is_current { self.position } else { Position::default() });
         if !self.is_current {
             plan.request.push(&Step::Create(rules.code.name.as_str().into(), self.deal.key));
-            plan.request.push(&Step::Init(self.deal.setup.as_str().into()));
-            plan.add(&self.log);
+            plan.request
+                .push(&Step::Init(self.deal.setup.json().into(), self.deal.given.as_deref().map(Into::into)));
+            plan.add(&self.log, &self.replies);
             plan.tick_until(self.position.ticks);
         }
         next.inputs.iter().filter(|_| next.asks_check).for_each(|input| plan.check(input));
-        plan.add(next.inputs);
+        if !next.only_checks {
+            plan.add(next.inputs, &self.replies[self.answered..]);
+        }
         plan.tick_until(next.until_tick);
         next.looks.iter().for_each(|look| plan.request.push(look));
         plan
@@ -125,14 +193,14 @@ impl Run {
     /// A runner that fails is not kept.
     fn ask(
         &mut self,
-        plan: &Plan<'_>,
+        request: &Request,
         allowed: Duration,
         earlier: Duration,
     ) -> Result<(Answer, Duration), Fault> {
         let rules = &self.deal.rules;
         let mut lease = self.lease.take().map_or_else(|| rules.pool.lease(self.venue), Ok)?;
         lease.load(&rules.code)?;
-        lease.send(&plan.request.line(), 1)?;
+        lease.send(&request.line(), 1)?;
         let answered = lease.receive(allowed, Some(earlier))?;
         self.lease = Some(lease);
         Ok(answered)
@@ -147,6 +215,7 @@ impl Run {
         if let Some(new) = new {
             self.is_dealt = true;
             self.log.extend(&inputs[..new]);
+            self.answered += self.count_dealt(&inputs[..new]);
             self.position = position;
         }
         let is_sound = fault.is_none() && (refusal.is_none() || was_checked);

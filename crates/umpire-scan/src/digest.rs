@@ -43,7 +43,7 @@ impl Digest {
         catalogue: &Catalogue,
         Play { session, player, replay, summary }: &Play,
     ) -> Result<Self, Refusal> {
-        let manifest = replay.ruleset(catalogue)?.manifest();
+        let manifest = catalogue.get(replay.setup.game(), replay.rules)?.manifest();
         let game = umpire_games::game(&manifest.game);
         let PlaySummary { played_ms, invalid_input, timing } = match summary {
             Some(summary) => summary.clone(),

@@ -36,7 +36,7 @@ impl<'a> Openings<'a> {
                 }
                 self.newer.insert(id, vec![record.clone()]);
             }
-            Event::Moved { .. } => {
+            Event::Moved { .. } | Event::Committed(_) => {
                 if let Some(opening) = self.newer.get_mut(&id).or(self.older.get_mut(&id)) {
                     opening.push(record.clone());
                 }
@@ -61,7 +61,7 @@ impl<'a> Openings<'a> {
             Some(last) => last,
             None => {
                 let mut records = self.ledger.entry_records(id)?;
-                records.retain(|record| matches!(record.event, Event::Started(_) | Event::Moved { .. }));
+                records.retain(|record| record.event.is_before_replay());
                 (id, records)
             }
         };

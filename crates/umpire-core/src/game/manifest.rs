@@ -18,6 +18,8 @@ pub struct Manifest {
     /// The microseconds between ticks, for a module's game that moves by itself.
     pub tick_us: Option<u32>,
     pub secrecy: Secrecy,
+    /// The assets that its rules may see.
+    pub reads: Vec<String>,
 }
 
 /// What the service keeps from the player while they play. The default, which every module has, is nothing.
@@ -34,6 +36,17 @@ pub struct Secrecy {
 pub struct Verb {
     pub name: String,
     pub arguments: Vec<Argument>,
+    /// None if its inputs are applied at once, as most are.
+    pub online: Option<Online>,
+}
+
+/// Why a verb's inputs go to the service before they are applied.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Online {
+    /// They must be paid for.
+    Priced,
+    /// The dealer answers them. They may have a price too.
+    Dealt,
 }
 
 /// A whole number that an input comes with.
@@ -57,6 +70,7 @@ impl Manifest {
             facts: Vec::new(),
             tick_us: None,
             secrecy: Secrecy::default(),
+            reads: Vec::new(),
         }
     }
 
@@ -71,9 +85,20 @@ impl Manifest {
     pub fn verb(mut self, name: &str, arguments: &[(&str, RangeInclusive<i64>)]) -> Self {
         let argument =
             |(name, range): &(&str, _)| Argument { name: (*name).to_owned(), range: Clone::clone(range) };
-        self.verbs.push(Verb { name: name.to_owned(), arguments: arguments.iter().map(argument).collect() });
+        let arguments = arguments.iter().map(argument).collect();
+        self.verbs.push(Verb { name: name.to_owned(), arguments, online: None });
         self.tags = TagTable::of(&self.verbs);
         self
+    }
+
+    /// Makes a verb an online one. None if there is no such verb.
+    pub fn set_online(&mut self, name: &str, online: Online) -> Option<()> {
+        self.verbs.iter_mut().find(|verb| verb.name == name).map(|verb| verb.online = Some(online))
+    }
+
+    /// Why an input goes to the service first, if it does.
+    pub fn online(&self, input: &Input) -> Option<Online> {
+        self.verbs[input.verb as usize].online
     }
 
     /// The kinds of input, each at its number.
@@ -102,7 +127,7 @@ impl Manifest {
 
     /// One of this game's inputs, with its names.
     pub fn name(&self, input: &Input) -> NamedInput {
-        let Verb { name, arguments } = &self.verbs[input.verb as usize];
+        let Verb { name, arguments, .. } = &self.verbs[input.verb as usize];
         NamedInput::new(
             input.at,
             name,

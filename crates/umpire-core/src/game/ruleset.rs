@@ -1,8 +1,8 @@
 //! One version of a game's rules, and a play of it.
 
 use crate::{
-    Input, InputError, InputLog, InvalidInput, Manifest, Outcome, Played, Refusal, Seed, Setup, SetupError,
-    Signal, StateHash, json, steadiness,
+    Input, InputError, InputLog, InvalidInput, Manifest, Outcome, Played, Refusal, Seed, SessionRules, Setup,
+    SetupError, Signal, StateHash, json, steadiness,
 };
 
 /// One version of one game's rules. Once released it never changes.
@@ -39,6 +39,11 @@ pub trait Ruleset: Send + Sync {
         let mut play = self.deal(seed, setup)?;
         let invalid = play.apply_all(self.manifest(), log).err();
         Ok(Played { outcome: play.finish(), play, invalid })
+    }
+
+    /// What more they can do, if they are a module's.
+    fn session_rules(&self) -> Option<&dyn SessionRules> {
+        None
     }
 
     /// One of the manifest's facts, or the score, in one of this game's outcomes.

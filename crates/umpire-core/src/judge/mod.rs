@@ -3,6 +3,8 @@
 pub mod steadiness;
 mod trail;
 
+use std::sync::Arc;
+
 pub use trail::trail_difference;
 
 use crate::{
@@ -48,9 +50,13 @@ impl Played {
 }
 
 impl Replay {
-    /// Its rules.
-    pub fn ruleset<'a>(&self, catalogue: &'a Catalogue) -> Result<&'a dyn Ruleset, Refusal> {
-        Ok(catalogue.get(self.setup.game(), self.rules)?)
+    /// Its rules, as its session had them.
+    pub fn ruleset(&self, catalogue: &Catalogue) -> Result<Arc<dyn Ruleset>, Refusal> {
+        let ruleset = catalogue.shared(self.setup.game(), self.rules)?;
+        Ok(match self.session().zip(ruleset.session_rules()) {
+            Some((session, rules)) => rules.in_session(session.clone()),
+            None => ruleset.clone(),
+        })
     }
 
     /// Plays it to be judged. Rules that could go wrong by chance make sure of a result that goes against the claim.
@@ -60,7 +66,7 @@ impl Replay {
 
     /// Plays its inputs, as far as they are valid. Fails only if its rules or setup can't be played.
     pub fn play(&self, catalogue: &Catalogue) -> Result<Played, Refusal> {
-        Played::new(self.ruleset(catalogue)?, &self.seed, &self.setup, &self.inputs)
+        Played::new(&*self.ruleset(catalogue)?, &self.seed, &self.setup, &self.inputs)
     }
 }
 
@@ -76,7 +82,10 @@ impl InputLog {
 /// Of several faults the verdict names the first of: `move_mismatch`, `rules_fault`, `invalid_input`,
 /// `score_mismatch`, `expired`, `too_early`. So `expired` means that nothing else was wrong with the log.
 pub fn verify(catalogue: &Catalogue, replay: &Replay) -> Result<Verdict, Refusal> {
-    let ruleset = replay.ruleset(catalogue)?;
+    let ruleset = catalogue.get(replay.setup.game(), replay.rules)?;
+    if let Some(rules) = ruleset.session_rules() {
+        return Ok(rules.judge(replay)?.0);
+    }
     let context = replay.context.as_ref();
     if let Some(choices) = context.and_then(|context| context.choices.as_deref())
         && let Some(detail) = departure(choices, &replay.inputs)

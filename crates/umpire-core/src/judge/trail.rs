@@ -7,7 +7,7 @@ use crate::{Catalogue, Difference, Mismatch, Refusal, Replay, Ruleset, TrailPoin
 /// A verdict has this only for a wrong score. A client that goes astray and still ends on the right score has a
 /// fault too, and this finds it.
 pub fn trail_difference(catalogue: &Catalogue, replay: &Replay) -> Result<Option<Difference>, Refusal> {
-    first_difference(replay.ruleset(catalogue)?, replay)
+    first_difference(&*replay.ruleset(catalogue)?, replay)
 }
 
 pub(super) fn first_difference(

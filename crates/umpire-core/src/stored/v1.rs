@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use crate::{
-    GameId, InputLog, LedgerId, Outcome, PlayerId, SealedTicket, Seed, Setup, StateHash, stored_as_is,
-    stored_enum, stored_struct,
+    GameId, InputLog, JsonText, LedgerId, Outcome, PlayerId, SealedTicket, Seed, Setup, StateHash,
+    stored_as_is, stored_enum, stored_struct,
 };
 
-stored_as_is!(GameId, InputLog, LedgerId, Outcome, PlayerId, SealedTicket, Seed, Setup, StateHash);
+stored_as_is!(GameId, InputLog, JsonText, LedgerId, Outcome, PlayerId, SealedTicket, Seed, Setup, StateHash);
 
 stored_enum!(Choice for crate::Choice { Steady, Push });
 
@@ -20,7 +20,7 @@ stored_struct!(Context for crate::Context {
     expires_at: Option<i64>,
     arrived_at: Option<i64>,
     choices: Option<Vec<Choice>>,
-});
+} where session = None);
 
 stored_struct!(Verdict for crate::Verdict {
     status: Status,
@@ -61,3 +61,6 @@ stored_struct!(Ticket for crate::Ticket {
 
 stored_struct!(PlaySummary for crate::PlaySummary { played_ms: u32, invalid_input: Option<u32>, timing: Option<Timing> });
 stored_struct!(Timing for crate::Timing { window_ms: u16, errors_ms: Vec<i16> } where errors_by_moment_ms = None, tapped_at = None);
+
+stored_struct!(Given for crate::Given { player: Option<KnownPlayer>, day: i64 });
+stored_struct!(KnownPlayer for crate::KnownPlayer { save: JsonText, level: u32, assets: BTreeMap<String, i64> });

@@ -7,7 +7,10 @@ use serde::{Deserialize, Serialize};
 use umpire_core::{GameId, GameVersion, named_enum, names::same_name, section};
 use umpire_games::economy::{Cost, Fault};
 
-use crate::Config;
+use crate::{
+    Config,
+    config::{Condition, RewardRule},
+};
 
 /// What a reward rule may pay, and a game may need, beside the assets.
 const CURRENCIES: [&str; 3] = ["coins", "xp", "cash_cents"];
@@ -15,6 +18,8 @@ pub(crate) const LEVEL: &str = "level";
 /// A payout lists every rule that it met, and has to fit in a commit beside its replay.
 const MOST_NAMES_IN_RULES: usize = 256;
 const MOST_NAME_BYTES: usize = 32;
+/// Every answer about a player lists their open sessions.
+pub(crate) const MOST_OPEN: u32 = 1_000;
 
 section!(
     /// A currency, an item or an unlock.
@@ -39,6 +44,15 @@ section!(
         seconds: Option<u32> = None,
         /// What a start costs.
         energy: u32 = 0,
+        /// What a start costs in assets, coins or cash_cents.
+        #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+        cost: Price = Price::new(),
+        /// By the name that the rules give to `charge`, or by an online verb.
+        #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+        prices: BTreeMap<String, Price> = BTreeMap::new(),
+        /// How many sessions of it a player may have open at once. By default 1,000.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        max_open: Option<u32> = None,
         /// The game's own daily cap, or "shared" for the one in `day`. Starts past it are practice.
         #[serde(skip_serializing_if = "Option::is_none")]
         rewarded_plays: Option<RewardedPlays> = None,
@@ -50,6 +64,9 @@ section!(
         rewards: Vec<RewardRule> = Vec::new(),
     }
 );
+
+/// How much something costs of each asset, of coins and of cash_cents.
+pub type Price = BTreeMap<String, u32>;
 
 /// How many of a day's plays are rewarded.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -66,29 +83,8 @@ named_enum!(
     }
 );
 
-section!(
-    /// Pays for an outcome.
-    RewardRule {
-        /// The least that each of these facts must be. True counts as 1.
-        when: BTreeMap<String, i64> = BTreeMap::new(),
-        /// One fact, and a step. The rule pays once for each whole step.
-        per: BTreeMap<String, u32> = BTreeMap::new(),
-        /// Assets, coins, xp or cash_cents.
-        pay: BTreeMap<String, u32> = BTreeMap::new(),
-        /// Whether it pays each player only once, for life.
-        once: bool = false,
-        chance_percent: u32 = 100,
-    }
-);
-
 fn ensure(holds: bool, key: &str, problem: impl Into<String>) -> Result<(), Fault> {
     if holds { Ok(()) } else { Err((key.to_owned(), problem.into())) }
-}
-
-impl RewardRule {
-    fn facts(&self) -> impl Iterator<Item = &String> {
-        self.when.keys().chain(self.per.keys())
-    }
 }
 
 impl Config {
@@ -112,7 +108,14 @@ impl Config {
         }
         let is_in_range = rules.seconds.is_none_or(|seconds| (1..=3_600).contains(&seconds));
         ensure(is_in_range, &format!("{key}.seconds"), "it is not within 1 to 3600")?;
-        let names: usize = rules.rewards.iter().map(|rule| rule.facts().count() + rule.pay.len()).sum();
+        let is_in_range = rules.max_open.is_none_or(|most| (1..=MOST_OPEN).contains(&most));
+        ensure(is_in_range, &format!("{key}.max_open"), format!("it is not within 1 to {MOST_OPEN}"))?;
+        self.check_price(&format!("{key}.cost"), &rules.cost)?;
+        for (name, price) in &rules.prices {
+            self.check_price(&format!("{key}.prices.{name}"), price)?;
+        }
+        let names: usize =
+            rules.rewards.iter().map(|rule| rule.facts().count() + rule.paid_names().count()).sum();
         let too_many = format!("a game's rules name at most {MOST_NAMES_IN_RULES} facts and amounts in all");
         ensure(names <= MOST_NAMES_IN_RULES, &format!("{key}.rewards"), too_many)?;
         for (index, rule) in rules.rewards.iter().enumerate() {
@@ -124,14 +127,36 @@ impl Config {
         let is_allowed = *rules == only_rewards || umpire_games::game(game).cost() == Cost::Configured;
         ensure(is_allowed, &key, "a built-in game takes only `rewards` here: its costs are its own")?;
         for (index, rule) in rules.rewards.iter().enumerate() {
-            let pays_gems = rule.pay.keys().any(|name| matches!(name.as_str(), "gem" | "gems"));
+            let pays_gems = rule.paid_names().any(|name| matches!(name.as_str(), "gem" | "gems"));
             ensure(!pays_gems, &format!("{key}.rewards[{index}].pay"), "no built-in game pays gems")?;
         }
         self.unknown_facts(game, &built_in.facts).into_iter().next().map_or(Ok(()), Err)
     }
 
+    fn check_price(&self, key: &str, price: &Price) -> Result<(), Fault> {
+        ensure(!price.contains_key("xp"), &format!("{key}.xp"), "XP can't be spent")?;
+        price.keys().try_for_each(|name| self.check_payable(&format!("{key}.{name}"), name))
+    }
+
     fn check_rule(&self, key: &str, rule: &RewardRule) -> Result<(), Fault> {
-        ensure(!rule.pay.is_empty(), key, "it has no `pay`")?;
+        ensure(rule.paid_names().next().is_some(), key, "it has no `pay`")?;
+        ensure(rule.pay.is_empty() || rule.one_of.is_empty(), key, "it takes `pay` or `one_of`, not both")?;
+        let weights: u64 = rule.one_of.iter().map(|prize| u64::from(prize.weight)).sum();
+        let can_be_drawn = rule.one_of.is_empty() || (1..=1_000_000).contains(&weights);
+        ensure(can_be_drawn, &format!("{key}.one_of"), "its weights must add up to between 1 and 1000000")?;
+        for (index, prize) in rule.one_of.iter().enumerate() {
+            for name in prize.pay.keys() {
+                self.check_payable(&format!("{key}.one_of[{index}].pay.{name}"), name)?;
+            }
+        }
+        for (fact, Condition { min, max }) in &rule.when {
+            let is_range = min.zip(*max).map_or(min.or(*max).is_some(), |(min, max)| min <= max);
+            ensure(
+                is_range,
+                &format!("{key}.when.{fact}"),
+                "it needs a `min`, a `max`, or both with the lower as `min`",
+            )?;
+        }
         for name in rule.pay.keys() {
             self.check_payable(&format!("{key}.pay.{name}"), name)?;
         }
@@ -139,9 +164,7 @@ impl Config {
         ensure(!is_long, key, "a fact's name has at most 32 characters")?;
         let per = format!("{key}.per");
         ensure(rule.per.len() <= 1, &per, "it takes one fact: write a rule for each")?;
-        ensure(rule.per.values().all(|&step| step > 0), &per, "the step is 0")?;
-        let chance = format!("{} is not within 0 to 100", rule.chance_percent);
-        ensure(rule.chance_percent <= 100, &format!("{key}.chance_percent"), chance)
+        ensure(rule.per.values().all(|&step| step > 0), &per, "the step is 0")
     }
 
     fn check_payable(&self, key: &str, name: &str) -> Result<(), Fault> {

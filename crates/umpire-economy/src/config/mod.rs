@@ -1,12 +1,14 @@
 //! The economy's numbers, and their defaults.
 
 mod client_builds;
+mod day;
 pub(crate) mod games;
 pub(crate) mod id;
 mod names;
 mod offered;
 pub mod overlay;
 mod patch;
+mod reward_rule;
 mod schedule;
 mod text;
 mod warnings;
@@ -14,9 +16,11 @@ mod warnings;
 use std::collections::BTreeMap;
 
 pub use client_builds::Clients;
-pub use games::{Asset, GameRules, RewardRule, RewardedPlays};
+pub use day::DayRules;
+pub use games::{Asset, GameRules, Price, RewardedPlays};
 pub use id::ConfigId;
 pub use patch::ConfigPatch;
+pub use reward_rule::{Condition, Percent, Prize, RewardRule};
 pub use schedule::Configs;
 use umpire_core::{GameId, SignalName, section};
 use umpire_games::{
@@ -57,16 +61,6 @@ section!(
         start_cost: u32 = 10,
         /// How long one point takes to come back.
         regain_seconds: u32 = 1_800,
-    }
-);
-
-section!(
-    /// What each day allows in the games that share its plays.
-    DayRules {
-        rewarded_plays: u32 = 3,
-        free_plays: u32 = 1,
-        /// The day starts at midnight in the zone this far ahead of UTC.
-        utc_offset_minutes: i32 = 0,
     }
 );
 
@@ -118,7 +112,7 @@ impl Config {
         check_length("assets", self.assets.len())?;
         let year = 366 * 86_400;
         check_within("energy.regain_seconds", self.energy.regain_seconds, 1, year)?;
-        check_within("day.utc_offset_minutes", self.day.utc_offset_minutes, -1_439, 1_439)?;
+        self.day.check()?;
         check_within("tickets.life_seconds", self.tickets.life_seconds, 1, year)?;
         check_within("levels.max", self.levels.max, 1, 1_000)?;
         self.check_built_in()?;

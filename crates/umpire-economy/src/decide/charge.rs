@@ -1,11 +1,11 @@
-//! What a start costs, and whether it is rewarded.
+//! What a start or an online input costs, and whether a start is rewarded.
 
-use umpire_core::{Code, GameId, Instant, Refusal};
+use umpire_core::{Code, GameId, Instant, Refusal, names::same_name};
 use umpire_games::economy::Cost;
 
 use crate::{
-    Day, DecisionContext,
-    config::{GameRules, RewardedPlays},
+    Amounts, Config, Day, DecisionContext,
+    config::{GameRules, Price, RewardedPlays},
     events::{Charge, PlayCap},
 };
 
@@ -77,4 +77,30 @@ fn take_energy(
         return Err(refusal);
     }
     Ok(Charge { free_play: false, energy_spent: cost, energy_after: energy.plus(-cost), day_after })
+}
+
+/// The price that a game's rules charge by this name.
+pub(super) fn price_of<'a>(config: &'a Config, game: &GameId, name: &str) -> Result<&'a Price, Refusal> {
+    let prices = config.games.get(game).map(|rules| &rules.prices);
+    let restyled = || prices?.iter().find(|(listed, _)| same_name(name, listed)).map(|(_, price)| price);
+    let missing =
+        || Refusal::malformed(format!("{name:?} has no price: the config needs it in [games.{game}.prices]"));
+    prices.and_then(|prices| prices.get(name)).or_else(restyled).ok_or_else(missing)
+}
+
+/// The change to the wallet that pays some prices, unless the player can't. `what` is what they are for.
+pub(super) fn take<'a>(
+    context: DecisionContext<'_>,
+    what: &str,
+    prices: impl IntoIterator<Item = &'a Price>,
+) -> Result<Amounts, Refusal> {
+    let mut change = Amounts::default();
+    prices.into_iter().flatten().for_each(|(name, &amount)| change.add_named(name, -i64::from(amount)));
+    if let Some((name, has, taken)) =
+        context.player.wallet.beside(&change).find(|(_, has, taken)| has + taken < 0)
+    {
+        let detail = format!("{what} costs {} {name}, and this player has {has}", -taken);
+        return Err(Refusal::new(Code::InsufficientFunds, detail));
+    }
+    Ok(change)
 }

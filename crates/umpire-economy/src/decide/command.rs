@@ -4,11 +4,15 @@ use std::{fmt, str::FromStr};
 
 use bincode::{Decode, Encode};
 use umpire_core::{
-    Choice, Claim, InputLog, Instant, Outcome, PlaySummary, Refusal, Seed, SessionId, Setup, Signal, Verdict,
-    binary, named_enum, text_in_json,
+    Choice, Claim, GameId, InputLog, Instant, JsonText, Opening, Outcome, PlaySummary, Refusal, Seed,
+    SessionId, Setup, Signal, Verdict, binary, named_enum, text_in_json,
 };
 
-use crate::{Achievements, BatchId, config::id::short_hash, events::Note};
+use crate::{
+    Achievements, BatchId,
+    config::id::short_hash,
+    events::{Note, SaveChange},
+};
 
 /// A request to change one player's state.
 #[derive(Debug, Clone)]
@@ -20,6 +24,7 @@ pub enum Command {
         choices: Vec<Choice>,
         played: u8,
     },
+    Commit(CommitCommand),
     Settle(Settle),
     /// A grant, a spend or a transaction, which differ only in the event that records them.
     Transact {
@@ -32,8 +37,7 @@ pub enum Command {
         session: SessionId,
         correction: Correction,
         note: Note,
-        /// For accepting a play whose rules failed: what it came to when it was played again with more time.
-        outcome: Option<Outcome>,
+        replayed: Replayed,
     },
     Flag {
         session: SessionId,
@@ -53,6 +57,32 @@ pub enum Command {
     ResetClocks {
         note: Note,
     },
+    SetSave {
+        game: GameId,
+        save: JsonText,
+        note: Note,
+    },
+}
+
+/// For accepting a module's play: what its rules made of it, when they were run again.
+#[derive(Debug, Clone, Default)]
+pub struct Replayed {
+    /// With more time if they had failed, and with the facts from `settle`.
+    pub outcome: Option<Outcome>,
+    pub save: Option<Box<SaveChange>>,
+}
+
+/// An online input, with the dealer's reply to it.
+#[derive(Debug, Clone)]
+pub struct CommitCommand {
+    pub session: SessionId,
+    /// How many online inputs the caller found in the session.
+    pub earlier: u32,
+    /// Those since the last of them, ending in this one.
+    pub inputs: InputLog,
+    pub verb: String,
+    /// If the verb is the dealer's. Only such a verb may be without a price.
+    pub reply: Option<JsonText>,
 }
 
 /// A reversal with unlocks, or the undoing of a batch's change to one entry.
@@ -77,6 +107,7 @@ pub struct StartCommand {
     pub seed: Seed,
     pub ticket_key: u32,
     pub client: Option<String>,
+    pub opening: Opening,
 }
 
 /// A judged replay, with what its ticket says.
@@ -90,6 +121,7 @@ pub struct Settle {
     pub hidden_seed: Seed,
     pub verdict: Verdict,
     pub summary: Option<Box<PlaySummary>>,
+    pub save: Option<Box<SaveChange>>,
 }
 
 named_enum!(
@@ -184,7 +216,14 @@ impl Command {
     /// No fewer bytes than the command's events take.
     pub fn weight(&self) -> usize {
         const UNLOCKS_AND_NOTES: usize = 64 << 10;
-        UNLOCKS_AND_NOTES + if let Self::Settle(settle) = self { settle.weight() } else { 0 }
+        const TWO_SAVES: usize = 33 << 10;
+        UNLOCKS_AND_NOTES
+            + match self {
+                Self::Settle(settle) => settle.weight(),
+                Self::Commit(commit) => commit.inputs.size(),
+                Self::Correct { .. } | Self::TakeBack(_) => TWO_SAVES,
+                _ => 0,
+            }
     }
 }
 
@@ -203,13 +242,19 @@ impl Settle {
             .as_ref()
             .and_then(|summary| summary.timing.as_ref())
             .map_or(0, |timing| timing.errors_ms.len());
-        self.inputs.size() + POINT_BYTES * points + ERROR_BYTES * errors
+        self.size_without_extras() + POINT_BYTES * points + ERROR_BYTES * errors
+    }
+
+    fn size_without_extras(&self) -> usize {
+        let saves = self.save.iter().flat_map(|save| save.after.iter().chain([&save.before]));
+        self.inputs.size() + saves.map(|save| save.as_str().len()).sum::<usize>()
     }
 
     /// Cuts the end off what only staff and the scan read, so that the longest log still fits in a commit.
     pub fn trim(&mut self) {
+        let room = MOST_BYTES_WITH_TRAIL.saturating_sub(self.size_without_extras());
         if let Some(trail) = self.claim.as_mut().and_then(|claim| claim.trail.as_mut()) {
-            trail.truncate(MOST_BYTES_WITH_TRAIL.saturating_sub(self.inputs.size()) / POINT_BYTES);
+            trail.truncate(room / POINT_BYTES);
         }
         if let Some(timing) = self.summary.as_mut().and_then(|summary| summary.timing.as_mut()) {
             timing.errors_ms.truncate(MOST_ERRORS);

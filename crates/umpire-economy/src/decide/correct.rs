@@ -1,11 +1,11 @@
 //! Corrections. None edits history: each is an event that says who made it and why.
 
-use umpire_core::{Instant, LAST_INSTANT, Outcome, Reason, Refusal, SessionId, Signal};
+use umpire_core::{Instant, LAST_INSTANT, Reason, Refusal, SessionId, Signal};
 use umpire_games::economy::Unlock;
 
 use super::{DecisionContext, settle, take_back};
 use crate::{
-    Amounts, Correction, Entry, Event, Money, Review, TransferKind,
+    Correction, Entry, Event, Money, Replayed, Review, TransferKind,
     events::{Adjustment, Freeze, Note, Payout, PlayCap, Refund},
 };
 
@@ -14,7 +14,7 @@ pub(super) fn correct(
     id: SessionId,
     correction: Correction,
     note: Note,
-    outcome: Option<Outcome>,
+    replayed: Replayed,
 ) -> Result<Vec<Event>, Refusal> {
     let entry = context.entry(id)?;
     let conflict = |state: &str| Err(Refusal::conflict(format!("{id} {state}")));
@@ -31,9 +31,9 @@ pub(super) fn correct(
         // Nothing is held for a play whose rules failed, so to approve it and to accept it are one decision.
         (Correction::Accept | Correction::Approve, _) if awaits_review_of_fault(entry) => {
             let reviewed = Event::Reviewed { session: id, note: note.clone(), approved: true };
-            Ok([reviewed].into_iter().chain(settle::accept(context, id, entry, note, outcome)?).collect())
+            Ok([reviewed].into_iter().chain(settle::accept(context, id, entry, note, replayed)?).collect())
         }
-        (Correction::Accept, _) => settle::accept(context, id, entry, note, outcome),
+        (Correction::Accept, _) => settle::accept(context, id, entry, note, replayed),
         (Correction::Approve | Correction::Reject, _) => match entry.state.review {
             Some(Review::Waiting) => review(context, id, entry, note, correction == Correction::Approve),
             Some(done) => conflict(&format!("has already been {done} in review")),
@@ -69,8 +69,9 @@ fn refund(
     note: Note,
 ) -> Result<Refund, Refusal> {
     let start = &entry.as_session()?.start;
+    let cost = entry.as_session()?.cost();
     let voided = entry.state.settled.is_none();
-    if start.charge.is_none() && start.capped_day().is_none() && !voided {
+    if start.charge.is_none() && start.capped_day().is_none() && cost.is_nothing() && !voided {
         return Err(Refusal::conflict(format!("{session} cost nothing, and it is settled")));
     }
     let config = context.configs.current();
@@ -95,7 +96,7 @@ fn refund(
     Ok(Refund {
         session,
         note,
-        change: context.change(Amounts::default(), energy)?,
+        change: context.change(cost, energy)?,
         free_play,
         rewarded_play,
         day_after: (free_play || rewarded_play && !has_own_cap).then_some(day),

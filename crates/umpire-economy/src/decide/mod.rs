@@ -3,6 +3,7 @@
 mod charge;
 pub(crate) mod command;
 mod correct;
+pub(crate) mod online;
 mod payout;
 pub(crate) mod reward_rules;
 mod settle;
@@ -15,7 +16,7 @@ use umpire_core::{Code, Instant, MAX_AMOUNT, Refusal, SessionId};
 
 use crate::{
     Amounts, Command, Configs, Day, Entry, Event, Meter, Player,
-    events::{AssetLimit, Change},
+    events::{AssetLimit, Change, SaveChange},
 };
 
 /// Everything that a decision reads, already loaded.
@@ -48,12 +49,13 @@ pub fn decide(context: DecisionContext<'_>, command: Command) -> Result<Decision
         Command::Move { session, choices, played } => {
             (session, start::commit_move(context, session, choices, played)?)
         }
+        Command::Commit(command) => (command.session, online::commit(context, command)?),
         Command::Settle(command) => (command.session, settle::settle(context, command)?),
         Command::Transact { kind, transaction, by, batch } => {
             transfer::transact(context, kind, *transaction, by, batch)?
         }
-        Command::Correct { session, correction, note, outcome } => {
-            (session, correct::correct(context, session, correction, note.checked()?, outcome)?)
+        Command::Correct { session, correction, note, replayed } => {
+            (session, correct::correct(context, session, correction, note.checked()?, replayed)?)
         }
         Command::Flag { session, signal, note } => {
             (session, correct::flag(context, session, signal, note.checked()?)?)
@@ -67,6 +69,12 @@ pub fn decide(context: DecisionContext<'_>, command: Command) -> Result<Decision
         }
         Command::Note { note } => {
             return Ok(Decision { events: vec![Event::Noted { note: note.checked()? }], entry: None });
+        }
+        Command::SetSave { game, save, note } => {
+            let note = note.checked()?;
+            let save = SaveChange::new(&game, context.player.save(&game), Some(save));
+            let events = Vec::from_iter(save.after.is_some().then_some(Event::SaveSet { note, save }));
+            return Ok(Decision { events, entry: None });
         }
         Command::ResetClocks { note } => {
             return Ok(Decision { events: correct::reset_clocks(context, note.checked()?), entry: None });

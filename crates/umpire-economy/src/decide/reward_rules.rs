@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use umpire_core::{GameId, Instant, MAX_AMOUNT, Stream, binary};
+use umpire_core::{GameId, Instant, MAX_AMOUNT, Seed, Stream, binary};
 use umpire_games::economy::Finished;
 
 use crate::{
@@ -25,10 +25,11 @@ pub(crate) fn met_by(play: &Finished<'_>, player: &Player, config: &Config) -> V
         let times = times_met(rule, fact);
         let once = rule.once.then(|| identity(game, rule));
         let is_taken = once.as_ref().is_some_and(|once| player.taken_once.contains(once));
-        // The player doesn't know the hidden seed until the receipt, so can't tell which plays are worth sending.
-        let is_lucky =
-            || Stream::new(play.hidden_seed, &format!("rewards/{number}")).chance(rule.chance_percent);
-        if times > 0 && !is_taken && is_lucky() {
+        if times > 0
+            && !is_taken
+            && let Some(drawn) = draw(rule, number, play.hidden_seed)
+        {
+            let pay = drawn.map_or(&rule.pay, |index| &rule.one_of[index].pay);
             let total = |amount: u32| times.saturating_mul(amount.into()).min(MAX_AMOUNT);
             met.push(PayRule::Configured {
                 number,
@@ -36,15 +37,32 @@ pub(crate) fn met_by(play: &Finished<'_>, player: &Player, config: &Config) -> V
                 per: rule.per.clone(),
                 chance_percent: rule.chance_percent,
                 once,
-                pay: rule.pay.iter().map(|(name, &amount)| (name.clone(), total(amount))).collect(),
+                prize: drawn.map(|index| index as u32 + 1),
+                pay: pay.iter().map(|(name, &amount)| (name.clone(), total(amount))).collect(),
             });
         }
     }
     met
 }
 
+/// None if the rule's chance is missed, or its prize is a blank. Otherwise the place of the prize, if it has prizes.
+///
+/// The player doesn't know the hidden seed until the receipt, so can't tell which plays are worth sending.
+fn draw(rule: &RewardRule, number: u32, hidden_seed: &Seed) -> Option<Option<usize>> {
+    let mut stream = Stream::new(hidden_seed, &format!("rewards/{number}"));
+    if stream.below(1_000_000) >= rule.chance_percent.millionths {
+        return None;
+    }
+    let mut left = i64::from(stream.below(rule.one_of.iter().map(|prize| prize.weight).sum()));
+    let drawn = rule.one_of.iter().position(|prize| {
+        left -= i64::from(prize.weight);
+        left < 0
+    });
+    drawn.is_none_or(|index| !rule.one_of[index].pay.is_empty()).then_some(drawn)
+}
+
 fn times_met(rule: &RewardRule, fact: impl Fn(&str) -> Option<i64>) -> i64 {
-    if !rule.when.iter().all(|(name, &least)| fact(name) >= Some(least)) {
+    if !rule.when.iter().all(|(name, condition)| fact(name).is_some_and(|value| condition.is_met_by(value))) {
         return 0;
     }
     rule.per.first_key_value().map_or(1, |(name, &step)| fact(name).unwrap_or(0) / i64::from(step))
@@ -63,8 +81,15 @@ pub(crate) enum OnceOnly {
 /// A rule that pays once is known by its game, its conditions and the names of what it pays. So moving it in the list,
 /// or changing its amounts or its chance, doesn't pay anybody again.
 fn identity(game: &GameId, rule: &RewardRule) -> String {
-    let names: Vec<&String> = rule.pay.keys().collect();
-    format!("{:016x}", u64::from_be_bytes(short_hash(&binary::encode(&(game, &rule.when, names)))))
+    let names: BTreeSet<&String> = rule.paid_names().collect();
+    let minimums =
+        BTreeMap::from_iter(rule.when.iter().map(|(fact, range)| (fact, range.min.unwrap_or(i64::MIN))));
+    let mut bytes = binary::encode(&(game, minimums, names));
+    // Identities are stored, so a rule without a maximum keeps the bytes that it had in 1.1.
+    for (fact, range) in &rule.when {
+        range.max.iter().for_each(|max| binary::append(&mut bytes, &(fact, max)));
+    }
+    format!("{:016x}", u64::from_be_bytes(short_hash(&bytes)))
 }
 
 impl Payout {

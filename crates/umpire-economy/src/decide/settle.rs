@@ -1,16 +1,16 @@
 //! Settling a session: once, by the first replay to get here.
 
-use umpire_core::{Outcome, Reason, Refusal, SessionId, Signal, Status};
+use umpire_core::{Reason, Refusal, SessionId, Signal, Status};
 use umpire_games::economy::{Finished, Progress};
 
 use super::DecisionContext;
 use crate::{
-    Entry, Event, OpenSession, Settle,
+    Entry, Event, OpenSession, Replayed, Settle,
     events::{Acceptance, HoldCause, Note, Payout, Settlement},
 };
 
 pub(super) fn settle(context: DecisionContext<'_>, command: Settle) -> Result<Vec<Event>, Refusal> {
-    let Settle { session, setup, started_at, inputs, claim, hidden_seed, verdict, summary } = command;
+    let Settle { session, setup, started_at, inputs, claim, hidden_seed, verdict, summary, save } = command;
     let terms = match context.player.open_session(session) {
         Some(terms) => terms,
         None => {
@@ -33,7 +33,8 @@ pub(super) fn settle(context: DecisionContext<'_>, command: Settle) -> Result<Ve
                         && !entry.state.refunded =>
                 {
                     let reason = "a copy of the same replay arrived before the ticket expired";
-                    return accept(context, session, entry, Note::new("umpire", reason), None);
+                    let replayed = Replayed { outcome: Some(verdict.outcome), save };
+                    return accept(context, session, entry, Note::new("umpire", reason), replayed);
                 }
                 Some(_) => return Ok(Vec::new()),
             }
@@ -58,6 +59,7 @@ pub(super) fn settle(context: DecisionContext<'_>, command: Settle) -> Result<Ve
             verdict,
             progress,
             summary,
+            save,
         }),
     );
     Ok(events)
@@ -69,7 +71,7 @@ pub(super) fn accept(
     id: SessionId,
     entry: &Entry,
     note: Note,
-    replayed: Option<Outcome>,
+    Replayed { outcome: replayed, save }: Replayed,
 ) -> Result<Vec<Event>, Refusal> {
     let session = entry.as_session()?;
     let (arrived_at, settled) = match &entry.state.settled {
@@ -91,7 +93,7 @@ pub(super) fn accept(
     let (setup, hidden_seed) = (&session.start.setup, &settled.hidden_seed);
     let play = Finished { setup, outcome, hidden_seed, started_at: entry.at, arrived_at };
     let (progress, mut events) = reward(context, id, &play, &session.terms(), &settled.verdict.signals)?;
-    events.insert(0, Event::Accepted(Acceptance { session: id, note, progress, outcome: replayed }));
+    events.insert(0, Event::Accepted(Acceptance { session: id, note, progress, outcome: replayed, save }));
     Ok(events)
 }
 

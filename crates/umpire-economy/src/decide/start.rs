@@ -1,19 +1,21 @@
 //! Starting a session, and committing its moves.
 
-use umpire_core::{Choice, Code, GameId, MOST_CHOICES, Refusal, SessionId, TicketFormat};
+use umpire_core::{Choice, Code, GameId, MOST_CHOICES, Refusal, SessionId, words::count};
 
 use super::DecisionContext;
-use crate::{Config, Event, StartCommand, config::games::LEVEL, decide::charge::Terms, events::Start};
-
-/// Every answer about a player lists their open sessions.
-const MOST_OPEN: usize = 1_000;
+use crate::{
+    Config, Event, StartCommand,
+    config::games::{LEVEL, MOST_OPEN},
+    decide::charge::{self, Terms},
+    events::Start,
+};
 
 pub(super) fn start(
     context: DecisionContext<'_>,
     command: StartCommand,
 ) -> Result<(SessionId, Vec<Event>), Refusal> {
     let DecisionContext { now, player, configs, next_id: session, .. } = context;
-    let StartCommand { request, rules, setup, seed, ticket_key, client } = command;
+    let StartCommand { request, rules, setup, seed, ticket_key, client, opening } = command;
     let remembered = player.recent.iter().rev().map(|start| (start.session, start.request, start.expires_at));
     let indexed = context.entry.and_then(|entry| entry.session.as_ref()).map(|session| &session.start);
     let mut earlier = remembered.chain(indexed.map(|start| (start.session, start.request, start.expires_at)));
@@ -24,7 +26,7 @@ pub(super) fn start(
         return Ok((first, Vec::new()));
     }
     context.not_frozen("start a session")?;
-    if player.open_sessions(now).count() >= MOST_OPEN {
+    if player.open_sessions(now).count() >= MOST_OPEN as usize {
         return Err(Refusal::conflict(format!(
             "this player has {MOST_OPEN} open sessions: one must be settled or expire first"
         )));
@@ -35,6 +37,10 @@ pub(super) fn start(
     let setup = umpire_games::game(&game).allow(&player.standing(configs.current()), setup)?;
     check_needs(context, &game)?;
     let Terms { rewarded, charge, cap } = Terms::of(context, &game)?;
+    let cost = configs.current().games.get(&game).map(|rules| &rules.cost);
+    let prices = opening.charges.iter().map(|name| charge::price_of(configs.current(), &game, name));
+    let prices = prices.collect::<Result<Vec<_>, _>>()?;
+    let change = charge::take(context, "this start", cost.into_iter().chain(prices))?;
     let config = configs.current_id();
     let expires_at = now + 1_000 * i64::from(configs.current().tickets.life_seconds);
     let start = Start {
@@ -44,18 +50,20 @@ pub(super) fn start(
         setup,
         seed,
         ticket_key,
-        ticket_format: TicketFormat::default(),
         client,
         config,
         expires_at,
         rewarded,
         charge,
         cap,
+        given: opening.given.map(Box::new),
+        charges: opening.charges,
+        change,
     };
     Ok((session, vec![Event::Started(start)]))
 }
 
-/// Refuses a player who lacks what the config says that the game needs, or whose cooldown has not ended.
+/// Refuses a player who lacks what the config says that the game needs, has too many open, or whose cooldown has not ended.
 fn check_needs(
     DecisionContext { now, player, configs, .. }: DecisionContext<'_>,
     game: &GameId,
@@ -71,6 +79,14 @@ fn check_needs(
                 format!("{game} needs {needed}, and this player has {has}"),
             ));
         }
+    }
+    if let Some(most) = configs.current().games.get(game).and_then(|rules| rules.max_open)
+        && player.open_sessions_of(game, now) >= most as usize
+    {
+        return Err(Refusal::conflict(format!(
+            "{game} allows {} at a time: one must be settled or expire first",
+            count(most, "open session")
+        )));
     }
     let Some(wait_ms) = player.ready_at(game, now, configs.current()).map(|ready| ready.abs_diff(now)) else {
         return Ok(());

@@ -1,11 +1,11 @@
 //! Taking back more than money: a reversal with its unlocks, and the undoing of a batch.
 
-use umpire_core::{Code, Refusal, SessionId};
+use umpire_core::{Code, GameId, JsonText, Refusal, SessionId};
 
 use super::{DecisionContext, correct::opposite};
 use crate::{
     Achievements, Amounts, BatchId, Day, Entry, Event, Money, Player, Review, TakeBack,
-    events::{Adjustment, Change, Note, Payout, Reassessment, Undo},
+    events::{Adjustment, Change, Note, Payout, Reassessment, SaveChange, Undo},
     state::entry::StaffChange,
 };
 
@@ -150,8 +150,23 @@ impl Plan<'_> {
         let after = self.without.take().ok_or_else(|| Refusal::unavailable("the entry has just changed"))?;
         let unlocks = self.player().achievements().beyond(&after);
         let note = self.note.clone();
-        self.events.push(Event::UnlocksTaken(Reassessment { session: self.session, note, unlocks, after }));
+        let save =
+            self.entry.state.changed_save().map(|(game, before, after)| self.swap_save(game, after, before));
+        self.events.push(Event::UnlocksTaken(Reassessment {
+            session: self.session,
+            note,
+            unlocks,
+            after,
+            save,
+        }));
         Ok(())
+    }
+
+    /// Only the rules know what a save means. So once anything else has changed it, it is left for staff to set.
+    fn swap_save(&self, game: &GameId, from: &JsonText, to: &JsonText) -> Box<SaveChange> {
+        let present = self.context.player.save(game);
+        let after = (present == *from).then(|| to.clone());
+        SaveChange::new(game, present, after)
     }
 
     fn return_unlocks(&mut self) {
@@ -183,6 +198,7 @@ impl Plan<'_> {
             note,
             unlocks,
             after,
+            save: state.changed_save().map(|(game, before, after)| self.swap_save(game, before, after)),
         }));
     }
 
@@ -200,7 +216,7 @@ impl Plan<'_> {
         if context.energy().amount < refund.change.energy {
             return Err(self.conflict("was refunded energy that has been used, so the refund stands"));
         }
-        undo.change = context.change(Amounts::default(), -refund.change.energy)?;
+        undo.change = context.change(refund.change.amounts.negated(), -refund.change.energy)?;
         let counted = |then: Day, mut today: Day, free_play: bool, rewarded_play: bool| {
             today.free_plays += u32::from(free_play);
             today.rewarded_plays += u32::from(rewarded_play);

@@ -5,8 +5,8 @@ use umpire_core::{Reason, SessionId};
 use crate::{
     Amounts, Event,
     events::{
-        Acceptance, Adjustment, Applied, Change, Freeze, Note, Reassessment, Refund, Settlement, Start,
-        Transferred, Undo,
+        Acceptance, Adjustment, Applied, Change, Freeze, Note, OnlineInput, Reassessment, Refund, SaveChange,
+        Settlement, Start, Transferred, Undo,
     },
 };
 
@@ -29,6 +29,7 @@ macro_rules! note_of {
             | Event::UnlocksReturned(Reassessment { note, .. })
             | Event::Undone(Undo { note, .. })
             | Event::Noted { note }
+            | Event::SaveSet { note, .. }
             | Event::Revoked { note, .. }
             | Event::Unfrozen { note }
             | Event::ClocksReset { note, .. }
@@ -41,7 +42,7 @@ macro_rules! note_of {
 
 impl Event {
     /// Every value of [`Self::kind`].
-    pub const KINDS: [&str; 33] = [
+    pub const KINDS: [&str; 35] = [
         "configured",
         "took_over",
         "undecodable",
@@ -75,6 +76,8 @@ impl Event {
         "limit_used",
         "restored",
         "access_recorded",
+        "committed",
+        "save_set",
     ];
 
     /// The kind with this name, in any naming style.
@@ -119,6 +122,8 @@ impl Event {
             Self::LimitUsed { .. } => "limit_used",
             Self::Restored { .. } => "restored",
             Self::AccessRecorded(_) => "access_recorded",
+            Self::Committed(_) => "committed",
+            Self::SaveSet { .. } => "save_set",
         }
     }
 
@@ -127,6 +132,7 @@ impl Event {
         match self {
             Self::Started(Start { session, .. })
             | Self::Moved { session, .. }
+            | Self::Committed(OnlineInput { session, .. })
             | Self::Settled(Settlement { session, .. })
             | Self::Paid { session, .. }
             | Self::Held { session, .. }
@@ -153,6 +159,7 @@ impl Event {
             | Self::Erased { .. }
             | Self::Applied(_)
             | Self::Noted { .. }
+            | Self::SaveSet { .. }
             | Self::Revoked { .. }
             | Self::LimitUsed { .. }
             | Self::Restored { .. }
@@ -173,6 +180,9 @@ impl Event {
     pub fn wallet_change(&self) -> Option<&Amounts> {
         match self {
             Self::Paid { payout, .. } => Some(&payout.amounts),
+            Self::Started(Start { change, .. }) | Self::Committed(OnlineInput { change, .. }) => {
+                Some(change).filter(|change| !change.is_nothing())
+            }
             _ => self.change().map(|change| &change.amounts),
         }
     }
@@ -196,6 +206,34 @@ impl Event {
             | Self::Refunded(Refund { change, .. }) => Some(change),
             _ => None,
         }
+    }
+
+    /// What it did to a save, or found in one.
+    pub fn save(&self) -> Option<&SaveChange> {
+        match self {
+            Self::Settled(Settlement { save, .. })
+            | Self::Accepted(Acceptance { save, .. })
+            | Self::UnlocksTaken(Reassessment { save, .. })
+            | Self::UnlocksReturned(Reassessment { save, .. }) => save.as_deref(),
+            Self::SaveSet { save, .. } => Some(save),
+            _ => None,
+        }
+    }
+
+    /// The place for a change to a save, if this kind of event may or may not have one.
+    pub fn save_mut(&mut self) -> Option<&mut Option<Box<SaveChange>>> {
+        match self {
+            Self::Settled(Settlement { save, .. })
+            | Self::Accepted(Acceptance { save, .. })
+            | Self::UnlocksTaken(Reassessment { save, .. })
+            | Self::UnlocksReturned(Reassessment { save, .. }) => Some(save),
+            _ => None,
+        }
+    }
+
+    /// Whether this is a part of a session from before its replay.
+    pub fn is_before_replay(&self) -> bool {
+        matches!(self, Self::Started(_) | Self::Moved { .. } | Self::Committed(_))
     }
 
     /// Who made it and why, if a person or the backend did.

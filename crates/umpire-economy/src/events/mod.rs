@@ -11,7 +11,7 @@ pub mod redo;
 
 use std::collections::BTreeMap;
 
-use umpire_core::{Outcome, PlaySummary};
+use umpire_core::{Given, JsonText, LedgerId, Outcome, PlaySummary, Ticket};
 use umpire_games::economy::{BuiltInReward, Progress, Unlock, WindUp};
 
 pub use access::Access;
@@ -24,7 +24,10 @@ use umpire_core::{
     TicketFormat, Verdict, named_enum, named_setup,
 };
 
-use crate::{Achievements, Amounts, ConfigId, Day, Meter, RequestKey};
+use crate::{
+    Achievements, Amounts, ConfigId, Day, Meter, RequestKey,
+    config::{Condition, Percent},
+};
 
 /// Something that happened. `session` may also be the id of a grant or a spend.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -151,6 +154,51 @@ pub enum Event {
     },
     /// A gateway's config had logins or roles that were new to the ledger. Each shard has a copy.
     AccessRecorded(Access),
+    /// An online input was taken, and paid for.
+    Committed(OnlineInput),
+    /// Staff set a player's save.
+    SaveSet {
+        note: Note,
+        save: Box<SaveChange>,
+    },
+}
+
+/// An input that went to the service before it was applied.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct OnlineInput {
+    pub session: SessionId,
+    /// Those since the session's last online input, ending in this one.
+    pub inputs: InputLog,
+    /// The dealer's, if the verb is one of its own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reply: Option<JsonText>,
+    /// What it took from the wallet, as a change. So each amount is negative.
+    #[serde(default, skip_serializing_if = "Amounts::is_nothing")]
+    pub change: Amounts,
+}
+
+impl OnlineInput {
+    /// The reply, as a client is told it.
+    pub fn reply_or_null(&self) -> JsonText {
+        self.reply.clone().unwrap_or_else(JsonText::null)
+    }
+}
+
+/// What became of a player's save in one game.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct SaveChange {
+    pub game: GameId,
+    /// As it was stored. It is empty if there was none.
+    pub before: JsonText,
+    /// Null if it was left as it was.
+    pub after: Option<JsonText>,
+}
+
+impl SaveChange {
+    /// `after` is None if whatever was to change the save failed, or was not allowed to.
+    pub fn new(game: &GameId, before: JsonText, after: Option<JsonText>) -> Box<Self> {
+        Box::new(Self { game: game.clone(), after: after.filter(|after| *after != before), before })
+    }
 }
 
 /// A ban.
@@ -170,6 +218,9 @@ pub struct Reassessment {
     /// Those that the player lost or regained by it.
     pub unlocks: Vec<Unlock>,
     pub after: Box<Achievements>,
+    /// If the session had changed a save. That is put back only if nothing has changed it since.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub save: Option<Box<SaveChange>>,
 }
 
 /// What puts an entry back as it was before a batch.
@@ -181,7 +232,7 @@ pub struct Undo {
     /// The kind of the first event that the batch gave this entry.
     pub undid: String,
     pub waits_for_review: bool,
-    /// For a refund: the energy that is taken again.
+    /// For a refund: what is taken again.
     pub change: Change,
     /// For a refund: the day's counts, if they changed.
     pub day_after: Option<Day>,
@@ -240,8 +291,6 @@ pub struct Start {
     pub seed: Seed,
     /// The id of the key that signed the ticket.
     pub ticket_key: u32,
-    #[serde(skip)]
-    pub ticket_format: TicketFormat,
     pub client: Option<String>,
     /// The config that pays this session.
     pub config: ConfigId,
@@ -253,6 +302,15 @@ pub struct Start {
     /// For a studio's own game. A built-in game is under the shared cap if it is charged.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cap: Option<PlayCap>,
+    /// For rules that know the player, keep a save or have online inputs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub given: Option<Box<Given>>,
+    /// The names of the prices that the rules charged.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub charges: Vec<String>,
+    /// What those and the game's `cost` took from the wallet, as a change. So each amount is negative.
+    #[serde(default, skip_serializing_if = "Amounts::is_nothing")]
+    pub change: Amounts,
 }
 
 /// The daily cap that a start was counted against.
@@ -268,6 +326,18 @@ pub enum PlayCap {
 }
 
 impl Start {
+    /// What its ticket says.
+    pub fn ticket(&self, ledger: LedgerId, player: &PlayerId, started_at: Instant) -> Ticket {
+        let &Self { session, rules, seed, expires_at, .. } = self;
+        let (player, setup) = (player.clone(), self.setup.clone());
+        Ticket { ledger, rules, session, player, setup, seed, started_at, expires_at }
+    }
+
+    /// The format of its ticket.
+    pub fn ticket_format(&self) -> TicketFormat {
+        if self.given.is_some() { TicketFormat::V2 } else { TicketFormat::V1 }
+    }
+
     /// The day of the cap that it was counted against, as it left it.
     pub fn capped_day(&self) -> Option<Day> {
         match self.cap {
@@ -303,6 +373,9 @@ pub struct Settlement {
     /// For the scan, if the game is a module's. It goes when the inputs do.
     #[serde(skip)]
     pub summary: Option<Box<PlaySummary>>,
+    /// If the rules' `settle` ran.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub save: Option<Box<SaveChange>>,
 }
 
 /// A rejection that was overturned.
@@ -311,9 +384,12 @@ pub struct Acceptance {
     pub session: SessionId,
     pub note: Note,
     pub progress: Progress,
-    /// If the rules had failed, and got further when they were given more time: the outcome that is paid for.
+    /// The outcome that is paid for, if the rules got further with more time, or `settle` added facts.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub outcome: Option<Outcome>,
+    /// If the rules' `settle` ran.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub save: Option<Box<SaveChange>>,
 }
 
 /// A reward, and the rules that make it up.
@@ -335,11 +411,14 @@ pub enum PayRule {
     Configured {
         /// Counted from 1.
         number: u32,
-        when: BTreeMap<String, i64>,
+        when: BTreeMap<String, Condition>,
         per: BTreeMap<String, u32>,
-        chance_percent: u32,
+        chance_percent: Percent,
         /// What it is known by, if it pays only once for life.
         once: Option<String>,
+        /// Which of its `one_of` was drawn, counted from 1.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        prize: Option<u32>,
         /// What it came to, before any limit.
         pay: BTreeMap<String, i64>,
     },

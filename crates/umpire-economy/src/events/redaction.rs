@@ -1,11 +1,11 @@
 //! What is left of an event once personal data or a replay is taken out. Its amounts and its verdict always stay.
 
-use umpire_core::InputLog;
+use umpire_core::{InputLog, JsonText};
 
 use crate::{
     Event, RequestKey,
     config::id::short_hash,
-    events::{HoldCause, Note, Settlement, Transferred},
+    events::{HoldCause, Note, SaveChange, Settlement, Transferred},
 };
 
 impl Settlement {
@@ -41,7 +41,7 @@ impl Event {
         }
     }
 
-    /// Removes the replay, and all the text that a player, a backend or staff could have put a name in.
+    /// Removes the replay, the save, and all the text that a player, a backend or staff could have put a name in.
     pub fn erase_text(&mut self) {
         const NO_REQUEST: RequestKey = RequestKey { id: [0; 8], content: [0; 8] };
         if let Some(note) = self.note_mut() {
@@ -50,8 +50,12 @@ impl Event {
             note.batch = None;
             note.request = None;
         }
+        self.save_mut().map(Option::take);
         match self {
+            Self::SaveSet { save, .. } => *save = SaveChange::new(&save.game, JsonText::default(), None),
+            Self::Committed(input) => (input.inputs, input.reply) = Default::default(),
             Self::Started(start) => {
+                start.given.iter_mut().for_each(|given| given.player = None);
                 start.request = NO_REQUEST;
                 start.client = None;
                 start.setup = start.setup.without_free_text();

@@ -1,12 +1,12 @@
 //! From recorded events back to the commands that led to them, so that they can be decided again under another config.
 
-use umpire_core::SessionId;
+use umpire_core::{Opening, SessionId};
 use umpire_games::economy::Unlock;
 
 use crate::{
-    Amounts, Command, Config, Correction, Event, Goods, Player, RequestKey, StartCommand, TakeBack,
-    Transaction, TransferKind,
-    events::{Note, Start, Transferred},
+    Amounts, Command, CommitCommand, Config, Correction, Entry, Event, Goods, Player, Replayed, RequestKey,
+    StartCommand, TakeBack, Transaction, TransferKind,
+    events::{Acceptance, Note, OnlineInput, Start, Transferred},
 };
 
 /// Whether one decision made both events, which are next to each other in a log.
@@ -28,8 +28,17 @@ pub fn is_same_decision(first: &Event, next: &Event) -> bool {
 pub fn start(start: &Start) -> StartCommand {
     // The real key may have been erased, and a longer ticket must not make a reused one look like a retry.
     let request = RequestKey { id: start.session.ordinal.to_be_bytes(), content: [0; 8] };
-    let Start { rules, setup, seed, ticket_key, client, .. } = start.clone();
-    StartCommand { request, rules, setup, seed, ticket_key, client }
+    let Start { rules, setup, seed, ticket_key, client, given, charges, .. } = start.clone();
+    let opening = Opening { given: given.map(|given| *given), charges };
+    StartCommand { request, rules, setup, seed, ticket_key, client, opening }
+}
+
+/// The request that an online input answered, for the `entry` as it stands. None if its player has been erased.
+pub fn online_input(input: &OnlineInput, entry: &Entry) -> Option<Command> {
+    let OnlineInput { session, inputs, reply, .. } = input.clone();
+    let earlier = entry.session.as_ref()?.online.len() as u32;
+    let verb = inputs.named().pop()?.verb;
+    Some(Command::Commit(CommitCommand { session, earlier, inputs, verb, reply }))
 }
 
 /// The transfer or the correction that made one decision's `events`, for the `player` and under the `config` of then.
@@ -39,10 +48,14 @@ pub fn staff_command(events: &[&Event], player: &Player, config: &Config) -> Opt
     let session = first.entry()?;
     // An erased player's reasons are empty, which no command may have.
     let note = Note { reason: "as recorded".to_owned(), ..first.note()?.clone() };
-    let outcome = events.iter().find_map(|event| {
-        if let Event::Accepted(accepted) = event { accepted.outcome.clone() } else { None }
+    let replayed = events.iter().find_map(|event| match event {
+        Event::Accepted(Acceptance { outcome, save, .. }) => {
+            Some(Replayed { outcome: outcome.clone(), save: save.clone() })
+        }
+        _ => None,
     });
-    let correct = |correction| Some(Command::Correct { session, correction, note: note.clone(), outcome });
+    let replayed = replayed.unwrap_or_default();
+    let correct = |correction| Some(Command::Correct { session, correction, note: note.clone(), replayed });
     let take_back = |undo| {
         Some(Command::TakeBack(TakeBack {
             session,

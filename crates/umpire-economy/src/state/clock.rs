@@ -7,8 +7,6 @@ use umpire_core::Instant;
 
 use crate::config::{DayRules, Energy};
 
-const DAY_MS: i64 = 86_400_000;
-
 /// Energy as of a moment. The next point is being earned from `since`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Encode, Decode)]
 pub struct Meter {
@@ -65,12 +63,13 @@ impl Day {
     /// The day at `now`. A new one needs both a later date and the old one's end, so that neither a clock set
     /// back nor a change of zone brings it early.
     pub(crate) fn at(stored: Option<Self>, now: Instant, rules: &DayRules) -> Self {
-        let offset_ms = 60_000 * i64::from(rules.utc_offset_minutes);
-        let end_of = |number: i64| (number + 1) * DAY_MS - offset_ms;
-        let number = (now + offset_ms).div_euclid(DAY_MS);
+        let end_of = |number: i64| rules.start_of(number + 1);
         match stored.map(|day| Self { ends_at: day.ends_at.max(end_of(day.number)), ..day }) {
             Some(day) if now < day.ends_at => day,
-            _ => Self { number, ends_at: end_of(number), free_plays: 0, rewarded_plays: 0 },
+            _ => {
+                let number = rules.number_at(now);
+                Self { number, ends_at: end_of(number), free_plays: 0, rewarded_plays: 0 }
+            }
         }
     }
 }

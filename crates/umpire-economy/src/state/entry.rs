@@ -1,11 +1,17 @@
 //! What the events of one session, grant or spend add up to.
 
-use umpire_core::{Catalogue, Choice, Context, Instant, Outcome, PlayerId, Refusal, Replay, Signal};
+use umpire_core::{
+    Catalogue, Choice, Context, GameId, InputLog, Instant, JsonText, Outcome, PlayerId, Refusal, Replay,
+    Seed, SessionContext, Signal,
+};
 use umpire_games::economy::{Progress, Unlock};
 
 use crate::{
-    BatchId, Event, OpenSession, Receipt, TransferKind,
-    events::{Acceptance, Change, Note, PayRule, Payout, Refund, Settlement, Start, Transferred},
+    Amounts, BatchId, Event, OpenSession, Receipt, TransferKind,
+    events::{
+        Acceptance, Change, Note, OnlineInput, PayRule, Payout, Refund, SaveChange, Settlement, Start,
+        Transferred,
+    },
 };
 
 /// A session, a grant or a spend, as it stands.
@@ -27,6 +33,7 @@ pub struct Session {
     pub asked: Vec<Choice>,
     /// Those of them that were played.
     pub choices: Vec<Choice>,
+    pub online: Vec<OnlineInput>,
 }
 
 /// Where an entry's amounts are.
@@ -58,6 +65,7 @@ pub struct EntryState {
     pub accepted: bool,
     /// What it was accepted by, if that is not its verdict's outcome.
     accepted_outcome: Option<Outcome>,
+    accepted_save: Option<Box<SaveChange>>,
     pub payout: Payout,
     pub money: Money,
     /// The last change that it made to the wallet. A reversal or reinstatement is its exact opposite.
@@ -121,7 +129,8 @@ impl Entry {
         }
         match event {
             Event::Started(start) => {
-                entry.session = Some(Session { start, asked: Vec::new(), choices: Vec::new() })
+                entry.session =
+                    Some(Session { start, asked: Vec::new(), choices: Vec::new(), online: Vec::new() })
             }
             Event::Granted(grant) => entry.transfer = Some((TransferKind::Grant, grant)),
             Event::Spent(spend) => entry.transfer = Some((TransferKind::Spend, spend)),
@@ -138,6 +147,7 @@ impl Entry {
                 session.choices = choices.iter().copied().take(played.into()).collect();
                 session.asked = choices;
             }
+            (Event::Committed(input), Some(session)) => session.online.push(input),
             (event, _) => self.state.evolve(at, event),
         }
     }
@@ -157,7 +167,7 @@ impl Entry {
 
     /// The replay as it was judged, if this is a settled session whose inputs are still kept.
     pub fn replay(&self, catalogue: &Catalogue) -> Result<Option<Replay>, Refusal> {
-        let (Some(Session { start, choices, .. }), Some((arrived_at, settled))) =
+        let (Some(session @ Session { start, choices, .. }), Some((arrived_at, settled))) =
             (&self.session, &self.state.settled)
         else {
             return Ok(None);
@@ -168,6 +178,9 @@ impl Entry {
         let secrecy = catalogue.secrecy(start.setup.game(), start.rules)?;
         let mut context = Context::timed(self.at, start.expires_at, *arrived_at);
         context.choices = secrecy.commits_moves.then(|| choices.clone());
+        let save = settled.save.as_ref().map(|save| save.before.clone());
+        context.session =
+            session.context(settled.hidden_seed).map(|known| Box::new(SessionContext { save, ..known }));
         let seed = if secrecy.hides_seed { settled.hidden_seed } else { start.seed };
         let (setup, inputs, claim) = (start.setup.clone(), settled.inputs.clone(), settled.claim.clone());
         Ok(Some(Replay { rules: start.rules, seed, setup, inputs, claim, context: Some(context) }))
@@ -181,7 +194,30 @@ impl Session {
             rewarded: self.start.rewarded,
             config: self.start.config,
             choices: self.choices.clone(),
+            online_inputs: self.online.len() as u32,
         }
+    }
+
+    /// All that its start and its online inputs took from the wallet.
+    pub fn cost(&self) -> Amounts {
+        let mut change = self.start.change.clone();
+        self.online.iter().for_each(|input| change.add(&input.change));
+        change.negated()
+    }
+
+    /// The log as far as its last online input.
+    pub fn committed(&self) -> InputLog {
+        self.online.iter().flat_map(|input| input.inputs.named()).collect()
+    }
+
+    /// What its rules need beyond the ticket, if they need anything. The save that `settle` finds is not among that.
+    pub fn context(&self, hidden_seed: Seed) -> Option<SessionContext> {
+        Some(SessionContext {
+            hidden_seed: Some(hidden_seed),
+            committed: Some(self.committed()),
+            rewarded: Some(self.start.rewarded),
+            ..self.start.given.as_deref()?.clone().into()
+        })
     }
 }
 
@@ -197,7 +233,8 @@ impl EntryState {
                 self.signals.clone_from(&settlement.verdict.signals);
                 self.settled = Some((at, settlement));
             }
-            Event::Accepted(Acceptance { progress, outcome, .. }) => {
+            Event::Accepted(Acceptance { progress, outcome, save, .. }) => {
+                self.accepted_save = save;
                 self.accepted_outcome = outcome;
                 self.accepted = true;
                 self.unlocks_taken = false;
@@ -257,6 +294,7 @@ impl EntryState {
             self.last_change = Change::default();
             self.given_progress = None;
             self.accepted_outcome = None;
+            self.accepted_save = None;
             self.unlocks.clear();
             self.unlocks_taken = false;
         }
@@ -273,11 +311,19 @@ impl EntryState {
         self.given_progress.as_ref().or(self.settled.as_ref().map(|(_, settled)| &settled.progress))
     }
 
-    /// Whether it may have added to its player's levels, unlocks or progress, and that has not been taken back.
+    /// The game whose save it changed, and that save before and after.
+    pub(crate) fn changed_save(&self) -> Option<(&GameId, &JsonText, &JsonText)> {
+        let settled = self.settled.as_ref().and_then(|(_, settled)| settled.save.as_deref());
+        let SaveChange { game, before, after } = self.accepted_save.as_deref().or(settled)?;
+        Some((game, before, after.as_ref()?))
+    }
+
+    /// Whether it may have added to its player's levels, unlocks, save or progress, and that has not been taken back.
     pub fn has_achievements(&self) -> bool {
         let pays_once = |rule: &PayRule| matches!(rule, PayRule::Configured { once: Some(_), .. });
         let has_any = self.last_change.amounts.xp != 0
             || !self.unlocks.is_empty()
+            || self.changed_save().is_some()
             || !self.already_had.is_empty()
             || self.progress().is_some_and(|progress| *progress != Progress::default())
             || self.payout.rules.iter().any(pays_once);

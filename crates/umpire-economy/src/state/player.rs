@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use bincode::{Decode, Encode};
-use umpire_core::{Choice, GameId, Instant, SessionId};
+use umpire_core::{Choice, GameId, Given, Instant, JsonText, KnownPlayer, SessionId};
 use umpire_games::economy::{Collection, Cost, Progress, ScoreTable, Unlock, WindUp};
 
 use crate::{
-    Amounts, ConfigId, Day, Event, Meter, RequestKey,
+    Amounts, Config, ConfigId, Day, Event, Meter, RequestKey,
     decide::reward_rules::OnceOnly,
-    events::{Acceptance, Payout, PlayCap, Start},
+    events::{Acceptance, Payout, PlayCap, SaveChange, Start},
 };
 
 /// How many starts a player's state remembers for the life of their tickets, so that a repeat can be told. A busier
@@ -45,6 +45,7 @@ pub(crate) struct GameHistory {
     pub(crate) last_started_at: Instant,
     /// The count against the game's own cap, if it has one.
     pub(crate) day: Option<Day>,
+    pub(crate) save: Option<JsonText>,
 }
 
 /// The assets that games paid on the last day that they paid any.
@@ -57,6 +58,7 @@ pub(crate) struct Earned {
 #[derive(Debug, Clone, PartialEq, Eq, Encode, Decode)]
 pub(crate) struct RecentStart {
     pub(crate) session: SessionId,
+    game: GameId,
     pub(crate) request: RequestKey,
     pub(crate) expires_at: Instant,
     pub(crate) open: Option<OpenSession>,
@@ -70,6 +72,14 @@ pub struct OpenSession {
     pub(crate) config: ConfigId,
     /// The committed choices that were played.
     pub choices: Vec<Choice>,
+    pub online_inputs: u32,
+}
+
+impl RecentStart {
+    /// Such a session is settled even if no replay comes.
+    fn has_online_inputs(&self) -> bool {
+        self.open.as_ref().is_some_and(|open| open.online_inputs > 0)
+    }
 }
 
 impl Player {
@@ -104,6 +114,33 @@ impl Player {
         open.map(|start| start.session)
     }
 
+    /// How many of those are of one game.
+    pub(crate) fn open_sessions_of(&self, game: &GameId, now: Instant) -> usize {
+        self.recent
+            .iter()
+            .filter(|start| start.game == *game && start.open.is_some() && now <= start.expires_at)
+            .count()
+    }
+
+    /// Their sessions of a game that expired after an online input, and are still to be settled.
+    pub fn abandoned_sessions(&self, game: &GameId, now: Instant) -> Vec<SessionId> {
+        let is_abandoned =
+            |start: &&RecentStart| start.game == *game && start.expires_at < now && start.has_online_inputs();
+        self.recent.iter().filter(is_abandoned).map(|start| start.session).collect()
+    }
+
+    /// Their save in a game, as it is stored. It is empty if they have none.
+    pub fn save(&self, game: &GameId) -> JsonText {
+        self.games.get(game).and_then(|game| game.save.clone()).unwrap_or_default()
+    }
+
+    /// What a game's rules may be given of them, for a start at `now`. `reads` are the assets that the rules may see.
+    pub fn given(&self, game: &GameId, reads: &[String], now: Instant, config: &Config) -> Given {
+        let assets = reads.iter().map(|name| (name.clone(), self.wallet.named(name))).collect();
+        let player = KnownPlayer { save: self.save(game), level: self.level(), assets };
+        Given { player: Some(player), day: config.day.number_at(now) }
+    }
+
     /// How many starts it remembers, which is most of its size.
     pub fn remembered_starts(&self) -> usize {
         self.recent.len()
@@ -125,8 +162,16 @@ impl Player {
             self.wallet.add(amounts);
         }
         self.energy = event.change().and_then(|change| change.energy_after).or(self.energy);
+        if let Some(SaveChange { game, after: Some(after), .. }) = event.save() {
+            self.games.entry(game.clone()).or_default().save = Some(after.clone());
+        }
         match event {
             Event::Started(start) => self.start(at, start),
+            Event::Committed(input) => {
+                if let Some(Some(open)) = self.open_mut(input.session) {
+                    open.online_inputs += 1;
+                }
+            }
             Event::Moved { session, choices, played } => {
                 if let Some(Some(open)) = self.open_mut(*session) {
                     open.choices = choices.iter().copied().take(usize::from(*played)).collect();
@@ -173,6 +218,7 @@ impl Player {
             | Event::Erased { .. }
             | Event::Redacted { .. }
             | Event::Noted { .. }
+            | Event::SaveSet { .. }
             | Event::Revoked { .. }
             | Event::LimitUsed { .. }
             | Event::Restored { .. }
@@ -194,11 +240,18 @@ impl Player {
             }
         }
         let &Start { session, request, expires_at, rewarded, config, .. } = start;
-        self.recent.retain(|earlier| at <= earlier.expires_at);
-        let open = Some(OpenSession { rewarded, config, choices: Vec::new() });
+        self.recent.retain(|earlier| at <= earlier.expires_at || earlier.has_online_inputs());
+        let open = Some(OpenSession { rewarded, config, choices: Vec::new(), online_inputs: 0 });
         let is_indexed = self.recent.len() >= MOST_UNINDEXED;
         self.indexed_until = self.indexed_until.max(is_indexed.then_some(expires_at));
-        self.recent.push(RecentStart { session, request, expires_at, open, is_indexed });
+        self.recent.push(RecentStart {
+            session,
+            game: start.setup.game().clone(),
+            request,
+            expires_at,
+            open,
+            is_indexed,
+        });
     }
 
     /// Forgets whatever is dated after `now`.

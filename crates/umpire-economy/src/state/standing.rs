@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
-use umpire_core::{GameId, Instant, PlayerId, SessionId};
+use umpire_core::{GameId, Instant, JsonText, PlayerId, SessionId};
 use umpire_games::{
     BUILT_IN,
     economy::{Cost, Standing, Unlock},
@@ -13,7 +13,7 @@ use umpire_games::{
 
 use crate::{
     Config, Day, Meter, Player,
-    config::{GameRules, RewardedPlays},
+    config::{GameRules, Price, RewardedPlays},
 };
 
 /// A player's wallet, caps and unlocks at one moment.
@@ -40,7 +40,7 @@ pub struct PlayerAnswer {
     /// Present while they are frozen, if that ends by itself.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub frozen_until: Option<Instant>,
-    /// For each of the studio's own games that the config has.
+    /// For each of the studio's own games that the config has, or that they have a save in.
     #[serde(default)]
     pub games: BTreeMap<String, GameStanding>,
     /// It is apart from the rest, because between processes its keys are numbers, which a JSON value can't hold.
@@ -61,6 +61,15 @@ pub struct GameStanding {
     pub rewarded_plays_left: Option<u32>,
     /// When its cooldown ends. Null if it has.
     pub ready_at: Option<Instant>,
+    /// What a start costs beside energy.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub cost: Price,
+    /// What the rules may charge for.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub prices: BTreeMap<String, Price>,
+    /// If the game keeps one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub save: Option<JsonText>,
 }
 
 impl PlayerAnswer {
@@ -124,7 +133,14 @@ impl Player {
                 }
             }),
             ready_at: self.ready_at(game, now, config),
+            cost: rules.cost.clone(),
+            prices: rules.prices.clone(),
+            save: self.games.get(game).and_then(|game| game.save.clone()),
         };
+        let free = GameRules::default();
+        let saved = self.games.iter().filter(|(_, game)| game.save.is_some());
+        let unlisted =
+            saved.filter(|(game, _)| !config.games.contains_key(game)).map(|(game, _)| (game, &free));
         let own_games = config
             .games
             .iter()
@@ -145,7 +161,10 @@ impl Player {
             day_resets_at: day.ends_at,
             frozen: self.is_frozen(now),
             frozen_until: self.ban_ends_at(now),
-            games: own_games.map(|(game, rules)| (game.to_string(), standing(game, rules))).collect(),
+            games: own_games
+                .chain(unlisted)
+                .map(|(game, rules)| (game.to_string(), standing(game, rules)))
+                .collect(),
             stars: built_in.shift_remove("stars").and_then(|stars| serde_json::from_value(stars).ok()),
             built_in,
         }

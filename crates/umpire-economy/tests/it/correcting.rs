@@ -30,7 +30,7 @@ fn each_correction_names_who_and_why() {
     for correction in [Accept, Reverse, Reinstate, Refund] {
         let blank = Note { reason: " ".to_owned(), ..note() };
         refused(
-            ann.when(Command::Correct { session, correction, note: blank, outcome: None }),
+            ann.when(Command::Correct { session, correction, note: blank, replayed: Default::default() }),
             Code::Malformed,
         );
         ann.correct(session, correction).unwrap();

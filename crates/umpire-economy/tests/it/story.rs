@@ -141,6 +141,7 @@ impl Story {
     pub(crate) fn start_as(&mut self, request_id: &str, setup: &Setup) -> Result<SessionId, Refusal> {
         let (request, setup, seed) = (RequestKey::new(request_id, setup)?, setup.clone(), Seed([0; 32]));
         self.when(Command::Start(StartCommand {
+            opening: Default::default(),
             request,
             rules: 1,
             setup,
@@ -158,7 +159,17 @@ impl Story {
     pub(crate) fn replay(&self, session: SessionId, play: &Play) -> Settle {
         let (Play { setup, verdict }, started_at) = (play.clone(), self.entry(session).at);
         let (inputs, hidden_seed) = (InputLog::default(), Seed::from_number(session.ordinal));
-        Settle { session, setup, started_at, inputs, claim: None, hidden_seed, verdict, summary: None }
+        Settle {
+            session,
+            setup,
+            started_at,
+            inputs,
+            claim: None,
+            hidden_seed,
+            verdict,
+            summary: None,
+            save: None,
+        }
     }
 
     pub(crate) fn settle(&mut self, session: SessionId, play: &Play) -> Result<SessionId, Refusal> {
@@ -195,7 +206,7 @@ impl Story {
         session: SessionId,
         correction: Correction,
     ) -> Result<SessionId, Refusal> {
-        self.when(Command::Correct { session, correction, note: note(), outcome: None })
+        self.when(Command::Correct { session, correction, note: note(), replayed: Default::default() })
     }
 
     pub(crate) fn freeze(&mut self, frozen: bool) {

@@ -22,7 +22,7 @@ fn play_as_able(
     time: impl Fn(u32, u32) -> u32,
 ) -> Result<Replay, Refusal> {
     let Replay { seed, setup, .. } = dealt;
-    let ruleset = dealt.ruleset(catalogue)?;
+    let ruleset = &*dealt.ruleset(catalogue)?;
     let mut play = ruleset.deal(seed, setup)?;
     let mut taken = Vec::new();
     for input in source.named().iter().filter_map(|named| ruleset.manifest().resolve(named).ok()) {

@@ -83,7 +83,7 @@ pub trait Narrator {
 
 /// The steps of a replay. An invalid input is a step, and no later input is played.
 pub fn of(catalogue: &Catalogue, replay: &Replay) -> Result<Vec<Step>, Refusal> {
-    let ruleset = replay.ruleset(catalogue)?;
+    let ruleset = &*replay.ruleset(catalogue)?;
     // Known beforehand, so that an invalid input doesn't move the clock.
     let invalid = replay.play(catalogue)?.invalid;
     let mut narrator = crate::game(replay.setup.game()).narrator(ruleset, &replay.seed, &replay.setup)?;

@@ -5,15 +5,18 @@ use std::collections::BTreeMap;
 use bincode::{Decode, Encode};
 use umpire_core::{
     GameId, Outcome,
-    stored::{Stored, v1::PlaySummary},
+    stored::{
+        Stored,
+        v1::{Given, PlaySummary},
+    },
 };
 use umpire_economy::{
     Event,
-    events::{Adjustment, Refund, Transferred},
+    events::{Adjustment, OnlineInput, Refund, Start, Transferred, Undo},
 };
 use umpire_games::stored::Unlock;
 
-use super::v1::{BatchId, Day, PlayCap, RequestKey};
+use super::v1::{Amounts, BatchId, Day, PlayCap, RequestKey, SaveChange};
 
 #[derive(Encode, Decode)]
 pub(super) enum Addition {
@@ -33,12 +36,24 @@ pub(super) enum Addition {
     Request(RequestKey),
     Summary(Box<PlaySummary>),
     AcceptedOutcome(Outcome),
+    Given(Box<Given>),
+    /// The names that a start was charged for, and the change to the wallet but for its assets.
+    Cost(Vec<String>, Amounts),
+    Save(Box<SaveChange>),
 }
 
 /// What an event has that its stored type in format 1 lacks.
 pub(super) fn of(event: &Event) -> Vec<Addition> {
+    let save = event.save().filter(|_| !matches!(event, Event::SaveSet { .. }));
+    let mut more = Vec::from_iter(save.map(|save| Addition::Save(Box::new(Stored::freeze(save)))));
     let (amounts, other) = match event {
-        Event::Started(start) => (None, start.cap.map(|cap| Addition::PlayCap(Stored::freeze(&cap)))),
+        Event::Started(start) => {
+            more.extend(start.given.as_ref().map(|given| Addition::Given(Stored::freeze(given))));
+            if !start.charges.is_empty() || !start.change.is_nothing() {
+                more.push(Addition::Cost(start.charges.clone(), Stored::freeze(&start.change)));
+            }
+            (event.wallet_change(), start.cap.map(|cap| Addition::PlayCap(Stored::freeze(&cap))))
+        }
         Event::Paid { payout, .. } | Event::Held { payout, .. } => {
             (Some(&payout.amounts), payout.day.map(|day| Addition::PayoutDay(Stored::freeze(&day))))
         }
@@ -67,7 +82,12 @@ pub(super) fn of(event: &Event) -> Vec<Addition> {
     let batch = event.note().and_then(|note| note.batch).map(|batch| Addition::Batch(Stored::freeze(&batch)));
     let request =
         event.note().and_then(|note| note.request).map(|key| Addition::Request(Stored::freeze(&key)));
-    assets.cloned().map(Addition::Assets).into_iter().chain(other).chain(batch).chain(request).collect()
+    more.into_iter()
+        .chain(assets.cloned().map(Addition::Assets))
+        .chain(other)
+        .chain(batch)
+        .chain(request)
+        .collect()
 }
 
 impl Addition {
@@ -84,8 +104,20 @@ impl Addition {
                 | Event::Transacted(Transferred { change, .. })
                 | Event::Reversed(Adjustment { change, .. })
                 | Event::Reinstated(Adjustment { change, .. })
+                | Event::Undone(Undo { change, .. })
                 | Event::Refunded(Refund { change, .. }),
             ) => change.amounts.assets = assets,
+            (
+                Self::Assets(assets),
+                Event::Started(Start { change, .. }) | Event::Committed(OnlineInput { change, .. }),
+            ) => {
+                change.assets = assets;
+            }
+            (Self::Given(given), Event::Started(start)) => start.given = Some(given.thaw()),
+            (Self::Cost(names, change), Event::Started(start)) => {
+                (start.charges, start.change) = (names, change.thaw())
+            }
+            (Self::Save(save), event) => *event.save_mut()? = Some(save.thaw()),
             (Self::PayoutDay(day), Event::Paid { payout, .. } | Event::Held { payout, .. }) => {
                 payout.day = Some(day.thaw());
             }

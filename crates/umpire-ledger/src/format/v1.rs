@@ -12,7 +12,7 @@ use bincode::{
     error::{DecodeError, EncodeError},
 };
 use umpire_core::{
-    GameId, InputLog, PlayerId, Seed, Setup, TicketFormat,
+    GameId, InputLog, JsonText, PlayerId, Seed, Setup,
     stored::{
         Stored,
         v1::{Choice, Claim, SessionId, Signal, Verdict},
@@ -20,7 +20,10 @@ use umpire_core::{
     stored_enum, stored_struct,
 };
 use umpire_economy as economy;
-use umpire_economy::events;
+use umpire_economy::{
+    config::{Condition, Percent},
+    events,
+};
 use umpire_games::{
     economy as games,
     stored::{BuiltInReward, Pet, Progress, ScoreTable, Song, Unlock, WindUp},
@@ -60,7 +63,17 @@ stored_enum!(Event for events::Event {
     LimitUsed { by: String, scope: String, totals: BTreeMap<String, u64> },
     Restored { issued_until: i64 },
     AccessRecorded(access: Access),
+    Committed(input: OnlineInput),
+    SaveSet { note: Note, save: Box<SaveChange> },
 });
+
+stored_struct!(OnlineInput for events::OnlineInput {
+    session: SessionId,
+    inputs: InputLog,
+    reply: Option<JsonText>,
+    change: Amounts,
+});
+stored_struct!(SaveChange for events::SaveChange { game: GameId, before: JsonText, after: Option<JsonText> });
 
 stored_struct!(Access for economy::Access { prefixes: Vec<(String, String)>, has_roles: bool });
 stored_struct!(Freeze for events::Freeze { note: Note } where until = None);
@@ -69,7 +82,7 @@ stored_struct!(Reassessment for events::Reassessment {
     note: Note,
     unlocks: Vec<Unlock>,
     after: Box<Achievements>,
-});
+} where save = None);
 
 #[derive(Encode, Decode)]
 pub(super) struct Achievements {
@@ -144,7 +157,7 @@ stored_struct!(Start for events::Start {
     expires_at: i64,
     rewarded: bool,
     charge: Option<Charge>,
-} where ticket_format = TicketFormat::V1, cap = None);
+} where cap = None, given = None, charges = Vec::new(), change = economy::Amounts::default());
 stored_enum!(PlayCap for events::PlayCap { Nothing, Shared, Game { day_after: Day } });
 stored_struct!(Charge for events::Charge { free_play: bool, energy_spent: i64, energy_after: Meter, day_after: Day });
 stored_struct!(Meter for economy::Meter { amount: i64, since: i64 });
@@ -157,8 +170,8 @@ stored_struct!(Settlement for events::Settlement {
     hidden_seed: Seed,
     verdict: Verdict,
     progress: Progress,
-} where dropped_inputs = None, summary = None);
-stored_struct!(Acceptance for events::Acceptance { session: SessionId, note: Note, progress: Progress } where outcome = None);
+} where dropped_inputs = None, summary = None, save = None);
+stored_struct!(Acceptance for events::Acceptance { session: SessionId, note: Note, progress: Progress } where outcome = None, save = None);
 
 stored_struct!(Payout for events::Payout { amounts: Amounts, rules: Vec<PayRule>, buff: Option<WindUp> } where day = None);
 stored_struct!(Amounts for economy::Amounts {
@@ -173,6 +186,8 @@ pub(super) struct PayRule(events::PayRule);
 
 const CONFIGURED: u8 = 5;
 const LIMITED: u8 = 6;
+/// A configured rule with a range, a fraction of a percent or a prize.
+const CONFIGURED_IN_FULL: u8 = 7;
 
 impl Stored<events::PayRule> for PayRule {
     fn freeze(rule: &events::PayRule) -> Self {
@@ -188,8 +203,20 @@ impl Encode for PayRule {
     fn encode<E: Encoder>(&self, encoder: &mut E) -> Result<(), EncodeError> {
         match &self.0 {
             events::PayRule::BuiltIn(reward) => BuiltInReward::freeze(reward).encode(encoder),
-            events::PayRule::Configured { number, when, per, chance_percent, once, pay } => {
-                (CONFIGURED, number, when, per, chance_percent, once, pay).encode(encoder)
+            events::PayRule::Configured { number, when, per, chance_percent, once, prize, pay } => {
+                let least = when.iter().map(|(fact, range)| Some((fact, range.only_least()?)));
+                match (least.collect::<Option<BTreeMap<_, _>>>(), chance_percent.as_whole(), prize) {
+                    (Some(when), Some(percent), None) => {
+                        (CONFIGURED, number, when, per, percent, once, pay).encode(encoder)
+                    }
+                    _ => {
+                        let when = BTreeMap::from_iter(
+                            when.iter().map(|(fact, range)| (fact, (range.min, range.max))),
+                        );
+                        (CONFIGURED_IN_FULL, number, when, per, chance_percent.millionths, once, prize, pay)
+                            .encode(encoder)
+                    }
+                }
             }
             events::PayRule::Limited { asset, withheld, limit, most } => {
                 (LIMITED, asset, withheld, AssetLimit::freeze(limit), most).encode(encoder)
@@ -202,9 +229,34 @@ impl<Context> Decode<Context> for PayRule {
     fn decode<D: Decoder<Context = Context>>(decoder: &mut D) -> Result<Self, DecodeError> {
         Ok(Self(match decoder.reader().peek_read(1) {
             Some([CONFIGURED]) => {
-                let (_, number, when, per, chance_percent, once, pay): (u8, _, _, _, _, _, _) =
+                let (_, number, when, per, percent, once, pay): (u8, _, BTreeMap<_, _>, _, _, _, _) =
                     Decode::decode(decoder)?;
-                events::PayRule::Configured { number, when, per, chance_percent, once, pay }
+                let when = when.into_iter().map(|(fact, least)| (fact, Condition::at_least(least))).collect();
+                let chance_percent = Percent::whole(percent);
+                events::PayRule::Configured { number, when, per, chance_percent, once, prize: None, pay }
+            }
+            Some([CONFIGURED_IN_FULL]) => {
+                let (_, number, when, per, millionths, once, prize, pay): (
+                    u8,
+                    _,
+                    BTreeMap<_, _>,
+                    _,
+                    _,
+                    _,
+                    _,
+                    _,
+                ) = Decode::decode(decoder)?;
+                let when =
+                    when.into_iter().map(|(fact, (min, max))| (fact, Condition { min, max })).collect();
+                events::PayRule::Configured {
+                    number,
+                    when,
+                    per,
+                    chance_percent: Percent { millionths },
+                    once,
+                    prize,
+                    pay,
+                }
             }
             Some([LIMITED]) => {
                 let (_, asset, withheld, limit, most): (u8, _, _, AssetLimit, _) = Decode::decode(decoder)?;

@@ -40,6 +40,7 @@ fn setup(game: GameKind) -> Setup {
 pub(crate) fn start(request_id: &str, game: GameKind) -> Command {
     let (request, setup) = (RequestKey::new(request_id, &game).unwrap(), setup(game));
     Command::Start(StartCommand {
+        opening: Default::default(),
         request,
         rules: 1,
         setup,
@@ -63,6 +64,7 @@ pub(crate) fn win(session: SessionId, game: GameKind, started_at: Instant) -> Se
     };
     Settle {
         summary: None,
+        save: None,
         session,
         setup: setup(game),
         started_at,
@@ -96,7 +98,7 @@ pub(crate) fn note() -> Note {
 }
 
 pub(crate) fn correct(session: SessionId, correction: Correction) -> Command {
-    Command::Correct { session, correction, note: note(), outcome: None }
+    Command::Correct { session, correction, note: note(), replayed: Default::default() }
 }
 
 pub(crate) fn flag(session: SessionId) -> Command {

@@ -3,7 +3,10 @@
 use std::{collections::BTreeMap, fs};
 
 use serde_json::json;
-use umpire_core::{MAX_FIRST_RELEASE_INPUTS, MAX_TRAIL_POINTS, NamedInput, SessionId, Signal, SignalName, StateHash, TrailPoint};
+use umpire_core::{
+    MAX_FIRST_RELEASE_INPUTS, MAX_TRAIL_POINTS, NamedInput, SessionId, Signal, SignalName, StateHash,
+    TrailPoint,
+};
 use umpire_economy::{Command, Config, Correction, events::Note};
 use umpire_games::rhythm::{Pet, Rarity};
 use umpire_ledger::{MAX_COMMIT_BYTES, Tuning};
@@ -67,7 +70,7 @@ fn the_largest_config_and_commands_fit_their_weight() {
             session: granted,
             correction: Correction::Reverse,
             note: note.clone(),
-            outcome: None,
+            replayed: Default::default(),
         },
     );
 

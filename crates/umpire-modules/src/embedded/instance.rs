@@ -1,5 +1,7 @@
 //! What the two engines of the embedded runner have in common.
 
+use crate::protocol::Function;
+
 /// What went wrong in a module. After one, the instance is of no more use.
 pub(super) struct Failure {
     pub(super) words: String,
@@ -35,12 +37,18 @@ pub(super) trait Program {
 pub(super) trait Instance {
     fn manifest(&mut self) -> Result<String, Failure>;
 
-    fn init(&mut self, setup: &str) -> Result<Status, Failure>;
+    fn init(&mut self, setup: &str, given: Option<&str>) -> Result<Status, Failure>;
+
+    /// None if the module has no such function.
+    fn started(&mut self) -> Result<Option<String>, Failure>;
+
+    /// Runs the dealer or `settle`, in place of `init`.
+    fn answer(&mut self, function: Function, request: &str) -> Result<String, Failure>;
 
     /// The reason, if the module has this function and refuses the input.
     fn check(&mut self, at: u32, verb: u32, values: &[i64]) -> Result<Option<String>, Failure>;
 
-    fn apply(&mut self, at: u32, verb: u32, values: &[i64]) -> Result<Status, Failure>;
+    fn apply(&mut self, at: u32, verb: u32, values: &[i64], reply: Option<&str>) -> Result<Status, Failure>;
 
     fn tick(&mut self) -> Result<Status, Failure>;
 

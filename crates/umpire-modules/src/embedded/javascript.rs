@@ -11,7 +11,7 @@ use rquickjs::{
 };
 
 use super::instance::{Failure, Instance, Program, Status};
-use crate::{fault::OUT_OF_STACK, source::FILE_NAME};
+use crate::{fault::OUT_OF_STACK, protocol, source::FILE_NAME};
 
 /// Given any more, rquickjs turns the check off, and a runaway recursion would crash the runner.
 pub(super) const STACK_BYTES: usize = 16 << 20;
@@ -39,6 +39,9 @@ struct Methods {
     outcome: Method,
     state: Method,
     timing: Option<Method>,
+    started: Option<Method>,
+    deal: Option<Method>,
+    settle: Option<Method>,
 }
 
 struct ScriptInstance {
@@ -112,6 +115,9 @@ fn make<'js>(js: &Ctx<'js>, default_export: Function<'js>, key: [u32; 8]) -> rqu
         outcome: method("outcome")?,
         state: method("state")?,
         timing: optional("timing")?,
+        started: optional("started")?,
+        deal: optional("deal")?,
+        settle: optional("settle")?,
     })
 }
 
@@ -156,16 +162,28 @@ impl Instance for ScriptInstance {
         self.call(&self.methods.manifest, ())
     }
 
-    fn init(&mut self, setup: &str) -> Result<Status, Failure> {
-        self.call(&self.methods.init, (setup,))
+    fn init(&mut self, setup: &str, given: Option<&str>) -> Result<Status, Failure> {
+        self.call(&self.methods.init, (setup, given))
+    }
+
+    fn started(&mut self) -> Result<Option<String>, Failure> {
+        self.methods.started.as_ref().map(|started| self.call(started, ())).transpose()
+    }
+
+    fn answer(&mut self, function: protocol::Function, request: &str) -> Result<String, Failure> {
+        let method = match function {
+            protocol::Function::Deal => self.methods.deal.as_ref().ok_or("the module has no `deal`"),
+            protocol::Function::Settle => self.methods.settle.as_ref().ok_or("the module has no `settle`"),
+        };
+        self.call(method?, (request,))
     }
 
     fn check(&mut self, at: u32, verb: u32, values: &[i64]) -> Result<Option<String>, Failure> {
         self.methods.check.as_ref().map_or(Ok(None), |check| self.call(check, (at, verb, values.to_vec())))
     }
 
-    fn apply(&mut self, at: u32, verb: u32, values: &[i64]) -> Result<Status, Failure> {
-        self.call(&self.methods.apply, (at, verb, values.to_vec()))
+    fn apply(&mut self, at: u32, verb: u32, values: &[i64], reply: Option<&str>) -> Result<Status, Failure> {
+        self.call(&self.methods.apply, (at, verb, values.to_vec(), reply))
     }
 
     fn tick(&mut self) -> Result<Status, Failure> {

@@ -48,6 +48,8 @@ impl From<Failure> for Stop {
 struct Runner {
     programs: HashMap<String, Box<dyn Program>>,
     instance: Option<Box<dyn Instance>>,
+    /// For the next input.
+    reply: Option<String>,
     ticks: u64,
     over: bool,
 }
@@ -76,12 +78,19 @@ impl Runner {
         match step {
             Step::Load(name, form, code) => drop(self.programs.insert(name.into_owned(), load(form, &code)?)),
             Step::Create(name, key) => {
-                (self.instance, self.ticks, self.over) = (None, 0, false);
-                let program =
-                    self.programs.get(&*name).ok_or_else(|| Failure::from("no such code was loaded"))?;
-                self.instance = Some(program.instantiate(key)?);
+                (self.instance, self.reply, self.ticks, self.over) = (None, None, 0, false);
+                self.instance = Some(self.instantiate(&name, key)?);
             }
-            Step::Init(setup) => self.over = is_over(self.instance()?.init(&setup)?)?,
+            Step::Init(setup, given) => {
+                self.over = is_over(self.instance()?.init(&setup, given.as_deref())?)?
+            }
+            Step::Reply(reply) => self.reply = Some(reply.into_owned()),
+            Step::Call(name, key, function, request) => {
+                answer.texts.push(self.instantiate(&name, key)?.answer(function, &request)?);
+            }
+            Step::Started => {
+                answer.texts.push(self.instance()?.started()?.unwrap_or_else(|| "null".to_owned()))
+            }
             Step::Tick(count) => self.tick_until(count)?,
             Step::Check(at, verb, values) => {
                 if let Some(reason) = self.unfinished_instance()?.check(at, verb, &values)? {
@@ -94,8 +103,9 @@ impl Runner {
                     let values;
                     (values, rest) = after.split_at(count as usize);
                     self.tick_until(ticks as u64)?;
-                    self.over =
-                        is_over(self.unfinished_instance()?.apply(at as u32, verb as u32, values)?)?;
+                    let reply = self.reply.take();
+                    let instance = self.unfinished_instance()?;
+                    self.over = is_over(instance.apply(at as u32, verb as u32, values, reply.as_deref())?)?;
                     answer.inputs += 1;
                 }
             }
@@ -107,6 +117,10 @@ impl Runner {
             }
         }
         Ok(())
+    }
+
+    fn instantiate(&self, name: &str, key: [u32; 8]) -> Result<Box<dyn Instance>, Failure> {
+        self.programs.get(name).ok_or("no such code was loaded")?.instantiate(key)
     }
 
     fn tick_until(&mut self, count: u64) -> Result<(), Failure> {

@@ -6,7 +6,10 @@ use wasmi::{
 };
 
 use super::instance::{Failure, Instance, Program, Status};
-use crate::fault::{MEMORY_BYTES, OUT_OF_MEMORY, OUT_OF_STACK};
+use crate::{
+    fault::{MEMORY_BYTES, OUT_OF_MEMORY, OUT_OF_STACK},
+    protocol::Function,
+};
 
 const MOST_CALL_DEPTH: usize = 200_000;
 const MOST_STACK_BYTES: usize = 64 << 20;
@@ -48,6 +51,11 @@ struct WasmInstance {
     state: TypedFunc<(), u32>,
     message: TypedFunc<(), u32>,
     timing: Option<TypedFunc<(), u32>>,
+    given: Option<TypedFunc<u32, u32>>,
+    started: Option<TypedFunc<(), u32>>,
+    reply: Option<TypedFunc<u32, u32>>,
+    deal: Option<TypedFunc<u32, u32>>,
+    settle: Option<TypedFunc<u32, u32>>,
 }
 
 impl Program for Compiled {
@@ -61,20 +69,25 @@ impl Program for Compiled {
         let instance =
             wasmi::Instance::new(&mut store, &self.0, &[]).map_err(|error| Failure::from(cause(&error)))?;
         let memory = instance.get_memory(&store, "memory");
-        let has = |name| instance.get_export(&store, name).is_some();
         Ok(Box::new(WasmInstance {
             key,
             memory: memory.ok_or_else(|| Failure::from("it doesn't export `memory`"))?,
             manifest: export(&instance, &store, "umpire_manifest")?,
             buffer: export(&instance, &store, "umpire_buffer")?,
             init: export(&instance, &store, "umpire_init")?,
-            check: has("umpire_check").then(|| export(&instance, &store, "umpire_check")).transpose()?,
+            check: optional(&instance, &store, "umpire_check")?,
             apply: export(&instance, &store, "umpire_apply")?,
             tick: export(&instance, &store, "umpire_tick")?,
             outcome: export(&instance, &store, "umpire_outcome")?,
             state: export(&instance, &store, "umpire_state")?,
             message: export(&instance, &store, "umpire_message")?,
-            timing: has("umpire_timing").then(|| export(&instance, &store, "umpire_timing")).transpose()?,
+            timing: optional(&instance, &store, "umpire_timing")?,
+            given: optional(&instance, &store, "umpire_given")?,
+            started: optional(&instance, &store, "umpire_started")?,
+            reply: optional(&instance, &store, "umpire_reply")?,
+            deal: optional(&instance, &store, "umpire_deal")?,
+            settle: optional(&instance, &store, "umpire_settle")?,
+
             store,
         }))
     }
@@ -87,6 +100,14 @@ fn export<Parameters: WasmParams, Results: WasmResults>(
 ) -> Result<TypedFunc<Parameters, Results>, Failure> {
     let found = instance.get_typed_func(store, name);
     found.map_err(|error| Failure::from(format!("it doesn't export `{name}` as Umpire calls it: {error}")))
+}
+
+fn optional<Parameters: WasmParams, Results: WasmResults>(
+    instance: &wasmi::Instance,
+    store: &Store<StoreLimits>,
+    name: &str,
+) -> Result<Option<TypedFunc<Parameters, Results>>, Failure> {
+    instance.get_export(store, name).map(|_| export(instance, store, name)).transpose()
 }
 
 fn cause(error: &wasmi::Error) -> String {
@@ -148,6 +169,22 @@ impl WasmInstance {
         self.status(function, (at, verb))
     }
 
+    /// Puts the key and then a text in the buffer. Returns their length.
+    fn give_with_key(&mut self, text: &str) -> Result<u32, Failure> {
+        let bytes = [self.key.map(u32::to_le_bytes).as_flattened(), text.as_bytes()].concat();
+        self.fill_buffer(&bytes).map(|()| bytes.len() as u32)
+    }
+
+    /// Gives the module a text for its next call, if there is one and the module takes it.
+    fn tell(&mut self, function: Option<TypedFunc<u32, u32>>, text: Option<&str>) -> Result<(), Failure> {
+        let Some((function, text)) = function.zip(text) else { return Ok(()) };
+        self.fill_buffer(text.as_bytes())?;
+        match self.call(function, text.len() as u32)? {
+            0 => Ok(()),
+            other => Err(format!("the module gave the unknown status {other}").into()),
+        }
+    }
+
     fn fill_buffer(&mut self, bytes: &[u8]) -> Result<(), Failure> {
         let address = self.call(self.buffer, bytes.len() as u32)?;
         let written = self.memory.write(&mut self.store, address as usize, bytes);
@@ -160,10 +197,24 @@ impl Instance for WasmInstance {
         self.text(self.manifest)
     }
 
-    fn init(&mut self, setup: &str) -> Result<Status, Failure> {
-        let bytes = [self.key.map(u32::to_le_bytes).as_flattened(), setup.as_bytes()].concat();
-        self.fill_buffer(&bytes)?;
-        self.status(self.init, bytes.len() as u32)
+    fn init(&mut self, setup: &str, given: Option<&str>) -> Result<Status, Failure> {
+        self.tell(self.given, given)?;
+        let length = self.give_with_key(setup)?;
+        self.status(self.init, length)
+    }
+
+    fn started(&mut self) -> Result<Option<String>, Failure> {
+        self.started.map(|started| self.text(started)).transpose()
+    }
+
+    fn answer(&mut self, function: Function, request: &str) -> Result<String, Failure> {
+        let export = match function {
+            Function::Deal => self.deal.ok_or("it doesn't export `umpire_deal`"),
+            Function::Settle => self.settle.ok_or("it doesn't export `umpire_settle`"),
+        };
+        let length = self.give_with_key(request)?;
+        let address = self.call(export?, length)?;
+        self.text_at(address)
     }
 
     fn check(&mut self, at: u32, verb: u32, values: &[i64]) -> Result<Option<String>, Failure> {
@@ -171,7 +222,8 @@ impl Instance for WasmInstance {
         Ok(if let Some(Status::Refused(reason)) = status { Some(reason) } else { None })
     }
 
-    fn apply(&mut self, at: u32, verb: u32, values: &[i64]) -> Result<Status, Failure> {
+    fn apply(&mut self, at: u32, verb: u32, values: &[i64], reply: Option<&str>) -> Result<Status, Failure> {
+        self.tell(self.reply, reply)?;
         self.give_input(self.apply, at, verb, values)
     }
 

@@ -26,14 +26,13 @@ var WasmInstance = class {
   manifest() {
     return this.#text(this.#call(this.#exports.umpire_manifest));
   }
-  init(setup) {
-    const text = new TextEncoder().encode(setup);
-    const keyLength = 4 * this.#key.length;
-    const length = keyLength + text.length;
-    const buffer = this.#buffer(length);
-    for (const [index, word] of this.#key.entries()) buffer.setUint32(4 * index, word, true);
-    new Uint8Array(buffer.buffer).set(text, buffer.byteOffset + keyLength);
-    return this.#answer(this.#call(() => this.#exports.umpire_init(length)));
+  init(setup, given) {
+    this.#tell(this.#exports.umpire_given, given);
+    return this.#answer(this.#callWith(this.#exports.umpire_init, setup, this.#key));
+  }
+  started() {
+    const { umpire_started } = this.#exports;
+    return umpire_started ? this.#text(this.#call(umpire_started)) : '{"charges":[],"knows":false}';
   }
   check(at, verb, values) {
     const { umpire_check } = this.#exports;
@@ -44,7 +43,8 @@ var WasmInstance = class {
     if (status !== GO_ON) throw new Error(`the module's check answered with the status ${status}`);
     return void 0;
   }
-  apply(at, verb, values) {
+  apply(at, verb, values, reply) {
+    this.#tell(this.#exports.umpire_reply, reply);
     this.#writeArguments(values);
     return this.#answer(this.#call(() => this.#exports.umpire_apply(at, verb)));
   }
@@ -61,8 +61,34 @@ var WasmInstance = class {
     const { umpire_timing } = this.#exports;
     return umpire_timing ? this.#text(this.#call(umpire_timing)) : "null";
   }
+  settle(request) {
+    return this.#request("umpire_settle", request);
+  }
+  deal(request) {
+    return this.#request("umpire_deal", request);
+  }
   view() {
     return JSON.parse(this.state());
+  }
+  #request(name, request) {
+    const reader = this.#exports[name];
+    if (!reader) throw new Error(`the module doesn't export ${name}`);
+    return this.#text(this.#callWith(reader, request, this.#key));
+  }
+  /** Gives the module a text for its next call, if there is one and the module takes it. */
+  #tell(reader, text) {
+    if (!reader || text === void 0) return;
+    const status = this.#callWith(reader, text);
+    if (status !== GO_ON) throw new Error(this.#message() || `the module answered with the status ${status}`);
+  }
+  /** Calls an export with the `key` and then the `text` in the buffer. */
+  #callWith(reader, text, key = []) {
+    const bytes = new TextEncoder().encode(text);
+    const buffer = this.#buffer(4 * key.length + bytes.length);
+    const { byteOffset, byteLength } = buffer;
+    for (const [index, word] of key.entries()) buffer.setUint32(4 * index, word, true);
+    new Uint8Array(buffer.buffer).set(bytes, byteOffset + 4 * key.length);
+    return this.#call(() => reader(byteLength));
   }
   /** A trap says only that it happened, so the module's own message is added to it. */
   #call(enter) {
@@ -127,6 +153,8 @@ var Runner = class {
   #newList = (0, import_node_vm.runInContext)("() => []", this.#realm);
   #programs = /* @__PURE__ */ new Map();
   #current;
+  /** The dealer's, to the next input. */
+  #reply;
   #ticks = 0;
   #over = false;
   constructor() {
@@ -158,7 +186,10 @@ var Runner = class {
     else if ("tick" in step) this.#tickUntil(step.tick);
     else if ("check" in step)
       return !this.#over && this.#take(this.#instance.check?.(...step.check) ?? false, answer);
-    else if ("init" in step) return this.#take(this.#instance.init(step.init), answer);
+    else if ("init" in step)
+      return this.#take(this.#instance.init(step.init[0], step.init[1] ?? void 0), answer);
+    else if ("reply" in step) this.#reply = step.reply;
+    else if ("call" in step) answer.texts.push(this.#call(...step.call));
     else if ("create" in step) this.#create(...step.create);
     else this.#load(...step.load);
     return true;
@@ -172,7 +203,9 @@ var Runner = class {
       const count = numbers[next++];
       const values = this.#newList();
       while (values.length < count) values.push(numbers[next++]);
-      if (this.#over || !this.#take(instance.apply(at, verb, values), answer)) return false;
+      const reply = this.#reply;
+      this.#reply = void 0;
+      if (this.#over || !this.#take(instance.apply(at, verb, values, reply), answer)) return false;
     }
     return true;
   }
@@ -191,9 +224,13 @@ var Runner = class {
   }
   #create(name, key) {
     this.#current = void 0;
+    this.#reply = void 0;
     this.#ticks = 0;
     this.#over = false;
     this.#current = this.#programs.get(name)?.(key);
+  }
+  #call(name, key, method, request) {
+    return asText(this.#programs.get(name)?.(key)[method]?.(request));
   }
   #load(name, form, code) {
     if (form === "webassembly") {

@@ -13,11 +13,14 @@ use umpire_api::{
     PlayerQuery, Published, Search, SessionAnswer, SessionRow, ShardAnswer, StartAnswer, TransactionAnswer,
     Undone,
 };
-use umpire_core::{Choice, GameVersion, Instant, PlayerId, Seed, SessionId, Setup, Signal, named_setup};
+use umpire_core::{
+    Choice, GameId, GameVersion, Given, InputLog, Instant, JsonText, Opening, PlayerId, Seed, SessionId,
+    Setup, Signal, named_setup,
+};
 use umpire_economy::{
     Access, Amounts, BatchId, ConfigId, Correction, PlayerAnswer, Receipt, RequestKey, Settle, Transaction,
     TransferKind,
-    events::{Applied, Note},
+    events::{Applied, Note, SaveChange},
 };
 use umpire_ledger::{Author, Erasures, Head, NearMiss, Page, PlayerPage, PlayerSearch, Record};
 
@@ -57,6 +60,7 @@ calls! {
     /// Another owner is taking over, and needs a gap between commits.
     Pause {} -> Done;
 
+    #[derive(Clone)]
     Start {
         player: PlayerId,
         now: Instant,
@@ -67,6 +71,25 @@ calls! {
         seed: Seed,
         client: Option<String>,
     } -> StartAnswer;
+    /// What a module's rules may be given of a player. `reads` are the assets that they may see.
+    ReadPlayer { player: PlayerId, game: GameId, reads: Vec<String>, now: Instant } -> PlayerState;
+    /// A start that a module's rules had a say in. It is stale unless the player is still as they were `read`.
+    ///
+    /// With no `opening` the rules refused it, and it is answered only if it repeats an earlier one.
+    StartByRules { start: Start, read: Given, opening: Option<Opening> } -> Started;
+    ReadSession { session: SessionId } -> SessionState;
+    /// `earlier` is how many online inputs the session must have had.
+    CommitInput {
+        player: PlayerId,
+        now: Instant,
+        session: SessionId,
+        earlier: u32,
+        #[serde(with = "wire::stored")]
+        inputs: InputLog,
+        verb: String,
+        #[serde(with = "wire::stored")]
+        reply: Option<JsonText>,
+    } -> Done;
     Move { player: PlayerId, now: Instant, session: SessionId, choices: Vec<Choice> } -> MoveAnswer;
     SettleAll { replays: Vec<Judged> } -> Receipts;
     /// Records a queued message that can never be settled.
@@ -162,9 +185,16 @@ pub(crate) enum Amendment {
     Correct {
         entry: SessionId,
         correction: Correction,
-        /// For accepting a play whose rules failed: what it came to with more time.
+        /// For accepting a module's play: what it came to when its rules were run again.
         #[serde(default)]
         outcome: Option<umpire_core::Outcome>,
+        #[serde(default)]
+        save: Option<Box<SaveChange>>,
+    },
+    SetSave {
+        player: PlayerId,
+        game: GameId,
+        save: JsonText,
     },
     Flag {
         session: SessionId,
@@ -200,6 +230,7 @@ impl Amendment {
             | Self::ReverseOwn { entry: id } => id.slot,
             Self::Freeze { player, .. }
             | Self::Note { player }
+            | Self::SetSave { player, .. }
             | Self::Erase { player }
             | Self::ResetClocks { player } => player.slot(),
         }
@@ -241,6 +272,35 @@ pub struct Judged {
     /// It travels beside the settlement, whose form on the wire is fixed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub summary: Option<Box<umpire_core::PlaySummary>>,
+    /// So does this. The settlement is stale unless the save is still as this found it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub save: Option<Box<SaveChange>>,
+    /// It is also stale unless the session has had just this many.
+    #[serde(default)]
+    pub online_inputs: u32,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct PlayerState {
+    /// With the save as it is stored.
+    pub(crate) given: Given,
+    /// The sessions that must be settled on their committed logs before another of this game starts.
+    pub(crate) abandoned: Vec<SessionId>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Started {
+    pub(crate) answer: Option<StartAnswer>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct SessionState {
+    /// Its start and its online inputs.
+    #[serde(with = "wire::stored")]
+    pub(crate) records: Vec<Record>,
+    pub(crate) hidden_seed: Seed,
+    /// Its player's present save in its game, as it is stored.
+    pub(crate) save: JsonText,
 }
 
 /// A reply with nothing to say. It is a struct so that it can gain fields.
@@ -265,7 +325,7 @@ pub(crate) struct Transferred {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Records {
-    #[serde(with = "wire::records")]
+    #[serde(with = "wire::stored")]
     pub(crate) records: Vec<Record>,
     /// The cursor for the rest, if this is part of a list.
     pub(crate) next: Option<u64>,
@@ -276,7 +336,7 @@ pub(crate) struct Records {
 pub(crate) struct PlayerRemarks {
     pub(crate) wallet: Amounts,
     pub(crate) cursor: u64,
-    #[serde(with = "wire::records")]
+    #[serde(with = "wire::stored")]
     pub(crate) records: Vec<Record>,
     pub(crate) has_more: bool,
 }

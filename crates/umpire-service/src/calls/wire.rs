@@ -100,17 +100,19 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for Fallible<T> {
     }
 }
 
-/// For `#[serde(with)]`: events in their stored form.
-pub(crate) mod records {
+/// For `#[serde(with)]`: events or a log, in their stored form.
+pub(crate) mod stored {
+    use bincode::{Decode, Encode};
     use serde::{Deserialize, Deserializer, Serializer, de::Error};
     use umpire_core::binary;
-    use umpire_ledger::Record;
 
-    pub(crate) fn serialize<S: Serializer>(records: &[Record], serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_bytes(&binary::encode(&records))
+    pub(crate) fn serialize<S: Serializer>(value: &impl Encode, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_bytes(&binary::encode(value))
     }
 
-    pub(crate) fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Record>, D::Error> {
+    pub(crate) fn deserialize<'de, D: Deserializer<'de>, T: Decode<()>>(
+        deserializer: D,
+    ) -> Result<T, D::Error> {
         binary::decode(<&[u8]>::deserialize(deserializer)?).map_err(Error::custom)
     }
 }
@@ -136,7 +138,7 @@ pub(crate) mod settle {
         claim: Option<Claim>,
         hidden_seed: Seed,
         verdict: Verdict,
-    } where summary = None);
+    } where summary = None, save = None);
 
     pub(crate) fn serialize<S: Serializer>(settle: &Settle, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_bytes(&binary::encode(&SettleV1::freeze(settle)))

@@ -19,10 +19,10 @@ pub struct Roles {
 
 impl Default for Roles {
     fn default() -> Self {
-        use Right::{Accept, Audit, Download, Feed, Grant, Note, Read, Refund, Reports, Review, Spend};
+        use Right::{Accept, Audit, Download, Feed, Grant, Note, Read, Refund, Reports, Review, Save, Spend};
         let policy = |may: Vec<Right>| Policy { may, ..Policy::default() };
         Self {
-            support: policy(vec![Read, Reports, Audit, Refund, Accept, Review, Note]),
+            support: policy(vec![Read, Reports, Audit, Refund, Accept, Review, Note, Save]),
             backend: policy(vec![Read, Reports, Download, Feed, Audit, Grant, Spend]),
             admin: policy(Right::ALL.to_vec()),
         }

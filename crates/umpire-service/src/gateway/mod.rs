@@ -1,17 +1,18 @@
 //! The HTTP side: checks who is asking and what they sent, stamps the time, and passes it on.
 
+mod accepting;
 mod access;
 mod batches;
 mod body;
 mod body_budget;
 mod config;
 mod cors;
-mod faulted;
 mod feed;
 mod games;
 mod head_timer;
 mod health;
 mod limits;
+mod moves;
 pub(crate) mod open_files;
 mod openapi;
 mod play;
@@ -22,6 +23,7 @@ mod revocations;
 mod routes;
 mod server;
 mod staff;
+mod start;
 mod state;
 mod team;
 mod transfers;

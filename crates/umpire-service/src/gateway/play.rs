@@ -1,11 +1,11 @@
-//! The routes of game clients.
+//! The routes by which game clients submit a replay, and read a session or a player.
 
 use std::{sync::Arc, time::Duration};
 
 use axum::http::StatusCode;
-use umpire_api::{MoveRequest, PlayerQuery, Queued, Right, WrittenStart};
-use umpire_core::{Code, MOST_CHOICES, Received, Refusal, SealedTicket, Seed, Setup, SubmissionBody, text};
-use umpire_economy::{Receipt, RequestKey};
+use umpire_api::{PlayerQuery, Queued, Right};
+use umpire_core::{Code, PlayerId, Received, Refusal, SealedTicket, SubmissionBody};
+use umpire_economy::Receipt;
 
 use super::{
     reply::{Handled, json, json_with},
@@ -13,62 +13,14 @@ use super::{
     state::Gateway,
 };
 use crate::{
-    calls::{GetPlayer, GetSession, Move, OwnedSession, SettleAll, Start},
+    calls::{GetPlayer, GetSession, OwnedSession},
     cluster::modules::MOST_REQUESTS_OF_PLAYER,
-    host::system::random,
     nats::{Submitted, queued::QueuedReplay},
     worker::judge::Arrived,
 };
 
 /// How long a queued replay's request waits for its receipt before answering 202.
 const RECEIPT_WAIT: Duration = Duration::from_secs(3);
-
-pub(super) async fn start(request: Admitted) -> Handled {
-    let modules = &request.gateway.modules;
-    let document = text::decode(&request.body)?;
-    let asked = WrittenStart::read(&modules.built_in, &document)?;
-    let ruleset = modules.named(&asked.game, asked.rules).await?;
-    let setup = asked.setup(&document, &*ruleset)?;
-    let rules = ruleset.manifest().rules;
-    let takes_newest = asked.rules.is_none() && !setup.game().is_of_first_release();
-    let WrittenStart { request_id, client, seed, .. } = asked;
-    if seed.is_some() && !request.gateway.router.identity.sandbox {
-        return Err(Refusal::new(Code::Forbidden, "only in a sandbox may a start choose its `seed`"));
-    }
-    // The key is stored, and a retry must get the same one after an upgrade, or after a new version is published.
-    let asked_rules = if takes_newest { 0 } else { rules };
-    let key = RequestKey::new(&request_id, &(asked_rules, &setup, seed, &client))?;
-    let player = request.caller.sub.clone();
-    let seed = seed.unwrap_or_else(|| Seed(random()));
-    check_deal(&request, &setup, rules, seed).await?;
-    let slot = player.slot();
-    json(
-        &request
-            .ask(slot, Start { player, now: request.now, request: key, rules, setup, seed, client })
-            .await?,
-    )
-}
-
-/// Only a game's own rules can say whether they allow a setup, and one that can't be played must not be charged for.
-async fn check_deal(request: &Admitted, setup: &Setup, rules: u32, seed: Seed) -> Result<(), Refusal> {
-    let Admitted { gateway, caller, .. } = request;
-    let Some(fault) = gateway.modules.fault_of_deal(&caller.sub, setup, rules, seed).await? else {
-        return Ok(());
-    };
-    let game = setup.game();
-    gateway.metrics.rules_faults(game).inc();
-    tracing::warn!(%game, rules, setup = setup.json(), fault, "a game can't be dealt");
-    Err(Refusal::malformed(format!("setup: the rules of {game} fail on it")))
-}
-
-pub(super) async fn commit_move(request: Admitted) -> Handled {
-    let session = request.session()?;
-    let MoveRequest { mut choices } = request.json()?;
-    // Keep one extra choice, so that an over-long list is still refused.
-    choices.truncate(MOST_CHOICES + 1);
-    let player = request.caller.sub.clone();
-    json(&request.ask(session.slot, Move { player, now: request.now, session, choices }).await?)
-}
 
 pub(super) async fn submit(request: Admitted) -> Handled {
     let gateway = &request.gateway;
@@ -91,9 +43,9 @@ pub(super) async fn submit(request: Admitted) -> Handled {
 
     let Some(submitter) = &gateway.submitter else {
         let needs_module = !gateway.modules.built_in.has(ticket.setup.game());
-        let arrived =
-            Arrived { hidden_seed: key.hidden_seed(&sealed), ticket, inputs, claim, at: request.now };
-        let settling = settle(gateway.clone(), shard, arrived);
+        let (hidden_seed, needs_session) = (key.hidden_seed(&sealed), sealed.needs_session());
+        let arrived = Arrived { hidden_seed, ticket, inputs, claim, at: request.now, needs_session };
+        let settling = settle(gateway.clone(), arrived);
         if !needs_module {
             return json(&settling.await?);
         }
@@ -112,12 +64,16 @@ pub(super) async fn submit(request: Admitted) -> Handled {
 }
 
 /// Without NATS, the gateway judges a replay itself.
-async fn settle(gateway: Arc<Gateway>, shard: u16, arrived: Arrived) -> Result<Receipt, Refusal> {
-    let replays = vec![
-        arrived.judge_with(&gateway.modules, MOST_REQUESTS_OF_PLAYER).await.map_err(for_a_newer_gateway)?,
-    ];
-    let receipt = gateway.router.ask(shard, SettleAll { replays }).await?.receipts.pop();
-    receipt.ok_or_else(|| Refusal::unavailable("the shard gave no receipt"))?.0
+async fn settle(gateway: Arc<Gateway>, arrived: Arrived) -> Result<Receipt, Refusal> {
+    if arrived.needs_session {
+        return arrived
+            .settle_in_session(&gateway.modules, MOST_REQUESTS_OF_PLAYER)
+            .await
+            .map_err(for_a_newer_gateway);
+    }
+    let judged =
+        arrived.judge_with(&gateway.modules, MOST_REQUESTS_OF_PLAYER).await.map_err(for_a_newer_gateway)?;
+    judged.settle(&gateway.router).await
 }
 
 /// The ticket is true, so if this build can't read or play it, the client should try again and reach one that can.
@@ -143,14 +99,15 @@ pub(super) async fn player(request: Admitted) -> Handled {
         }
         request.check_instant("at", Some(at))?;
     }
-    json(&request.ask(player.slot(), GetPlayer { player, now: request.now, query }).await?)
+    answer_player(&request, player, query).await
 }
 
 pub(super) async fn me(request: Admitted) -> Handled {
-    let player = request.caller.sub.clone();
-    json(
-        &request
-            .ask(player.slot(), GetPlayer { player, now: request.now, query: PlayerQuery::default() })
-            .await?,
-    )
+    answer_player(&request, request.caller.sub.clone(), PlayerQuery::default()).await
+}
+
+async fn answer_player(request: &Admitted, player: PlayerId, query: PlayerQuery) -> Handled {
+    let mut answer = request.ask(player.slot(), GetPlayer { player, now: request.now, query }).await?;
+    request.gateway.modules.complete_saves(&mut answer).await;
+    json(&answer)
 }

@@ -46,6 +46,7 @@ pub(super) fn status_of(code: Code) -> StatusCode {
         Code::Conflict | Code::NoEnergy | Code::Cooldown | Code::InsufficientFunds | Code::Overflow => {
             StatusCode::CONFLICT
         }
+        Code::RulesFault => StatusCode::UNPROCESSABLE_ENTITY,
         Code::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
         Code::UnsupportedEncoding => StatusCode::UNSUPPORTED_MEDIA_TYPE,
         Code::RateLimited => StatusCode::TOO_MANY_REQUESTS,

@@ -14,11 +14,11 @@ use umpire_api::{
 
 use super::{
     access::Access::{self, AnyToken, Needs, Owner, Player, Staff},
-    batches, config, feed, games, health, play,
+    batches, config, feed, games, health, moves, play,
     reply::Handled,
     reports,
     request::Admitted,
-    staff,
+    staff, start,
     state::Gateway,
     team, transfers,
 };
@@ -70,8 +70,8 @@ where
 
 pub(super) fn all() -> Vec<Served> {
     vec![
-        route(routes::start(), Player, play::start),
-        route(routes::r#move(), Player, play::commit_move),
+        route(routes::start(), Player, start::start),
+        route(routes::r#move(), Player, moves::commit),
         route(routes::submit(), Player, play::submit),
         route(routes::session(), Owner, play::session),
         route(routes::me(), Player, play::me),
@@ -104,6 +104,7 @@ pub(super) fn all() -> Vec<Served> {
         route(routes::start_job(), Staff, staff::start_job),
         route(routes::find_players(), Needs(Right::Read), staff::players),
         route(routes::note(), Needs(Right::Note), staff::note),
+        route(routes::set_save(), Needs(Right::Save), staff::set_save),
         route(routes::grant_many(), Needs(Right::Grant), batches::grant),
         route(routes::undo(), Needs(Right::Undo), batches::undo),
         route(routes::stats(), Needs(Right::Reports), reports::stats),

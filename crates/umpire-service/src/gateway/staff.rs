@@ -5,15 +5,15 @@ use futures_util::future::try_join_all;
 use serde::Serialize;
 use umpire_api::{
     CorrectionRequest, Cursor, DryRun, EraseRequest, Events, FlagRequest, FreezeRequest, JobKind, JobRequest,
-    LogPosition, NoteRequest, Period, Remarks, ResetClocksRequest, Right, Search, SimilarPlayers, Usage,
-    right_to,
+    LogPosition, NoteRequest, Period, Remarks, ResetClocksRequest, Right, SaveRequest, Search,
+    SimilarPlayers, Usage, right_to,
 };
-use umpire_core::{COMPACT_MEDIA_TYPE, Refusal};
+use umpire_core::{COMPACT_MEDIA_TYPE, JsonText, Refusal};
 use umpire_economy::{Correction, RequestKey, events::Note};
 use umpire_ledger::{NearMiss, Page};
 
 use super::{
-    faulted::Faulted,
+    accepting::Rejected,
     reply::{Handled, bytes, json},
     request::Admitted,
 };
@@ -73,8 +73,17 @@ fn note_for(
     Ok(Note { request: key, ..Note::new(by, reason) })
 }
 
-pub(super) async fn amend(request: &Admitted, amendment: Amendment, note: Note) -> Handled {
+async fn amend(request: &Admitted, amendment: Amendment, note: Note) -> Handled {
     let dry_run = count_towards_batch(request, &note).await?;
+    send_amendment(request, amendment, note, dry_run).await
+}
+
+pub(super) async fn send_amendment(
+    request: &Admitted,
+    amendment: Amendment,
+    note: Note,
+    dry_run: bool,
+) -> Handled {
     let reply = request
         .ask(amendment.slot(), Amend { now: request.now, amendment, request: note.request, note, dry_run })
         .await?;
@@ -82,7 +91,7 @@ pub(super) async fn amend(request: &Admitted, amendment: Amendment, note: Note) 
 }
 
 /// Returns whether the change is a dry run.
-async fn count_towards_batch(request: &Admitted, note: &Note) -> Result<bool, Refusal> {
+pub(super) async fn count_towards_batch(request: &Admitted, note: &Note) -> Result<bool, Refusal> {
     let DryRun { dry_run } = request.query()?;
     request.use_limits(&Usage::default(), note.batch.map(|batch| (batch, 1)), dry_run).await?;
     Ok(dry_run)
@@ -104,11 +113,12 @@ pub(super) async fn correct(request: Admitted) -> Handled {
     if correction == Correction::Reinstate {
         request.hold_reinstatement_to_limits(entry).await?;
     }
-    if let Some(faulted) = Faulted::of(&request, entry, correction).await? {
-        return faulted.accept(request, correction, note).await;
+    if let Some(rejected) = Rejected::of(&request, entry, correction).await? {
+        return rejected.accept(request, correction, note).await;
     }
     if !with_unlocks {
-        return amend(&request, Amendment::Correct { entry, correction, outcome: None }, note).await;
+        return amend(&request, Amendment::Correct { entry, correction, outcome: None, save: None }, note)
+            .await;
     }
     let dry_run = count_towards_batch(&request, &note).await?;
     let reply = request
@@ -140,6 +150,19 @@ pub(super) async fn note(request: Admitted) -> Handled {
     let player = request.player()?;
     let NoteRequest { request_id, text } = request.json()?;
     amend(&request, Amendment::Note { player }, note_for(&request, &text, request_id, ())?).await
+}
+
+pub(super) async fn set_save(request: Admitted) -> Handled {
+    let player = request.player()?;
+    let SaveRequest { request_id, game, save, reason } = request.json()?;
+    let save = JsonText::save(&save.into()).map_err(Refusal::malformed)?;
+    let modules = &request.gateway.modules;
+    let game = modules.game(&game).await?;
+    if modules.built_in.has(&game) || modules.version(&game, None).await?.module.whole_save(&save).is_none() {
+        return Err(Refusal::conflict(format!("{game} keeps no save")));
+    }
+    let note = note_for(&request, &reason, request_id, (&game, &save))?;
+    amend(&request, Amendment::SetSave { player, game, save }, note).await
 }
 
 pub(super) async fn players(request: Admitted) -> Handled {

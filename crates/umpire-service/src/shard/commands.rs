@@ -3,9 +3,10 @@
 use std::time::Duration;
 
 use umpire_api::{MoveAnswer, StartAnswer};
-use umpire_core::{Code, InputLog, Instant, Played, PlayerId, Refusal};
+use umpire_core::{Code, InputLog, Instant, Opening, Played, PlayerId, Refusal};
 use umpire_economy::{
-    Command, Correction, EntryState, Event, Receipt, StartCommand, TransferKind, events::Note,
+    Command, Correction, EntryState, Event, Receipt, Replayed, StartCommand, TransferKind, check_is_current,
+    events::Note,
 };
 use umpire_ledger::{Executed, Record};
 
@@ -51,14 +52,31 @@ impl Writer<'_> {
     }
 
     fn start(&mut self, call: Start) -> Result<StartAnswer, Failure> {
-        let Start { player, now, request, rules, setup, seed, client } = call;
+        self.start_with(call, Opening::default())
+    }
+
+    fn start_command(&self, call: &Start, opening: Opening) -> Command {
+        let &Start { request, rules, ref setup, seed, ref client, .. } = call;
+        let (setup, client, ticket_key) = (setup.clone(), client.clone(), self.host.keyring.get().active);
+        Command::Start(StartCommand { request, rules, setup, seed, ticket_key, client, opening })
+    }
+
+    /// Whether a start has been answered before.
+    pub(super) fn is_repeat(&mut self, call: &Start) -> Result<bool, Failure> {
+        match self.carry_out(&call.player, call.now, self.start_command(call, Opening::default()), true) {
+            Err(Failure::Refused(_)) => Ok(false),
+            executed => Ok(executed?.records.is_empty()),
+        }
+    }
+
+    pub(super) fn start_with(&mut self, call: Start, opening: Opening) -> Result<StartAnswer, Failure> {
         // A gateway may be newer than this process. Nothing is charged for a game that couldn't be settled here.
-        self.secrecy(&setup, rules)?;
-        let ticket_key = self.host.keyring.get().active;
-        let command = Command::Start(StartCommand { request, rules, setup, seed, ticket_key, client });
+        self.secrecy(&call.setup, call.rules)?;
+        let command = self.start_command(&call, opening);
+        let Start { player, now, .. } = call;
         let Executed { records, entry, .. } = self.carry_out(&player, now, command, false)?;
         let entry = Record::fold_entry(records).map_or_else(|| self.entry(entry), Ok)?;
-        Ok(self.issue(&player, entry.at, &entry.as_session()?.start)?.0)
+        Ok(self.issue(&player, entry.at, &entry.as_session()?.start)?)
     }
 
     fn commit_move(&mut self, Move { player, now, session, choices }: Move) -> Result<MoveAnswer, Failure> {
@@ -72,7 +90,7 @@ impl Writer<'_> {
             return Err(Refusal::conflict(format!("{game} has no moves to commit")).into());
         }
         let ruleset = self.host.catalogue.get(game, start.rules).map_err(Refusal::from)?;
-        let (_, hidden_seed) = self.issue(&player, entry.at, start)?;
+        let (_, hidden_seed) = self.seal(&player, entry.at, start)?;
         let Played { outcome, invalid, .. } =
             Played::new(ruleset, &hidden_seed, &start.setup, &InputLog::of_choices(&choices))?;
         let played = invalid.map_or(choices.len(), |invalid| invalid.index) as u8;
@@ -110,6 +128,9 @@ impl Writer<'_> {
             Some(terms) => terms,
             None => self.entry(Some(session))?.as_session()?.terms(),
         };
+        check_is_current(terms.online_inputs == judged.online_inputs)?;
+        self.check_save(&judged.player, judged.save.as_deref())?;
+        judged.settle.save = judged.save.take();
         if self.secrecy(&judged.settle.setup, judged.rules)?.commits_moves {
             judged.check_against_moves(&self.host.catalogue, terms.choices)?;
         }
@@ -128,8 +149,14 @@ impl Writer<'_> {
         let note = Note { request, ..note };
         let asked = note.clone();
         let (player, command) = match amendment {
-            Amendment::Correct { entry: session, correction, outcome } => {
-                (self.entry(Some(session))?.player, Command::Correct { session, correction, note, outcome })
+            Amendment::Correct { entry: session, correction, outcome, save } => {
+                let player = self.entry(Some(session))?.player;
+                self.check_save(&player, save.as_deref())?;
+                (player, Command::Correct { session, correction, note, replayed: Replayed { outcome, save } })
+            }
+            Amendment::SetSave { player, game, save } => {
+                self.ledger().known_player(&player)?;
+                (player, Command::SetSave { game, save, note })
             }
             Amendment::ReverseOwn { entry: session } => {
                 let entry = self.entry(Some(session))?;
@@ -143,7 +170,12 @@ impl Writer<'_> {
                 }
                 (
                     entry.player,
-                    Command::Correct { session, correction: Correction::Reverse, note, outcome: None },
+                    Command::Correct {
+                        session,
+                        correction: Correction::Reverse,
+                        note,
+                        replayed: Replayed::default(),
+                    },
                 )
             }
             Amendment::Flag { session, signal } => {

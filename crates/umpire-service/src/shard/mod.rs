@@ -11,6 +11,7 @@ mod core;
 mod events_stream;
 mod feed;
 mod follower;
+mod for_rules;
 mod games;
 mod handle;
 mod jobs;

@@ -1,8 +1,11 @@
 //! What the writer knows of one session: its entry, its rules and its ticket.
 
 use umpire_api::{SessionAnswer, StartAnswer, Unsettled, UnsettledSession};
-use umpire_core::{Code, Instant, PlayerId, Refusal, Secrecy, Seed, SessionId, Setup, Ticket};
-use umpire_economy::{Entry, events::Start};
+use umpire_core::{Code, Instant, PlayerId, Refusal, SealedTicket, Secrecy, Seed, SessionId, Setup};
+use umpire_economy::{
+    Entry,
+    events::{OnlineInput, Start},
+};
 
 use super::{core::Failure, handle::Writer};
 use crate::calls::OwnedSession;
@@ -19,38 +22,41 @@ impl Writer<'_> {
         found.map_err(|missing| Refusal::unavailable(format!("the shard's owner needs upgrading: {missing}")))
     }
 
-    /// A start's answer and its hidden seed, from its ticket, which is made again each time and never stored.
+    /// A start's ticket, which is made again each time and never stored, and its hidden seed.
+    pub(super) fn seal(
+        &self,
+        player: &PlayerId,
+        started_at: Instant,
+        start: &Start,
+    ) -> Result<(SealedTicket, Seed), Refusal> {
+        let ticket_key = start.ticket_key;
+        let keys = self.host.keyring.with_generation(ticket_key);
+        let key = keys.ticket_key(ticket_key).ok_or_else(|| keys.lacks(ticket_key))?;
+        let sealed =
+            key.seal_as(start.ticket_format(), &start.ticket(self.host.identity.ledger, player, started_at));
+        let hidden_seed = key.hidden_seed(&sealed);
+        Ok((sealed, hidden_seed))
+    }
+
+    /// A start's answer.
     pub(super) fn issue(
         &self,
         player: &PlayerId,
         started_at: Instant,
         start: &Start,
-    ) -> Result<(StartAnswer, Seed), Refusal> {
-        let &Start { session, rules, seed, ticket_key, ticket_format, expires_at, .. } = start;
-        let keys = self.host.keyring.with_generation(ticket_key);
-        let key = keys.ticket_key(ticket_key).ok_or_else(|| keys.lacks(ticket_key))?;
-        let ticket = Ticket {
-            ledger: self.host.identity.ledger,
-            rules,
-            session,
-            player: player.clone(),
-            setup: start.setup.clone(),
-            seed,
-            started_at,
-            expires_at,
-        };
-        let sealed = key.seal_as(ticket_format, &ticket);
-        let hidden_seed = key.hidden_seed(&sealed);
+    ) -> Result<StartAnswer, Refusal> {
+        let (sealed, hidden_seed) = self.seal(player, started_at, start)?;
         let mut answer = self.without_ticket(started_at, start)?;
         answer.ticket = sealed.to_text();
         answer.commitment = hidden_seed.commitment();
-        Ok((answer, hidden_seed))
+        Ok(answer)
     }
 
     /// What can be said of a start without its key. As the released route has it, the ticket is empty and the
     /// commitment is zeros.
     fn without_ticket(&self, started_at: Instant, start: &Start) -> Result<StartAnswer, Refusal> {
         let hides_seed = self.secrecy(&start.setup, start.rules)?.hides_seed;
+        let given = start.given.as_deref().filter(|given| given.player.is_some());
         Ok(StartAnswer {
             session: start.session,
             ticket: String::new(),
@@ -60,6 +66,9 @@ impl Writer<'_> {
             commitment: Seed([0; 32]),
             rewarded: start.rewarded,
             energy_spent: start.charge.as_ref().map_or(0, |charge| charge.energy_spent),
+            cost: start.change.entries().map(|(name, change)| (name.to_owned(), -change)).collect(),
+            player: given.and_then(|given| given.player.clone()),
+            day: given.map(|given| given.day),
             started_at,
             expires_at: start.expires_at,
         })
@@ -87,10 +96,12 @@ impl Writer<'_> {
             Unsettled::Open
         };
         let start = match issued {
-            Some((start, _)) => start,
+            Some(start) => start,
             None => self.without_ticket(entry.at, &session.start)?,
         };
-        let unsettled = UnsettledSession { status, start, choices: session.choices.clone() };
+        let inputs = (!session.online.is_empty()).then(|| session.committed());
+        let replies = session.online.iter().map(OnlineInput::reply_or_null).collect();
+        let unsettled = UnsettledSession { status, start, choices: session.choices.clone(), inputs, replies };
         Ok(OwnedSession { owner, session: SessionAnswer::Unsettled(unsettled) })
     }
 }

@@ -16,7 +16,7 @@ use super::{
     delivery::{Next, Part, Slow},
     judge::Arrived,
 };
-use crate::host::system::lock;
+use crate::{calls::wire::Fallible, host::system::lock};
 
 /// What a process holds of one game, over all shards. Any more goes back to the queue for a while.
 const ROOM_BYTES: usize = 64 << 20;
@@ -87,7 +87,10 @@ impl Worker {
         self.held.slow.add(&part);
         let worker = self.clone();
         tokio::spawn(async move {
-            if let Some(unsettled) = worker.judge(arrived, part, reply_to).await {
+            if arrived.needs_session {
+                let receipt = arrived.settle_in_session(&worker.modules, usize::MAX).await;
+                worker.conclude(Fallible(receipt), part, reply_to).await;
+            } else if let Some(unsettled) = worker.judge(arrived, part, reply_to).await {
                 lock(&worker.held.judged).push(unsettled);
                 let _request = worker.held.requests.acquire().await;
                 // An earlier task may have taken this one with its own.

@@ -1,14 +1,15 @@
-//! From a replay and its ticket to a verdict. It needs the keys and the catalogue, and no other state.
+//! From a replay and its ticket to a verdict. Most need the keys and the catalogue, and no other state.
 
 use umpire_core::{
     Catalogue, Choice, Claim, Context, InputLog, Instant, PlaySummary, PlayerId, Refusal, Replay, Ruleset,
     Seed, SessionId, Ticket, Verdict,
 };
-use umpire_economy::Settle;
+use umpire_economy::{Receipt, Settle, events::SaveChange};
 
 use crate::{
-    calls::Judged,
+    calls::{Judged, SettleAll},
     cluster::modules::{Judgement, Modules},
+    cluster::router::Router,
 };
 
 /// A replay whose ticket has been opened.
@@ -18,6 +19,8 @@ pub struct Arrived {
     pub inputs: InputLog,
     pub claim: Option<Claim>,
     pub at: Instant,
+    /// Whether it must be settled by `settle_in_session`, as its ticket says.
+    pub needs_session: bool,
 }
 
 impl Arrived {
@@ -26,7 +29,7 @@ impl Arrived {
         let ruleset = catalogue.get(self.ticket.setup.game(), self.ticket.rules)?;
         let (replay, session) = self.into_replay(ruleset)?;
         let verdict = umpire_core::verify(catalogue, &replay)?;
-        Ok(session.judged(replay, verdict, None))
+        Ok(session.judged(replay, verdict, None, None))
     }
 
     /// Judges it, in a runner if its game is a module's. It is refused if `most_waiting` of its player's plays are.
@@ -38,14 +41,15 @@ impl Arrived {
         }
         let module = &modules.version(setup.game(), Some(*rules)).await?.module;
         let (replay, mut session) = self.into_replay(module)?;
+        let turn = modules.turn(&session.player, most_waiting).await?;
         let Judgement { verdict, summary, arrived_at } =
-            modules.judge(module, (&session.player, session.id), &replay, most_waiting).await?;
+            modules.judge(module, session.id, &replay, &turn).await?;
         session.arrived_at = arrived_at.unwrap_or(session.arrived_at);
-        Ok(session.judged(replay, verdict, Some(Box::new(summary))))
+        Ok(session.judged(replay, verdict, summary, None))
     }
 
-    fn into_replay(self, ruleset: &dyn Ruleset) -> Result<(Replay, Session), Refusal> {
-        let Self { ticket, hidden_seed, inputs, claim, at: arrived_at } = self;
+    pub(super) fn into_replay(self, ruleset: &dyn Ruleset) -> Result<(Replay, Session), Refusal> {
+        let Self { ticket, hidden_seed, inputs, claim, at: arrived_at, .. } = self;
         let Ticket { rules, session: id, player, setup, seed, started_at, expires_at, .. } = ticket;
         let manifest = ruleset.manifest();
         let seed = if manifest.secrecy.hides_seed { hidden_seed } else { seed };
@@ -56,26 +60,54 @@ impl Arrived {
 }
 
 /// What settling needs beside the replay and its verdict.
-struct Session {
-    id: SessionId,
-    player: PlayerId,
+#[derive(Clone)]
+pub(super) struct Session {
+    pub(super) id: SessionId,
+    pub(super) player: PlayerId,
     hidden_seed: Seed,
     started_at: Instant,
     expires_at: Instant,
-    arrived_at: Instant,
+    pub(super) arrived_at: Instant,
 }
 
 impl Session {
-    fn judged(self, replay: Replay, verdict: Verdict, summary: Option<Box<PlaySummary>>) -> Judged {
+    pub(super) fn judged(
+        self,
+        replay: Replay,
+        verdict: Verdict,
+        summary: Option<PlaySummary>,
+        save: Option<Box<SaveChange>>,
+    ) -> Judged {
         let Self { id: session, player, hidden_seed, started_at, expires_at, arrived_at } = self;
         let Replay { rules, setup, inputs, claim, .. } = replay;
-        let mut settle = Settle { session, setup, started_at, inputs, claim, hidden_seed, verdict, summary };
+        let summary = summary.map(Box::new);
+        let mut settle =
+            Settle { session, setup, started_at, inputs, claim, hidden_seed, verdict, summary, save };
         settle.trim();
-        Judged { player, rules, arrived_at, expires_at, summary: settle.summary.take(), settle }
+        Judged {
+            player,
+            rules,
+            arrived_at,
+            expires_at,
+            summary: settle.summary.take(),
+            save: settle.save.take(),
+            online_inputs: 0,
+            settle,
+        }
     }
 }
 
 impl Judged {
+    /// Settles it alone.
+    pub(crate) async fn settle(self, router: &Router) -> Result<Receipt, Refusal> {
+        let receipt = router
+            .ask_slot(self.settle.session.slot, SettleAll { replays: vec![self] })
+            .await?
+            .receipts
+            .pop();
+        receipt.ok_or_else(|| Refusal::unavailable("the shard gave no receipt"))?.0
+    }
+
     /// Judges the replay again, against the committed choices, which only the shard knows.
     pub(crate) fn check_against_moves(
         &mut self,

@@ -2,6 +2,7 @@
 
 mod delivery;
 mod held;
+mod in_session;
 pub(crate) mod judge;
 mod pulling;
 pub(crate) mod scans;
@@ -13,9 +14,10 @@ use delivery::{Next, Part};
 use held::Held;
 pub(crate) use held::Rooms;
 
-use crate::calls::wire;
+use crate::calls::wire::{self, Fallible};
 pub(crate) use pulling::Stalls;
 use umpire_core::{Code, Refusal};
+use umpire_economy::Receipt;
 
 use crate::{
     auth::keys::Keyring,
@@ -82,7 +84,17 @@ impl Worker {
         }
         umpire_core::Claim::check(claim.as_ref())?;
         let hidden_seed = key.hidden_seed(&sealed);
-        Ok((Arrived { ticket, hidden_seed, inputs, claim, at: arrived_at }, reply_to))
+        Ok((
+            Arrived {
+                ticket,
+                hidden_seed,
+                inputs,
+                claim,
+                at: arrived_at,
+                needs_session: sealed.needs_session(),
+            },
+            reply_to,
+        ))
     }
 
     async fn work(self: Arc<Self>, parts: Vec<Part>) {
@@ -157,21 +169,25 @@ impl Worker {
         let asked = self.router.ask(self.shard, SettleAll { replays: batch });
         let Ok(Receipts { receipts }) = asked.await else { return self.return_later(origins).await };
         for (receipt, (part, reply_to)) in receipts.into_iter().zip(origins) {
-            let reply_to = reply_to.filter(|_| part.is_awaited(self.nats.clock.now()));
-            match &receipt.0 {
-                Err(refusal) if refusal.code == Code::Unavailable => {
-                    part.finish(Next::RetryLater).await;
-                    continue;
-                }
-                // A true ticket for a session that the ledger lacks, as after restoring an old backup.
-                Err(refusal) if refusal.code != Code::Conflict => {
-                    self.dead_letter(part, refusal.detail.clone()).await
-                }
-                _ => part.finish(Next::Remove).await,
+            self.conclude(receipt, part, reply_to).await;
+        }
+    }
+
+    /// Deals with a replay by what its shard said, and tells the gateway if that may still be waiting.
+    async fn conclude(&self, receipt: Fallible<Receipt>, part: Part, reply_to: Option<String>) {
+        let reply_to = reply_to.filter(|_| part.is_awaited(self.nats.clock.now()));
+        match &receipt.0 {
+            Err(refusal) if matches!(refusal.code, Code::Unavailable | Code::UnsupportedRules) => {
+                return part.finish(Next::RetryLater).await;
             }
-            if let Some(reply_to) = reply_to {
-                let _ = self.nats.client.publish(reply_to, wire::encode(&receipt).into()).await;
+            // A true ticket for a session that the ledger lacks, as after restoring an old backup.
+            Err(refusal) if refusal.code != Code::Conflict => {
+                self.dead_letter(part, refusal.detail.clone()).await
             }
+            _ => part.finish(Next::Remove).await,
+        }
+        if let Some(reply_to) = reply_to {
+            let _ = self.nats.client.publish(reply_to, wire::encode(&receipt).into()).await;
         }
     }
 

@@ -117,7 +117,7 @@ impl<'a> Prediction<'a> {
 
         let is_open = match events[0] {
             Event::Started(start) => trial.span.since.is_none_or(|since| since <= start.expires_at),
-            event => matches!(event, Event::Moved { .. }),
+            event => event.is_before_replay(),
         };
         if let Some(id) = id.filter(|id| !is_open && !corrected.entries.contains(id)) {
             twin.predicted.entries.remove(&id);
@@ -155,14 +155,16 @@ impl Twin {
                 Some(Command::Start(command))
             }
             (event, None, _) if event.transferred().is_none() => return Redo::Nothing,
+            (Event::Committed(input), Some(entry), _) => redo::online_input(input, entry),
             (Event::Settled(settled), Some(entry), Some(started)) => {
                 let verdict = judging::verdict(trial, entry, started, at, settled, report);
-                let Settlement { inputs, claim, hidden_seed, .. } = settled.clone();
+                let Settlement { inputs, claim, hidden_seed, save, .. } = settled.clone();
                 let setup =
                     entry.session.as_ref().map_or(&started.setup, |session| &session.start.setup).clone();
                 let started_at = entry.at;
                 Some(Command::Settle(Settle {
                     summary: None,
+                    save,
                     session: id,
                     setup,
                     started_at,

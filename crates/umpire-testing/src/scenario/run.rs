@@ -4,12 +4,13 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use serde_json::{Map, Value, json};
 use umpire_core::{
-    Catalogue, Choice, Claim, Code, Context, InputLog, Instant, MOST_CHOICES, Played, Refusal, Replay, Seed,
-    SessionId, json::Part,
+    Catalogue, Choice, Claim, Code, Context, InputLog, Instant, JsonText, MOST_CHOICES, Manifest, Online,
+    Opening, Played, Refusal, Replay, Seed, SessionContext, SessionId, json::Part,
 };
 use umpire_economy::{
-    Account, Command, Config, Configs, Event, RequestKey, Settle, StartCommand, TakeBack, Transaction,
-    TransferKind, events::Note,
+    Account, Command, CommitCommand, Config, Configs, Correction, Event, Replayed, RequestKey, Settle,
+    StartCommand, TakeBack, Transaction, TransferKind,
+    events::{Note, SaveChange},
 };
 
 use super::{Exchange, Play, Scenario, Start, Step, in_step, time};
@@ -143,11 +144,12 @@ impl<'a> Run<'a> {
         let note = Note::new(TESTER, "a scenario's step");
         if let Some(correction) = step.correct {
             let session = self.named(step, false)?;
+            let replayed = self.replayed(session, correction)?;
             let command = match step.with_unlocks {
                 Some(true) => {
                     Command::TakeBack(TakeBack { session, undo: None, only_own: false, note, without: None })
                 }
-                _ => Command::Correct { session, correction, note, outcome: None },
+                _ => Command::Correct { session, correction, note, replayed },
             };
             self.execute(session, command)?;
             self.show_receipt(session);
@@ -229,18 +231,31 @@ impl<'a> Run<'a> {
         let rules = if rules == 0 { oldest.unwrap_or(1) } else { rules };
         let by_number = Seed::from_number(self.hidden_seeds.len() as u64 + 1);
         let seed = start.seed.or(file.map(|file| file.seed)).unwrap_or(by_number);
-        ruleset.deal(&seed, &setup).map_err(Refusal::from)?;
+        let opening = match ruleset.session_rules() {
+            Some(rules) => {
+                let reads = &ruleset.manifest().reads;
+                let read = self.account.player.given(setup.game(), reads, self.now, self.configs.current());
+                // A scenario may well be there to show that a level is locked.
+                rules.open(&seed, &setup, &read).map_err(Stop::Refused)?
+            }
+            None => ruleset.deal(&seed, &setup).map(|_| Opening::default()).map_err(Refusal::from)?,
+        };
 
+        // Such a game's replay files are dealt from the hash of their seed, unless they say otherwise.
+        let has_dealer = ruleset.manifest().verbs().iter().any(|verb| verb.online == Some(Online::Dealt));
         let request = RequestKey::new(&id.to_string(), &())?;
         self.execute(
             id,
-            Command::Start(StartCommand { request, rules, setup, seed, ticket_key: 0, client }),
+            Command::Start(StartCommand { request, rules, setup, seed, ticket_key: 0, client, opening }),
         )?;
-        self.hidden_seeds.insert(id, start.hidden_seed.unwrap_or(seed));
+        let of_file = file.and_then(|file| Some(file.session()?.hidden_seed.unwrap_or(seed.commitment())));
+        let usual = if has_dealer { seed.commitment() } else { seed };
+        self.hidden_seeds.insert(id, start.hidden_seed.or(of_file).unwrap_or(usual));
         let start = &self.account.entries[&id].as_session()?.start;
         let shown = json!({
             "rewarded": start.rewarded,
             "energy_spent": start.charge.as_ref().map_or(0, |charge| charge.energy_spent),
+            "cost": BTreeMap::from_iter(start.change.negated().entries()),
             "setup": start.setup,
             "expires_at": start.expires_at,
         });
@@ -257,16 +272,25 @@ impl<'a> Run<'a> {
         let secrecy = ruleset.manifest().secrecy;
         let hidden_seed = self.hidden_seeds[&id];
         let seed = if secrecy.hides_seed { hidden_seed } else { start.seed };
+        let session =
+            entry.as_session()?.context(hidden_seed).map(|known| SessionContext { committed: None, ..known });
+        let in_session =
+            session.clone().zip(ruleset.session_rules()).map(|(session, rules)| rules.in_session(session));
+        let for_bot = in_session.map_or_else(|| catalogue.clone(), |ruleset| Catalogue::new(vec![ruleset]));
         let mut replay = match (file, play.bot) {
             (Some(file), _) if file.setup.game() == start.setup.game() => file,
             (_, Some(skill)) => {
-                umpire_games::bots::play(catalogue, &seed, &start.setup, skill, play.variation.unwrap_or(0))?
+                umpire_games::bots::play(&for_bot, &seed, &start.setup, skill, play.variation.unwrap_or(0))?
             }
             _ => return Err(Refusal::malformed("the replay file is of another game than the session").into()),
         };
         replay.seed = seed;
         replay.setup = start.setup.clone();
         replay.claim = play.claim.map(Claim::new).or(replay.claim);
+        let before = self.account.player.save(start.setup.game());
+        let session = session.map(|known| Box::new(SessionContext { save: Some(before.clone()), ..known }));
+        replay.context = Some(Context { session: session.clone(), ..Context::default() });
+        self.commit_online_inputs(id, &replay, ruleset.manifest())?;
 
         // A play begins with its session, so an earlier wait counts towards its time.
         let played_ms = replay.play(catalogue)?.play.played_ms();
@@ -274,8 +298,13 @@ impl<'a> Run<'a> {
         self.now = self.now.max(started_at + i64::from(played_ms));
         let mut context = Context::timed(started_at, start.expires_at, self.now);
         context.choices = choices;
+        context.session = session;
         replay.context = Some(context);
-        let verdict = umpire_core::verify(catalogue, &replay)?;
+        let (verdict, after) = match ruleset.session_rules() {
+            Some(rules) => rules.judge(&replay)?,
+            None => (umpire_core::verify(catalogue, &replay)?, None),
+        };
+        let save = after.map(|after| SaveChange::new(start.setup.game(), before, Some(after)));
         let Replay { setup, inputs, claim, .. } = replay;
         self.execute(
             id,
@@ -288,17 +317,60 @@ impl<'a> Run<'a> {
                 hidden_seed,
                 verdict,
                 summary: None,
+                save,
             }),
         )?;
         self.show_receipt(id);
         Ok(())
     }
 
+    /// Pays for a log's online inputs as of the session's start, as a client does while it plays.
+    fn commit_online_inputs(
+        &mut self,
+        id: SessionId,
+        replay: &Replay,
+        manifest: &Manifest,
+    ) -> Result<(), Stop> {
+        let log = replay.inputs.resolved(manifest);
+        let started_at = self.account.entries[&id].at;
+        for (earlier, part) in (0..).zip(log.split_inclusive(|input| manifest.online(input).is_some())) {
+            let Some((last, why)) = part.last().and_then(|last| Some((last, manifest.online(last)?))) else {
+                break;
+            };
+            // The dealer is asked when the replay is judged, so here a reply only marks its verb as one that may be free.
+            let reply = (why == Online::Dealt).then(JsonText::null);
+            let (inputs, verb) = (manifest.log(part), manifest.name(last).verb);
+            let command = Command::Commit(CommitCommand { session: id, earlier, inputs, verb, reply });
+            self.account.execute(&self.configs, started_at, id, command).map_err(Stop::Refused)?;
+        }
+        Ok(())
+    }
+
+    /// What `settle` makes of a rejected play that is being accepted.
+    fn replayed(&self, id: SessionId, correction: Correction) -> Result<Replayed, Refusal> {
+        let catalogue = self.surroundings.catalogue;
+        let entry = &self.account.entries[&id];
+        let replay = entry.replay(catalogue)?.filter(|_| correction == Correction::Accept);
+        let Some((mut replay, outcome)) = replay.zip(entry.state.outcome()) else {
+            return Ok(Replayed::default());
+        };
+        let game = replay.setup.game().clone();
+        let before = self.account.player.save(&game);
+        let session = replay.context.as_mut().and_then(|context| context.session.as_mut());
+        session.into_iter().for_each(|session| session.save = Some(before.clone()));
+        let rules = catalogue.get(&game, replay.rules)?.session_rules();
+        let settled = rules.map(|rules| rules.settle(&replay, outcome)).transpose()?.flatten();
+        Ok(settled.map_or_else(Replayed::default, |(outcome, after)| Replayed {
+            outcome: Some(outcome),
+            save: Some(SaveChange::new(&game, before, Some(after))),
+        }))
+    }
+
     /// Commits a log's choices as of the session's start, as a client does while it plays. Returns those that count.
     fn commit_moves(&mut self, id: SessionId, replay: &Replay) -> Result<Vec<Choice>, Stop> {
         let verbs = replay.inputs.named().into_iter().take(MOST_CHOICES);
         let mut choices: Vec<Choice> = verbs.map_while(|input| input.verb.parse().ok()).collect();
-        let ruleset = replay.ruleset(self.surroundings.catalogue)?;
+        let ruleset = &*replay.ruleset(self.surroundings.catalogue)?;
         let invalid =
             Played::new(ruleset, &replay.seed, &replay.setup, &InputLog::of_choices(&choices))?.invalid;
         choices.truncate(invalid.map_or(choices.len(), |invalid| invalid.index));

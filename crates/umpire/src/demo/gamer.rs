@@ -1,7 +1,9 @@
 //! A game client, played by a bot.
 
 use anyhow::Context;
-use umpire_api::{CallError, Client, DryRun, MoveRequest, Role, StartAnswer, StartRequest, Transfer};
+use umpire_api::{
+    AnyMove, AnyMoveAnswer, CallError, Client, DryRun, MoveRequest, Role, StartAnswer, StartRequest, Transfer,
+};
 use umpire_core::{Choice, Claim, NamedInput, PlayerId, Ruleset, Seed, Setup, Submission};
 use umpire_economy::{Goods, PlayerAnswer};
 use umpire_games::{bots::Skill, rhythm::RhythmSetup, wind::WindSetup};
@@ -101,7 +103,8 @@ impl Gamer {
             inputs.push(NamedInput::new(2_000 * round, choice.name(), []));
             if choice == Choice::Push && commit {
                 let choices = MoveRequest { choices: plan[..inputs.len()].to_vec() };
-                if self.client.r#move(&start.session, &choices)?.slipped {
+                let answer = self.client.r#move(&start.session, &AnyMove::Wind(choices))?;
+                if matches!(answer, AnyMoveAnswer::Wind(wind) if wind.slipped) {
                     break;
                 }
             }

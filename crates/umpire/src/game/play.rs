@@ -8,7 +8,9 @@ use std::{
 
 use anyhow::{Context, bail};
 use umpire_api::{Client, Role, StartRequest, new_request_id};
-use umpire_core::{EARLY_GRACE_MS, Played, PlayerId, Status, Submission, names::same_name};
+use umpire_core::{
+    Claim, EARLY_GRACE_MS, Played, PlayerId, Ruleset, SessionContext, Status, Submission, names::same_name,
+};
 use umpire_explain::wording;
 use umpire_games::bots::Skill;
 use umpire_service::{KeyFile, Running};
@@ -76,17 +78,26 @@ pub(super) fn run(arguments: &Arguments, json: bool) -> anyhow::Result<Exit> {
     let start = client.start(&StartRequest { rules: Some(version.rules), ..request })?;
     let began = Instant::now();
     let seed = start.seed.context("the start has no seed")?;
-    let replay = umpire_games::bots::play_at_random(&module, &seed, &setup, Skill::Good, 0)?;
+    let module =
+        module.for_session(SessionContext { player: start.player, day: start.day, ..Default::default() });
+    let manifest = module.manifest();
+    let mut log =
+        umpire_games::bots::play_at_random(&module, &seed, &setup, Skill::Good, 0)?.inputs.resolved(manifest);
+    // An online input may cost the player something, and only the service knows its reply. So the bot stops there.
+    log.truncate(log.iter().position(|input| manifest.online(input).is_some()).unwrap_or(log.len()));
+    let inputs = manifest.log(&log);
 
-    let played_ms = Played::new(&module, &seed, &setup, &replay.inputs)?.play.played_ms();
+    let (played_ms, claim) = {
+        let Played { play, outcome, .. } = Played::new(&module, &seed, &setup, &inputs)?;
+        (play.played_ms(), Some(Claim::new(outcome.score())))
+    };
     let soonest = Duration::from_millis(played_ms.saturating_sub(EARLY_GRACE_MS - 100).into());
     let wait = soonest.saturating_sub(began.elapsed());
     if wait.as_secs() > 1 {
         terminal::warn(format!("Waiting {} s, as a replay that comes too soon is rejected.", wait.as_secs()));
     }
     thread::sleep(wait);
-    let receipt =
-        client.settle(&Submission { ticket: start.ticket, inputs: replay.inputs, claim: replay.claim })?;
+    let receipt = client.settle(&Submission { ticket: start.ticket, inputs, claim })?;
     if json {
         terminal::print_json(&receipt)?;
     } else {

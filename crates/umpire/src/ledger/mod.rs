@@ -32,6 +32,7 @@ mod replay;
 mod reset_clocks;
 mod reverify;
 mod salvage;
+mod save;
 mod scan;
 mod search;
 mod session;
@@ -115,6 +116,8 @@ enum Command {
     Erase(erase::Erase),
     /// Bring players' days, energy timers and cooldowns back from the future, after a clock was wrong
     ResetClocks(reset_clocks::Arguments),
+    /// Show a player's save in a game, or set it
+    Save(save::Arguments),
     /// Take back what a session, a grant or a spend recorded, even if that leaves a debt
     Reverse {
         #[command(flatten)]
@@ -207,6 +210,7 @@ impl Command {
             Self::Config(command) => matches!(command, config::Command::Apply(_)),
             Self::Staff(command) => !matches!(command, staff::Command::List),
             Self::Scan(arguments) => arguments.queue,
+            Self::Save(arguments) => arguments.set.is_some(),
             _ => false,
         }
     }
@@ -244,6 +248,7 @@ pub(crate) fn run(Arguments { command, place }: Arguments, json: bool) -> anyhow
         Command::Config(command) => config::run(call, command),
         Command::Games => games::list(call),
         Command::Erase(arguments) => erase::erase(call, arguments),
+        Command::Save(arguments) => save::run(call, arguments),
         Command::ResetClocks(arguments) => reset_clocks::run(call, arguments),
         Command::Compact(arguments) => erase::compact(call, arguments),
         Command::Salvage { to, ledger } => salvage::run(call, &to, ledger),

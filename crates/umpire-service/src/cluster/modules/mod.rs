@@ -2,6 +2,7 @@
 
 mod file;
 mod playing;
+mod session;
 mod turns;
 
 use std::{
@@ -10,14 +11,15 @@ use std::{
     time::{Duration, Instant},
 };
 
-pub(crate) use playing::Judgement;
+pub(crate) use playing::{Judgement, Turn};
+pub(crate) use session::{Snapshot, Tries};
 use tokio::sync::OnceCell;
 pub(crate) use turns::MOST_REQUESTS_OF_PLAYER;
 use umpire_api::{Games, Published};
 use umpire_core::{
     Catalogue, Code, GameId, GameVersion, Manifest, NoRules, Refusal, Ruleset, Setup, names::same_name,
 };
-use umpire_economy::events::Note;
+use umpire_economy::{PlayerAnswer, events::Note};
 use umpire_modules::{Module, Runners, on_thread};
 
 use crate::{
@@ -33,7 +35,7 @@ const LIST_IS_FRESH_FOR: Duration = Duration::from_millis(500);
 type LoadedOnce = Arc<OnceCell<Arc<Loaded>>>;
 
 pub(crate) struct Modules {
-    router: Arc<Router>,
+    pub(crate) router: Arc<Router>,
     /// The games that need no module.
     pub(crate) built_in: Catalogue,
     list: tokio::sync::Mutex<List>,
@@ -175,6 +177,17 @@ impl Modules {
             .await
         };
         cell.get_or_try_init(fetch).await.cloned()
+    }
+
+    /// Gives each save the keys that it lacks, as the game's newest rules would find it. While those can't be had, the
+    /// save is shown as it is stored.
+    pub(crate) async fn complete_saves(&self, player: &mut PlayerAnswer) {
+        for (name, standing) in &mut player.games {
+            let Ok(game) = name.parse() else { continue };
+            let Ok(loaded) = self.version(&game, None).await else { continue };
+            let whole = loaded.module.whole_save(&standing.save.clone().unwrap_or_default());
+            standing.save = whole.or(standing.save.take());
+        }
     }
 
     /// The file of the module with this hash.

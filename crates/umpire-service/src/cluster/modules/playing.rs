@@ -1,4 +1,4 @@
-//! The service's three reasons to play a module: a start, a verdict, and the accepting of a play whose rules failed.
+//! The service's reasons to run a module: a start, an online input, a verdict, and the accepting of a rejected play.
 //!
 //! Most starts and verdicts take a moment, in a batch. Any other gets a thread and a runner to itself.
 
@@ -8,10 +8,10 @@ use std::{
     time::{Duration, Instant},
 };
 
-use tokio::sync::OnceCell;
+use tokio::sync::{OnceCell, OwnedSemaphorePermit};
 use umpire_core::{
-    InputLog, Outcome, PlaySummary, Played, PlayerId, Refusal, Replay, Ruleset, Seed, SessionId, Setup,
-    Verdict, binary, verdict_on,
+    Given, InputLog, Opening, Outcome, PlaySummary, Played, PlayerId, Refusal, Replay, Ruleset, Seed,
+    SessionId, SessionRules, Setup, Verdict, binary, verdict_on,
 };
 use umpire_modules::{Module, on_thread};
 
@@ -22,11 +22,15 @@ use crate::host::system::lock;
 const SLOW: Duration = Duration::from_secs(1);
 const MOST_KEPT: usize = 256;
 
+/// A player's turn, which lasts until it is dropped.
+pub(crate) type Turn = OwnedSemaphorePermit;
+
 /// What playing a replay came to.
 #[derive(Clone)]
 pub(crate) struct Judgement {
     pub(crate) verdict: Verdict,
-    pub(crate) summary: PlaySummary,
+    /// None if it was the committed log that was played.
+    pub(crate) summary: Option<PlaySummary>,
     /// Of the copy that was played, which for a retry is an earlier one.
     pub(crate) arrived_at: Option<umpire_core::Instant>,
 }
@@ -44,7 +48,8 @@ fn keep<T>(recent: &mut VecDeque<T>, item: T) {
 }
 
 fn digest(replay: &Replay) -> blake3::Hash {
-    blake3::hash(&binary::encode(&(&replay.inputs, &replay.claim)))
+    let committed = replay.session().map(|session| &session.committed);
+    blake3::hash(&binary::encode(&(&replay.inputs, &replay.claim, committed)))
 }
 
 fn arrival(replay: &Replay) -> Option<umpire_core::Instant> {
@@ -74,62 +79,72 @@ impl SlowResults {
 
 impl Judgement {
     fn of(module: &Module, replay: &Replay, played: Played) -> Result<Self, Refusal> {
-        let summary = played.summary();
+        let summary = Some(played.summary());
         Ok(Self { verdict: verdict_on(module, replay, played)?, summary, arrived_at: arrival(replay) })
     }
 }
 
 impl Modules {
     /// A module with the time that the config gives it. While shard 0 is down, that is the last that was heard of.
-    async fn timed(&self, module: &Module) -> Module {
+    pub(crate) async fn timed(&self, module: &Module) -> Module {
         let (games, _) = self.list().await;
         let listed = games.items.iter().find(|item| item.version.game == module.manifest().game);
         module.with_seconds(listed.and_then(|item| item.seconds))
     }
 
-    /// The fault, if a game's rules fail on a setup. It is refused if they refuse it.
-    pub(crate) async fn fault_of_deal(
+    /// What a start comes to, by a module's rules.
+    pub(crate) async fn open(
         &self,
+        module: &Module,
         player: &PlayerId,
-        setup: &Setup,
-        rules: u32,
-        seed: Seed,
-    ) -> Result<Option<String>, Refusal> {
-        if self.built_in.has(setup.game()) {
-            return Ok(self.built_in.get(setup.game(), rules)?.deal(&seed, setup)?.fault());
-        }
-        let module = &self.version(setup.game(), Some(rules)).await?.module;
-        let turn = self.turns_to_start.take(player, MOST_REQUESTS_OF_PLAYER).await?;
-        if module.deals_in_batch(&seed, setup).await {
-            return Ok(None);
+        (seed, setup): (Seed, &Setup),
+        read: Given,
+    ) -> Result<Opening, Refusal> {
+        let turn = self.turn_to_start(player).await?;
+        if let Some(opening) = module.open_in_batch(&seed, setup, &read).await {
+            return Ok(opening);
         }
         let setup = setup.clone();
-        let deal = move |module: Module| {
+        let open = move |module: Module| {
             // The turn lasts as long as the play, even if its client has gone.
             let _turn = &turn;
-            module.fault_of_deal(&seed, &setup)
+            module.open(&seed, &setup, &read)
         };
-        self.timed(module).await.on_thread(&InputLog::default(), deal).await
+        self.timed(module).await.on_thread(&InputLog::default(), open).await
     }
 
-    /// Judges a replay in its player's turn. A retry waits for its turn behind the first copy, and then has its result.
+    /// Waits for a player's turn to start, or to make an online input.
+    pub(crate) async fn turn_to_start(&self, player: &PlayerId) -> Result<Turn, Refusal> {
+        self.turns_to_start.take(player, MOST_REQUESTS_OF_PLAYER).await
+    }
+
+    /// Waits for a player's turn to be judged, unless `most_waiting` of their plays already are.
+    pub(crate) async fn turn(&self, player: &PlayerId, most_waiting: usize) -> Result<Turn, Refusal> {
+        self.turns.take(player, most_waiting).await
+    }
+
+    /// Judges a replay, without `settle`. A retry waits for its turn behind the first copy, and then has its result.
     pub(crate) async fn judge(
         &self,
         module: &Module,
-        (player, session): (&PlayerId, SessionId),
+        session: SessionId,
         replay: &Replay,
-        most_waiting: usize,
+        _turn: &Turn,
     ) -> Result<Judgement, Refusal> {
         let began = Instant::now();
-        let _turn = self.turns.take(player, most_waiting).await?;
         if let Some(judgement) = self.slow_results.judgement_of(session, replay) {
             return Ok(judgement);
         }
-        if let Some(play) = module.play_in_batch(replay).await {
+        if module.departure(replay).is_none()
+            && let Some(play) = module.play_in_batch(replay).await
+        {
             return Judgement::of(module, replay, play.into_played(None));
         }
         let copy = replay.clone();
-        let judge = move |module: Module| Judgement::of(&module, &copy, copy.play_for_verdict(&module)?);
+        let judge = move |module: Module| match module.verdict_on_departure(&copy)? {
+            Some(verdict) => Ok(Judgement { verdict, summary: None, arrived_at: arrival(&copy) }),
+            None => Judgement::of(&module, &copy, copy.play_for_verdict(&module)?),
+        };
         let judgement = self.timed(module).await.on_thread(&replay.inputs, judge).await?;
         if began.elapsed() > SLOW {
             keep(&mut lock(&self.slow_results.judgements), (session, digest(replay), judgement.clone()));

@@ -106,6 +106,7 @@ impl Clients {
             Ask::Start(id) => {
                 let (request, seed) = (RequestKey::new(&id.to_string(), &()).unwrap(), Seed([id; 32]));
                 Command::Start(StartCommand {
+                    opening: Default::default(),
                     request,
                     rules: 1,
                     setup: SETUP.into(),
@@ -116,6 +117,7 @@ impl Clients {
             }
             Ask::Settle(session) => Command::Settle(Settle {
                 summary: None,
+                save: None,
                 session,
                 setup: SETUP.into(),
                 started_at: NOW,

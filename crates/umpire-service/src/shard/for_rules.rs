@@ -1,0 +1,75 @@
+//! The calls of whoever runs a module's rules: what the rules need to read, and the changes that they lead to.
+//!
+//! The rules run between the two, and elsewhere. So each change is refused as stale unless what was read still holds.
+
+use umpire_core::{GameId, JsonText, PlayerId};
+use umpire_economy::{Command, CommitCommand, Event, check_is_current, events::SaveChange};
+use umpire_ledger::Record;
+
+use super::{
+    commands::answered_by_writer,
+    core::Failure,
+    handle::{Answer, Shard, Writer},
+};
+use crate::calls::{
+    CommitInput, Done, PlayerState, ReadPlayer, ReadSession, SessionState, StartByRules, Started,
+};
+use umpire_core::Refusal;
+
+impl Writer<'_> {
+    fn read_player(
+        &mut self,
+        ReadPlayer { player, game, reads, now }: ReadPlayer,
+    ) -> Result<PlayerState, Failure> {
+        let abandoned = self.ledger().player(&player)?.map(|player| player.abandoned_sessions(&game, now));
+        let given = self.ledger().given(&player, &game, &reads, now)?;
+        Ok(PlayerState { given, abandoned: abandoned.unwrap_or_default() })
+    }
+
+    fn start_by_rules(
+        &mut self,
+        StartByRules { start, read, opening }: StartByRules,
+    ) -> Result<Started, Failure> {
+        let reads = Vec::from_iter(read.player.iter().flat_map(|player| player.assets.keys().cloned()));
+        check_is_current(self.ledger().given(&start.player, start.setup.game(), &reads, start.now)? == read)?;
+        if opening.is_none() && !self.is_repeat(&start)? {
+            return Ok(Started { answer: None });
+        }
+        Ok(Started { answer: Some(self.start_with(start, opening.unwrap_or_default())?) })
+    }
+
+    fn read_session(&mut self, ReadSession { session: id }: ReadSession) -> Result<SessionState, Failure> {
+        let entry = self.entry(Some(id))?;
+        self.ledger().check_not_erased(&entry.player)?;
+        let session = entry.as_session()?;
+        let (_, hidden_seed) = self.seal(&entry.player, entry.at, &session.start)?;
+        let save = self.save_of(&entry.player, session.start.setup.game())?;
+        let online = session.online.iter().cloned().map(Event::Committed);
+        let events = [Event::Started(session.start.clone())].into_iter().chain(online);
+        let record = |event| Record { seq: 0, at: entry.at, player: Some(entry.player.clone()), event };
+        Ok(SessionState { records: events.map(record).collect(), hidden_seed, save })
+    }
+
+    fn commit_input(&mut self, call: CommitInput) -> Result<Done, Failure> {
+        let CommitInput { player, now, session, earlier, inputs, verb, reply } = call;
+        let command = CommitCommand { session, earlier, inputs, verb, reply };
+        self.carry_out(&player, now, Command::Commit(command), false).map(|_| Done {})
+    }
+
+    fn save_of(&mut self, player: &PlayerId, game: &GameId) -> Result<JsonText, Failure> {
+        Ok(self.ledger().player(player)?.map(|player| player.save(game)).unwrap_or_default())
+    }
+
+    /// Refuses what `settle` came to, if the save has changed since it ran.
+    pub(super) fn check_save(
+        &mut self,
+        player: &PlayerId,
+        change: Option<&SaveChange>,
+    ) -> Result<(), Failure> {
+        let Some(SaveChange { game, before, .. }) = change else { return Ok(()) };
+        Ok(check_is_current(self.save_of(player, game)? == *before)?)
+    }
+}
+
+answered_by_writer!(ReadPlayer => read_player, StartByRules => start_by_rules);
+answered_by_writer!(ReadSession => read_session, CommitInput => commit_input);
