@@ -18,8 +18,8 @@ use crate::harness::cli::{Folder, shipped};
 
 const RELEASES: [&str; 2] = ["v1", "v1.1"];
 /// What the next release's folder must hold.
-const UNRELEASED_KINDS: [&str; 2] = ["restored", "access_recorded"];
-const UNRELEASED_ROUTES: [&str; 1] = ["GET /v1/players/{id}/remarks"];
+const UNRELEASED_KINDS: [&str; 4] = ["restored", "access_recorded", "committed", "save_set"];
+const UNRELEASED_ROUTES: [&str; 2] = ["GET /v1/players/{id}/remarks", "POST /v1/players/{id}/saves"];
 const KEYS: &str = "keys-for-tests-only.json";
 
 /// Every file under a folder, by its path from there.

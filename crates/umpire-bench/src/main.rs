@@ -72,6 +72,7 @@ enum Part {
     Nats,
     Cores,
     Modules,
+    Saves,
     Backlog,
     Runaway,
     Idle,
@@ -101,6 +102,7 @@ fn main() -> anyhow::Result<()> {
             Part::Modules => {
                 own_games::rates(&umpire, &modules, if quick { 10_000 } else { 30_000 }, &mut figures)
             }
+            Part::Saves => own_games::saves(&umpire, &modules, if quick { 10_000 } else { 30_000 }, &mut figures),
             Part::Backlog => own_games::backlog(&umpire, &modules, &mut figures),
             Part::Runaway => runaway::measure(&umpire, &modules, &mut figures),
             Part::Idle => idle::measure(&umpire, &mut figures),

@@ -53,6 +53,12 @@ impl Game {
         Ok(Self { name, module, plays, scripts, plays_file })
     }
 
+    /// A game whose plays have no inputs yet, because those depend on the service's replies.
+    pub(crate) fn unplayed(modules: &Path, name: &'static str, count: usize) -> anyhow::Result<Self> {
+        let plays = (0..count).map(|_| Play { key: [0; 8], inputs: InputLog::default(), score: 0 }).collect();
+        Ok(Self { plays, ..Self::played(modules, name, 0)? })
+    }
+
     /// How many a second warm Node plays with a process on each core, when it does nothing else.
     pub(crate) fn bare_rate(&self) -> anyhow::Result<f64> {
         let rate = || {

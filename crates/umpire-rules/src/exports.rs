@@ -2,16 +2,19 @@
 
 use std::{any::Any, cell::RefCell};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use crate::{Game, Input, InvalidInput, Random, Verb};
+use crate::{End, Game, Input, InvalidInput, Random, Start, Verb, session::new_save};
 
 const REFUSED: usize = 2;
 
 thread_local! {
     /// A game and its [`Random`]. A static can't name the game's type.
     static PLAY: RefCell<Option<Box<dyn Any>>> = const { RefCell::new(None) };
+    static START: RefCell<Option<Start>> = const { RefCell::new(None) };
+    /// The dealer's, to the next input.
+    static REPLY: RefCell<Option<Value>> = const { RefCell::new(None) };
     static FROM_HOST: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
     static TO_HOST: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
     static MESSAGE: RefCell<String> = const { RefCell::new(String::new()) };
@@ -54,6 +57,19 @@ pub fn manifest<G: Game>() -> usize {
     };
     let inputs: Map<String, Value> = G::INPUTS.iter().map(verb).collect();
     let mut manifest = json!({"interface": 1, "name": G::NAME, "inputs": inputs});
+    if G::SAVE.is_some() {
+        manifest["save"] = new_save::<G>();
+        manifest["settles"] = true.into();
+    }
+    for (key, names) in [("reads", G::READS), ("online", &[G::ONLINE, G::DEALT].concat()), ("dealer", G::DEALT)] {
+        if !names.is_empty() {
+            manifest[key] = names.into();
+        }
+    }
+    // Older hosts can still play a game that needs nothing more.
+    if ["save", "reads", "online"].iter().any(|key| manifest.get(key).is_some()) {
+        manifest["interface"] = 2.into();
+    }
     if let Some(ticks) = G::TICKS {
         manifest["tick_us"] = ticks.every_us.into();
         manifest["plays_on"] = ticks.plays_on.into();
@@ -68,14 +84,63 @@ pub fn buffer(length: u32) -> usize {
     })
 }
 
-pub fn init<G: Game>(_length: u32) -> usize {
+/// Takes a key and a text from the host. This is the first call that runs the game's own code.
+fn begin() -> (Random, Vec<u8>) {
     // A panic ends in a trap, which has no words of its own.
     std::panic::set_hook(Box::new(|panic| MESSAGE.set(panic.to_string())));
     let bytes = FROM_HOST.take();
-    let (key, setup) = bytes.split_first_chunk().expect("the host gives a key");
-    let mut random = Random::new(*key);
-    let setup = serde_json::from_slice(setup).map_err(|error| InvalidInput(error.to_string()));
-    let game = setup.and_then(|setup| G::init(setup, &mut random));
+    let (key, text) = bytes.split_first_chunk().expect("the host gives a key");
+    (Random::new(*key), text.to_vec())
+}
+
+pub fn given(_length: u32) -> usize {
+    START.set(Some(serde_json::from_slice(&FROM_HOST.take()).expect("the host gives a player and a day")));
+    0
+}
+
+pub fn started() -> usize {
+    START.with_borrow(|start| give_json(&start.as_ref().map(Start::report)))
+}
+
+pub fn reply(_length: u32) -> usize {
+    REPLY.set(Some(serde_json::from_slice(&FROM_HOST.take()).expect("the host gives JSON")));
+    0
+}
+
+pub fn deal<G: Game>(_length: u32) -> usize {
+    #[derive(Deserialize)]
+    struct Request<Setup> {
+        setup: Setup,
+        inputs: Vec<Value>,
+        from: usize,
+    }
+
+    let (mut random, text) = begin();
+    let Request { setup, inputs, from } = serde_json::from_slice(&text).expect("the setup was taken before");
+    let read = |input: &Value| {
+        let Verb(verb, arguments) = G::INPUTS.iter().find(|verb| input["do"] == verb.0)?;
+        let values: Option<Vec<_>> = arguments.iter().map(|(name, _)| input[name].as_i64()).collect();
+        Some((input["at"].as_u64()? as u32, *verb, values?))
+    };
+    let read: Vec<_> = inputs.iter().map(|input| read(input).expect("it fits the manifest")).collect();
+    let inputs: Vec<_> = read.iter().map(|&(at, verb, ref values)| Input { at, verb, values }).collect();
+    give_json(&G::deal(setup, &inputs, &mut random).get(from..))
+}
+
+pub fn settle<G: Game>(_length: u32) -> usize {
+    let (mut random, text) = begin();
+    let mut request: Value = serde_json::from_slice(&text).expect("the host gives JSON");
+    let mut save = request["save"].take();
+    let facts = G::settle(&mut save, End::deserialize(request).expect("the setup was taken before"), &mut random);
+    give_json(&json!({"save": save, "facts": facts}))
+}
+
+pub fn init<G: Game>(_length: u32) -> usize {
+    let (mut random, setup) = begin();
+    let mut start = START.take().unwrap_or_else(Start::of_new_player::<G>);
+    let setup = serde_json::from_slice(&setup).map_err(|error| InvalidInput(error.to_string()));
+    let game = setup.and_then(|setup| G::start(setup, &mut start, &mut random));
+    START.set(Some(start));
     status::<G>(game.map(|game| PLAY.set(Some(Box::new((game, random))))))
 }
 
@@ -84,8 +149,13 @@ pub fn check<G: Game>(at: u32, verb: u32) -> usize {
 }
 
 pub fn apply<G: Game>(at: u32, verb: u32) -> usize {
+    let reply = REPLY.take();
     with_input(at, verb, |game: &mut G, input, random| {
-        game.check(input).and_then(|()| game.apply(input, random))
+        game.check(input)?;
+        match reply {
+            Some(reply) => game.apply_reply(input, reply, random),
+            None => game.apply(input, random),
+        }
     })
 }
 

@@ -1,16 +1,19 @@
 //! Write a game's rules in Rust, as a WebAssembly module for Umpire.
 //!
 //! Implement [`Game`], pass the type to [`export!`], and build a `cdylib` for `wasm32-unknown-unknown`.
-//! `examples/dice` in Umpire's repository is a whole game.
+//! `examples/dice` in Umpire's repository is a whole game, and `examples/safe` has a save and a secret.
 
 #[doc(hidden)]
 pub mod exports;
 mod random;
+mod session;
 
 use std::ops::RangeInclusive;
 
 pub use random::Random;
 use serde::{Serialize, de::DeserializeOwned};
+pub use serde_json::{Value, json};
+pub use session::{End, Player, Start};
 
 /// A game in progress. Its JSON is the state that a page draws, and that the state hash is taken of.
 pub trait Game: Serialize + Sized + 'static {
@@ -19,6 +22,14 @@ pub trait Game: Serialize + Sized + 'static {
     const INPUTS: &[Verb];
     /// How a game that moves by itself keeps time.
     const TICKS: Option<Ticks> = None;
+    /// A new player's save, as a JSON object. With one, [`Self::settle`] runs after each play.
+    const SAVE: Option<&str> = None;
+    /// The assets that [`Self::start`] may see.
+    const READS: &[&str] = &[];
+    /// The verbs whose inputs are paid for before they are applied.
+    const ONLINE: &[&str] = &[];
+    /// The verbs whose inputs [`Self::deal`] answers.
+    const DEALT: &[&str] = &[];
 
     /// What the player chooses before the game. A setup that can't be read as this is refused.
     type Setup: DeserializeOwned;
@@ -26,7 +37,14 @@ pub trait Game: Serialize + Sized + 'static {
     type Outcome: Serialize;
 
     /// Deals a game, or refuses the setup.
-    fn init(setup: Self::Setup, random: &mut Random) -> Result<Self, InvalidInput>;
+    fn init(_setup: Self::Setup, _random: &mut Random) -> Result<Self, InvalidInput> {
+        unimplemented!("a game needs `init` or `start`")
+    }
+
+    /// In place of `init`, for a game that looks at the player or the day, or charges for something.
+    fn start(setup: Self::Setup, _start: &mut Start, random: &mut Random) -> Result<Self, InvalidInput> {
+        Self::init(setup, random)
+    }
 
     /// Refuses an input before `apply` is given it. That is cheaper for a page than a refusal by `apply`, after which
     /// it has to play the log again.
@@ -36,6 +54,23 @@ pub trait Game: Serialize + Sized + 'static {
 
     /// Takes an input, or refuses it. Whatever it changed before refusing is undone.
     fn apply(&mut self, input: Input<'_>, random: &mut Random) -> Result<(), InvalidInput>;
+
+    /// In place of `apply`, for an input that the dealer has answered.
+    fn apply_reply(&mut self, input: Input<'_>, _reply: Value, random: &mut Random) -> Result<(), InvalidInput> {
+        self.apply(input, random)
+    }
+
+    /// The dealer, which only the service runs. It is given all the inputs of its verbs so far, and replies to each.
+    ///
+    /// `random` draws from the hidden seed, from its beginning at every call. A reply must not depend on a later input.
+    fn deal(_setup: Self::Setup, _inputs: &[Input<'_>], _random: &mut Random) -> Vec<Value> {
+        unimplemented!("a game with `DEALT` needs `deal`")
+    }
+
+    /// Changes the save in place, and gives an object of further facts. `random` draws from the hidden seed.
+    fn settle(_save: &mut Value, _end: End<Self::Setup>, _random: &mut Random) -> Value {
+        json!({})
+    }
 
     /// Plays one tick.
     fn tick(&mut self, _random: &mut Random) {}
@@ -106,6 +141,11 @@ macro_rules! export {
             umpire_outcome() => $crate::exports::outcome::<$game>;
             umpire_state() => $crate::exports::state::<$game>;
             umpire_timing() => $crate::exports::timing::<$game>;
+            umpire_given(length) => $crate::exports::given;
+            umpire_started() => $crate::exports::started;
+            umpire_reply(length) => $crate::exports::reply;
+            umpire_deal(length) => $crate::exports::deal::<$game>;
+            umpire_settle(length) => $crate::exports::settle::<$game>;
             umpire_message() => $crate::exports::message;
         }
     };

@@ -18,7 +18,7 @@ pub(crate) fn build() -> anyhow::Result<()> {
     // Its own folder, because the compiler may not be the one that builds everything else.
     let built = target_dir().join("web/cargo");
     // One at a time, or each would get the other's features, and grow.
-    for name in ["umpire-web", "dice"] {
+    for name in ["umpire-web", "dice", "safe"] {
         let arguments = ["build", "--locked", "--package", name, "--profile", "wasm", "--target", TARGET];
         shell::run(wasm_toolchain::cargo(&arguments)?.arg("--target-dir").arg(&built))?;
     }
@@ -43,7 +43,9 @@ pub(crate) fn build() -> anyhow::Result<()> {
     shell::run(&mut npm(&["run", "--silent", "build"]))?;
     // `umpire-rules new` hands this out, so that the game which studios start from is one that is tested.
     fs::copy(root().join("examples/tiles/tiles.ts"), package().join("dist/rules/tool/tiles.ts.txt"))?;
-    fs::copy(built.join(TARGET).join("wasm/dice.wasm"), modules().join("dice.wasm"))?;
+    for file in ["dice.wasm", "safe.wasm"] {
+ fs::copy(built.join(TARGET).join("wasm").join(file), modules().join(file))?;
+}
     eprintln!("Built {}", package().join("dist/index.js").display());
     Ok(())
 }

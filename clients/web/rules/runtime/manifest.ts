@@ -19,6 +19,7 @@ export function manifestText(game: Definition): string {
     inputs: game.inputs,
     tick_us: game.tickMs && Math.floor(game.tickMs * 1000),
     plays_on: game.tick && game.over && true,
+    portable: true,
     ...ofSecondInterface,
   });
 }

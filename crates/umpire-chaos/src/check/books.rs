@@ -80,13 +80,16 @@ struct Record {
     payout: Value,
     request_id: String,
     change: Value,
+    given: Value,
+    reply: Value,
+    save: Value,
 }
 
 /// Everything recorded of one session. A sound ledger has one start, and at most one settlement and payment.
 #[derive(Default)]
 pub(super) struct Session {
     pub(super) starts: Vec<Start>,
-    /// Of its last move.
+    /// Of its last move, or else the replies to its online inputs.
     pub(super) choices: Vec<String>,
     pub(super) settlements: Vec<Settlement>,
     pub(super) payments: Vec<Amounts>,
@@ -98,6 +101,7 @@ pub(super) struct Start {
     pub(super) rewarded: bool,
     /// Null for Wind, which has no cap.
     pub(super) energy_spent: Option<i64>,
+    has_save: bool,
 }
 
 pub(super) struct Settlement {
@@ -116,6 +120,8 @@ pub(crate) struct Books {
     /// How often each player was paid for first clearing each level.
     pub(super) first_clears: BTreeMap<(String, u64), u32>,
     pub(super) wallets: BTreeMap<String, Amounts>,
+    /// By player, the count of plays in the save after each settlement of the game that keeps one.
+    pub(super) saves: BTreeMap<String, Vec<Option<u64>>>,
     /// Records of kinds that this load should never cause.
     pub(super) strays: Vec<String>,
 }
@@ -136,11 +142,19 @@ impl Books {
         let (player, sessions) = (record.player.unwrap_or_default(), &mut self.sessions);
         match record.kind.as_str() {
             "started" => {
+                self.wallets.entry(player.clone()).or_default().add(&Amounts::of(&record.change));
                 let energy_spent = record.charge["energy_spent"].as_i64();
-                sessions.entry(id).or_default().starts.push(Start { player, at, rewarded, energy_spent });
+                sessions.entry(id).or_default().starts.push(Start { player, at, rewarded, energy_spent, has_save: !record.given.is_null() });
             }
             "moved" => sessions.entry(id).or_default().choices = record.choices,
+            "committed" => {
+                self.wallets.entry(player).or_default().add(&Amounts::of(&record.change));
+                sessions.entry(id).or_default().choices.push(record.reply.to_string());
+            }
             "settled" => {
+                if sessions.get(&id).is_some_and(|session| session.starts.iter().any(|start| start.has_save)) {
+                    self.saves.entry(player).or_default().push(record.save["after"]["plays"].as_u64());
+                }
                 let (inputs, won_a_level) = (digest(&record.inputs), !record.progress["stars"][0].is_null());
                 let settlement = Settlement { inputs, hidden_seed, verdict, won_a_level };
                 sessions.entry(id).or_default().settlements.push(settlement);

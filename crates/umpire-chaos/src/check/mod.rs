@@ -26,6 +26,7 @@ pub(crate) enum Breach {
     LostReceipt,
     LostAcceptedReplay,
     LostReward,
+    LostSave,
     PaidTwice,
     RecordedTwice,
     AnswerDiffers,
@@ -47,6 +48,7 @@ pub(crate) fn check(told: &Told, books: &Books) -> Findings {
     findings.replays(told, books);
     findings.transfers(told, books);
     findings.payments(books);
+    findings.saves(books);
     findings.caps(books);
     findings.wallets(told, books);
     books.strays.iter().for_each(|stray| findings.add(Breach::NeverAskedFor, stray));
@@ -176,6 +178,14 @@ impl Findings {
         }
         for ((player, level), _) in books.first_clears.iter().filter(|&(_, &times)| times > 1) {
             self.add(Breach::PaidTwice, format!("the first clear of level {level} by {player}"));
+        }
+    }
+
+    /// Each settlement counts one more play, even a rejected one, as each has an online input.
+    fn saves(&mut self, books: &Books) {
+        for (player, counts) in &books.saves {
+            let counts_up = (1..).zip(counts).all(|(due, &count)| count == Some(due));
+            self.unless(counts_up, Breach::LostSave, || format!("{player}'s save counted {counts:?}"));
         }
     }
 

@@ -23,6 +23,7 @@ pub(crate) struct ToldStart {
 
 pub(crate) struct ToldMove {
     pub(crate) session: String,
+    /// Wind's choices, or the replies to the online inputs so far.
     pub(crate) choices: Vec<String>,
 }
 

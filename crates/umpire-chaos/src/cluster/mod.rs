@@ -40,6 +40,7 @@ storage.seal_mib = 1
 scan.every_seconds = 0
 built_in = ['rhythm', 'bubble', 'wind']
 games.darts.rewards = [{ pay = { coins = 3 } }]
+games.draws = { cost.coins = 1, prices.draw.coins = 1, rewards = [{ pay = { coins = 4 } }] }
 ";
 
 /// Which `umpire serve` a process is.

@@ -102,16 +102,14 @@ impl<'a> Load<'a> {
             .fold(0.0, f64::max)
     }
 
-    /// Publishes the studio's own game that the clients play.
+    /// Publishes the studio's own games that the clients play.
     pub(crate) fn publish(&self) -> anyhow::Result<()> {
         let token = &self.tokens.sign("studio", "admin");
-        let request = Request {
-            token,
-            now: None,
-            path: "/v1/modules?reason=chaos",
-            body: Some(include_bytes!("darts.js")),
-        };
-        Line::new(self, 0).ask(&request, &[200]).map(drop)
+        for module in [include_str!("darts.js"), include_str!("draws.js")] {
+            let request = Request { token, now: None, path: "/v1/modules?reason=chaos", body: Some(module.as_bytes()) };
+            Line::new(self, 0).ask(&request, &[200])?;
+        }
+        Ok(())
     }
 
     fn tell(&self, note: impl FnOnce(&mut Told)) {

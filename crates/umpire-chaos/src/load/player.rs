@@ -57,7 +57,7 @@ impl<'a> Player<'a> {
 
     pub(super) fn live(&mut self, rng: &mut Rng) -> anyhow::Result<()> {
         // Enough for every song, every start and every spend.
-        self.transfer(rng, "grants", "welcome", json!({"xp": 800, "energy": 200, "coins": 100}), 200)?;
+        self.transfer(rng, "grants", "welcome", json!({"xp": 800, "energy": 200, "coins": 200}), 200)?;
         for day in 0..DAYS {
             self.now = FIRST_DAY + day * DAY_MS;
             self.day(rng, day)?;
@@ -72,7 +72,7 @@ impl<'a> Player<'a> {
     fn day(&mut self, rng: &mut Rng, day: i64) -> anyhow::Result<()> {
         let mut games: Vec<_> = (0..rng.u32(3..=6)).map(|_| ["rhythm", "bubble"][rng.usize(..2)]).collect();
         games.extend(vec!["wind"; rng.usize(1..=2)]);
-        games.push("darts");
+        games.extend(["darts", "draws", "draws"]);
         rng.shuffle(&mut games);
         let mut played = Vec::new();
         for (number, game) in games.into_iter().enumerate() {
@@ -179,10 +179,27 @@ impl<'a> Player<'a> {
         let start = last.context("a start has an answer")?;
         let game = match game {
             "wind" => self.wind(rng, &start)?,
+            "draws" => self.draws(rng, &start)?,
             "darts" => Game::darts(rng)?,
             _ => self.load.pool.game(&seed, &start.setup, Skill::Good)?,
         };
         Ok(Played { start, game })
+    }
+
+    /// Pays for some cards, and learns each from the service.
+    fn draws(&self, rng: &mut Rng, start: &StartAnswer) -> anyhow::Result<Arc<Game>> {
+        let path = format!("/v1/sessions/{}/moves", start.session);
+        let (mut inputs, mut replies) = (Vec::new(), Vec::new());
+        for turn in 0..rng.usize(1..=2) {
+            inputs.push(json!({"at": 500 * turn, "do": "draw"}));
+            for answer in self.post(rng, (&self.token, &path), &json!({"inputs": inputs}), 200)? {
+                replies.truncate(turn);
+                replies.push(answer.body["reply"].as_u64().context("a draw has a reply")? as u32);
+                let choices = replies.iter().map(ToString::to_string).collect();
+                self.load.tell(|told| told.moves.push(ToldMove { session: start.session.to_string(), choices }));
+            }
+        }
+        Game::with(inputs.into(), None, replies.iter().sum())
     }
 
     /// Steady at first, then pushes until the end, learning each roll from the service.

@@ -36,7 +36,7 @@ impl Game {
         Self::with(throws.collect(), None, spots.iter().sum())
     }
 
-    fn with(inputs: Value, built_in: Option<InputLog>, score: u32) -> anyhow::Result<Arc<Self>> {
+    pub(super) fn with(inputs: Value, built_in: Option<InputLog>, score: u32) -> anyhow::Result<Arc<Self>> {
         let plain: Vec<check::Input> = serde_json::from_value(inputs.clone())?;
         Ok(Arc::new(Self { inputs, built_in, digest: check::digest(&plain), score }))
     }

@@ -244,3 +244,69 @@ fn a_config_that_cant_mean_what_it_says_is_refused_with_its_key() {
         assert!(fault.0 == key && fault.1.contains(problem), "{fault:?}");
     }
 }
+
+#[test]
+fn a_range_is_met_at_both_its_ends_and_not_past_them() {
+    let rules = json!([{"when": {"score": {"min": 2, "max": 3}}, "pay": {"coins": 1}}, {"when": {"score": {"max": 2}}, "pay": {"coins": 10}}]);
+    let mut story = given_rewards(rules);
+    let paid = [1, 2, 3, 4].map(|score| {
+        let session = story.play(&tiles(score));
+        story.entry(session).state.payout.amounts.coins
+    });
+    assert_eq!(paid, [10, 11, 1, 0]);
+}
+
+#[test]
+fn a_fraction_of_a_percent_and_weighted_prizes_come_up_as_often_as_they_say() {
+    let prizes = json!([{"weight": 70, "pay": {"coins": 1}}, {"weight": 20, "pay": {"gems": 1}}, {"weight": 10}, {"weight": 0, "pay": {"xp": 1}}]);
+    let mut story = given_rewards(json!([{"chance_percent": 0.5, "pay": {"cash_cents": 1}}, {"one_of": prizes}]));
+    let mut total = umpire_economy::Amounts::default();
+    for _ in 0..6_000 {
+        let session = story.play(&tiles(1));
+        total.add(&story.entry(session).state.payout.amounts);
+    }
+    let is_near = |name, due: i64, within| (total.holding(name) - due).abs() <= within;
+    assert!(is_near("cash_cents", 30, 18) && is_near("coins", 4_200, 120) && is_near("gems", 1_200, 100) && total.xp == 0, "{total}");
+}
+
+#[test]
+fn a_mistake_in_a_cost_a_range_a_draw_or_a_zone_is_named() {
+    let rule = |rule: Value| config(json!({"rewards": [rule]}));
+    for (changes, key, cause) in [
+        (config(json!({"cost": {"gemz": 1}})), "games.tiles.cost.gemz", "unknown asset"),
+        (config(json!({"prices": {"hint": {"xp": 1}}})), "games.tiles.prices.hint.xp", "can't be spent"),
+        (config(json!({"max_open": 0})), "games.tiles.max_open", "1 to 1000"),
+        (rule(json!({"when": {"score": {"min": 2, "max": 1}}, "pay": {"coins": 1}})), "when.score", "the lower as `min`"),
+        (rule(json!({"when": {"score": {"most": 1}}, "pay": {"coins": 1}})), "when.score", "a range such as"),
+        (rule(json!({"chance_percent": 0.00001, "pay": {"coins": 1}})), "chance_percent", "four decimal places"),
+        (rule(json!({"pay": {"coins": 1}, "one_of": [{"pay": {"coins": 1}}]})), "rewards[0]", "not both"),
+        (rule(json!({"one_of": [{"weight": 0, "pay": {"coins": 1}}]})), "one_of", "must add up"),
+        (json!({"day": {"zone": "Europe/Bonn"}}), "day.zone", "time zone"),
+        (json!({"day": {"zone": "Europe/Berlin", "utc_offset_minutes": 60}}), "day.zone", "only one"),
+        (json!({"day": {"starts": "25:00"}}), "day.starts", "time of day"),
+    ] {
+        let fault = Config::default().changed_by(from_value(changes).unwrap()).unwrap_err();
+        assert!(fault.0.ends_with(key) && fault.1.contains(cause), "{fault:?}");
+    }
+}
+
+#[test]
+fn days_turn_once_through_both_changes_of_summer_time() {
+    const HOUR: i64 = 60 * MINUTE;
+    // In 2027, Berlin's clocks change at 01:00 UTC on 28 March and on 31 October. These are the days before.
+    for (starts, eve, turns_in_utc) in [
+        ("04:00", 20_904, [3 * HOUR, 2 * HOUR, 2 * HOUR]),
+        ("04:00", 21_121, [2 * HOUR, 3 * HOUR, 3 * HOUR]),
+        ("02:30", 20_904, [90 * MINUTE, 90 * MINUTE, 30 * MINUTE]),
+        ("02:30", 21_121, [30 * MINUTE, 30 * MINUTE, 90 * MINUTE]),
+    ] {
+        let keys = json!({"day": {"zone": "Europe/Berlin", "starts": starts}});
+        let config = Config::default().changed_by(from_value(keys).unwrap()).unwrap();
+        let turns = Vec::from_iter((eve..).zip(turns_in_utc).map(|(number, time)| number * DAY + time));
+        for now in (turns[0]..turns[2]).step_by(10 * MINUTE as usize).chain([turns[1] - 1, turns[2] - 1]) {
+            let index = usize::from(now >= turns[1]);
+            let resets_at = umpire_economy::Player::default().answer(&"ann".parse().unwrap(), now, &config).day_resets_at;
+            assert_eq!((config.day.number_at(now), resets_at), (eve + index as i64, turns[index + 1]), "{starts} at {now}");
+        }
+    }
+}

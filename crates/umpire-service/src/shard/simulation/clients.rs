@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, VecDeque};
 
 use serde_json::{from_value, json};
 use umpire_api::Transfer;
-use umpire_core::{InputLog, Instant, Outcome, PlayerId, Refusal, Seed, SessionId, Stream, Verdict};
-use umpire_economy::{Command, Event, RequestKey, Settle, StartCommand, TransferKind, events::Note};
+use umpire_core::{InputLog, Instant, Outcome, PlayerId, Refusal, Seed, SessionId, Stream, Verdict, JsonText, NamedInput, Setup};
+use umpire_economy::{Command, Event, RequestKey, Settle, StartCommand, TransferKind, events::{Note, SaveChange}, CommitCommand, is_stale};
 use umpire_games::bubble::BubbleSetup;
 use umpire_ledger::{Error, Executed, Ledger, Record};
 
@@ -19,6 +19,8 @@ const GRANT_COINS: u64 = 1_000;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Ask {
     Start(u8),
+    /// An online input, which bob makes before his replay.
+    Commit(SessionId),
     Settle(SessionId),
     Grant(u8),
     Erase,
@@ -39,6 +41,10 @@ impl From<Executed> for Told {
     fn from(executed: Executed) -> Self {
         Self { entry: executed.entry, records: executed.records }
     }
+}
+
+fn save_of(name: &str) -> serde_json::Value {
+    json!({"name": name})
 }
 
 pub(super) fn erase(ledger: &mut Ledger, player: &PlayerId) -> Result<Told, Error> {
@@ -102,6 +108,7 @@ impl Clients {
     /// The command for a request, and a random number for any new id.
     pub(super) fn command(&mut self, (name, ask): Request) -> (Command, u32) {
         *self.sent.entry((name, ask)).or_default() += 1;
+        let game = Setup::from(SETUP).game().clone();
         let command = match ask {
             Ask::Start(id) => {
                 let (request, seed) = (RequestKey::new(&id.to_string(), &()).unwrap(), Seed([id; 32]));
@@ -115,9 +122,16 @@ impl Clients {
                     client: None,
                 })
             }
+            Ask::Commit(session) => Command::Commit(CommitCommand {
+                session,
+                earlier: 0,
+                inputs: InputLog::from_iter([NamedInput::new(5, "draw", [])]),
+                verb: "draw".to_owned(),
+                reply: Some(JsonText::from(&json!({"card": 7}))),
+            }),
             Ask::Settle(session) => Command::Settle(Settle {
                 summary: None,
-                save: None,
+                save: Some(SaveChange::new(&game, JsonText::default(), Some(JsonText::from(&save_of(name))))),
                 session,
                 setup: SETUP.into(),
                 started_at: NOW,
@@ -145,7 +159,8 @@ impl Clients {
             (Some((_, first)), _) if first.entry != told.entry || !told.records.is_empty() => {
                 return Err(format!("{request:?} was carried out twice"));
             }
-            (None, (name, Ask::Start(_))) => self.waiting.push_back((name, Ask::Settle(told.entry.unwrap()))),
+            (None, ("bob", Ask::Start(_))) => self.waiting.push_back(("bob", Ask::Commit(told.entry.unwrap()))),
+            (None, (name, Ask::Start(_) | Ask::Commit(_))) => self.waiting.push_back((name, Ask::Settle(told.entry.unwrap()))),
             (None, (ERASED, Ask::Grant(_))) => {
                 self.waiting.insert(self.waiting.len() / 2, (ERASED, Ask::Erase))
             }
@@ -156,7 +171,11 @@ impl Clients {
     }
 
     /// Only a repeat may be refused: the erased player's, or one whose first answer is in an archive that is down.
-    pub(super) fn hear_refusal(&self, request: Request, refusal: &Refusal) -> Result<(), String> {
+    pub(super) fn hear_refusal(&mut self, request: Request, refusal: &Refusal) -> Result<(), String> {
+        // A gateway would read the session again, and tell the reply that it found there.
+        if let (Ask::Commit(session), true) = (request.1, is_stale(refusal)) {
+            return self.hear(request, Told { entry: Some(session), records: Vec::new() });
+        }
         let is_erased = request.0 == ERASED && refusal.detail.contains("has been erased");
         let is_fair = self.sent.get(&request) > Some(&1) && (is_erased || refusal.detail.contains("outage"));
         if is_fair { Ok(()) } else { Err(format!("{request:?} was refused: {refusal}")) }
@@ -177,8 +196,12 @@ impl Clients {
                 return Err(format!("the answered {request:?} was lost"));
             }
         }
+        let mut replies = Vec::new();
         let mut counts = BTreeMap::<_, usize>::new();
         for Record { player, event, .. } in log {
+            if let Event::Committed(input) = event {
+                replies.push(input.reply_or_null().to_value());
+            }
             if let (
                 Some(player),
                 Event::Started(_) | Event::Settled(_) | Event::Paid { .. } | Event::Granted(_),
@@ -187,6 +210,9 @@ impl Clients {
                 *counts.entry((player.as_str(), event.kind())).or_default() += 1;
             }
         }
+        if replies != [json!({"card": 7})] {
+            return Err(format!("bob was told one reply, and the log has {replies:?}"));
+        }
         // A win pays 5 coins, the first clear 5 more, and a day rewards three plays. The first start is free.
         let due = [([4, 4, 3, 1], 20, 20), ([1, 1, 1, 1], 10, 50)];
         for (name, (events, won, energy)) in PLAYERS.into_iter().zip(due) {
@@ -194,6 +220,10 @@ impl Clients {
                 .map(|kind| counts.remove(&(name, kind)).unwrap_or(0));
             let player: PlayerId = name.parse().unwrap();
             let answer = ledger.answer(&player, NOW).map_err(|error| error.to_string())?;
+            let saves = Vec::from_iter(answer.games.values().filter_map(|game| game.save.as_ref()).map(JsonText::to_value));
+            if saves != [save_of(name)] {
+                return Err(format!("{name}'s saves are {saves:?}"));
+            }
             let (found, due) =
                 ((found, answer.coins, answer.energy), (events, GRANT_COINS as i64 + won, energy));
             if found != due {
