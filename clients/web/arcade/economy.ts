@@ -6,6 +6,7 @@ import { recall, remember } from "./preferences.js";
 import { counted, readyTime } from "./wording.js";
 
 const CONFIG_KEY = "arcade/config";
+const PAYS = { tiles: "Tickets", saga: "Gems and tickets", cards: "Gems" };
 
 /** It is kept, so that a saved game can be resumed while the service is down. */
 export function rememberConfig(latest: Config): void {
@@ -30,13 +31,13 @@ export interface Terms {
 export function termsOf(name: ArcadeName, player: Player): Terms {
   const blocked = obstacle(name, player);
   if (name === "wind") return { cost: "Free", rewarded: true, reward: "Cash and a boost", blocked };
-  if (name === "saga") return { cost: "Free", rewarded: true, reward: "Gems and tickets", blocked };
-  if (name === "cards") return { cost: "1 ticket", rewarded: true, reward: "Gems", blocked };
-  if (name === "tiles") {
+  if (isOwn(name)) {
     // A game that the config doesn't mention is free, and pays nothing.
-    const { energy = 0, rewarded_plays_left: left = 0 } = player.games?.[name] ?? {};
-    const reward = left === null ? "Tickets" : `Tickets (${counted(left, "play")} left)`;
-    return { cost: energy > 0 ? `${energy} energy` : "Free", rewarded: left !== 0, reward, blocked };
+    const { energy = 0, cost: fee = {}, rewarded_plays_left: left = 0 } = player.games?.[name] ?? {};
+    const parts = Object.entries(fee).map(([asset, amount]) => counted(amount, asset.replace(/s$/, "")));
+    if (energy > 0) parts.push(`${energy} energy`);
+    const reward = left === null ? PAYS[name] : `${PAYS[name]} (${counted(left, "play")} left)`;
+    return { cost: parts.join(" and ") || "Free", rewarded: left !== 0, reward, blocked };
   }
   const reward = `Yes (${counted(player.rewarded_plays_left, "play")} left)`;
   const cost = player.free_play ? "Today's free play" : `${config().energy.start_cost} energy`;
@@ -49,9 +50,10 @@ function obstacle(name: ArcadeName, player: Player): string | undefined {
     return player.wind_ready_at === null ? undefined : `Ready at ${readyTime(player.wind_ready_at)}`;
   if (name === "rhythm" && player.songs.length === 0)
     return `Opens at level ${config().unlocks.songs["morning-munch"]}`;
-  if (name === "cards" && (player.assets?.tickets ?? 0) < 1) return "Win a ticket in Tiles or Saga";
   if (isOwn(name)) {
-    const { energy = 0, ready_at = null } = player.games?.[name] ?? {};
+    const { energy = 0, cost = {}, ready_at = null } = player.games?.[name] ?? {};
+    const lacking = Object.entries(cost).find(([asset, amount]) => (player.assets?.[asset] ?? 0) < amount);
+    if (lacking) return `Not enough ${lacking[0]}`;
     return ready_at === null ? lackOfEnergy(player, energy) : `Ready at ${readyTime(ready_at)}`;
   }
   // A new day brings a free play, which may come before the energy does.

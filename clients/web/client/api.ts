@@ -11,10 +11,8 @@ import type { NoGames, OwnName, SaveOf } from "./own_games.js";
 import type { GameName, Ruling, Setups } from "./replay.js";
 
 /** What a game's rules know of the player. `assets` has those that they read. */
-export interface PlayerAtStart<Save = object> {
+export interface PlayerAtStart<Save = object> extends Required<Omit<schema.KnownPlayer, "save">> {
   save: Save;
-  level: number;
-  assets: Record<string, number>;
 }
 
 /** What a start tells a studio's own game, if its `init` looks. `day` is the date, in days since 1970. */
@@ -37,13 +35,9 @@ export interface StartedGame<Name extends string = string, Setup = object>
 export interface Started<G extends GameName = GameName> extends StartedGame<G, Setups[G]> {}
 
 /** A session with no receipt yet. */
-export interface Unsettled
-  extends Started,
-    Omit<schema.UnsettledSession, keyof Started | "inputs" | "replies"> {
+export interface Unsettled extends Started, Omit<schema.UnsettledSession, keyof Started | "inputs"> {
   /** The committed log of a studio's own game, once it has an online input. */
   inputs?: Logged[];
-  /** The reply to each online input of that log. */
-  replies?: unknown[];
 }
 
 /** Where a Wind Session stands after a move. */
@@ -60,8 +54,8 @@ export type Receipt<G extends GameName = GameName> = { [Name in G]: ReceiptOf<Na
 
 /** Where a player stands with one of a studio's own games. */
 export interface GameStanding<Save = object>
-  extends Required<Pick<schema.GameStanding, "energy" | "rewarded_plays_left" | "ready_at">>,
-    Omit<schema.GameStanding, "energy" | "rewarded_plays_left" | "ready_at" | "save"> {
+  extends Required<Omit<schema.GameStanding, "cost" | "prices" | "save">>,
+    Pick<schema.GameStanding, "cost" | "prices"> {
   /** Absent if the game's rules keep no save. */
   save?: Save;
 }

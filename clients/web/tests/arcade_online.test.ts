@@ -78,7 +78,7 @@ test("Saga sells a continue, a win opens the next level, and that takes a booste
 
 test("Cards costs a ticket, waits for the service, and goes on after a reload", async (context) => {
   const bo = await visit(context, "bo");
-  await bo.tap(/Cards/, "Start", "Deal");
+  await bo.tap(/Cards.*1 ticket/, "Start", "Deal");
   await bo.button("Higher").waitFor();
   await bo.look("cards");
 
