@@ -4,7 +4,9 @@ import assert from "node:assert/strict";
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { type TestContext, test } from "node:test";
+import { pathToFileURL } from "node:url";
 import { type AnyReceipt, type Client, createGame, type ModuleGame } from "umpire-web";
+import type { ModuleInstance } from "../client/module_play.js";
 import { device, type Fault, host, offline, replyLost } from "./device.js";
 import { MapStorage } from "./map_storage.js";
 import type vault from "./own_games/vault.js";
@@ -210,4 +212,13 @@ test("a game with no service runs its own dealer, as the tools do", async () => 
   await writeFile(file, JSON.stringify(game.replayFile()));
   const { status, outcome } = JSON.parse(await umpire("verify", file, "--module", VAULT, "--json"));
   assert.deepEqual([status, outcome.score, outcome.visits, outcome.day], ["verified", game.score, 4, 7]);
+});
+
+test("an online input that apply refuses is a fault, and stays in the log as it was committed", async () => {
+  const makeInstance: (key: number[]) => ModuleInstance = (await import(pathToFileURL(VAULT).href)).default;
+  const module = (key: number[]) => ({ ...makeInstance(key), apply: () => "too late" });
+  const game = await createGame<typeof vault>({ module, seed: SEED });
+  game.play(0);
+  await assert.rejects(game.ask(BRIBE, 200), { code: "rules_fault", message: /only `check`.*too late/ });
+  assert.deepEqual([game.over, game.pending, verbsOf(game)], [true, null, ["bribe"]]);
 });

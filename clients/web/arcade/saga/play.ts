@@ -8,8 +8,8 @@ import type { View } from "../view.js";
 import { counted, figure, stars } from "../wording.js";
 import { REVIVE_GEMS, type SagaRules } from "./rules.js";
 
-/** They differ in shape too, for a player who can't tell the colours apart. */
-const SWEETS = ["🍓", "🍋", "🍇", "🥝"];
+/** Each colour has a shape, for a player who can't tell the colours apart. */
+const SHAPES = ["●", "▲", "■", "◆"];
 
 export function playSaga(
   view: View,
@@ -18,18 +18,20 @@ export function playSaga(
 ): Promise<void> {
   return playTurns(view, game, status, (offer) => {
     const { level, cells, movesLeft, target } = game.state;
-    const sweets = cells.map((colour, cell) => {
+    const tiles = cells.map((colour, cell) => {
       const pop = offer(() => game.input({ do: "pop", cell }));
-      return identified(`cell-${cell}`, button("", movesLeft > 0 && pop, SWEETS[colour]));
+      const tile = button("tile", movesLeft > 0 && pop, SHAPES[colour]);
+      tile.style.setProperty("--rank", `${2.7 * colour}`);
+      return identified(`cell-${cell}`, tile);
     });
     const revive = offer(() => game.ask({ do: "revive" }));
     return {
       heading: `Level ${level}`,
-      board: Object.assign(labelled("Board", div("grid", ...sweets)), { role: "group" }),
+      board: Object.assign(labelled("Board", div("grid", ...tiles)), { role: "group" }),
       news: game.outcome.completed
         ? `Cleared! ${stars(game.outcome.stars)}`
         : `${counted(movesLeft, "move")} left to reach ${figure(target)}.`,
-      controls: movesLeft === 0 && button("primary", revive, `Five more moves for ${REVIVE_GEMS} 💎`),
+      controls: movesLeft === 0 && button("primary", revive, `Five more moves for ${REVIVE_GEMS} gems`),
     };
   });
 }
