@@ -108,7 +108,7 @@ fn a_bad_module_is_refused_with_the_cause_and_changes_nothing() {
         (edited("const deeper", "for (;;); const deeper"), "ran out of time"),
         (edited("const deeper", "import 'fs'; const deeper"), "fs"),
         (edited("tick:", "tock:"), "interface"),
-        (edited("interface: 1", "interface: 2"), "it has interface 2"),
+        (edited("interface: 1", "interface: 3"), "it has interface 3"),
         (edited("\"darts\"", "\"wind\""), "the name of a built-in game"),
         (edited("\"darts\"", "\"my_darts\""), "too like my-darts"),
         (edited("[0, 20]", "[20, 0]"), "throw: the range of spot"),

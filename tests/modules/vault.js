@@ -32,9 +32,10 @@ export default function (key) {
     apply(_at, verb, _values, reply) {
       if (verb === 0 && state.moves === 0) return "no moves";
       if (verb === 0) Object.assign(state, { moves: state.moves - 1, left: state.left - 1 });
+      if (verb === 0 && state.left < -1) throw new Error("past the end");
       if (verb === 1) state.moves += 5;
       if (verb === 2) state[JSON.parse(reply).won ? "won" : "lost"] = true;
-      return state.lost;
+      return false;
     },
     tick: () => false,
     outcome: () => JSON.stringify({ score: Number(state.won), completed: state.left <= 0, lost: state.lost }),
@@ -47,12 +48,13 @@ export default function (key) {
     },
     settle(request) {
       const { save, outcome, setup, rewarded } = JSON.parse(request);
-      const { level = 1, junk, broken, note } = setup;
+      const { level = 1, junk, broken, note, forgets } = setup;
       if (broken) throw new Error("settle is broken");
       const first_clear = rewarded && outcome.completed && level > save.cleared;
       if (first_clear) save.cleared = level;
       save.wins = outcome.lost ? 0 : save.wins + (rewarded ? outcome.score : 0);
       save.stats.plays += 1;
+      if (forgets) delete save.stats.plays;
       if (junk || note) save.junk = note ?? "x".repeat(junk);
       return JSON.stringify({ save, facts: { first_clear } });
     },

@@ -68,6 +68,11 @@ fn expectations(replay: Value) -> Vec<(&'static str, Value, &'static [Role])> {
         ("GET /v1/token", Value::Null, STAFF),
         ("GET /v1/staff", Value::Null, STAFF),
         ("POST /v1/token/limits", json!({"batch": BATCH, "size": 1}), STAFF),
+        (
+            "POST /v1/players/{id}/saves",
+            json!({"game": "tiles", "save": {}, "reason": "a test"}),
+            &[Support, Admin],
+        ),
         ("POST /v1/players/{id}/notes", json!({"text": "a test"}), &[Support, Admin]),
         (
             "POST /v1/grants",

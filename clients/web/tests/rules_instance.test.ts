@@ -56,7 +56,7 @@ test("drawing chance in over or outcome is an error", async () => {
 
 test("the manifest gives the tick in microseconds, and plays on only if the game has ticks and an end", async () => {
   const manifestOf = async (fields: string) => JSON.parse((await started(gameWith(fields))).manifest());
-  const plain = { interface: 1, name: "test", inputs: { go: {} } };
+  const plain = { interface: 1, portable: true, name: "test", inputs: { go: {} } };
   const ticking = "tickMs: 1000 / 60, tick() {}";
   assert.deepEqual(await manifestOf("over: () => false"), plain);
   assert.deepEqual(await manifestOf(ticking), { ...plain, tick_us: 16_666 });

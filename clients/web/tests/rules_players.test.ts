@@ -21,7 +21,13 @@ test("each new part is in the manifest, and makes its interface 2", async () => 
   ];
   for (const [fields, expected] of parts) {
     const manifest = JSON.parse((await fresh(fields)).manifest());
-    assert.deepEqual(manifest, { interface: 2, name: "test", inputs: { go: {} }, ...expected });
+    assert.deepEqual(manifest, {
+      interface: 2,
+      name: "test",
+      inputs: { go: {} },
+      portable: true,
+      ...expected,
+    });
   }
 });
 

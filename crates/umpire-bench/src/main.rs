@@ -102,7 +102,9 @@ fn main() -> anyhow::Result<()> {
             Part::Modules => {
                 own_games::rates(&umpire, &modules, if quick { 10_000 } else { 30_000 }, &mut figures)
             }
-            Part::Saves => own_games::saves(&umpire, &modules, if quick { 10_000 } else { 30_000 }, &mut figures),
+            Part::Saves => {
+                own_games::saves(&umpire, &modules, if quick { 10_000 } else { 30_000 }, &mut figures)
+            }
             Part::Backlog => own_games::backlog(&umpire, &modules, &mut figures),
             Part::Runaway => runaway::measure(&umpire, &modules, &mut figures),
             Part::Idle => idle::measure(&umpire, &mut figures),

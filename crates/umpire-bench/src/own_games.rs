@@ -1,14 +1,24 @@
 //! A studio's own games, from HTTP to receipt and from a backlog in NATS, beside what it could run instead.
 
-use std::{path::Path, time::{Duration, Instant}};
+use std::{
+    path::Path,
+    time::{Duration, Instant},
+};
 
 use futures_util::{StreamExt, TryStreamExt};
-use umpire_core::{Claim, SealedTicket};
-use umpire_service::parts::{Names, QueuedReplay};
 use serde_json::json;
 use umpire_api::Role;
+use umpire_core::{Claim, SealedTicket};
+use umpire_service::parts::{Names, QueuedReplay};
 
-use crate::{figures::Figures, load::{self, Pace}, nats::emptied, node::Game, process::{self, Umpire}, studio::{ARRIVAL, CONNECTIONS, Started, Studio, WARM_UP, PLAYERS}};
+use crate::{
+    figures::Figures,
+    load::{self, Pace},
+    nats::emptied,
+    node::Game,
+    process::{self, Umpire},
+    studio::{ARRIVAL, CONNECTIONS, PLAYERS, Started, Studio, WARM_UP},
+};
 
 const SMALL_BACKLOG: usize = 4_000;
 
@@ -44,7 +54,12 @@ pub(crate) fn rates(
 }
 
 /// `tiles` with a save beside `tiles` without, and an online input of `cards` beside a grant.
-pub(crate) fn saves(umpire: &Umpire, modules: &Path, count: usize, figures: &mut Figures) -> anyhow::Result<()> {
+pub(crate) fn saves(
+    umpire: &Umpire,
+    modules: &Path,
+    count: usize,
+    figures: &mut Figures,
+) -> anyhow::Result<()> {
     for name in ["tiles", "ranked"] {
         let game = Game::played(modules, name, WARM_UP + count)?;
         let studio = Studio::serve(umpire, &[&game], "node", &[])?;
@@ -61,14 +76,27 @@ pub(crate) fn saves(umpire: &Umpire, modules: &Path, count: usize, figures: &mut
     let studio = Studio::serve(umpire, &[&cards], "node", &[])?;
     let (sessions, _) = studio.start(&cards, count)?;
     let deal = |Started { session, token, .. }: &Started<'_>| {
-        load::request(&format!("POST /v1/sessions/{session}/moves"), token, ARRIVAL, br#"{"inputs":[{"at":0,"do":"deal"}]}"#)
+        load::request(
+            &format!("POST /v1/sessions/{session}/moves"),
+            token,
+            ARRIVAL,
+            br#"{"inputs":[{"at":0,"do":"deal"}]}"#,
+        )
     };
     let backend = studio.keys.token(&"shop".parse()?, Role::Backend, Duration::from_secs(3_600));
     let grant = |number| {
         let body = json!({"request_id": format!("{number}"), "reason": "bench", "coins": 1}).to_string();
-        load::request(&format!("POST /v1/players/player-{}/grants", number % PLAYERS), &backend, ARRIVAL, body.as_bytes())
+        load::request(
+            &format!("POST /v1/players/player-{}/grants", number % PLAYERS),
+            &backend,
+            ARRIVAL,
+            body.as_bytes(),
+        )
     };
-    for (name, requests) in [("grants", Vec::from_iter((0..count).map(grant))), ("online_inputs", sessions.iter().map(deal).collect())] {
+    for (name, requests) in [
+        ("grants", Vec::from_iter((0..count).map(grant))),
+        ("online_inputs", sessions.iter().map(deal).collect()),
+    ] {
         let run = load::send(studio.address, requests, CONNECTIONS, Pace::Flat)?;
         figures.add(&format!("{name}_per_second"), count as f64 / run.seconds);
     }

@@ -63,7 +63,7 @@ fn deed_without_save(event: &Event, clock: &Clock) -> String {
                 .named()
                 .pop()
                 .map_or("an online input".to_owned(), |input| serde_json::json!(input).to_string());
-            let cost = (!change.is_nothing()).then(|| format!("; charged {}", change.negated()));
+            let cost = (!change.is_nothing()).then(|| format!("; charged {}", change.amounts.negated()));
             let reply = reply.as_ref().map(|reply| format!("; the dealer replied {reply}"));
             format!("committed {input}{}{}", cost.unwrap_or_default(), reply.unwrap_or_default())
         }
@@ -147,8 +147,11 @@ pub fn charge(start: &Start) -> String {
     });
     let names = (!start.charges.is_empty()).then(|| format!(" (with {})", start.charges.join(", ")));
     let cost = (!start.change.is_nothing())
-        .then(|| format!("{}{}", start.change.negated(), names.unwrap_or_default()));
-    listed(cost.into_iter().chain(energy), "nothing, as this game is free")
+        .then(|| format!("{}{}", start.change.amounts.negated(), names.unwrap_or_default()));
+    listed(
+        cost.into_iter().chain(energy),
+        if start.given.is_some() { "nothing at the start" } else { "nothing, as this game is free" },
+    )
 }
 
 /// Whether a start can earn a reward, and if not, why.

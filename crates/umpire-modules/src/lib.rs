@@ -15,6 +15,7 @@ mod play;
 mod protocol;
 mod run;
 mod runner;
+mod save;
 mod session;
 mod source;
 mod time_limit;

@@ -5,7 +5,7 @@
 use std::sync::{Arc, atomic::Ordering::Relaxed};
 
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::json;
 use umpire_core::{
     Code, Given, Input, InputLog, JsonText, KnownPlayer, Opening, Outcome, Played, Reason, Refusal, Replay,
     Ruleset, Seed, SessionContext, SessionRules, Setup, Verdict, verdict_on,
@@ -13,7 +13,7 @@ use umpire_core::{
 
 use crate::{
     Module,
-    call::{Call, read_replies, read_settled},
+    call::{Call, read_replies},
     fault::{Fault, excerpt},
     protocol::Step,
     run::{Next, Run},
@@ -37,20 +37,8 @@ pub struct Ending {
     pub rewarded: bool,
 }
 
-fn fault(words: String) -> Refusal {
+pub(crate) fn fault(words: String) -> Refusal {
     Fault::Rules(words).into()
-}
-
-/// Lays a stored save over a new player's, so that newer rules find their new keys.
-fn lay_over(whole: &mut Value, stored: Value) {
-    match (whole, stored) {
-        (Value::Object(whole), Value::Object(stored)) => {
-            stored
-                .into_iter()
-                .for_each(|(key, value)| lay_over(whole.entry(key).or_insert(Value::Null), value));
-        }
-        (whole, stored) => *whole = stored,
-    }
 }
 
 impl Module {
@@ -64,13 +52,6 @@ impl Module {
     #[must_use]
     pub fn for_replay(&self, replay: &Replay) -> Self {
         Self { session: replay.session().cloned().map(Arc::new), ..self.clone() }
-    }
-
-    /// A stored save as these rules see it. None if they keep no save.
-    pub fn whole_save(&self, stored: &JsonText) -> Option<JsonText> {
-        let mut whole = self.rules.description.save.as_ref()?.to_value();
-        lay_over(&mut whole, stored.to_value());
-        Some(JsonText::from(&whole))
     }
 
     /// A player as these rules see them.
@@ -180,8 +161,6 @@ impl Module {
                 let rewarded = session.and_then(|session| session.rewarded).unwrap_or(true);
                 Ok(Some(Ending { outcome: verdict.outcome.clone(), rewarded }))
             }
-            // That may be the machine's doing, so nothing is held against the player before the review.
-            Some(Reason::RulesFault) => Ok(None),
             Some(_) if has_committed => {
                 let (outcome, is_sound) = self.committed_outcome(replay)?;
                 Ok(is_sound.then_some(Ending { outcome, rewarded: false }))
@@ -192,24 +171,25 @@ impl Module {
 
     fn settle_call(&self, seed: &Seed, setup: &Setup, ending: &Ending) -> Call {
         let session = self.session.as_deref();
-        let found =
-            session.and_then(|session| session.save.as_ref().or(Some(&session.player.as_ref()?.save)));
+        let found = session
+            .and_then(|session| session.save.as_ref().or_else(|| Some(&session.player.as_ref()?.save)));
         let save = self.whole_save(&found.cloned().unwrap_or_default()).unwrap_or_default();
         let day = session.and_then(|session| session.day).unwrap_or(0);
         Call::settle(&self.hidden_seed(seed), setup, &save, &ending.outcome, day, ending.rewarded)
     }
 
-    pub(crate) fn settle_now(
+    /// Runs `settle`, and waits for it. Returns the outcome with its further facts, and the new save.
+    pub fn settle_now(
         &self,
         seed: &Seed,
         setup: &Setup,
         ending: &Ending,
     ) -> Result<(Outcome, JsonText), Refusal> {
         let answer = self.call_now(seed, setup, &self.settle_call(seed, setup, ending))?;
-        read_settled(&answer, &ending.outcome).map_err(fault)
+        self.read_settled(&answer, ending)
     }
 
-    /// Runs `settle`. Returns the outcome with its further facts, and the new save.
+    /// The same, for the service.
     pub async fn settle_soon(
         &self,
         seed: &Seed,
@@ -217,7 +197,7 @@ impl Module {
         ending: &Ending,
     ) -> Result<(Outcome, JsonText), Refusal> {
         let answer = self.call_soon(seed, setup, self.settle_call(seed, setup, ending)).await?;
-        read_settled(&answer, &ending.outcome).map_err(fault)
+        self.read_settled(&answer, ending)
     }
 
     /// The dealer's reply to the last input of a log, which must be of one of its verbs.

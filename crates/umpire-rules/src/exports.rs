@@ -61,7 +61,9 @@ pub fn manifest<G: Game>() -> usize {
         manifest["save"] = new_save::<G>();
         manifest["settles"] = true.into();
     }
-    for (key, names) in [("reads", G::READS), ("online", &[G::ONLINE, G::DEALT].concat()), ("dealer", G::DEALT)] {
+    for (key, names) in
+        [("reads", G::READS), ("online", &[G::ONLINE, G::DEALT].concat()), ("dealer", G::DEALT)]
+    {
         if !names.is_empty() {
             manifest[key] = names.into();
         }
@@ -131,7 +133,8 @@ pub fn settle<G: Game>(_length: u32) -> usize {
     let (mut random, text) = begin();
     let mut request: Value = serde_json::from_slice(&text).expect("the host gives JSON");
     let mut save = request["save"].take();
-    let facts = G::settle(&mut save, End::deserialize(request).expect("the setup was taken before"), &mut random);
+    let facts =
+        G::settle(&mut save, End::deserialize(request).expect("the setup was taken before"), &mut random);
     give_json(&json!({"save": save, "facts": facts}))
 }
 

@@ -56,7 +56,12 @@ pub trait Game: Serialize + Sized + 'static {
     fn apply(&mut self, input: Input<'_>, random: &mut Random) -> Result<(), InvalidInput>;
 
     /// In place of `apply`, for an input that the dealer has answered.
-    fn apply_reply(&mut self, input: Input<'_>, _reply: Value, random: &mut Random) -> Result<(), InvalidInput> {
+    fn apply_reply(
+        &mut self,
+        input: Input<'_>,
+        _reply: Value,
+        random: &mut Random,
+    ) -> Result<(), InvalidInput> {
         self.apply(input, random)
     }
 

@@ -41,8 +41,9 @@ pub fn gather(log: &Log<'_>, span: Span) -> anyhow::Result<Vec<Balance>> {
     log.read(|batch| {
         for record in &batch.records {
             let cause = match record.event {
-                Event::Paid { .. } if span.holds(record.at) => {
-                    openings.start(record)?.map(|start| format!("paid: {}", start.setup.game().clone()))
+                Event::Paid { .. } | Event::Started(_) | Event::Committed(_) if span.holds(record.at) => {
+                    let kind = record.event.kind();
+                    openings.start(record)?.map(|start| format!("{kind}: {}", start.setup.game()))
                 }
                 _ => {
                     openings.note(record);

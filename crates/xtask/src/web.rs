@@ -44,8 +44,8 @@ pub(crate) fn build() -> anyhow::Result<()> {
     // `umpire-rules new` hands this out, so that the game which studios start from is one that is tested.
     fs::copy(root().join("examples/tiles/tiles.ts"), package().join("dist/rules/tool/tiles.ts.txt"))?;
     for file in ["dice.wasm", "safe.wasm"] {
- fs::copy(built.join(TARGET).join("wasm").join(file), modules().join(file))?;
-}
+        fs::copy(built.join(TARGET).join("wasm").join(file), modules().join(file))?;
+    }
     eprintln!("Built {}", package().join("dist/index.js").display());
     Ok(())
 }

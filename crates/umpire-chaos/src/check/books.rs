@@ -142,17 +142,24 @@ impl Books {
         let (player, sessions) = (record.player.unwrap_or_default(), &mut self.sessions);
         match record.kind.as_str() {
             "started" => {
-                self.wallets.entry(player.clone()).or_default().add(&Amounts::of(&record.change));
+                self.wallets.entry(player.clone()).or_default().add(&Amounts::of(&record.change["amounts"]));
                 let energy_spent = record.charge["energy_spent"].as_i64();
-                sessions.entry(id).or_default().starts.push(Start { player, at, rewarded, energy_spent, has_save: !record.given.is_null() });
+                sessions.entry(id).or_default().starts.push(Start {
+                    player,
+                    at,
+                    rewarded,
+                    energy_spent,
+                    has_save: !record.given.is_null(),
+                });
             }
             "moved" => sessions.entry(id).or_default().choices = record.choices,
             "committed" => {
-                self.wallets.entry(player).or_default().add(&Amounts::of(&record.change));
+                self.wallets.entry(player).or_default().add(&Amounts::of(&record.change["amounts"]));
                 sessions.entry(id).or_default().choices.push(record.reply.to_string());
             }
             "settled" => {
-                if sessions.get(&id).is_some_and(|session| session.starts.iter().any(|start| start.has_save)) {
+                if sessions.get(&id).is_some_and(|session| session.starts.iter().any(|start| start.has_save))
+                {
                     self.saves.entry(player).or_default().push(record.save["after"]["plays"].as_u64());
                 }
                 let (inputs, won_a_level) = (digest(&record.inputs), !record.progress["stars"][0].is_null());

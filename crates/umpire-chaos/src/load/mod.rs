@@ -106,7 +106,8 @@ impl<'a> Load<'a> {
     pub(crate) fn publish(&self) -> anyhow::Result<()> {
         let token = &self.tokens.sign("studio", "admin");
         for module in [include_str!("darts.js"), include_str!("draws.js")] {
-            let request = Request { token, now: None, path: "/v1/modules?reason=chaos", body: Some(module.as_bytes()) };
+            let request =
+                Request { token, now: None, path: "/v1/modules?reason=chaos", body: Some(module.as_bytes()) };
             Line::new(self, 0).ask(&request, &[200])?;
         }
         Ok(())

@@ -196,7 +196,8 @@ impl<'a> Player<'a> {
                 replies.truncate(turn);
                 replies.push(answer.body["reply"].as_u64().context("a draw has a reply")? as u32);
                 let choices = replies.iter().map(ToString::to_string).collect();
-                self.load.tell(|told| told.moves.push(ToldMove { session: start.session.to_string(), choices }));
+                self.load
+                    .tell(|told| told.moves.push(ToldMove { session: start.session.to_string(), choices }));
             }
         }
         Game::with(inputs.into(), None, replies.iter().sum())

@@ -47,7 +47,7 @@ impl DayRules {
     }
 
     fn zone(&self) -> Option<TimeZone> {
-        ZONES.get(self.zone.as_deref()?).ok()
+        ZONES.get(self.zone.as_deref()?).ok().filter(|zone| !zone.is_unknown())
     }
 
     fn starts(&self) -> Option<Time> {

@@ -57,10 +57,11 @@ pub struct Condition {
 #[serde(
     untagged,
     deny_unknown_fields,
-    expecting = "expected a whole number, or a range such as { min = 1, max = 9 }"
+    expecting = "expected a whole number, true, false, or a range such as { min = 1, max = 9 }"
 )]
 enum WrittenCondition {
     AtLeast(i64),
+    Is(bool),
     Within {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         min: Option<i64>,
@@ -73,6 +74,8 @@ impl From<WrittenCondition> for Condition {
     fn from(written: WrittenCondition) -> Self {
         match written {
             WrittenCondition::AtLeast(least) => Self::at_least(least),
+            WrittenCondition::Is(true) => Self::at_least(1),
+            WrittenCondition::Is(false) => Self { min: Some(0), max: Some(0) },
             WrittenCondition::Within { min, max } => Self { min, max },
         }
     }

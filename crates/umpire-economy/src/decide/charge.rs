@@ -6,7 +6,7 @@ use umpire_games::economy::Cost;
 use crate::{
     Amounts, Config, Day, DecisionContext,
     config::{GameRules, Price, RewardedPlays},
-    events::{Charge, PlayCap},
+    events::{Change, Charge, PlayCap},
 };
 
 /// The parts of a start that its cost decides.
@@ -93,7 +93,7 @@ pub(super) fn take<'a>(
     context: DecisionContext<'_>,
     what: &str,
     prices: impl IntoIterator<Item = &'a Price>,
-) -> Result<Amounts, Refusal> {
+) -> Result<Change, Refusal> {
     let mut change = Amounts::default();
     prices.into_iter().flatten().for_each(|(name, &amount)| change.add_named(name, -i64::from(amount)));
     if let Some((name, has, taken)) =
@@ -102,5 +102,5 @@ pub(super) fn take<'a>(
         let detail = format!("{what} costs {} {name}, and this player has {has}", -taken);
         return Err(Refusal::new(Code::InsufficientFunds, detail));
     }
-    Ok(change)
+    Ok(change.into())
 }

@@ -46,9 +46,12 @@ pub(super) fn commit(context: DecisionContext<'_>, command: CommitCommand) -> Re
     context.not_frozen("make an online input")?;
     let game = session.start.setup.game();
     // A player was shown the prices of the start.
-    let price = charge::price_of(context.configs.get(session.start.config)?, game, &verb)
-        .or_else(|_| charge::price_of(context.configs.current(), game, &verb));
-    let prices = if reply.is_some() { price.ok() } else { Some(price?) };
+    let price = charge::price_of(context.configs.get(session.start.config)?, game, &verb);
+    let prices = match reply {
+        Some(_) => price.ok(),
+        // The studio may have added a price that it had forgotten.
+        None => Some(price.or_else(|_| charge::price_of(context.configs.current(), game, &verb))?),
+    };
     let change = charge::take(context, &format!("`{verb}`"), prices)?;
     Ok(vec![Event::Committed(OnlineInput { session: id, inputs, reply, change })])
 }

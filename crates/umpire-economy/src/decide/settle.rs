@@ -20,10 +20,16 @@ pub(super) fn settle(context: DecisionContext<'_>, command: Settle) -> Result<Ve
                     return Err(Refusal::conflict("support refunded this session, which made it void"));
                 }
                 None => &entry.as_session()?.terms(),
-                Some((_, first)) if !first.had(&inputs) => {
-                    return Err(Refusal::conflict(
-                        "this session was already settled by a replay with other inputs",
-                    ));
+                Some((at, first)) if !first.had(&inputs) => {
+                    let was_abandoned = entry
+                        .as_session()
+                        .is_ok_and(|session| session.start.expires_at == *at && !session.online.is_empty());
+                    return Err(Refusal::conflict(match was_abandoned {
+                        true => {
+                            "this session expired, and was settled on the log as far as its last online input"
+                        }
+                        false => "this session was already settled by a replay with other inputs",
+                    }));
                 }
                 // A late retry overtook the copy that was queued in time.
                 Some((_, first))

@@ -181,7 +181,7 @@ impl Event {
         match self {
             Self::Paid { payout, .. } => Some(&payout.amounts),
             Self::Started(Start { change, .. }) | Self::Committed(OnlineInput { change, .. }) => {
-                Some(change).filter(|change| !change.is_nothing())
+                Some(&change.amounts).filter(|change| !change.is_nothing())
             }
             _ => self.change().map(|change| &change.amounts),
         }

@@ -173,8 +173,8 @@ pub struct OnlineInput {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reply: Option<JsonText>,
     /// What it took from the wallet, as a change. So each amount is negative.
-    #[serde(default, skip_serializing_if = "Amounts::is_nothing")]
-    pub change: Amounts,
+    #[serde(default, skip_serializing_if = "Change::is_nothing")]
+    pub change: Change,
 }
 
 impl OnlineInput {
@@ -308,9 +308,9 @@ pub struct Start {
     /// The names of the prices that the rules charged.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub charges: Vec<String>,
-    /// What those and the game's `cost` took from the wallet, as a change. So each amount is negative.
-    #[serde(default, skip_serializing_if = "Amounts::is_nothing")]
-    pub change: Amounts,
+    /// What those and the game's `cost` took from the wallet, as a change. So each amount is negative. Energy is in `charge`.
+    #[serde(default, skip_serializing_if = "Change::is_nothing")]
+    pub change: Change,
 }
 
 /// The daily cap that a start was counted against.
@@ -443,6 +443,18 @@ pub struct Change {
     pub energy: i64,
     /// Null if energy didn't change.
     pub energy_after: Option<Meter>,
+}
+
+impl Change {
+    pub fn is_nothing(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
+impl From<Amounts> for Change {
+    fn from(amounts: Amounts) -> Self {
+        Self { amounts, ..Self::default() }
+    }
 }
 
 /// A grant, a spend or a transaction. A spend's change is negative.

@@ -200,8 +200,8 @@ impl Session {
 
     /// All that its start and its online inputs took from the wallet.
     pub fn cost(&self) -> Amounts {
-        let mut change = self.start.change.clone();
-        self.online.iter().for_each(|input| change.add(&input.change));
+        let mut change = self.start.change.amounts.clone();
+        self.online.iter().for_each(|input| change.add(&input.change.amounts));
         change.negated()
     }
 

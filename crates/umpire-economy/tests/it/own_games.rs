@@ -259,14 +259,21 @@ fn a_range_is_met_at_both_its_ends_and_not_past_them() {
 #[test]
 fn a_fraction_of_a_percent_and_weighted_prizes_come_up_as_often_as_they_say() {
     let prizes = json!([{"weight": 70, "pay": {"coins": 1}}, {"weight": 20, "pay": {"gems": 1}}, {"weight": 10}, {"weight": 0, "pay": {"xp": 1}}]);
-    let mut story = given_rewards(json!([{"chance_percent": 0.5, "pay": {"cash_cents": 1}}, {"one_of": prizes}]));
+    let mut story =
+        given_rewards(json!([{"chance_percent": 0.5, "pay": {"cash_cents": 1}}, {"one_of": prizes}]));
     let mut total = umpire_economy::Amounts::default();
     for _ in 0..6_000 {
         let session = story.play(&tiles(1));
         total.add(&story.entry(session).state.payout.amounts);
     }
     let is_near = |name, due: i64, within| (total.holding(name) - due).abs() <= within;
-    assert!(is_near("cash_cents", 30, 18) && is_near("coins", 4_200, 120) && is_near("gems", 1_200, 100) && total.xp == 0, "{total}");
+    assert!(
+        is_near("cash_cents", 30, 18)
+            && is_near("coins", 4_200, 120)
+            && is_near("gems", 1_200, 100)
+            && total.xp == 0,
+        "{total}"
+    );
 }
 
 #[test]
@@ -276,9 +283,17 @@ fn a_mistake_in_a_cost_a_range_a_draw_or_a_zone_is_named() {
         (config(json!({"cost": {"gemz": 1}})), "games.tiles.cost.gemz", "unknown asset"),
         (config(json!({"prices": {"hint": {"xp": 1}}})), "games.tiles.prices.hint.xp", "can't be spent"),
         (config(json!({"max_open": 0})), "games.tiles.max_open", "1 to 1000"),
-        (rule(json!({"when": {"score": {"min": 2, "max": 1}}, "pay": {"coins": 1}})), "when.score", "the lower as `min`"),
+        (
+            rule(json!({"when": {"score": {"min": 2, "max": 1}}, "pay": {"coins": 1}})),
+            "when.score",
+            "the lower as `min`",
+        ),
         (rule(json!({"when": {"score": {"most": 1}}, "pay": {"coins": 1}})), "when.score", "a range such as"),
-        (rule(json!({"chance_percent": 0.00001, "pay": {"coins": 1}})), "chance_percent", "four decimal places"),
+        (
+            rule(json!({"chance_percent": 0.00001, "pay": {"coins": 1}})),
+            "chance_percent",
+            "four decimal places",
+        ),
         (rule(json!({"pay": {"coins": 1}, "one_of": [{"pay": {"coins": 1}}]})), "rewards[0]", "not both"),
         (rule(json!({"one_of": [{"weight": 0, "pay": {"coins": 1}}]})), "one_of", "must add up"),
         (json!({"day": {"zone": "Europe/Bonn"}}), "day.zone", "time zone"),
@@ -305,8 +320,13 @@ fn days_turn_once_through_both_changes_of_summer_time() {
         let turns = Vec::from_iter((eve..).zip(turns_in_utc).map(|(number, time)| number * DAY + time));
         for now in (turns[0]..turns[2]).step_by(10 * MINUTE as usize).chain([turns[1] - 1, turns[2] - 1]) {
             let index = usize::from(now >= turns[1]);
-            let resets_at = umpire_economy::Player::default().answer(&"ann".parse().unwrap(), now, &config).day_resets_at;
-            assert_eq!((config.day.number_at(now), resets_at), (eve + index as i64, turns[index + 1]), "{starts} at {now}");
+            let resets_at =
+                umpire_economy::Player::default().answer(&"ann".parse().unwrap(), now, &config).day_resets_at;
+            assert_eq!(
+                (config.day.number_at(now), resets_at),
+                (eve + index as i64, turns[index + 1]),
+                "{starts} at {now}"
+            );
         }
     }
 }

@@ -16,7 +16,7 @@ use umpire_economy::{
 };
 use umpire_games::stored::Unlock;
 
-use super::v1::{Amounts, BatchId, Day, PlayCap, RequestKey, SaveChange};
+use super::v1::{BatchId, Change, Day, PlayCap, RequestKey, SaveChange};
 
 #[derive(Encode, Decode)]
 pub(super) enum Addition {
@@ -38,7 +38,7 @@ pub(super) enum Addition {
     AcceptedOutcome(Outcome),
     Given(Box<Given>),
     /// The names that a start was charged for, and the change to the wallet but for its assets.
-    Cost(Vec<String>, Amounts),
+    Cost(Vec<String>, Change),
     Save(Box<SaveChange>),
 }
 
@@ -104,15 +104,11 @@ impl Addition {
                 | Event::Transacted(Transferred { change, .. })
                 | Event::Reversed(Adjustment { change, .. })
                 | Event::Reinstated(Adjustment { change, .. })
+                | Event::Started(Start { change, .. })
+                | Event::Committed(OnlineInput { change, .. })
                 | Event::Undone(Undo { change, .. })
                 | Event::Refunded(Refund { change, .. }),
             ) => change.amounts.assets = assets,
-            (
-                Self::Assets(assets),
-                Event::Started(Start { change, .. }) | Event::Committed(OnlineInput { change, .. }),
-            ) => {
-                change.assets = assets;
-            }
             (Self::Given(given), Event::Started(start)) => start.given = Some(given.thaw()),
             (Self::Cost(names, change), Event::Started(start)) => {
                 (start.charges, start.change) = (names, change.thaw())

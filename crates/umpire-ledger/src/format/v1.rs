@@ -71,7 +71,7 @@ stored_struct!(OnlineInput for events::OnlineInput {
     session: SessionId,
     inputs: InputLog,
     reply: Option<JsonText>,
-    change: Amounts,
+    change: Change,
 });
 stored_struct!(SaveChange for events::SaveChange { game: GameId, before: JsonText, after: Option<JsonText> });
 
@@ -157,7 +157,7 @@ stored_struct!(Start for events::Start {
     expires_at: i64,
     rewarded: bool,
     charge: Option<Charge>,
-} where cap = None, given = None, charges = Vec::new(), change = economy::Amounts::default());
+} where cap = None, given = None, charges = Vec::new(), change = events::Change::default());
 stored_enum!(PlayCap for events::PlayCap { Nothing, Shared, Game { day_after: Day } });
 stored_struct!(Charge for events::Charge { free_play: bool, energy_spent: i64, energy_after: Meter, day_after: Day });
 stored_struct!(Meter for economy::Meter { amount: i64, since: i64 });

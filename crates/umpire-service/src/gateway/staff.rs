@@ -158,9 +158,10 @@ pub(super) async fn set_save(request: Admitted) -> Handled {
     let save = JsonText::save(&save.into()).map_err(Refusal::malformed)?;
     let modules = &request.gateway.modules;
     let game = modules.game(&game).await?;
-    if modules.built_in.has(&game) || modules.version(&game, None).await?.module.whole_save(&save).is_none() {
+    if modules.built_in.has(&game) {
         return Err(Refusal::conflict(format!("{game} keeps no save")));
     }
+    modules.version(&game, None).await?.module.check_save(&save)?;
     let note = note_for(&request, &reason, request_id, (&game, &save))?;
     amend(&request, Amendment::SetSave { player, game, save }, note).await
 }

@@ -44,10 +44,14 @@ impl Writer<'_> {
         let session = entry.as_session()?;
         let (_, hidden_seed) = self.seal(&entry.player, entry.at, &session.start)?;
         let save = self.save_of(&entry.player, session.start.setup.game())?;
+        let rejection = entry.state.settled.as_ref().filter(|(_, settled)| settled.verdict.reason.is_some());
+        let change = rejection.and_then(|(_, settled)| settled.save.as_deref());
+        let save_before_rejection =
+            change.filter(|change| change.after.as_ref() == Some(&save)).map(|change| change.before.clone());
         let online = session.online.iter().cloned().map(Event::Committed);
         let events = [Event::Started(session.start.clone())].into_iter().chain(online);
         let record = |event| Record { seq: 0, at: entry.at, player: Some(entry.player.clone()), event };
-        Ok(SessionState { records: events.map(record).collect(), hidden_seed, save })
+        Ok(SessionState { records: events.map(record).collect(), hidden_seed, save, save_before_rejection })
     }
 
     fn commit_input(&mut self, call: CommitInput) -> Result<Done, Failure> {

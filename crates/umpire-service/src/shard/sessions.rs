@@ -66,7 +66,7 @@ impl Writer<'_> {
             commitment: Seed([0; 32]),
             rewarded: start.rewarded,
             energy_spent: start.charge.as_ref().map_or(0, |charge| charge.energy_spent),
-            cost: start.change.entries().map(|(name, change)| (name.to_owned(), -change)).collect(),
+            cost: start.change.amounts.entries().map(|(name, change)| (name.to_owned(), -change)).collect(),
             player: given.and_then(|given| given.player.clone()),
             day: given.map(|given| given.day),
             started_at,

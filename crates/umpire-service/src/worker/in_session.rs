@@ -48,7 +48,16 @@ impl Arrived {
         loop {
             let snapshot = modules.snapshot(session.id).await?;
             let online_inputs = snapshot.session.online.len() as u32;
-            replay.context.get_or_insert_default().session = snapshot.context().map(Box::new);
+            let known = snapshot.context();
+            // Walking away would have settled this very log, so sending it late must not be worse.
+            if online_inputs > 0
+                && known.as_ref().and_then(|known| known.committed.as_ref()) == Some(&replay.inputs)
+            {
+                session.arrived_at = session.arrived_at.min(snapshot.session.start.expires_at);
+            }
+            let context = replay.context.get_or_insert_default();
+            context.arrived_at = Some(session.arrived_at);
+            context.session = known.map(Box::new);
             let module = module.for_replay(&replay);
             let played = match earlier.take().filter(|played| played.online_inputs == online_inputs) {
                 Some(played) => played,

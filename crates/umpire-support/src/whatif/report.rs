@@ -174,6 +174,8 @@ pub struct Report {
     #[serde(skip)]
     pub(super) not_judged_again: u64,
     #[serde(skip)]
+    pub(super) has_saves: bool,
+    #[serde(skip)]
     by_player: HashMap<PlayerId, Comparison>,
 }
 
@@ -196,6 +198,7 @@ impl Report {
             misfits: Misfits::default(),
             scheduled: 0,
             not_judged_again: 0,
+            has_saves: false,
             by_player: HashMap::new(),
         }
     }
@@ -266,6 +269,12 @@ impl Report {
             "How players would have played and spent, had they seen other costs and rewards.".to_owned(),
         ];
         self.unknown.extend(self.misfits.warning());
+        if self.has_saves {
+            self.unknown.push(
+                "How saves would have differed. Each play's `settle` is given the save that it really found."
+                    .to_owned(),
+            );
+        }
         if self.scheduled > 0 {
             let starts = count(self.scheduled, "start");
             self.unknown.push(format!("How you would have changed the keys that were scheduled with an end. They stand, for {starts}."));

@@ -159,6 +159,7 @@ impl Twin {
             (Event::Settled(settled), Some(entry), Some(started)) => {
                 let verdict = judging::verdict(trial, entry, started, at, settled, report);
                 let Settlement { inputs, claim, hidden_seed, save, .. } = settled.clone();
+                report.has_saves |= save.is_some();
                 let setup =
                     entry.session.as_ref().map_or(&started.setup, |session| &session.start.setup).clone();
                 let started_at = entry.at;

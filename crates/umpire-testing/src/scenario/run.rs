@@ -255,7 +255,7 @@ impl<'a> Run<'a> {
         let shown = json!({
             "rewarded": start.rewarded,
             "energy_spent": start.charge.as_ref().map_or(0, |charge| charge.energy_spent),
-            "cost": BTreeMap::from_iter(start.change.negated().entries()),
+            "cost": BTreeMap::from_iter(start.change.amounts.negated().entries()),
             "setup": start.setup,
             "expires_at": start.expires_at,
         });

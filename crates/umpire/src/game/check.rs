@@ -8,11 +8,13 @@ use std::{
 
 use serde::Serialize;
 use umpire_core::{
-    GameId, Outcome, Play, Refusal, Replay, Ruleset, Seed, Setup, StateHash,
+    GameId, JsonText, KnownPlayer, Online, Outcome, Play, Refusal, Replay, Ruleset, Seed, SessionContext,
+    Setup, StateHash,
+    names::same_name,
     words::{count, listed},
 };
 use umpire_games::bots::play_at_random_while;
-use umpire_modules::Module;
+use umpire_modules::{Ending, Module};
 use umpire_service::Settings;
 
 use crate::{
@@ -38,6 +40,9 @@ pub(crate) struct Arguments {
     /// The setup to play with
     #[arg(long, value_name = "JSON", default_value = "{}")]
     setup: String,
+    /// The save to begin with, for a setup that a new player may not play
+    #[arg(long, value_name = "JSON", default_value = "{}")]
+    save: String,
     /// Also check that this config's reward rules name facts that the game gives
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
@@ -45,6 +50,10 @@ pub(crate) struct Arguments {
 
 #[derive(Default, Serialize)]
 struct Report {
+    #[serde(skip)]
+    first_save: JsonText,
+    #[serde(skip)]
+    save: JsonText,
     plays: u64,
     inputs: usize,
     /// Apart from `score`.
@@ -105,14 +114,30 @@ pub(super) fn run(arguments: &Arguments, json: bool) -> anyhow::Result<Exit> {
     let seconds = config.as_ref().and_then(|settings| settings.economy.games.get(game)?.seconds);
     let module = module.with_seconds(seconds);
     let setup = module_files::setup(game, &arguments.setup)?;
-    let mut report =
-        Report { engine: runners.engine().map_err(anyhow::Error::msg)?.0.to_string(), ..Report::default() };
+    let save =
+        JsonText::save(&umpire_core::json::read(arguments.save.as_bytes())?).map_err(anyhow::Error::msg)?;
+    let mut report = Report {
+        first_save: save.clone(),
+        save,
+        engine: runners.engine().map_err(anyhow::Error::msg)?.0.to_string(),
+        ..Report::default()
+    };
     let limit = Duration::from_secs(arguments.seconds.into());
     let mut timer = Timer { began: Instant::now(), limit, told_at: Duration::ZERO };
     while report.plays < arguments.plays && report.problems.len() < MOST_PROBLEMS && !report.out_of_time {
         report.add_play(&module, &setup, &mut timer)?;
     }
     if let Some(settings) = config {
+        let prices = settings.economy.games.get(game).into_iter().flat_map(|rules| rules.prices.keys());
+        for verb in module.manifest().verbs().iter().filter(|verb| verb.online == Some(Online::Priced)) {
+            if !prices.clone().any(|name| same_name(&verb.name, name)) {
+                let detail = format!(
+                    "games.{game}.prices: `{}` is online and has no price, so it is always refused",
+                    verb.name
+                );
+                report.problems.push(Problem { kind: "config", detail, seed: None });
+            }
+        }
         let facts: Vec<_> = report.facts.iter().cloned().collect();
         for (key, problem) in settings.economy.unknown_facts(game, &facts) {
             report.problems.push(Problem { kind: "config", detail: format!("{key}: {problem}"), seed: None });
@@ -129,6 +154,11 @@ pub(super) fn run(arguments: &Arguments, json: bool) -> anyhow::Result<Exit> {
 impl Report {
     fn add_play(&mut self, module: &Module, setup: &Setup, timer: &mut Timer) -> Result<(), Refusal> {
         self.plays += 1;
+        // `settle` meets the saves that it writes. `init` is always given the first, since a later one may refuse the setup.
+        let player = KnownPlayer { save: self.first_save.clone(), ..KnownPlayer::default() };
+        let session =
+            SessionContext { player: Some(player), save: Some(self.save.clone()), ..Default::default() };
+        let module = &module.for_session(session);
         let seed = Seed::from_number(self.plays);
         // The game is then played twice more, so the bot has a third of the time.
         let bot_stops_at = Instant::now() + timer.left() / 3;
@@ -162,7 +192,19 @@ impl Report {
             (None, None) => problem_when_watched(module, &replay, &outcome, hash)?
                 .or_else(|| play.timing().err().map(|problem| ("timing", problem))),
         };
+        let problem = problem
+            .or_else(|| self.settle(module, &replay, &outcome).err().map(|fault| ("settle", fault.detail)));
         self.problems.extend(problem.map(|(kind, detail)| Problem { kind, detail, seed: Some(seed) }));
+        Ok(())
+    }
+
+    fn settle(&mut self, module: &Module, replay: &Replay, outcome: &Outcome) -> Result<(), Refusal> {
+        if module.settles() {
+            let ending = Ending { outcome: outcome.clone(), rewarded: true };
+            let settled;
+            (settled, self.save) = module.settle_now(&replay.seed, &replay.setup, &ending)?;
+            self.facts.extend(settled.others().map(|(name, _)| name.to_owned()));
+        }
         Ok(())
     }
 

@@ -5,7 +5,7 @@ use std::io::Read;
 use anyhow::Context;
 use serde_json::json;
 use umpire_api::{DryRun, Events, SaveRequest, new_request_id};
-use umpire_core::{PlayerId, json, names::same_name};
+use umpire_core::{PlayerId, json};
 use umpire_explain::wording;
 
 use super::{connection::Invocation, new_player};
@@ -40,10 +40,9 @@ pub(super) fn run(call: &Invocation, arguments: Arguments) -> anyhow::Result<Exi
     let ledger = call.connect()?;
     let games = ledger.player(&player, None)?.games;
     let Some((written, reason)) = set.zip(reason) else {
-        let save = games
-            .into_iter()
-            .find(|(name, _)| same_name(&game, name))
-            .and_then(|(_, standing)| standing.save);
+        let game = ledger.game(&game)?;
+        let save =
+            games.into_iter().find(|(name, _)| name == game.name()).and_then(|(_, standing)| standing.save);
         let save = save.ok_or_else(|| Refused(safe(format!("{player} has no save in {game}"))))?;
         return terminal::print_json(&save).map(|()| Exit::Fine);
     };

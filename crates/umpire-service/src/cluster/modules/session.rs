@@ -29,6 +29,7 @@ pub(crate) struct Snapshot {
     pub(crate) hidden_seed: Seed,
     /// The player's present save in the game, as it is stored.
     pub(crate) save: JsonText,
+    save_before_rejection: Option<JsonText>,
 }
 
 impl Snapshot {
@@ -36,7 +37,7 @@ impl Snapshot {
     pub(crate) fn context(&self) -> Option<SessionContext> {
         let replies = self.session.online.iter().filter_map(|input| input.reply.clone()).collect();
         Some(SessionContext {
-            save: Some(self.save.clone()),
+            save: Some(self.save_before_rejection.as_ref().unwrap_or(&self.save).clone()),
             replies,
             ..self.session.context(self.hidden_seed)?
         })
@@ -45,11 +46,18 @@ impl Snapshot {
 
 impl Modules {
     pub(crate) async fn snapshot(&self, session: SessionId) -> Result<Snapshot, Refusal> {
-        let SessionState { records, hidden_seed, save } =
+        let SessionState { records, hidden_seed, save, save_before_rejection } =
             self.router.ask_slot(session.slot, ReadSession { session }).await?;
         let unreadable = || Refusal::unavailable("the shard didn't give the session's start");
         let entry = Record::fold_entry(records).ok_or_else(unreadable)?;
         let session = entry.session.ok_or_else(unreadable)?;
-        Ok(Snapshot { player: entry.player, started_at: entry.at, session, hidden_seed, save })
+        Ok(Snapshot {
+            player: entry.player,
+            started_at: entry.at,
+            session,
+            hidden_seed,
+            save,
+            save_before_rejection,
+        })
     }
 }

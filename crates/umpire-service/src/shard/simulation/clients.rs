@@ -4,8 +4,15 @@ use std::collections::{BTreeMap, VecDeque};
 
 use serde_json::{from_value, json};
 use umpire_api::Transfer;
-use umpire_core::{InputLog, Instant, Outcome, PlayerId, Refusal, Seed, SessionId, Stream, Verdict, JsonText, NamedInput, Setup};
-use umpire_economy::{Command, Event, RequestKey, Settle, StartCommand, TransferKind, events::{Note, SaveChange}, CommitCommand, is_stale};
+use umpire_core::{
+    InputLog, Instant, JsonText, NamedInput, Outcome, PlayerId, Refusal, Seed, SessionId, Setup, Stream,
+    Verdict,
+};
+use umpire_economy::{
+    Command, CommitCommand, Event, RequestKey, Settle, StartCommand, TransferKind,
+    events::{Note, SaveChange},
+    is_stale,
+};
 use umpire_games::bubble::BubbleSetup;
 use umpire_ledger::{Error, Executed, Ledger, Record};
 
@@ -159,8 +166,12 @@ impl Clients {
             (Some((_, first)), _) if first.entry != told.entry || !told.records.is_empty() => {
                 return Err(format!("{request:?} was carried out twice"));
             }
-            (None, ("bob", Ask::Start(_))) => self.waiting.push_back(("bob", Ask::Commit(told.entry.unwrap()))),
-            (None, (name, Ask::Start(_) | Ask::Commit(_))) => self.waiting.push_back((name, Ask::Settle(told.entry.unwrap()))),
+            (None, ("bob", Ask::Start(_))) => {
+                self.waiting.push_back(("bob", Ask::Commit(told.entry.unwrap())))
+            }
+            (None, (name, Ask::Start(_) | Ask::Commit(_))) => {
+                self.waiting.push_back((name, Ask::Settle(told.entry.unwrap())))
+            }
             (None, (ERASED, Ask::Grant(_))) => {
                 self.waiting.insert(self.waiting.len() / 2, (ERASED, Ask::Erase))
             }
@@ -220,7 +231,9 @@ impl Clients {
                 .map(|kind| counts.remove(&(name, kind)).unwrap_or(0));
             let player: PlayerId = name.parse().unwrap();
             let answer = ledger.answer(&player, NOW).map_err(|error| error.to_string())?;
-            let saves = Vec::from_iter(answer.games.values().filter_map(|game| game.save.as_ref()).map(JsonText::to_value));
+            let saves = Vec::from_iter(
+                answer.games.values().filter_map(|game| game.save.as_ref()).map(JsonText::to_value),
+            );
             if saves != [save_of(name)] {
                 return Err(format!("{name}'s saves are {saves:?}"));
             }
