@@ -3,17 +3,15 @@
 import { defineGame } from "umpire-web/rules";
 import tiles from "./tiles.js";
 
-const { inputs, check, apply, over, outcome } = tiles;
-
 export default defineGame({
   name: "ranked",
-  inputs,
+  inputs: tiles.inputs,
   save: { best: 0, plays: 0 },
   init: (start) => ({ ...tiles.init(start), toBeat: start.player.save.best }),
-  check,
-  apply,
-  over,
-  outcome,
+  check: (state, input) => tiles.check?.(state, input),
+  apply: (state, input, context) => tiles.apply(state, input, context),
+  over: (state) => tiles.over?.(state) ?? false,
+  outcome: (state) => tiles.outcome(state),
   settle(save, { outcome: { score } }) {
     const record = score > save.best;
     save.best = Math.max(save.best, score);

@@ -55,12 +55,13 @@ fn a_booster_and_a_ticket_buy_one_start_and_a_start_that_cant_be_paid_for_takes_
 fn a_retry_gets_its_first_answer_even_once_the_rules_would_refuse_it() {
     let (site, ada) = vault(Mode::Split, "max_open = 1", json!({"tickets": 5, "sword": 2}));
     ada.clear("one", 1);
-    let first = ada.enter("two", json!({"level": 2})).ok();
+    ada.clear("more", 2);
+    let first = ada.enter("two", json!({"level": 3})).ok();
     assert_has(&ada.enter("three", json!({})).refused(409, "conflict"), "1 open session at a time");
     site.as_sam(&["save", "ada", "vault", "--set", "{}", "--reason", "she asked"])
         .exits(0)
-        .prints("cleared from 1");
-    assert_eq!(ada.enter("two", json!({"level": 2})).ok(), first);
+        .prints("cleared from 2");
+    assert_eq!(ada.enter("two", json!({"level": 3})).ok(), first);
     // The play has the sword that she had at the start.
     site.transfer("spends", "ada", "sold", json!({"assets": {"sword": 2}})).ok();
     assert_eq!(ada.hand_in(&first, log(&"step ".repeat(4)))["status"], "verified");
@@ -180,7 +181,7 @@ fn a_players_export_has_their_save_and_erasure_leaves_none_of_it() {
     ])
     .exits(0);
     site.as_sam(&["export", "--player", "ada"]).exits(0).prints(secret);
-    site.as_sam(&["erase", "ada", "--reason", "she asked", "--yes"]).exits(0);
+    site.as_sam(&["erase", "ada", "--reason", "she asked"]).exits(0);
     site.as_sam(&["compact"]).exits(0);
     site.audits_clean();
     site.stop();
