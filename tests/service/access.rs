@@ -133,8 +133,8 @@ fn every_route_refuses_every_role_and_player_that_it_is_not_for() {
 
         for &role in *roles {
             let answer = send(&site.client("ada", role));
-            let is_stale =
-                answer.status == 409 && ["corrections", "jobs", "saves"].iter().any(|end| template.ends_with(end));
+            let is_stale = answer.status == 409
+                && ["corrections", "jobs", "saves"].iter().any(|end| template.ends_with(end));
             assert!(answer.status == 200 || is_stale, "{role} on {route}: {}", answer.text());
         }
     }

@@ -11,7 +11,7 @@ enum Goal {
 }
 
 /// A figure, and the two that it is the quotient of.
-const RATIOS: [(&str, &str, &str); 27] = [
+const RATIOS: [(&str, &str, &str); 29] = [
     ("busy_player_disk_growth", "large_busy_player_mib", "small_busy_player_mib"),
     ("stalled_vs_unread_feed", "stalled_feed_p99_ms", "unread_feed_p99_ms"),
     ("memory_growth", "long_memory_mib", "short_memory_mib"),
@@ -31,6 +31,8 @@ const RATIOS: [(&str, &str, &str); 27] = [
     ("tiles_vs_baseline", "tiles_per_second", "tiles_baseline_per_second"),
     ("tiles_vs_bare", "tiles_per_second", "tiles_bare_per_second"),
     ("tiles_nats_vs_http", "tiles_nats_per_second", "tiles_per_second"),
+    ("save_vs_none", "saves_ranked_per_second", "saves_tiles_per_second"),
+    ("online_input_vs_grant", "grants_per_second", "online_inputs_per_second"),
     ("comets_vs_bare", "comets_per_second", "comets_bare_per_second"),
     ("backlog_growth", "large_backlog_seconds", "small_backlog_seconds"),
     ("tiles_runaway_vs_quiet", "tiles_runaway_p99_ms", "tiles_quiet_p99_ms"),
@@ -41,7 +43,7 @@ const RATIOS: [(&str, &str, &str); 27] = [
     ("large_disk_vs_allowed", "large_disk_bytes_per_session", "allowed_disk_bytes_per_session"),
 ];
 
-const GOALS: [(&str, Goal); 36] = [
+const GOALS: [(&str, Goal); 38] = [
     ("busy_player_disk_growth", Goal::AtMost(12.0)),
     ("stalled_feed_added_mib", Goal::AtMost(200.0)),
     ("stalled_vs_unread_feed", Goal::AtMost(2.0)),
@@ -69,6 +71,8 @@ const GOALS: [(&str, Goal); 36] = [
     ("p99_vs_postgres", Goal::AtMost(3.0)),
     ("tiles_vs_baseline", Goal::AtLeast(2.0)),
     ("tiles_nats_vs_http", Goal::AtLeast(0.8)),
+    ("save_vs_none", Goal::AtLeast(0.7)),
+    ("online_input_vs_grant", Goal::AtMost(2.0)),
     ("comets_vs_bare", Goal::AtLeast(0.75)),
     ("backlog_growth", Goal::AtMost(12.0)),
     ("tiles_runaway_vs_quiet", Goal::AtMost(2.0)),

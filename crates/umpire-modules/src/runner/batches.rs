@@ -142,7 +142,7 @@ impl Pool {
             if batch.is_empty() {
                 return;
             }
-            if self.lease(Venue::Warm).and_then(|mut lease| self.play_batch(&mut lease, &mut batch)).is_err()
+            if self.lease(Venue::Batch).and_then(|mut lease| self.play_batch(&mut lease, &mut batch)).is_err()
             {
                 // The first that is left is to blame, if any is. The others have lost only their turn.
                 batch.pop_front();
@@ -178,7 +178,7 @@ impl Pool {
         };
         if result.is_ok() && moves > 0 {
             self.note_cost(moves, began.elapsed());
-            self.supervisor.sharing.note_quick_play();
+            self.supervisor.sharing.note_quick_plays(answered.len());
         }
         for (reply, answer) in answered {
             // Its caller may have gone.

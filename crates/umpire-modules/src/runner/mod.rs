@@ -113,7 +113,7 @@ impl Runners {
 
     /// Says that a replay which needs no runner is being judged, so that long plays leave a core for such work.
     pub fn note_quick_play(&self) {
-        self.supervisor.sharing.note_quick_play();
+        self.supervisor.sharing.note_quick_plays(1);
     }
 
     /// Gives up the plays that are under way, and any later one that isn't quick.

@@ -55,10 +55,18 @@ pub(crate) struct Code {
 pub(crate) enum Venue {
     /// One of the chosen engine, which other plays have used.
     Warm,
+    /// The same, for a batch. It is never paused, even while it starts.
+    Batch,
     /// A new one of the chosen engine.
     Fresh,
     /// A new embedded one, in which each instance has a realm to itself.
     Isolated,
+}
+
+impl Venue {
+    fn is_warm(self) -> bool {
+        matches!(self, Self::Warm | Self::Batch)
+    }
 }
 
 pub(crate) struct Pool {
@@ -92,7 +100,7 @@ impl Pool {
     pub(crate) fn lease(self: &Arc<Self>, venue: Venue) -> Result<Lease, Fault> {
         let lease =
             |process| Lease { pool: self.clone(), process: Some(process), venue, needs_weighing: false };
-        while let Some((mut process, _)) = (venue == Venue::Warm).then(|| lock(&self.idle).pop()).flatten() {
+        while let Some((mut process, _)) = venue.is_warm().then(|| lock(&self.idle).pop()).flatten() {
             if !process.has_ended() {
                 return Ok(lease(process));
             }
@@ -157,7 +165,7 @@ impl Lease {
 
     fn prepare(&mut self, request: &Request) -> Result<Answer, Fault> {
         self.send(&request.line(), 1)?;
-        Ok(self.receive(TIME_TO_PREPARE, None)?.0)
+        Ok(self.receive(TIME_TO_PREPARE, (self.venue != Venue::Batch).then_some(Duration::ZERO))?.0)
     }
 
     pub(crate) fn send(&mut self, lines: &[u8], count: usize) -> Result<(), Fault> {
@@ -189,7 +197,7 @@ impl Drop for Lease {
         }
         // One that has grown would leave the next play less memory than it is due.
         let has_grown = self.needs_weighing && process.bytes() > MEMORY_BYTES / 2;
-        if self.venue == Venue::Warm && !has_grown {
+        if self.venue.is_warm() && !has_grown {
             lock(&self.pool.idle).push((process, Instant::now()));
         }
     }

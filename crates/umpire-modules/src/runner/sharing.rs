@@ -12,16 +12,21 @@ use std::{
 use super::{cores, lock};
 use crate::fault::Fault;
 
-/// A request that has used less than this is never paused.
+/// A request that has used less than this is paused only while the service is busy.
 const LONG: Duration = Duration::from_millis(50);
-/// After any quick play, long ones leave a core free for this long.
-const CORE_IS_LEFT_FOR: Duration = Duration::from_millis(100);
+/// Quick plays are counted over this long. After any, long ones leave a core free.
+const WINDOW: Duration = Duration::from_millis(100);
+/// With this many in a window for each core, the service is busy. Even one core may then be more than it can spare. So
+/// long plays run in only one slice of time in [`SLICES`], and shorter ones that are watched leave a core free.
+const BUSY: u64 = 100;
+const SLICE: Duration = Duration::from_millis(10);
+const SLICES: u128 = 5;
 
 #[derive(Default)]
 pub(super) struct Sharing {
     table: Mutex<Table>,
     next_id: AtomicU64,
-    has_seen_quick_play: AtomicBool,
+    quick_plays: AtomicU64,
     is_stopping: AtomicBool,
 }
 
@@ -29,13 +34,16 @@ pub(super) struct Sharing {
 struct Table {
     /// By id, which is by age.
     long: BTreeMap<u64, Long>,
-    quick_play_at: Option<Instant>,
+    /// When the present window began, and how many quick plays there had been by then.
+    window: Option<(Instant, u64)>,
+    /// How many the last window had.
+    quick_in_last: u64,
 }
 
 struct Long {
     game: usize,
     /// It rises each time that the time used doubles, so plays that are about as far along don't keep changing places.
-    level: u32,
+    level: Option<u32>,
 }
 
 /// One request's claim on the cores.
@@ -54,11 +62,8 @@ impl Sharing {
         Share { sharing: self, game, earlier, id: None }
     }
 
-    pub(super) fn note_quick_play(&self) {
-        // Reading is cheaper than writing, for a flag that every thread has in its cache.
-        if !self.has_seen_quick_play.load(Relaxed) {
-            self.has_seen_quick_play.store(true, Relaxed);
-        }
+    pub(super) fn note_quick_plays(&self, count: usize) {
+        self.quick_plays.fetch_add(count as u64, Relaxed);
     }
 
     pub(super) fn stop(&self) {
@@ -73,23 +78,38 @@ impl Share<'_> {
         if sharing.is_stopping.load(Relaxed) {
             return Err(Fault::Unavailable("the service is stopping".to_owned()));
         }
-        let level = |earlier: Duration| ((earlier + used).as_millis() / LONG.as_millis()).checked_ilog2();
-        let Some(level) = self.earlier.and_then(level) else {
-            return Ok(true);
-        };
-        let id = *self.id.get_or_insert_with(|| sharing.next_id.fetch_add(1, Relaxed));
+        let Some(earlier) = self.earlier else { return Ok(true) };
         let mut table = lock(&sharing.table);
-        table.long.insert(id, Long { game, level });
-        if sharing.has_seen_quick_play.swap(false, Relaxed) {
-            table.quick_play_at = Some(Instant::now());
+        let (quick, into_window) = table.count_quick(sharing.quick_plays.load(Relaxed));
+        let level = ((earlier + used).as_millis() / LONG.as_millis()).checked_ilog2();
+        let is_busy = quick >= BUSY * cores() as u64;
+        if level.is_none() && !is_busy {
+            return Ok(true);
         }
-        let leaves_core = table.quick_play_at.is_some_and(|at| at.elapsed() < CORE_IS_LEFT_FOR);
-        let places = if leaves_core { (cores() - 1).max(1) } else { cores() };
-        Ok(table.ranking().take(places).any(|other| other == id))
+        let id = *self.id.get_or_insert_with(|| sharing.next_id.fetch_add(1, Relaxed));
+        table.long.insert(id, Long { game, level });
+        let is_their_slice = !is_busy
+            || level.is_none()
+            || (into_window.as_millis() / SLICE.as_millis()).is_multiple_of(SLICES);
+        let places = if quick > 0 { (cores() - 1).max(1) } else { cores() };
+        Ok(is_their_slice && table.ranking().take(places).any(|other| other == id))
     }
 }
 
 impl Table {
+    /// How many quick plays a window has lately had, and how old the present one is. `total` is all so far.
+    fn count_quick(&mut self, total: u64) -> (u64, Duration) {
+        let (began, before) = *self.window.get_or_insert_with(|| (Instant::now(), total));
+        let age = began.elapsed();
+        if age < WINDOW {
+            return (self.quick_in_last.max(total - before), age);
+        }
+        // Windows end only when somebody looks, so this one may have been very long.
+        self.quick_in_last = ((total - before) as f64 / age.div_duration_f64(WINDOW)).ceil() as u64;
+        self.window = Some((Instant::now(), total));
+        (self.quick_in_last, Duration::ZERO)
+    }
+
     /// The ids of the long requests, from the one that most deserves a core.
     fn ranking(&self) -> impl Iterator<Item = u64> {
         let mut by_use: Vec<_> = self.long.iter().map(|(&id, long)| (long.level, id, long.game)).collect();
@@ -117,8 +137,9 @@ mod tests {
 
     #[test]
     fn each_games_least_served_play_goes_before_any_games_second() {
-        let long = [(0, 5), (0, 1), (0, 1), (1, 7), (1, 8)].map(|(game, level)| Long { game, level });
-        let table = Table { long: (0..).zip(long).collect(), quick_play_at: None };
+        let long =
+            [(0, 5), (0, 1), (0, 1), (1, 7), (1, 8)].map(|(game, level)| Long { game, level: Some(level) });
+        let table = Table { long: (0..).zip(long).collect(), ..Table::default() };
         assert_eq!(Vec::from_iter(table.ranking()), [1, 3, 2, 4, 0]);
     }
 }

@@ -108,13 +108,19 @@ impl From<Error> for Failure {
     }
 }
 
-/// A task that does `work`, and after the commit gives its result or its refusal to `reply`.
+/// A task that does `work`, and after the commit gives its result or its refusal to `reply`. A result that
+/// `is_early` doesn't wait for the commit.
 pub(super) fn task<H, T: 'static>(
     work: impl FnOnce(&mut Core<'_, H>) -> Result<T, Failure> + Send + 'static,
+    is_early: fn(&T) -> bool,
     reply: impl FnOnce(Result<T, Refusal>) + Send + 'static,
 ) -> Task<H> {
-    Box::new(|core| {
+    Box::new(move |core| {
         let result = match work(core) {
+            Ok(value) if is_early(&value) => {
+                reply(Ok(value));
+                return Ok(Box::new(|| {}));
+            }
             Ok(value) => Ok(value),
             Err(Failure::Refused(refusal)) => Err(refusal),
             Err(Failure::Halt(halt)) => return Err(halt),

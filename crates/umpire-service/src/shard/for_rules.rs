@@ -75,5 +75,19 @@ impl Writer<'_> {
     }
 }
 
-answered_by_writer!(ReadPlayer => read_player, StartByRules => start_by_rules);
-answered_by_writer!(ReadSession => read_session, CommitInput => commit_input);
+answered_by_writer!(StartByRules => start_by_rules, CommitInput => commit_input);
+
+// These two needn't wait for a commit, as the change that follows checks what they read.
+
+impl Answer for ReadPlayer {
+    async fn answer(self, shard: &Shard) -> Result<PlayerState, Refusal> {
+        shard.on_writer_early(|writer| writer.read_player(self), |_| true).await
+    }
+}
+
+impl Answer for ReadSession {
+    async fn answer(self, shard: &Shard) -> Result<SessionState, Refusal> {
+        // A reply may be told from what is read here, so an online input must first be durable.
+        shard.on_writer_early(|writer| writer.read_session(self), |state| state.records.len() == 1).await
+    }
+}

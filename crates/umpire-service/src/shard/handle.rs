@@ -110,10 +110,19 @@ impl Shard {
         &self,
         work: impl FnOnce(&mut Writer<'_>) -> Result<T, Failure> + Send + 'static,
     ) -> Result<T, Refusal> {
+        self.on_writer_early(work, |_| false).await
+    }
+
+    /// The same, but a result that `is_harmless` comes at once. It may then show what is lost in the next moment.
+    pub(super) async fn on_writer_early<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&mut Writer<'_>) -> Result<T, Failure> + Send + 'static,
+        is_harmless: fn(&T) -> bool,
+    ) -> Result<T, Refusal> {
         self.check()?;
         let (sender, reply) = oneshot::channel();
         // Whoever asked may have gone. Their retry will get the same reply.
-        let _still_waiting = self.queue.add(task(work, |result| drop(sender.send(result))))?;
+        let _still_waiting = self.queue.add(task(work, is_harmless, |result| drop(sender.send(result))))?;
         // The writer drops a reply when it can't vouch for it.
         reply.await.unwrap_or_else(|_| {
             self.check().and(Err(Refusal::unavailable(format!("shard {} was interrupted", self.number))))

@@ -46,7 +46,8 @@ impl Link for JobLink {
         work: impl FnOnce(&mut Writer<'_>) -> Result<T, Failure> + Send + 'static,
     ) -> Result<T, Error> {
         let (sender, reply) = mpsc::channel();
-        let _still_waiting = self.queue.add(task(work, move |result| drop(sender.send(result))))?;
+        let _still_waiting =
+            self.queue.add(task(work, |_| false, move |result| drop(sender.send(result))))?;
         while !self.progress.cancelled.load(Ordering::Relaxed) {
             match reply.recv_timeout(LOOK_EVERY) {
                 Ok(result) => return Ok(result?),

@@ -148,15 +148,15 @@ impl Host for Process<'_> {
         let replies = self.replies.clone();
         let reply = move |told| replies.get().push((request, told));
         if request.1 == Ask::Erase {
-            return Some(task(move |core| Ok(erase(core.ledger(), &player)?), reply));
+            return Some(task(move |core| Ok(erase(core.ledger(), &player)?), |_| false, reply));
         }
         let (command, check) = self.world.clients.command(request);
         let work =
             move |core: &mut Core<'_, Self>| core.execute(&player, NOW, check, command).map(Told::from);
         if self.world.plan.get().flaw == Some(Flaw::AnswersEarly) {
-            return Some(task(move |core| work(core).map(|told| reply(Ok(told))), drop));
+            return Some(task(move |core| work(core).map(|told| reply(Ok(told))), |_| false, drop));
         }
-        Some(task(work, reply))
+        Some(task(work, |_| false, reply))
     }
 
     fn committed(&mut self, _: umpire_ledger::Head, _: Duration) {}
