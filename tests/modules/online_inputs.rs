@@ -151,6 +151,22 @@ fn accepting_a_play_that_was_settled_on_its_committed_log_counts_it_once() {
 }
 
 #[test]
+fn accepting_a_rejected_play_never_undoes_a_later_loss() {
+    let (site, ada) = vault(Mode::Alone, "", json!({"tickets": 2, "gems": 5}));
+    // Here any play that doesn't clear its level ends the streak, and the save has no count of plays. So a loss leaves
+    // the save just as the rejection did.
+    site.publish(VAULT.replace("save.stats.plays += 1;", "if (!outcome.completed) save.wins = 0;")).exits(0);
+    site.as_sam(&["save", "ada", "vault", "--set", r#"{"wins":5}"#, "--reason", "a streak"]).exits(0);
+    let [rejected, later] = ["first", "second"].map(|name| ada.enter(name, json!({})).ok());
+    ada.ask(&rejected, "revive").ok();
+    let replay = json!({"ticket": rejected["ticket"], "inputs": log("revive step"), "claim": {"score": 9}});
+    assert_eq!(ada.post("/v1/replays", &replay).ok()["reason"], "score_mismatch");
+    ada.hand_in(&later, log(""));
+    site.as_sam(&["accept", id(&rejected), "--reason", "our client's bug"]).exits(0);
+    assert_eq!([&ada.save()["wins"], &ada.save()["cleared"]], [0, 1]);
+}
+
+#[test]
 fn an_open_session_keeps_the_prices_of_its_start() {
     let (site, ada) = vault(Mode::Alone, "", json!({"tickets": 1, "gems": 50}));
     let start = ada.enter("one", json!({})).ok();

@@ -46,6 +46,8 @@ pub(crate) struct GameHistory {
     /// The count against the game's own cap, if it has one.
     pub(crate) day: Option<Day>,
     pub(crate) save: Option<JsonText>,
+    /// The last session to have had a say in the save, even if it left it as it was. None after staff have set it.
+    saved_by: Option<SessionId>,
 }
 
 /// The assets that games paid on the last day that they paid any.
@@ -134,6 +136,11 @@ impl Player {
         self.games.get(game).and_then(|game| game.save.clone()).unwrap_or_default()
     }
 
+    /// Whether nothing has had a say in a game's save since this session did.
+    pub fn was_last_saved_by(&self, game: &GameId, session: SessionId) -> bool {
+        self.games.get(game).is_some_and(|game| game.saved_by == Some(session))
+    }
+
     /// What a game's rules may be given of them, for a start at `now`. `reads` are the assets that the rules may see.
     pub fn given(&self, game: &GameId, reads: &[String], now: Instant, config: &Config) -> Given {
         let assets = reads.iter().map(|name| (name.clone(), self.wallet.named(name))).collect();
@@ -162,8 +169,10 @@ impl Player {
             self.wallet.add(amounts);
         }
         self.energy = event.change().and_then(|change| change.energy_after).or(self.energy);
-        if let Some(SaveChange { game, after: Some(after), .. }) = event.save() {
-            self.games.entry(game.clone()).or_default().save = Some(after.clone());
+        if let Some(SaveChange { game, after, .. }) = event.save() {
+            let game = self.games.entry(game.clone()).or_default();
+            game.save = after.clone().or(game.save.take());
+            game.saved_by = event.entry();
         }
         match event {
             Event::Started(start) => self.start(at, start),

@@ -234,11 +234,6 @@ fn a_config_that_cant_mean_what_it_says_is_refused_with_its_key() {
             "games.tiles.rewards[0].per",
             "one fact",
         ),
-        (
-            rule("tiles", json!({"chance_percent": 101, "pay": coins})),
-            "games.tiles.rewards[0].chance_percent",
-            "101",
-        ),
     ] {
         let fault = from_value::<Config>(config).unwrap().checked().unwrap_err();
         assert!(fault.0 == key && fault.1.contains(problem), "{fault:?}");
@@ -293,6 +288,11 @@ fn a_mistake_in_a_cost_a_range_a_draw_or_a_zone_is_named() {
             rule(json!({"chance_percent": 0.00001, "pay": {"coins": 1}})),
             "chance_percent",
             "four decimal places",
+        ),
+        (
+            rule(json!({"chance_percent": 101, "pay": {"coins": 1}})),
+            "games.tiles.rewards[0].chance_percent",
+            "101",
         ),
         (rule(json!({"pay": {"coins": 1}, "one_of": [{"pay": {"coins": 1}}]})), "rewards[0]", "not both"),
         (rule(json!({"one_of": [{"weight": 0, "pay": {"coins": 1}}]})), "one_of", "must add up"),

@@ -8,6 +8,7 @@ mod format_2;
 mod lookups;
 mod opening;
 mod properties;
+mod saves;
 mod shard;
 mod similar;
 mod sizes;

@@ -43,6 +43,7 @@ struct Table {
 struct Long {
     game: usize,
     /// It rises each time that the time used doubles, so plays that are about as far along don't keep changing places.
+    /// None while it is still short.
     level: Option<u32>,
 }
 
@@ -92,7 +93,7 @@ impl Share<'_> {
             || level.is_none()
             || (into_window.as_millis() / SLICE.as_millis()).is_multiple_of(SLICES);
         let places = if quick > 0 { (cores() - 1).max(1) } else { cores() };
-        Ok(is_their_slice && table.ranking().take(places).any(|other| other == id))
+        Ok(is_their_slice && table.ranking(level.is_some()).take(places).any(|other| other == id))
     }
 }
 
@@ -110,9 +111,11 @@ impl Table {
         (self.quick_in_last, Duration::ZERO)
     }
 
-    /// The ids of the long requests, from the one that most deserves a core.
-    fn ranking(&self) -> impl Iterator<Item = u64> {
-        let mut by_use: Vec<_> = self.long.iter().map(|(&id, long)| (long.level, id, long.game)).collect();
+    /// The ids of the long requests, or of the short ones, from the one that most deserves a core. They are ranked apart,
+    /// so that a flow of short ones can't stop a long one for good.
+    fn ranking(&self, are_long: bool) -> impl Iterator<Item = u64> {
+        let alike = self.long.iter().filter(|(_, long)| long.level.is_some() == are_long);
+        let mut by_use: Vec<_> = alike.map(|(&id, long)| (long.level, id, long.game)).collect();
         by_use.sort_unstable();
         let mut ahead = BTreeMap::<usize, usize>::new();
         let mut place_in_game = |game| *ahead.entry(game).and_modify(|count| *count += 1).or_default();
@@ -140,6 +143,6 @@ mod tests {
         let long =
             [(0, 5), (0, 1), (0, 1), (1, 7), (1, 8)].map(|(game, level)| Long { game, level: Some(level) });
         let table = Table { long: (0..).zip(long).collect(), ..Table::default() };
-        assert_eq!(Vec::from_iter(table.ranking()), [1, 3, 2, 4, 0]);
+        assert_eq!(Vec::from_iter(table.ranking(true)), [1, 3, 2, 4, 0]);
     }
 }

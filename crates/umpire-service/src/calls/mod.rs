@@ -301,7 +301,7 @@ pub(crate) struct SessionState {
     pub(crate) hidden_seed: Seed,
     /// Its player's present save in its game, as it is stored.
     pub(crate) save: JsonText,
-    /// The save from before its rejection, if that is all that has changed the save. `settle` must not count twice.
+    /// The save from before its rejection, if nothing has had a say in the save since. `settle` must not count twice.
     pub(crate) save_before_rejection: Option<JsonText>,
 }
 

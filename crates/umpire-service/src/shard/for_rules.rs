@@ -2,19 +2,19 @@
 //!
 //! The rules run between the two, and elsewhere. So each change is refused as stale unless what was read still holds.
 
-use umpire_core::{GameId, JsonText, PlayerId};
-use umpire_economy::{Command, CommitCommand, Event, check_is_current, events::SaveChange};
-use umpire_ledger::Record;
+use umpire_core::{GameId, JsonText, PlayerId, Refusal};
+use umpire_economy::{Command, CommitCommand, Entry, Event, check_is_current, events::SaveChange};
+use umpire_ledger::{Reader, Record};
 
 use super::{
     commands::answered_by_writer,
     core::Failure,
     handle::{Answer, Shard, Writer},
+    sessions::no_session,
 };
 use crate::calls::{
     CommitInput, Done, PlayerState, ReadPlayer, ReadSession, SessionState, StartByRules, Started,
 };
-use umpire_core::Refusal;
 
 impl Writer<'_> {
     fn read_player(
@@ -38,13 +38,16 @@ impl Writer<'_> {
         Ok(Started { answer: Some(self.start_with(start, opening.unwrap_or_default())?) })
     }
 
-    fn read_session(&mut self, ReadSession { session: id }: ReadSession) -> Result<SessionState, Failure> {
-        let entry = self.entry(Some(id))?;
+    fn state_of(&mut self, entry: &Entry) -> Result<SessionState, Failure> {
         self.ledger().check_not_erased(&entry.player)?;
         let session = entry.as_session()?;
         let (_, hidden_seed) = self.seal(&entry.player, entry.at, &session.start)?;
         let save = self.save_of(&entry.player, session.start.setup.game())?;
-        let rejection = entry.state.settled.as_ref().filter(|(_, settled)| settled.verdict.reason.is_some());
+        let (id, game) = (session.start.session, session.start.setup.game());
+        let is_last =
+            self.ledger().player(&entry.player)?.is_some_and(|player| player.was_last_saved_by(game, id));
+        let rejection =
+            entry.state.settled.as_ref().filter(|(_, settled)| is_last && settled.verdict.reason.is_some());
         let change = rejection.and_then(|(_, settled)| settled.save.as_deref());
         let save_before_rejection =
             change.filter(|change| change.after.as_ref() == Some(&save)).map(|change| change.before.clone());
@@ -87,7 +90,24 @@ impl Answer for ReadPlayer {
 
 impl Answer for ReadSession {
     async fn answer(self, shard: &Shard) -> Result<SessionState, Refusal> {
+        let id = self.session;
+        let if_recent = move |writer: &mut Writer<'_>| {
+            let cursor = writer.ledger().entry_cursor(id)?;
+            if writer.ledger().is_sealed(cursor) {
+                return Ok(None);
+            }
+            let entry = writer.entry(Some(id))?;
+            writer.state_of(&entry).map(Some)
+        };
         // A reply may be told from what is read here, so an online input must first be durable.
-        shard.on_writer_early(|writer| writer.read_session(self), |state| state.records.len() == 1).await
+        let has_no_inputs =
+            |state: &Option<SessionState>| state.as_ref().is_some_and(|state| state.records.len() == 1);
+        if let Some(state) = shard.on_writer_early(if_recent, has_no_inputs).await? {
+            return Ok(state);
+        }
+        // Any player may name an old session, and the archive may be slow.
+        let locate = move |writer: &mut Writer<'_>| Ok(writer.ledger().entry_cursor(id)?);
+        let entry = shard.read_from(locate, Reader::entry).await?.ok_or_else(|| no_session(Some(id)))?;
+        shard.on_writer(move |writer| writer.state_of(&entry)).await
     }
 }

@@ -66,8 +66,21 @@ fn a_huge_length_is_refused_before_it_is_allocated() {
 }
 
 #[test]
+fn a_context_with_a_session_makes_version_2_and_comes_back_whole() {
+    let session = serde_json::json!({"player": {"save": {"best": 0.1}, "level": 3, "assets": {"hat": 1}}, "day": 7,
+        "committed": [{"at": 5, "do": "open", "door": 2}], "rewarded": false, "save": {"best": 2}});
+    let file = serde_json::json!({"rules": 1, "game": "bubble", "seed": "00".repeat(32), "setup": {"open_level": 1},
+        "inputs": [], "context": {"session": session}});
+    let replay = Replay::read(umpire_games::catalogue(), file.to_string().as_bytes()).unwrap();
+    let compact = replay.to_compact();
+    assert!(compact.starts_with(b"UMPR\x02"));
+    let again = Replay::read(umpire_games::catalogue(), &compact).unwrap();
+    assert_eq!((&again, &serde_json::json!(again)["context"]["session"]), (&replay, &session));
+}
+
+#[test]
 fn newer_formats_and_rules_are_named() {
-    check(Replay::read(umpire_games::catalogue(), b"UMPR\x02"), Code::Malformed, "format version 2");
+    check(Replay::read(umpire_games::catalogue(), b"UMPR\x03"), Code::Malformed, "format version 3");
     check(Submission::read(&umpire_games::wind::MANIFEST, b"UMPS\x02"), Code::Malformed, "format version 2");
     check(
         Replay::read(umpire_games::catalogue(), b"UMPR\x01\x02 anything"),

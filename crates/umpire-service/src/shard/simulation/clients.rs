@@ -187,6 +187,10 @@ impl Clients {
         if let (Ask::Commit(session), true) = (request.1, is_stale(refusal)) {
             return self.hear(request, Told { entry: Some(session), records: Vec::new() });
         }
+        // An online input needs its session's start, which may have been sealed. It is sent again.
+        if matches!(request.1, Ask::Commit(_)) && refusal.detail.contains("outage") {
+            return Ok(());
+        }
         let is_erased = request.0 == ERASED && refusal.detail.contains("has been erased");
         let is_fair = self.sent.get(&request) > Some(&1) && (is_erased || refusal.detail.contains("outage"));
         if is_fair { Ok(()) } else { Err(format!("{request:?} was refused: {refusal}")) }
