@@ -41,7 +41,8 @@ impl<G: Play> Client<G> {
         deal: impl FnOnce(&Seed) -> Result<G, SetupError>,
     ) -> Self {
         let replay = Replay::new(Seed::from_number(seed), setup.into(), InputLog::default());
-        let ruleset = umpire_games::catalogue().get(replay.setup.game(), replay.rules).expect("the game is built in");
+        let ruleset =
+            umpire_games::catalogue().get(replay.setup.game(), replay.rules).expect("the game is built in");
         let game = deal(&replay.seed).expect("the targets make only legal setups");
         Self { game, ruleset, replay, inputs: Vec::new() }
     }
