@@ -14,7 +14,7 @@ rewards = [{ when = { first_crack = true }, pay = { coins = 10 } }]
 `;
 
 for (const engine of ["node", "embedded"]) {
-  const host = await throwawayHost(undefined, `rules.engine = "${engine}"\n${CONFIG}`);
+  const host = await throwawayHost(undefined, `[rules]\nengine = "${engine}"\n${CONFIG}`);
   await host.publish(join(PACKAGE, "build/modules/safe.wasm"));
 
   test(`safes are cracked in order, with the ${engine} engine`, async (context) => {
@@ -41,6 +41,6 @@ for (const engine of ["node", "embedded"]) {
     for (let tries = 0; tries < 40 && (await crack(1, false)) === 0; tries++);
     assert.deepEqual([await crack(2, true), await crack(2, true)], [10, 0]);
     const { coins, games } = await client.player();
-    assert.deepEqual([coins, games.safe?.save], [12, { cracked: 2 }]);
+    assert.deepEqual([coins, games?.safe?.save], [12, { cracked: 2 }]);
   });
 }
