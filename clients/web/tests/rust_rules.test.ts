@@ -14,10 +14,9 @@ rewards = [{ when = { first_crack = true }, pay = { coins = 10 } }]
 `;
 
 for (const engine of ["node", "embedded"]) {
-  const host = await throwawayHost(undefined, `[rules]\nengine = "${engine}"\n${CONFIG}`);
-  await host.publish(join(PACKAGE, "build/modules/safe.wasm"));
-
   test(`safes are cracked in order, with the ${engine} engine`, async (context) => {
+    const host = await throwawayHost(undefined, `[rules]\nengine = "${engine}"\n${CONFIG}`);
+    await host.publish(join(PACKAGE, "build/modules/safe.wasm"));
     const client = new Client<{ safe: unknown }>({ ...(await host.login("ada")), storage: new MapStorage() });
     context.after(() => client.close());
 
