@@ -26,17 +26,24 @@ fn each_kind_of_runaway_is_a_rules_fault_for_review_and_other_plays_are_paid() {
     let cases = [
         ("darts", crash(0), "of undefined, at module.js:5: (state) => state.missing.field,"),
         ("darts", crash(1), "ran out of time: this play may take 1.0 s"),
-        ("darts", crash(2), "over 512 MiB of memory"),
+        ("hoard", crash(2), "over 512 MiB of memory"),
         ("darts", crash(3), "ran out of stack, at module.js:3:"),
         ("darts", crash(4), "the score is 0.5"),
         ("darts", crash(5), "not a function, at module.js:10:"),
         ("wasm", json!([{"at": 1, "do": "loop"}]), "ran out of time"),
-        ("wasm", json!([{"at": 1, "do": "grow"}]), "over 512 MiB of memory"),
+        ("heap", json!([{"at": 1, "do": "grow"}]), "over 512 MiB of memory"),
         ("wasm", json!([{"at": 1, "do": "recurse"}]), "ran out of stack"),
         ("wasm", json!([{"at": 1, "do": "trap"}]), "trapped"),
     ];
     for (mode, engine) in [(Mode::Alone, "embedded"), (Mode::Nats, "node")] {
-        let site = Site::new(mode).config(&format!("rules.engine = '{engine}'\n{CONFIG}")).start();
+        // On a busy machine, filling the memory can take over a second. So those two cases have games with more time.
+        let patient = "games.hoard.seconds = 60\ngames.heap.seconds = 60";
+        let site = Site::new(mode).config(&format!("rules.engine = '{engine}'\n{patient}\n{CONFIG}")).start();
+        site.publish(darts(1).replace("\"darts\"", "\"hoard\"")).exits(0);
+        let mut heap = wasm("");
+        let name = heap.windows(6).position(|bytes| bytes == b"\"wasm\"").unwrap();
+        heap[name + 1..name + 5].copy_from_slice(b"heap");
+        site.publish(heap).exits(0);
         site.publish(darts(1)).exits(0);
         site.publish(wasm("")).exits(0);
         at_once(cases.len(), |index| {
@@ -52,7 +59,7 @@ fn each_kind_of_runaway_is_a_rules_fault_for_review_and_other_plays_are_paid() {
         assert_eq!(queue.len(), cases.len());
         let faults =
             |game| site.staff(Role::Admin).metric(&format!("umpire_rules_faults_total{{game=\"{game}\"}}"));
-        assert_eq!([faults("darts"), faults("wasm")], [Some(6.0), Some(4.0)]);
+        assert_eq!(["darts", "hoard", "wasm", "heap"].map(faults), [5.0, 1.0, 3.0, 1.0].map(Some));
     }
 }
 
