@@ -20,7 +20,6 @@ use crate::{
     confirmation,
     fault::{Fault, NEEDS_LATER_STAGE, excerpt},
     manifest::Description,
-    play::resolve,
     protocol::{Answer, Form, Request, Step},
     run::Deal,
     runner::{Code, Pool, STAGES, Venue},
@@ -256,7 +255,7 @@ impl Ruleset for Module {
         log: &InputLog,
         claimed: Option<i64>,
     ) -> Result<Played, Refusal> {
-        let (inputs, unfit) = resolve(log, self.manifest());
+        let (inputs, unfit) = log.resolve(self.manifest());
         let played = confirmation::play(&self.deal_of(seed, setup), self.limit, &inputs, claimed)?;
         Ok(Played { invalid: played.invalid.or(unfit), ..played })
     }

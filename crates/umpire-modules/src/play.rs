@@ -3,8 +3,7 @@
 use std::{cell::RefCell, sync::atomic::Ordering::Relaxed, time::Duration};
 
 use umpire_core::{
-    Input, InputError, InputLog, InvalidInput, Manifest, Outcome, Play, Played, Refusal, SetupError,
-    StateHash, Timing,
+    Input, InputError, InputLog, InvalidInput, Outcome, Play, Played, Refusal, SetupError, StateHash, Timing,
 };
 
 use crate::{
@@ -169,7 +168,7 @@ impl ModulePlay {
         let mut inputs = Vec::new();
         let write = || {
             let unfit;
-            (inputs, unfit) = resolve(log, &description.manifest);
+            (inputs, unfit) = log.resolve(&description.manifest);
             if unfit.is_some() || !run.has_replies_to(&inputs) {
                 return None;
             }
@@ -236,16 +235,6 @@ impl ModulePlay {
             self.0.get_mut().play(&Next { until_tick, ..Next::default() });
         }
     }
-}
-
-/// The inputs before the first that is out of order or doesn't fit the manifest, and that one.
-pub(crate) fn resolve(log: &InputLog, manifest: &Manifest) -> (Vec<Input>, Option<InvalidInput>) {
-    let mut inputs = Vec::with_capacity(log.size() / 4);
-    let checked = log.for_each(manifest, |input| {
-        inputs.push(*input);
-        Ok(())
-    });
-    (inputs, checked.err())
 }
 
 impl Play for ModulePlay {

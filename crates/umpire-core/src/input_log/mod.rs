@@ -159,12 +159,17 @@ impl InputLog {
 
     /// The inputs before the first that is out of order or doesn't fit the manifest.
     pub fn resolved(&self, manifest: &Manifest) -> Vec<Input> {
-        let mut inputs = Vec::new();
-        let _ = self.for_each(manifest, |input| {
+        self.resolve(manifest).0
+    }
+
+    /// The same, and that first one.
+    pub fn resolve(&self, manifest: &Manifest) -> (Vec<Input>, Option<InvalidInput>) {
+        let mut inputs = Vec::with_capacity(self.size() / 4);
+        let checked = self.for_each(manifest, |input| {
             inputs.push(*input);
             Ok(())
         });
-        inputs
+        (inputs, checked.err())
     }
 }
 

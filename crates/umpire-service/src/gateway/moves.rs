@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use umpire_api::{MoveRequest, OnlineAnswer};
 use umpire_core::{
-    Choice, Code, Input, InputLog, JsonText, MOST_CHOICES, Manifest, Online, Refusal, Ruleset, SentLog,
+    Choice, Code, InputLog, InvalidInput, JsonText, MOST_CHOICES, Online, Refusal, Ruleset, SentLog,
     SessionContext, SessionId, SubmissionBody, WrittenLog, json as lenient,
 };
 
@@ -72,7 +72,10 @@ async fn commit_input(request: &Admitted, snapshot: &Snapshot, log: InputLog) ->
     }
     let module = &modules.version(game, Some(start.rules)).await?.module;
     let manifest = module.manifest();
-    let log = resolve(log, manifest)?;
+    let (log, unfit) = log.in_names_of(manifest)?.resolve(manifest);
+    if let Some(InvalidInput { index, reason }) = unfit {
+        return Err(Refusal::malformed(format!("inputs[{index}] is invalid: {reason}")));
+    }
     let Some((last, why)) = log.last().and_then(|last| Some((last, manifest.online(last)?))) else {
         return Err(Refusal::malformed("`inputs` must end in an online input"));
     };
@@ -110,18 +113,6 @@ async fn commit_input(request: &Admitted, snapshot: &Snapshot, log: InputLog) ->
     };
     request.ask(start.session.slot, call).await?;
     Ok(reply.unwrap_or_else(JsonText::null))
-}
-
-fn resolve(log: InputLog, manifest: &Manifest) -> Result<Vec<Input>, Refusal> {
-    let mut inputs = Vec::new();
-    let checked = log.in_names_of(manifest)?.for_each(manifest, |input| {
-        inputs.push(*input);
-        Ok(())
-    });
-    checked.map_err(|invalid| {
-        Refusal::malformed(format!("inputs[{}] is invalid: {}", invalid.index, invalid.reason))
-    })?;
-    Ok(inputs)
 }
 
 /// What the dealer threw may give its secret away, so only the log has it.
