@@ -34,13 +34,7 @@ pub(crate) fn rates(
         figures.add(&format!("{name}_baseline_per_second"), game.baseline_rate()?);
         let mut rate = |label: &str, engine, more: &[&str], count: usize| {
             let studio = Studio::serve(umpire, &[&game], engine, more)?;
-            let (sessions, starts_per_second) = studio.start(&game, WARM_UP + count)?;
-            studio.submit(&sessions[..WARM_UP], Pace::Flat)?;
-            let seconds = studio.submit(&sessions[WARM_UP..], Pace::Flat)?.seconds;
-            figures.add(&format!("{name}{label}_per_second"), count as f64 / seconds);
-            figures.add(&format!("{name}{label}_starts_per_second"), starts_per_second);
-            studio.service.stop()?;
-            umpire.audit(studio.data.path())
+            add_rates(umpire, studio, &game, count, &format!("{name}{label}"), figures)
         };
         rate("", "node", &[], count)?;
         if name == "tiles" {
@@ -53,6 +47,24 @@ pub(crate) fn rates(
     Ok(())
 }
 
+/// Times a game's starts and its replays. Then it stops the service, and audits its ledger.
+fn add_rates(
+    umpire: &Umpire,
+    studio: Studio,
+    game: &Game,
+    count: usize,
+    label: &str,
+    figures: &mut Figures,
+) -> anyhow::Result<()> {
+    let (sessions, starts_per_second) = studio.start(game, WARM_UP + count)?;
+    studio.submit(&sessions[..WARM_UP], Pace::Flat)?;
+    let seconds = studio.submit(&sessions[WARM_UP..], Pace::Flat)?.seconds;
+    figures.add(&format!("{label}_per_second"), count as f64 / seconds);
+    figures.add(&format!("{label}_starts_per_second"), starts_per_second);
+    studio.service.stop()?;
+    umpire.audit(studio.data.path())
+}
+
 /// `tiles` with a save beside `tiles` without, and an online input of `cards` beside a grant.
 pub(crate) fn saves(
     umpire: &Umpire,
@@ -63,13 +75,7 @@ pub(crate) fn saves(
     for name in ["tiles", "ranked"] {
         let game = Game::played(modules, name, WARM_UP + count)?;
         let studio = Studio::serve(umpire, &[&game], "node", &[])?;
-        let (sessions, starts_per_second) = studio.start(&game, WARM_UP + count)?;
-        studio.submit(&sessions[..WARM_UP], Pace::Flat)?;
-        let seconds = studio.submit(&sessions[WARM_UP..], Pace::Flat)?.seconds;
-        figures.add(&format!("saves_{name}_per_second"), count as f64 / seconds);
-        figures.add(&format!("saves_{name}_starts_per_second"), starts_per_second);
-        studio.service.stop()?;
-        umpire.audit(studio.data.path())?;
+        add_rates(umpire, studio, &game, count, &format!("saves_{name}"), figures)?;
     }
 
     let cards = Game::unplayed(modules, "cards", count)?;
