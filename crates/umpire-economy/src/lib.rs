@@ -4,6 +4,7 @@
 //! Events hold their amounts, so folding needs no config. This crate knows nothing of storage, and asks each game for
 //! whatever is particular to it.
 
+pub mod boards;
 pub mod config;
 mod decide;
 pub mod events;
@@ -13,7 +14,7 @@ pub use config::{Config, ConfigId, ConfigPatch, Configs};
 pub use decide::{
     Decision, DecisionContext,
     command::{
-        Command, CommitCommand, Correction, Replayed, RequestKey, Settle, StartCommand, TakeBack,
+        Award, Command, CommitCommand, Correction, Replayed, RequestKey, Settle, StartCommand, TakeBack,
         TransferKind,
     },
     decide,

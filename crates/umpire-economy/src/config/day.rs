@@ -32,6 +32,12 @@ section!(
 );
 
 impl DayRules {
+    /// Whether days turn at the same times under both.
+    pub(crate) fn has_clock_of(&self, other: &Self) -> bool {
+        (self.utc_offset_minutes, &self.zone, &self.starts)
+            == (other.utc_offset_minutes, &other.zone, &other.starts)
+    }
+
     pub(crate) fn check(&self) -> Result<(), Fault> {
         check_within("day.utc_offset_minutes", self.utc_offset_minutes, -1_439, 1_439)?;
         let fault = |key: &str, problem: &str| Err((format!("day.{key}"), problem.to_owned()));

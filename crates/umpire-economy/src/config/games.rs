@@ -83,18 +83,34 @@ named_enum!(
     }
 );
 
-fn ensure(holds: bool, key: &str, problem: impl Into<String>) -> Result<(), Fault> {
+pub(super) fn ensure(holds: bool, key: &str, problem: impl Into<String>) -> Result<(), Fault> {
     if holds { Ok(()) } else { Err((key.to_owned(), problem.into())) }
+}
+
+/// Checks the name of an asset or a board.
+pub(super) fn check_name(key: &str, whose: &str, name: &str) -> Result<(), Fault> {
+    let is_plain = name.starts_with(|first: char| first.is_ascii_lowercase())
+        && name.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'_'));
+    let naming = format!("{whose} name has 1 to 32 lower-case letters, digits, - and _, from a letter");
+    ensure(is_plain && name.len() <= MOST_NAME_BYTES, key, naming)
+}
+
+pub(super) fn check_conditions(key: &str, when: &BTreeMap<String, Condition>) -> Result<(), Fault> {
+    when.iter().try_for_each(|(fact, Condition { min, max })| {
+        let is_range = min.zip(*max).map_or(min.or(*max).is_some(), |(min, max)| min <= max);
+        ensure(
+            is_range,
+            &format!("{key}.when.{fact}"),
+            "it needs a `min`, a `max`, or both with the lower as `min`",
+        )
+    })
 }
 
 impl Config {
     pub(crate) fn check_assets_and_games(&self) -> Result<(), Fault> {
         for name in self.assets.keys() {
             let key = format!("assets.{name}");
-            let is_plain = name.starts_with(|first: char| first.is_ascii_lowercase())
-                && name.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'_'));
-            let naming = "an asset's name has 1 to 32 lower-case letters, digits, - and _, from a letter";
-            ensure(is_plain && name.len() <= MOST_NAME_BYTES, &key, naming)?;
+            check_name(&key, "an asset's", name)?;
             let is_taken = CURRENCIES.iter().chain(&[LEVEL, "energy", "food"]).any(|taken| taken == name);
             ensure(!is_taken, &key, format!("{name} is built in, so an asset needs another name"))?;
         }
@@ -133,7 +149,7 @@ impl Config {
         self.unknown_facts(game, &built_in.facts).into_iter().next().map_or(Ok(()), Err)
     }
 
-    fn check_price(&self, key: &str, price: &Price) -> Result<(), Fault> {
+    pub(super) fn check_price(&self, key: &str, price: &Price) -> Result<(), Fault> {
         ensure(!price.contains_key("xp"), &format!("{key}.xp"), "XP can't be spent")?;
         price.keys().try_for_each(|name| self.check_payable(&format!("{key}.{name}"), name))
     }
@@ -149,14 +165,7 @@ impl Config {
                 self.check_payable(&format!("{key}.one_of[{index}].pay.{name}"), name)?;
             }
         }
-        for (fact, Condition { min, max }) in &rule.when {
-            let is_range = min.zip(*max).map_or(min.or(*max).is_some(), |(min, max)| min <= max);
-            ensure(
-                is_range,
-                &format!("{key}.when.{fact}"),
-                "it needs a `min`, a `max`, or both with the lower as `min`",
-            )?;
-        }
+        check_conditions(key, &rule.when)?;
         for name in rule.pay.keys() {
             self.check_payable(&format!("{key}.pay.{name}"), name)?;
         }
@@ -167,7 +176,7 @@ impl Config {
         ensure(rule.per.values().all(|&step| step > 0), &per, "the step is 0")
     }
 
-    fn check_payable(&self, key: &str, name: &str) -> Result<(), Fault> {
+    pub(super) fn check_payable(&self, key: &str, name: &str) -> Result<(), Fault> {
         if CURRENCIES.contains(&name) || self.assets.contains_key(name) {
             return Ok(());
         }
@@ -181,23 +190,36 @@ impl Config {
     /// What is likely a mistake in the config of a published version, in words.
     pub fn warnings_for(&self, version: &GameVersion) -> Vec<String> {
         let game = &version.game;
-        if self.games.get(game).is_none_or(|rules| rules.rewards.is_empty()) {
+        let pays_nothing = self.games.get(game).is_none_or(|rules| rules.rewards.is_empty())
+            && !self.boards.values().any(|board| board.game == *game);
+        if pays_nothing {
             return vec![format!("the config has no [[games.{game}.rewards]], so {game} pays nothing")];
         }
         let unknown = version.facts.iter().flat_map(|facts| self.unknown_facts(game, facts));
         unknown.map(|(key, problem)| format!("{key}: {problem}")).collect()
     }
 
-    /// Each of a game's reward rules that names a fact other than `score` and these, and so can never pay.
+    /// Each of a game's reward rules and boards that names a fact other than `score` and these, and so is never met.
     pub fn unknown_facts(&self, game: &GameId, facts: &[String]) -> Vec<Fault> {
         let known: Vec<&str> = ["score"].into_iter().chain(facts.iter().map(String::as_str)).collect();
         let mut faults = Vec::new();
-        for (index, rule) in self.games.get(game).iter().flat_map(|game| game.rewards.iter().enumerate()) {
-            for fact in rule.facts().filter(|fact| !known.iter().any(|known| same_name(fact, known))) {
-                let problem = format!("{game} gives no fact `{fact}`, only {}", known.join(", "));
-                faults.push((format!("games.{game}.rewards[{index}]"), problem));
+        let mut check = |key: String, fact: &str| {
+            if !known.iter().any(|known| same_name(fact, known)) {
+                faults.push((key, format!("{game} gives no fact `{fact}`, only {}", known.join(", "))));
             }
+        };
+        for (index, rule) in self.games.get(game).iter().flat_map(|game| game.rewards.iter().enumerate()) {
+            rule.facts().for_each(|fact| check(format!("games.{game}.rewards[{index}]"), fact));
+        }
+        for (name, board) in self.boards.iter().filter(|(_, board)| board.game == *game) {
+            board.facts().for_each(|(part, fact)| check(format!("boards.{name}.{part}"), fact));
         }
         faults
+    }
+
+    /// Each game that it has a section or a board for, with that key.
+    pub fn named_games(&self) -> impl Iterator<Item = (String, &GameId)> {
+        let boards = self.boards.iter().map(|(name, board)| (format!("boards.{name}"), &board.game));
+        self.games.keys().map(|game| (format!("games.{game}"), game)).chain(boards)
     }
 }

@@ -1,5 +1,6 @@
 //! The economy's numbers, and their defaults.
 
+mod boards;
 mod client_builds;
 mod day;
 pub(crate) mod games;
@@ -15,6 +16,7 @@ mod warnings;
 
 use std::collections::BTreeMap;
 
+pub use boards::{BoardPrize, BoardRules, Keep, PeriodLength};
 pub use client_builds::Clients;
 pub use day::DayRules;
 pub use games::{Asset, GameRules, Price, RewardedPlays};
@@ -49,6 +51,8 @@ section!(
         /// The studio's own games. A built-in game may be here too, with only `rewards`.
         games: BTreeMap<GameId, GameRules> = BTreeMap::new(),
         clients: Clients = Clients::default(),
+        /// Leaderboards and challenges.
+        boards: BTreeMap<String, BoardRules> = BTreeMap::new(),
     }
 );
 
@@ -124,6 +128,7 @@ impl Config {
             ));
         }
         self.check_assets_and_games()?;
+        self.check_boards()?;
         Ok(self)
     }
 }

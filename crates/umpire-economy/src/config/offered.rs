@@ -16,14 +16,15 @@ impl Config {
             let sets_a_key = |game: &GameId| {
                 umpire_games::game(game).keys().iter().any(|key| at_key(&given, key).is_some())
             };
-            config.built_in.retain(|game| config.games.contains_key(game) || sets_a_key(game));
+            let named = Vec::from_iter(config.named_games().map(|(_, game)| game.clone()));
+            config.built_in.retain(|game| named.contains(game) || sets_a_key(game));
         }
         Ok(config)
     }
 
     /// Whether it names any game that is not built in.
     pub fn has_own_games(&self) -> bool {
-        !self.games.keys().all(is_built_in)
+        !self.named_games().all(|(_, game)| is_built_in(game))
     }
 
     /// Stored configs leave out the default, so a game that is built in later must not join it.

@@ -10,7 +10,7 @@ use std::{
 
 use umpire_core::{Instant, Refusal};
 
-use crate::{Config, ConfigId, ConfigPatch, Event};
+use crate::{Config, ConfigId, ConfigPatch, Event, boards::Calendar};
 
 /// One change, and when it is in force.
 #[derive(Debug, Clone)]
@@ -87,13 +87,15 @@ pub struct Configs {
     /// The schedule as it stood after each change, with the time of that change.
     schedules: Vec<(Instant, Vec<Period>)>,
     current: (ConfigId, Arc<Config>),
+    calendar: Arc<Calendar>,
 }
 
 impl Default for Configs {
     fn default() -> Self {
         let config = Arc::new(Config::default());
         let current = (ConfigId::of(&config.to_text()), config);
-        Self { known: [current.clone()].into(), terms: Vec::new(), schedules: Vec::new(), current }
+        let known = [current.clone()].into();
+        Self { known, terms: Vec::new(), schedules: Vec::new(), current, calendar: Arc::default() }
     }
 }
 
@@ -120,7 +122,12 @@ impl Configs {
             self.terms.retain(|term| !term.is_for(at, from, until));
         }
         // A shard's first config is where it starts from, even for a look at an earlier moment.
-        let recorded_at = if self.schedules.is_empty() { Instant::MIN } else { at };
+        let recorded_at = match self.schedules.last() {
+            None => Instant::MIN,
+            // A restore to other shards brings each old shard's first file late, and those must not rewrite the past.
+            Some(&(last, _)) if is_from_file => at.max(last),
+            Some(_) => at,
+        };
         // Players keep an asset when the change that brought it ends, so its declaration stays too.
         if let Some(assets) = patch.as_ref().filter(|_| until.is_some()).and_then(|patch| patch.new_assets())
         {
@@ -135,6 +142,8 @@ impl Configs {
         }
         self.terms.push(Term { id, recorded_at, from, until, is_from_file, patch });
         let schedule = self.schedule()?;
+        let configs = schedule.iter().map(|period| (period.begins, self.known[&period.id].clone()));
+        self.calendar = Arc::new(self.calendar.rescheduled(at, recorded_at, configs));
         self.schedules.push((recorded_at, schedule));
         self.select(at);
         Ok(())
@@ -283,6 +292,11 @@ impl Configs {
     /// The config in force, as of the last [`Self::select`].
     pub fn current(&self) -> &Config {
         &self.current.1
+    }
+
+    /// The boards' periods, under every config so far.
+    pub fn calendar(&self) -> &Arc<Calendar> {
+        &self.calendar
     }
 
     /// The id of the config in force.

@@ -44,6 +44,12 @@ impl Config {
                 warn(&format!("games.{game}.needs"), problem);
             }
         }
+        for (name, board) in self.boards.iter().filter(|(_, board)| !self.offers(&board.game)) {
+            warn(
+                &format!("boards.{name}.game"),
+                format!("{} is off: `built_in` doesn't list it", board.game),
+            );
+        }
         warnings
     }
 }

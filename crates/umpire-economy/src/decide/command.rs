@@ -1,6 +1,6 @@
 //! What can be asked of a player's state.
 
-use std::{fmt, str::FromStr};
+use std::{collections::BTreeMap, fmt, str::FromStr};
 
 use bincode::{Decode, Encode};
 use umpire_core::{
@@ -9,7 +9,8 @@ use umpire_core::{
 };
 
 use crate::{
-    Achievements, BatchId,
+    Achievements, BatchId, Event,
+    boards::Table,
     config::id::short_hash,
     events::{Note, SaveChange},
 };
@@ -62,6 +63,24 @@ pub enum Command {
         save: JsonText,
         note: Note,
     },
+    SetName {
+        name: String,
+        note: Note,
+    },
+    Award(Box<Award>),
+}
+
+/// Gives a player what a rank wins, as far as they haven't had it.
+#[derive(Debug, Clone)]
+pub struct Award {
+    pub table: Table,
+    pub session: SessionId,
+    pub rank: u64,
+    pub pay: BTreeMap<String, u32>,
+    /// The last event about their prize on this table.
+    pub earlier: Option<Event>,
+    /// Whether any of their sessions does.
+    pub waits_for_review: bool,
 }
 
 /// For accepting a module's play: what its rules made of it, when they were run again.
@@ -108,6 +127,8 @@ pub struct StartCommand {
     pub ticket_key: u32,
     pub client: Option<String>,
     pub opening: Opening,
+    /// The board that it is an attempt at. The caller has given it that board's setup, seed and version.
+    pub challenge: Option<String>,
 }
 
 /// A judged replay, with what its ticket says.
@@ -216,12 +237,12 @@ impl Command {
     /// No fewer bytes than the command's events take.
     pub fn weight(&self) -> usize {
         const UNLOCKS_AND_NOTES: usize = 64 << 10;
-        const TWO_SAVES: usize = 33 << 10;
+        const SAVES_AND_PRIZES: usize = 128 << 10;
         UNLOCKS_AND_NOTES
             + match self {
                 Self::Settle(settle) => settle.weight(),
                 Self::Commit(commit) => commit.inputs.size(),
-                Self::Correct { .. } | Self::TakeBack(_) => TWO_SAVES,
+                Self::Correct { .. } | Self::TakeBack(_) => SAVES_AND_PRIZES,
                 _ => 0,
             }
     }

@@ -21,10 +21,14 @@ pub(super) fn correct(
     match (correction, entry.state.money) {
         (Correction::Reverse, Money::Paid) => Ok(vec![Event::Reversed(opposite(context, id, entry, note)?)]),
         (Correction::Reverse, Money::Reversed) => conflict("has already been reversed"),
-        (Correction::Reverse, Money::Held) => {
-            conflict("is held, not paid: reject it in review to deny the reward")
+        (Correction::Reverse, Money::Held) => review(context, id, entry, note, false),
+        (Correction::Reverse, Money::Denied) => conflict("has already been denied in review"),
+        (Correction::Reverse, Money::None) if entry.state.is_verified() => {
+            Ok(vec![Event::Reversed(opposite(context, id, entry, note)?)])
         }
-        (Correction::Reverse, _) => conflict("paid nothing, so there is nothing to reverse"),
+        (Correction::Reverse, Money::None) => {
+            conflict("was not verified and paid nothing, so there is nothing to reverse")
+        }
         (Correction::Reinstate, _) => take_back::reinstate(context, id, entry, note),
         (Correction::Refund, _) if entry.state.refunded => conflict("has already been refunded"),
         (Correction::Refund, _) => Ok(vec![Event::Refunded(refund(context, id, entry, note)?)]),
@@ -71,7 +75,12 @@ fn refund(
     let start = &entry.as_session()?.start;
     let cost = entry.as_session()?.cost();
     let voided = entry.state.settled.is_none();
-    if start.charge.is_none() && start.capped_day().is_none() && cost.is_nothing() && !voided {
+    if start.charge.is_none()
+        && start.capped_day().is_none()
+        && cost.is_nothing()
+        && start.attempt.is_none()
+        && !voided
+    {
         return Err(Refusal::conflict(format!("{session} cost nothing, and it is settled")));
     }
     let config = context.configs.current();
@@ -102,10 +111,11 @@ fn refund(
         day_after: (free_play || rewarded_play && !has_own_cap).then_some(day),
         game_day_after: (rewarded_play && has_own_cap).then_some((game, game_day)),
         voided,
+        attempt: start.attempt.clone(),
     })
 }
 
-/// Approving pays what was held. Rejecting denies it, or takes back what was paid.
+/// Approving pays what was held. Rejecting denies it, or takes back what was paid and the places on boards.
 fn review(
     context: DecisionContext<'_>,
     session: SessionId,
@@ -125,6 +135,9 @@ fn review(
             events.extend(unlocks);
         }
         (false, Money::Paid) => events.push(Event::Reversed(opposite(context, session, entry, note)?)),
+        (false, Money::None) if !entry.state.board_entries().is_empty() => {
+            events.push(Event::Reversed(opposite(context, session, entry, note)?));
+        }
         _ => {}
     }
     Ok(events)

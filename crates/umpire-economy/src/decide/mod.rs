@@ -1,5 +1,6 @@
 //! From a command and what is known, to events or a refusal.
 
+mod boards;
 mod charge;
 pub(crate) mod command;
 mod correct;
@@ -76,6 +77,10 @@ pub fn decide(context: DecisionContext<'_>, command: Command) -> Result<Decision
             let events = Vec::from_iter(save.after.is_some().then_some(Event::SaveSet { note, save }));
             return Ok(Decision { events, entry: None });
         }
+        Command::SetName { name, note } => {
+            return Ok(Decision { events: vec![boards::name(&name, note.checked()?)?], entry: None });
+        }
+        Command::Award(award) => (award.session, boards::award(context, *award)),
         Command::ResetClocks { note } => {
             return Ok(Decision { events: correct::reset_clocks(context, note.checked()?), entry: None });
         }

@@ -11,15 +11,17 @@ use crate::{
     events::{AssetLimit, PayRule, Payout},
 };
 
+/// One of a play's facts. A built-in game may work some out. A module's are all in its outcome.
+pub(super) fn fact_of(play: &Finished<'_>, name: &str) -> Option<i64> {
+    let built_in = umpire_games::catalogue().get(play.setup.game(), 1);
+    built_in.map_or_else(|_| play.outcome.fact(name), |ruleset| ruleset.fact(play.outcome, name))
+}
+
 /// The config's rules that a play meets.
 pub(crate) fn met_by(play: &Finished<'_>, player: &Player, config: &Config) -> Vec<PayRule> {
     let game = play.setup.game();
     let Some(terms) = config.games.get(game) else { return Vec::new() };
-    // A built-in game may work some facts out. A module's are all in its outcome.
-    let built_in = umpire_games::catalogue().get(game, 1).ok();
-    let fact = |name: &str| {
-        built_in.map_or_else(|| play.outcome.fact(name), |ruleset| ruleset.fact(play.outcome, name))
-    };
+    let fact = |name: &str| fact_of(play, name);
     let mut met = Vec::new();
     for (number, rule) in (1..).zip(&terms.rewards) {
         let times = times_met(rule, fact);

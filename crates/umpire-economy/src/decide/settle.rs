@@ -3,9 +3,10 @@
 use umpire_core::{Reason, Refusal, SessionId, Signal, Status};
 use umpire_games::economy::{Finished, Progress};
 
-use super::DecisionContext;
+use super::{DecisionContext, boards};
 use crate::{
     Entry, Event, OpenSession, Replayed, Settle,
+    boards::TableEntry,
     events::{Acceptance, HoldCause, Note, Payout, Settlement},
 };
 
@@ -46,7 +47,7 @@ pub(super) fn settle(context: DecisionContext<'_>, command: Settle) -> Result<Ve
             }
         }
     };
-    let (progress, mut events) = match verdict.status {
+    let (progress, boards, mut events) = match verdict.status {
         Status::Verified => {
             let (setup, outcome, hidden_seed) = (&setup, &verdict.outcome, &hidden_seed);
             let play = Finished { setup, outcome, hidden_seed, started_at, arrived_at: context.now };
@@ -66,6 +67,7 @@ pub(super) fn settle(context: DecisionContext<'_>, command: Settle) -> Result<Ve
             progress,
             summary,
             save,
+            boards,
         }),
     );
     Ok(events)
@@ -98,19 +100,23 @@ pub(super) fn accept(
     let outcome = replayed.as_ref().unwrap_or(&settled.verdict.outcome);
     let (setup, hidden_seed) = (&session.start.setup, &settled.hidden_seed);
     let play = Finished { setup, outcome, hidden_seed, started_at: entry.at, arrived_at };
-    let (progress, mut events) = reward(context, id, &play, &session.terms(), &settled.verdict.signals)?;
-    events.insert(0, Event::Accepted(Acceptance { session: id, note, progress, outcome: replayed, save }));
+    let (progress, boards, mut events) =
+        reward(context, id, &play, &session.terms(), &settled.verdict.signals)?;
+    events.insert(
+        0,
+        Event::Accepted(Acceptance { session: id, note, progress, outcome: replayed, save, boards }),
+    );
     Ok(events)
 }
 
-/// What a play counts for, and the events that pay or hold its reward and unlock what it earned.
+/// What a play counts for in its game and on boards, and the events that pay or hold its reward and unlock what it earned.
 fn reward(
     context: DecisionContext<'_>,
     session: SessionId,
     play: &Finished<'_>,
     terms: &OpenSession,
     signals: &[Signal],
-) -> Result<(Progress, Vec<Event>), Refusal> {
+) -> Result<(Progress, Vec<TableEntry>, Vec<Event>), Refusal> {
     let config = context.configs.get(terms.config)?;
     let mut events = Vec::with_capacity(3);
     let mut xp = 0;
@@ -137,5 +143,5 @@ fn reward(
         progress.completions = 0;
     }
     events.extend(context.unlocks(session, xp, progress.completions));
-    Ok((progress, events))
+    Ok((progress, boards::entries(context, config, play, terms), events))
 }

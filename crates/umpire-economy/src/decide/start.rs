@@ -2,7 +2,7 @@
 
 use umpire_core::{Choice, Code, GameId, MOST_CHOICES, Refusal, SessionId, words::count};
 
-use super::DecisionContext;
+use super::{DecisionContext, boards};
 use crate::{
     Config, Event, StartCommand,
     config::games::{LEVEL, MOST_OPEN},
@@ -15,7 +15,7 @@ pub(super) fn start(
     command: StartCommand,
 ) -> Result<(SessionId, Vec<Event>), Refusal> {
     let DecisionContext { now, player, configs, next_id: session, .. } = context;
-    let StartCommand { request, rules, setup, seed, ticket_key, client, opening } = command;
+    let StartCommand { request, rules, setup, seed, ticket_key, client, opening, challenge } = command;
     let remembered = player.recent.iter().rev().map(|start| (start.session, start.request, start.expires_at));
     let indexed = context.entry.and_then(|entry| entry.session.as_ref()).map(|session| &session.start);
     let mut earlier = remembered.chain(indexed.map(|start| (start.session, start.request, start.expires_at)));
@@ -36,11 +36,12 @@ pub(super) fn start(
     check_offered(configs.current(), &game, rules)?;
     let setup = umpire_games::game(&game).allow(&player.standing(configs.current()), setup)?;
     check_needs(context, &game)?;
+    let (attempt, fee) = challenge.map(|board| boards::attempt(context, &board, &game)).transpose()?.unzip();
     let Terms { rewarded, charge, cap } = Terms::of(context, &game)?;
     let cost = configs.current().games.get(&game).map(|rules| &rules.cost);
     let prices = opening.charges.iter().map(|name| charge::price_of(configs.current(), &game, name));
     let prices = prices.collect::<Result<Vec<_>, _>>()?;
-    let change = charge::take(context, "this start", cost.into_iter().chain(prices))?;
+    let change = charge::take(context, "this start", cost.into_iter().chain(fee).chain(prices))?;
     let config = configs.current_id();
     let expires_at = now + 1_000 * i64::from(configs.current().tickets.life_seconds);
     let start = Start {
@@ -59,6 +60,7 @@ pub(super) fn start(
         given: opening.given.map(Box::new),
         charges: opening.charges,
         change,
+        attempt: attempt.map(Box::new),
     };
     Ok((session, vec![Event::Started(start)]))
 }

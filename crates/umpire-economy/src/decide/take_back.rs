@@ -62,10 +62,14 @@ impl Plan<'_> {
     }
 
     fn reverse(&mut self) -> Result<(), Refusal> {
-        if self.entry.state.money == Money::Held {
-            return Err(self.conflict("is held, not paid: reject it in review to deny the reward"));
+        let (session, note) = (self.session, self.note.clone());
+        match self.entry.state.money {
+            Money::Held => self.events.push(Event::Reviewed { session, note, approved: false }),
+            Money::None if self.entry.state.is_verified() => {
+                self.events.push(Event::Reversed(opposite(self.context, session, self.entry, note)?));
+            }
+            _ => self.set_paid(false)?,
         }
-        self.set_paid(false)?;
         self.take_unlocks()?;
         match (self.events.is_empty(), self.entry.state.money) {
             (false, _) => Ok(()),

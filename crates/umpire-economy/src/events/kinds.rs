@@ -5,8 +5,8 @@ use umpire_core::{Reason, SessionId};
 use crate::{
     Amounts, Event,
     events::{
-        Acceptance, Adjustment, Applied, Change, Freeze, Note, OnlineInput, Reassessment, Refund, SaveChange,
-        Settlement, Start, Transferred, Undo,
+        Acceptance, Adjustment, Applied, Change, Freeze, Note, OnlineInput, Prize, Ranking, Reassessment,
+        Refund, SaveChange, Settlement, Start, Transferred, Undo,
     },
 };
 
@@ -30,6 +30,7 @@ macro_rules! note_of {
             | Event::Undone(Undo { note, .. })
             | Event::Noted { note }
             | Event::SaveSet { note, .. }
+            | Event::Named { note, .. }
             | Event::Revoked { note, .. }
             | Event::Unfrozen { note }
             | Event::ClocksReset { note, .. }
@@ -42,7 +43,7 @@ macro_rules! note_of {
 
 impl Event {
     /// Every value of [`Self::kind`].
-    pub const KINDS: [&str; 35] = [
+    pub const KINDS: [&str; 43] = [
         "configured",
         "took_over",
         "undecodable",
@@ -78,6 +79,14 @@ impl Event {
         "access_recorded",
         "committed",
         "save_set",
+        "named",
+        "challenge_opened",
+        "period_closed",
+        "ranked",
+        "prize_paid",
+        "prize_held",
+        "prize_reversed",
+        "table_awarded",
     ];
 
     /// The kind with this name, in any naming style.
@@ -124,6 +133,14 @@ impl Event {
             Self::AccessRecorded(_) => "access_recorded",
             Self::Committed(_) => "committed",
             Self::SaveSet { .. } => "save_set",
+            Self::Named { .. } => "named",
+            Self::ChallengeOpened(_) => "challenge_opened",
+            Self::PeriodClosed(_) => "period_closed",
+            Self::Ranked(_) => "ranked",
+            Self::PrizePaid(_) => "prize_paid",
+            Self::PrizeHeld(_) => "prize_held",
+            Self::PrizeReversed(_) => "prize_reversed",
+            Self::TableAwarded(_) => "table_awarded",
         }
     }
 
@@ -147,6 +164,10 @@ impl Event {
             | Self::UnlocksReturned(Reassessment { session, .. })
             | Self::Undone(Undo { session, .. })
             | Self::Accepted(Acceptance { session, .. })
+            | Self::Ranked(Ranking { session, .. })
+            | Self::PrizePaid(Prize { session, .. })
+            | Self::PrizeHeld(Prize { session, .. })
+            | Self::PrizeReversed(Prize { session, .. })
             | Self::Flagged { session, .. }
             | Self::Reviewed { session, .. } => Some(*session),
             Self::Configured { .. }
@@ -164,6 +185,10 @@ impl Event {
             | Self::LimitUsed { .. }
             | Self::Restored { .. }
             | Self::AccessRecorded(_)
+            | Self::Named { .. }
+            | Self::ChallengeOpened(_)
+            | Self::PeriodClosed(_)
+            | Self::TableAwarded(_)
             | Self::Redacted { .. } => None,
         }
     }
@@ -172,6 +197,14 @@ impl Event {
     pub fn transferred(&self) -> Option<&Transferred> {
         match self {
             Self::Granted(made) | Self::Spent(made) | Self::Transacted(made) => Some(made),
+            _ => None,
+        }
+    }
+
+    /// The prize that this pays, holds or takes back.
+    pub fn prize(&self) -> Option<&Prize> {
+        match self {
+            Self::PrizePaid(prize) | Self::PrizeHeld(prize) | Self::PrizeReversed(prize) => Some(prize),
             _ => None,
         }
     }
@@ -203,6 +236,8 @@ impl Event {
             | Self::Reversed(Adjustment { change, .. })
             | Self::Reinstated(Adjustment { change, .. })
             | Self::Undone(Undo { change, .. })
+            | Self::PrizePaid(Prize { change, .. })
+            | Self::PrizeReversed(Prize { change, .. })
             | Self::Refunded(Refund { change, .. }) => Some(change),
             _ => None,
         }

@@ -5,6 +5,7 @@
 
 mod access;
 mod batch;
+mod boards;
 mod kinds;
 mod redaction;
 pub mod redo;
@@ -16,6 +17,7 @@ use umpire_games::economy::{BuiltInReward, Progress, Unlock, WindUp};
 
 pub use access::Access;
 pub use batch::BatchId;
+pub use boards::{Attempt, Challenge, Closing, Prize, Ranking, TableScore};
 pub use session::{Acceptance, Charge, OnlineInput, PlayCap, SaveChange, Settlement, Start};
 
 use schemars::JsonSchema;
@@ -24,6 +26,7 @@ use umpire_core::{Choice, GameId, GameVersion, Instant, PlayerId, SessionId, Sig
 
 use crate::{
     Achievements, Amounts, ConfigId, Day, Meter, RequestKey,
+    boards::Table,
     config::{Condition, Percent},
 };
 
@@ -159,6 +162,24 @@ pub enum Event {
         note: Note,
         save: Box<SaveChange>,
     },
+    /// The backend set the name that boards show for the player.
+    Named {
+        name: String,
+        note: Note,
+    },
+    /// A challenge had its first start in a period. Only shard 0 has these.
+    ChallengeOpened(Challenge),
+    /// A board's period closed. Only shard 0 has these.
+    PeriodClosed(Closing),
+    /// A correction put a session on its boards, or took it off them.
+    Ranked(Ranking),
+    PrizePaid(Prize),
+    /// A prize waits until its winner is neither frozen nor waiting for review, and has room for it.
+    PrizeHeld(Prize),
+    /// A prize was taken back with the session that won it.
+    PrizeReversed(Prize),
+    /// The shard's players have had their prizes for a closed table, as it now stands.
+    TableAwarded(Table),
 }
 
 /// A ban.
@@ -349,6 +370,9 @@ pub struct Refund {
     pub game_day_after: Option<(GameId, Day)>,
     /// Whether the session was still open, and now can't be settled.
     pub voided: bool,
+    /// The attempt at a challenge that it returned, if it was one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub attempt: Option<Box<Attempt>>,
 }
 
 named_enum!(

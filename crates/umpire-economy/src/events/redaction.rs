@@ -74,6 +74,7 @@ impl Event {
                 signal.explanation.clear();
                 signal.figures.clear();
             }
+            Self::Named { name, .. } => name.clear(),
             Self::Undone(undo) => undo.batch = crate::BatchId { number: 0 },
             Self::Undecodable { detail, hex, .. } => {
                 detail.clear();
@@ -101,6 +102,13 @@ impl Event {
             | Self::LimitUsed { .. }
             | Self::Restored { .. }
             | Self::AccessRecorded(_)
+            | Self::ChallengeOpened(_)
+            | Self::PeriodClosed(_)
+            | Self::Ranked(_)
+            | Self::PrizePaid(_)
+            | Self::PrizeHeld(_)
+            | Self::PrizeReversed(_)
+            | Self::TableAwarded(_)
             | Self::Unfrozen { .. }
             | Self::ClocksReset { .. }
             | Self::Erased { .. } => {}
@@ -118,6 +126,7 @@ impl Event {
             Self::Flagged { .. }
             | Self::Reviewed { .. }
             | Self::Held { cause: HoldCause::Signal, .. }
+            | Self::PrizeHeld(_)
             | Self::Noted { .. } => {
                 return None;
             }

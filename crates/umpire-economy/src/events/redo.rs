@@ -15,8 +15,8 @@ pub fn is_same_decision(first: &Event, next: &Event) -> bool {
     let has_same_note = || first.note() == next.note();
     first.entry() == next.entry()
         && match (first, next) {
-            (_, Paid { .. } | Held { .. } | Unlocked { .. }) => true,
-            (Reviewed { approved: false, .. }, Reversed(_))
+            (_, Paid { .. } | Held { .. } | Unlocked { .. } | Ranked(_)) => true,
+            (Reviewed { approved: false, .. }, Reversed(_) | UnlocksTaken(_))
             | (Reviewed { approved: true, .. }, Accepted { .. })
             | (Reversed(_) | Reinstated(_), UnlocksTaken(_) | UnlocksReturned(_) | Undone(_))
             | (UnlocksTaken(_) | UnlocksReturned(_), Undone(_)) => has_same_note(),
@@ -30,7 +30,8 @@ pub fn start(start: &Start) -> StartCommand {
     let request = RequestKey { id: start.session.ordinal.to_be_bytes(), content: [0; 8] };
     let Start { rules, setup, seed, ticket_key, client, given, charges, .. } = start.clone();
     let opening = Opening { given: given.map(|given| *given), charges };
-    StartCommand { request, rules, setup, seed, ticket_key, client, opening }
+    let challenge = start.attempt.as_ref().map(|attempt| attempt.of.board.clone());
+    StartCommand { request, rules, setup, seed, ticket_key, client, opening, challenge }
 }
 
 /// The request that an online input answered, for the `entry` as it stands. None if its player has been erased.
@@ -65,7 +66,7 @@ pub fn staff_command(events: &[&Event], player: &Player, config: &Config) -> Opt
             without: None,
         }))
     };
-    match (first, events.last()?) {
+    match (first, events.iter().rfind(|event| !matches!(event, Event::Ranked(_)))?) {
         // An erased player's changes have lost their batches.
         (_, Event::Undone(undo)) if undo.batch.number == 0 => None,
         (_, Event::Undone(undo)) => take_back(Some(undo.batch)),

@@ -8,8 +8,8 @@ use umpire_core::{
 };
 use umpire_games::economy::Progress;
 
-use super::{Change, Note};
-use crate::{ConfigId, Day, Meter, RequestKey};
+use super::{Attempt, Change, Note};
+use crate::{ConfigId, Day, Meter, RequestKey, boards::TableEntry};
 
 /// An input that went to the service before it was applied.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -81,6 +81,9 @@ pub struct Start {
     /// What those and the game's `cost` took from the wallet, as a change. So each amount is negative. Energy is in `charge`.
     #[serde(default, skip_serializing_if = "Change::is_nothing")]
     pub change: Change,
+    /// If it named a challenge.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub attempt: Option<Box<Attempt>>,
 }
 
 /// The daily cap that a start was counted against.
@@ -146,6 +149,9 @@ pub struct Settlement {
     /// If the rules' `settle` ran.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub save: Option<Box<SaveChange>>,
+    /// What it counts for on boards. Nothing, if rejected.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub boards: Vec<TableEntry>,
 }
 
 /// A rejection that was overturned.
@@ -160,4 +166,7 @@ pub struct Acceptance {
     /// If the rules' `settle` ran.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub save: Option<Box<SaveChange>>,
+    /// What it counts for on boards.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub boards: Vec<TableEntry>,
 }

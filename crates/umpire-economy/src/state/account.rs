@@ -4,7 +4,11 @@ use std::collections::BTreeMap;
 
 use umpire_core::{Instant, PlayerId, Refusal, SessionId};
 
-use crate::{Command, Configs, DecisionContext, Entry, Event, HistoryWithout, Player, TakeBack, decide};
+use crate::{
+    Command, Configs, DecisionContext, Entry, Event, HistoryWithout, Player, TakeBack,
+    boards::{BoardHistory, Recount},
+    decide,
+};
 
 /// A player, and their sessions, grants and spends.
 #[derive(Debug, Clone)]
@@ -13,7 +17,7 @@ pub struct Account {
     pub player: Player,
     /// One that no later command will name may be removed.
     pub entries: BTreeMap<SessionId, Entry>,
-    /// All their events, if they are kept. Only taking unlocks back needs them.
+    /// All their events, if they are kept. Only corrections need them.
     history: Option<Vec<(Instant, Event)>>,
 }
 
@@ -41,9 +45,17 @@ impl Account {
         }
         let entry = self.entries.get(&id);
         let context = DecisionContext { now, player: &self.player, entry, configs, next_id: id };
-        let events = decide(context, command)?.events;
+        let mut events = decide(context, command)?.events;
+        if let Some(recount) = entry.and_then(|entry| Recount::of(&entry.state, &events)) {
+            events.extend(self.board_history().rerank(recount));
+        }
         events.iter().for_each(|event| self.evolve(now, event));
         Ok(events)
+    }
+
+    /// Their plays and prizes on boards. It is empty unless their history is kept.
+    pub fn board_history(&self) -> BoardHistory {
+        self.history.iter().flatten().collect()
     }
 
     /// Takes in an event that has already been decided.

@@ -8,6 +8,7 @@ use umpire_games::economy::{Progress, Unlock};
 
 use crate::{
     Amounts, BatchId, Event, OpenSession, Receipt, TransferKind,
+    boards::TableEntry,
     events::{
         Acceptance, Change, Note, OnlineInput, PayRule, Payout, Refund, SaveChange, Settlement, Start,
         Transferred,
@@ -66,6 +67,7 @@ pub struct EntryState {
     /// What it was accepted by, if that is not its verdict's outcome.
     accepted_outcome: Option<Outcome>,
     accepted_save: Option<Box<SaveChange>>,
+    accepted_boards: Vec<TableEntry>,
     pub payout: Payout,
     pub money: Money,
     /// The last change that it made to the wallet. A reversal or reinstatement is its exact opposite.
@@ -191,10 +193,9 @@ impl Session {
     /// What settling it needs.
     pub fn terms(&self) -> OpenSession {
         OpenSession {
-            rewarded: self.start.rewarded,
-            config: self.start.config,
             choices: self.choices.clone(),
             online_inputs: self.online.len() as u32,
+            ..OpenSession::of(&self.start)
         }
     }
 
@@ -233,7 +234,8 @@ impl EntryState {
                 self.signals.clone_from(&settlement.verdict.signals);
                 self.settled = Some((at, settlement));
             }
-            Event::Accepted(Acceptance { progress, outcome, save, .. }) => {
+            Event::Accepted(Acceptance { progress, outcome, save, boards, .. }) => {
+                self.accepted_boards = boards;
                 self.accepted_save = save;
                 self.accepted_outcome = outcome;
                 self.accepted = true;
@@ -254,7 +256,8 @@ impl EntryState {
             Event::Unlocked { unlock, .. } => self.unlocks.push(unlock),
             Event::Reversed(reversal) => (self.money, self.last_change) = (Money::Reversed, reversal.change),
             Event::Reinstated(again) => {
-                self.money = Money::Paid;
+                let was_unpaid = self.settled.is_some() && self.payout.rules.is_empty();
+                self.money = if was_unpaid { Money::None } else { Money::Paid };
                 self.last_change = again.change;
                 self.undone = false;
             }
@@ -328,6 +331,20 @@ impl EntryState {
             || self.progress().is_some_and(|progress| *progress != Progress::default())
             || self.payout.rules.iter().any(pays_once);
         has_any && !self.unlocks_taken
+    }
+
+    /// Whether it is a session that was verified, or has been accepted.
+    pub fn is_verified(&self) -> bool {
+        self.accepted || self.settled.as_ref().is_some_and(|(_, settled)| settled.verdict.reason.is_none())
+    }
+
+    /// What it now counts for on boards.
+    pub fn board_entries(&self) -> &[TableEntry] {
+        match (&self.settled, self.money) {
+            (None, _) | (_, Money::Reversed | Money::Denied) => &[],
+            _ if self.accepted => &self.accepted_boards,
+            (Some((_, settled)), _) => &settled.boards,
+        }
     }
 
     /// The true outcome, if settled.

@@ -8,13 +8,16 @@ use umpire_games::economy::{Collection, Cost, Progress, ScoreTable, Unlock, Wind
 
 use crate::{
     Amounts, Config, ConfigId, Day, Event, Meter, RequestKey,
+    boards::PeriodKey,
+    config::BoardRules,
     decide::reward_rules::OnceOnly,
-    events::{Acceptance, Payout, PlayCap, SaveChange, Start},
+    events::{Acceptance, Attempt, Payout, PlayCap, SaveChange, Start},
 };
 
 /// How many starts a player's state remembers for the life of their tickets, so that a repeat can be told. A busier
 /// player's further starts are remembered only while they are open, and the ledger indexes their request ids.
 const MOST_UNINDEXED: usize = 32;
+const ATTEMPTS_KEPT_MS: i64 = 3_600_000;
 
 /// One player's state. It doesn't grow with their history: a start is forgotten when its ticket ends, if not before.
 #[derive(Debug, Clone, Default, PartialEq, Encode, Decode)]
@@ -38,6 +41,15 @@ pub struct Player {
     pub(crate) earned: Option<Earned>,
     /// The reward rules that pay once, and have.
     pub(crate) taken_once: BTreeSet<String>,
+    attempts: Vec<Attempts>,
+}
+
+/// How often they have started a challenge in one period.
+#[derive(Debug, Clone, PartialEq, Eq, Encode, Decode)]
+struct Attempts {
+    of: PeriodKey,
+    ends_at: Option<Instant>,
+    count: u32,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Encode, Decode)]
@@ -75,6 +87,22 @@ pub struct OpenSession {
     /// The committed choices that were played.
     pub choices: Vec<Choice>,
     pub online_inputs: u32,
+    /// The board that its start named, if that is a challenge.
+    pub(crate) challenge: Option<Box<str>>,
+}
+
+impl OpenSession {
+    /// A session that has just started.
+    pub(crate) fn of(start: &Start) -> Self {
+        let challenge = start.attempt.as_ref().map(|attempt| attempt.of.board.as_str().into());
+        Self {
+            rewarded: start.rewarded,
+            config: start.config,
+            choices: Vec::new(),
+            online_inputs: 0,
+            challenge,
+        }
+    }
 }
 
 impl RecentStart {
@@ -148,6 +176,17 @@ impl Player {
         Given { player: Some(player), day: config.day.number_at(now) }
     }
 
+    /// How many more times they may start a challenge in a period, if there is a limit.
+    pub fn attempts_left(&self, period: &PeriodKey, rules: &BoardRules) -> Option<u32> {
+        let used =
+            self.attempts.iter().find(|attempts| attempts.of == *period).map_or(0, |attempts| attempts.count);
+        rules.attempts.map(|most| most.saturating_sub(used))
+    }
+
+    fn attempts_mut(&mut self, period: &PeriodKey) -> Option<&mut u32> {
+        self.attempts.iter_mut().find(|attempts| attempts.of == *period).map(|attempts| &mut attempts.count)
+    }
+
     /// How many starts it remembers, which is most of its size.
     pub fn remembered_starts(&self) -> usize {
         self.recent.len()
@@ -209,6 +248,11 @@ impl Player {
             Event::Refunded(refund) => {
                 self.set_days(refund.day_after, refund.game_day_after.as_ref());
                 self.close(refund.session);
+                if let Some(count) =
+                    refund.attempt.as_ref().and_then(|attempt| self.attempts_mut(&attempt.of))
+                {
+                    *count = count.saturating_sub(1);
+                }
             }
             Event::Undone(undo) => self.set_days(undo.day_after, undo.game_day_after.as_ref()),
             Event::UnlocksTaken(change) | Event::UnlocksReturned(change) => {
@@ -232,6 +276,14 @@ impl Player {
             | Event::LimitUsed { .. }
             | Event::Restored { .. }
             | Event::AccessRecorded(_)
+            | Event::Named { .. }
+            | Event::ChallengeOpened(_)
+            | Event::PeriodClosed(_)
+            | Event::Ranked(_)
+            | Event::PrizePaid(_)
+            | Event::PrizeHeld(_)
+            | Event::PrizeReversed(_)
+            | Event::TableAwarded(_)
             | Event::Undecodable { .. } => {}
         }
     }
@@ -248,9 +300,17 @@ impl Player {
                 game.day = Some(day_after);
             }
         }
-        let &Start { session, request, expires_at, rewarded, config, .. } = start;
+        let &Start { session, request, expires_at, .. } = start;
         self.recent.retain(|earlier| at <= earlier.expires_at || earlier.has_online_inputs());
-        let open = Some(OpenSession { rewarded, config, choices: Vec::new(), online_inputs: 0 });
+        // Starts reach a shard a little out of order, so a period is remembered for a while after its end.
+        self.attempts.retain(|attempts| attempts.ends_at.is_none_or(|end| at < end + ATTEMPTS_KEPT_MS));
+        if let Some(Attempt { of, ends_at, .. }) = start.attempt.as_deref() {
+            match self.attempts_mut(of) {
+                Some(count) => *count = count.saturating_add(1),
+                None => self.attempts.push(Attempts { of: of.clone(), ends_at: *ends_at, count: 1 }),
+            }
+        }
+        let open = Some(OpenSession::of(start));
         let is_indexed = self.recent.len() >= MOST_UNINDEXED;
         self.indexed_until = self.indexed_until.max(is_indexed.then_some(expires_at));
         self.recent.push(RecentStart {

@@ -141,6 +141,7 @@ impl Story {
     pub(crate) fn start_as(&mut self, request_id: &str, setup: &Setup) -> Result<SessionId, Refusal> {
         let (request, setup, seed) = (RequestKey::new(request_id, setup)?, setup.clone(), Seed([0; 32]));
         self.when(Command::Start(StartCommand {
+            challenge: None,
             opening: Default::default(),
             request,
             rules: 1,
