@@ -176,7 +176,12 @@ impl Audit {
                             | keys::CHECKPOINT
                             | keys::LINKS
                             | keys::ERASED
-                            | keys::REMARK)
+                            | keys::REMARK
+                            | keys::BAN
+                            | keys::NAMES
+                            | keys::ROWS
+                            | keys::PRIZE
+                            | keys::HELD_PRIZE)
                     )
                 )
             });

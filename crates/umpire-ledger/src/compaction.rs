@@ -3,7 +3,7 @@
 //! It runs beside the shard's writer. Every step adds objects first, then an index that lists them, and only then
 //! removes what that index no longer lists. So a crash anywhere leaves a whole log.
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::collections::BTreeSet;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -11,8 +11,9 @@ use umpire_core::Instant;
 use umpire_economy::Event;
 
 use crate::{
-    Erasures, Error, Head, Ledger, Record, Store,
+    Erasures, Error, Head, Ledger, Reader, Record, Store,
     archive::{Index, Segment, SegmentBuilder, Snapshot},
+    boards::KeptReplays,
     log::{Log, read_head},
 };
 
@@ -44,7 +45,7 @@ pub struct Compacted {
 /// A compaction under way.
 pub struct Compaction {
     log: Log,
-    views: Arc<dyn Store>,
+    reader: Reader,
     erasures: Erasures,
     /// The log's end when it began.
     goal: Head,
@@ -94,7 +95,7 @@ impl Ledger {
         let done = Compacted::default();
         Compaction {
             log: self.log.clone(),
-            views: self.views.store.clone(),
+            reader: self.reader(),
             erasures,
             goal: self.head(),
             done,
@@ -204,16 +205,22 @@ impl Compaction {
         Ok(())
     }
 
-    /// Takes the erased players out of every segment, and the inputs of the replays that arrived before `keep_from`.
-    /// Oldest first, so that the event which erased a player is the last to lose their id.
-    pub fn redact(&mut self, keep_from: Option<Instant>, confirm: Confirm<'_>) -> Result<(), Error> {
+    /// Takes the erased players out of every segment, and the inputs of the replays that arrived before `keep_from`, but
+    /// for those of boards' leaders at `now` and winners. Oldest first, so that the event which erased a player is the last to lose their id.
+    pub fn redact(
+        &mut self,
+        keep_from: Option<Instant>,
+        now: Instant,
+        confirm: Confirm<'_>,
+    ) -> Result<(), Error> {
         let is_old = |at: Instant| keep_from.is_some_and(|from| at < from);
+        let kept = if keep_from.is_some() { self.reader.kept_replays(now)? } else { KeptReplays::default() };
         let index = self.log.sealed.index();
         let mut head = index.genesis;
         for (number, segment) in index.segments.iter().enumerate() {
             if self.erasures.pending() > 0 || segment.oldest_replay.is_some_and(is_old) {
                 confirm(None)?;
-                self.rewrite(number, head, is_old, confirm)?;
+                self.rewrite(number, head, is_old, &kept, confirm)?;
             }
             head = segment.end;
         }
@@ -227,11 +234,18 @@ impl Compaction {
         number: usize,
         mut head: Head,
         is_old: impl Fn(Instant) -> bool,
+        kept: &KeptReplays,
         confirm: Confirm<'_>,
     ) -> Result<(), Error> {
+        let is_among = |sessions: &BTreeSet<_>, record: &Record| {
+            record.event.entry().is_some_and(|id| sessions.contains(&id))
+        };
+        let is_dropped = |record: &Record| {
+            is_old(record.at) && !is_among(&kept.winners, record) && !is_among(&kept.leaders, record)
+        };
         let edit = |record: &mut Record| {
             self.erasures.apply(record);
-            if is_old(record.at) {
+            if is_dropped(record) {
                 record.event.drop_replay();
             }
         };
@@ -243,9 +257,11 @@ impl Compaction {
         for mut commit in self.log.sealed.commits(&index.segments[number])? {
             let before = head;
             let mut records = head.follow(&commit)?;
-            dropped +=
-                records.iter().filter(|record| record.event.has_replay() && is_old(record.at)).count() as u64;
+            dropped += records.iter().filter(|record| record.event.has_replay() && is_dropped(record)).count()
+                as u64;
             records.iter_mut().for_each(edit);
+            // A winner's replay stays, so it is no reason to read the segment again each day.
+            records.retain(|record| !is_among(&kept.winners, record));
             oldest = oldest.into_iter().chain(oldest_replay(&records)).min();
             if let Some((redacted, voucher)) = commit.redacted(&before, edit)? {
                 commit = redacted;
@@ -254,7 +270,8 @@ impl Compaction {
             commits.add(&commit);
         }
         if vouchers.is_empty() {
-            return Ok(());
+            let has_changed = std::mem::replace(&mut index.segments[number].oldest_replay, oldest) != oldest;
+            return if has_changed { self.publish(index, confirm) } else { Ok(()) };
         }
         for some in vouchers.chunks(MOST_VOUCHERS) {
             confirm(Some(Event::Redacted { vouchers: some.to_vec() }))?;
@@ -274,8 +291,8 @@ impl Compaction {
         let index = self.log.sealed.index();
         let last = index.snapshot.as_ref().filter(|last| last.is_usable());
         let is_due = last.is_none_or(|last| index.head().end - last.watermark > last.bytes);
-        let has_watermark = crate::views::stored_head(&*self.views)?.is_some();
-        if is_due && has_watermark { self.snapshot(&*self.views, confirm) } else { Ok(()) }
+        let has_watermark = crate::views::stored_head(&*self.reader.views)?.is_some();
+        if is_due && has_watermark { self.snapshot(&*self.reader.views, confirm) } else { Ok(()) }
     }
 
     /// Copies these projections to the archive, if it is shared.

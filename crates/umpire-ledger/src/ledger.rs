@@ -1,7 +1,13 @@
 //! One shard's writer: decides commands, gathers their events into a commit, and makes it durable.
 
+use std::collections::HashMap;
+
 use umpire_core::{Instant, LedgerId, PlayerId, Refusal, SessionId, binary};
-use umpire_economy::{Command, CommitCommand, DecisionContext, Event, TakeBack, decide};
+use umpire_economy::{
+    Command, CommitCommand, DecisionContext, Event, TakeBack,
+    boards::{BoardHistory, Recount},
+    decide,
+};
 
 use crate::{
     Commit, Error, Head, Mark, Record,
@@ -46,6 +52,8 @@ pub struct Ledger {
     pub(crate) views: Views,
     pub(crate) draft: Draft,
     pub(crate) tuning: Tuning,
+    /// Of the players who have lately been corrected, each with the position of the last record that it has.
+    pub(crate) board_histories: HashMap<PlayerId, (u64, BoardHistory)>,
     /// The chain after the commit that has been prepared and not yet applied.
     prepared: Option<Head>,
     broken: bool,
@@ -72,6 +80,7 @@ impl Ledger {
             views,
             draft,
             tuning,
+            board_histories: HashMap::new(),
             prepared: None,
             broken: false,
             caught_up,
@@ -159,10 +168,13 @@ impl Ledger {
             named.map(|id| self.entry(id)).transpose()?.flatten().filter(|entry| entry.player == *player);
         let next_id = SessionId { slot, ordinal: self.views.next_ordinal(slot), check };
         let (view, configs) = self.views.player(player)?;
-        let decision = decide(
+        let mut decision = decide(
             DecisionContext { now, player: &view.state, entry: entry.as_ref(), configs, next_id },
             command,
         )?;
+        if let Some(recount) = entry.and_then(|entry| Recount::of(&entry.state, &decision.events)) {
+            decision.events.extend(self.rerank(player, recount)?);
+        }
         let record = |(event, seq)| Record { seq, at: now, player: Some(player.clone()), event };
         let records = decision.events.into_iter().zip(self.draft.next_seq()..).map(record).collect();
         Ok(Executed { records, entry: decision.entry })

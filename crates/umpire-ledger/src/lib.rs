@@ -7,6 +7,7 @@
 mod archive;
 mod audit;
 pub mod backup;
+pub mod boards;
 mod checksum;
 mod commit;
 mod compaction;

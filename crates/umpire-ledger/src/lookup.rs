@@ -111,6 +111,7 @@ impl Ledger {
             log: self.log.clone(),
             views: self.views.store.clone(),
             erasures: self.views.erasures.clone(),
+            boards: self.boards().clone(),
             head: self.head(),
         }
     }

@@ -68,8 +68,9 @@ fn clear_for_restore(folder: &Folder) -> Result<(), Error> {
 impl Ledger {
     /// Adds an event of another chain to this one, committing first if there is no room for it.
     pub(crate) fn record_again(&mut self, record: Record) -> Result<(), Error> {
-        // What was a stub is a plain event here, and needs no voucher.
-        if matches!(record.event, Event::Redacted { .. }) {
+        // What was a stub is a plain event here, and needs no voucher. A table has other players here, so it is awarded
+        // again, which pays only what is still owed.
+        if matches!(record.event, Event::Redacted { .. } | Event::TableAwarded(_)) {
             return Ok(());
         }
         if !self.has_room(binary::encode(&record).len() + 64) {

@@ -9,6 +9,7 @@ use umpire_economy::{Entry, Event};
 
 use crate::{
     Commit, Erasures, Error, Head, Record, Store,
+    boards::Boards,
     commit::Frame,
     log::Log,
     views::{keys, times::steps_within},
@@ -80,6 +81,8 @@ pub struct Reader {
     pub(crate) log: Log,
     pub(crate) views: Arc<dyn Store>,
     pub erasures: Arc<Erasures>,
+    /// These go on changing.
+    pub(crate) boards: Arc<Boards>,
     pub(crate) head: Head,
 }
 

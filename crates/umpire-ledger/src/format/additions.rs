@@ -12,11 +12,14 @@ use umpire_core::{
 };
 use umpire_economy::{
     Event,
-    events::{Adjustment, OnlineInput, Refund, Start, Transferred, Undo},
+    events::{Acceptance, Adjustment, OnlineInput, Refund, Settlement, Start, Transferred, Undo},
 };
 use umpire_games::stored::Unlock;
 
-use super::v1::{BatchId, Change, Day, PlayCap, RequestKey, SaveChange};
+use super::{
+    boards::{Attempt, TableEntry},
+    v1::{BatchId, Change, Day, PlayCap, RequestKey, SaveChange},
+};
 
 #[derive(Encode, Decode)]
 pub(super) enum Addition {
@@ -40,13 +43,28 @@ pub(super) enum Addition {
     /// The names that a start was charged for, and the change to the wallet but for its assets.
     Cost(Vec<String>, Change),
     Save(Box<SaveChange>),
+    Attempt(Box<Attempt>),
+    Boards(Vec<TableEntry>),
 }
 
 /// What an event has that its stored type in format 1 lacks.
 pub(super) fn of(event: &Event) -> Vec<Addition> {
     let save = event.save().filter(|_| !matches!(event, Event::SaveSet { .. }));
     let mut more = Vec::from_iter(save.map(|save| Addition::Save(Box::new(Stored::freeze(save)))));
+    match event {
+        Event::Started(Start { attempt: Some(attempt), .. })
+        | Event::Refunded(Refund { attempt: Some(attempt), .. }) => {
+            more.push(Addition::Attempt(Stored::freeze(attempt)));
+        }
+        Event::Settled(Settlement { boards, .. }) | Event::Accepted(Acceptance { boards, .. })
+            if !boards.is_empty() =>
+        {
+            more.push(Addition::Boards(Stored::freeze(boards)));
+        }
+        _ => {}
+    }
     let (amounts, other) = match event {
+        Event::PrizePaid(_) | Event::PrizeReversed(_) => (None, None),
         Event::Started(start) => {
             more.extend(start.given.as_ref().map(|given| Addition::Given(Stored::freeze(given))));
             if !start.charges.is_empty() || !start.change.is_nothing() {
@@ -112,6 +130,18 @@ impl Addition {
             (Self::Given(given), Event::Started(start)) => start.given = Some(given.thaw()),
             (Self::Cost(names, change), Event::Started(start)) => {
                 (start.charges, start.change) = (names, change.thaw())
+            }
+            (
+                Self::Attempt(stored),
+                Event::Started(Start { attempt, .. }) | Event::Refunded(Refund { attempt, .. }),
+            ) => {
+                *attempt = Some(stored.thaw());
+            }
+            (
+                Self::Boards(stored),
+                Event::Settled(Settlement { boards, .. }) | Event::Accepted(Acceptance { boards, .. }),
+            ) => {
+                *boards = stored.thaw();
             }
             (Self::Save(save), event) => *event.save_mut()? = Some(save.thaw()),
             (Self::PayoutDay(day), Event::Paid { payout, .. } | Event::Held { payout, .. }) => {

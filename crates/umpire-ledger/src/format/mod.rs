@@ -4,6 +4,7 @@
 //! kinds wraps an event of any other in the fields that its stored type lacks.
 
 mod additions;
+mod boards;
 mod v1;
 
 use additions::Addition;

@@ -29,6 +29,8 @@ use umpire_games::{
     stored::{BuiltInReward, Pet, Progress, ScoreTable, Song, Unlock, WindUp},
 };
 
+use super::boards;
+
 stored_enum!(Event for events::Event {
     Configured { id: ConfigId, config: String },
     TookOver { owner: String },
@@ -65,6 +67,14 @@ stored_enum!(Event for events::Event {
     AccessRecorded(access: Access),
     Committed(input: OnlineInput),
     SaveSet { note: Note, save: Box<SaveChange> },
+    Named { name: String, note: Note },
+    ChallengeOpened(challenge: boards::Challenge),
+    PeriodClosed(closing: boards::Closing),
+    Ranked(ranking: boards::Ranking),
+    PrizePaid(prize: boards::Prize),
+    PrizeHeld(prize: boards::Prize),
+    PrizeReversed(prize: boards::Prize),
+    TableAwarded(table: boards::Table),
 });
 
 stored_struct!(OnlineInput for events::OnlineInput {
@@ -157,7 +167,7 @@ stored_struct!(Start for events::Start {
     expires_at: i64,
     rewarded: bool,
     charge: Option<Charge>,
-} where cap = None, given = None, charges = Vec::new(), change = events::Change::default());
+} where cap = None, given = None, charges = Vec::new(), change = events::Change::default(), attempt = None);
 stored_enum!(PlayCap for events::PlayCap { Nothing, Shared, Game { day_after: Day } });
 stored_struct!(Charge for events::Charge { free_play: bool, energy_spent: i64, energy_after: Meter, day_after: Day });
 stored_struct!(Meter for economy::Meter { amount: i64, since: i64 });
@@ -170,8 +180,8 @@ stored_struct!(Settlement for events::Settlement {
     hidden_seed: Seed,
     verdict: Verdict,
     progress: Progress,
-} where dropped_inputs = None, summary = None, save = None);
-stored_struct!(Acceptance for events::Acceptance { session: SessionId, note: Note, progress: Progress } where outcome = None, save = None);
+} where dropped_inputs = None, summary = None, save = None, boards = Vec::new());
+stored_struct!(Acceptance for events::Acceptance { session: SessionId, note: Note, progress: Progress } where outcome = None, save = None, boards = Vec::new());
 
 stored_struct!(Payout for events::Payout { amounts: Amounts, rules: Vec<PayRule>, buff: Option<WindUp> } where day = None);
 stored_struct!(Amounts for economy::Amounts {
@@ -297,7 +307,7 @@ stored_struct!(Refund for events::Refund {
     rewarded_play: bool,
     day_after: Option<Day>,
     voided: bool,
-} where game_day_after = None);
+} where game_day_after = None, attempt = None);
 
 stored_struct!(RequestKey for economy::RequestKey { id: [u8; 8], content: [u8; 8] });
 stored_struct!(ConfigId for economy::ConfigId { hash: [u8; 8] });

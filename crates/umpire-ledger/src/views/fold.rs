@@ -66,6 +66,7 @@ impl Views {
             }
         }
         self.small.extend(staff::values_of(record).into_iter().map(|(key, value)| (key, Some(value))));
+        self.boards.fold(position, record, &mut self.small);
         self.fold_by_kind(position, record)?;
         Ok(links)
     }

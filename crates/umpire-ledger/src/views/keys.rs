@@ -1,13 +1,25 @@
-//! The keys of the projections. Each kind starts with a letter of its own.
+//! The keys of the projections. Each kind starts with a letter of its own, and those of boards are capitals.
 
 use umpire_core::{PlayerId, SessionId, binary};
-use umpire_economy::{Access, BatchId, Event, RequestKey};
+use umpire_economy::{
+    Access, BatchId, Event, RequestKey,
+    boards::{PeriodKey, Table},
+};
 
 use crate::Record;
 
 /// How many entries' positions are kept in one value.
 pub(crate) const PAGE: u64 = 256;
 
+pub(crate) const BAN: u8 = b'B';
+pub(crate) const CLOSED: u8 = b'C';
+pub(crate) const HELD_PRIZE: u8 = b'H';
+pub(crate) const LAST_AWARDED: u8 = b'L';
+pub(crate) const NAMES: u8 = b'N';
+pub(crate) const CHALLENGE: u8 = b'O';
+pub(crate) const PRIZE: u8 = b'P';
+pub(crate) const ROWS: u8 = b'R';
+pub(crate) const UNAWARDED: u8 = b'U';
 pub(crate) const AUTHOR: u8 = b'a';
 pub(crate) const BATCH: u8 = b'b';
 pub(crate) const CONFIG: u8 = b'c';
@@ -105,11 +117,32 @@ pub(crate) fn remark(player: &PlayerId, sort: u8, number: u64) -> Vec<u8> {
     [hashed(REMARK, &(player, sort)), number.to_be_bytes().to_vec()].concat()
 }
 
+pub(crate) fn rows(table: &Table, page: u16) -> Vec<u8> {
+    [hashed(ROWS, table), page.to_be_bytes().to_vec()].concat()
+}
+
+pub(crate) fn names(page: u16) -> Vec<u8> {
+    key(NAMES, &[&page.to_be_bytes()])
+}
+
+pub(crate) fn unawarded(table: &Table) -> Vec<u8> {
+    hashed(UNAWARDED, table)
+}
+
+pub(crate) fn of_period(kind: u8, period: &PeriodKey) -> Vec<u8> {
+    hashed(kind, period)
+}
+
+pub(crate) fn prize(kind: u8, player: &PlayerId, table: &Table) -> Vec<u8> {
+    hashed(kind, &(player, table))
+}
+
 /// The keys whose values `record` changes, but for the time index, the checkpoints and the watermark.
 pub(crate) fn touched_by(record: &Record) -> Vec<Vec<u8>> {
     let mut keys: Vec<_> = record.player.iter().map(player).collect();
     keys.extend(record.event.entry().into_iter().flat_map(|id| [entries(&page_of(id)), queue(id)]));
     keys.extend(super::staff::values_of(record).into_iter().map(|(key, _)| key));
+    keys.extend(crate::boards::touched_by(record));
     keys.extend(super::remarks::key_of(record).map(|(key, _)| key));
     let request_in_note = record.event.note().and_then(|note| note.request);
     keys.extend(record.player.as_ref().zip(request_in_note).map(|(player, request)| change(player, request)));
@@ -145,6 +178,7 @@ pub(crate) fn describe(key: &[u8]) -> String {
         [CHECKPOINT, ..] => "a player's checkpoint".to_owned(),
         [ERASED, ..] => "the list of erased players".to_owned(),
         [TIME, ..] => "the index of times".to_owned(),
+        [b'A'..=b'Z', ..] => "a part of the leaderboards".to_owned(),
         [WATERMARK] => "the watermark".to_owned(),
         other => format!("the unknown key {:?}", String::from_utf8_lossy(other)),
     }

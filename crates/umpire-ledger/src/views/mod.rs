@@ -1,5 +1,5 @@
-//! The projections: players, the index of sessions, request ids, the review queue, configs, games, erasures, times
-//! and staff.
+//! The projections: players, the index of sessions, request ids, the review queue, configs, games, erasures, times,
+//! staff and boards.
 //!
 //! They are written a few at a time after commits, so the store holds values of different ages, all at least
 //! as new as the watermark. Folding an event that a value already has changes nothing, so catching up from the
@@ -21,7 +21,7 @@ use times::Times;
 use umpire_core::{PlayerId, SLOTS, SessionId, binary};
 use umpire_economy::{Configs, Player};
 
-use crate::{Erasures, Error, Head, Record, Store, Tuning, lock, log::TrueLinks};
+use crate::{Erasures, Error, Head, Record, Store, Tuning, boards::BoardViews, lock, log::TrueLinks};
 
 /// Raise it whenever a projection's key or value changes. Those of any other version are folded again from the log.
 pub(crate) const FORMAT: u32 = 4;
@@ -83,7 +83,7 @@ pub(crate) fn watermark_up_to(store: &dyn Store, limit: Head) -> Result<(Head, V
 }
 
 /// The values of a kind whose keys are below `end`.
-fn all<T: Decode<()>>(store: &dyn Store, kind: u8, end: &[u8]) -> Result<Vec<T>, Error> {
+pub(crate) fn all<T: Decode<()>>(store: &dyn Store, kind: u8, end: &[u8]) -> Result<Vec<T>, Error> {
     store.range(&[kind], end).map(|pair| binary::decode(&pair?.1).map_err(Error::bad_projection)).collect()
 }
 
@@ -91,6 +91,7 @@ pub(crate) struct Views {
     pub(crate) store: Arc<dyn Store>,
     players: Cache<PlayerView>,
     pages: Cache<EntryPage>,
+    pub(crate) boards: BoardViews,
     /// Writes to the rarely used projections, which go to the store as soon as their commit is durable.
     small: BTreeMap<Vec<u8>, Option<Vec<u8>>>,
     pub(crate) configs: Configs,
@@ -123,6 +124,7 @@ impl Views {
             store: store.clone(),
             players: Cache::new(tuning.cached_players),
             pages: Cache::new(CACHED_PAGES.min(tuning.cached_players)),
+            boards: BoardViews::open(&*store, now.head)?,
             small: BTreeMap::new(),
             configs: Configs::default(),
             config_records: Vec::new(),
@@ -140,6 +142,7 @@ impl Views {
         for record in all(&*store, keys::CONFIG, &keys::numbered(keys::CONFIG, next_seq))? {
             views.adopt(record)?;
         }
+        views.boards.committed(&*store, views.configs.calendar())?;
         views.games = all(&*store, keys::GAME, &keys::numbered(keys::GAME, next_seq))?;
         lock(&views.true_links).extend(all::<(u64, crate::commit::Links)>(
             &*store,
@@ -196,6 +199,7 @@ impl Views {
     pub(crate) fn committed(&mut self, head: Head) -> Result<(), Error> {
         self.times.committed(&*self.store, self.now.head)?;
         self.now.head = head;
+        self.boards.committed(&*self.store, self.configs.calendar())?;
         std::mem::take(&mut self.small)
             .iter()
             .try_for_each(|(key, value)| self.store.write(key, value.as_deref()))
@@ -228,7 +232,7 @@ impl Views {
     }
 
     fn left_to_drain(&self) -> usize {
-        self.players.left_to_drain() + self.pages.left_to_drain()
+        self.players.left_to_drain() + self.pages.left_to_drain() + self.boards.left_to_drain()
     }
 
     /// Writes up to `most` values on the way to the next watermark, and then the watermark.
@@ -237,10 +241,13 @@ impl Views {
             self.goal = Some(self.now.clone());
             self.players.start_draining();
             self.pages.start_draining();
+            self.boards.start_draining();
         }
         let for_pages = most.saturating_sub(self.players.left_to_drain());
+        let for_boards = for_pages.saturating_sub(self.pages.left_to_drain());
         self.players.drain(&*self.store, most)?;
         self.pages.drain(&*self.store, for_pages)?;
+        self.boards.drain(&*self.store, for_boards)?;
         let drained = self.left_to_drain() == 0;
         if let Some(goal) = self.goal.take_if(|_| drained) {
             self.store.sync()?;

@@ -1,9 +1,9 @@
 //! An index of what support should know of a player at a glance, so that showing it never takes their whole history.
 
-use umpire_core::binary;
+use umpire_core::{PlayerId, binary};
 use umpire_economy::Event;
 
-use super::keys;
+use super::{Views, keys};
 use crate::{EntryCursor, Error, PlayerCursor, Reader, Record};
 
 const NOTES: u8 = b'n';
@@ -22,6 +22,15 @@ pub(super) fn key_of(record: &Record) -> Option<(Vec<u8>, bool)> {
             let waits = event.queues_review()?;
             Some((keys::remark(player, REVIEWS, event.entry()?.ordinal), waits))
         }
+    }
+}
+
+impl Views {
+    /// Whether any of a player's sessions does, as of the last commit.
+    pub(crate) fn waits_for_review(&self, player: &PlayerId) -> Result<bool, Error> {
+        let mut waiting =
+            self.store.range(&keys::remark(player, REVIEWS, 0), &keys::remark(player, REVIEWS, u64::MAX));
+        Ok(waiting.next().transpose()?.is_some())
     }
 }
 

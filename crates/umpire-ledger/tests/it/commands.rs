@@ -40,6 +40,7 @@ fn setup(game: GameKind) -> Setup {
 pub(crate) fn start(request_id: &str, game: GameKind) -> Command {
     let (request, setup) = (RequestKey::new(request_id, &game).unwrap(), setup(game));
     Command::Start(StartCommand {
+        challenge: None,
         opening: Default::default(),
         request,
         rules: 1,

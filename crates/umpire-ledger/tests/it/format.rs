@@ -136,6 +136,7 @@ fn this_build_writes_the_pinned_bytes_for_every_kind_of_event() {
         self::records(&crate::format_2::support().ledger),
         self::records(&crate::format_2::safeguards().ledger),
         self::records(&crate::saves::life().ledger),
+        self::records(&crate::boards::life().ledger),
     ]
     .concat();
     let kinds: BTreeSet<_> = records.iter().map(|record| record.event.kind()).collect();

@@ -38,7 +38,7 @@ pub(crate) fn erased() -> Shard {
             shard.ledger.commit()
         };
         compaction.seal(&mut confirm).unwrap();
-        compaction.redact(Some(i64::MAX), &mut confirm).unwrap();
+        compaction.redact(Some(i64::MAX), NOON, &mut confirm).unwrap();
         compaction.finish(NOON, &mut confirm).unwrap();
         compaction.tidy(&mut confirm).unwrap();
     }

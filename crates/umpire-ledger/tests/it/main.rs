@@ -2,6 +2,7 @@
 
 mod audit;
 mod backup;
+mod boards;
 mod commands;
 mod format;
 mod format_2;
