@@ -46,6 +46,11 @@ fn expectations(replay: Value) -> Vec<(&'static str, Value, &'static [Role])> {
             json!({"request_id": "both", "reason": "a test", "give": {"coins": 1}}),
             &[Backend, Admin],
         ),
+        ("GET /v1/boards", Value::Null, EVERYONE),
+        ("GET /v1/boards/{name}", Value::Null, EVERYONE),
+        ("GET /v1/boards/{name}/replays/{session}", Value::Null, EVERYONE),
+        ("POST /v1/boards/{name}/close", json!({}), &[Admin]),
+        ("POST /v1/players/{id}/name", json!({"name": "Ada"}), &[Backend, Admin]),
         ("GET /v1/events", Value::Null, &[Backend, Admin]),
         ("GET /v1/config", Value::Null, EVERYONE),
         ("POST /v1/config/changes", json!({"toml": "energy.max = 50", "reason": "a test"}), &[Admin]),
@@ -88,7 +93,9 @@ fn expectations(replay: Value) -> Vec<(&'static str, Value, &'static [Role])> {
 
 #[test]
 fn every_route_refuses_every_role_and_player_that_it_is_not_for() {
-    let site = Site::new(Mode::Alone).start();
+    let site = Site::new(Mode::Alone)
+        .config("boards.winds = { game = 'wind', rank_by = ['score'], period = 'ever' }")
+        .start();
     let (anonymous, start) = (site.servers[0].client(), site.player("ada").start_wind());
     let expectations = expectations(json!({"ticket": start.ticket, "inputs": []}));
     let listed = expectations.iter().map(|(route, ..)| route.split('?').next().unwrap()).chain(OPEN);
@@ -104,6 +111,8 @@ fn every_route_refuses_every_role_and_player_that_it_is_not_for() {
         let path = template
             .replace("batches/{id}", &format!("batches/{BATCH}"))
             .replace("{id}", &id)
+            .replace("{session}", &id)
+            .replace("{name}", "winds")
             .replace("{shard}", "0");
         let path = path.replace("{hash}", &blake3::hash(TILES.as_bytes()).to_hex());
         let text = body.as_str().map_or_else(|| body.to_string(), str::to_owned);
@@ -120,6 +129,7 @@ fn every_route_refuses_every_role_and_player_that_it_is_not_for() {
             );
         }
         if !matches!(template, "/v1/sessions" | "/v1/me" | "/v1/config" | "/v1/games" | "/v1/modules/{hash}")
+            && !route.starts_with("GET /v1/boards")
         {
             for other in ["bob", "Ada", "ada ", "admin"] {
                 assert_eq!(

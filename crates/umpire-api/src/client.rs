@@ -90,17 +90,19 @@ impl Client {
         bail!("the replay was queued, and no worker settled it")
     }
 
-    /// Calls the route whose path is `pattern`. Every byte of `id` that could mean something in a URL is escaped.
+    /// Calls the route whose path is `pattern`. Every byte of `ids` that could mean something in a URL is escaped.
     pub(crate) fn call<T: Answer>(
         &self,
         pattern: &str,
-        id: Option<String>,
+        ids: Vec<String>,
         query: Option<String>,
         body: Option<Vec<u8>>,
     ) -> anyhow::Result<T> {
-        let id = utf8_percent_encode(&id.unwrap_or_default(), NON_ALPHANUMERIC).to_string();
-        let segments: Vec<_> =
-            pattern.split('/').map(|segment| if segment.starts_with('{') { &id } else { segment }).collect();
+        let mut ids = ids.iter().map(|id| utf8_percent_encode(id, NON_ALPHANUMERIC).to_string());
+        let fill = |segment: &str| {
+            segment.starts_with('{').then(|| ids.next()).flatten().unwrap_or(segment.to_owned())
+        };
+        let segments: Vec<_> = pattern.split('/').map(fill).collect();
         let query = query.map(|query| format!("?{query}")).unwrap_or_default();
         let (head, body) = self.send(&(segments.join("/") + &query), body.as_deref())?.into_parts();
         T::decode(&head.headers, body)

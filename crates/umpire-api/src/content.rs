@@ -1,5 +1,7 @@
 //! How a route's body and answer are written, read and described.
 
+use std::marker::PhantomData;
+
 use schemars::{JsonSchema, SchemaGenerator};
 use serde::{Serialize, de::DeserializeOwned};
 use umpire_economy::PlayerAnswer;
@@ -114,15 +116,18 @@ impl Answer for TransferAnswer {
     }
 }
 
-/// A JSON object as it was sent. A report's sums can be too large for `serde_json::Value`.
-pub struct RawObject(pub Vec<u8>);
+/// JSON as it was sent. It has the schema of a `T`, but can't be read without more, as a replay can't without its rules.
+pub struct Unread<T>(pub Vec<u8>, PhantomData<T>);
 
-impl Answer for RawObject {
+/// Any JSON object. A report's sums can be too large for `serde_json::Value`.
+pub type RawObject = Unread<serde_json::Map<String, serde_json::Value>>;
+
+impl<T: JsonSchema> Answer for Unread<T> {
     fn content() -> Content {
-        Content::Json(SchemaGenerator::subschema_for::<serde_json::Map<String, serde_json::Value>>)
+        Content::Json(SchemaGenerator::subschema_for::<T>)
     }
 
     fn decode(_: &HeaderMap, body: Vec<u8>) -> serde_json::Result<Self> {
-        Ok(Self(body))
+        Ok(Self(body, PhantomData))
     }
 }

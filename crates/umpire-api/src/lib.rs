@@ -1,6 +1,7 @@
 //! The HTTP API: its routes, their bodies and queries, and a typed client.
 
 mod backend;
+mod boards;
 mod client;
 mod content;
 mod play;
@@ -17,6 +18,10 @@ mod usage;
 pub use backend::{
     ApplyAnswer, ApplyRequest, ConfigAnswer, ConfigChange, ConfigHistory, ConfigQuery, Difference, FeedPage,
     FeedQuery, Health, ShardEvent, TransactionAnswer,
+};
+pub use boards::{
+    Board, BoardEntry, BoardPage, BoardQuery, BoardReplay, Boards, CloseAnswer, CloseRequest, FactValues,
+    ListedBoard, MOST_ENTRIES_IN_PAGE, NameRequest, PeriodAnswer, PeriodState,
 };
 pub use client::{CallError, Client, STILL_PLAYING, install_tls, new_request_id};
 pub use content::{

@@ -22,6 +22,12 @@ pub struct StartAnswer {
     /// Absent for Wind.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub seed: Option<Seed>,
+    /// For a studio's own game: the key of the stream `rules/random`, so that a client needs no BLAKE3.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub key: Option<Seed>,
+    /// The challenge that it is an attempt at.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub board: Option<String>,
     /// The BLAKE3 hash of the hidden seed, which the receipt reveals.
     pub commitment: Seed,
     /// False for practice.

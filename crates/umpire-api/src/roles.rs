@@ -14,7 +14,7 @@ named_enum!(
         Player = "player",
         /// By default, reads, refunds, accepts, reviews and sets saves.
         Support = "support",
-        /// By default, reads, grants and spends.
+        /// By default, reads, grants, spends and names players.
         Backend = "backend",
         /// By default, does all that staff can.
         Admin = "admin",
@@ -50,11 +50,13 @@ named_enum!(
         Publish = "publish",
         /// Change the economy.
         Config = "config",
-        /// Rebuild and compact.
+        /// Rebuild, compact and close boards.
         Upkeep = "upkeep",
         Revoke = "revoke",
         /// Set a player's save.
         Save = "save",
+        /// Set the name that boards show for a player.
+        Name = "name",
     }
 );
 

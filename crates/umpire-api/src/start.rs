@@ -26,6 +26,9 @@ pub struct StartRequest<G = GameName, S = SetupFields> {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(length(max = 128))]
     pub client: Option<String>,
+    /// The challenge that this is an attempt at. It may give the setup, the seed and the rules version.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub board: Option<String>,
     /// In a sandbox only.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub seed: Option<Seed>,
@@ -39,8 +42,9 @@ impl<'a> WrittenStart<'a> {
     pub fn read(catalogue: &Catalogue, document: &'a str) -> Result<Self, Refusal> {
         let mut request: Self = json::read_text(document)
             .map_err(|unreadable| Heading::newer_rules(catalogue, document).unwrap_or(unreadable))?;
-        // Unity and Go write an unset number as 0.
+        // Unity and Go write an unset number as 0, and an unset text as empty.
         request.rules.take_if(|rules| *rules == 0);
+        request.board.take_if(|board| board.is_empty());
         if request.client.as_ref().is_some_and(|client| client.chars().count() > MOST_CLIENT_CHARACTERS) {
             return Err(Refusal::malformed(format!(
                 "`client` has more than {MOST_CLIENT_CHARACTERS} characters"
@@ -60,6 +64,14 @@ impl StartRequest {
     pub fn new(request_id: String, setup: &Setup, client: &str) -> Self {
         let game = GameName(setup.game().to_string());
         let setup = setup.parse().map(SetupFields).ok();
-        Self { request_id, game, setup, rules: None, client: Some(client.to_owned()), seed: None }
+        Self {
+            request_id,
+            game,
+            setup,
+            rules: None,
+            client: Some(client.to_owned()),
+            board: None,
+            seed: None,
+        }
     }
 }

@@ -20,7 +20,7 @@ mod session;
 mod source;
 mod time_limit;
 
-pub use module::{BadModule, Module};
+pub use module::{BadModule, Module, stream_key};
 pub use play::ModulePlay;
 pub use runner::{Engine, RUNNER_COMMAND, Runners, become_runner, on_thread};
 pub use session::{Ending, after_settling};

@@ -31,6 +31,11 @@ const WASM_MAGIC: &[u8] = b"\0asm";
 const SCRIPT_MARK: &str = "// umpire-rules ";
 const STREAM: &str = "rules/random";
 
+/// The key of the stream that a game draws from.
+pub fn stream_key(seed: &Seed) -> Seed {
+    Seed(umpire_core::Stream::key(seed, STREAM))
+}
+
 /// Why a file can't be used as a module.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]

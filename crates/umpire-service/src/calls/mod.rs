@@ -5,6 +5,7 @@
 //! A search or a transfer with an unknown field is refused, since ignoring it would give a wrong answer. So a new field
 //! of those two must be left out while it is not in use.
 
+pub(crate) mod boards;
 pub(crate) mod wire;
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
@@ -20,9 +21,14 @@ use umpire_core::{
 use umpire_economy::{
     Access, Amounts, BatchId, ConfigId, Correction, PlayerAnswer, Receipt, RequestKey, Settle, Transaction,
     TransferKind,
-    events::{Applied, Note, SaveChange},
+    boards::{PeriodKey, Table},
+    config::BoardPrize,
+    events::{Applied, Challenge, Note, SaveChange},
 };
-use umpire_ledger::{Author, Erasures, Head, NearMiss, Page, PlayerPage, PlayerSearch, Record};
+use umpire_ledger::{
+    Author, Erasures, Head, NearMiss, Page, PlayerPage, PlayerSearch, Record,
+    boards::{Lookup, PlayerKey, Winner},
+};
 
 use self::wire::Fallible;
 
@@ -70,7 +76,11 @@ calls! {
         setup: Setup,
         seed: Seed,
         client: Option<String>,
+        /// Release 1.1 would ignore this, so such a start is never sent as it is.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        challenge: Option<String>,
     } -> StartAnswer;
+    StartChallenge { start: Start } -> StartAnswer;
     /// What a module's rules may be given of a player. `reads` are the assets that they may see.
     ReadPlayer { player: PlayerId, game: GameId, reads: Vec<String>, now: Instant } -> PlayerState;
     /// A start that a module's rules had a say in. It is stale unless the player is still as they were `read`.
@@ -155,6 +165,39 @@ calls! {
     GetConfig { now: Instant, #[serde(default)] usual: bool } -> ConfigText;
     GetConfigHistory {} -> ConfigHistory;
 
+    /// The boards of the config in force.
+    ListBoards { player: Option<PlayerId>, now: Instant } -> umpire_api::Boards;
+    /// Only shard 0 knows whether the period has closed.
+    FindPeriod { board: String, which: boards::Which, now: Instant } -> boards::FoundPeriod;
+    ReadTable { table: Table, now: Instant, #[serde(with = "wire::stored")] lookup: Lookup } -> boards::TablePart;
+    GetNames { players: Vec<PlayerKey>, now: Instant } -> boards::Names;
+    /// For the sessions whose players aren't erased.
+    GetRows { sessions: Vec<SessionId>, now: Instant } -> Page<SessionRow>;
+    /// For shard 0. It records this, unless the period already has a challenge. The reply is the one that stands.
+    OpenChallenge { now: Instant, challenge: Challenge } -> Challenge;
+    /// Some of the tables in a period that await their prizes. Without `within`, one for each period that has any.
+    GetUnawarded { within: Option<PeriodKey> } -> boards::Unawarded;
+    /// For shard 0. It closes those of these periods that are due at `due_at`, and the last of each board that is.
+    ClosePeriods {
+        board: Option<String>,
+        periods: Vec<PeriodKey>,
+        due_at: Instant,
+        now: Instant,
+        dry_run: bool,
+    } -> boards::Closings;
+    GetContenders { table: Table, closed_at: Instant, count: usize } -> boards::Contenders;
+    /// It is stale if the table has changed since the shard's log ended at `end`. With `is_last`, the table is finished.
+    AwardPrizes {
+        now: Instant,
+        table: Table,
+        end: u64,
+        prizes: Vec<BoardPrize>,
+        winners: Vec<Winner>,
+        is_last: bool,
+    } -> Done;
+    /// Pays the held prizes that need wait no longer.
+    ReleasePrizes { now: Instant } -> Done;
+
     /// The commits after a point in the chain. With no point, only the chain's end.
     ReadFeed { after: Option<Head>, #[serde(default)] most_bytes: Option<usize> } -> FeedCommits;
     /// Answers once the log goes past this position, or after a second.
@@ -196,6 +239,10 @@ pub(crate) enum Amendment {
         game: GameId,
         save: JsonText,
     },
+    SetName {
+        player: PlayerId,
+        name: String,
+    },
     Flag {
         session: SessionId,
         signal: Signal,
@@ -231,6 +278,7 @@ impl Amendment {
             Self::Freeze { player, .. }
             | Self::Note { player }
             | Self::SetSave { player, .. }
+            | Self::SetName { player, .. }
             | Self::Erase { player }
             | Self::ResetClocks { player } => player.slot(),
         }

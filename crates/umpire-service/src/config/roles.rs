@@ -19,11 +19,13 @@ pub struct Roles {
 
 impl Default for Roles {
     fn default() -> Self {
-        use Right::{Accept, Audit, Download, Feed, Grant, Note, Read, Refund, Reports, Review, Save, Spend};
+        use Right::{
+            Accept, Audit, Download, Feed, Grant, Name, Note, Read, Refund, Reports, Review, Save, Spend,
+        };
         let policy = |may: Vec<Right>| Policy { may, ..Policy::default() };
         Self {
             support: policy(vec![Read, Reports, Audit, Refund, Accept, Review, Note, Save]),
-            backend: policy(vec![Read, Reports, Download, Feed, Audit, Grant, Spend]),
+            backend: policy(vec![Read, Reports, Download, Feed, Audit, Grant, Spend, Name]),
             admin: policy(Right::ALL.to_vec()),
         }
     }

@@ -3,6 +3,7 @@
 mod accepting;
 mod access;
 mod batches;
+mod boards;
 mod body;
 mod body_budget;
 mod config;

@@ -24,6 +24,7 @@ const RECEIPT_WAIT: Duration = Duration::from_secs(3);
 
 pub(super) async fn submit(request: Admitted) -> Handled {
     let gateway = &request.gateway;
+    let arrival = gateway.boards.arrivals.begin();
     let body = SubmissionBody::decode(&request.body)?;
     let Received { ticket, inputs, claim } = body.read()?;
     let sealed = SealedTicket::from_text(&ticket)?;
@@ -45,7 +46,7 @@ pub(super) async fn submit(request: Admitted) -> Handled {
         let needs_module = !gateway.modules.built_in.has(ticket.setup.game());
         let (hidden_seed, needs_session) = (key.hidden_seed(&sealed), sealed.needs_session());
         let arrived = Arrived { hidden_seed, ticket, inputs, claim, at: request.now, needs_session };
-        let settling = settle(gateway.clone(), arrived);
+        let settling = settle(gateway.clone(), arrived, arrival);
         if !needs_module {
             return json(&settling.await?);
         }
@@ -54,7 +55,9 @@ pub(super) async fn submit(request: Admitted) -> Handled {
         return json(&settled.map_err(|_| Refusal::unavailable("the service is stopping"))??);
     };
     let replay = QueuedReplay { ticket: sealed, inputs, claim, arrived_at: request.now, reply_to: None };
-    if let Submitted::Queued(mut pending) = submitter.queue(shard, &ticket, replay).await?
+    let submitted = submitter.queue(shard, &ticket, replay).await?;
+    drop(arrival);
+    if let Submitted::Queued(mut pending) = submitted
         && !gateway.router.is_down(shard).await
         && let Ok(Some(receipt)) = tokio::time::timeout(RECEIPT_WAIT, pending.receipt()).await
     {
@@ -64,7 +67,7 @@ pub(super) async fn submit(request: Admitted) -> Handled {
 }
 
 /// Without NATS, the gateway judges a replay itself.
-async fn settle(gateway: Arc<Gateway>, arrived: Arrived) -> Result<Receipt, Refusal> {
+async fn settle(gateway: Arc<Gateway>, arrived: Arrived, _arrival: Arc<()>) -> Result<Receipt, Refusal> {
     if arrived.needs_session {
         return arrived
             .settle_in_session(&gateway.modules, MOST_REQUESTS_OF_PLAYER)

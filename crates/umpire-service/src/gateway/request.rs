@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use axum::{
     extract::Request,
-    http::{HeaderMap, Uri, header},
+    http::{HeaderMap, Method, Uri, header},
 };
 use governor::clock::Clock;
 use percent_encoding::percent_decode_str;
@@ -50,7 +50,11 @@ impl Admitted {
                 )
             };
             let body = body::decompress(read.map_err(|_| late())??, &head.headers, &mut room)?;
-            Ok::<_, Refusal>((caller, gateway.now(&head.headers)?, body, room))
+            let now = gateway.now(&head.headers)?;
+            if head.method == Method::POST && head.headers.contains_key(NOW_HEADER) {
+                gateway.boards.note_clock_was_set();
+            }
+            Ok::<_, Refusal>((caller, now, body, room))
         };
         match checked.await {
             Ok((caller, now, body, _room)) => Ok(Self { gateway, caller, now, body, uri: head.uri, _room }),
@@ -68,9 +72,14 @@ impl Admitted {
         Access::Needs(right).check(self.caller.role, &self.gateway.roles, deed)
     }
 
-    /// The `{id}`, `{shard}` or `{hash}` of the path, which is always its third segment.
+    /// The first parameter of the path, which is always its third segment.
     pub(super) fn parameter(&self) -> Result<String, Refusal> {
-        let decoded = percent_decode_str(self.uri.path().split('/').nth(3).unwrap_or_default()).decode_utf8();
+        self.segment(3)
+    }
+
+    pub(super) fn segment(&self, number: usize) -> Result<String, Refusal> {
+        let decoded =
+            percent_decode_str(self.uri.path().split('/').nth(number).unwrap_or_default()).decode_utf8();
         decoded
             .map(Into::into)
             .map_err(|_| Refusal::malformed("the id in the path is not percent-encoded UTF-8"))
@@ -99,7 +108,11 @@ impl Admitted {
     }
 
     pub(super) fn query<T: DeserializeOwned>(&self) -> Result<T, Refusal> {
-        query::read(form_urlencoded::parse(self.uri.query().unwrap_or_default().as_bytes()))
+        query::read(self.query_pairs())
+    }
+
+    pub(super) fn query_pairs(&self) -> form_urlencoded::Parse<'_> {
+        form_urlencoded::parse(self.uri.query().unwrap_or_default().as_bytes())
     }
 
     /// Refuses an instant in a query that is likely seconds, unless a sandbox's clock is that early too.

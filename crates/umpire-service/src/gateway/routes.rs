@@ -14,7 +14,7 @@ use umpire_api::{
 
 use super::{
     access::Access::{self, AnyToken, Needs, Owner, Player, Staff},
-    batches, config, feed, games, health, moves, play,
+    batches, boards, config, feed, games, health, moves, play,
     reply::Handled,
     reports,
     request::Admitted,
@@ -79,6 +79,11 @@ pub(super) fn all() -> Vec<Served> {
         route(routes::grant(), Needs(Right::Grant), transfers::grant),
         route(routes::spend(), Needs(Right::Spend), transfers::spend),
         route(routes::transact(), Needs(Right::Spend), transfers::transact),
+        route(routes::boards(), Owner, boards::list),
+        route(routes::board(), Owner, boards::page),
+        route(routes::board_replay(), Owner, boards::replay),
+        route(routes::close_board(), Needs(Right::Upkeep), boards::close),
+        route(routes::set_name(), Needs(Right::Name), staff::set_name),
         route(routes::feed(), Needs(Right::Feed), feed::read),
         route(routes::config(), AnyToken, config::show),
         route(routes::apply_config(), Needs(Right::Config), config::apply),

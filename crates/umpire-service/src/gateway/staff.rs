@@ -1,16 +1,18 @@
 //! The routes of staff, on which `umpire ledger` is built.
 
+use std::time::Duration;
+
 use axum::http::StatusCode;
 use futures_util::future::try_join_all;
 use serde::Serialize;
 use umpire_api::{
     CorrectionRequest, Cursor, DryRun, EraseRequest, Events, FlagRequest, FreezeRequest, JobKind, JobRequest,
-    LogPosition, NoteRequest, Period, Remarks, ResetClocksRequest, Right, SaveRequest, Search,
+    LogPosition, NameRequest, NoteRequest, Period, Remarks, ResetClocksRequest, Right, SaveRequest, Search,
     SimilarPlayers, Usage, right_to,
 };
 use umpire_core::{COMPACT_MEDIA_TYPE, JsonText, Refusal};
-use umpire_economy::{Correction, RequestKey, events::Note};
-use umpire_ledger::{NearMiss, Page};
+use umpire_economy::{Correction, Event, RequestKey, events::Note};
+use umpire_ledger::{NearMiss, Page, Record};
 
 use super::{
     accepting::Rejected,
@@ -21,6 +23,8 @@ use crate::calls::{
     Amend, Amendment, EntryEvents, FindPlayers, FindSessions, FindSimilar, GetOutline, GetRemarks, GetShard,
     History, PlayerRemarks, ReadLog, Records, ReverseWithUnlocks, Reviews,
 };
+
+const AWAIT_PRIZES_FOR: Duration = Duration::from_secs(1);
 
 pub(super) async fn ledger(request: Admitted) -> Handled {
     json(&request.gateway.router.identity)
@@ -87,7 +91,20 @@ pub(super) async fn send_amendment(
     let reply = request
         .ask(amendment.slot(), Amend { now: request.now, amendment, request: note.request, note, dry_run })
         .await?;
-    json(&Events { events: reply.records })
+    answer_correction(request, reply.records, dry_run).await
+}
+
+/// A single correction is answered once its prizes have moved, if that is quick. Otherwise they move within seconds.
+async fn answer_correction(request: &Admitted, events: Vec<Record>, dry_run: bool) -> Handled {
+    let is_in_batch =
+        events.iter().any(|record| record.event.note().is_some_and(|note| note.batch.is_some()));
+    let may_move_prizes = |record: &Record| {
+        matches!(record.event, Event::Ranked(_) | Event::Reviewed { .. } | Event::Unfrozen { .. })
+    };
+    if !dry_run && !is_in_batch && events.iter().any(may_move_prizes) {
+        let _ = tokio::time::timeout(AWAIT_PRIZES_FOR, request.gateway.boards.award(request.now)).await;
+    }
+    json(&Events { events })
 }
 
 /// Returns whether the change is a dry run.
@@ -124,7 +141,7 @@ pub(super) async fn correct(request: Admitted) -> Handled {
     let reply = request
         .ask(entry.slot, ReverseWithUnlocks { now: request.now, entry, request: note.request, note, dry_run })
         .await?;
-    json(&Events { events: reply.records })
+    answer_correction(&request, reply.records, dry_run).await
 }
 
 pub(super) async fn flag(request: Admitted) -> Handled {
@@ -164,6 +181,13 @@ pub(super) async fn set_save(request: Admitted) -> Handled {
     modules.version(&game, None).await?.module.check_save(&save)?;
     let note = note_for(&request, &reason, request_id, (&game, &save))?;
     amend(&request, Amendment::SetSave { player, game, save }, note).await
+}
+
+pub(super) async fn set_name(request: Admitted) -> Handled {
+    let player = request.player()?;
+    let NameRequest { request_id, name } = request.json()?;
+    let note = note_for(&request, "for boards", request_id, &name)?;
+    send_amendment(&request, Amendment::SetName { player, name }, note, false).await
 }
 
 pub(super) async fn players(request: Admitted) -> Handled {

@@ -1,15 +1,15 @@
 //! Starting a session. Only a game's own rules can say whether they allow it, and what they charge for.
 
 use umpire_api::{StartAnswer, WrittenStart};
-use umpire_core::{Code, Given, Opening, Refusal, Ruleset, Seed, SessionId, text};
-use umpire_economy::RequestKey;
+use umpire_core::{Code, GameId, Given, Opening, Refusal, Ruleset, Seed, SessionId, json::Part, text};
+use umpire_economy::{RequestKey, boards::BoardPeriod, events::Challenge};
 
 use super::{
     reply::{Handled, json},
     request::Admitted,
 };
 use crate::{
-    calls::{PlayerState, ReadPlayer, Start, StartByRules},
+    calls::{FindPeriod, PlayerState, ReadPlayer, Start, StartByRules, StartChallenge, boards::Which},
     cluster::modules::{MOST_REQUESTS_OF_PLAYER, Tries},
     host::system::random,
     worker::judge::Arrived,
@@ -19,27 +19,85 @@ pub(super) async fn start(request: Admitted) -> Handled {
     let modules = &request.gateway.modules;
     let document = text::decode(&request.body)?;
     let asked = WrittenStart::read(&modules.built_in, &document)?;
-    let ruleset = modules.named(&asked.game, asked.rules).await?;
-    let setup = asked.setup(&document, &*ruleset)?;
-    let rules = ruleset.manifest().rules;
-    let takes_newest = asked.rules.is_none() && !setup.game().is_of_first_release();
-    let WrittenStart { request_id, client, seed, .. } = asked;
-    if seed.is_some() && !request.gateway.router.identity.sandbox {
+    if asked.seed.is_some() && !request.gateway.router.identity.sandbox {
         return Err(Refusal::new(Code::Forbidden, "only in a sandbox may a start choose its `seed`"));
     }
-    // The key is stored, and a retry must get the same one after an upgrade, or after a new version is published.
+    let mut ruleset = modules.named(&asked.game, asked.rules).await?;
+    let challenge = challenge_of(&request, &asked, &ruleset.manifest().game).await?;
+    if let Some((_, Challenge { rules, .. })) = &challenge {
+        ruleset = modules.named(&asked.game, Some(*rules)).await?;
+    }
+    let setup = match challenge.as_ref().and_then(|(period, _)| period.ranked_by.setup.as_ref()) {
+        Some(fields) => {
+            let text = serde_json::json!(fields).to_string();
+            ruleset.read_asked_setup(Part::new(&text, &text, "the board's setup"))?
+        }
+        None => asked.setup(&document, &*ruleset)?,
+    };
+    let rules = ruleset.manifest().rules;
+    let takes_newest = asked.rules.is_none() && !setup.game().is_of_first_release();
+    let WrittenStart { request_id, client, seed, board, .. } = asked;
+    // The key is stored, and a retry must get the same one after an upgrade, a new version or the end of a period.
     let asked_rules = if takes_newest { 0 } else { rules };
-    let key = RequestKey::new(&request_id, &(asked_rules, &setup, seed, &client))?;
+    let key = match &board {
+        Some(board) => RequestKey::new(&request_id, &(setup.game(), board, seed, &client)),
+        None => RequestKey::new(&request_id, &(asked_rules, &setup, seed, &client)),
+    }?;
     let player = request.caller.sub.clone();
-    let seed = seed.unwrap_or_else(|| Seed(random()));
-    let start = Start { player, now: request.now, request: key, rules, setup, seed, client };
+    let shared_seed = challenge.as_ref().and_then(|(_, challenge)| challenge.seed);
+    let seed = shared_seed.or(seed).unwrap_or_else(|| Seed(random()));
+    let challenge = challenge.map(|(period, _)| period.key.board);
+    let start = Start { player, now: request.now, request: key, rules, setup, seed, client, challenge };
     if ruleset.session_rules().is_some() {
         return json(&start_module(&request, start).await?);
     }
     if let Some(fault) = ruleset.deal(&seed, &start.setup).map_err(Refusal::from)?.fault() {
         return Err(for_player(&request, &start, Refusal::new(Code::RulesFault, fault)));
     }
-    json(&request.ask(start.player.slot(), start).await?)
+    json(&send(&request, start).await?)
+}
+
+/// The period of the challenge that a start names, and what every start in it gets. Naming any other board changes nothing.
+async fn challenge_of(
+    request: &Admitted,
+    asked: &WrittenStart<'_>,
+    game: &GameId,
+) -> Result<Option<(BoardPeriod, Challenge)>, Refusal> {
+    let Some(board) = asked.board.clone() else { return Ok(None) };
+    let now = request.now;
+    let period = request
+        .ask(request.caller.sub.slot(), FindPeriod { board, which: Which::Current, now })
+        .await?
+        .period;
+    let (key, rules) = (&period.key, &period.ranked_by);
+    if rules.game != *game {
+        return Err(Refusal::malformed(format!(
+            "board: {} is a board of {}, not of {game}",
+            key.board, rules.game
+        )));
+    }
+    if !rules.is_challenge() {
+        return Ok(None);
+    }
+    // The first player must not choose the version for everybody, so it is the one that a start gets by default.
+    let version = request.gateway.modules.named(game.name(), None).await?.manifest().rules;
+    let new = Challenge { of: key.clone(), rules: version, seed: rules.same_seed.then(|| Seed(random())) };
+    let challenge = request.gateway.boards.open_challenge(now, new).await?;
+    if asked.rules.is_some_and(|rules| rules != challenge.rules) {
+        let detail = format!("the challenge {key} is played on version {} of {game}", challenge.rules);
+        return Err(Refusal::new(Code::UnsupportedRules, detail));
+    }
+    Ok(Some((period, challenge)))
+}
+
+/// Sends a start that no rules had a say in.
+async fn send(request: &Admitted, start: Start) -> Result<StartAnswer, Refusal> {
+    let slot = start.player.slot();
+    if start.challenge.is_some() {
+        request.ask(slot, StartChallenge { start }).await
+    } else {
+        request.ask(slot, start).await
+    }
 }
 
 async fn start_module(request: &Admitted, start: Start) -> Result<StartAnswer, Refusal> {
@@ -50,7 +108,7 @@ async fn start_module(request: &Admitted, start: Start) -> Result<StartAnswer, R
     // Most games never look at the player, and theirs is a start with one trip to the shard.
     if !module.reads_player() {
         match modules.open(module, player, (*seed, setup), Given::default()).await {
-            Ok(opening) if opening == Opening::default() => return request.ask(slot, start).await,
+            Ok(opening) if opening == Opening::default() => return send(request, start).await,
             Err(refusal) if refusal.code == Code::Unavailable => return Err(refusal),
             _ => {}
         }

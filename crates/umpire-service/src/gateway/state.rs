@@ -10,7 +10,7 @@ use super::{body_budget::BodyBudget, feed, reports, revocations::Revocations};
 use crate::{
     Duty, Options,
     auth::{keys::Keyring, logins::Logins},
-    cluster::{modules::Modules, recorded_access::RecordedAccess, router::Router},
+    cluster::{boards::Boards, modules::Modules, recorded_access::RecordedAccess, router::Router},
     config::Roles,
     host::metrics::Metrics,
     nats::Submitter,
@@ -33,6 +33,7 @@ pub(crate) struct Gateway {
     pub(crate) recorded_access: Arc<RecordedAccess>,
     pub(super) timeout: Duration,
     pub(super) modules: Arc<Modules>,
+    pub(crate) boards: Arc<Boards>,
     pub(super) roles: Roles,
     pub(super) revocations: Revocations,
     pub(super) report_turns: Arc<Semaphore>,
@@ -57,6 +58,7 @@ impl Gateway {
             .allow_burst(positive(settings.limits.burst));
         Self {
             recorded_access: Arc::new(RecordedAccess::new(router.clone(), options)),
+            boards: Arc::new(Boards::new(router.clone())),
             router,
             keyring,
             metrics,

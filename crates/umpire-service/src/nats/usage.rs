@@ -25,6 +25,21 @@ impl Nats {
         Ok((depth, if depth == 0 { 0 } else { age.max(0) }))
     }
 
+    /// The numbers of the first and the last message in a shard's queue, unless none is waiting.
+    pub(crate) async fn waiting(&self, shard: u16) -> Result<Option<std::ops::RangeInclusive<u64>>, String> {
+        let stream = self.stream(self.replays_config(shard)).await?;
+        let state = &stream.cached_info().state;
+        if state.messages == 0 {
+            return Ok(None);
+        }
+        let first = match in_time(stream.consumer_info(CONSUMER)).await {
+            Ok(consumer) if consumer.num_pending == 0 && consumer.num_ack_pending == 0 => return Ok(None),
+            Ok(consumer) => state.first_sequence.max(consumer.ack_floor.stream_sequence + 1),
+            Err(_) => state.first_sequence,
+        };
+        Ok(Some(first..=state.last_sequence))
+    }
+
     /// The share of its limit that the account's store has used, if it has a limit.
     pub(crate) async fn store_fill(&self) -> Result<Option<f64>, String> {
         // The client's own type for this has fields that NATS 2.9 doesn't send.

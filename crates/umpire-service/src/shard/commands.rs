@@ -18,7 +18,7 @@ use super::{
 use crate::{
     calls::{
         Amend, Amendment, DeadLetter, Done, Judged, Move, Pause, Receipts, Records, SettleAll, Start,
-        wire::Fallible,
+        StartChallenge, wire::Fallible,
     },
     host::{metrics::Count, system::random},
 };
@@ -55,10 +55,15 @@ impl Writer<'_> {
         self.start_with(call, Opening::default())
     }
 
+    fn start_challenge(&mut self, StartChallenge { start }: StartChallenge) -> Result<StartAnswer, Failure> {
+        self.start(start)
+    }
+
     fn start_command(&self, call: &Start, opening: Opening) -> Command {
         let &Start { request, rules, ref setup, seed, ref client, .. } = call;
         let (setup, client, ticket_key) = (setup.clone(), client.clone(), self.host.keyring.get().active);
-        Command::Start(StartCommand { request, rules, setup, seed, ticket_key, client, opening })
+        let challenge = call.challenge.clone();
+        Command::Start(StartCommand { request, rules, setup, seed, ticket_key, client, opening, challenge })
     }
 
     /// Whether a start has been answered before.
@@ -146,6 +151,8 @@ impl Writer<'_> {
     }
 
     fn amend(&mut self, Amend { now, amendment, note, request, dry_run }: Amend) -> Result<Records, Failure> {
+        let is_ban = matches!(amendment, Amendment::Freeze { .. } | Amendment::Erase { .. });
+        let now = if is_ban { self.ledger().time_of_ban(now) } else { now };
         let note = Note { request, ..note };
         let asked = note.clone();
         let (player, command) = match amendment {
@@ -158,6 +165,7 @@ impl Writer<'_> {
                 self.ledger().known_player(&player)?;
                 (player, Command::SetSave { game, save, note })
             }
+            Amendment::SetName { player, name } => (player, Command::SetName { name, note }),
             Amendment::ReverseOwn { entry: session } => {
                 let entry = self.entry(Some(session))?;
                 if !matches!(&entry.transfer, Some((TransferKind::Transaction, made)) if made.note.by == note.by)
@@ -240,4 +248,13 @@ macro_rules! answered_by_writer {
 pub(super) use answered_by_writer;
 
 answered_by_writer!(Start => start, Move => commit_move, SettleAll => settle_all);
-answered_by_writer!(Amend => amend, DeadLetter => dead_letter, Pause => pause);
+answered_by_writer!(StartChallenge => start_challenge, DeadLetter => dead_letter, Pause => pause);
+
+impl Answer for Amend {
+    async fn answer(self, shard: &Shard) -> Result<Records, Refusal> {
+        if let Amendment::Correct { entry, .. } = self.amendment {
+            shard.read_board_histories(vec![entry]).await?;
+        }
+        shard.on_writer(|writer| writer.amend(self)).await
+    }
+}

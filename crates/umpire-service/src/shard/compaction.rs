@@ -99,7 +99,7 @@ pub(super) fn run(link: &mut impl Link, order: Order) -> Result<Ending, Error> {
     let sealed_before = compaction.sealed().commits;
     compaction.seal(&mut |event| confirm(link, event))?;
     if is_whole {
-        compaction.redact(order.keep_replays_from, &mut |event| confirm(link, event))?;
+        compaction.redact(order.keep_replays_from, order.now, &mut |event| confirm(link, event))?;
     }
 
     let has_replica = first_in_replica.is_some();

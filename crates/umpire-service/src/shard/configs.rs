@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use umpire_api::{ApplyAnswer, ConfigChange, ConfigHistory};
 use umpire_core::{Code, GameVersion, Instant, Refusal};
-use umpire_economy::{Config, Configs, Event, events::Applied};
+use umpire_economy::{Config, Configs, Event, boards::BoardPeriod, events::Applied};
 use umpire_ledger::Record;
 
 use super::{
@@ -69,13 +69,29 @@ fn check_rewards(before: &Config, after: &Config, newest: &[GameVersion]) -> Res
     Ok(())
 }
 
+/// A change to a board's ranking waits for its next period. Returns a warning for each, and refuses one that has none.
+fn check_boards(configs: &Configs, begins: Instant) -> Result<Vec<String>, Refusal> {
+    let warn = |BoardPeriod { key, ends_at, .. }| match ends_at.map(jiff::Timestamp::from_millisecond) {
+        Some(end) => Ok(format!(
+            "boards.{}: its new ranking takes effect with its next period, at {:.0}",
+            key.board,
+            end.unwrap_or_default()
+        )),
+        None => Err(Refusal::conflict(format!(
+            "boards.{}: its period is \"ever\", so a new ranking would never take effect. Give the board a new name",
+            key.board
+        ))),
+    };
+    configs.calendar().ranked_otherwise(configs.current(), begins).map(warn).collect()
+}
+
 impl Writer<'_> {
     fn apply(&mut self, Apply { now, mut applied, dry_run }: Apply) -> Result<ApplyAnswer, Failure> {
         let config = read_config(&applied.config)?;
         let ledger = self.ledger();
         let versions = ledger.published().filter_map(Record::game_version);
         let newest: BTreeMap<_, _> = versions.map(|version| (&version.game, version)).collect();
-        let warnings = newest.values().flat_map(|version| config.warnings_for(version)).collect();
+        let mut warnings: Vec<_> = newest.values().flat_map(|version| config.warnings_for(version)).collect();
         let newest: Vec<_> = newest.into_values().cloned().collect();
         applied.number = ledger.applied().count() as u64 + 1;
 
@@ -94,6 +110,8 @@ impl Writer<'_> {
         after.select(begins);
         check_upcoming(&after, now)?;
         check_rewards(before.current(), after.current(), &newest)?;
+
+        warnings.extend(check_boards(&after, begins)?);
 
         let differences = differences(before.current(), after.current());
         let changes_schedule = match &patch {

@@ -71,6 +71,8 @@ pub(crate) struct Controls {
     pub(crate) state: watch::Sender<State>,
     /// The position past the last durable commit, for those who wait for another.
     pub(super) end: watch::Sender<u64>,
+    /// Those of the ledger that was last opened.
+    pub(super) boards: watch::Sender<Arc<umpire_ledger::boards::Boards>>,
     /// None until the leases have been read, and for a shard that is owned by name.
     pub(super) order: watch::Sender<Option<Order>>,
     holding: Arc<Mutex<Holding>>,
@@ -86,6 +88,7 @@ impl Controls {
         Self {
             state: watch::Sender::new(State::Opening),
             end: watch::Sender::new(0),
+            boards: watch::Sender::default(),
             order: watch::Sender::new(None),
             holding: Arc::default(),
             followers: Arc::default(),

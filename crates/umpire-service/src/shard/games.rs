@@ -39,17 +39,22 @@ impl Writer<'_> {
             .filter(|version| version.game == next.game)
             .max_by_key(|version| version.rules)
             .and_then(|last| last.facts.clone());
-        let Some((last_facts, next_facts)) = last_facts.zip(next.facts.as_ref()) else { return Ok(()) };
+        let Some(next_facts) = &next.facts else { return Ok(()) };
         let config = self.ledger().configs_at(now).current();
-        let unpaid_before: Vec<_> =
-            config.unknown_facts(&next.game, &last_facts).into_iter().map(|(key, _)| key).collect();
+        let keys =
+            |facts| Vec::from_iter(config.unknown_facts(&next.game, facts).into_iter().map(|(key, _)| key));
+        // A game's first version may lack what a reward rule names, and is warned of that. A board would stay empty.
+        let unpaid_before = last_facts.as_deref().map_or_else(
+            || keys(next_facts).into_iter().filter(|key| key.starts_with("games.")).collect(),
+            keys,
+        );
         match config
             .unknown_facts(&next.game, next_facts)
             .into_iter()
             .find(|(key, _)| !unpaid_before.contains(key))
         {
             Some((key, problem)) => Err(Refusal::conflict(format!(
-                "{key} would stop paying, as in this version {problem}. Keep the fact until no rule names it"
+                "{key} would stop paying or ranking, as in this version {problem}. Keep the fact until the config doesn't name it"
             ))),
             None => Ok(()),
         }
@@ -72,10 +77,11 @@ impl Writer<'_> {
             item.seconds = config.games.get(&item.version.game).and_then(|game| game.seconds);
         }
         let newest: BTreeMap<_, _> = items.iter().map(|item| (&item.version.game, &item.version)).collect();
-        let unpublished =
-            config.games.keys().filter(|game| !umpire_games::is_built_in(game) && !newest.contains_key(game));
+        let unpublished = config
+            .named_games()
+            .filter(|(_, game)| !umpire_games::is_built_in(game) && !newest.contains_key(game));
         let warnings = unpublished
-            .map(|game| format!("the config has games.{game}, but no game of that name is published"))
+            .map(|(key, game)| format!("the config has {key}, but no game of that name is published: {game}"))
             .chain(newest.values().flat_map(|version| config.warnings_for(version)))
             .collect();
         Games { items, warnings, engine: None }

@@ -35,6 +35,9 @@ pub(crate) struct Shard {
     pub(super) readers: Readers,
     /// A repeated grant or spend reads its first answer, and must not wait behind staff.
     pub(super) repeat_readers: Readers,
+    pub(super) board_readers: Readers,
+    /// Whether another process could take it over.
+    pub(super) has_replica: bool,
     queue: Queue,
 }
 
@@ -50,6 +53,8 @@ impl Shard {
             controls: plan.controls.clone(),
             readers: Readers::new(),
             repeat_readers: Readers::new(),
+            board_readers: Readers::new(),
+            has_replica: plan.claim.replica.is_some(),
             queue: queue.clone(),
         };
         let runtime = tokio::runtime::Handle::current();
@@ -154,6 +159,8 @@ mod tests {
             controls: Controls::new(Default::default()),
             readers: Readers::new(),
             repeat_readers: Readers::new(),
+            board_readers: Readers::new(),
+            has_replica: false,
             queue: Queue { shard: 3, sender, waiting: Default::default() },
         };
         shard.controls.set(State::Serving);

@@ -3,6 +3,7 @@
 //! `core` is the writer's loop. It does no I/O of its own: `thread` runs it for real, and `simulation` runs it with
 //! every step failing in turn. `commands` and `reads` answer the calls. `follower` keeps a copy for taking over.
 
+mod boards;
 mod commands;
 mod compaction;
 mod configs;
@@ -16,7 +17,9 @@ mod games;
 mod handle;
 mod jobs;
 mod link;
+mod made_up_names;
 pub(crate) mod owner;
+mod prizes;
 mod readers;
 mod reads;
 pub(crate) mod replica;

@@ -67,7 +67,11 @@ impl Shard {
     }
 
     /// The row of each id, or None where it is not a session's, or its player has been erased.
-    async fn rows(&self, ids: Vec<SessionId>, now: Instant) -> Result<Vec<Option<SessionRow>>, Refusal> {
+    pub(super) async fn rows(
+        &self,
+        ids: Vec<SessionId>,
+        now: Instant,
+    ) -> Result<Vec<Option<SessionRow>>, Refusal> {
         if ids.is_empty() {
             return Ok(Vec::new());
         }

@@ -63,6 +63,9 @@ impl Writer<'_> {
             rules: start.rules,
             setup: start.setup.clone(),
             seed: (!hides_seed).then_some(start.seed),
+            key: (!umpire_games::is_built_in(start.setup.game()))
+                .then(|| umpire_modules::stream_key(&start.seed)),
+            board: start.attempt.as_ref().map(|attempt| attempt.of.board.clone()),
             commitment: Seed([0; 32]),
             rewarded: start.rewarded,
             energy_spent: start.charge.as_ref().map_or(0, |charge| charge.energy_spent),

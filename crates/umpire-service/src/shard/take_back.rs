@@ -60,6 +60,7 @@ impl Shard {
         // A long history may outlast its caller's patience. The work then goes on, and the retry finds it done.
         let finishing = tokio::spawn(async move {
             let targets = shard.read_from(locate, read_histories).await?;
+            shard.read_board_histories(targets.iter().map(|target| target.session).collect()).await?;
             shard.on_writer(move |writer| writer.take_back(targets, &order)).await
         });
         finishing.await.map_err(|_| Refusal::unavailable("the service is stopping"))?

@@ -243,6 +243,7 @@ impl Host for Thread {
         }
         let events = ledger.head().events;
         tracing::info!(shard = self.shard, events, folded = ledger.caught_up(), "shard is serving");
+        self.controls.boards.send_replace(ledger.boards().clone());
         self.controls.end.send_replace(ledger.head().end);
         self.controls.set_commits(ledger.head().commits);
         self.controls.set_erasures(None);

@@ -304,6 +304,10 @@ impl Service {
         let gateway = Arc::new(gateway);
         self.background.spawn(gateway.logins.keep_keys_fresh());
         self.background.spawn(gateway.clone().tidy());
+        if !matches!(options.mode, Mode::Offline) {
+            let boards = gateway.boards.clone();
+            self.background.spawn(async move { match boards.keep_closing().await {} });
+        }
         if gateway.has_api() {
             let is_recorded = gateway.recorded_access.record().await;
             if let Some(problem) = gateway.recorded_access.conflict() {

@@ -117,11 +117,10 @@ fn operation(Served { route, access, .. }: &Served, generator: &mut SchemaGenera
 }
 
 fn parameters(route: &Route, generator: &mut SchemaGenerator) -> Vec<Value> {
-    let name = route.path.split(['{', '}']).nth(1);
-    let mut parameters: Vec<_> = route
-        .id
-        .map(|describe| json!({"name": name, "in": "path", "required": true, "schema": describe(generator)}))
-        .into_iter()
+    let names = route.path.split(['{', '}']).skip(1).step_by(2);
+    let mut parameters: Vec<_> = names
+        .zip(route.ids)
+        .map(|(name, describe)| json!({"name": name, "in": "path", "required": true, "schema": describe(generator)}))
         .collect();
     let query = route.query.map_or(Value::Null, |describe| describe(generator).to_value());
     for (name, schema) in query["properties"].as_object().into_iter().flatten() {

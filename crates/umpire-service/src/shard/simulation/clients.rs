@@ -120,6 +120,7 @@ impl Clients {
             Ask::Start(id) => {
                 let (request, seed) = (RequestKey::new(&id.to_string(), &()).unwrap(), Seed([id; 32]));
                 Command::Start(StartCommand {
+                    challenge: None,
                     opening: Default::default(),
                     request,
                     rules: 1,
