@@ -48,5 +48,11 @@ fn session(ordinal: u64) -> Result<Play> {
     let started_at = 1_000 * ordinal as i64;
     replay.context = Some(Context::timed(started_at, started_at + 86_400_000, started_at + 61_000));
     let player = format!("player-{}", ordinal % PLAYERS).parse()?;
-    Ok(Play { session: SessionId { slot: 0, ordinal, check: 0 }, player, replay, summary: None })
+    Ok(Play {
+        session: SessionId { slot: 0, ordinal, check: 0 },
+        player,
+        replay,
+        summary: None,
+        shares_seed: false,
+    })
 }

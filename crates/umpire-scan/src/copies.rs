@@ -11,19 +11,22 @@ use umpire_core::NamedInput;
 use crate::frames;
 
 pub(crate) const SHINGLE_INPUTS: usize = 18;
+/// Honest players on one seed make the same moves at much the same pace, so it takes a longer run to tell a copy.
+const SHINGLE_INPUTS_ON_SHARED_SEED: usize = 3 * SHINGLE_INPUTS;
 const FINGERPRINTS: usize = 12;
 /// Moves alone may be the one solution of a puzzle, so it is their uneven times that make a shingle somebody's own.
 const FEWEST_DIFFERENT_GAPS: usize = 7;
 
 /// The log's fingerprints, each once and in order.
-pub(crate) fn fingerprints(inputs: &[NamedInput]) -> Vec<u64> {
+pub(crate) fn fingerprints(inputs: &[NamedInput], shares_seed: bool) -> Vec<u64> {
+    let length = if shares_seed { SHINGLE_INPUTS_ON_SHARED_SEED } else { SHINGLE_INPUTS };
     let gaps = frames::gaps(inputs.iter().map(|input| input.at));
     let frame_ms = frames::period_ms(&gaps);
     let hash = |(gap, input): (&u32, &NamedInput)| {
         FixedState::default().hash_one((gap, &input.verb, &input.arguments))
     };
     let steps: Vec<u64> = gaps.iter().zip(inputs).map(hash).collect();
-    let shingles = steps.windows(SHINGLE_INPUTS).zip(gaps.windows(SHINGLE_INPUTS));
+    let shingles = steps.windows(length).zip(gaps.windows(length));
     let mut shingles: Vec<_> =
         shingles.map(|(steps, gaps)| (FixedState::default().hash_one(steps), gaps)).collect();
     shingles.sort_unstable();

@@ -41,7 +41,7 @@ impl Digest {
     /// Measures the valid part of a play.
     pub(crate) fn of(
         catalogue: &Catalogue,
-        Play { session, player, replay, summary }: &Play,
+        Play { session, player, replay, summary, shares_seed }: &Play,
     ) -> Result<Self, Refusal> {
         let manifest = catalogue.get(replay.setup.game(), replay.rules)?.manifest();
         let game = umpire_games::game(&manifest.game);
@@ -67,7 +67,11 @@ impl Digest {
         // Two players who keep almost perfect time on one chart send the same log.
         let follows_chart = tap_count >= FEWEST_TAPS && of_timing.is_empty();
         // On another deal a copy soon has an invalid input, so the rest of it counts too.
-        let of_inputs = if follows_chart { Vec::new() } else { copies::fingerprints(&replay.inputs.named()) };
+        let of_inputs = if follows_chart {
+            Vec::new()
+        } else {
+            copies::fingerprints(&replay.inputs.named(), *shares_seed)
+        };
         let mut fingerprints =
             Vec::from_iter(of_timing.into_iter().map(|hash| (SignalName::ReusedTiming, hash)));
         fingerprints.extend(of_inputs.into_iter().map(|hash| (SignalName::CopiedLog, hash)));

@@ -15,6 +15,8 @@ pub struct Play {
     pub replay: Replay,
     /// If this was kept when it was judged, the replay is not played again.
     pub summary: Option<PlaySummary>,
+    /// Whether other players had the same seed, as in a daily challenge.
+    pub shares_seed: bool,
 }
 
 /// One signal against one player.

@@ -13,7 +13,7 @@ use crate::{Log, openings::Openings};
 pub struct Balance {
     pub currency: String,
     pub opening: i128,
-    /// What came in, by the kind of event. Rewards are by game, as in `paid: rhythm`.
+    /// What came in, by the kind of event. Rewards are by game, as in `paid: rhythm`, and prizes by board.
     pub sources: BTreeMap<String, i128>,
     /// What went out, as positive numbers.
     pub sinks: BTreeMap<String, i128>,
@@ -47,7 +47,10 @@ pub fn gather(log: &Log<'_>, span: Span) -> anyhow::Result<Vec<Balance>> {
                 }
                 _ => {
                     openings.note(record);
-                    None
+                    record
+                        .event
+                        .prize()
+                        .map(|prize| format!("{}: {}", record.event.kind(), prize.table.of.board))
                 }
             };
             let cause = cause.as_deref().unwrap_or(record.event.kind());

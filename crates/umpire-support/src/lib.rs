@@ -3,6 +3,7 @@
 //! It reads through a [`LedgerReader`], and prints nothing, so that any front end can use it.
 
 pub mod balances;
+pub mod boards;
 pub mod export;
 mod ledger_reader;
 mod log;

@@ -47,6 +47,7 @@ impl<'a> Plays<'a> {
                 let Some(rules) = self.ledger.rules(game, start.rules)? else { continue };
                 self.catalogue = self.catalogue.with(rules);
             }
+            let shares_seed = start.attempt.as_ref().is_some_and(|attempt| attempt.same_seed);
             let summary =
                 entry.state.settled.as_ref().and_then(|(_, settled)| settled.summary.as_deref()).cloned();
             plays.extend(entry.replay(&self.catalogue)?.map(|replay| Play {
@@ -54,6 +55,7 @@ impl<'a> Plays<'a> {
                 player: entry.player,
                 replay,
                 summary,
+                shares_seed,
             }));
         }
         Ok(plays)

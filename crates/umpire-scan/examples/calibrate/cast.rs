@@ -176,6 +176,7 @@ impl Ledger {
             Some(Context::timed(1_000 * start_s, 1_000 * (start_s + 86_400), 1_000 * start_s + taken_ms));
         let session = SessionId { slot: 0, ordinal: self.0.len() as u64, check: 0 };
         self.0.push(Play {
+            shares_seed: false,
             session,
             player: player.to_string().parse().expect("the id is plain"),
             replay,

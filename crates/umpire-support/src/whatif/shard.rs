@@ -154,6 +154,8 @@ impl Twin {
                 }
                 Some(Command::Start(command))
             }
+            // A prize depends on every other player, so it is not predicted.
+            (event, ..) if event.prize().is_some() => None,
             (event, None, _) if event.transferred().is_none() => return Redo::Nothing,
             (Event::Committed(input), Some(entry), _) => redo::online_input(input, entry),
             (Event::Settled(settled), Some(entry), Some(started)) => {
