@@ -3,6 +3,7 @@
 //!
 //! What it returns may hold anybody's text. Pass that through [`umpire_core::words::safe`] before a terminal sees it.
 
+pub mod boards;
 mod clock;
 mod evidence;
 pub mod narration;

@@ -9,7 +9,7 @@ use umpire_economy::{
     config::Percent,
     events::{
         Acceptance, Adjustment, AssetLimit, Change, Freeze, HoldCause, Note, OnlineInput, PayRule, Payout,
-        PlayCap, Reassessment, Refund, Settlement, Start, Transferred, Undo,
+        PlayCap, Prize, Ranking, Reassessment, Refund, Settlement, Start, TableScore, Transferred, Undo,
     },
 };
 use umpire_games::economy::{Progress, Unlock};
@@ -49,8 +49,13 @@ fn deed_without_save(event: &Event, clock: &Clock) -> String {
         Event::Undecodable { detail, .. } => format!("a queued message couldn't be decoded: {detail}"),
         Event::Started(start) => {
             format!(
-                "started {}; charged {}; {}",
+                "started {}{}; charged {}; {}",
                 wording::setup(&start.setup),
+                start
+                    .attempt
+                    .as_ref()
+                    .map(|attempt| format!(" in the challenge {}", attempt.of))
+                    .unwrap_or_default(),
                 charge(start),
                 terms(start, clock)
             )
@@ -131,12 +136,49 @@ fn deed_without_save(event: &Event, clock: &Clock) -> String {
         Event::ClocksReset { .. } => {
             "day, energy timer and cooldowns brought back from the future".to_owned()
         }
+        Event::Named { name, .. } => format!("named {name:?} on boards"),
+        Event::ChallengeOpened(challenge) => {
+            format!("the challenge {} opened, on rules version {}", challenge.of, challenge.rules)
+        }
+        Event::PeriodClosed(closing) => format!("the board {} closed", closing.of),
+        Event::TableAwarded(table) => format!("the shard's prizes for the board {table} were awarded"),
+        Event::Ranked(ranking) => self::ranking(ranking),
+        Event::PrizePaid(won) if won.paid == won.change.amounts => {
+            format!("paid {}, {}", won.change.amounts, prize(won))
+        }
+        Event::PrizePaid(won) => {
+            format!("paid {} more, which makes {}, {}", won.change.amounts, won.paid, prize(won))
+        }
+        Event::PrizeHeld(won) => format!(
+            "held {}, {}, while the player is frozen, waits for review or has no room for it",
+            won.prize,
+            prize(won)
+        ),
+        Event::PrizeReversed(won) => format!("took back {}, {}", won.change.amounts.negated(), prize(won)),
         Event::Erased { .. } => "erased".to_owned(),
         Event::Redacted { .. } => "erased data or old replays were taken out of earlier events".to_owned(),
         Event::Published { version, .. } => {
             format!("published version {} of {}, module {}", version.rules, version.game, version.module)
         }
     }
+}
+
+fn prize(Prize { table, rank, .. }: &Prize) -> String {
+    format!("the prize for rank {rank} on the board {table}")
+}
+
+fn ranking(Ranking { counts, scores, .. }: &Ranking) -> String {
+    let on_table = |TableScore { table, score }: &TableScore| match score {
+        Some(score) if !counts && !table.sums => format!("{table}, where their best is {}", score.session),
+        None => format!("{table}, where they have no other play"),
+        Some(_) => table.to_string(),
+    };
+    let tables = Vec::from_iter(scores.iter().map(on_table)).join("; ");
+    format!(
+        "{} {}: {tables}",
+        if *counts { "put on" } else { "taken off" },
+        count(scores.len() as u64, "board")
+    )
 }
 
 /// What a start cost.
@@ -236,7 +278,11 @@ pub fn progress(Progress { completions, score, stars }: &Progress) -> impl Itera
 }
 
 fn refund(refund: &Refund) -> String {
-    let plays = [(refund.free_play, "the free play"), (refund.rewarded_play, "a rewarded play")];
+    let plays = [
+        (refund.free_play, "the free play"),
+        (refund.rewarded_play, "a rewarded play"),
+        (refund.attempt.is_some(), "an attempt"),
+    ];
     let plays = plays.into_iter().filter(|&(returned, _)| returned).map(|(_, play)| play.to_owned());
     let voided = if refund.voided { "; the session is void" } else { "" };
     format!("refunded {}{voided}", listed(parts(&refund.change).chain(plays), "nothing"))

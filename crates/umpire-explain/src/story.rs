@@ -174,6 +174,8 @@ impl Story {
             facts
                 .push(("Unlocked", listed(state.unlocks.iter().map(ToString::to_string), "nothing") + taken));
         }
+        let tables = Vec::from_iter(state.board_entries().iter().map(|entry| entry.table.to_string()));
+        facts.extend((!tables.is_empty()).then(|| ("Boards", tables.join("; "))));
         facts.extend(state.review.map(|review| ("Review", review.to_string())));
         facts
     }
@@ -189,6 +191,7 @@ impl Story {
             ("Charged", narration::charge(start) + refunded),
             ("Terms", narration::terms(start, clock)),
         ];
+        facts.extend(start.attempt.as_ref().map(|attempt| ("Challenge", attempt.of.to_string())));
         facts.extend((!choices.is_empty()).then(|| ("Committed", narration::choices(choices))));
         facts
     }
@@ -223,6 +226,9 @@ impl Story {
         let reward = match state.money {
             Money::Paid => format!("paid {payout}"),
             Money::Held => format!("held for review: {payout}"),
+            Money::Reversed if state.payout.rules.is_empty() => {
+                "nothing, and the play has been reversed".to_owned()
+            }
             Money::Reversed => format!("reversed, after being paid {payout}"),
             Money::Denied => format!("denied in review: {payout}"),
             Money::None if !session.start.rewarded => "nothing, as it was practice".to_owned(),

@@ -9,13 +9,14 @@ use super::{Scenario, Seen, time};
 use crate::drift::{self, Drift, field};
 
 /// These list all that there is of something, so one that an expectation leaves out is expected to be none.
-const WHOLE_MAPS: [&str; 4] = ["food", "assets", "stars", "best_scores"];
+const WHOLE_MAPS: [&str; 5] = ["food", "assets", "stars", "best_scores", "prize"];
 
 /// What blessing records where a scenario leaves that open.
-const USUAL: [(&str, &[&str]); 3] = [
+const USUAL: [(&str, &[&str]); 4] = [
     ("start", &["rewarded", "energy_spent"]),
     ("receipt", &["status", "reason", "payment", "reward"]),
     ("player", &["coins", "cash_cents", "xp", "level", "energy", "food", "assets", "rewarded_plays_left"]),
+    ("board", &["rank", "prize"]),
 ];
 
 /// What a step should come to. Only the fields that are given are compared.
@@ -30,11 +31,13 @@ pub struct Expect {
     receipt: Option<Map<String, Value>>,
     /// Any fields of the player after the step, as `GET /v1/me` has them.
     player: Option<Map<String, Value>>,
+    /// Any of `rank`, `values` and `prize`, on the board that was last closed.
+    board: Option<Map<String, Value>>,
 }
 
 impl Expect {
     fn parts(&self) -> impl Iterator<Item = (&'static str, &Map<String, Value>)> {
-        let parts = USUAL.iter().zip([&self.start, &self.receipt, &self.player]);
+        let parts = USUAL.iter().zip([&self.start, &self.receipt, &self.player, &self.board]);
         parts.filter_map(|(&(name, _), part)| Some((name, part.as_ref()?)))
     }
 

@@ -1,5 +1,6 @@
 //! Scenario fixtures: one player's steps through the economy, and what is expected of each.
 
+mod boards;
 mod expectation;
 mod run;
 mod time;
@@ -55,6 +56,8 @@ struct Step {
     with_unlocks: Option<bool>,
     /// True freezes the player, and false unfreezes them.
     freeze: Option<bool>,
+    /// Waits for the end of the last session's period on a board, and closes it.
+    close: Option<boards::Close>,
     /// Keys to change in the economy, from here on.
     config: Option<Map<String, Value>>,
     /// A name for the session, grant, spend or transaction that this step makes.
@@ -77,11 +80,12 @@ struct Exchange {
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a start, such as {\"game\": \"bubble\"}")]
 struct Start {
-    /// This and the next three are as in a request to start. With a replay file, they default to the file's.
+    /// This and the next four are as in a request to start. With a replay file, they default to the file's.
     game: Option<String>,
     setup: Option<Map<String, Value>>,
     rules: Option<u32>,
     client: Option<String>,
+    board: Option<String>,
     /// By default the replay file's, or else the number of this start in the scenario.
     seed: Option<Seed>,
     /// It decides food drops, rewards by chance, and Wind's rolls. By default, the same as `seed`.
@@ -140,8 +144,13 @@ impl Step {
     /// Refuses what would be ignored, or could be read in two ways.
     fn check(&self) -> Result<(), &'static str> {
         let transfers = [self.grant.is_some(), self.spend.is_some(), self.transact.is_some()];
-        let others =
-            [self.wait.is_some(), self.correct.is_some(), self.freeze.is_some(), self.config.is_some()];
+        let others = [
+            self.wait.is_some(),
+            self.correct.is_some(),
+            self.freeze.is_some(),
+            self.config.is_some(),
+            self.close.is_some(),
+        ];
         let is_session = self.start.is_some() || self.play.is_some();
         let actions =
             transfers.iter().chain(&others).chain([&is_session]).filter(|&&is_given| is_given).count();

@@ -1,6 +1,6 @@
 //! Takes a scenario's steps, through the same `decide` and `evolve` as a shard.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::collections::BTreeMap;
 
 use serde_json::{Map, Value, json};
 use umpire_core::{
@@ -13,7 +13,7 @@ use umpire_economy::{
     events::{Note, SaveChange},
 };
 
-use super::{Exchange, Play, Scenario, Start, Step, in_step, time};
+use super::{Exchange, Play, Scenario, Start, Step, boards::ClosedTable, in_step, time};
 
 const TESTER: &str = "tester";
 
@@ -70,6 +70,7 @@ struct Run<'a> {
     now: Instant,
     names: BTreeMap<&'a str, SessionId>,
     hidden_seeds: BTreeMap<SessionId, Seed>,
+    closed: Vec<ClosedTable>,
     seen: Seen,
 }
 
@@ -83,10 +84,14 @@ impl Scenario {
             now: self.at.as_deref().map_or(Ok(time::BEGINNING), time::moment)?,
             names: BTreeMap::new(),
             hidden_seeds: BTreeMap::new(),
+            closed: Vec::new(),
             seen: Seen::default(),
         };
-        run.put_in_force(surroundings.config.clone());
+        run.put_in_force(surroundings.config)?;
         self.config.iter().try_for_each(|keys| run.change_config(keys))?;
+        // The scenario's own keys are part of its first config, so that they don't wait for a board's next period.
+        let first = std::mem::take(&mut run.configs);
+        run.put_in_force(first.current())?;
         let mut seen = Vec::new();
         for (index, step) in self.steps.iter().enumerate() {
             match run.repeat(step) {
@@ -115,6 +120,9 @@ impl<'a> Run<'a> {
         }
         let player = self.account.player.answer(&self.account.id, self.now, self.configs.current());
         self.show("player", json!(player));
+        if let Some(table) = self.closed.last() {
+            self.show("board", table.shown(&self.account));
+        }
         Ok(std::mem::take(&mut self.seen))
     }
 
@@ -159,6 +167,13 @@ impl<'a> Run<'a> {
         if let Some(wait) = &step.wait {
             self.now = time::after(self.now, wait)?;
         }
+        if let Some(close) = &step.close {
+            self.closed.push(close.take(&self.account, &self.configs, &mut self.now)?);
+        }
+        for index in 0..self.closed.len() {
+            let award = self.closed[index].award(&self.account);
+            award.into_iter().try_for_each(|(session, award)| self.execute(session, award))?;
+        }
         Ok(step.config.iter().try_for_each(|keys| self.change_config(keys))?)
     }
 
@@ -185,16 +200,17 @@ impl<'a> Run<'a> {
         let config =
             changed.map_err(|(key, problem)| Refusal::malformed(format!("config.{key}: {problem}")))?;
         // A misspelt game would only be left without its costs and rewards.
-        for game in config.games.keys().filter(|game| !self.configs.current().games.contains_key(game)) {
+        for (_, game) in config
+            .named_games()
+            .filter(|named| !self.configs.current().named_games().any(|old| old == *named))
+        {
             self.check_game(game.name())?;
         }
-        self.put_in_force(config);
-        Ok(())
+        self.put_in_force(&config)
     }
 
-    fn put_in_force(&mut self, config: Config) {
-        let id = self.configs.add(Arc::new(config));
-        self.configs.force(id);
+    fn put_in_force(&mut self, config: &Config) -> Result<(), Refusal> {
+        self.configs.evolve(self.now, &configured(config))
     }
 
     fn check_game(&self, name: &str) -> Result<(), Refusal> {
@@ -215,13 +231,19 @@ impl<'a> Run<'a> {
     }
 
     fn start(&mut self, id: SessionId, start: &Start, file: Option<&Replay>) -> Result<(), Stop> {
+        let calendar = self.configs.calendar();
+        let board = start.board.as_deref().map(|board| calendar.named(board, self.now)).transpose()?;
+        let period = board.and_then(|board| calendar.latest(board, self.now));
         let game = start.game.clone().or(file.map(|file| file.setup.game().to_string()));
+        let game = game.or(period.as_ref().map(|period| period.ranked_by.game.to_string()));
+        let period = period.filter(|period| period.ranked_by.is_challenge());
         let game = game.ok_or_else(|| Refusal::malformed("`start` needs a `game`"))?;
         let catalogue = self.surroundings.catalogue;
         self.check_game(&game)?;
         let ruleset =
             catalogue.named(&game, start.rules.filter(|&rules| rules > 0).or(file.map(|file| file.rules)))?;
-        let written = start.setup.as_ref().map(|fields| json!(fields).to_string());
+        let of_board = period.as_ref().and_then(|period| period.ranked_by.setup.as_ref());
+        let written = of_board.or(start.setup.as_ref()).map(|fields| json!(fields).to_string());
         let written = written.as_deref().or(file.map(|file| file.setup.json())).unwrap_or("{}");
         let setup = ruleset.read_asked_setup(Part::new(written, written, "setup"))?;
         let rules = start.rules.or(file.map(|file| file.rules)).unwrap_or(ruleset.manifest().rules);
@@ -230,7 +252,10 @@ impl<'a> Run<'a> {
         let oldest = self.configs.current().games.get(setup.game()).and_then(|game| game.min_rules);
         let rules = if rules == 0 { oldest.unwrap_or(1) } else { rules };
         let by_number = Seed::from_number(self.hidden_seeds.len() as u64 + 1);
-        let seed = start.seed.or(file.map(|file| file.seed)).unwrap_or(by_number);
+        let shared = period.as_ref().filter(|period| period.ranked_by.same_seed);
+        let shared = shared.map(|period| Seed::from_number(period.key.period.day.unsigned_abs()));
+        let seed = start.seed.or(file.map(|file| file.seed)).or(shared).unwrap_or(by_number);
+        let challenge = period.map(|period| period.key.board);
         let opening = match ruleset.session_rules() {
             Some(rules) => {
                 let reads = &ruleset.manifest().reads;
@@ -246,7 +271,16 @@ impl<'a> Run<'a> {
         let request = RequestKey::new(&id.to_string(), &())?;
         self.execute(
             id,
-            Command::Start(StartCommand { request, rules, setup, seed, ticket_key: 0, client, opening }),
+            Command::Start(StartCommand {
+                request,
+                rules,
+                setup,
+                seed,
+                ticket_key: 0,
+                client,
+                opening,
+                challenge,
+            }),
         )?;
         let of_file = file.and_then(|file| Some(file.session()?.hidden_seed.unwrap_or(seed.commitment())));
         let usual = if has_dealer { seed.commitment() } else { seed };
@@ -385,6 +419,11 @@ impl<'a> Run<'a> {
             self.show("receipt", json!(receipt));
         }
     }
+}
+
+fn configured(config: &Config) -> Event {
+    let config = config.to_text();
+    Event::Configured { id: umpire_economy::ConfigId::of(&config), config }
 }
 
 /// The command of a step that grants, spends or transacts.

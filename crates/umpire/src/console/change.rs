@@ -37,7 +37,11 @@ pub(super) fn for_entry(visit: &Visit, id: SessionId, Entry { state, session, ..
             "Reinstate",
             matches!(state.money, Money::Reversed | Money::Denied) || state.unlocks_taken,
         ),
-        (Correction::Reverse, "Reverse", state.money == Money::Paid),
+        (
+            Correction::Reverse,
+            "Reverse",
+            state.money == Money::Paid || state.money == Money::None && state.is_verified(),
+        ),
     ];
     let allowed =
         corrections.into_iter().filter(|&(correction, _, fits)| fits && visit.may(right_to(correction)));
@@ -53,6 +57,22 @@ pub(super) fn for_entry(visit: &Visit, id: SessionId, Entry { state, session, ..
                     input type="hidden" name="id" value=(id);
                     (reason("Reason"))
                     @for (action, label) in buttons { button name="action" value=(action) { (label) "…" } }
+                }))
+            }
+        }
+    }
+}
+
+/// Takes a play off its boards, if the agent's role may.
+pub(super) fn for_board_entry(visit: &Visit, id: SessionId) -> Markup {
+    html! {
+        @if visit.may(Right::Reverse) {
+            details {
+                summary { "Remove" }
+                (visit.form("/change", html! {
+                    input type="hidden" name="id" value=(id);
+                    (reason("Reason"))
+                    button name="action" value=(Correction::Reverse.name()) { "Preview" }
                 }))
             }
         }

@@ -52,6 +52,7 @@ fn navigation(visit: &Visit) -> Markup {
             a href="/" { "Players" }
             a href="/sessions" { "Sessions" }
             a href="/reviews" { "Review queue" }
+            a href="/boards" { "Boards" }
             @if visit.may(Right::Reports) { a href="/charts" { "Charts" } }
         }
         (visit.form("/sign-out", html! {

@@ -3,6 +3,7 @@
 //! It is a client of the service's own routes, as `umpire ledger` is, and sends the agent's token with every request. So
 //! it decides no rule, and has exactly the powers of that token. Its pages have no scripts.
 
+mod boards;
 mod change;
 mod charts;
 mod layout;
@@ -120,6 +121,8 @@ fn answer(api: &str, head: &Parts, body: &Bytes) -> Response {
         (false, "/session") => session::page(&visit),
         (false, "/sessions") => sessions::search(&visit),
         (false, "/reviews") => sessions::reviews(&visit),
+        (false, "/boards") => boards::list(&visit),
+        (false, "/board") => boards::page(&visit),
         (false, "/charts") => charts::page(&visit),
         (true, "/change") => change::submit(&visit),
         (true, "/sign-out") => Ok(sign_in::sign_out()),

@@ -13,7 +13,7 @@ use super::Answer;
 use crate::{embedded::Embedded, module_files};
 
 /// Noon on a day, so that the demo never runs over midnight.
-const NOON: i64 = 1_800_014_400_000;
+pub(super) const NOON: i64 = 1_800_014_400_000;
 
 pub(super) struct Gamer {
     pub(super) id: PlayerId,
@@ -84,10 +84,15 @@ impl Gamer {
     }
 
     /// Plays a module's game at random, and sends it with a claim that is this much too high.
-    pub(super) fn play_own_game(&mut self, module: &Module, boast: i64) -> anyhow::Result<Answer> {
+    pub(super) fn play_own_game(
+        &mut self,
+        module: &Module,
+        skill: Skill,
+        boast: i64,
+    ) -> anyhow::Result<Answer> {
         let start = self.start(&module_files::setup(&module.manifest().game, "{}")?)?;
         let seed = start.seed.context("the start has no seed")?;
-        let mut replay = umpire_games::bots::play_at_random(module, &seed, &start.setup, Skill::Poor, 0)?;
+        let mut replay = umpire_games::bots::play_at_random(module, &seed, &start.setup, skill, 0)?;
         replay.claim.iter_mut().for_each(|claim| claim.score += boast);
         self.wait(replay.inputs.named().last().map_or(0, |last| last.at));
         self.submit(&Submission { ticket: start.ticket, inputs: replay.inputs, claim: replay.claim })

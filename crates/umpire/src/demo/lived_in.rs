@@ -81,7 +81,7 @@ fn fill(service: &Embedded) -> anyhow::Result<()> {
             let other = match (day + number) % 4 {
                 0 => gamer.wind([Steady, Steady, Push, Steady, Push], true)?,
                 1 => {
-                    gamer.play_own_game(&tiles, 0)?;
+                    gamer.play_own_game(&tiles, skill, 0)?;
                     continue;
                 }
                 _ => gamer.play(&Setup::from(BubbleSetup::new(1)), skill)?,

@@ -1,5 +1,6 @@
 //! `umpire demo`: honest plays and cheats against a real service, over HTTP.
 
+mod board;
 mod gamer;
 mod lived_in;
 mod own_game;
@@ -41,6 +42,7 @@ enum Answer {
 #[derive(Serialize)]
 struct Show {
     steps: Vec<Step>,
+    board: Vec<board::Scene>,
     players: Vec<PlayerAnswer>,
 }
 
@@ -81,6 +83,8 @@ fn in_words(show: &Show, over_nats: bool) -> String {
             lines.extend((!step.as_expected).then(|| "      UNEXPECTED: the rules say otherwise".to_owned()));
         }
     }
+    lines.push("\nThe weekly board of Tiles".to_owned());
+    lines.extend(show.board.iter().flat_map(board::Scene::lines));
     for player in &show.players {
         lines.push(format!("\nThe ledger: {}", player.player));
         lines.extend(

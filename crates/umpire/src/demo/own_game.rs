@@ -7,12 +7,18 @@ use umpire_modules::Module;
 
 use crate::embedded::Embedded;
 
+pub(super) const BOARD: &str = "weekly";
 const MODULE: &[u8] = include_bytes!("../../../../examples/tiles/tiles.module.js");
 
-/// The default economy, with a ticket for each 50 points of the puzzle.
+/// The default economy, with a ticket for each 50 points of the puzzle, and a weekly board of it.
 pub(super) fn economy() -> anyhow::Result<Config> {
     let rule = json!({"per": {"score": 50}, "pay": {"tickets": 1}});
-    Ok(serde_json::from_value(json!({"assets": {"tickets": {}}, "games": {"tiles": {"rewards": [rule]}}}))?)
+    let prizes = json!([{"top": 1, "pay": {"tickets": 100}}, {"top": 3, "pay": {"tickets": 20}}]);
+    Ok(serde_json::from_value(json!({
+        "assets": {"tickets": {}},
+        "games": {"tiles": {"rewards": [rule]}},
+        "boards": {BOARD: {"game": "tiles", "rank_by": ["score"], "period": "week", "prizes": prizes}},
+    }))?)
 }
 
 /// Publishes the puzzle, and fetches it back as a game client would.

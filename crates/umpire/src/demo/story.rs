@@ -11,7 +11,7 @@ use umpire_games::{
     rhythm::{Pet, RhythmSetup, Song},
 };
 
-use super::{Answer, Show, Step, gamer::Gamer, own_game};
+use super::{Answer, Show, Step, board, gamer::Gamer, own_game};
 use crate::embedded::Embedded;
 
 enum Expected {
@@ -88,14 +88,14 @@ pub(super) fn tell(service: &Embedded) -> anyhow::Result<Show> {
     let wind = honest.wind([Steady, Steady, Steady, Push, Push], true)?;
     steps.push(step("Wind Session: steady three times, then push", honest.submit(&wind)?, paid()));
     let tiles = own_game::publish(service)?;
-    let own = honest.play_own_game(&tiles, 0)?;
+    let own = honest.play_own_game(&tiles, Skill::Poor, 0)?;
     steps.push(step("Tiles: a studio's own game, in TypeScript, published while serving", own, paid()));
 
     let easy = song(Song::SnackTime, Pet::Grib);
     let mut raised = cheat.play(&easy, Skill::Poor)?;
     raised.claim.iter_mut().for_each(|claim| claim.score += 5_000);
     steps.push(step("A raised score", cheat.submit(&raised)?, Expected::Rejected(Reason::ScoreMismatch)));
-    let boasted = cheat.play_own_game(&tiles, 1_000)?;
+    let boasted = cheat.play_own_game(&tiles, Skill::Poor, 1_000)?;
     steps.push(step("A raised score in Tiles", boasted, Expected::Rejected(Reason::ScoreMismatch)));
 
     let mut edited = cheat.play(&easy, Skill::Good)?;
@@ -121,5 +121,6 @@ pub(super) fn tell(service: &Embedded) -> anyhow::Result<Show> {
         Expected::Rejected(Reason::MoveMismatch),
     ));
 
-    Ok(Show { steps, players: vec![honest.standing()?, cheat.standing()?] })
+    let board = board::tell(service, &tiles)?;
+    Ok(Show { steps, board, players: vec![honest.standing()?, cheat.standing()?] })
 }

@@ -6,6 +6,7 @@
 mod backup;
 mod balances;
 mod batch;
+mod board;
 mod bulk_grant;
 mod config;
 mod connection;
@@ -118,7 +119,7 @@ enum Command {
     ResetClocks(reset_clocks::Arguments),
     /// Show a player's save in a game, or set it
     Save(save::Arguments),
-    /// Take back what a session, a grant or a spend recorded, even if that leaves a debt
+    /// Take back what a session, a grant or a spend recorded, even if that leaves a debt. A session also leaves its boards
     Reverse {
         #[command(flatten)]
         arguments: correct::Arguments,
@@ -141,6 +142,9 @@ enum Command {
     Publish(games::Publish),
     /// List the published versions of your own games
     Games,
+    /// List, show, verify and close the leaderboards
+    #[command(subcommand)]
+    Board(board::Command),
     /// Change, show and list the economy's config, while serving
     #[command(subcommand)]
     Config(config::Command),
@@ -246,6 +250,7 @@ pub(crate) fn run(Arguments { command, place }: Arguments, json: bool) -> anyhow
         Command::Accept(arguments) => correct::run(call, Correction::Accept, arguments),
         Command::Publish(arguments) => games::publish(call, arguments),
         Command::Config(command) => config::run(call, command),
+        Command::Board(command) => board::run(call, command),
         Command::Games => games::list(call),
         Command::Erase(arguments) => erase::erase(call, arguments),
         Command::Save(arguments) => save::run(call, arguments),
