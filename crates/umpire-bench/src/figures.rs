@@ -11,7 +11,9 @@ enum Goal {
 }
 
 /// A figure, and the two that it is the quotient of.
-const RATIOS: [(&str, &str, &str); 29] = [
+const RATIOS: &[(&str, &str, &str)] = &[
+    ("ranks_vs_redis", "board_ranks_per_second", "redis_ranks_per_second"),
+    ("boards_vs_none", "three_boards_per_second", "no_boards_per_second"),
     ("busy_player_disk_growth", "large_busy_player_mib", "small_busy_player_mib"),
     ("stalled_vs_unread_feed", "stalled_feed_p99_ms", "unread_feed_p99_ms"),
     ("memory_growth", "long_memory_mib", "short_memory_mib"),
@@ -43,7 +45,11 @@ const RATIOS: [(&str, &str, &str); 29] = [
     ("large_disk_vs_allowed", "large_disk_bytes_per_session", "allowed_disk_bytes_per_session"),
 ];
 
-const GOALS: [(&str, Goal); 38] = [
+const GOALS: &[(&str, Goal)] = &[
+    ("ranks_vs_redis", Goal::AtLeast(0.5)),
+    ("boards_vs_none", Goal::AtLeast(0.85)),
+    ("board_mb", Goal::AtMost(130.0)),
+    ("board_first_rank_seconds", Goal::AtMost(2.0)),
     ("busy_player_disk_growth", Goal::AtMost(12.0)),
     ("stalled_feed_added_mib", Goal::AtMost(200.0)),
     ("stalled_vs_unread_feed", Goal::AtMost(2.0)),

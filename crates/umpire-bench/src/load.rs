@@ -64,6 +64,25 @@ impl Line {
         read_answer(&mut self.stream, &mut self.buffer).await
     }
 
+    /// For a protocol of lines. `count` says from an answer's first how many it has.
+    pub(crate) async fn exchange_lines(
+        &mut self,
+        request: &[u8],
+        count: impl Fn(&str) -> usize,
+    ) -> anyhow::Result<Vec<u8>> {
+        self.stream.write_all(request).await?;
+        self.buffer.clear();
+        loop {
+            ensure!(self.stream.read_buf(&mut self.buffer).await? > 0, "the server closed a connection");
+            let Some(first) = memchr::memchr(b'\n', &self.buffer) else { continue };
+            if memchr::memchr_iter(b'\n', &self.buffer).count()
+                == count(str::from_utf8(&self.buffer[..first])?)
+            {
+                return Ok(self.buffer.clone());
+            }
+        }
+    }
+
     /// Sends a request again for as long as the answer is 202 or 503, as a client does.
     pub(crate) async fn ask_until_final(&mut self, request: &[u8]) -> anyhow::Result<Vec<u8>> {
         let began = Instant::now();

@@ -1,5 +1,6 @@
 //! Measures Umpire beside its baselines, in one run. `cargo xtask bench` builds and installs what this needs.
 
+mod boards;
 mod clients;
 mod cluster;
 mod cores;
@@ -18,6 +19,7 @@ mod node;
 mod own_games;
 mod postgres;
 mod process;
+mod redis;
 mod runaway;
 mod scan;
 mod songs;
@@ -55,6 +57,9 @@ struct Arguments {
     /// A nats-server that is fit for production, for the cluster
     #[arg(long, hide = true)]
     nats_server: PathBuf,
+    /// For the boards' baseline
+    #[arg(long, hide = true)]
+    redis_server: PathBuf,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -73,6 +78,7 @@ enum Part {
     Cores,
     Modules,
     Saves,
+    Boards,
     Backlog,
     Runaway,
     Idle,
@@ -80,7 +86,7 @@ enum Part {
 }
 
 fn main() -> anyhow::Result<()> {
-    let Arguments { json, quick, only, build, modules, nats_server } = Arguments::parse();
+    let Arguments { json, quick, only, build, modules, nats_server, redis_server } = Arguments::parse();
     let umpire = Umpire::new(&build);
     let mut figures = Figures::default();
     for part in Part::value_variants().iter().filter(|part| only.is_empty() || only.contains(part)) {
@@ -104,6 +110,9 @@ fn main() -> anyhow::Result<()> {
             }
             Part::Saves => {
                 own_games::saves(&umpire, &modules, if quick { 10_000 } else { 30_000 }, &mut figures)
+            }
+            Part::Boards => {
+                boards::measure(&umpire, &redis_server, if quick { 200_000 } else { 1_000_000 }, &mut figures)
             }
             Part::Backlog => own_games::backlog(&umpire, &modules, &mut figures),
             Part::Runaway => runaway::measure(&umpire, &modules, &mut figures),

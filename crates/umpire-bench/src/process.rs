@@ -25,9 +25,19 @@ pub(crate) fn output(command: &mut Command) -> anyhow::Result<String> {
 
 /// The most memory that a process has had resident, in MiB.
 pub(crate) fn peak_mib(pid: u32) -> anyhow::Result<f64> {
+    status_mib(pid, "VmHWM:")
+}
+
+pub(crate) fn resident_mib(pid: u32) -> anyhow::Result<f64> {
+    status_mib(pid, "VmRSS:")
+}
+
+fn status_mib(pid: u32, label: &str) -> anyhow::Result<f64> {
     let status = fs::read_to_string(format!("/proc/{pid}/status"))?;
-    let line =
-        status.lines().find_map(|line| line.strip_prefix("VmHWM:")).context("the kernel gives no VmHWM")?;
+    let line = status
+        .lines()
+        .find_map(|line| line.strip_prefix(label))
+        .with_context(|| format!("the kernel gives no {label}"))?;
     Ok(line.trim_end_matches("kB").trim().parse::<f64>()? / 1_024.0)
 }
 

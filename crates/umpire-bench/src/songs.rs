@@ -117,7 +117,7 @@ impl Songs {
         Ok(load::request("POST /v1/replays", token, FIRST_DAY + PLAY_MS, &body))
     }
 
-    fn check(&self, first_player: usize, run: &Run) -> anyhow::Result<()> {
+    pub(crate) fn check(&self, first_player: usize, run: &Run) -> anyhow::Result<()> {
         for (player, body) in (first_player..).zip(&run.bodies) {
             let receipt: Receipt = serde_json::from_slice(body)?;
             let claimed = self.replay(player).claim.as_ref().map(|claim| claim.score);
@@ -127,17 +127,27 @@ impl Songs {
         Ok(())
     }
 
-    /// Starts a session for each player, and then times their replays. Returns the rate, and a request's mean bytes.
-    pub(crate) fn replays_per_second(
+    /// Starts a session for each player. Returns the requests that send their replays, and a request's mean bytes.
+    pub(crate) fn submissions(
         &self,
         address: SocketAddr,
         players: usize,
-    ) -> anyhow::Result<(f64, f64)> {
+    ) -> anyhow::Result<(Vec<Vec<u8>>, f64)> {
         let (tokens, starts): (Vec<_>, Vec<_>) = self.starts(0..players)?.into_iter().unzip();
         let started = load::send(address, starts, CONNECTIONS, Pace::Flat)?.bodies;
         let submission = |player: usize| self.submission(player, &tokens[player], &started[player]);
         let requests = (0..players).map(submission).collect::<anyhow::Result<Vec<_>>>()?;
         let bytes = requests.iter().map(Vec::len).sum::<usize>() as f64 / players as f64;
+        Ok((requests, bytes))
+    }
+
+    /// Times those replays. Returns the rate, and a request's mean bytes.
+    pub(crate) fn replays_per_second(
+        &self,
+        address: SocketAddr,
+        players: usize,
+    ) -> anyhow::Result<(f64, f64)> {
+        let (requests, bytes) = self.submissions(address, players)?;
         let run = load::send(address, requests, CONNECTIONS, Pace::Flat)?;
         self.check(0, &run)?;
         Ok((players as f64 / run.seconds, bytes))

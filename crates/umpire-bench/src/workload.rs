@@ -76,6 +76,15 @@ pub(crate) struct Open {
 }
 
 impl Open {
+    pub(crate) fn shard(folder: &Folder, identity: &Identity, shard: u16) -> anyhow::Result<Self> {
+        let folder =
+            ArchivePlace::noted_in(folder)?.attach(folder, folder.lock_shard(shard)?, identity, shard);
+        Ok(Self {
+            ledger: Ledger::open(folder.open()?, identity, shard, Tuning::default())?,
+            _folder: folder,
+        })
+    }
+
     /// Executes a command as a shard's writer does, committing first if the commit is full.
     pub(crate) fn execute(
         &mut self,
@@ -148,15 +157,7 @@ impl Workload {
 
     /// Opens every shard.
     pub(crate) fn open(&self) -> anyhow::Result<Vec<Open>> {
-        let archive = ArchivePlace::noted_in(&self.folder)?;
-        let open = |shard| {
-            let folder = archive.attach(&self.folder, self.folder.lock_shard(shard)?, &self.identity, shard);
-            Ok(Open {
-                ledger: Ledger::open(folder.open()?, &self.identity, shard, Tuning::default())?,
-                _folder: folder,
-            })
-        };
-        (0..self.identity.shards).map(open).collect()
+        (0..self.identity.shards).map(|shard| Open::shard(&self.folder, &self.identity, shard)).collect()
     }
 
     pub(crate) fn shard_of(&self, player: &PlayerId) -> usize {
@@ -205,6 +206,7 @@ impl Workload {
         };
         let (request, ticket_key) = (RequestKey::new(&round.to_string(), &seed)?, self.key_file.active());
         let command = StartCommand {
+            challenge: None,
             request,
             rules: 1,
             setup,

@@ -43,6 +43,8 @@ pub(crate) fn run(options: &Options, folder: &Path, limit: &Limit) -> anyhow::Re
     let (mut feed, token) = (Feed::default(), tokens.sign("chaos", "admin"));
     thread::scope(|scope| {
         scope.spawn(|| limit.note(feed.follow(load, &token)));
+        let league_rng = rng.fork();
+        scope.spawn(move || limit.note(load.league(league_rng)));
         for number in 0..options.clients as usize {
             let rng = rng.fork();
             scope.spawn(move || limit.note(load.client(number, rng)));
@@ -148,7 +150,7 @@ fn reckon(cluster: &Cluster, load: &Load, token: &str, mut feed: Feed) -> anyhow
     }
     ensure!(findings.is_empty(), "the ledger and what clients were told disagree");
     println!(
-        "Nothing was lost or paid twice, no cap was exceeded, and every wallet is the sum of its events."
+        "Nothing was lost or paid twice, no cap was exceeded, each prize was paid once, and every wallet is the sum of its events."
     );
     feed.follow(load, token)?;
     feed.check(BufReader::new(File::open(&export)?))?;
@@ -182,6 +184,7 @@ fn describe(told: &Told, sealed_shards: usize) -> anyhow::Result<()> {
         ("Conflicting replays refused", answers(|heard| *heard == Heard::Conflict)),
         ("Wind moves", told.moves.len()),
         ("Grants, spends and transactions", told.transfers.len()),
+        ("Periods of a board, closed among the faults", told.periods.len()),
         ("Shards that have sealed", sealed_shards),
     ];
     counts.iter().for_each(|(what, count)| println!("{what}: {count}"));

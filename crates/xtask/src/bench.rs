@@ -27,6 +27,8 @@ pub(crate) fn run(options: &[&str]) -> anyhow::Result<()> {
             .arg(build)
             .arg("--modules")
             .arg(web::modules())
+            .arg("--redis-server")
+            .arg(install::from_conda("redis-server", "redis-server")?)
             .arg("--nats-server")
             .arg(production_nats::program()?),
     )

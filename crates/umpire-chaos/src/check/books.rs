@@ -83,6 +83,7 @@ struct Record {
     given: Value,
     reply: Value,
     save: Value,
+    period: String,
 }
 
 /// Everything recorded of one session. A sound ledger has one start, and at most one settlement and payment.
@@ -122,6 +123,9 @@ pub(crate) struct Books {
     pub(super) wallets: BTreeMap<String, Amounts>,
     /// By player, the count of plays in the save after each settlement of the game that keeps one.
     pub(super) saves: BTreeMap<String, Vec<Option<u64>>>,
+    /// By session, each change to the coins of its prize.
+    pub(super) prizes: BTreeMap<String, Vec<i64>>,
+    pub(super) closed_periods: Vec<String>,
     /// Records of kinds that this load should never cause.
     pub(super) strays: Vec<String>,
 }
@@ -181,7 +185,19 @@ impl Books {
                 self.wallets.entry(player.clone()).or_default().add(&amounts);
                 self.transfers.entry((player, record.request_id)).or_default().push(amounts);
             }
-            "configured" | "took_over" | "unlocked" | "published" => {}
+            "prize_paid" | "prize_reversed" => {
+                self.wallets.entry(player).or_default().add(&Amounts::of(&record.change["amounts"]));
+                self.prizes
+                    .entry(id)
+                    .or_default()
+                    .push(record.change["amounts"]["coins"].as_i64().unwrap_or(0));
+            }
+            "reversed" => {
+                self.wallets.entry(player).or_default().add(&Amounts::of(&record.change["amounts"]))
+            }
+            "period_closed" => self.closed_periods.push(record.period),
+            "configured" | "took_over" | "unlocked" | "published" | "challenge_opened" | "ranked"
+            | "table_awarded" => {}
             other => self.strays.push(format!("line {} of the export is of the kind {other:?}", self.events)),
         }
     }

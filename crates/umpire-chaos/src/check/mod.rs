@@ -11,11 +11,13 @@ use std::collections::{BTreeMap, BTreeSet};
 pub(crate) use books::{Amounts, Books, Input, digest};
 use books::{Session, Settlement};
 use serde_json::Value;
-pub(crate) use told::{Heard, Told, ToldMove, ToldReplay, ToldStart, ToldTransfer};
+pub(crate) use told::{Heard, Told, ToldMove, ToldPeriod, ToldReplay, ToldStart, ToldTransfer};
 
 const DAY_MS: i64 = 86_400_000;
 const REWARDED_PLAYS: usize = 3;
 const FREE_PLAYS: usize = 1;
+/// The coins for each of the first ranks.
+const PRIZES: [i64; 3] = [1_000, 300, 300];
 
 /// A promise that can be broken.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -32,6 +34,7 @@ pub(crate) enum Breach {
     AnswerDiffers,
     WrongVerdict,
     UnearnedPayment,
+    WrongPrize,
     CapExceeded,
     WalletDiffers,
     NeverAskedFor,
@@ -49,6 +52,7 @@ pub(crate) fn check(told: &Told, books: &Books) -> Findings {
     findings.transfers(told, books);
     findings.payments(books);
     findings.saves(books);
+    findings.prizes(told, books);
     findings.caps(books);
     findings.wallets(told, books);
     books.strays.iter().for_each(|stray| findings.add(Breach::NeverAskedFor, stray));
@@ -186,6 +190,34 @@ impl Findings {
         for (player, counts) in &books.saves {
             let counts_up = (1..).zip(counts).all(|(due, &count)| count == Some(due));
             self.unless(counts_up, Breach::LostSave, || format!("{player}'s save counted {counts:?}"));
+        }
+    }
+
+    /// Every change to a prize must be one that the close or the reversal calls for, and each of those must be made once.
+    fn prizes(&mut self, told: &Told, books: &Books) {
+        let prize = |place: usize| PRIZES.get(place).copied().unwrap_or(0);
+        let mut due = BTreeMap::<String, Vec<i64>>::new();
+        for ToldPeriod { id, sessions, reversed } in &told.periods {
+            let closes = books.closed_periods.iter().filter(|closed| *closed == id).count();
+            self.unless(closes == 1, Breach::WrongPrize, || format!("{id} was closed {closes} times"));
+            let score = |session: &String| {
+                let verdict = &books.sessions.get(session)?.settlements.first()?.verdict;
+                verdict["outcome"]["score"].as_i64().filter(|_| verdict["status"] == "verified")
+            };
+            let mut ranked = Vec::from_iter(sessions.iter().filter(|session| score(session).is_some()));
+            ranked.sort_by_key(|session| std::cmp::Reverse(score(session)));
+            for (place, session) in ranked.into_iter().enumerate() {
+                let after_reversal = place.checked_sub(1).map_or(0, prize) - prize(place);
+                let changes = [prize(place)].into_iter().chain(reversed.as_ref().map(|_| after_reversal));
+                due.insert(session.clone(), changes.filter(|&coins| coins != 0).collect());
+            }
+        }
+        for session in due.keys().chain(books.prizes.keys()).collect::<BTreeSet<_>>() {
+            let [due, made] =
+                [&due, &books.prizes].map(|changes| changes.get(session).cloned().unwrap_or_default());
+            self.unless(due == made, Breach::WrongPrize, || {
+                format!("{session} was due {due:?}, and got {made:?}")
+            });
         }
     }
 

@@ -8,6 +8,7 @@ pub(crate) struct Told {
     pub(crate) moves: Vec<ToldMove>,
     pub(crate) replays: Vec<ToldReplay>,
     pub(crate) transfers: Vec<ToldTransfer>,
+    pub(crate) periods: Vec<ToldPeriod>,
     /// Each player's wallet at the end, from the player route.
     pub(crate) wallets: Vec<(String, Amounts)>,
 }
@@ -52,4 +53,13 @@ pub(crate) struct ToldTransfer {
     pub(crate) request_id: String,
     /// `None` if it was refused.
     pub(crate) change: Option<Amounts>,
+}
+
+/// A day of the challenge, which was closed.
+pub(crate) struct ToldPeriod {
+    pub(crate) id: String,
+    /// In the order of their arrival.
+    pub(crate) sessions: Vec<String>,
+    /// The leader's, if it was reversed after the close.
+    pub(crate) reversed: Option<String>,
 }

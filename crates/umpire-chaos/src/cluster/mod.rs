@@ -41,6 +41,10 @@ scan.every_seconds = 0
 built_in = ['rhythm', 'bubble', 'wind']
 games.darts.rewards = [{ pay = { coins = 3 } }]
 games.draws = { cost.coins = 1, prices.draw.coins = 1, rewards = [{ pay = { coins = 4 } }] }
+boards.league = { game = 'darts', rank_by = ['score'], period = 'day', attempts = 1, prizes = [
+  { top = 1, pay.coins = 1000 },
+  { top = 3, pay.coins = 300 },
+] }
 ";
 
 /// Which `umpire serve` a process is.

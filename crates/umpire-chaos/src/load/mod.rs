@@ -1,5 +1,6 @@
 //! The clients: what they share, and how they ask until they get an answer.
 
+mod league;
 mod player;
 mod pool;
 

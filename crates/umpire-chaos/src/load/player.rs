@@ -19,8 +19,8 @@ use crate::{
 };
 
 /// 2030-01-01, 00:00 UTC.
-const FIRST_DAY: i64 = 1_893_456_000_000;
-const DAY_MS: i64 = 86_400_000;
+pub(super) const FIRST_DAY: i64 = 1_893_456_000_000;
+pub(super) const DAY_MS: i64 = 86_400_000;
 const DAYS: i64 = 3;
 /// Longer than Wind's cooldown.
 const BETWEEN_STARTS_MS: i64 = 200_000;
@@ -55,9 +55,22 @@ impl<'a> Player<'a> {
         Self { line, load, id, shard, token, backend, now: FIRST_DAY }
     }
 
+    /// Enough for every song, every start and every spend.
+    pub(super) fn welcome(&self, rng: &mut Rng) -> anyhow::Result<()> {
+        self.transfer(rng, "grants", "welcome", json!({"xp": 800, "energy": 200, "coins": 200}), 200)
+    }
+
+    /// Plays the challenge once. Returns the session.
+    pub(super) fn enter(&mut self, rng: &mut Rng, now: i64) -> anyhow::Result<String> {
+        self.now = now;
+        let played = self.play(rng, &format!("entry-{now}"), "darts", Some("league"))?;
+        self.now += PLAYING_MS;
+        self.submit(rng, &played)?;
+        Ok(played.start.session.to_string())
+    }
+
     pub(super) fn live(&mut self, rng: &mut Rng) -> anyhow::Result<()> {
-        // Enough for every song, every start and every spend.
-        self.transfer(rng, "grants", "welcome", json!({"xp": 800, "energy": 200, "coins": 200}), 200)?;
+        self.welcome(rng)?;
         for day in 0..DAYS {
             self.now = FIRST_DAY + day * DAY_MS;
             self.day(rng, day)?;
@@ -77,7 +90,7 @@ impl<'a> Player<'a> {
         let mut played = Vec::new();
         for (number, game) in games.into_iter().enumerate() {
             self.now += BETWEEN_STARTS_MS;
-            played.push(self.paced(|| self.play(rng, &format!("start-{day}-{number}"), game))?);
+            played.push(self.paced(|| self.play(rng, &format!("start-{day}-{number}"), game, None))?);
         }
         self.now += PLAYING_MS;
         rng.shuffle(&mut played);
@@ -155,14 +168,21 @@ impl<'a> Player<'a> {
         Ok(())
     }
 
-    fn play(&self, rng: &mut Rng, request_id: &str, game: &str) -> anyhow::Result<Played> {
+    fn play(
+        &self,
+        rng: &mut Rng,
+        request_id: &str,
+        game: &str,
+        board: Option<&str>,
+    ) -> anyhow::Result<Played> {
         let setup = match game {
             "rhythm" => json!({"song": SONGS[rng.usize(..SONGS.len())], "pet": "munchlet"}),
             "wind" => json!({"watch": "starter"}),
             _ => json!({}),
         };
         let seed = self.load.pool.seed(rng);
-        let body = json!({"request_id": request_id, "game": game, "setup": setup, "seed": seed});
+        let body =
+            json!({"request_id": request_id, "game": game, "setup": setup, "seed": seed, "board": board});
         let mut last = None;
         for answer in self.post(rng, (&self.token, "/v1/sessions"), &body, 200)? {
             let start: StartAnswer = serde_json::from_value(answer.body)?;
