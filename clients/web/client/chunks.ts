@@ -1,7 +1,7 @@
 /** Keeps the log of a module's save in chunks under keys of their own, so that an input writes little. */
 
 import type { Logged } from "./base_game.js";
-import { type KeyValueStorage, keysOf, withStorage } from "./storage.js";
+import type { GuardedStorage, KeyValueStorage } from "./storage.js";
 import type { Save } from "./store.js";
 
 export const CHUNK_INPUTS = 64;
@@ -24,11 +24,11 @@ export function inputCount({ inputs, chunks = 0, tail = inputs }: SaveHead): num
 }
 
 export class Chunks {
-  readonly #storage: KeyValueStorage | undefined;
+  readonly #storage: GuardedStorage;
   /** The chunks that no stored head counts yet, oldest first. */
   readonly #memory = new Map<string, string>();
 
-  constructor(storage: KeyValueStorage | undefined) {
+  constructor(storage: GuardedStorage) {
     this.#storage = storage;
   }
 
@@ -69,16 +69,16 @@ export class Chunks {
 
   /** Removes every chunk whose save has gone, including those that a dead tab or release 1.1 left behind. */
   sweep(hasSave: (key: string) => boolean): void {
-    for (const chunk of [...keysOf(this.#storage), ...this.#memory.keys()]) {
+    for (const chunk of [...this.#storage.keys(), ...this.#memory.keys()]) {
       const key = CHUNK_KEY.exec(chunk)?.[1];
       if (key === undefined || hasSave(key)) continue;
       this.#memory.delete(chunk);
-      withStorage(this.#storage, (storage) => storage.removeItem(chunk));
+      this.#storage.remove(chunk);
     }
   }
 
   #read(chunk: string): string | null | undefined {
-    return this.#memory.get(chunk) ?? withStorage(this.#storage, (storage) => storage.getItem(chunk));
+    return this.#memory.get(chunk) ?? this.#storage.get(chunk);
   }
 }
 

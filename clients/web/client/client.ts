@@ -19,7 +19,7 @@ import type {
   RulesOf,
   SetupOf,
 } from "./own_games.js";
-import { isUnknownSession, lookUp, reconcile } from "./recovery.js";
+import { belongsToService, isUnknownSession, lookUp, reconcile } from "./recovery.js";
 import type { Choice, GameName, Setups } from "./replay.js";
 import { rescue } from "./rescue.js";
 import { RulesLoader, type RulesOptions } from "./rules_loader.js";
@@ -209,7 +209,7 @@ export class Client<Own = NoGames> {
     return player.open_sessions.filter((session) => !finished.includes(session));
   }
 
-  /** The same sessions, described. Without a `player` it asks the service nothing, and gives those saved here. */
+  /** The same sessions, described. Without a `player` it gives those saved here, and needs no network. */
   async unfinished(player?: Player): Promise<Unfinished<Own>[]> {
     const finished = this.outbox.sessions;
     const sessions = player?.open_sessions ?? this.#store.sessions("playing");
@@ -217,6 +217,8 @@ export class Client<Own = NoGames> {
       if (finished.includes(session)) return [];
       const save = this.#store.head(session);
       if (!player && !(save && msLeft(save, this.#now()) >= 0)) return [];
+      if (!player && !(await belongsToService(this.#http, this.#store, session, [this.#closing?.signal])))
+        return [];
       const found: object = save?.started ?? (await this.session(session));
       if (!("ticket" in found)) return [];
       const started = found as AnyStarted<Own>;

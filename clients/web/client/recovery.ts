@@ -57,6 +57,24 @@ export function isUnknownSession(error: unknown): boolean {
   return hasCode(error, "not_found", "forbidden", "bad_ticket");
 }
 
+/** Whether a save is known to be this service's. Only the service can tell, for one that is under another url. */
+export async function belongsToService(
+  http: Http,
+  store: Store,
+  session: string,
+  signals: Signals,
+): Promise<boolean> {
+  if (!store.isForeign(session)) return true;
+  try {
+    const found = await http.sendOnce<Receipt | Unsettled>(signals, sessionPath(session));
+    return "ticket" in found && found.ticket === store.head(session)?.started.ticket;
+  } catch (error) {
+    if (isUnknownSession(error)) store.ignoreIfForeign(session);
+    else if (!http.mayPass(error)) throw error;
+    return false;
+  }
+}
+
 /** A log must begin with what was committed, of which this device may have seen only part. */
 export function reconcile(standing: Standing, saved: Save | undefined): Save & WindProgress {
   return standing.started.game === "wind" ? reconcileWind(standing, saved) : reconcileLog(standing, saved);

@@ -9,29 +9,54 @@ export interface KeyValueStorage {
   removeItem(key: string): void;
 }
 
-/** `localStorage`, in a page that is allowed it. */
+/** `localStorage`, in a page. Where it is blocked even naming it throws, so each use names it afresh. */
 export function defaultStorage(): KeyValueStorage | undefined {
-  try {
-    return typeof window === "undefined" ? undefined : window.localStorage;
-  } catch {
-    return undefined;
-  }
+  if (typeof window === "undefined" || !("localStorage" in window)) return undefined;
+  return {
+    get length() {
+      return window.localStorage.length;
+    },
+    key: (index) => window.localStorage.key(index),
+    getItem: (key) => window.localStorage.getItem(key),
+    setItem: (key, value) => window.localStorage.setItem(key, value),
+    removeItem: (key) => window.localStorage.removeItem(key),
+  };
 }
 
-/** Storage that is blocked throws on every use. It counts as empty, and the next write reports it. */
-export function withStorage<Result>(
-  storage: KeyValueStorage | undefined,
-  use: (storage: KeyValueStorage) => Result,
-): Result | undefined {
-  try {
-    return storage && use(storage);
-  } catch {
-    return undefined;
-  }
-}
+/** Reads and removes. Storage that is blocked throws on every use, so it counts as empty and is reported once. */
+export class GuardedStorage {
+  readonly #storage: KeyValueStorage | undefined;
+  #onError: ((error: Error) => void) | undefined;
 
-export function keysOf(storage: KeyValueStorage | undefined): string[] {
-  const list = (open: KeyValueStorage) =>
-    Array.from({ length: open.length }, (_, index) => open.key(index) ?? "");
-  return withStorage(storage, list) ?? [];
+  constructor(storage: KeyValueStorage | undefined, onError: (error: Error) => void) {
+    this.#storage = storage;
+    this.#onError = onError;
+  }
+
+  keys(): string[] {
+    const list = (open: KeyValueStorage) =>
+      Array.from({ length: open.length }, (_, index) => open.key(index) ?? "");
+    return this.#use(list) ?? [];
+  }
+
+  get(key: string): string | null | undefined {
+    return this.#use((storage) => storage.getItem(key));
+  }
+
+  remove(key: string): void {
+    this.#use((storage) => storage.removeItem(key));
+  }
+
+  #use<Result>(use: (storage: KeyValueStorage) => Result): Result | undefined {
+    try {
+      return this.#storage && use(this.#storage);
+    } catch (cause) {
+      const onError = this.#onError;
+      this.#onError = undefined;
+      // The first read is in the client's constructor, when the listener can't yet use the client.
+      const error = new Error("can't read the storage: games that were saved there are missing", { cause });
+      if (onError) queueMicrotask(() => onError(error));
+      return undefined;
+    }
+  }
 }

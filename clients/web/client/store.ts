@@ -3,7 +3,7 @@
 import type { StartedGame } from "./api.js";
 import type { HandedIn, Progress } from "./base_game.js";
 import { CHUNK_INPUTS, Chunks, type SaveHead } from "./chunks.js";
-import { type KeyValueStorage, keysOf, withStorage } from "./storage.js";
+import { GuardedStorage, type KeyValueStorage } from "./storage.js";
 import type { TabLocks } from "./tab_locks.js";
 
 /** A game in progress. */
@@ -54,11 +54,13 @@ export class Store {
   readonly #ignored = new Set<string>();
   /** The keys that were found under another url or format, by the key that this client would have given. */
   readonly #foreignKeys = new Map<string, string>();
+  readonly #storage: GuardedStorage;
   readonly #chunks: Chunks;
 
   constructor(options: StoreOptions) {
     this.#options = options;
-    this.#chunks = new Chunks(options.storage);
+    this.#storage = new GuardedStorage(options.storage, options.onError);
+    this.#chunks = new Chunks(this.#storage);
   }
 
   sessions(kind: Kind): string[] {
@@ -102,7 +104,7 @@ export class Store {
   delete(kind: Kind, session: string): void {
     const key = this.#key(kind, session);
     this.#memory.delete(key);
-    withStorage(this.#options.storage, (storage) => storage.removeItem(key));
+    this.#storage.remove(key);
     if (kind === "playing") this.#chunks.sweep((saveKey) => Boolean(this.#read(saveKey)));
     this.#unlockIfStored(session);
   }
@@ -112,14 +114,16 @@ export class Store {
     return [...new Set(KINDS.flatMap((kind) => [...this.#bySession(kind, this.#memory.keys()).keys()]))];
   }
 
-  /**
-   * For a session that the service doesn't know. If it was stored under another url, it may be another service's. It is
-   * then hidden from this client and left for that service's, and the answer is true.
-   */
-  ignoreIfForeign(session: string): boolean {
-    const foreign = KINDS.some(
+  /** Whether a session was stored under another url, and so may be another service's. */
+  isForeign(session: string): boolean {
+    return KINDS.some(
       (kind) => this.#key(kind, session).replace(NEWER_FORMAT, FORMAT) !== this.#ownKey(kind, session),
     );
+  }
+
+  /** For a session that the service doesn't know. A foreign one is hidden from this client, and the answer is true. */
+  ignoreIfForeign(session: string): boolean {
+    const foreign = this.isForeign(session);
     if (foreign) this.#ignored.add(session);
     return foreign;
   }
@@ -175,7 +179,7 @@ export class Store {
 
   /** The keys of one kind, by session. */
   #keys(kind: Kind): Map<string, string> {
-    return this.#bySession(kind, [...keysOf(this.#options.storage), ...this.#memory.keys()]);
+    return this.#bySession(kind, [...this.#storage.keys(), ...this.#memory.keys()]);
   }
 
   #bySession(kind: Kind, anyKeys: Iterable<string>): Map<string, string> {
@@ -190,7 +194,7 @@ export class Store {
   }
 
   #read(key: string): string | null | undefined {
-    return this.#memory.get(key) ?? withStorage(this.#options.storage, (storage) => storage.getItem(key));
+    return this.#memory.get(key) ?? this.#storage.get(key);
   }
 }
 

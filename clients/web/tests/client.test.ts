@@ -178,10 +178,15 @@ test("a push with no answer can't be taken back, and resumes on any device", asy
   assert.deepEqual((await verify(resumed.replayFile(receipt.hidden_seed))).outcome, receipt.outcome);
 });
 
-test("storage that throws on every use doesn't stop a game", async (context) => {
+test("storage that throws on every use is reported once, and doesn't stop a game", async (context) => {
   const phone = await device(context);
   const storage = new Proxy(phone.storage, { get: () => assert.fail("access is denied") });
-  const client = phone.load({ storage, onError: () => {} });
+  const errors: unknown[] = [];
+  const client = phone.load({ storage, onError: (error) => errors.push(error) });
+  assert.deepEqual(await client.unfinished(), []);
+  assert.deepEqual(errors.map(String), [
+    "Error: can't read the storage: games that were saved there are missing",
+  ]);
   assert.equal((await client.submit(await wound(client))).payment, "paid");
 });
 

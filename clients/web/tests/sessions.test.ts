@@ -229,3 +229,12 @@ test("a replay stored under another url is sent, and another service's is left f
   const [receipt] = await moved.outbox.flush();
   assert.deepEqual([receipt?.reward.cash_cents, phone.storage.size], [1_500, 0]);
 });
+
+test("a save under another url is listed only by the service that has its session", async (context) => {
+  const phone = await device(context);
+  const [, session] = await withOneWin(phone.load());
+  const listedBy = async (client: Client) =>
+    (await client.unfinished()).map(({ started }) => started.session);
+  assert.deepEqual(await listedBy(phone.load(await otherService.login(phone.login.player))), []);
+  assert.deepEqual(await listedBy(phone.load({ url: `${phone.login.url}/.` })), [session]);
+});
