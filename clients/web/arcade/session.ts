@@ -30,8 +30,11 @@ export async function play(view: View, account: Account, game: ArcadeGame): Prom
   await handIn(view, account, game);
 }
 
-export async function resume(view: View, account: Account, unfinished: ArcadeUnfinished): Promise<void> {
-  const { started, progress } = unfinished;
+export async function resume(
+  view: View,
+  account: Account,
+  { started, progress }: Pick<ArcadeUnfinished, "started" | "progress">,
+): Promise<void> {
   if (progress === "another_tab") {
     const words =
       "It is open in another tab. If you play it here, that tab stops, and you keep all that you have won.";

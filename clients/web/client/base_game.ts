@@ -1,6 +1,6 @@
 /** What all games share: a clock that pauses, and the record of what was played. */
 
-import type { Given, StartedGame } from "./api.js";
+import type { Config, Given, StartedGame } from "./api.js";
 import { UmpireError } from "./error.js";
 import type { Claim, ReplayOf, TrailPoint } from "./replay.js";
 import { Trail } from "./trail.js";
@@ -64,6 +64,9 @@ export type StopCause = "taken" | "deadline" | "log_full";
 export interface Connection {
   save: (progress: Progress) => void;
   onLogFull: () => void;
+  /** Called once, when nothing is left to play. */
+  onOver: () => void;
+  isExpired: () => boolean;
   /** Posts to the session's moves. It gives up early if the game is left or stopped. */
   move: <Answer>(body: object, tries: number) => Promise<Answer>;
 }
@@ -79,6 +82,7 @@ export interface BaseOrigin<Name extends string = string, Setup = object>
   /** Only for a module's game that has no service, and so runs its own dealer. */
   hiddenSeed?: string;
   started?: StartedGame<Name, Setup>;
+  config?: Config | undefined;
 }
 
 export function checkOptions({ audioOffsetMs = 0 }: GameOptions): void {
@@ -121,6 +125,7 @@ export abstract class BaseGame<
   #elapsedAtPause = 0;
   #outcome: Outcome | undefined;
   #stopped: StopCause | null = null;
+  #isEndAnnounced = false;
 
   constructor(origin: BaseOrigin<Name, Setup>) {
     checkOptions(origin);
@@ -147,6 +152,19 @@ export abstract class BaseGame<
   /** Why the client has stopped this game, or null. A stopped game stays paused, and takes no inputs. */
   get stopped(): StopCause | null {
     return this.#stopped;
+  }
+
+  /** Whether nothing is left to play. */
+  abstract get over(): boolean;
+
+  /** The config that was given to `start`, by which this session pays. Undefined if this device doesn't have it. */
+  get config(): Config | undefined {
+    return this.origin.config;
+  }
+
+  /** Whether the session's deadline has passed, so that its replay would not be paid. */
+  get expired(): boolean {
+    return this.connection?.isExpired() ?? false;
   }
 
   /** Whether something has been won that would be lost if the game were never submitted. */
@@ -205,8 +223,7 @@ export abstract class BaseGame<
   /** Ends the game at the time reached, quitting whatever is under way. Calling it again gives the same outcome. */
   finish(): Outcome {
     if (this.#outcome === undefined) {
-      this.leave();
-      this.#trail.end(this.#point());
+      this.#endLog();
       this.save();
       this.#stopClock();
       this.#outcome = this.engine.finish() as Outcome;
@@ -226,6 +243,7 @@ export abstract class BaseGame<
   /** @internal */
   connect(connection: Connection): void {
     this.connection = connection;
+    this.announceIfOver();
   }
 
   /** @internal */
@@ -245,10 +263,9 @@ export abstract class BaseGame<
   /** @internal Lets the time pass that stands between the player and what they have won. */
   runOut(): void {}
 
-  /** @internal Finishes the game, and gives what the service is sent. */
+  /** @internal Ends the log, and gives what the service is sent. The clock runs on, for a last animation. */
   handIn(): HandedIn {
-    this.checkNotTaken();
-    this.finish();
+    if (!this.finished) this.#endLog();
     return { inputs: this.inputs, claim: { score: this.score, trail: this.#trail.sparse } };
   }
 
@@ -257,8 +274,8 @@ export abstract class BaseGame<
     return this.#inputs;
   }
 
-  /** Throws if another game has the session. Where there are no locks, saving is how that is found out. */
-  protected checkNotTaken(): void {
+  /** @internal Throws if another game has the session. Where there are no locks, saving is how that is found out. */
+  checkNotTaken(): void {
     if (!this.#stopped) this.connection?.save(this.progress);
     if (this.#stopped === "taken") {
       throw new UmpireError(
@@ -289,7 +306,14 @@ export abstract class BaseGame<
     if (this.finished || this.#stopped) return undefined;
     const effect = this.#apply<Effect>({ at: this.#time, ...action });
     this.save();
+    this.announceIfOver();
     return effect;
+  }
+
+  protected announceIfOver(): void {
+    if (this.#isEndAnnounced || !this.connection || !this.over) return;
+    this.#isEndAnnounced = true;
+    this.connection.onOver();
   }
 
   protected save(): void {
@@ -309,6 +333,12 @@ export abstract class BaseGame<
     // An event can be stamped before the frame that preceded it, but a log can't go back.
     if (!this.paused) this.#reach(time);
     if (this.#time >= this.#savedTime + SAVE_EVERY_MS) this.save();
+    this.announceIfOver();
+  }
+
+  #endLog(): void {
+    this.leave();
+    this.#trail.end(this.#point());
   }
 
   #reach(time: number): void {

@@ -97,6 +97,10 @@ export class BubbleGame extends Game<"bubble"> {
     return this.#underWay ? attempts.slice(0, -1) : attempts;
   }
 
+  get over(): boolean {
+    return this.state.attempts_left === 0 && !this.#underWay;
+  }
+
   get hasWinnings(): boolean {
     return this.attempts.some((attempt) => attempt.end === "won");
   }

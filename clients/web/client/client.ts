@@ -38,6 +38,11 @@ export interface ClientOptions<Own = NoGames> extends HttpOptions, OutboxListene
   onError?: (error: unknown) => void;
   /** Called when a game stops taking inputs, though neither you nor its rules ended it. `game.stopped` says why. */
   onStop?: (game: AnyGame<Own>) => void;
+  /**
+   * Whether a game is sent as soon as it is over, so that closing the page loses nothing. `submit` still gives its
+   * receipt. It is true by default in a page, except with `sandboxNow`, where a test decides when a replay arrives.
+   */
+  sendWhenOver?: boolean;
 }
 
 export interface ResumeOptions extends GameOptions {
@@ -50,6 +55,8 @@ export interface StartOptions extends ResumeOptions {
   requestId?: string;
   /** For a sandbox only. */
   seed?: string;
+  /** The config whose prices the player has just been shown. It is saved with the session, as `game.config`. */
+  config?: Config;
 }
 
 export interface ModuleStartOptions extends StartOptions {
@@ -63,6 +70,8 @@ export interface Unfinished<Own = NoGames> {
   started: AnyStarted<Own>;
   /** Where its progress is. For `elsewhere` this device has none, and another device may have. */
   progress: "here" | "another_tab" | "elsewhere";
+  /** Whether what is saved here has won something, which counts only once it is submitted. */
+  hasWinnings: boolean;
 }
 
 /** The ledger fills in Bubble's setup. */
@@ -108,8 +117,15 @@ export class Client<Own = NoGames> {
       onError: this.#report,
     });
     this.#loader = new RulesLoader(this.#http, options);
-    const onStop = (game: BaseGame) => options.onStop?.(game as AnyGame<Own>);
-    this.#games = new OpenGames(this.#store, this.#locks, this.#move, onStop);
+    const { sendWhenOver = Boolean(globalThis.document) && !options.sandboxNow } = options;
+    this.#games = new OpenGames({
+      store: this.#store,
+      locks: this.#locks,
+      now: this.#now,
+      move: this.#move,
+      onStop: (game) => options.onStop?.(game as AnyGame<Own>),
+      send: sendWhenOver ? this.#sendOver : undefined,
+    });
     this.#deadlines = new DeadlineWatch(this.#store, this.#now, this.#rescue);
     this.outbox = new Outbox(this.#http, this.#store, options, () => this.#open());
     this.#open();
@@ -165,7 +181,12 @@ export class Client<Own = NoGames> {
     // An old `started_at`, from a repeat, looks like a clock that is ahead. Believing that would make us late.
     const aheadMs = Math.round(askedAt - started.started_at);
     const clock_ahead_ms = options.requestId === undefined ? aheadMs : Math.min(aheadMs, 0);
-    return this.#deal({ ...NOT_BEGUN, started, clock_ahead_ms }, module, options, true);
+    return this.#deal(
+      { ...NOT_BEGUN, started, config: options.config, clock_ahead_ms },
+      module,
+      options,
+      true,
+    );
   }
 
   /** Commits a Wind Session's choices so far. A game's `push` does this for you. */
@@ -179,12 +200,11 @@ export class Client<Own = NoGames> {
   submit(game: AnyGame<Own>): Promise<AnyReceipt<Own>>;
   async submit(game: BaseGame): Promise<unknown> {
     if (!game.started) throw new UmpireError("malformed", "this game has no ticket: get one from `start`");
-    const { session, ticket } = game.started;
     // The service may have committed the pending input, and would then reject a log without it.
     while (game instanceof ModuleGame && game.unanswered) await game.awaitAnswer();
-    const submission = { ticket, ...game.handIn() };
-    this.#games.release(game);
-    return this.outbox.add(session, submission);
+    game.checkNotTaken();
+    game.finish();
+    return this.#send(game, game.started);
   }
 
   /** Pauses a game and puts it aside, unsettled. Other tabs see it as free, and `resume` brings it back. */
@@ -222,8 +242,9 @@ export class Client<Own = NoGames> {
       const found: object = save?.started ?? (await this.session(session));
       if (!("ticket" in found)) return [];
       const started = found as AnyStarted<Own>;
-      if (await this.#locks.heldElsewhere("playing", session)) return [{ started, progress: "another_tab" }];
-      return [{ started, progress: save ? "here" : "elsewhere" }];
+      const isInAnotherTab = await this.#locks.heldElsewhere("playing", session);
+      const progress = isInAnotherTab ? "another_tab" : save ? "here" : "elsewhere";
+      return [{ started, progress, hasWinnings: save?.has_winnings ?? false }];
     });
     return (await Promise.all(described)).flat();
   }
@@ -262,6 +283,23 @@ export class Client<Own = NoGames> {
 
   readonly #move = <Answer>(session: string, body: object, tries: number, leaving?: AbortSignal) =>
     this.#http.send<Answer>([this.#open(), leaving], `${sessionPath(session)}/moves`, body, tries);
+
+  /** Puts a game in the outbox, and gives its receipt. */
+  #send(game: BaseGame, { session, ticket }: StartedGame): Promise<Receipt> {
+    const submission = { ticket, ...game.handIn() };
+    this.#games.release(game);
+    return this.outbox.add(session, submission);
+  }
+
+  readonly #sendOver = async (game: BaseGame, started: StartedGame): Promise<void> => {
+    try {
+      game.checkNotTaken();
+      if (this.#closing) await this.#send(game, started);
+    } catch (error) {
+      // A `submit` has finished the game, and throws this itself.
+      if (!game.finished) this.#report(error);
+    }
+  };
 
   readonly #rescue = async (session: string, urgency: Urgency): Promise<boolean> => {
     const context = {

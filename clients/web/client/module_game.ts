@@ -194,6 +194,7 @@ export class ModuleGame<Rules = unknown, Name extends string = string> extends B
     if (this.stopped) return;
     this.stop("log_full");
     this.connection?.onLogFull();
+    this.announceIfOver();
   }
 
   #answer(input: Logged, now: number): Promise<InputResult> {

@@ -1,7 +1,9 @@
 /** The games that are open in this client, and the rule that a session has one player at a time. */
 
+import type { StartedGame } from "./api.js";
 import type { BaseGame, GameOptions, Progress, StopCause } from "./base_game.js";
 import { inputCount } from "./chunks.js";
+import { msLeft } from "./deadlines.js";
 import { construct } from "./deal.js";
 import type { LoadedModule } from "./module_source.js";
 import type { Save, Store } from "./store.js";
@@ -15,12 +17,16 @@ interface OpenOptions extends GameOptions {
   module: LoadedModule | undefined;
 }
 
-type CommitMove = <Answer>(
-  session: string,
-  body: object,
-  tries: number,
-  leaving: AbortSignal,
-) => Promise<Answer>;
+/** What the open games need of their client. */
+interface Owner {
+  store: Store;
+  locks: TabLocks;
+  now: () => number;
+  move: <Answer>(session: string, body: object, tries: number, leaving: AbortSignal) => Promise<Answer>;
+  onStop: (game: BaseGame) => void;
+  /** Puts a game that is over in the outbox. Without it, such a game waits for `submit`. */
+  send: ((game: BaseGame, started: StartedGame) => void) | undefined;
+}
 
 /**
  * The game that was opened last has the session. A tab that loses one hears of it from its lock. Where there are no
@@ -28,16 +34,10 @@ type CommitMove = <Answer>(
  */
 export class OpenGames {
   readonly #games = new Map<string, { game: BaseGame; leaving: AbortController }>();
-  readonly #store: Store;
-  readonly #locks: TabLocks;
-  readonly #move: CommitMove;
-  readonly #onStop: (game: BaseGame) => void;
+  readonly #owner: Owner;
 
-  constructor(store: Store, locks: TabLocks, move: CommitMove, onStop: (game: BaseGame) => void) {
-    this.#store = store;
-    this.#locks = locks;
-    this.#move = move;
-    this.#onStop = onStop;
+  constructor(owner: Owner) {
+    this.#owner = owner;
   }
 
   get(session: string): BaseGame | undefined {
@@ -46,32 +46,50 @@ export class OpenGames {
 
   /** Deals a session's game at its saved progress, and takes the session from whichever game had it. */
   open(save: Save & WindProgress, { knownHere, module, audioOffsetMs = 0 }: OpenOptions): BaseGame {
-    const { started, clock_ahead_ms = 0 } = save;
+    const { store, locks, now, move, send } = this.#owner;
+    const { started, config, clock_ahead_ms = 0 } = save;
     const { session } = started;
     const opening = (save.opening ?? 0) + 1;
-    const unchanging = { started, opening, clock_ahead_ms, ...(module?.hash && { module: module.hash }) };
+    const unchanging = {
+      started,
+      config,
+      opening,
+      clock_ahead_ms,
+      ...(module?.hash && { module: module.hash }),
+    };
     let inputsWritten = 0;
+    let isSent = false;
     const write = (progress: Progress) => {
       const { inputs, pending } = progress;
       // A mere look at another device's session leaves no save, so it still shows as begun elsewhere.
       if (!knownHere && inputs.length === 0 && !pending) return;
-      this.#store.set("playing", session, { ...unchanging, ...progress });
+      store.set("playing", session, { ...unchanging, ...progress, has_winnings: game.hasWinnings });
       inputsWritten = inputs.length;
     };
 
-    const game = construct({ ...started, audioOffsetMs, started }, save, module);
+    const game = construct({ ...started, audioOffsetMs, started, config }, save, module);
     const earlier = this.get(session);
     if (earlier) this.stop(earlier, "taken");
     const leaving = new AbortController();
     this.#games.set(session, { game, leaving });
-    this.#locks.take("playing", session, () => this.stop(game, "taken"));
+    locks.take("playing", session, () => this.stop(game, "taken"));
     write(game.progress);
     game.connect({
-      move: (body, tries) => this.#move(session, body, tries, leaving.signal),
+      move: (body, tries) => move(session, body, tries, leaving.signal),
       // The game stays open, so its deadline is met without playing its log again.
       onLogFull: () => this.#announceStop(game),
+      // Later, so that a game's own call is complete, and so that a `submit` that follows it goes first.
+      onOver: () =>
+        queueMicrotask(() => {
+          if (!send || game.finished || game.stopped === "taken") return;
+          send(game, started);
+          isSent = true;
+        }),
+      isExpired: () => msLeft(save, now()) < 0,
       save: (progress) => {
-        const stored = this.#store.head(session);
+        // The receipt removes the save, and a clock that runs on must not bring it back.
+        if (isSent) return;
+        const stored = store.head(session);
         // The first release counted no openings, so a tab that still runs it is known only by its longer log.
         const overtaken = stored && ((stored.opening ?? 0) > opening || inputCount(stored) > inputsWritten);
         if (overtaken) this.stop(game, "taken");
@@ -93,18 +111,18 @@ export class OpenGames {
     for (const [session, open] of this.#games) {
       if (open.game !== game) continue;
       this.#games.delete(session);
-      this.#locks.release("playing", session);
+      this.#owner.locks.release("playing", session);
       open.leaving.abort();
     }
   }
 
   releaseAll(): void {
     this.#games.clear();
-    this.#locks.releaseAll();
+    this.#owner.locks.releaseAll();
   }
 
   #announceStop(game: BaseGame): void {
     // Later, so that the listener never runs in the middle of a game's or the client's own call.
-    queueMicrotask(() => this.#onStop(game));
+    queueMicrotask(() => this.#owner.onStop(game));
   }
 }

@@ -73,6 +73,10 @@ export class RhythmGame extends Game<"rhythm"> {
     return this.engine.state();
   }
 
+  get over(): boolean {
+    return this.state.end !== null;
+  }
+
   /** True once no note is left to play, even if the song's last bars are. */
   get hasWinnings(): boolean {
     const { end, notes } = this.state;

@@ -1,6 +1,6 @@
 /** What the client keeps on a device. The keys and values are a stored format: see docs/clients.md. */
 
-import type { StartedGame } from "./api.js";
+import type { Config, StartedGame } from "./api.js";
 import type { HandedIn, Progress } from "./base_game.js";
 import { CHUNK_INPUTS, Chunks, type SaveHead } from "./chunks.js";
 import { GuardedStorage, type KeyValueStorage } from "./storage.js";
@@ -15,6 +15,10 @@ export interface Save extends Progress {
   opening?: number;
   /** How far this device's clock was ahead of the service's at the start. 0 if absent. */
   clock_ahead_ms?: number;
+  /** The config that the start was given. */
+  config?: Config | undefined;
+  /** The game's `hasWinnings`. False if absent. */
+  has_winnings?: boolean;
 }
 
 /** A finished game. */

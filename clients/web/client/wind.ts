@@ -37,6 +37,10 @@ export class WindGame extends Game<"wind"> {
     return this.engine.state();
   }
 
+  get over(): boolean {
+    return this.state.end !== null;
+  }
+
   get hasWinnings(): boolean {
     return this.state.end === "complete" || this.state.end === "slipped";
   }

@@ -76,7 +76,9 @@ test("a look from another device leaves the session as it was, even at its deadl
   desktop.leave(await desktop.resume(session));
   const [seen] = await desktop.unfinished(await desktop.player());
   assert.deepEqual([seen?.started.session, seen?.progress, storage.size], [session, "elsewhere", 0]);
-  assert.deepEqual(await client.unfinished(), [{ started: game.started, progress: "here" }]);
+  assert.deepEqual(await client.unfinished(), [
+    { started: game.started, progress: "here", hasWinnings: true },
+  ]);
   phone.now += 60_000;
   assert.equal((await client.submit(game)).reward.coins, 10);
 });
@@ -237,4 +239,35 @@ test("a save under another url is listed only by the service that has its sessio
     (await client.unfinished()).map(({ started }) => started.session);
   assert.deepEqual(await listedBy(phone.load(await otherService.login(phone.login.player))), []);
   assert.deepEqual(await listedBy(phone.load({ url: `${phone.login.url}/.` })), [session]);
+});
+
+test("a game that is over is sent at once, leaves no save as its clock runs on, and can still be submitted", async (context) => {
+  const phone = await device(context);
+  const receipts: Receipt[] = [];
+  const client = phone.load({ sendWhenOver: true, onReceipt: (receipt) => receipts.push(receipt) });
+  const [game] = await withOneWin(client);
+  phone.now += 60_000;
+  for (let attempt = 2; attempt <= 5; attempt++) {
+    await client.player();
+    assert.deepEqual([game.over, receipts], [false, []]);
+    game.start(1, game.time);
+    game.quit(game.time);
+  }
+  await until(() => receipts.length === 1);
+  game.advance(50_000);
+  assert.deepEqual([game.time, phone.storage.size], [50_000, 0]);
+  assert.deepEqual(await client.submit(game), receipts[0]);
+  assert.deepEqual([(await client.player()).coins, phone.storage.size], [10, 0]);
+});
+
+test("a session keeps the config of its start on its own device, and knows when it has expired", async (context) => {
+  const phone = await device(context);
+  const client = phone.load();
+  const config = await client.config();
+  const session = (await client.start("bubble", {}, { config })).started?.session ?? "";
+  const game = await phone.load().resume(session);
+  const elsewhere = await phone.load({ storage: new MapStorage() }).resume(session);
+  assert.deepEqual([game.config, elsewhere.config, game.expired], [config, undefined, false]);
+  phone.now += DAY_MS + 1;
+  assert.ok(game.expired);
 });
