@@ -11,6 +11,7 @@ import { counted, dollars, figure, stars, title } from "./wording.js";
 const MEDALS = { bronze: "🥉", silver: "🥈", gold: "🥇", rainbow: "🌈" };
 /** A song can end while the player is tapping, and the slowest song's beats are 750 ms apart. */
 const QUIET_AFTER_SONG_MS = 1_000;
+const LONGEST_DRUMMING_MS = 4_000;
 
 /** Waits for the receipt, however long the network takes. The game is still sent if the player leaves. */
 export async function handIn(view: View, account: Account, game: ArcadeGame, reason?: string): Promise<void> {
@@ -31,7 +32,7 @@ export async function handIn(view: View, account: Account, game: ArcadeGame, rea
       : div("banner warning", "This device can't save it. Keep this page open until it has been sent."),
     button("", () => view.back(), "Back to the arcade"),
   );
-  if (game.name === "rhythm") guardTaps(QUIET_AFTER_SONG_MS);
+  if (game.name === "rhythm") guardTaps(QUIET_AFTER_SONG_MS, LONGEST_DRUMMING_MS);
   await showReceipt(view, account, await arriving, reason);
 }
 
@@ -58,7 +59,7 @@ export async function showReceipt(
     ),
     button("primary", done, "Continue"),
   ]);
-  if (receipt.game === "rhythm") guardTaps(QUIET_AFTER_SONG_MS);
+  if (receipt.game === "rhythm") guardTaps(QUIET_AFTER_SONG_MS, LONGEST_DRUMMING_MS);
   if (receipt.payment !== "held") account.markRead(receipt.session);
   await dismissed;
 }

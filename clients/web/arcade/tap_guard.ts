@@ -1,8 +1,7 @@
 /**
  * Keeps the tap that opened a screen from also acting on it.
  *
- * A new screen takes no clicks until there has been a quiet moment. Each tap in that moment begins it again, so neither
- * a double tap nor a player who is still drumming gets through.
+ * A new screen takes no clicks for a moment, so a double tap doesn't get through.
  */
 
 /** The longest gap that systems count as a double click. */
@@ -10,19 +9,25 @@ const QUIET_MS = 500;
 
 let timer: number | undefined;
 let quietMs = QUIET_MS;
+let endsBy = 0;
 /** Whether the latest press began too early to count, however long it is then held. */
 let pressIsEarly = false;
 
-export function guardTaps(ms = QUIET_MS): void {
+/** Each tap begins the moment again, but it never lasts over `longestMs`, so a player who keeps tapping gets through. */
+export function guardTaps(ms = QUIET_MS, longestMs = ms): void {
   const screen = document.querySelector("section");
   quietMs = ms;
+  endsBy = performance.now() + longestMs;
   pressIsEarly = true;
   screen?.setAttribute("aria-disabled", "true");
   clearTimeout(timer);
-  timer = window.setTimeout(() => {
-    timer = undefined;
-    screen?.removeAttribute("aria-disabled");
-  }, ms);
+  timer = window.setTimeout(
+    () => {
+      timer = undefined;
+      screen?.removeAttribute("aria-disabled");
+    },
+    Math.min(ms, longestMs),
+  );
 }
 
 /** For controls that act on a press, and so can't rely on its click being dropped. */
@@ -31,7 +36,7 @@ export function isGuarded(): boolean {
 }
 
 function onPress(): void {
-  if (isGuarded()) guardTaps(quietMs);
+  if (isGuarded()) guardTaps(quietMs, endsBy - performance.now());
   else pressIsEarly = false;
 }
 

@@ -39,6 +39,15 @@ test("a double tap doesn't pick a level, start a game or fire a shot", async (co
   assert.deepEqual(await verbs(tab), ["start", "quit", "start", "shoot"]);
 });
 
+test("a player who taps every 400 ms gets through with the second tap", async (context) => {
+  const tab = await visit(context, "impatient");
+  await tab.start("Wind Session", "Starter");
+  await tapAnyway(tab, ".wind .primary", 400);
+  await tapAnyway(tab, ".wind .primary", 400);
+  await tab.page.getByText("Round 2 of 5").waitFor();
+  assert.deepEqual(await verbs(tab), ["steady"]);
+});
+
 test("a double tap on Push gambles once, and a held Enter winds once", async (context) => {
   const tab = await visit(context, "gambler");
   await tab.start("Wind Session", "Starter");
@@ -54,14 +63,14 @@ test("a double tap on Push gambles once, and a held Enter winds once", async (co
   assert.deepEqual(await verbs(tab), ["steady", "push"]);
 });
 
-test("a player who is still tapping when a song ends doesn't dismiss its receipt", async (context) => {
+test("a player who is still tapping when a song ends doesn't dismiss its receipt for four seconds", async (context) => {
   const tab = await visit(context, "drummer");
   await tab.start("Rhythm Tap", "Morning Munch");
   await tab.pass(COUNT_IN_MS);
   await tab.pass(45_000);
   for (let beat = 0; beat < 5; beat++) await tapAnyway(tab, ".receipt .primary", 750);
   assert.equal(await tab.page.locator(".receipt").count(), 1);
-  await tab.tap("Continue");
+  await tapAnyway(tab, ".receipt .primary", 750);
   await tab.page.locator(".home").waitFor();
 });
 
