@@ -4,7 +4,7 @@ import { Client, type Player, UmpireError } from "umpire-web";
 import { rememberConfig } from "./economy.js";
 import type { ArcadeClient, ArcadeGame, ArcadeReceipt, OwnGames } from "./games.js";
 import type { Login } from "./host.js";
-import { recall, remember } from "./preferences.js";
+import { RememberedSet } from "./preferences.js";
 
 /** In your game, this is your own login, and it signs the player's token. */
 export async function logIn(): Promise<Login> {
@@ -21,14 +21,18 @@ export class Account extends EventTarget {
   readonly name: string;
   /** The last refusal of a game that was sent while no screen was waiting for it. */
   refusal: UmpireError | undefined;
-  /** Bubble's stars by level, as the ledger last gave them. */
-  stars: Player["stars"] = {};
-  readonly #receiptsKey: string;
+  /** The player, as the ledger last gave them. */
+  latest: Player | undefined;
+  /** The sessions whose receipts the player hasn't seen, or whose rewards were still held when they did. */
+  readonly unread: RememberedSet;
+  /** Those of them whose rewards were held. A receipt doesn't tell a denied reward from none. */
+  readonly onceHeld: RememberedSet;
 
   constructor(login: Login, onStop: (game: ArcadeGame) => void) {
     super();
     this.name = login.player;
-    this.#receiptsKey = `receipts ${login.player}`;
+    this.unread = new RememberedSet(`receipts ${login.player}`);
+    this.onceHeld = new RememberedSet(`held ${login.player}`);
     let token: string | undefined = login.token;
     this.client = new Client<OwnGames>({
       url: login.url,
@@ -45,6 +49,7 @@ export class Account extends EventTarget {
       onReceipt: (receipt) => this.#keep(receipt),
       onError: (error) => this.report(error),
       onStop,
+      sendWhenOver: true,
       ...(login.sandbox && { sandboxNow: Date.now }),
     });
   }
@@ -53,17 +58,13 @@ export class Account extends EventTarget {
   async player(): Promise<Player> {
     const [player, config] = await Promise.all([this.client.player(), this.client.config()]);
     rememberConfig(config);
-    this.stars = player.stars;
+    this.latest = player;
     return player;
   }
 
-  /** The sessions whose receipts the player hasn't seen, or whose rewards were still held when they did. */
-  get unreadReceipts(): string[] {
-    return recall(this.#receiptsKey).split(" ").filter(Boolean);
-  }
-
   markRead(session: string): void {
-    remember(this.#receiptsKey, this.unreadReceipts.filter((unread) => unread !== session).join(" "));
+    this.unread.delete(session);
+    this.onceHeld.delete(session);
   }
 
   /** A failure of storage isn't a refusal. Screens tell of that from `client.unsaved`. */
@@ -76,8 +77,9 @@ export class Account extends EventTarget {
     this.dispatchEvent(new Event("change"));
   }
 
-  #keep({ session }: ArcadeReceipt): void {
-    remember(this.#receiptsKey, [...new Set([...this.unreadReceipts, session])].join(" "));
+  #keep({ session, payment }: ArcadeReceipt): void {
+    this.unread.add(session);
+    if (payment === "held") this.onceHeld.add(session);
     this.dispatchEvent(new Event("change"));
   }
 }

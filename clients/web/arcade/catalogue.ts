@@ -50,7 +50,7 @@ export const LOOKS: Record<Piece["kind"], { icon: string; colour: string }> = {
 export const SPECIALS: Record<Special, string> = {
   rainbow: "Rainbow matches any food",
   bomb: "Bomb pops all around it",
-  star: "Star pops every one of a food",
+  star: "Star pops all of the food that it makes the biggest group with",
   fire: "Fire pops the row that it hits",
 };
 

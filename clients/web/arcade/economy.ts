@@ -2,20 +2,19 @@
 
 import type { Config, Player } from "umpire-web";
 import { type ArcadeName, isOwn } from "./games.js";
-import { recall, remember } from "./preferences.js";
-import { counted, readyTime } from "./wording.js";
+import { paidNames } from "./pay_help.js";
+import { counted, goods, readyTime, title } from "./wording.js";
 
-const CONFIG_KEY = "arcade/config";
-const PAYS = { tiles: "Tickets", saga: "Gems and tickets", cards: "Gems" };
+let latest: Config | undefined;
 
-/** It is kept, so that a saved game can be resumed while the service is down. */
-export function rememberConfig(latest: Config): void {
-  remember(CONFIG_KEY, JSON.stringify(latest));
+export function rememberConfig(fetched: Config): void {
+  latest = fetched;
 }
 
-/** The service's config, as of when the player was last fetched. That comes before any screen with a price. */
+/** The config for a new start, as of when the player was last fetched. A session that has begun has its own. */
 export function config(): Config {
-  return JSON.parse(recall(CONFIG_KEY));
+  if (!latest) throw new Error("a price was wanted before the player was fetched");
+  return latest;
 }
 
 /** What starting a game now would mean. */
@@ -24,62 +23,94 @@ export interface Terms {
   rewarded: boolean;
   /** What a rewarded play is worth, or how many are left. */
   reward: string;
+  /** The day's rewarded plays that are left, or null if there is no limit. */
+  playsLeft: number | null;
   /** Why it can't be started, and when it can. */
   blocked: string | undefined;
 }
 
 export function termsOf(name: ArcadeName, player: Player): Terms {
-  const blocked = obstacle(name, player);
-  if (name === "wind") return { cost: "Free", rewarded: true, reward: "Cash and a boost", blocked };
+  const playsLeft = playsLeftOf(name, player);
+  const left = playsLeft === null ? "" : ` (${counted(playsLeft, "play")} left)`;
+  const terms = { rewarded: playsLeft !== 0, playsLeft, blocked: obstacle(name, player) };
+  if (name === "wind") return { ...terms, cost: "Free", reward: "Cash and a boost" };
   if (isOwn(name)) {
-    // A game that the config doesn't mention is free, and pays nothing.
-    const { energy = 0, cost: fee = {}, rewarded_plays_left: left = 0 } = player.games?.[name] ?? {};
-    const parts = Object.entries(fee).map(([asset, amount]) => counted(amount, asset.replace(/s$/, "")));
-    if (energy > 0) parts.push(`${energy} energy`);
-    const reward = left === null ? PAYS[name] : `${PAYS[name]} (${counted(left, "play")} left)`;
-    return { cost: parts.join(" and ") || "Free", rewarded: left !== 0, reward, blocked };
+    const pays = paidNames(name, config()).map(title).join(", ") || "None";
+    return { ...terms, cost: goods(costOf(name, player)) || "Free", reward: pays + left };
   }
-  const reward = `Yes (${counted(player.rewarded_plays_left, "play")} left)`;
   const cost = player.free_play ? "Today's free play" : `${config().energy.start_cost} energy`;
-  return { cost, rewarded: player.rewarded_plays_left > 0, reward, blocked };
+  return { ...terms, cost, reward: `Yes${left}` };
+}
+
+/** The rewarded plays that are left of all these games' limits. Those that share a limit count it once. */
+export function totalPlaysLeft(names: ArcadeName[], player: Player): number {
+  const hasOwnLimit = (name: ArcadeName) => typeof config().games[name]?.rewarded_plays === "number";
+  const limits = new Map(
+    names
+      .filter((name) => playsLeftOf(name, player) !== null)
+      .map((name) => [hasOwnLimit(name) ? name : "shared", playsLeftOf(name, player) ?? 0]),
+  );
+  return [...limits.values()].reduce((sum, left) => sum + left, 0);
+}
+
+function playsLeftOf(name: ArcadeName, player: Player): number | null {
+  if (name === "wind") return null;
+  if (!isOwn(name)) return player.rewarded_plays_left;
+  // A game that the config doesn't mention pays nothing.
+  const { rewarded_plays_left = 0 } = player.games?.[name] ?? {};
+  return rewarded_plays_left;
+}
+
+function costOf(name: ArcadeName, player: Player): Record<string, number> {
+  const { energy = 0, cost = {} } = player.games?.[name] ?? {};
+  return { ...cost, ...(energy > 0 && { energy }) };
 }
 
 function obstacle(name: ArcadeName, player: Player): string | undefined {
   if (player.frozen) return "This account is frozen";
   if (name === "wind")
-    return player.wind_ready_at === null ? undefined : `Ready at ${readyTime(player.wind_ready_at)}`;
+    return player.wind_ready_at === null
+      ? undefined
+      : `Ready at ${playTime(name, player, player.wind_ready_at)}`;
+  const { unlocks, games, energy } = config();
+  const { level = 1, ...assets } = games[name]?.needs ?? {};
+  const opensAt = name === "bubble" ? unlocks.bubble_level : level;
+  if (player.level < opensAt) return `Opens at level ${opensAt}`;
   if (name === "rhythm" && player.songs.length === 0)
-    return `Opens at level ${config().unlocks.songs["morning-munch"]}`;
-  if (isOwn(name)) {
-    const { energy = 0, cost = {}, ready_at = null } = player.games?.[name] ?? {};
-    const lacking = Object.entries(cost).find(([asset, amount]) => (player.assets?.[asset] ?? 0) < amount);
-    if (lacking) return `Not enough ${lacking[0]}`;
-    return ready_at === null ? lackOfEnergy(player, energy) : `Ready at ${readyTime(ready_at)}`;
+    return `Opens at level ${unlocks.songs["morning-munch"]}`;
+  if (lacking(assets, player)) return `Opens once you have ${goods(assets)}`;
+  if (!isOwn(name)) {
+    // A new day brings a free play, which may come before the energy does.
+    return player.free_play ? undefined : lackOfEnergy(name, player, energy.start_cost, player.day_resets_at);
   }
-  // A new day brings a free play, which may come before the energy does.
-  return player.free_play
-    ? undefined
-    : lackOfEnergy(player, config().energy.start_cost, player.day_resets_at);
+  const { energy: needed = 0, ...fee } = costOf(name, player);
+  const short = lacking(fee, player);
+  if (short) return `Not enough ${short}`;
+  const readyAt = player.games?.[name]?.ready_at;
+  return readyAt ? `Ready at ${playTime(name, player, readyAt)}` : lackOfEnergy(name, player, needed);
 }
 
-function lackOfEnergy(player: Player, cost: number, freeAt = Infinity): string | undefined {
-  const lacking = cost - player.energy;
-  if (lacking <= 0) return undefined;
+/** The first of these that the player has too little of. */
+function lacking(amounts: Record<string, number>, player: Player): string | undefined {
+  const held: Record<string, number> = {
+    coins: player.coins,
+    cash_cents: player.cash_cents,
+    ...player.assets,
+  };
+  const name = Object.entries(amounts).find(([asset, amount]) => (held[asset] ?? 0) < amount)?.[0];
+  return name?.replace("cash_cents", "cash");
+}
+
+function lackOfEnergy(name: ArcadeName, player: Player, cost: number, freeAt = Infinity): string | undefined {
+  const missing = cost - player.energy;
+  if (missing <= 0) return undefined;
   if (player.next_energy_at === null) return "Not enough energy";
-  const enoughAt = player.next_energy_at + (lacking - 1) * config().energy.regain_seconds * 1_000;
-  return `Not enough energy. Next play at ${readyTime(Math.min(enoughAt, freeAt))}`;
+  const enoughAt = player.next_energy_at + (missing - 1) * config().energy.regain_seconds * 1_000;
+  return `Not enough energy. Next play at ${playTime(name, player, Math.min(enoughAt, freeAt))}`;
 }
 
-/** Undefined for a watch that the config doesn't have. */
-export function windCents(watch: string, tension: number): number | undefined {
-  const { watches, min_base_cents, base_seconds } = config().wind;
-  const rate = watches[watch];
-  if (rate === undefined) return undefined;
-  return Math.round((Math.max(min_base_cents, base_seconds * rate) * (10 + tension)) / 10);
-}
-
-/** By how many percent the buff raises income. */
-export function windBoost(tension: number): number {
-  const { buff_base_percent, buff_percent_per_tension, buff_max_percent } = config().wind;
-  return Math.min(buff_max_percent, buff_base_percent + buff_percent_per_tension * tension) - 100;
+/** The time of a later play, and whether it will pay nothing. */
+function playTime(name: ArcadeName, player: Player, instant: number): string {
+  const isPractice = playsLeftOf(name, player) === 0 && instant < player.day_resets_at;
+  return readyTime(instant) + (isPractice ? ", as practice" : "");
 }

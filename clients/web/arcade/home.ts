@@ -4,12 +4,13 @@ import type { Player } from "umpire-web";
 import type { Account } from "./account.js";
 import { GAMES, nameOf } from "./catalogue.js";
 import { button, type Child, div, element, identified, note } from "./dom.js";
-import { config, termsOf } from "./economy.js";
+import { config, termsOf, totalPlaysLeft } from "./economy.js";
 import { explain } from "./failure.js";
 import { type ArcadeName, type ArcadeReceipt, type ArcadeUnfinished, isOwn, OWN_NAMES } from "./games.js";
 import { enter, open } from "./navigation.js";
-import { showReceipt, standingOf } from "./receipt.js";
-import { resume } from "./session.js";
+import { showReceipt } from "./receipt.js";
+import { standingOf } from "./receipt_standing.js";
+import { collect, resume } from "./session.js";
 import { choose } from "./start.js";
 import type { View } from "./view.js";
 import { counted, deadlineTime, dollars, figure, readyTime, title } from "./wording.js";
@@ -18,6 +19,8 @@ import { counted, deadlineTime, dollars, figure, readyTime, title } from "./word
 const REFRESH_MS = 30_000;
 /** Keeps a device whose clock is ahead from asking without end. */
 const OVERDUE_REFRESH_MS = 3_000;
+/** The other games pay only at their end, and the client then sends them at once. */
+const PAID_PART_WAY: readonly ArcadeName[] = ["bubble", "tiles"];
 const ASSET_ICONS: Record<string, string> = { tickets: "🎫", gems: "💎", booster: "🚀" };
 
 /** What the screen shows. Until the service answers, and when it can't, there is only what this device has saved. */
@@ -42,15 +45,19 @@ export async function home(view: View, account: Account): Promise<void> {
   for (const name of ["focus", "online", "visibilitychange"])
     addEventListener(name, refresh, { signal: view.signal });
 
-  view.show("home", ...draw(account, await saved(), refresh));
+  view.show("home", ...draw(account, await saved(), refresh), view.ifSlow("Try again", refresh));
   for (;;) {
     // Made before the request, so that news which arrives during it brings another refresh.
     const woken = new Promise<void>((resolve) => {
       wake = resolve;
     });
-    const overview = await load(account).catch(
+    const loading = load(account).catch(
       async (failure: unknown): Promise<Overview> => ({ ...(await saved()), failure }),
     );
+    // A request that hangs must not hold up the next try.
+    const overview = await Promise.race([loading, woken]);
+    view.signal.throwIfAborted();
+    if (!overview) continue;
     view.redraw(...draw(account, overview, refresh));
     const timer = setTimeout(wake, msUntilRefresh(overview.player));
     await woken;
@@ -65,7 +72,7 @@ async function load(account: Account): Promise<Overview> {
   const isOn = (name: ArcadeName) =>
     isOwn(name) ? published.some(({ game }) => game === name) : config().built_in.includes(name);
   const offered = (Object.keys(GAMES) as ArcadeName[]).filter(isOn);
-  const unread = await Promise.all(account.unreadReceipts.map((session) => receiptOf(account, session)));
+  const unread = await Promise.all(account.unread.words.map((session) => receiptOf(account, session)));
   return { player, offered, unfinished: playable(await client.unfinished(player)), receipts: unread.flat() };
 }
 
@@ -101,7 +108,7 @@ function draw(
   return [
     element("h1", "logo", "Umpire Arcade"),
     note(account.name, player && ` · Level ${player.level} · ${figure(player.xp)} XP`),
-    player && wallet(player),
+    player && wallet(player, offered),
     loading && note("Loading…"),
     failure !== undefined && div("banner warning", explain(failure).advice, retryButton(refresh)),
     ...banners(account, player, refresh),
@@ -112,8 +119,8 @@ function draw(
   ];
 }
 
-function wallet(player: Player): HTMLElement {
-  const plays = player.rewarded_plays_left;
+function wallet(player: Player, offered: ArcadeName[]): HTMLElement {
+  const plays = totalPlaysLeft(offered, player);
   const assets = Object.entries(player.assets ?? {}).filter(([, amount]) => amount !== 0);
   return div(
     "wallet",
@@ -177,24 +184,33 @@ function receiptRow(account: Account, receipt: ArcadeReceipt): HTMLElement {
     `receipt-${receipt.session}`,
     show,
     `Receipt for ${GAMES[receipt.game].name}`,
-    standingOf(receipt).stamp,
+    standingOf(account, receipt).stamp,
   );
 }
 
 function unfinishedRow(account: Account, unfinished: ArcadeUnfinished): HTMLElement {
-  const { started, progress } = unfinished;
+  const { started, progress, hasWinnings } = unfinished;
   const where = { here: [], another_tab: ["Open in another tab"], elsewhere: ["Not saved on this device"] }[
     progress
   ];
   const deadline = `Finish by ${deadlineTime(started.expires_at)}${started.rewarded ? "" : " · practice"}`;
   const play = () => enter((view) => resume(view, account, unfinished));
-  return row(`resume-${started.session}`, play, `Resume ${nameOf(started)}`, deadline, ...where);
+  const resumeRow = row(`resume-${started.session}`, play, `Resume ${nameOf(started)}`, deadline, ...where);
+  if (!hasWinnings || progress !== "here" || !PAID_PART_WAY.includes(started.game)) return resumeRow;
+  const collectNow = () => enter((view) => collect(view, account, started));
+  return div(
+    "banner uncollected",
+    "🎁 What you have won counts only once you collect it.",
+    resumeRow,
+    identified(`collect-${started.session}`, button("primary", collectNow, "End it and collect now")),
+  );
 }
 
 function gameCard(account: Account, name: ArcadeName, player: Player): HTMLElement {
   const { icon, name: heading, about } = GAMES[name];
-  const { cost, rewarded, blocked } = termsOf(name, player);
-  const tag = div("tag", blocked ?? (rewarded ? cost : `${cost} · practice, no reward`));
+  const { cost, playsLeft, blocked } = termsOf(name, player);
+  const plays = playsLeft === 0 ? "practice, no reward" : playsLeft && `${counted(playsLeft, "play")} left`;
+  const tag = div("tag", blocked ?? (plays ? `${cost} · ${plays}` : cost));
   const words = div("words", element("b", "", heading), element("small", "", about), tag);
   const pick = () => open((view) => choose(view, account, name, player));
   return identified(name, button(`card ${name}`, !blocked && pick, div("icon", icon), words));

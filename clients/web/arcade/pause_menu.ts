@@ -26,7 +26,7 @@ export async function pauseMenu(
     if (choice === "Resume") return "resume";
     if (choice === "Leave for now") return "leave";
     if (choice === "How to play") {
-      await view.dialog(choice, [howToPlay(name)], ["OK"]);
+      await view.dialog(choice, [howToPlay(name, status.paysBy)], ["OK"]);
       continue;
     }
     const sure = await view.dialog(

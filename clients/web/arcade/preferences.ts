@@ -4,7 +4,7 @@ import type { Pet } from "umpire-web";
 
 const refused = new Map<string, string>();
 
-export function recall(key: string): string {
+function recall(key: string): string {
   try {
     return refused.get(key) ?? localStorage.getItem(key) ?? "";
   } catch {
@@ -13,13 +13,34 @@ export function recall(key: string): string {
 }
 
 /** Remembering the empty string forgets the key. */
-export function remember(key: string, value: string): void {
+function remember(key: string, value: string): void {
   try {
     if (value) localStorage.setItem(key, value);
     else localStorage.removeItem(key);
     refused.delete(key);
   } catch {
     refused.set(key, value);
+  }
+}
+
+/** A set of words, which every tab shares. */
+export class RememberedSet {
+  readonly #key: string;
+
+  constructor(key: string) {
+    this.#key = key;
+  }
+
+  get words(): string[] {
+    return recall(this.#key).split(" ").filter(Boolean);
+  }
+
+  add(word: string): void {
+    remember(this.#key, [...new Set([...this.words, word])].join(" "));
+  }
+
+  delete(word: string): void {
+    remember(this.#key, this.words.filter((kept) => kept !== word).join(" "));
   }
 }
 

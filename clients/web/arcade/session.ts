@@ -5,7 +5,7 @@ import { playBubble } from "./bubble/play.js";
 import { playCards } from "./cards/play.js";
 import { nameOf } from "./catalogue.js";
 import { button, div, element, paragraph } from "./dom.js";
-import type { ArcadeGame, ArcadeUnfinished } from "./games.js";
+import type { ArcadeGame, ArcadeStarted, ArcadeUnfinished } from "./games.js";
 import { enter } from "./navigation.js";
 import { preferences } from "./preferences.js";
 import { handIn } from "./receipt.js";
@@ -16,13 +16,13 @@ import { playTiles } from "./tiles/play.js";
 import type { View } from "./view.js";
 import { playWind } from "./wind/play.js";
 
-/** Leaving, by Back or any other way, keeps the game for later. Only the game's own end hands it in. */
+/** Leaving, by Back or any other way, keeps the game for later, unless it is over and the client has sent it. */
 export async function play(view: View, account: Account, game: ArcadeGame): Promise<void> {
   if (game.stopped) return showStopped(account, game);
   const status = new SessionStatus(account.client, game);
   view.signal.addEventListener("abort", () => account.client.leave(game));
   if (game.name === "rhythm") await playRhythm(view, game, status);
-  else if (game.name === "bubble") await playBubble(view, game, status, account.stars);
+  else if (game.name === "bubble") await playBubble(view, game, status, account.latest?.stars ?? {});
   else if (game.name === "tiles") await playTiles(view, game, status);
   else if (game.name === "saga") await playSaga(view, game, status);
   else if (game.name === "cards") await playCards(view, game, status);
@@ -43,13 +43,19 @@ export async function resume(
     const atStake =
       started.game === "wind"
         ? "Here it goes on from its last push."
-        : "What you won there is saved only there, so collect it on that device. If you finish it here, only this play counts.";
-    const words = `It began on another device, or its start was cut off. ${atStake}`;
+        : "If you won something on another device, collect it there. If you finish it here, only this play counts.";
+    const words = `Its start was cut off, or it began on another device. ${atStake}`;
     await notice(view, nameOf(started), words, "Play it here anyway");
   }
   const options = { signal: view.signal, audioOffsetMs: preferences.audioOffsetMs };
   const game = await view.busy("Resuming…", () => account.client.resume(started.session, options));
   await play(view, account, game);
+}
+
+/** Hands in a saved game as it stands. */
+export async function collect(view: View, account: Account, { session }: ArcadeStarted): Promise<void> {
+  const game = await view.busy("Collecting…", () => account.client.resume(session, { signal: view.signal }));
+  await handIn(view, account, game);
 }
 
 /** Takes over the screen when the client stops the game that is on it. */

@@ -1,6 +1,6 @@
 /** What every game's screens say about its session: whether it pays, when it ends, and whether it is saved. */
 
-import type { BaseGame } from "umpire-web";
+import type { BaseGame, Config } from "umpire-web";
 import { element, note } from "./dom.js";
 import type { ArcadeClient, ArcadeStarted } from "./games.js";
 import { deadlineTime } from "./wording.js";
@@ -8,28 +8,40 @@ import { deadlineTime } from "./wording.js";
 export class SessionStatus {
   readonly started: ArcadeStarted;
   readonly #client: ArcadeClient;
+  readonly #game: BaseGame;
 
-  constructor(client: ArcadeClient, { started }: BaseGame) {
-    if (!started) throw new Error("the arcade plays only games that the service has started");
-    this.started = started as ArcadeStarted;
+  constructor(client: ArcadeClient, game: BaseGame) {
+    if (!game.started) throw new Error("the arcade plays only games that the service has started");
+    this.started = game.started as ArcadeStarted;
     this.#client = client;
+    this.#game = game;
+  }
+
+  /** The session's own config. Undefined if it will pay nothing, or if this device doesn't know what. */
+  get paysBy(): Config | undefined {
+    return this.started.rewarded && !this.#game.expired ? this.#game.config : undefined;
   }
 
   /** Short enough for a corner of the game. */
   get tag(): string {
-    return (this.started.rewarded ? "Rewarded" : "Practice") + (this.#isSaved ? "" : " · ⚠️ not saved");
+    const kind = this.#game.expired ? "Too late to count" : this.started.rewarded ? "Rewarded" : "Practice";
+    return kind + (this.#isSaved ? "" : " · ⚠️ not saved");
   }
 
   /** In full, for a menu. */
   describe(): HTMLElement {
+    const deadline = deadlineTime(this.started.expires_at);
     const kind = this.started.rewarded ? "A rewarded play." : "Practice: it pays nothing.";
-    const deadline = `Finish by ${deadlineTime(this.started.expires_at)}.`;
-    if (this.#isSaved) return note(`${kind} ${deadline}`);
-    return element(
-      "p",
-      "banner warning",
-      `${kind} ${deadline} This device can't save it, so keep the page open.`,
-    );
+    const terms = this.#game.over ? kind : `${kind} Finish by ${deadline}.`;
+    if (this.#game.expired && !this.#game.over) {
+      return element(
+        "p",
+        "banner warning",
+        `This game's time ran out at ${deadline}, so it no longer counts.`,
+      );
+    }
+    if (this.#isSaved) return note(terms);
+    return element("p", "banner warning", `${terms} This device can't save it, so keep the page open.`);
   }
 
   get #isSaved(): boolean {

@@ -4,8 +4,8 @@ import type { GameName, Player, StartOptions } from "umpire-web";
 import type { Account } from "./account.js";
 import { BUBBLE_LEVELS } from "./bubble/play.js";
 import { GAMES, nameOf, PETS } from "./catalogue.js";
-import { button, div, element, facts } from "./dom.js";
-import { termsOf } from "./economy.js";
+import { button, div, element, facts, paragraph } from "./dom.js";
+import { config, termsOf } from "./economy.js";
 import type { ArcadeGame, ArcadeName, ArcadePlayer, ArcadeUnfinished } from "./games.js";
 import { howToPlay } from "./help.js";
 import { levelMap } from "./level_map.js";
@@ -77,8 +77,8 @@ async function confirm(view: View, account: Account, order: Order): Promise<void
   const { client } = account;
   const seed = new URLSearchParams(location.search).get("seed");
   const options = { signal: view.signal, audioOffsetMs: preferences.audioOffsetMs, ...(seed && { seed }) };
-  // A start that was charged, but whose answer was lost, shows here as one more open session.
-  const offerTo = (player: Player) => JSON.stringify([termsOf(order.name, player), player.open_sessions]);
+  const offerTo = (player: Player) =>
+    JSON.stringify([termsOf(order.name, player), config().id, player.open_sessions]);
 
   for (let changed = false; ; changed = true) {
     const { player, unfinished } = await view.busy("Checking the cost…", async () => {
@@ -86,18 +86,42 @@ async function confirm(view: View, account: Account, order: Order): Promise<void
       return { player, unfinished: await client.unfinished(player) };
     });
     const offered = offerTo(player);
+    const shown = config();
     const sameGame = unfinished.filter(({ started }) => started.game === order.name);
     const instead = await briefing(view, order, player, sameGame, changed);
     if (instead) return enter((next) => resume(next, account, instead));
 
     // "Try again" repeats the request, so it can't be charged twice.
     const requestId = crypto.getRandomValues(new Uint32Array(4)).join("-");
-    // The briefing may have been open for hours, so the player is asked again if its terms no longer hold.
-    const game = await view.busy("Starting…", async () =>
-      offerTo(await account.player()) === offered ? order.start({ ...options, requestId }) : undefined,
-    );
-    if (game) return enter((next) => play(next, account, game));
+    let hasAsked = false;
+    const game = await view.busy("Starting…", async () => {
+      const present = await account.player();
+      // A new session after a lost answer is that start's, and repeating the request gets it back.
+      const wasCharged = hasAsked && present.open_sessions.some((id) => !player.open_sessions.includes(id));
+      // The briefing may have been open for hours, so the player is asked again if its terms no longer hold.
+      if (!wasCharged && offerTo(present) !== offered) return undefined;
+      hasAsked = true;
+      return order.start({ ...options, requestId, config: shown });
+    });
+    if (!game) continue;
+    const lostReward = termsOf(order.name, player).rewarded && !game.started?.rewarded;
+    return enter((next) => (lostReward ? offerPractice(next, account, game) : play(next, account, game)));
   }
+}
+
+/** Another device can take the last rewarded play between the check of the terms and the start. */
+async function offerPractice(view: View, account: Account, game: ArcadeGame): Promise<void> {
+  view.signal.addEventListener("abort", () => account.client.leave(game));
+  await view.ask<void>("message practice", (done) => [
+    div("hero", "📲"),
+    element("h1", "", "This one is practice"),
+    paragraph(
+      "Another device took your last rewarded play just as this one started. It has been paid for, but earns nothing.",
+    ),
+    button("primary", done, "Play it as practice"),
+    button("", () => view.back(), "Back"),
+  ]);
+  await play(view, account, game);
 }
 
 /** Gives the unfinished session to resume, or undefined to pay for a new one. */
@@ -112,8 +136,7 @@ function briefing(
   const label = unfinished.length > 0 ? "Start another" : rewarded ? "Start" : "Start practice";
   return view.ask<ArcadeUnfinished | undefined>("briefing", (done) => [
     view.titleBar(order.heading),
-    changed &&
-      div("banner warning", "Your plays have changed since you were shown the cost. Check it again."),
+    changed && div("banner warning", "Your plays or the prices have changed. Check them again."),
     ...unfinished.map((session) =>
       div(
         "banner",
@@ -122,7 +145,7 @@ function briefing(
       ),
     ),
     element("h2", "", `How to play ${GAMES[order.name].name}`),
-    howToPlay(order.name),
+    howToPlay(order.name, rewarded ? config() : undefined),
     element(
       "footer",
       "",

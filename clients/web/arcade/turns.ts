@@ -29,7 +29,7 @@ export function playTurns<Rules>(
     const offer: Offer = (turn) => !game.over && !game.pending && (() => void take(turn).catch(fail));
     const take = async (turn: Turn) => {
       const refusal = refusalOf(turn);
-      if (game.pending) view.redraw(...layOut("Waiting for the service…"));
+      if (game.pending) view.redraw(...layOut("Waiting for the service…"), view.ifSlow("Leave for now"));
       view.redraw(...layOut(await refusal));
     };
     const giveUp = async () => {

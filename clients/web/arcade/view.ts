@@ -7,6 +7,8 @@ import { guardTaps } from "./tap_guard.js";
 
 export type Done<Result> = (result: Result) => void;
 
+const SLOW_MS = 3_000;
+
 export class View {
   /** Aborted when the player leaves. Pass it to whatever should stop then. */
   readonly signal: AbortSignal;
@@ -26,6 +28,16 @@ export class View {
   titleBar(title: string): HTMLElement {
     const back = this.#back && labelled("Back", button("round", this.#back, "←"));
     return element("header", "bar", back, element("h1", "", title));
+  }
+
+  /** A way out of a wait, which appears if the wait goes on. By default it leads back, or reloads the first screen. */
+  ifSlow(label: string, action = this.#back ?? (() => location.reload())): HTMLElement {
+    const notice = div("banner slow", "This is taking longer than usual.", button("", action, label));
+    notice.hidden = true;
+    setTimeout(() => {
+      notice.hidden = false;
+    }, SLOW_MS);
+    return notice;
   }
 
   /** Replaces the screen, and any dialog over it. */
@@ -88,12 +100,11 @@ export class View {
   /** Says what is going on until `work` is done. If it fails in a way that may pass, the player can try it again. */
   async busy<Result>(doing: string, work: () => Promise<Result>): Promise<Result> {
     for (;;) {
-      const cancel = this.#back && button("", this.#back, "Cancel");
       this.show(
         "message busy",
         div("hero", "⏳"),
         Object.assign(element("h1", "", doing), { role: "status" }),
-        cancel,
+        this.ifSlow(this.#back ? "Cancel" : "Reload"),
       );
       try {
         const result = await work();

@@ -17,6 +17,16 @@ export function counted(count: number, noun: string): string {
   return `${figure(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
+/** `1 ticket and 2 gems`, for a cost or a payment. It is empty if there is nothing. */
+export function goods(amounts: Record<string, number> = {}): string {
+  const words = Object.entries(amounts).map(([name, amount]) => {
+    if (name === "cash_cents") return dollars(amount);
+    if (name === "xp") return `${figure(amount)} XP`;
+    return name === "energy" ? `${figure(amount)} energy` : counted(amount, name.replace(/s$/, ""));
+  });
+  return new Intl.ListFormat("en-GB").format(words);
+}
+
 /** `snack-time` as `Snack Time`. */
 export function title(name: string): string {
   return name.replace(/[-_]/g, " ").replace(/\b\w/g, (letter) => letter.toUpperCase());

@@ -12,26 +12,27 @@ test("a slow start says so, and Back stops it", async (context) => {
   await page.route("**/v1/sessions", () => {});
   await Promise.all([page.waitForRequest("**/v1/sessions"), tab.tap("Bubble Pop", /^Level 1$/, "Start")]);
   assert.match(await tab.text(".busy"), /Starting/);
+  await tab.passUntil(tab.button("Cancel"), 1_000);
   await tab.look("busy");
   const [cancelled] = await Promise.all([page.waitForEvent("requestfailed"), page.goBack()]);
   assert.match(cancelled.url(), /\/v1\/sessions$/);
   await page.locator(".map").waitFor();
 });
 
-test("a start whose answers are all lost is offered back, and not charged again", async (context) => {
+test("a start whose answers are all lost is played on the next try, and not charged again", async (context) => {
   const tab = await visit(context, "lost");
   await tab.page.route("**/v1/sessions", (route) => route.fetch().then(() => route.abort()));
   await tab.tap("Bubble Pop", /^Level 1$/, "Start");
   await tab.passUntil(".failure");
   await tab.look("failure");
   await tab.page.unrouteAll({ behavior: "wait" });
-  await tab.tap("Try again", "Resume it", "Play it here anyway");
-  await tab.page.locator(".map").waitFor();
+  await tab.tap("Try again");
+  await tab.page.locator(".play.bubble").waitFor();
   const { energy, open_sessions } = await (await outside(context, "lost")).player();
   assert.deepEqual([energy, open_sessions.length], [50, 1]);
 });
 
-test("a hung push says so, Back leaves it, and resuming shows its answer", async (context) => {
+test("a hung push offers a way out, and resuming shows its answer", async (context) => {
   const tab = await visit(context, "hung");
   await tab.start("Wind Session", "Starter");
   const arrived = new Promise((resolve) =>
@@ -40,9 +41,21 @@ test("a hung push says so, Back leaves it, and resuming shows its answer", async
   await tab.tap("Push");
   await arrived;
   assert.equal(await tab.text(".news"), "Pushing…");
+  await tab.passUntil(".slow", 1_000);
   await tab.look("wind-pushing");
-  await tab.tap("Back", "Resume Wind");
+  await tab.tap("Leave for now", "Resume Wind");
   assert.match(await tab.text(".news"), /held|slipped/);
+});
+
+test("a home screen that hangs offers another try, which doesn't wait for the first", async (context) => {
+  const device = await newDevice(context);
+  await device.route("**/v1/me", () => {}, { times: 1 });
+  const tab = await openTab(device, "waiter");
+  await tab.page.getByText("Loading…").waitFor();
+  await tab.pass(3_000);
+  await tab.look("home-slow");
+  await tab.tap("Try again");
+  await tab.page.locator(".wallet").waitFor();
 });
 
 test("a reload in mid-song resumes with the service unreachable", async (context) => {
@@ -79,7 +92,7 @@ test("an expired token is renewed, and the game that met it is paid", async (con
   );
   const [refusal] = await Promise.all([
     tab.page.waitForResponse((response) => response.status() === 401),
-    tab.tap("Collect"),
+    tab.tap("Steady", "Collect"),
   ]);
   assert.match((await refusal.json()).detail, /expired/);
   await tab.passUntil(".receipt");

@@ -1,8 +1,6 @@
 /** Each of the arcade's games, played through against the real service, and what its screens explain. */
 
 import assert from "node:assert/strict";
-import { readFile, writeFile } from "node:fs/promises";
-import { join } from "node:path";
 import { test } from "node:test";
 import { type Attempt, createGame, type Lane, type ReplayFile } from "umpire-web";
 import { botAttempts, flawless } from "./players.js";
@@ -35,22 +33,6 @@ async function settledInputs(tab: Tab) {
   const file: ReplayFile = JSON.parse(await umpire("ledger", "replay", session, "--data", host.ledger));
   return file.inputs;
 }
-
-test("the arcade shows the prices that staff have applied", async (context) => {
-  const original = join(host.folder, "umpire.toml");
-  const changed = join(host.folder, "changed.toml");
-  const apply = (file: string) =>
-    umpire("ledger", "config", "apply", file, "--data", host.ledger, "--reason", "a test");
-  await writeFile(
-    changed,
-    `${await readFile(original, "utf8")}\n[day]\nfree_plays = 0\n[energy]\nstart_cost = 7`,
-  );
-  await apply(changed);
-  context.after(() => apply(original));
-  const eve = await visit(context, "eve-prices");
-  await eve.tap("Rhythm Tap", "Snack Time");
-  assert.equal((await eve.facts(".briefing")).Cost, "7 energy");
-});
 
 test("Rhythm Tap pays what the screen showed, and warns before a quit in its last bars", async (context) => {
   const ada = await visit(context, "ada");
@@ -181,6 +163,7 @@ test("Bubble Pop Kitchen pays what the screen showed, through a reload and all f
   await bo.tap("Collect 1 win");
 
   const shown = await bo.facts(".receipt");
+  assert.match(await bo.text(".receipt"), /The coins include 5 for clearing a level for the first time/);
   await bo.look("bubble-receipt");
   assert.deepEqual(
     [shown["1. Level 1"], shown["2. Level 2"], digits(shown.Score)],
@@ -246,24 +229,23 @@ test("Wind Session pays what the screen showed, to a name that looks like HTML",
   await cy.pass(1_000);
   await cy.page.keyboard.press("Enter");
   await cy.tap("Steady", "Steady");
+  await cy.page.reload();
+  await cy.tap("Resume Wind Session: Starter");
+  assert.match(await cy.text(".boost"), /^\+13% income if you finish by 12:03\sPM$/);
   await cy.look("wind");
   await cy.tap("Push");
   await cy.button("Collect").waitFor();
   const news = await cy.text(".news");
-  await cy.page.reload();
-  await cy.tap("Resume Wind Session: Starter");
-  await cy.button("Collect").waitFor();
   const tension = news === "Your push held!" ? 6 : 4;
   const cents = 1_000 + 100 * tension;
   const boost = 5 + 2 * tension;
-  assert.deepEqual(
-    [await cy.text(".news"), await cy.text(".worth")],
-    [news, `Worth $${cents / 100}.00, +${boost}% income`],
-  );
+  assert.equal(await cy.text(".worth"), `Worth $${cents / 100}.00`);
   await cy.look("wind-end");
   await cy.tap("Collect");
 
   const shown = await cy.facts(".receipt");
+  await cy.page.getByText(new RegExp(`Income \\+${boost}% until`)).waitFor();
+  assert.match(await cy.text(".changes"), /Play again at 12:03/);
   await cy.look("wind-receipt");
   const ledger = await (await outside(context, name)).player();
   assert.deepEqual(
@@ -291,7 +273,7 @@ test("home says when the next play is, and keeps the focus as it refreshes", asy
   await spend(4);
   await tab.pass(30_000);
   // Ten points, at half an hour each.
-  assert.match(await tab.text(".card.bubble:disabled .tag"), /Next play at 5:00\sPM/);
+  assert.match(await tab.text(".card.bubble:disabled .tag"), /Next play at 5:00\sPM, as practice/);
   assert.match(await tab.text(".home"), /renewed at Wed\s12:00\sAM/);
   assert.equal(await tab.page.evaluate(() => document.activeElement?.id), "wind");
   await tab.look("home-no-energy");
@@ -301,7 +283,7 @@ test("a held reward is shown as pending until support approves it", async (conte
   const tab = await visit(context, "held");
   await tab.windSteadily();
   await host.support("freeze", "held");
-  await tab.tap("Collect");
+  await tab.tap("Steady", "Collect");
   assert.deepEqual(
     [(await tab.facts(".receipt")).Cash, await tab.text(".stamp.pending")],
     ["$15.00, held", "HELD FOR REVIEW"],
@@ -325,10 +307,10 @@ test("text grows with the browser's font size, and still fits", async (context) 
   // Zooming in is the same as a smaller window with larger pixels, so the size in CSS pixels must not shrink.
   await tab.page.setViewportSize({ width: 240, height: 284 });
   assert.equal(await size(), normal);
-  await tab.page.setViewportSize(PHONE);
-  await (await tab.page.context().newCDPSession(tab.page)).send("Page.setFontSizes", {
-    fontSizes: { standard: 24 },
-  });
+  await tab.resize(PHONE, 24);
   await until(async () => (await size()) === 1.5 * normal);
+  const overflows = (cards: Element[]) =>
+    cards.filter((card) => card.scrollHeight > card.clientHeight).length;
+  assert.equal(await tab.page.locator(".card").evaluateAll(overflows), 0);
   await tab.look("home-large-text");
 });

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import type { BrowserContext } from "playwright-core";
+import type { BrowserContext, Route } from "playwright-core";
 import type { GameName } from "umpire-web";
 import { botAttempts } from "./players.js";
 import { DAY_MS, NOON, SEED, until } from "./programs.js";
@@ -19,6 +19,40 @@ async function tabWithWin(device: BrowserContext, player: string) {
   await tab.win(firstWin);
   return tab;
 }
+
+test("leaving Bubble after two wins offers them for collection, also after a reload", async (context) => {
+  const tab = await tabWithWin(await newDevice(context), "leaver");
+  await tab.tap("Next level");
+  await tab.win(secondWin);
+  await tab.tap("Back");
+  assert.match(await tab.text(".uncollected"), /counts only once you collect it/);
+  await tab.page.reload();
+  await tab.page.locator(".wallet").waitFor();
+  await tab.look("home-uncollected");
+  await tab.tap("collect now");
+  assert.equal((await tab.facts(".receipt")).Coins, "+45");
+});
+
+test("a game that is over is paid though its tab is closed at once", async (context) => {
+  const device = await newDevice(context);
+  const tab = await openTab(device, "hasty");
+  await tab.windSteadily();
+  await Promise.all([tab.page.waitForRequest(REPLAYS), tab.tap("Steady")]);
+  const ledger = await outside(context, "hasty");
+  await until(async () => (await ledger.player()).cash_cents === 1_500);
+  await tab.page.close();
+  await (await openTab(device, "hasty")).button(/Receipt for Wind.*paid/).waitFor();
+});
+
+test("a receipt that arrives after the player has stopped waiting stays unread", async (context) => {
+  const tab = await tabWithWin(await newDevice(context), "restless");
+  const held = new Promise<Route>((hold) => tab.page.route(REPLAYS, hold, { times: 1 }));
+  await tab.tap("Collect 1 win", "Back to the arcade");
+  await tab.page.locator(".sending").waitFor();
+  await (await held).continue();
+  await tab.tap(/Receipt for Bubble.*paid/);
+  assert.equal((await tab.facts(".receipt")).Coins, "+10");
+});
 
 test("two tabs: one plays at a time, the other says so, and every win is paid", async (context) => {
   const device = await newDevice(context);
@@ -117,7 +151,7 @@ test("a game finished offline survives a reload, and is paid once", async (conte
   const ledger = await outside(context, "di");
   await di.windSteadily();
   await page.context().setOffline(true);
-  await Promise.all([page.waitForEvent("requestfailed"), di.tap("Collect")]);
+  await Promise.all([page.waitForEvent("requestfailed"), di.tap("Steady", "Collect")]);
   assert.match(await di.text(".waiting"), /It is saved on this device/);
   await di.look("offline");
   assert.equal((await ledger.player()).cash_cents, 0);
@@ -135,7 +169,7 @@ test("a game finished offline survives a reload, and is paid once", async (conte
   assert.equal((await di.facts(".receipt")).Cash, "+$15.00");
   await page.reload();
   assert.deepEqual([await di.text(".cash b"), (await ledger.player()).cash_cents], ["$15.00", 1_500]);
-  assert.deepEqual(await page.evaluate(() => Object.keys(localStorage)), ["arcade/config"]);
+  assert.deepEqual(await page.evaluate(() => Object.keys(localStorage)), []);
 });
 
 test("a waiting game that another device has beaten is reported on the home screen", async (context) => {
@@ -203,6 +237,6 @@ test("blocked storage: the arcade opens, says that it can't save, and pays", asy
   await tab.windSteadily();
   assert.match(await tab.text(".wind"), /can't save it/);
   await tab.look("wind-unsaved");
-  await tab.tap("Collect");
+  await tab.tap("Steady", "Collect");
   assert.equal((await tab.facts(".receipt")).Cash, "+$15.00");
 });

@@ -144,13 +144,28 @@ test("a cost that has changed since it was shown is shown again before it is pai
   assert.equal((await tab.facts(".briefing")).Cost, "Today's free play");
   for (let play = 0; play < 3; play++) await other.submit(await other.start("bubble"));
   await tab.tap("Start");
-  await tab.page.getByText("Your plays have changed").waitFor();
+  await tab.page.getByText("Your plays or the prices have changed").waitFor();
   assert.deepEqual(await tab.facts(".briefing"), { Cost: "10 energy", Reward: "None: this is practice" });
   assert.equal((await other.player()).energy, 30);
   await tab.look("briefing-changed");
   await tab.tap("Start practice");
   await tab.shoot([]);
   assert.deepEqual([await tab.text(".terms"), (await other.player()).energy], ["Practice", 20]);
+});
+
+test("a start that loses the race for the last rewarded play says so before it is played", async (context) => {
+  const tab = await visit(context, "racer");
+  const other = await outside(context, "racer");
+  await tab.page.route("**/v1/sessions", async (route) => {
+    for (let play = 0; play < 3; play++) await other.start("bubble");
+    await route.continue();
+  });
+  await tab.tap("Bubble Pop", /^Level 1$/, "Start");
+  assert.match(await tab.text(".practice"), /Another device took your last rewarded play/);
+  await tab.look("lost-race");
+  await tab.tap("Play it as practice");
+  await tab.shoot([]);
+  assert.equal(await tab.text(".terms"), "Practice");
 });
 
 test("unfinished games are each named, and offered before a second is paid for", async (context) => {

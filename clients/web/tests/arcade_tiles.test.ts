@@ -7,7 +7,7 @@ import { createGame } from "umpire-web";
 import type { TilesRules } from "../arcade/tiles/rules.js";
 import { TILES } from "./own_modules.js";
 import { SEED } from "./programs.js";
-import { QUIET_MS, type Tab } from "./tab.js";
+import { LANDSCAPE, QUIET_MS, type Tab } from "./tab.js";
 import { host, outside, visit } from "./visit.js";
 
 /** In the order of the rules' directions. */
@@ -44,9 +44,10 @@ test("Tiles is offered once it is published, and pays the tickets that its help 
   assert.equal(await ada.button("Tiles").count(), 0);
   await host.publish(TILES);
   await ada.page.reload();
-  await ada.tap(/Tiles.*5 energy/);
+  assert.equal(await ada.text(".plays b"), "6");
+  await ada.tap(/Tiles.*5 energy · 3 plays left/);
   assert.deepEqual(await ada.facts(".briefing"), { Cost: "5 energy", Reward: "Tickets (3 plays left)" });
-  assert.match(await ada.text(".tips"), /Every 100 points pay a ticket.*Making 128 pays 5 more/);
+  assert.match(await ada.text(".tips"), /For every 100 points: 1 ticket\..*For a win: 5 tickets\./s);
   await ada.look("tiles-briefing");
   const client = await outside(context, "ada");
   assert.equal((await client.player()).energy, 50);
@@ -111,6 +112,18 @@ test("Tiles takes no keys under its menu or after it is left, and can be finishe
 
   await bo.tap("Resume Tiles", "Pause", "Finish now", "Finish now");
   assert.equal((await bo.facts(".receipt")).Moves, `${played.length}`);
+});
+
+test("on a phone that lies on its side, the board is large and the arrows are in sight", async (context) => {
+  await host.publish(TILES);
+  const tab = await visit(context, "sideways");
+  await tab.tap("Tiles", "Start");
+  await cellsOn(tab);
+  await tab.resize(LANDSCAPE);
+  const board = await tab.page.locator(".grid").boundingBox();
+  const arrows = await tab.page.locator(".arrows").boundingBox();
+  assert.ok(board && board.height > 0.9 * LANDSCAPE.height);
+  assert.ok(arrows && arrows.x > board.x + board.width && arrows.y + arrows.height <= LANDSCAPE.height);
 });
 
 test("a page whose policy forbids code from data is told what to do, and plays a module that it imports", async (context) => {

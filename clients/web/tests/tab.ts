@@ -8,6 +8,7 @@ import { aimPoint } from "./players.js";
 import { until } from "./programs.js";
 
 export const PHONE = { width: 320, height: 568 };
+export const LANDSCAPE = { width: 568, height: 320 };
 const DESKTOP = { width: 1_280, height: 800 };
 /** After this, any screen takes taps. */
 export const QUIET_MS = 1_000;
@@ -87,9 +88,10 @@ export class Tab {
     assert.match(await this.text("h1"), /complete/);
   }
 
+  /** Stops one round short, because a game that is over is sent at once. */
   async windSteadily(): Promise<void> {
     await this.start("Wind Session", "Starter");
-    await this.tap("Steady", "Steady", "Steady", "Steady", "Steady");
+    await this.tap("Steady", "Steady", "Steady", "Steady");
   }
 
   /** The figures of a screen, by their labels. */
@@ -122,10 +124,26 @@ export class Tab {
     const options = {
       animations: "disabled",
       style: "[aria-disabled] button:enabled { opacity: 1 }",
+      fullPage: true,
     } as const;
     await this.page.screenshot({ ...options, path: join(folder, `phone-${name}.png`) });
-    await this.page.setViewportSize(DESKTOP);
-    await this.page.screenshot({ ...options, path: join(folder, `desktop-${name}.png`), scale: "css" });
-    await this.page.setViewportSize(PHONE);
+    const others = [
+      ["desktop", DESKTOP, 16],
+      ["landscape", LANDSCAPE, 16],
+      ["large", PHONE, 24],
+    ] as const;
+    for (const [kind, size, fontPixels] of others) {
+      await this.resize(size, fontPixels);
+      await this.page.screenshot({ ...options, path: join(folder, `${kind}-${name}.png`) });
+    }
+    await this.resize(PHONE);
+  }
+
+  /** Sets the window's size, and the browser's font size. */
+  async resize(size: typeof PHONE, fontPixels = 16): Promise<void> {
+    await this.page.setViewportSize(size);
+    const devtools = await this.page.context().newCDPSession(this.page);
+    await devtools.send("Page.setFontSizes", { fontSizes: { standard: fontPixels } });
+    await this.page.evaluate(() => document.body.offsetHeight);
   }
 }

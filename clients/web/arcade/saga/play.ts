@@ -5,8 +5,8 @@ import { button, div, identified, labelled } from "../dom.js";
 import type { SessionStatus } from "../session_status.js";
 import { playTurns } from "../turns.js";
 import type { View } from "../view.js";
-import { counted, figure, stars } from "../wording.js";
-import { REVIVE_GEMS, type SagaRules } from "./rules.js";
+import { counted, figure, goods, stars } from "../wording.js";
+import type { SagaRules } from "./rules.js";
 
 /** Each colour has a shape, for a player who can't tell the colours apart. */
 const SHAPES = ["●", "▲", "■", "◆"];
@@ -16,6 +16,10 @@ export function playSaga(
   game: ModuleGame<SagaRules, "saga">,
   status: SessionStatus,
 ): Promise<void> {
+  const price = goods(game.config?.games.saga?.prices?.revive);
+  const moreMoves = price
+    ? `Five more moves for ${price}`
+    : "Buy five more moves, at the price when you started";
   return playTurns(view, game, status, (offer) => {
     const { level, cells, movesLeft, target } = game.state;
     const tiles = cells.map((colour, cell) => {
@@ -31,7 +35,7 @@ export function playSaga(
       news: game.outcome.completed
         ? `Cleared! ${stars(game.outcome.stars)}`
         : `${counted(movesLeft, "move")} left to reach ${figure(target)}.`,
-      controls: movesLeft === 0 && button("primary", revive, `Five more moves for ${REVIVE_GEMS} gems`),
+      controls: movesLeft === 0 && button("primary", revive, moreMoves),
     };
   });
 }

@@ -13,11 +13,10 @@ export interface SagaRules {
     target: number;
   };
   outcome(): { score: number; completed: boolean; stars: number };
+  settle(): { first_clear: boolean };
 }
 
 export const SAGA_LEVELS = 500;
-export const REVIVE_GEMS = 5;
-export const FIRST_CLEAR_GEMS = 2;
 
 export const SAGA_CONFIG = `
 [assets.gems]
@@ -25,11 +24,11 @@ export const SAGA_CONFIG = `
 
 [games.saga.prices]
 booster = { booster = 1 }
-revive = { gems = ${REVIVE_GEMS} }
+revive = { gems = 5 }
 
 [[games.saga.rewards]]
 when = { first_clear = 1 }
-pay = { gems = ${FIRST_CLEAR_GEMS} }
+pay = { gems = 2 }
 
 [[games.saga.rewards]]
 per = { new_stars = 1 }

@@ -8,8 +8,6 @@ export interface TilesRules {
 }
 
 export const GOAL = 128;
-export const POINTS_PER_TICKET = 100;
-export const GOAL_TICKETS = 5;
 
 export const TILES_CONFIG = `
 [assets.tickets]
@@ -19,10 +17,10 @@ energy = 5
 rewarded_plays = 3
 
 [[games.tiles.rewards]]
-per = { score = ${POINTS_PER_TICKET} }
+per = { score = 100 }
 pay = { tickets = 1 }
 
 [[games.tiles.rewards]]
 when = { completed = 1 }
-pay = { tickets = ${GOAL_TICKETS} }
+pay = { tickets = 5 }
 `;

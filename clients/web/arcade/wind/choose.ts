@@ -2,9 +2,10 @@
 
 import type { Player } from "umpire-web";
 import { button, div, element, note } from "../dom.js";
-import { config, windCents } from "../economy.js";
+import { config } from "../economy.js";
 import type { View } from "../view.js";
 import { dollars, title } from "../wording.js";
+import { windCents } from "./worth.js";
 
 export function chooseWatch(view: View, player: Player): Promise<string> {
   const cheapestFirst = Object.entries(config().wind.watches).sort(
@@ -16,7 +17,7 @@ export function chooseWatch(view: View, player: Player): Promise<string> {
     note("Choose a watch. Each point of tension adds a tenth to its pay."),
     ...[...watches].map((watch) => {
       const owned = player.watches.includes(watch);
-      const cents = windCents(watch, 0);
+      const cents = windCents(config().wind, watch, 0);
       const words = div(
         "words",
         element("b", "", title(watch)),

@@ -2,19 +2,19 @@
 
 import type { Choice, WindGame } from "umpire-web";
 import { button, type Child, div, element, labelled, paragraph } from "../dom.js";
-import { windBoost, windCents } from "../economy.js";
 import { isWorthRetrying } from "../failure.js";
 import type { SessionStatus } from "../session_status.js";
 import { jingle, tone } from "../sound.js";
 import type { Done, View } from "../view.js";
-import { dollars, title } from "../wording.js";
+import { deadlineTime, dollars, title } from "../wording.js";
+import { boostDeadline, windBoost, windCents } from "./worth.js";
 
 const FULL_TENSION = 10;
 
 export async function playWind(view: View, game: WindGame, status: SessionStatus): Promise<void> {
   const layOut = (news: string, controls: HTMLElement): Child[] => [
     view.titleBar(`Wind the ${title(game.setup.watch)}`),
-    ...meter(game),
+    ...meter(game, status),
     Object.assign(element("p", "news", news), { role: "status" }),
     controls,
     status.describe(),
@@ -26,7 +26,7 @@ export async function playWind(view: View, game: WindGame, status: SessionStatus
       tone(60 + 2 * game.state.tension);
       continue;
     }
-    view.show("wind", ...layOut("Pushing…", choices(game)));
+    view.show("wind", ...layOut("Pushing…", choices(game)), view.ifSlow("Leave for now"));
     try {
       jingle(...((await game.push()) ? [72, 79] : [60, 54, 48]));
     } catch (error) {
@@ -45,7 +45,7 @@ function newsOf(game: WindGame): string {
   return last ? "Steady does it." : "A slip ends it, but keeps your tension.";
 }
 
-function meter(game: WindGame): Child[] {
+function meter(game: WindGame, status: SessionStatus): Child[] {
   const { tension, round, rounds, end } = game.state;
   const dial = labelled(
     "Tension",
@@ -53,16 +53,25 @@ function meter(game: WindGame): Child[] {
   );
   Object.assign(dial, { role: "meter", ariaValueNow: tension, ariaValueMax: FULL_TENSION });
   dial.style.setProperty("--filled", `${tension / FULL_TENSION}`);
-  const cents = windCents(game.setup.watch, tension);
-  const boost = `+${windBoost(tension)}% income`;
   return [
     dial,
-    element("b", "worth", cents === undefined ? `Worth ${boost}` : `Worth ${dollars(cents)}, ${boost}`),
+    ...worth(game, status),
     paragraph(
       element("span", "stars", "●".repeat(round) + "○".repeat(rounds - round)),
       end ? ` ${round} of ${rounds} wound` : ` Round ${round + 1} of ${rounds}`,
     ),
   ];
+}
+
+/** The boost is promised only with its deadline, because the screen may stand unchanged past that. */
+function worth({ setup, state }: WindGame, { paysBy, started }: SessionStatus): Child[] {
+  const cents = paysBy && windCents(paysBy.wind, setup.watch, state.tension);
+  if (!paysBy || cents === undefined) return [];
+  const deadline = boostDeadline(paysBy.wind, started.started_at);
+  const boost = `+${windBoost(paysBy.wind, state.tension)}% income`;
+  const promise =
+    Date.now() < deadline ? `${boost} if you finish by ${deadlineTime(deadline)}` : "Too late for a boost";
+  return [element("b", "worth", `Worth ${dollars(cents)}`), !state.end && element("small", "boost", promise)];
 }
 
 /** Once a push has been sent it is committed, so only its answer can follow. */
