@@ -202,16 +202,17 @@ function unfinishedRow(account: Account, unfinished: ArcadeUnfinished): HTMLElem
     "banner uncollected",
     "🎁 What you have won counts only once you collect it.",
     resumeRow,
-    identified(`collect-${started.session}`, button("primary", collectNow, "End it and collect now")),
+    identified(`collect-${started.session}`, button("", collectNow, "End it and collect now")),
   );
 }
 
 function gameCard(account: Account, name: ArcadeName, player: Player): HTMLElement {
   const { icon, name: heading, about } = GAMES[name];
   const { cost, playsLeft, blocked } = termsOf(name, player);
-  const plays = playsLeft === 0 ? "practice, no reward" : playsLeft && `${counted(playsLeft, "play")} left`;
-  const tag = div("tag", blocked ?? (plays ? `${cost} · ${plays}` : cost));
-  const words = div("words", element("b", "", heading), element("small", "", about), tag);
+  const plays =
+    playsLeft === 0 ? "Practice, no reward" : playsLeft !== null && `${counted(playsLeft, "play")} left`;
+  const tags = div("tags", div("tag", blocked ?? cost), !blocked && plays && div("tag", plays));
+  const words = div("words", element("b", "", heading), element("small", "", about), tags);
   const pick = () => open((view) => choose(view, account, name, player));
   return identified(name, button(`card ${name}`, !blocked && pick, div("icon", icon), words));
 }

@@ -35,7 +35,7 @@ function builtInPay(name: ArcadeName, { rhythm, bubble, wind }: Config): string[
     const [one, two, three] = bubble.coins;
     const [least, , most] = bubble.first_clear;
     return [
-      `★ pays ${one} coins, ★★ ${two} and ★★★ ${three}. A level's first win pays ${least} to ${most} more.`,
+      `A win pays ${one}, ${two} or ${three} coins, by its stars. A level's first win pays ${least} to ${most} more.`,
     ];
   }
   if (name !== "wind") return [];

@@ -116,7 +116,7 @@ async function offerPractice(view: View, account: Account, game: ArcadeGame): Pr
     div("hero", "📲"),
     element("h1", "", "This one is practice"),
     paragraph(
-      "Another device took your last rewarded play just as this one started. It has been paid for, but earns nothing.",
+      "Another device took your last rewarded play just as this one started. You were charged for it, but it earns nothing.",
     ),
     button("primary", done, "Play it as practice"),
     button("", () => view.back(), "Back"),

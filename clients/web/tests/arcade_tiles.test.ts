@@ -45,7 +45,7 @@ test("Tiles is offered once it is published, and pays the tickets that its help 
   await host.publish(TILES);
   await ada.page.reload();
   assert.equal(await ada.text(".plays b"), "6");
-  await ada.tap(/Tiles.*5 energy · 3 plays left/);
+  await ada.tap(/Tiles.*5 energy 3 plays left/);
   assert.deepEqual(await ada.facts(".briefing"), { Cost: "5 energy", Reward: "Tickets (3 plays left)" });
   assert.match(await ada.text(".tips"), /For every 100 points: 1 ticket\..*For a win: 5 tickets\./s);
   await ada.look("tiles-briefing");
