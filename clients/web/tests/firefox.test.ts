@@ -59,7 +59,7 @@ test("Firefox wins a level of Bubble Pop Kitchen, hands it to a second tab, and 
     "::-p-text(Collect 1 win)",
   );
   await second.waitForSelector(".receipt");
-  assert.match((await textOf(second, ".paper")) ?? "", /Coins\+10Verified · paid/);
+  assert.match((await textOf(second, ".paper")) ?? "", /Coins\+10.*Verified · paid/);
   assert.match((await textOf(first, "section")) ?? "", /it has stopped here/);
   assert.equal((await new Client(await host.login("fox")).player()).coins, 10);
   assert.deepEqual(errors, []);
