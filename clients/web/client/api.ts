@@ -80,5 +80,14 @@ export interface Config
   unlocks: Required<schema.Unlocks>;
 }
 
+/** A leaderboard in its present period, with the player's `attempts_left`. */
+export interface Board extends Required<schema.ListedBoard> {}
+
+/** One row of a board. Staff's have more fields. */
+export interface BoardEntry extends schema.BoardEntry {}
+
+/** Part of a board, in one period. The player's own row is the one with the `session` of `me`. */
+export interface BoardPage extends Required<schema.BoardPage> {}
+
 /** One version of a studio's own game. */
 export interface PublishedGame extends Omit<schema.PublishedGame, "note"> {}

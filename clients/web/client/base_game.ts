@@ -83,6 +83,8 @@ export interface BaseOrigin<Name extends string = string, Setup = object>
   hiddenSeed?: string;
   started?: StartedGame<Name, Setup>;
   config?: Config | undefined;
+  /** For a game that is watched: the log that it plays by itself. */
+  script?: readonly Logged[];
 }
 
 export function checkOptions({ audioOffsetMs = 0 }: GameOptions): void {
@@ -155,7 +157,14 @@ export abstract class BaseGame<
   }
 
   /** Whether nothing is left to play. */
-  abstract get over(): boolean;
+  get over(): boolean {
+    return this.hasEnded || this.#isAtEndOfScript;
+  }
+
+  /** For a game from `watch`, the game time of the input that it will make next. Otherwise, and after the last, null. */
+  get nextInputAt(): number | null {
+    return this.#scripted?.at ?? null;
+  }
 
   /** The config that was given to `start`, by which this session pays. Undefined if this device doesn't have it. */
   get config(): Config | undefined {
@@ -269,6 +278,14 @@ export abstract class BaseGame<
     return { inputs: this.inputs, claim: { score: this.score, trail: this.#trail.sparse } };
   }
 
+  /** Whether the rules have ended the game. */
+  protected abstract get hasEnded(): boolean;
+
+  /** Whether the service plays the time that follows a log's last input. */
+  protected get playsOn(): boolean {
+    return false;
+  }
+
   /** The log itself, where `inputs` is a copy. */
   protected get log(): readonly Logged[] {
     return this.#inputs;
@@ -301,9 +318,9 @@ export abstract class BaseGame<
     this.#time = time;
   }
 
-  /** Applies and logs an action at the time reached. Undefined if the game is finished or stopped. */
+  /** Applies and logs an action at the time reached. Undefined if the game is finished, stopped or watched. */
   protected record<Effect>(action: Action): Effect | undefined {
-    if (this.finished || this.#stopped) return undefined;
+    if (this.finished || this.#stopped || this.origin.script) return undefined;
     const effect = this.#apply<Effect>({ at: this.#time, ...action });
     this.save();
     this.announceIfOver();
@@ -331,9 +348,27 @@ export abstract class BaseGame<
     // The one place where the offset and the rounding happen, so the engine and the log see the same number.
     const time = Math.min(Math.round(this.elapsed(now) - this.#offsetMs), LAST_MS);
     // An event can be stamped before the frame that preceded it, but a log can't go back.
-    if (!this.paused) this.#reach(time);
+    if (!this.paused) {
+      this.#playScript(time);
+      this.#reach(time);
+    }
     if (this.#time >= this.#savedTime + SAVE_EVERY_MS) this.save();
     this.announceIfOver();
+  }
+
+  get #scripted(): Logged | undefined {
+    return this.origin.script?.[this.#inputs.length];
+  }
+
+  get #isAtEndOfScript(): boolean {
+    return this.origin.script?.length === this.#inputs.length && !this.playsOn;
+  }
+
+  #playScript(time: number): void {
+    for (let input = this.#scripted; input && input.at <= time; input = this.#scripted) {
+      this.#reach(input.at);
+      this.#apply(input as Logged & Action);
+    }
   }
 
   #endLog(): void {
@@ -344,7 +379,7 @@ export abstract class BaseGame<
   #reach(time: number): void {
     if (time <= this.#time) return;
     this.#time = time;
-    this.engine.advance(time);
+    if (!this.#isAtEndOfScript) this.engine.advance(time);
   }
 
   #apply<Effect>(input: { at: number } & Action): Effect {

@@ -97,7 +97,7 @@ export class BubbleGame extends Game<"bubble"> {
     return this.#underWay ? attempts.slice(0, -1) : attempts;
   }
 
-  get over(): boolean {
+  protected get hasEnded(): boolean {
     return this.state.attempts_left === 0 && !this.#underWay;
   }
 
@@ -110,7 +110,7 @@ export class BubbleGame extends Game<"bubble"> {
     this.play(now);
     this.advance(now);
     if (this.record({ do: "start", level }) === undefined) {
-      throw new UmpireError("invalid_input", "the game is finished or stopped, or its log is full");
+      throw new UmpireError("invalid_input", "the game is finished, stopped or watched, or its log is full");
     }
   }
 

@@ -1,5 +1,6 @@
-import type { Config, Move, Player, PublishedGame, Receipt, StartedGame } from "./api.js";
+import type { Board, BoardPage, Config, Move, Player, PublishedGame, Receipt, StartedGame } from "./api.js";
 import { type BaseGame, checkOptions, type GameOptions } from "./base_game.js";
+import { type BoardOptions, dealEntry, pagePath } from "./boards.js";
 import { type Signals, throwIfCancelled, unlessCancelled } from "./cancellation.js";
 import { DeadlineWatch, msLeft, type Urgency } from "./deadlines.js";
 import { type AnyGame, construct, type Games, isBuiltIn, NOT_BEGUN } from "./deal.js";
@@ -55,6 +56,8 @@ export interface StartOptions extends ResumeOptions {
   requestId?: string;
   /** For a sandbox only. */
   seed?: string;
+  /** The challenge that this start enters. It may decide the setup, the seed and the rules version. */
+  board?: string;
   /** The config whose prices the player has just been shown. It is saved with the session, as `game.config`. */
   config?: Config;
 }
@@ -153,6 +156,22 @@ export class Client<Own = NoGames> {
     return this.#loader.published([this.#open()]);
   }
 
+  /** The leaderboards, each in its present period. */
+  async boards(): Promise<Board[]> {
+    return (await this.#http.send<{ items: Board[] }>([this.#open()], "/v1/boards")).items;
+  }
+
+  /** A page of a board: the top, unless the options say otherwise. */
+  board(name: string, options: BoardOptions = {}): Promise<BoardPage> {
+    return this.#http.send([this.#open(), options.signal], pagePath(name, options));
+  }
+
+  /** An entry's game, which takes no inputs but makes the entry's as its time passes. It begins paused, like any other. */
+  watch(name: string, session: string, options: ResumeOptions = {}): Promise<AnyGame<Own>> {
+    const context = { http: this.#http, loader: this.#loader, signals: [this.#open(), options.signal] };
+    return dealEntry(context, name, session, options) as Promise<AnyGame<Own>>;
+  }
+
   /** Loads the module of a studio's own game, then starts a session, which is what costs energy, and deals it. */
   start<Name extends string>(
     game: Exclude<Name, GameName>,
@@ -164,9 +183,11 @@ export class Client<Own = NoGames> {
     const signals = [this.#open(), options.signal];
     // Whatever can fail here does so before the player is charged.
     checkOptions(options);
-    const rules = await this.#loader.prepare(game, options.rules, signals);
-    const { requestId = crypto.getRandomValues(new Uint32Array(4)).join("-"), seed } = options;
-    const request = { request_id: requestId, game, setup, rules, seed, client: this.#options.build };
+    const prepared = await this.#loader.prepare(game, options.rules, signals);
+    const { requestId = crypto.getRandomValues(new Uint32Array(4)).join("-"), seed, board } = options;
+    // A challenge keeps the version of its period's first start, which only the service knows.
+    const rules = board === undefined ? prepared : options.rules;
+    const request = { request_id: requestId, game, setup, rules, seed, board, client: this.#options.build };
     const askedAt = this.#now();
     const mayBeOlder = options.requestId !== undefined && options.rules === undefined && !isBuiltIn(game);
     const started = await this.#requestStart(request, mayBeOlder, signals);
@@ -328,15 +349,16 @@ export class Client<Own = NoGames> {
    * older ones costs nothing, because a request id that is in use never starts another session.
    */
   async #requestStart(
-    request: { rules: number },
+    request: { rules: number | undefined },
     mayBeOlder: boolean,
     signals: Signals,
   ): Promise<StartedGame> {
-    for (let { rules } = request; ; rules--) {
+    for (let { rules } = request; ; ) {
       try {
         return await this.#http.send(signals, "/v1/sessions", { ...request, rules });
       } catch (error) {
-        if (!(mayBeOlder && rules > 1 && hasCode(error, "conflict"))) throw error;
+        if (!(mayBeOlder && rules && rules > 1 && hasCode(error, "conflict"))) throw error;
+        rules--;
       }
     }
   }

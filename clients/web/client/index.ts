@@ -2,6 +2,7 @@
 
 export type * from "./api.js";
 export type { BaseGame, GameOptions, StopCause } from "./base_game.js";
+export type { BoardOptions } from "./boards.js";
 export type {
   AimLine,
   Ammo,

@@ -65,9 +65,13 @@ export class ModuleGame<Rules = unknown, Name extends string = string> extends B
     return this.engine.outcome() as OutcomeOf<Rules>;
   }
 
-  /** Whether the game takes no more inputs, because it has ended, its rules have failed or its log is full. */
-  get over(): boolean {
+  /** A game also ends when its rules fail, or its log is full. */
+  protected get hasEnded(): boolean {
     return this.engine.over || this.fault !== null || this.stopped === "log_full";
+  }
+
+  protected override get playsOn(): boolean {
+    return this.engine.hasTicks && Boolean(this.#module.manifest.plays_on);
   }
 
   /** The `rules_fault` that ended the game, or null. Submit the game all the same, so that staff see it. */
@@ -236,6 +240,7 @@ export class ModuleGame<Rules = unknown, Name extends string = string> extends B
 
   /** Brings the game up to `now` for an input. Gives the reason if it takes none, and otherwise null. */
   #prepare(now: number | undefined): string | null {
+    if (this.origin.script) return "the game is being watched";
     if (!this.engine.hasTicks) this.play(now);
     this.advance(now);
     if (this.stopped === "log_full") return "the log is full";

@@ -73,8 +73,12 @@ export class RhythmGame extends Game<"rhythm"> {
     return this.engine.state();
   }
 
-  get over(): boolean {
+  protected get hasEnded(): boolean {
     return this.state.end !== null;
+  }
+
+  protected override get playsOn(): boolean {
+    return true;
   }
 
   /** True once no note is left to play, even if the song's last bars are. */

@@ -54,7 +54,7 @@ export class RulesLoader {
 
   /** Loads all that a session needs, and gives its module if it has one. Knowing the `hash` saves a request. */
   async forSession(
-    { game, rules }: StartedGame,
+    { game, rules }: Pick<StartedGame, "game" | "rules">,
     hash: string | undefined,
     signals: Signals,
   ): Promise<LoadedModule | undefined> {

@@ -37,7 +37,7 @@ export class WindGame extends Game<"wind"> {
     return this.engine.state();
   }
 
-  get over(): boolean {
+  protected get hasEnded(): boolean {
     return this.state.end !== null;
   }
 
@@ -84,6 +84,7 @@ export class WindGame extends Game<"wind"> {
 
   #begin(now?: number): void {
     if (this.state.end) throw new UmpireError("invalid_input", "the session has already ended");
+    if (this.origin.script) throw new UmpireError("invalid_input", "the game is being watched");
     this.checkNotTaken();
     this.play(now);
     this.advance(now);

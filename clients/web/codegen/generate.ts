@@ -17,6 +17,8 @@ const WANTED = [
     "PlayerAnswer",
     "PublishedGame",
     "ConfigAnswer",
+    "Boards",
+    "BoardPage",
     "Goods",
     "Code",
     "Verb",
