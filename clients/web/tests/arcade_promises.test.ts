@@ -4,10 +4,12 @@ import assert from "node:assert/strict";
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { type TestContext, test } from "node:test";
+import { summaryOf } from "../arcade/receipt_summary.js";
 import { TILES } from "./own_modules.js";
-import { DAY_MS, umpire } from "./programs.js";
+import { shootOut, winningShots } from "./players.js";
+import { DAY_MS, NOON, SEED, umpire } from "./programs.js";
 import { QUIET_MS, type Tab } from "./tab.js";
-import { host, visit } from "./visit.js";
+import { host, outside, visit } from "./visit.js";
 
 await host.publish(TILES);
 
@@ -111,4 +113,13 @@ test("a reward that support denies isn't stamped as verified", async (context) =
   await host.support("review", "reject", (await tab.text(".paper > small")).replace("Session ", ""));
   await tab.tap("Continue", /Receipt.*Reward denied/);
   assert.equal(await tab.text(".stamp.bad"), "REWARD DENIED");
+});
+
+test("a level that is won five times is one level cleared", async (context) => {
+  const client = await outside(context, "repeater", NOON);
+  const game = await client.start("bubble", {}, { seed: SEED });
+  shootOut(game, await winningShots(SEED));
+  const receipt = await (await outside(context, "repeater")).submit(game);
+  receipt.outcome.attempts = Array(5).fill(receipt.outcome.attempts[0]);
+  assert.equal(summaryOf(receipt, undefined).heading, "1 level cleared, in 5 wins");
 });
