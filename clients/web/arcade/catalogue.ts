@@ -1,6 +1,7 @@
 /** How things look and are described. Whether one is unlocked is for the ledger to say. */
 
 import type { Pet, Piece, Song, Special } from "umpire-web";
+import { BOARDS, isArcadeBoard } from "./boards/names.js";
 import type { ArcadeName, ArcadeStarted } from "./games.js";
 import { title } from "./wording.js";
 
@@ -54,8 +55,9 @@ export const SPECIALS: Record<Special, string> = {
   fire: "Fire pops the row that it hits",
 };
 
-/** A session's game, with its song or watch. */
-export function nameOf({ game, setup }: ArcadeStarted): string {
+/** A session's game, with its challenge, song or watch. */
+export function nameOf({ game, setup, board }: ArcadeStarted): string {
+  if (isArcadeBoard(board)) return `${GAMES[game].name}: ${BOARDS[board].name}`;
   const chosen = "song" in setup ? setup.song : "watch" in setup ? setup.watch : undefined;
   return GAMES[game].name + (chosen ? `: ${title(chosen)}` : "");
 }

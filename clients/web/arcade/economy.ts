@@ -1,6 +1,6 @@
 /** What things cost and pay, so that a player is told beforehand. What was really paid is only ever read from a receipt. */
 
-import type { Config, Player } from "umpire-web";
+import type { Board, Config, Player } from "umpire-web";
 import { type ArcadeName, isOwn } from "./games.js";
 import { paidNames } from "./pay_help.js";
 import { counted, goods, readyTime, title } from "./wording.js";
@@ -29,14 +29,15 @@ export interface Terms {
   blocked: string | undefined;
 }
 
-export function termsOf(name: ArcadeName, player: Player): Terms {
+/** With a `challenge`, the start is one that enters it. */
+export function termsOf(name: ArcadeName, player: Player, challenge?: Board): Terms {
   const playsLeft = playsLeftOf(name, player);
   const left = playsLeft === null ? "" : ` (${counted(playsLeft, "play")} left)`;
-  const terms = { rewarded: playsLeft !== 0, playsLeft, blocked: obstacle(name, player) };
+  const terms = { rewarded: playsLeft !== 0, playsLeft, blocked: obstacle(name, player, challenge) };
   if (name === "wind") return { ...terms, cost: "Free", reward: "Cash and a boost" };
   if (isOwn(name)) {
     const pays = paidNames(name, config()).map(title).join(", ") || "None";
-    return { ...terms, cost: goods(costOf(name, player)) || "Free", reward: pays + left };
+    return { ...terms, cost: goods(costOf(name, player, challenge)) || "Free", reward: pays + left };
   }
   const cost = player.free_play ? "Today's free play" : `${config().energy.start_cost} energy`;
   return { ...terms, cost, reward: `Yes${left}` };
@@ -61,13 +62,18 @@ function playsLeftOf(name: ArcadeName, player: Player): number | null {
   return rewarded_plays_left;
 }
 
-function costOf(name: ArcadeName, player: Player): Record<string, number> {
+function costOf(name: ArcadeName, player: Player, challenge: Board | undefined): Record<string, number> {
   const { energy = 0, cost = {} } = player.games?.[name] ?? {};
-  return { ...cost, ...(energy > 0 && { energy }) };
+  const fee = Object.entries(challenge?.cost ?? {}).map(([asset, amount]) => [
+    asset,
+    amount + (cost[asset] ?? 0),
+  ]);
+  return { ...cost, ...Object.fromEntries(fee), ...(energy > 0 && { energy }) };
 }
 
-function obstacle(name: ArcadeName, player: Player): string | undefined {
+function obstacle(name: ArcadeName, player: Player, challenge: Board | undefined): string | undefined {
   if (player.frozen) return "This account is frozen";
+  if (challenge?.attempts_left === 0) return "No attempts left";
   if (name === "wind")
     return player.wind_ready_at === null
       ? undefined
@@ -83,7 +89,7 @@ function obstacle(name: ArcadeName, player: Player): string | undefined {
     // A new day brings a free play, which may come before the energy does.
     return player.free_play ? undefined : lackOfEnergy(name, player, energy.start_cost, player.day_resets_at);
   }
-  const { energy: needed = 0, ...fee } = costOf(name, player);
+  const { energy: needed = 0, ...fee } = costOf(name, player, challenge);
   const short = lacking(fee, player);
   if (short) return `Not enough ${short}`;
   const readyAt = player.games?.[name]?.ready_at;

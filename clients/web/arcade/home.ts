@@ -1,7 +1,9 @@
 /** The wallet, whatever needs the player's attention, and the choice of game. */
 
-import type { Player } from "umpire-web";
+import type { Board, Player } from "umpire-web";
 import type { Account } from "./account.js";
+import { boardFlow } from "./boards/board.js";
+import { BOARDS, isArcadeBoard } from "./boards/names.js";
 import { GAMES, nameOf } from "./catalogue.js";
 import { button, type Child, div, element, identified, note } from "./dom.js";
 import { config, termsOf, totalPlaysLeft } from "./economy.js";
@@ -30,6 +32,7 @@ interface Overview {
   offered: ArcadeName[];
   unfinished: ArcadeUnfinished[];
   receipts: ArcadeReceipt[];
+  boards?: Board[] | "unavailable";
   failure?: unknown;
 }
 
@@ -68,12 +71,15 @@ export async function home(view: View, account: Account): Promise<void> {
 
 async function load(account: Account): Promise<Overview> {
   const { client } = account;
-  const [player, published] = await Promise.all([account.player(), client.games()]);
+  // Boards that can't be had must not keep the player from the games.
+  const listing = client.boards().catch(() => "unavailable" as const);
+  const [player, published, boards] = await Promise.all([account.player(), client.games(), listing]);
   const isOn = (name: ArcadeName) =>
     isOwn(name) ? published.some(({ game }) => game === name) : config().built_in.includes(name);
   const offered = (Object.keys(GAMES) as ArcadeName[]).filter(isOn);
   const unread = await Promise.all(account.unread.words.map((session) => receiptOf(account, session)));
-  return { player, offered, unfinished: playable(await client.unfinished(player)), receipts: unread.flat() };
+  const unfinished = playable(await client.unfinished(player));
+  return { player, offered, unfinished, receipts: unread.flat(), boards };
 }
 
 /** The service may have games that the arcade has no screens for. */
@@ -101,7 +107,7 @@ function msUntilRefresh(player: Player | undefined): number {
 
 function draw(
   account: Account,
-  { player, offered, unfinished, receipts, failure }: Overview,
+  { player, offered, unfinished, receipts, boards = [], failure }: Overview,
   refresh: () => void,
 ): Child[] {
   const loading = !player && failure === undefined;
@@ -114,6 +120,7 @@ function draw(
     ...banners(account, player, refresh),
     ...receipts.map((receipt) => receiptRow(account, receipt)),
     ...unfinished.map((session) => unfinishedRow(account, session)),
+    offered.includes("tiles") && boardCards(account, boards),
     ...(player ? offered.map((name) => gameCard(account, name, player)) : []),
     ...(player ? footnotes(player) : []),
   ];
@@ -193,7 +200,10 @@ function unfinishedRow(account: Account, unfinished: ArcadeUnfinished): HTMLElem
   const where = { here: [], another_tab: ["Open in another tab"], elsewhere: ["Not saved on this device"] }[
     progress
   ];
-  const deadline = `Finish by ${deadlineTime(started.expires_at)}${started.rewarded ? "" : " · practice"}`;
+  const finish = started.board
+    ? "Ranked only until the challenge ends"
+    : `Finish by ${deadlineTime(started.expires_at)}`;
+  const deadline = finish + (started.rewarded ? "" : " · practice");
   const play = () => enter((view) => resume(view, account, unfinished));
   const resumeRow = row(`resume-${started.session}`, play, `Resume ${nameOf(started)}`, deadline, ...where);
   if (!hasWinnings || progress !== "here" || !PAID_PART_WAY.includes(started.game)) return resumeRow;
@@ -215,6 +225,19 @@ function gameCard(account: Account, name: ArcadeName, player: Player): HTMLEleme
   const words = div("words", element("b", "", heading), element("small", "", about), tags);
   const pick = () => open((view) => choose(view, account, name, player));
   return identified(name, button(`card ${name}`, !blocked && pick, div("icon", icon), words));
+}
+
+function boardCards(account: Account, boards: Board[] | "unavailable"): Child {
+  if (boards === "unavailable")
+    return div("banner warning", "The leaderboards are unavailable at the moment.");
+  const cards = boards.flatMap(({ name, attempts_left }) => {
+    if (!isArcadeBoard(name)) return [];
+    const about = attempts_left === null ? "Tiles" : `${counted(attempts_left, "attempt")} left`;
+    const show = () => open(boardFlow(account, name));
+    const { icon, name: heading } = BOARDS[name];
+    return [identified(name, button("", show, div("icon", icon), heading, element("small", "", about)))];
+  });
+  return cards.length > 0 && div("buttons boards", ...cards);
 }
 
 function footnotes(player: Player): Child[] {

@@ -25,6 +25,11 @@ export function begin(first: Flow): void {
 /** Opens a flow, from which Back returns to the present one. */
 export function open(flow: Flow): void {
   history.pushState({ depth: depth() + 1 }, "");
+  replace(flow);
+}
+
+/** Puts a flow in the place of the present one. */
+export function replace(flow: Flow): void {
   flows.set(depth(), flow);
   arrive();
 }

@@ -2,9 +2,12 @@
 
 import type { Player } from "umpire-web";
 import type { Account } from "./account.js";
+import { boardFlow } from "./boards/board.js";
+import { isArcadeBoard } from "./boards/names.js";
 import { GAMES } from "./catalogue.js";
 import { button, type Child, div, element, facts, fill, paragraph } from "./dom.js";
 import type { ArcadeGame, ArcadeReceipt } from "./games.js";
+import { replace } from "./navigation.js";
 import { standingOf } from "./receipt_standing.js";
 import { summaryOf } from "./receipt_summary.js";
 import { guardTaps } from "./tap_guard.js";
@@ -36,6 +39,8 @@ export async function handIn(view: View, account: Account, game: ArcadeGame, rea
   );
   if (game.name === "rhythm") guardTaps(QUIET_AFTER_SONG_MS, LONGEST_DRUMMING_MS);
   await showReceipt(view, account, await arriving, game, reason);
+  const board = game.started?.board;
+  if (isArcadeBoard(board)) replace(boardFlow(account, board));
 }
 
 export async function showReceipt(

@@ -32,7 +32,11 @@ export class SessionStatus {
   describe(): HTMLElement {
     const deadline = deadlineTime(this.started.expires_at);
     const kind = this.started.rewarded ? "A rewarded play." : "Practice: it pays nothing.";
-    const terms = this.#game.over ? kind : `${kind} Finish by ${deadline}.`;
+    // A challenge ends before its sessions do, and a start doesn't say when.
+    const finish = this.started.board
+      ? "To be ranked, finish before the challenge ends."
+      : `Finish by ${deadline}.`;
+    const terms = this.#game.over ? kind : `${kind} ${finish}`;
     if (this.#game.expired && !this.#game.over) {
       return element(
         "p",

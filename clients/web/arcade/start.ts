@@ -1,11 +1,12 @@
 /** From a game's card to its start: the choices, then the rules and the cost, and only then the charge. */
 
-import type { GameName, Player, StartOptions } from "umpire-web";
+import type { Board, Config, GameName, StartOptions } from "umpire-web";
 import type { Account } from "./account.js";
+import { BOARDS, type BoardName } from "./boards/names.js";
 import { BUBBLE_LEVELS } from "./bubble/play.js";
 import { GAMES, nameOf, PETS } from "./catalogue.js";
 import { button, div, element, facts, paragraph } from "./dom.js";
-import { config, termsOf } from "./economy.js";
+import { config, type Terms, termsOf } from "./economy.js";
 import type { ArcadeGame, ArcadeName, ArcadePlayer, ArcadeUnfinished } from "./games.js";
 import { howToPlay } from "./help.js";
 import { levelMap } from "./level_map.js";
@@ -22,7 +23,18 @@ import { title } from "./wording.js";
 interface Order {
   name: ArcadeName;
   heading: string;
+  /** The challenge that it enters. */
+  board?: BoardName | undefined;
   start: (options: StartOptions) => Promise<ArcadeGame>;
+}
+
+/** What a start would mean at one moment. */
+interface Offer {
+  terms: Terms;
+  config: Config;
+  challenge: Board | undefined;
+  /** The same game's. */
+  unfinished: ArcadeUnfinished[];
 }
 
 export async function choose(
@@ -31,13 +43,20 @@ export async function choose(
   name: ArcadeName,
   player: ArcadePlayer,
 ): Promise<void> {
-  if (name === "tiles" || name === "cards") {
-    // It has nothing to choose, so its briefing is its first screen.
-    const start = (options: StartOptions) => account.client.start(name, {}, options) as Promise<ArcadeGame>;
-    return confirm(view, account, { name, heading: GAMES[name].name, start });
-  }
+  if (name === "tiles" || name === "cards") return startPlain(view, account, name);
   const order = await takeOrder(view, account, name, player);
   open((next) => confirm(next, account, order));
+}
+
+/** For a game with nothing to choose, whose briefing is its first screen. */
+export function startPlain(
+  view: View,
+  account: Account,
+  name: "tiles" | "cards",
+  board?: BoardName,
+): Promise<void> {
+  const start = (options: StartOptions) => account.client.start(name, {}, options) as Promise<ArcadeGame>;
+  return confirm(view, account, { name, heading: (board ? BOARDS[board] : GAMES[name]).name, board, start });
 }
 
 async function takeOrder(
@@ -74,39 +93,45 @@ async function takeOrder(
 }
 
 async function confirm(view: View, account: Account, order: Order): Promise<void> {
-  const { client } = account;
+  const { board } = order;
   const seed = new URLSearchParams(location.search).get("seed");
-  const options = { signal: view.signal, audioOffsetMs: preferences.audioOffsetMs, ...(seed && { seed }) };
-  const offerTo = (player: Player) =>
-    JSON.stringify([termsOf(order.name, player), config().id, player.open_sessions]);
+  const deal = board ? { board } : seed && { seed };
+  const options = { signal: view.signal, audioOffsetMs: preferences.audioOffsetMs, ...deal };
 
   for (let changed = false; ; changed = true) {
-    const { player, unfinished } = await view.busy("Checking the cost…", async () => {
-      const player = await account.player();
-      return { player, unfinished: await client.unfinished(player) };
-    });
-    const offered = offerTo(player);
-    const shown = config();
-    const sameGame = unfinished.filter(({ started }) => started.game === order.name);
-    const instead = await briefing(view, order, player, sameGame, changed);
+    const offer = await view.busy("Checking the cost…", () => offerOf(account, order));
+    const instead = await briefing(view, order, offer, changed);
     if (instead) return enter((next) => resume(next, account, instead));
 
     // "Try again" repeats the request, so it can't be charged twice.
     const requestId = crypto.getRandomValues(new Uint32Array(4)).join("-");
     let hasAsked = false;
     const game = await view.busy("Starting…", async () => {
-      const present = await account.player();
+      const present = await offerOf(account, order);
       // A new session after a lost answer is that start's, and repeating the request gets it back.
-      const wasCharged = hasAsked && present.open_sessions.some((id) => !player.open_sessions.includes(id));
+      const wasCharged = hasAsked && present.unfinished.length > offer.unfinished.length;
       // The briefing may have been open for hours, so the player is asked again if its terms no longer hold.
-      if (!wasCharged && offerTo(present) !== offered) return undefined;
+      if (!wasCharged && summaryOf(present) !== summaryOf(offer)) return undefined;
       hasAsked = true;
-      return order.start({ ...options, requestId, config: shown });
+      return order.start({ ...options, requestId, config: offer.config });
     });
     if (!game) continue;
-    const lostReward = termsOf(order.name, player).rewarded && !game.started?.rewarded;
+    const lostReward = offer.terms.rewarded && !game.started?.rewarded;
     return enter((next) => (lostReward ? offerPractice(next, account, game) : play(next, account, game)));
   }
+}
+
+async function offerOf(account: Account, { name, board }: Order): Promise<Offer> {
+  const { client } = account;
+  const [player, boards] = await Promise.all([account.player(), board ? client.boards() : []]);
+  const challenge = boards.find((listed) => listed.name === board);
+  const prices = { terms: termsOf(name, player, challenge), config: config(), challenge };
+  const unfinished = await client.unfinished(player);
+  return { ...prices, unfinished: unfinished.filter(({ started }) => started.game === name) };
+}
+
+function summaryOf({ terms, config: { id }, challenge, unfinished }: Offer): string {
+  return JSON.stringify([terms, id, challenge, unfinished.map(({ started }) => started.session)]);
 }
 
 /** Another device can take the last rewarded play between the check of the terms and the start. */
@@ -125,15 +150,11 @@ async function offerPractice(view: View, account: Account, game: ArcadeGame): Pr
 }
 
 /** Gives the unfinished session to resume, or undefined to pay for a new one. */
-function briefing(
-  view: View,
-  order: Order,
-  player: Player,
-  unfinished: ArcadeUnfinished[],
-  changed: boolean,
-) {
-  const { cost, rewarded, reward, blocked } = termsOf(order.name, player);
-  const label = unfinished.length > 0 ? "Start another" : rewarded ? "Start" : "Start practice";
+function briefing(view: View, order: Order, offer: Offer, changed: boolean) {
+  const { challenge, unfinished } = offer;
+  const { cost, rewarded, reward, blocked } = offer.terms;
+  const practice = challenge ? "None, but it counts for your rank" : "None: this is practice";
+  const label = unfinished.length > 0 ? "Start another" : rewarded || challenge ? "Start" : "Start practice";
   return view.ask<ArcadeUnfinished | undefined>("briefing", (done) => [
     view.titleBar(order.heading),
     changed && div("banner warning", "Your plays or the prices have changed. Check them again."),
@@ -145,11 +166,15 @@ function briefing(
       ),
     ),
     element("h2", "", `How to play ${GAMES[order.name].name}`),
-    howToPlay(order.name, rewarded ? config() : undefined),
+    howToPlay(order.name, rewarded ? offer.config : undefined),
     element(
       "footer",
       "",
-      facts({ Cost: cost, Reward: rewarded ? reward : "None: this is practice" }),
+      facts({
+        Cost: cost,
+        Reward: rewarded ? reward : practice,
+        "Attempts left": typeof challenge?.attempts_left === "number" && `${challenge.attempts_left}`,
+      }),
       button(unfinished.length > 0 ? "" : "primary", !blocked && (() => done(undefined)), blocked ?? label),
     ),
   ]);

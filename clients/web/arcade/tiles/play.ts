@@ -1,16 +1,14 @@
 /** Tiles: the board, until the game is over or the player finishes it. */
 
-import type { ModuleGame } from "umpire-web";
 import { button, div, element, fill, labelled } from "../dom.js";
 import { pauseMenu } from "../pause_menu.js";
 import type { SessionStatus } from "../session_status.js";
 import { jingle, tone } from "../sound.js";
 import type { View } from "../view.js";
 import { figure } from "../wording.js";
+import { boardOf, type TilesGame, tilesOf } from "./board.js";
 import { arrowButtons, listenForSwipes, slideByKey } from "./controls.js";
-import { GOAL, type TilesRules } from "./rules.js";
-
-type TilesGame = ModuleGame<TilesRules, "tiles">;
+import { GOAL } from "./rules.js";
 
 const FINISHING = {
   label: "Finish now",
@@ -102,20 +100,4 @@ function showEnd(view: View, game: TilesGame, status: SessionStatus): Promise<vo
     button("primary", done, "Collect"),
     status.describe(),
   ]);
-}
-
-function boardOf(game: TilesGame): HTMLElement {
-  const board = Object.assign(labelled("Board", div("grid", ...tilesOf(game))), { role: "group" });
-  board.style.setProperty("--size", `${game.state.size}`);
-  return board;
-}
-
-/** A tile that wasn't there `before` pops up, so that the eye can follow the move. */
-function tilesOf({ state }: TilesGame, before = state.cells): HTMLElement[] {
-  return state.cells.map((tile, cell) => {
-    if (tile === 0) return div("");
-    const made = div(tile === before[cell] ? "tile" : "tile fresh", `${tile}`);
-    made.style.setProperty("--rank", `${Math.log2(tile)}`);
-    return made;
-  });
 }
