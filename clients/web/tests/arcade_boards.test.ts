@@ -69,10 +69,11 @@ test("a player enters the daily challenge, sees their rank, and watches yesterda
   await ada.look("boards-home");
   await ada.tap("Daily challenge");
   assert.equal(await ada.text(".standing"), "You have no rank yet");
+  assert.match(
+    await ada.text(".leaderboard"),
+    /Ends Wed\s12:00\sAM\. Prizes: 20 gems for #1; 5 gems for #2 to #3\./,
+  );
   assert.deepEqual(await ada.facts(".leaderboard"), {
-    "Prize for #1": "20 gems",
-    "For #2 to #3": "5 gems",
-    Ends: "Wed\u00a012:00\u00a0AM",
     Cost: "1 ticket and 5 energy",
     "Attempts left": "3 of 3",
   });

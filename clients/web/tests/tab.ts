@@ -134,9 +134,9 @@ export class Tab {
     ] as const;
     for (const [kind, size, fontPixels] of others) {
       await this.resize(size, fontPixels);
-      // A picture of the whole page resets the browser's font size.
-      const style = `${options.style} html { font-size: ${fontPixels}px }`;
-      await this.page.screenshot({ ...options, style, path: join(folder, `${kind}-${name}.png`) });
+      // A picture of the whole page would reset the browser's font size.
+      const fullPage = fontPixels === 16;
+      await this.page.screenshot({ ...options, fullPage, path: join(folder, `${kind}-${name}.png`) });
     }
     await this.resize(PHONE);
   }

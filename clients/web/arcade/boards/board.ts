@@ -67,11 +67,11 @@ async function load(account: Account, name: BoardName, period: Period, { signal 
   const watch = (entry: BoardEntry) => open((view) => watchEntry(view, account, name, entry));
   return [
     element("h2", "standing", standingOf(top)),
-    top.total > 0 && rankList(top, near, !isHidden && watch),
+    note(`${endOf(top)} ${prizesOf(top)}`),
     top.total > 0 &&
       isHidden &&
-      note("Everyone gets the same tiles, so plays can be watched once the results are final."),
-    facts({ ...prizesOf(top), ...endOf(top) }),
+      note("🔒 Everyone gets the same tiles, so plays can be watched once the results are final."),
+    top.total > 0 && rankList(top, near, !isHidden && watch),
     way,
   ];
 }
@@ -84,17 +84,18 @@ function standingOf({ me, total, period }: BoardPage): string {
 }
 
 /** A player gets the first prize that fits, so each begins below the one before. */
-function prizesOf({ prizes }: BoardPage): Record<string, string> {
-  const lines = prizes.map(({ top, pay }, index) => {
+function prizesOf({ prizes }: BoardPage): string {
+  const parts = prizes.map(({ top, pay }, index) => {
     const first = (prizes[index - 1]?.top ?? 0) + 1;
-    return [first === top ? `Prize for #${top}` : `For #${first} to #${top}`, goods(pay)];
+    return `${goods(pay)} for #${first}${first === top ? "" : ` to #${top}`}`;
   });
-  return Object.fromEntries(lines);
+  return parts.length > 0 ? `Prizes: ${parts.join("; ")}.` : "";
 }
 
-function endOf({ period: { state, ends_at } }: BoardPage): Record<string, string> {
-  if (state !== "open") return { Results: state === "closed" ? "Final" : "Being counted" };
-  return typeof ends_at === "number" ? { Ends: deadlineTime(ends_at) } : {};
+function endOf({ period: { state, ends_at } }: BoardPage): string {
+  if (state !== "open")
+    return state === "closed" ? "The results are final." : "Late plays are still being counted.";
+  return typeof ends_at === "number" ? `Ends ${deadlineTime(ends_at)}.` : "";
 }
 
 async function wayIn(account: Account, name: BoardName): Promise<HTMLElement> {
