@@ -4,6 +4,7 @@ import type { Given } from "./api.js";
 import type { BaseGame, GameOptions, Logged } from "./base_game.js";
 import type { Signals } from "./cancellation.js";
 import { construct, NOT_BEGUN } from "./deal.js";
+import type { BoardReplay } from "./generated/schemas.js";
 import type { Http } from "./http.js";
 import type { ReplayOf } from "./replay.js";
 import type { RulesLoader } from "./rules_loader.js";
@@ -25,9 +26,7 @@ export interface BoardOptions {
 }
 
 /** An entry's replay file, which has the replies so that no page needs the dealer. */
-interface EntryReplay extends ReplayOf<string, object, Logged> {
-  replies?: unknown[];
-}
+interface EntryReplay extends ReplayOf<string, object, Logged>, Pick<BoardReplay, "replies"> {}
 
 export function pagePath(name: string, { players, signal: _, ...options }: BoardOptions): string {
   const given = Object.entries(options).filter(([, value]) => value !== undefined && value !== null);

@@ -19,6 +19,7 @@ const WANTED = [
     "ConfigAnswer",
     "Boards",
     "BoardPage",
+    "BoardReplay",
     "Goods",
     "Code",
     "Verb",

@@ -21,28 +21,24 @@ const NEIGHBOURS = 5;
 /** The flow remembers its period, so that Back from a play that was watched returns to the same list. */
 export function boardFlow(account: Account, name: BoardName): Flow {
   let period: Period = "current";
-  return async (view) => {
-    view.show("leaderboard");
-    for (;;) {
-      period = await new Promise<Period>((turnTo, fail) => {
-        // An answer that comes after the player has turned to the other period is dropped.
-        const turned = new AbortController();
-        const turn = (next: Period) => {
-          turned.abort();
-          turnTo(next);
-        };
-        const draw = (...children: Child[]) =>
-          turned.signal.aborted ||
-          view.redraw(view.titleBar(BOARDS[name].name), tabs(name, period, turn), ...children);
-        const retry = () => turn(period);
+  return (view) =>
+    new Promise((_, fail) => {
+      let latestTurn = 0;
+      const draw = (...children: Child[]) =>
+        view.redraw(view.titleBar(BOARDS[name].name), tabs(name, period, turn), ...children);
+      const turn = (next: Period): void => void show(next).catch(fail);
+      const retry = () => turn(period);
+      const show = async (next: Period) => {
+        period = next;
+        const ownTurn = ++latestTurn;
         draw(note("Loading…"), view.ifSlow("Try again", retry));
-        load(account, name, period, view)
-          .catch((error: unknown) => unavailable(error, retry))
-          .then((children) => draw(...children))
-          .catch(fail);
-      });
-    }
-  };
+        const children = await load(account, name, period, view).catch((error) => unavailable(error, retry));
+        // An answer that comes after the player has turned again is dropped.
+        if (ownTurn === latestTurn) draw(...children);
+      };
+      view.show("leaderboard");
+      turn(period);
+    });
 }
 
 function tabs(name: BoardName, shown: Period, turn: (period: Period) => void): HTMLElement {
