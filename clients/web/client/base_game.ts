@@ -1,6 +1,6 @@
 /** What all games share: a clock that pauses, and the record of what was played. */
 
-import type { Given, StartedGame } from "./api.js";
+import type { Config, Given, StartedGame } from "./api.js";
 import { UmpireError } from "./error.js";
 import type { Claim, ReplayOf, TrailPoint } from "./replay.js";
 import { Trail } from "./trail.js";
@@ -64,6 +64,9 @@ export type StopCause = "taken" | "deadline" | "log_full";
 export interface Connection {
   save: (progress: Progress) => void;
   onLogFull: () => void;
+  /** Called once, when nothing is left to play. */
+  onOver: () => void;
+  isExpired: () => boolean;
   /** Posts to the session's moves. It gives up early if the game is left or stopped. */
   move: <Answer>(body: object, tries: number) => Promise<Answer>;
 }
@@ -79,6 +82,9 @@ export interface BaseOrigin<Name extends string = string, Setup = object>
   /** Only for a module's game that has no service, and so runs its own dealer. */
   hiddenSeed?: string;
   started?: StartedGame<Name, Setup>;
+  config?: Config | undefined;
+  /** For a game that is watched: the log that it plays by itself. */
+  script?: readonly Logged[];
 }
 
 export function checkOptions({ audioOffsetMs = 0 }: GameOptions): void {
@@ -121,6 +127,7 @@ export abstract class BaseGame<
   #elapsedAtPause = 0;
   #outcome: Outcome | undefined;
   #stopped: StopCause | null = null;
+  #isEndAnnounced = false;
 
   constructor(origin: BaseOrigin<Name, Setup>) {
     checkOptions(origin);
@@ -147,6 +154,26 @@ export abstract class BaseGame<
   /** Why the client has stopped this game, or null. A stopped game stays paused, and takes no inputs. */
   get stopped(): StopCause | null {
     return this.#stopped;
+  }
+
+  /** Whether nothing is left to play. */
+  get over(): boolean {
+    return this.hasEnded || this.#isAtEndOfScript;
+  }
+
+  /** For a game from `watch`, the game time of the input that it will make next. Otherwise, and after the last, null. */
+  get nextInputAt(): number | null {
+    return this.#scripted?.at ?? null;
+  }
+
+  /** The config that was given to `start`, by which this session pays. Undefined if this device doesn't have it. */
+  get config(): Config | undefined {
+    return this.origin.config;
+  }
+
+  /** Whether the session's deadline has passed, so that its replay would not be paid. */
+  get expired(): boolean {
+    return this.connection?.isExpired() ?? false;
   }
 
   /** Whether something has been won that would be lost if the game were never submitted. */
@@ -205,8 +232,7 @@ export abstract class BaseGame<
   /** Ends the game at the time reached, quitting whatever is under way. Calling it again gives the same outcome. */
   finish(): Outcome {
     if (this.#outcome === undefined) {
-      this.leave();
-      this.#trail.end(this.#point());
+      this.#endLog();
       this.save();
       this.#stopClock();
       this.#outcome = this.engine.finish() as Outcome;
@@ -226,6 +252,7 @@ export abstract class BaseGame<
   /** @internal */
   connect(connection: Connection): void {
     this.connection = connection;
+    this.announceIfOver();
   }
 
   /** @internal */
@@ -245,11 +272,18 @@ export abstract class BaseGame<
   /** @internal Lets the time pass that stands between the player and what they have won. */
   runOut(): void {}
 
-  /** @internal Finishes the game, and gives what the service is sent. */
+  /** @internal Ends the log, and gives what the service is sent. The clock runs on, for a last animation. */
   handIn(): HandedIn {
-    this.checkNotTaken();
-    this.finish();
+    if (!this.finished) this.#endLog();
     return { inputs: this.inputs, claim: { score: this.score, trail: this.#trail.sparse } };
+  }
+
+  /** Whether the rules have ended the game. */
+  protected abstract get hasEnded(): boolean;
+
+  /** Whether the service plays the time that follows a log's last input. */
+  protected get playsOn(): boolean {
+    return false;
   }
 
   /** The log itself, where `inputs` is a copy. */
@@ -257,8 +291,8 @@ export abstract class BaseGame<
     return this.#inputs;
   }
 
-  /** Throws if another game has the session. Where there are no locks, saving is how that is found out. */
-  protected checkNotTaken(): void {
+  /** @internal Throws if another game has the session. Where there are no locks, saving is how that is found out. */
+  checkNotTaken(): void {
     if (!this.#stopped) this.connection?.save(this.progress);
     if (this.#stopped === "taken") {
       throw new UmpireError(
@@ -284,12 +318,19 @@ export abstract class BaseGame<
     this.#time = time;
   }
 
-  /** Applies and logs an action at the time reached. Undefined if the game is finished or stopped. */
+  /** Applies and logs an action at the time reached. Undefined if the game is finished, stopped or watched. */
   protected record<Effect>(action: Action): Effect | undefined {
-    if (this.finished || this.#stopped) return undefined;
+    if (this.finished || this.#stopped || this.origin.script) return undefined;
     const effect = this.#apply<Effect>({ at: this.#time, ...action });
     this.save();
+    this.announceIfOver();
     return effect;
+  }
+
+  protected announceIfOver(): void {
+    if (this.#isEndAnnounced || !this.connection || !this.over) return;
+    this.#isEndAnnounced = true;
+    this.connection.onOver();
   }
 
   protected save(): void {
@@ -307,14 +348,38 @@ export abstract class BaseGame<
     // The one place where the offset and the rounding happen, so the engine and the log see the same number.
     const time = Math.min(Math.round(this.elapsed(now) - this.#offsetMs), LAST_MS);
     // An event can be stamped before the frame that preceded it, but a log can't go back.
-    if (!this.paused) this.#reach(time);
+    if (!this.paused) {
+      this.#playScript(time);
+      this.#reach(time);
+    }
     if (this.#time >= this.#savedTime + SAVE_EVERY_MS) this.save();
+    this.announceIfOver();
+  }
+
+  get #scripted(): Logged | undefined {
+    return this.origin.script?.[this.#inputs.length];
+  }
+
+  get #isAtEndOfScript(): boolean {
+    return this.origin.script?.length === this.#inputs.length && !this.playsOn;
+  }
+
+  #playScript(time: number): void {
+    for (let input = this.#scripted; input && input.at <= time; input = this.#scripted) {
+      this.#reach(input.at);
+      this.#apply(input as Logged & Action);
+    }
+  }
+
+  #endLog(): void {
+    this.leave();
+    this.#trail.end(this.#point());
   }
 
   #reach(time: number): void {
     if (time <= this.#time) return;
     this.#time = time;
-    this.engine.advance(time);
+    if (!this.#isAtEndOfScript) this.engine.advance(time);
   }
 
   #apply<Effect>(input: { at: number } & Action): Effect {

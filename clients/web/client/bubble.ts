@@ -97,6 +97,10 @@ export class BubbleGame extends Game<"bubble"> {
     return this.#underWay ? attempts.slice(0, -1) : attempts;
   }
 
+  protected get hasEnded(): boolean {
+    return this.state.attempts_left === 0 && !this.#underWay;
+  }
+
   get hasWinnings(): boolean {
     return this.attempts.some((attempt) => attempt.end === "won");
   }
@@ -106,7 +110,7 @@ export class BubbleGame extends Game<"bubble"> {
     this.play(now);
     this.advance(now);
     if (this.record({ do: "start", level }) === undefined) {
-      throw new UmpireError("invalid_input", "the game is finished or stopped, or its log is full");
+      throw new UmpireError("invalid_input", "the game is finished, stopped or watched, or its log is full");
     }
   }
 

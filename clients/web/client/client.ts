@@ -1,5 +1,6 @@
-import type { Config, Move, Player, PublishedGame, Receipt, StartedGame } from "./api.js";
+import type { Board, BoardPage, Config, Move, Player, PublishedGame, Receipt, StartedGame } from "./api.js";
 import { type BaseGame, checkOptions, type GameOptions } from "./base_game.js";
+import { type BoardOptions, dealEntry, pagePath } from "./boards.js";
 import { type Signals, throwIfCancelled, unlessCancelled } from "./cancellation.js";
 import { DeadlineWatch, msLeft, type Urgency } from "./deadlines.js";
 import { type AnyGame, construct, type Games, isBuiltIn, NOT_BEGUN } from "./deal.js";
@@ -19,7 +20,7 @@ import type {
   RulesOf,
   SetupOf,
 } from "./own_games.js";
-import { isUnknownSession, lookUp, reconcile } from "./recovery.js";
+import { belongsToService, isUnknownSession, lookUp, reconcile } from "./recovery.js";
 import type { Choice, GameName, Setups } from "./replay.js";
 import { rescue } from "./rescue.js";
 import { RulesLoader, type RulesOptions } from "./rules_loader.js";
@@ -38,6 +39,11 @@ export interface ClientOptions<Own = NoGames> extends HttpOptions, OutboxListene
   onError?: (error: unknown) => void;
   /** Called when a game stops taking inputs, though neither you nor its rules ended it. `game.stopped` says why. */
   onStop?: (game: AnyGame<Own>) => void;
+  /**
+   * Whether a game is sent as soon as it is over, so that closing the page loses nothing. `submit` still gives its
+   * receipt. It is true by default in a page, except with `sandboxNow`, where a test decides when a replay arrives.
+   */
+  sendWhenOver?: boolean;
 }
 
 export interface ResumeOptions extends GameOptions {
@@ -50,6 +56,10 @@ export interface StartOptions extends ResumeOptions {
   requestId?: string;
   /** For a sandbox only. */
   seed?: string;
+  /** The challenge that this start enters. It may decide the setup, the seed and the rules version. */
+  board?: string;
+  /** The config whose prices the player has just been shown. It is saved with the session, as `game.config`. */
+  config?: Config;
 }
 
 export interface ModuleStartOptions extends StartOptions {
@@ -63,6 +73,8 @@ export interface Unfinished<Own = NoGames> {
   started: AnyStarted<Own>;
   /** Where its progress is. For `elsewhere` this device has none, and another device may have. */
   progress: "here" | "another_tab" | "elsewhere";
+  /** Whether what is saved here has won something, which counts only once it is submitted. */
+  hasWinnings: boolean;
 }
 
 /** The ledger fills in Bubble's setup. */
@@ -108,8 +120,15 @@ export class Client<Own = NoGames> {
       onError: this.#report,
     });
     this.#loader = new RulesLoader(this.#http, options);
-    const onStop = (game: BaseGame) => options.onStop?.(game as AnyGame<Own>);
-    this.#games = new OpenGames(this.#store, this.#locks, this.#move, onStop);
+    const { sendWhenOver = Boolean(globalThis.document) && !options.sandboxNow } = options;
+    this.#games = new OpenGames({
+      store: this.#store,
+      locks: this.#locks,
+      now: this.#now,
+      move: this.#move,
+      onStop: (game) => options.onStop?.(game as AnyGame<Own>),
+      send: sendWhenOver ? this.#sendOver : undefined,
+    });
     this.#deadlines = new DeadlineWatch(this.#store, this.#now, this.#rescue);
     this.outbox = new Outbox(this.#http, this.#store, options, () => this.#open());
     this.#open();
@@ -137,6 +156,22 @@ export class Client<Own = NoGames> {
     return this.#loader.published([this.#open()]);
   }
 
+  /** The leaderboards, each in its present period. */
+  async boards(): Promise<Board[]> {
+    return (await this.#http.send<{ items: Board[] }>([this.#open()], "/v1/boards")).items;
+  }
+
+  /** A page of a board: the top, unless the options say otherwise. */
+  board(name: string, options: BoardOptions = {}): Promise<BoardPage> {
+    return this.#http.send([this.#open(), options.signal], pagePath(name, options));
+  }
+
+  /** An entry's game, which takes no inputs but makes the entry's as its time passes. It begins paused, like any other. */
+  watch(name: string, session: string, options: ResumeOptions = {}): Promise<AnyGame<Own>> {
+    const context = { http: this.#http, loader: this.#loader, signals: [this.#open(), options.signal] };
+    return dealEntry(context, name, session, options) as Promise<AnyGame<Own>>;
+  }
+
   /** Loads the module of a studio's own game, then starts a session, which is what costs energy, and deals it. */
   start<Name extends string>(
     game: Exclude<Name, GameName>,
@@ -148,9 +183,11 @@ export class Client<Own = NoGames> {
     const signals = [this.#open(), options.signal];
     // Whatever can fail here does so before the player is charged.
     checkOptions(options);
-    const rules = await this.#loader.prepare(game, options.rules, signals);
-    const { requestId = crypto.getRandomValues(new Uint32Array(4)).join("-"), seed } = options;
-    const request = { request_id: requestId, game, setup, rules, seed, client: this.#options.build };
+    const prepared = await this.#loader.prepare(game, options.rules, signals);
+    const { requestId = crypto.getRandomValues(new Uint32Array(4)).join("-"), seed, board } = options;
+    // A challenge keeps the version of its period's first start, which only the service knows.
+    const rules = board === undefined ? prepared : options.rules;
+    const request = { request_id: requestId, game, setup, rules, seed, board, client: this.#options.build };
     const askedAt = this.#now();
     const mayBeOlder = options.requestId !== undefined && options.rules === undefined && !isBuiltIn(game);
     const started = await this.#requestStart(request, mayBeOlder, signals);
@@ -165,7 +202,12 @@ export class Client<Own = NoGames> {
     // An old `started_at`, from a repeat, looks like a clock that is ahead. Believing that would make us late.
     const aheadMs = Math.round(askedAt - started.started_at);
     const clock_ahead_ms = options.requestId === undefined ? aheadMs : Math.min(aheadMs, 0);
-    return this.#deal({ ...NOT_BEGUN, started, clock_ahead_ms }, module, options, true);
+    return this.#deal(
+      { ...NOT_BEGUN, started, config: options.config, clock_ahead_ms },
+      module,
+      options,
+      true,
+    );
   }
 
   /** Commits a Wind Session's choices so far. A game's `push` does this for you. */
@@ -179,12 +221,11 @@ export class Client<Own = NoGames> {
   submit(game: AnyGame<Own>): Promise<AnyReceipt<Own>>;
   async submit(game: BaseGame): Promise<unknown> {
     if (!game.started) throw new UmpireError("malformed", "this game has no ticket: get one from `start`");
-    const { session, ticket } = game.started;
     // The service may have committed the pending input, and would then reject a log without it.
     while (game instanceof ModuleGame && game.unanswered) await game.awaitAnswer();
-    const submission = { ticket, ...game.handIn() };
-    this.#games.release(game);
-    return this.outbox.add(session, submission);
+    game.checkNotTaken();
+    game.finish();
+    return this.#send(game, game.started);
   }
 
   /** Pauses a game and puts it aside, unsettled. Other tabs see it as free, and `resume` brings it back. */
@@ -209,7 +250,7 @@ export class Client<Own = NoGames> {
     return player.open_sessions.filter((session) => !finished.includes(session));
   }
 
-  /** The same sessions, described. Without a `player` it asks the service nothing, and gives those saved here. */
+  /** The same sessions, described. Without a `player` it gives those saved here, and needs no network. */
   async unfinished(player?: Player): Promise<Unfinished<Own>[]> {
     const finished = this.outbox.sessions;
     const sessions = player?.open_sessions ?? this.#store.sessions("playing");
@@ -217,11 +258,14 @@ export class Client<Own = NoGames> {
       if (finished.includes(session)) return [];
       const save = this.#store.head(session);
       if (!player && !(save && msLeft(save, this.#now()) >= 0)) return [];
+      if (!player && !(await belongsToService(this.#http, this.#store, session, [this.#closing?.signal])))
+        return [];
       const found: object = save?.started ?? (await this.session(session));
       if (!("ticket" in found)) return [];
       const started = found as AnyStarted<Own>;
-      if (await this.#locks.heldElsewhere("playing", session)) return [{ started, progress: "another_tab" }];
-      return [{ started, progress: save ? "here" : "elsewhere" }];
+      const isInAnotherTab = await this.#locks.heldElsewhere("playing", session);
+      const progress = isInAnotherTab ? "another_tab" : save ? "here" : "elsewhere";
+      return [{ started, progress, hasWinnings: save?.has_winnings ?? false }];
     });
     return (await Promise.all(described)).flat();
   }
@@ -261,6 +305,23 @@ export class Client<Own = NoGames> {
   readonly #move = <Answer>(session: string, body: object, tries: number, leaving?: AbortSignal) =>
     this.#http.send<Answer>([this.#open(), leaving], `${sessionPath(session)}/moves`, body, tries);
 
+  /** Puts a game in the outbox, and gives its receipt. */
+  #send(game: BaseGame, { session, ticket }: StartedGame): Promise<Receipt> {
+    const submission = { ticket, ...game.handIn() };
+    this.#games.release(game);
+    return this.outbox.add(session, submission);
+  }
+
+  readonly #sendOver = async (game: BaseGame, started: StartedGame): Promise<void> => {
+    try {
+      game.checkNotTaken();
+      if (this.#closing) await this.#send(game, started);
+    } catch (error) {
+      // A `submit` has finished the game, and throws this itself.
+      if (!game.finished) this.#report(error);
+    }
+  };
+
   readonly #rescue = async (session: string, urgency: Urgency): Promise<boolean> => {
     const context = {
       http: this.#http,
@@ -288,15 +349,16 @@ export class Client<Own = NoGames> {
    * older ones costs nothing, because a request id that is in use never starts another session.
    */
   async #requestStart(
-    request: { rules: number },
+    request: { rules: number | undefined },
     mayBeOlder: boolean,
     signals: Signals,
   ): Promise<StartedGame> {
-    for (let { rules } = request; ; rules--) {
+    for (let { rules } = request; ; ) {
       try {
         return await this.#http.send(signals, "/v1/sessions", { ...request, rules });
       } catch (error) {
-        if (!(mayBeOlder && rules > 1 && hasCode(error, "conflict"))) throw error;
+        if (!(mayBeOlder && rules && rules > 1 && hasCode(error, "conflict"))) throw error;
+        rules--;
       }
     }
   }

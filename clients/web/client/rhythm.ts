@@ -73,6 +73,14 @@ export class RhythmGame extends Game<"rhythm"> {
     return this.engine.state();
   }
 
+  protected get hasEnded(): boolean {
+    return this.state.end !== null;
+  }
+
+  protected override get playsOn(): boolean {
+    return true;
+  }
+
   /** True once no note is left to play, even if the song's last bars are. */
   get hasWinnings(): boolean {
     const { end, notes } = this.state;

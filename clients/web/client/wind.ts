@@ -37,6 +37,10 @@ export class WindGame extends Game<"wind"> {
     return this.engine.state();
   }
 
+  protected get hasEnded(): boolean {
+    return this.state.end !== null;
+  }
+
   get hasWinnings(): boolean {
     return this.state.end === "complete" || this.state.end === "slipped";
   }
@@ -80,6 +84,7 @@ export class WindGame extends Game<"wind"> {
 
   #begin(now?: number): void {
     if (this.state.end) throw new UmpireError("invalid_input", "the session has already ended");
+    if (this.origin.script) throw new UmpireError("invalid_input", "the game is being watched");
     this.checkNotTaken();
     this.play(now);
     this.advance(now);
