@@ -30,7 +30,7 @@ pub use game::{
 pub use ids::{LedgerId, PlayerId, SLOTS, SessionId};
 pub use input_log::{InputLog, WrittenLog};
 pub use judge::{EARLY_GRACE_MS, PlaySummary, Played, steadiness, trail_difference, verdict_on, verify};
-pub use refusal::{Code, Refusal};
+pub use refusal::{Code, MISSING_BUILD, Refusal};
 pub use replay::{Claim, Context, Heading, Replay, TrailPoint};
 pub use submission::{COMPACT_MEDIA_TYPE, Received, SentLog, Submission, SubmissionBody};
 pub use ticket::{SealedTicket, Ticket, TicketFormat, TicketKey};

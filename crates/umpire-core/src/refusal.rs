@@ -84,3 +84,6 @@ impl From<SetupError> for Refusal {
         Self::malformed(format!("setup: {error}"))
     }
 }
+
+/// How the detail of `unavailable` begins when no program of the studio's here can play a version of a game.
+pub const MISSING_BUILD: &str = "no runner here has build";

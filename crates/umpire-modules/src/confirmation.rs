@@ -34,7 +34,7 @@ pub(crate) fn play(
     if first.stands(claimed) || matches!(first.fault, Some(Fault::OutOfTime(_) | Fault::Unavailable(_))) {
         return first.played;
     }
-    if deal.rules.pool.is_embedded() {
+    if deal.rules.pool.has_one_engine() {
         return ask(Venue::Isolated, None).played;
     }
     // Release 1.1 allowed what only QuickJS has, so rules that weren't built to be portable get the time that they had there.

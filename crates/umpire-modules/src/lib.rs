@@ -12,6 +12,7 @@ mod module;
 mod outcome;
 mod plan;
 mod play;
+mod program;
 mod protocol;
 mod run;
 mod runner;
@@ -22,7 +23,7 @@ mod time_limit;
 
 pub use module::{BadModule, Module, stream_key};
 pub use play::ModulePlay;
-pub use runner::{Engine, RUNNER_COMMAND, Runners, become_runner, on_thread};
+pub use runner::{Engine, Program, RUNNER_COMMAND, Runners, become_runner, on_thread};
 pub use session::{Ending, after_settling};
 
 /// The most bytes in a module's file.

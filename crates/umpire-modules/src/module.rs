@@ -20,9 +20,10 @@ use crate::{
     confirmation,
     fault::{Fault, NEEDS_LATER_STAGE, excerpt},
     manifest::Description,
+    program::Record,
     protocol::{Answer, Form, Request, Step},
     run::Deal,
-    runner::{Code, Pool, STAGES, Venue},
+    runner::{Code, Lease, Pool, STAGES, Venue},
     source::Source,
     time_limit::TimeLimit,
 };
@@ -39,13 +40,15 @@ pub fn stream_key(seed: &Seed) -> Seed {
 /// Why a file can't be used as a module.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
-pub struct BadModule(String);
+pub struct BadModule(pub(crate) String);
 
 /// What all of a module's plays share.
 pub(crate) struct Rules {
     pub(crate) description: Description,
     pub(crate) code: Arc<Code>,
     source: Option<Source>,
+    /// Of a program's game.
+    pub(crate) record: Option<Record>,
     pub(crate) pool: Arc<Pool>,
     /// How many ticks the last play had in all.
     pub(crate) last_ticks: AtomicU64,
@@ -99,26 +102,43 @@ impl Module {
         if file.len() > MAX_MODULE_BYTES {
             return Err(BadModule("a module has at most 1 MiB, and this has more".to_owned()));
         }
-        let source = if file.starts_with(WASM_MAGIC) {
+        let record = Record::read(file).transpose()?;
+        let source = if record.is_some() || file.starts_with(WASM_MAGIC) {
             None
         } else {
             let script = text::decode(file).ok().filter(|text| text.starts_with(SCRIPT_MARK));
             let advice = "it is not a module: make one of a .ts or .js file with `npx umpire-rules build`";
             Some(Source::new(&script.ok_or(BadModule(advice.to_owned()))?))
         };
-        let shared = match &source {
-            Some(source) => (Form::Script, source.script()),
-            None => (Form::WebAssembly, BASE64_STANDARD.encode(file)),
+        let hash = Self::hash_of(file);
+        let code = Arc::new(match (&record, &source) {
+            (Some(record), _) => Code { name: record.build.game.clone(), shared: None, isolated: None },
+            (None, Some(source)) => Code {
+                name: hash[..16].to_owned(),
+                shared: Some((Form::Script, source.script())),
+                isolated: Some(source.code().to_owned()),
+            },
+            (None, None) => Code {
+                name: hash[..16].to_owned(),
+                shared: Some((Form::WebAssembly, BASE64_STANDARD.encode(file))),
+                isolated: None,
+            },
+        });
+        let manifest = match &record {
+            Some(record) => record.manifest.clone(),
+            None => {
+                manifest_of(runners, &code, source.as_ref()).map_err(|fault| BadModule(fault.to_string()))?
+            }
         };
-        let isolated = source.as_ref().map(|source| source.code().to_owned());
-        let code = Arc::new(Code { name: Self::hash_of(file)[..16].to_owned(), shared, isolated });
-        let manifest =
-            manifest_of(runners, &code, source.as_ref()).map_err(|fault| BadModule(fault.to_string()))?;
         let description = Description::read(&manifest, rules)
             .map_err(|problem| BadModule(format!("its manifest: {problem}")))?;
-        let pool = runners.pool_of(&description.manifest.game);
+        let pool = match &record {
+            Some(record) => runners.pool_of(&hash, Some(&record.build)),
+            None => runners.pool_of(description.manifest.game.name(), None),
+        };
         Ok(Self {
             rules: Arc::new(Rules {
+                record,
                 description,
                 code,
                 source,
@@ -137,7 +157,11 @@ impl Module {
     }
 
     pub fn runtime(&self) -> Runtime {
-        if self.rules.source.is_some() { Runtime::JavaScript } else { Runtime::WebAssembly }
+        match (&self.rules.record, &self.rules.source) {
+            (Some(_), _) => Runtime::Program,
+            (None, Some(_)) => Runtime::JavaScript,
+            (None, None) => Runtime::WebAssembly,
+        }
     }
 
     /// The same module, with this much processor time for each play, or else the default.
@@ -232,8 +256,13 @@ impl Module {
 fn manifest_of(runners: &Runners, code: &Code, source: Option<&Source>) -> Result<String, Fault> {
     let mut lease = runners.new_pool().lease(Venue::Isolated)?;
     lease.load(code)?;
+    manifest_in(&mut lease, &code.name, source)
+}
+
+/// The manifest of some code that a runner has.
+pub(crate) fn manifest_in(lease: &mut Lease, name: &str, source: Option<&Source>) -> Result<String, Fault> {
     let mut request = Request::new();
-    request.push(&Step::Create(code.name.as_str().into(), [0; 8]));
+    request.push(&Step::Create(name.into(), [0; 8]));
     request.push(&Step::Manifest);
     lease.send(&request.line(), 1)?;
     text_of(source, lease.receive(TimeLimit::default().until(0, Duration::ZERO), None)?.0)

@@ -3,11 +3,12 @@
 use std::{cell::RefCell, sync::atomic::Ordering::Relaxed, time::Duration};
 
 use umpire_core::{
-    Input, InputError, InputLog, InvalidInput, Outcome, Play, Played, Refusal, SetupError, StateHash, Timing,
+    Input, InputError, InputLog, InvalidInput, JsonText, Outcome, Play, Played, Refusal, SetupError,
+    StateHash, Timing,
 };
 
 use crate::{
-    fault::Fault,
+    fault::{Fault, excerpt},
     outcome,
     plan::MOST_TICKS,
     protocol::Step,
@@ -20,6 +21,8 @@ use crate::{
 const STRETCH_MS: u32 = 10_000;
 /// For rules that fail in a warm runner, and are tried in an isolated one. Release 1.1 gave every play this long there.
 pub(crate) const TIME_IN_ISOLATION: Duration = Duration::from_secs(30);
+
+const MOST_DRAWING_BYTES: usize = 256 << 10;
 
 /// A play of a module's game. It has a runner to itself until it is dropped.
 pub struct ModulePlay(RefCell<State>);
@@ -34,6 +37,8 @@ struct State {
     /// These are kept until the game moves on.
     outcome: Option<Outcome>,
     timing: Option<String>,
+    why_not_described: Option<String>,
+    why_not_drawn: Option<String>,
 }
 
 impl State {
@@ -131,6 +136,8 @@ impl ModulePlay {
             is_given_up: false,
             outcome: None,
             timing: None,
+            why_not_described: None,
+            why_not_drawn: None,
         }))
     }
 
@@ -225,6 +232,33 @@ impl ModulePlay {
         }
     }
 
+    /// What the dealer replied and how many ticks there were, unless the rules failed.
+    pub(crate) fn into_replies_and_ticks(self) -> Result<(Vec<JsonText>, u64), Fault> {
+        let State { run, fault, .. } = self.0.into_inner();
+        fault.map_or(Ok((run.replies, run.position.ticks)), Err)
+    }
+
+    /// A text that is only for staff. It is asked for only until it fails, as each failure costs the whole log.
+    fn look(
+        &self,
+        step: Step<'static>,
+        failure: impl Fn(&mut State) -> &mut Option<String>,
+    ) -> Result<Option<String>, String> {
+        let state = &mut *self.0.borrow_mut();
+        if state.fault.is_some() {
+            return Ok(None);
+        }
+        failure(state).clone().map_or(Ok(()), Err)?;
+        let asked =
+            state.run.play(&Next { looks: &[step], ..Next::default() }).map_err(|fault| fault.to_string());
+        let text = asked.and_then(|mut done| match done.texts.pop() {
+            Some(text) if text.len() > MOST_DRAWING_BYTES => Err("it gave over 256 KiB".to_owned()),
+            text => Ok(text.filter(|text| !text.is_empty())),
+        });
+        *failure(state) = text.clone().err();
+        text
+    }
+
     /// It must have been played to its end.
     pub fn into_played(self, invalid: Option<InvalidInput>) -> Played {
         Played { outcome: self.outcome(), invalid, play: Box::new(self) }
@@ -285,6 +319,14 @@ impl Play for ModulePlay {
 
     fn state_text(&self) -> Option<String> {
         self.0.borrow_mut().play(&Next { looks: &[Step::State], ..Next::default() })?.texts.pop()
+    }
+
+    fn description(&self) -> Result<Option<String>, String> {
+        Ok(self.look(Step::Describe, |state| &mut state.why_not_described)?.as_deref().map(excerpt))
+    }
+
+    fn drawing(&self) -> Result<Option<String>, String> {
+        self.look(Step::Draw, |state| &mut state.why_not_drawn)
     }
 
     /// A failure here is no fault of the play, because a signal must never cost a player their reward.

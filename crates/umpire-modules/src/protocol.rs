@@ -30,6 +30,12 @@ pub(crate) enum Step<'a> {
     Outcome,
     State,
     Timing,
+    /// Asks for words for the last input that was applied.
+    Describe,
+    /// Asks for an SVG of the state.
+    Draw,
+    /// Asks a studio's program for its games and its build.
+    Announce,
 }
 
 /// A part of the rules that draws from the hidden seed, and is no part of a play.

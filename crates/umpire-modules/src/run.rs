@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use umpire_core::{Input, JsonText, Seed, Setup};
+use umpire_core::{Input, JsonText, MISSING_BUILD, Seed, Setup};
 
 use crate::{
     call::Call,
@@ -165,6 +165,9 @@ impl Run {
             match fault {
                 Fault::OutOfTime(_) if in_stage < allowed => Fault::Unavailable(NEEDS_LATER_STAGE.to_owned()),
                 Fault::OutOfTime(_) => Fault::OutOfTime(allowed),
+                Fault::Unavailable(words) if self.limit.is_overdue && words.starts_with(MISSING_BUILD) => {
+                    Fault::Runner(excerpt(&words))
+                }
                 other => other,
             }
         })

@@ -105,6 +105,18 @@ pub trait Play {
         None
     }
 
+    /// The rules' own words for the input that was last applied, if they have any. A failure is no fault of the play.
+    #[cfg(not(target_family = "wasm"))]
+    fn description(&self) -> Result<Option<String>, String> {
+        Ok(None)
+    }
+
+    /// The rules' own picture of the state as SVG, if they draw one. A failure is no fault of the play.
+    #[cfg(not(target_family = "wasm"))]
+    fn drawing(&self) -> Result<Option<String>, String> {
+        Ok(None)
+    }
+
     /// How well the player kept time, if the game asks for that. Ask last, as rules that fail here can't be played on.
     fn timing(&self) -> Result<Option<Timing>, String> {
         Ok(None)

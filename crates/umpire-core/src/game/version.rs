@@ -10,6 +10,8 @@ named_enum!(
     Runtime as "runtime" {
         JavaScript = "javascript",
         WebAssembly = "webassembly",
+        /// The studio's own program, which `[[runners]]` names.
+        Program = "program",
     }
 );
 

@@ -153,7 +153,7 @@ stored_struct!(GameVersion for umpire_core::GameVersion {
     bytes: u32,
     facts: Option<Vec<String>>,
 });
-stored_enum!(Runtime for umpire_core::Runtime { JavaScript, WebAssembly });
+stored_enum!(Runtime for umpire_core::Runtime { JavaScript, WebAssembly, Program });
 
 stored_struct!(Start for events::Start {
     session: SessionId,

@@ -58,4 +58,10 @@ pub(super) trait Instance {
 
     /// None if the module has no such function, as most don't.
     fn timing(&mut self) -> Result<Option<String>, Failure>;
+
+    /// None if the module has no such function.
+    fn describe(&mut self) -> Result<Option<String>, Failure>;
+
+    /// The same.
+    fn draw(&mut self) -> Result<Option<String>, Failure>;
 }

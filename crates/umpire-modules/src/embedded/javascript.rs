@@ -39,6 +39,8 @@ struct Methods {
     outcome: Method,
     state: Method,
     timing: Option<Method>,
+    describe: Option<Method>,
+    draw: Option<Method>,
     started: Option<Method>,
     deal: Option<Method>,
     settle: Option<Method>,
@@ -115,6 +117,8 @@ fn make<'js>(js: &Ctx<'js>, default_export: Function<'js>, key: [u32; 8]) -> rqu
         outcome: method("outcome")?,
         state: method("state")?,
         timing: optional("timing")?,
+        describe: optional("describe")?,
+        draw: optional("draw")?,
         started: optional("started")?,
         deal: optional("deal")?,
         settle: optional("settle")?,
@@ -200,5 +204,13 @@ impl Instance for ScriptInstance {
 
     fn timing(&mut self) -> Result<Option<String>, Failure> {
         self.methods.timing.as_ref().map(|timing| self.call(timing, ())).transpose()
+    }
+
+    fn describe(&mut self) -> Result<Option<String>, Failure> {
+        self.methods.describe.as_ref().map(|describe| self.call(describe, ())).transpose()
+    }
+
+    fn draw(&mut self) -> Result<Option<String>, Failure> {
+        self.methods.draw.as_ref().map(|draw| self.call(draw, ())).transpose()
     }
 }

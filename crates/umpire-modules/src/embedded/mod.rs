@@ -112,6 +112,9 @@ impl Runner {
             Step::Manifest => answer.texts.push(self.instance()?.manifest()?),
             Step::Outcome => answer.texts.push(self.instance()?.outcome()?),
             Step::State => answer.texts.push(self.instance()?.state()?),
+            Step::Describe => answer.texts.push(self.instance()?.describe()?.unwrap_or_default()),
+            Step::Draw => answer.texts.push(self.instance()?.draw()?.unwrap_or_default()),
+            Step::Announce => return Err(Stop::Failed("only a studio's program announces games".into())),
             Step::Timing => {
                 answer.texts.push(self.instance()?.timing()?.unwrap_or_else(|| "null".to_owned()))
             }

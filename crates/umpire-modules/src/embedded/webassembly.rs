@@ -51,6 +51,8 @@ struct WasmInstance {
     state: TypedFunc<(), u32>,
     message: TypedFunc<(), u32>,
     timing: Option<TypedFunc<(), u32>>,
+    describe: Option<TypedFunc<(), u32>>,
+    draw: Option<TypedFunc<(), u32>>,
     given: Option<TypedFunc<u32, u32>>,
     started: Option<TypedFunc<(), u32>>,
     reply: Option<TypedFunc<u32, u32>>,
@@ -82,6 +84,8 @@ impl Program for Compiled {
             state: export(&instance, &store, "umpire_state")?,
             message: export(&instance, &store, "umpire_message")?,
             timing: optional(&instance, &store, "umpire_timing")?,
+            describe: optional(&instance, &store, "umpire_describe")?,
+            draw: optional(&instance, &store, "umpire_draw")?,
             given: optional(&instance, &store, "umpire_given")?,
             started: optional(&instance, &store, "umpire_started")?,
             reply: optional(&instance, &store, "umpire_reply")?,
@@ -241,5 +245,13 @@ impl Instance for WasmInstance {
 
     fn timing(&mut self) -> Result<Option<String>, Failure> {
         self.timing.map(|timing| self.text(timing)).transpose()
+    }
+
+    fn describe(&mut self) -> Result<Option<String>, Failure> {
+        self.describe.map(|describe| self.text(describe)).transpose()
+    }
+
+    fn draw(&mut self) -> Result<Option<String>, Failure> {
+        self.draw.map(|draw| self.text(draw)).transpose()
     }
 }

@@ -1,4 +1,5 @@
-//! How a runner is started. Each begins as `umpire runner`, which sets its limits, and then serves or becomes Node.
+//! How a runner is started. Each begins as `umpire runner`, which sets its limits, and then serves, or becomes Node or
+//! a studio's program.
 
 use std::{
     env,
@@ -10,6 +11,8 @@ use std::{
 };
 
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+
+use super::Program;
 
 /// The subcommand of `umpire` that calls [`become_runner`].
 pub const RUNNER_COMMAND: &str = "runner";
@@ -42,10 +45,7 @@ pub(super) struct Node {
 impl Node {
     /// The first on the PATH. It is tried with no environment, as it will be run.
     pub(super) fn find() -> Result<Self, String> {
-        let path = env::var_os("PATH").unwrap_or_default();
-        let mut candidates = env::split_paths(&path).map(|folder| folder.join("node"));
-        let program = candidates.find(|program| program.is_absolute() && program.is_file());
-        let program = program.ok_or("there is no `node` on the PATH")?;
+        let program = on_path("node")?;
         let output = Command::new(&program).arg("--version").env_clear().output();
         let printed = output.map_err(|error| format!("{} can't be run: {error}", program.display()))?.stdout;
         let version = String::from_utf8_lossy(&printed).trim().trim_start_matches('v').to_owned();
@@ -65,6 +65,23 @@ impl Node {
         command.args(NODE_OPTIONS).args(self.permission).args(["--eval", "0"]).env_clear();
         !command.output().is_ok_and(|output| !output.status.success())
     }
+}
+
+/// A runner has no PATH of its own, so its program is looked up on the host's.
+fn on_path(name: &str) -> Result<PathBuf, String> {
+    let path = env::var_os("PATH").unwrap_or_default();
+    let mut candidates = env::split_paths(&path).map(|folder| folder.join(name));
+    let found = candidates.find(|program| program.is_absolute() && program.is_file());
+    found.ok_or_else(|| format!("there is no `{name}` on the PATH"))
+}
+
+/// The command that starts a studio's program.
+pub(super) fn program_command(umpire: &Path, program: &Program) -> Result<Command, String> {
+    let (first, arguments) = program.command.split_first().ok_or("its command is empty")?;
+    let file = if first.contains('/') { first.into() } else { on_path(first)? };
+    let mut command = command(umpire, None);
+    command.arg("--").arg(file).args(arguments).envs(&program.env).current_dir(program.folder.join("."));
+    Ok(command)
 }
 
 /// The command that starts a runner: Node if it is given, and otherwise the embedded one.

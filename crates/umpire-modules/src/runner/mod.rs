@@ -4,6 +4,7 @@ mod batches;
 mod launch;
 mod pool;
 mod process;
+mod programs;
 mod sharing;
 
 use std::{
@@ -26,8 +27,10 @@ pub use launch::{RUNNER_COMMAND, become_runner};
 pub use pool::on_thread;
 pub(crate) use pool::{Code, Lease, Pool, STAGES, Venue};
 use process::Process;
+pub use programs::Program;
+pub(crate) use programs::{Build, Listed, Sample};
 use sharing::Sharing;
-use umpire_core::{GameId, named_enum};
+use umpire_core::named_enum;
 
 const TIDY_EVERY: Duration = Duration::from_secs(10);
 
@@ -48,7 +51,8 @@ pub struct Runners {
     pools: Arc<Pools>,
 }
 
-type Pools = Mutex<BTreeMap<GameId, Arc<Pool>>>;
+/// By game, or for a program by the hash of its record.
+type Pools = Mutex<BTreeMap<String, Arc<Pool>>>;
 type Spawn = (Command, mpsc::Sender<io::Result<Process>>);
 
 /// What all games' pools share.
@@ -59,6 +63,7 @@ struct Supervisor {
     node: OnceLock<Result<Node, String>>,
     /// Why a Node that was found, and not asked for, has been given up.
     node_failure: OnceLock<String>,
+    programs: Mutex<Vec<Arc<Listed>>>,
     spawns: mpsc::Sender<Spawn>,
     sharing: Sharing,
     started: AtomicU64,
@@ -88,6 +93,7 @@ impl Runners {
             wanted,
             node: OnceLock::new(),
             node_failure: OnceLock::new(),
+            programs: Mutex::default(),
             spawns,
             sharing: Sharing::default(),
             started: AtomicU64::new(0),
@@ -121,16 +127,40 @@ impl Runners {
         self.supervisor.sharing.stop();
     }
 
-    pub(crate) fn pool_of(&self, game: &GameId) -> Arc<Pool> {
-        lock(&self.pools).entry(game.clone()).or_insert_with(|| self.new_pool()).clone()
+    /// Lets these programs be started, for the versions whose builds they have.
+    pub fn allow(&self, programs: &[Program]) {
+        programs.iter().for_each(|program| drop(self.add_program(program)));
+    }
+
+    /// The programs that may be started.
+    pub fn programs(&self) -> Vec<Program> {
+        self.supervisor.programs().iter().map(|listed| listed.program.clone()).collect()
+    }
+
+    pub(crate) fn add_program(&self, program: &Program) -> Arc<Listed> {
+        let mut programs = lock(&self.supervisor.programs);
+        programs.iter().find(|listed| listed.program == *program).cloned().unwrap_or_else(|| {
+            let listed = Arc::new(Listed::new(program.clone()));
+            programs.push(listed.clone());
+            listed
+        })
+    }
+
+    pub(crate) fn pool_of(&self, name: &str, build: Option<&Build>) -> Arc<Pool> {
+        let new = || Arc::new(Pool::new(self.supervisor.clone(), build.cloned()));
+        lock(&self.pools).entry(name.to_owned()).or_insert_with(new).clone()
     }
 
     pub(crate) fn new_pool(&self) -> Arc<Pool> {
-        Arc::new(Pool::new(self.supervisor.clone()))
+        Arc::new(Pool::new(self.supervisor.clone(), None))
     }
 }
 
 impl Supervisor {
+    fn programs(&self) -> Vec<Arc<Listed>> {
+        lock(&self.programs).clone()
+    }
+
     /// None if the engine is the embedded one.
     fn node(&self) -> Result<Option<&Node>, String> {
         let found = || self.node.get_or_init(Node::find).as_ref();
@@ -152,9 +182,9 @@ impl Supervisor {
         gives_up
     }
 
-    fn spawn(&self, node: Option<&Node>) -> io::Result<Process> {
+    fn spawn(&self, command: Command) -> io::Result<Process> {
         let (reply, spawned) = mpsc::channel();
-        self.spawns.send((launch::command(&self.umpire, node), reply)).map_err(io::Error::other)?;
+        self.spawns.send((command, reply)).map_err(io::Error::other)?;
         self.started.fetch_add(1, Relaxed);
         spawned.recv().map_err(io::Error::other)?
     }

@@ -1,6 +1,7 @@
 //! One game's runners, which are lent to one play at a time.
 
 use std::{
+    process::Command,
     sync::{Arc, LazyLock, Mutex, atomic::Ordering::Relaxed},
     time::{Duration, Instant},
 };
@@ -11,7 +12,13 @@ use tokio::{
 };
 use umpire_core::Refusal;
 
-use super::{Supervisor, batches::Batches, cores, lock, process::Process};
+use super::{
+    Supervisor,
+    batches::Batches,
+    cores, launch, lock,
+    process::Process,
+    programs::{Build, Wanted},
+};
 use crate::{
     fault::{Fault, MEMORY_BYTES},
     protocol::{Answer, Form, Request, Step},
@@ -44,8 +51,8 @@ pub async fn on_thread<T: Send + 'static>(
 /// A module's code, as runners are sent it.
 pub(crate) struct Code {
     pub(crate) name: String,
-    /// For a warm runner, and for Node.
-    pub(crate) shared: (Form, String),
+    /// For a warm runner, and for Node. A program has its code already.
+    pub(crate) shared: Option<(Form, String)>,
     /// For a fresh embedded runner, if that takes another form.
     pub(crate) isolated: Option<String>,
 }
@@ -59,7 +66,7 @@ pub(crate) enum Venue {
     Batch,
     /// A new one of the chosen engine.
     Fresh,
-    /// A new embedded one, in which each instance has a realm to itself.
+    /// A new embedded one, in which each instance has a realm to itself. For a program it is just a new one.
     Isolated,
 }
 
@@ -76,6 +83,8 @@ pub(crate) struct Pool {
     /// For the plays of each stage that have a thread and a runner to themselves.
     places: [Arc<Semaphore>; STAGES.len() + 1],
     pub(super) batches: Batches,
+    /// None if its runners are Umpire's own, which can load any module.
+    wanted: Option<Wanted>,
 }
 
 /// A runner that one play has to itself. A warm one goes back to its pool, if it is still sound.
@@ -84,38 +93,60 @@ pub(crate) struct Lease {
     /// It is taken only when this is dropped.
     process: Option<Process>,
     venue: Venue,
+    /// Until it has proved to be what the pool wants, it doesn't go there.
+    is_approved: bool,
     needs_weighing: bool,
 }
 
 impl Pool {
-    pub(super) fn new(supervisor: Arc<Supervisor>) -> Self {
+    pub(super) fn new(supervisor: Arc<Supervisor>, build: Option<Build>) -> Self {
         let places = std::array::from_fn(|_| Arc::new(Semaphore::new((2 * cores()).max(4))));
-        Self { supervisor, idle: Mutex::default(), places, batches: Batches::new() }
+        Self {
+            supervisor,
+            idle: Mutex::default(),
+            places,
+            batches: Batches::new(),
+            wanted: build.map(Wanted::new),
+        }
     }
 
-    pub(crate) fn is_embedded(&self) -> bool {
-        matches!(self.supervisor.node(), Ok(None))
+    /// Whether an isolated runner is of the same engine as a warm one.
+    pub(crate) fn has_one_engine(&self) -> bool {
+        self.wanted.is_some() || matches!(self.supervisor.node(), Ok(None))
     }
 
     pub(crate) fn lease(self: &Arc<Self>, venue: Venue) -> Result<Lease, Fault> {
-        let lease =
-            |process| Lease { pool: self.clone(), process: Some(process), venue, needs_weighing: false };
         while let Some((mut process, _)) = venue.is_warm().then(|| lock(&self.idle).pop()).flatten() {
             if !process.has_ended() {
-                return Ok(lease(process));
+                return Ok(self.lend(process, venue).approved());
             }
         }
-        let unavailable =
-            |problem: String| Fault::Unavailable(format!("no runner can be started: {problem}"));
-        let node =
-            if venue == Venue::Isolated { None } else { self.supervisor.node().map_err(unavailable)? };
-        let mut lease = lease(self.supervisor.spawn(node).map_err(|error| unavailable(error.to_string()))?);
-        match lease.prepare(&Request::new()).map_err(|fault| fault.to_string()) {
+        let started = match &self.wanted {
+            Some(wanted) => wanted.start(self, venue),
+            None => self
+                .start_engine(venue)
+                .map_err(|problem| Fault::Unavailable(format!("no runner can be started: {problem}"))),
+        };
+        started.map(Lease::approved)
+    }
+
+    fn lend(self: &Arc<Self>, process: Process, venue: Venue) -> Lease {
+        Lease { pool: self.clone(), process: Some(process), venue, is_approved: false, needs_weighing: false }
+    }
+
+    pub(super) fn start(self: &Arc<Self>, command: Command, venue: Venue) -> Result<Lease, String> {
+        Ok(self.lend(self.supervisor.spawn(command).map_err(|error| error.to_string())?, venue))
+    }
+
+    fn start_engine(self: &Arc<Self>, venue: Venue) -> Result<Lease, String> {
+        let node = if venue == Venue::Isolated { None } else { self.supervisor.node()? };
+        let mut lease = self.start(launch::command(&self.supervisor.umpire, node), venue)?;
+        match lease.prepare(&Request::new().line()).map_err(|fault| fault.to_string()) {
             Ok(_) => Ok(lease),
             Err(problem) if node.is_some_and(|node| self.supervisor.give_up_on(node, &problem)) => {
-                self.lease(venue)
+                self.start_engine(venue)
             }
-            Err(problem) => Err(unavailable(problem)),
+            Err(problem) => Err(problem),
         }
     }
 
@@ -143,28 +174,33 @@ impl Pool {
 }
 
 impl Lease {
+    fn approved(mut self) -> Self {
+        self.is_approved = true;
+        self
+    }
+
     fn process(&mut self) -> &mut Process {
         self.process.as_mut().expect("a lease has its process until it is dropped")
     }
 
     /// Sends the runner a module, unless it has it.
     pub(crate) fn load(&mut self, code: &Code) -> Result<(), Fault> {
-        if self.process().loaded.contains(&code.name) {
-            return Ok(());
-        }
+        let is_loaded = self.process().loaded.contains(&code.name);
+        let Some((form, text)) = code.shared.as_ref().filter(|_| !is_loaded) else { return Ok(()) };
         let isolated = code.isolated.as_ref().filter(|_| self.venue == Venue::Isolated);
-        let (form, text) = isolated.map_or((code.shared.0, &code.shared.1), |text| (Form::Module, text));
+        let (form, text) = isolated.map_or((*form, text), |text| (Form::Module, text));
         let mut request = Request::new();
         request.push(&Step::Load(code.name.as_str().into(), form, text.into()));
-        if let Some(words) = self.prepare(&request)?.fault {
+        if let Some(words) = self.prepare(&request.line())?.fault {
             return Err(Fault::Rules(crate::fault::excerpt(&words)));
         }
         self.process().loaded.insert(code.name.clone());
         Ok(())
     }
 
-    fn prepare(&mut self, request: &Request) -> Result<Answer, Fault> {
-        self.send(&request.line(), 1)?;
+    /// Sends a request that is no part of a play, and has an allowance of its own.
+    pub(super) fn prepare(&mut self, line: &[u8]) -> Result<Answer, Fault> {
+        self.send(line, 1)?;
         Ok(self.receive(TIME_TO_PREPARE, (self.venue != Venue::Batch).then_some(Duration::ZERO))?.0)
     }
 
@@ -197,7 +233,7 @@ impl Drop for Lease {
         }
         // One that has grown would leave the next play less memory than it is due.
         let has_grown = self.needs_weighing && process.bytes() > MEMORY_BYTES / 2;
-        if self.venue.is_warm() && !has_grown {
+        if self.is_approved && self.venue.is_warm() && !has_grown {
             lock(&self.pool.idle).push((process, Instant::now()));
         }
     }

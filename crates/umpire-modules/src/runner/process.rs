@@ -5,11 +5,11 @@ use std::{
     fs,
     io::{self, BufRead, BufReader, ErrorKind, Read, Write},
     os::{fd::OwnedFd, unix::net::UnixStream},
-    process::{Child, Command},
+    process::{Child, Command, ExitStatus},
     time::{Duration, Instant},
 };
 
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::{Pid, Signal, kill_process_group};
 
 use super::sharing::Share;
 use crate::{
@@ -19,14 +19,17 @@ use crate::{
 
 /// How often a runner that has not answered is looked at.
 const LOOK_EVERY: Duration = Duration::from_millis(10);
-/// A runner that gets no processor time in this many looks has hung. Looks are counted, and not seconds, because the
-/// whole machine may have been paused.
+/// A runner that gets no further in this many looks has hung. Looks are counted, and not seconds, because the whole
+/// machine may have been paused.
 const LOOKS_UNTIL_HUNG: u32 = 1_000;
+/// Less than this is no progress, since a runtime's own threads use a little while the rules are blocked.
+const PROGRESS: Duration = Duration::from_millis(50);
 const KEPT_ERROR_BYTES: usize = 4 << 10;
 
 /// It is killed when this is dropped.
 pub(crate) struct Process {
     child: Child,
+    is_reaped: bool,
     /// Its standard input and output. Unlike a pipe, a socket can be read with a timeout.
     line: BufReader<UnixStream>,
     errors: UnixStream,
@@ -54,12 +57,26 @@ impl Process {
         command.stdin(OwnedFd::from(its_line.try_clone()?)).stdout(OwnedFd::from(its_line));
         let child = command.stderr(OwnedFd::from(its_errors)).spawn()?;
         let line = BufReader::new(line);
-        Ok(Self { child, line, errors, error_text: Vec::new(), loaded: HashSet::new(), owed: 0, answers: 0 })
+        Ok(Self {
+            child,
+            is_reaped: false,
+            line,
+            errors,
+            error_text: Vec::new(),
+            loaded: HashSet::new(),
+            owed: 0,
+            answers: 0,
+        })
     }
 
     /// Sends some requests. Unless there is only one, they must fit in the socket's buffer, as nobody reads meanwhile.
     pub(super) fn send(&mut self, lines: &[u8], count: usize) -> Result<(), Fault> {
         self.owed += count;
+        // What it printed during earlier plays would hide the cause of its death in this one.
+        if self.answers > 0 {
+            self.read_errors();
+            self.error_text.clear();
+        }
         self.line.get_mut().write_all(lines).map_err(|_| self.death())
     }
 
@@ -117,7 +134,8 @@ impl Process {
     }
 
     pub(super) fn has_ended(&mut self) -> bool {
-        !matches!(self.child.try_wait(), Ok(None))
+        self.is_reaped = !matches!(self.child.try_wait(), Ok(None));
+        self.is_reaped
     }
 
     /// Where there is no /proc, the time since `began` stands in for processor time, and memory is not watched.
@@ -136,7 +154,7 @@ impl Process {
 
     fn signal(&self, signal: Signal) {
         // If it has died, the next read says so.
-        let _ = kill_process(Pid::from_child(&self.child), signal);
+        let _ = kill_process_group(Pid::from_child(&self.child), signal);
     }
 
     /// Keeps the start of its standard error, and drops the rest, so that a runner which prints is not blocked.
@@ -145,9 +163,19 @@ impl Process {
         self.error_text.truncate(KEPT_ERROR_BYTES);
     }
 
+    /// Kills it, with any process that it has started.
+    fn end(&mut self) -> io::Result<ExitStatus> {
+        // Once it has been waited for, its number may be another's.
+        if !self.is_reaped {
+            self.signal(Signal::KILL);
+        }
+        self.is_reaped = true;
+        self.child.wait()
+    }
+
     /// Why it can no longer be reached.
     fn death(&mut self) -> Fault {
-        let status = self.child.kill().and_then(|()| self.child.wait());
+        let status = self.end();
         self.read_errors();
         let printed = String::from_utf8_lossy(&self.error_text);
         if printed.contains("out of memory") {
@@ -160,8 +188,7 @@ impl Process {
 
 impl Drop for Process {
     fn drop(&mut self) {
-        // It may have ended already.
-        let _ = self.child.kill().and_then(|()| self.child.wait());
+        let _ = self.end();
     }
 }
 
@@ -170,18 +197,22 @@ struct Watch {
     /// The process's time at the first look.
     first: Duration,
     used: Duration,
+    /// What it had used when it last made progress.
+    progress: Duration,
     idle_looks: u32,
     is_paused: bool,
 }
 
 impl Watch {
     fn new(first: Duration) -> Self {
-        Self { first, used: LOOK_EVERY, idle_looks: 0, is_paused: false }
+        Self { first, used: LOOK_EVERY, progress: LOOK_EVERY, idle_looks: 0, is_paused: false }
     }
 
     fn note(&mut self, time: Duration) {
-        let used = LOOK_EVERY + time.saturating_sub(self.first);
-        self.idle_looks = if used > self.used || self.is_paused { 0 } else { self.idle_looks + 1 };
-        self.used = used;
+        self.used = LOOK_EVERY + time.saturating_sub(self.first);
+        self.idle_looks += 1;
+        if self.is_paused || self.used >= self.progress + PROGRESS {
+            (self.progress, self.idle_looks) = (self.used, 0);
+        }
     }
 }
