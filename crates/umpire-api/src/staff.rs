@@ -262,6 +262,8 @@ pub struct PublishQuery {
     pub reason: String,
     /// A JSON object, with which the module is tried. By default it is empty.
     pub setup: Option<String>,
+    /// In place of a file: the name of a game that a program in the service's `[[runners]]` announces.
+    pub runner: Option<String>,
 }
 
 /// What publishing a module came to.

@@ -1,8 +1,10 @@
 //! Whether this build still reaches the verdicts that are stored.
 
+use std::collections::BTreeMap;
+
 use rayon::prelude::*;
 use serde::Serialize;
-use umpire_core::{Catalogue, PlayerId, Reason, SessionId, Verdict};
+use umpire_core::{Catalogue, MISSING_BUILD, PlayerId, Reason, SessionId, Verdict};
 use umpire_economy::Entry;
 use umpire_explain::wording;
 use umpire_ledger::Span;
@@ -20,23 +22,39 @@ pub struct Difference {
     error: Option<String>,
 }
 
-/// Judges again every replay that arrived within `span`, and gives `found` each difference. Returns how many it judged.
+/// How many replays were judged again, and how many could not be.
+#[derive(Default)]
+pub struct Checked {
+    pub checked: u64,
+    /// By the words that say which build of a studio's program is missing.
+    pub without_build: BTreeMap<String, u64>,
+}
+
+/// Judges again every replay that arrived within `span`, and gives `found` each difference.
 pub fn run(
     log: &Log<'_>,
     catalogue: &Catalogue,
     span: Span,
     mut found: impl FnMut(Difference) -> anyhow::Result<()>,
-) -> anyhow::Result<u64> {
+) -> anyhow::Result<Checked> {
     let mut openings = Openings::new(log.ledger);
-    let mut checked = 0;
+    let mut counts = Checked::default();
     log.read(|batch| {
         let entries = openings.settled(batch, span)?;
-        checked += entries.len() as u64;
+        counts.checked += entries.len() as u64;
         let comparing = entries.into_par_iter().filter_map(|(id, entry)| compare(catalogue, id, entry));
-        let differences: Vec<_> = comparing.collect();
-        differences.into_iter().try_for_each(&mut found)
+        for difference in comparing.collect::<Vec<_>>() {
+            match difference.error.as_ref().filter(|why| why.starts_with(MISSING_BUILD)) {
+                Some(why) => {
+                    counts.checked -= 1;
+                    *counts.without_build.entry(why.clone()).or_default() += 1;
+                }
+                None => found(difference)?,
+            }
+        }
+        Ok(())
     })?;
-    Ok(checked)
+    Ok(counts)
 }
 
 /// Details and signals are left out, as a release may word or tune them anew.

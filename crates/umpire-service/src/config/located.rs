@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 use toml::de::{DeTable, DeValue};
 
 pub(super) struct Located {
-    /// With keys in lower case, and `10.0` as 10.
+    /// With keys in lower case unless they name environment variables, and `10.0` as 10.
     pub(super) table: Map<String, Value>,
     lines: BTreeMap<Vec<u8>, usize>,
     line_starts: Vec<usize>,
@@ -44,7 +44,9 @@ impl Located {
     fn table(&mut self, prefix: &str, table: &DeTable<'_>) -> Result<Map<String, Value>, String> {
         let mut map = Map::new();
         for (key, value) in table {
-            let (name, line) = (key.get_ref().to_lowercase(), self.line_at(key.span().start));
+            let is_variable = prefix.starts_with("runners[") && prefix.ends_with("].env.");
+            let name = if is_variable { key.get_ref().to_string() } else { key.get_ref().to_lowercase() };
+            let line = self.line_at(key.span().start);
             let path = format!("{prefix}{name}");
             if let Some(other) = self.lines.insert(fold(&path), line) {
                 return Err(format!(

@@ -23,7 +23,10 @@ use umpire_core::text;
 use umpire_economy::config::overlay::{merge, typed};
 use umpire_games::economy::Fault;
 
-use crate::Error;
+use umpire_ledger::Folder;
+use umpire_modules::Program;
+
+use crate::{Error, Remembered};
 
 const MAX_FILE_BYTES: u64 = 1 << 20;
 
@@ -51,6 +54,9 @@ pub struct Settings {
     pub scan: Scan,
     #[serde(default)]
     pub rules: RulesEngine,
+    /// The studio's own programs. Only this file can name one, and never a request.
+    #[serde(default)]
+    pub runners: Vec<Program>,
     /// Whether the file has any key of the economy. One that has none says nothing about it.
     #[serde(skip)]
     pub sets_economy: bool,
@@ -186,8 +192,16 @@ impl Settings {
                 text::decode(&bytes).map_err(|refusal| refusal.detail).and_then(|text| Self::parse(&text))
             }
         };
-        let (settings, warnings) = parsed.map_err(|problem| Error::Setup(in_file(problem)))?;
+        let (mut settings, warnings) = parsed.map_err(|problem| Error::Setup(in_file(problem)))?;
+        let folder = path.parent().unwrap_or(path);
+        settings.runners.iter_mut().for_each(|program| folder.clone_into(&mut program.folder));
         Ok((settings, warnings.into_iter().map(in_file).collect()))
+    }
+
+    /// The programs in the config that a data folder was last served with.
+    pub fn runners_of(data: &Path) -> Result<Vec<Program>, Error> {
+        let path = Remembered::ConfigPath.read_path(&Folder::new(data))?;
+        path.map_or(Ok(Vec::new()), |path| Ok(Self::load(&path)?.0.runners))
     }
 
     pub(crate) fn parse(text: &str) -> Result<(Self, Vec<String>), String> {
@@ -258,6 +272,7 @@ impl Settings {
         let roles = typed("roles.", all.remove("roles").unwrap_or_default())?;
         let scan = typed("scan.", all.remove("scan").unwrap_or_default())?;
         let rules = typed("rules.", all.remove("rules").unwrap_or_default())?;
+        let runners = typed("runners", all.remove("runners").unwrap_or_default())?;
         let economy = umpire_economy::Config::from_file(economy)?;
         Self {
             economy,
@@ -270,6 +285,7 @@ impl Settings {
             roles,
             scan,
             rules,
+            runners,
             sets_economy,
             sets_built_in,
             sets_roles,
@@ -298,6 +314,9 @@ impl Settings {
         }
         if let Some((key, value)) = positive.iter().find(|(_, value)| !(1..=1_000_000_000).contains(value)) {
             return Err(((*key).to_owned(), format!("{value} is not within 1 to 1000000000")));
+        }
+        if let Some(index) = self.runners.iter().position(|program| program.command.is_empty()) {
+            return Err((format!("runners[{index}].command"), "it names no program".to_owned()));
         }
         let is_origin = |origin: &str| {
             origin.split_once("://").is_some_and(|(_, host)| !host.contains('/'))

@@ -30,10 +30,18 @@ pub(super) async fn module(request: Admitted) -> Handled {
 }
 
 pub(super) async fn publish(mut request: Admitted) -> Handled {
-    let PublishQuery { reason, setup } = request.query()?;
+    let PublishQuery { reason, setup, runner } = request.query()?;
     let setup = umpire_core::json::read(setup.as_deref().unwrap_or("{}").as_bytes())
         .map_err(|problem| Refusal::malformed(format!("setup: {problem}")))?;
     let note = Note::new(request.caller.sub.as_str(), reason).checked()?;
     let file = std::mem::take(&mut request.body);
-    json(&request.gateway.modules.publish(request.now, file, setup, note).await?)
+    let modules = &request.gateway.modules;
+    let file = match runner {
+        Some(_) if !file.is_empty() => {
+            return Err(Refusal::malformed("send a file or name a `runner`, not both"));
+        }
+        Some(game) => modules.record_build(game, Clone::clone(&setup)).await?,
+        None => file,
+    };
+    json(&modules.publish(request.now, file, setup, note).await?)
 }

@@ -59,6 +59,7 @@ pub(super) async fn guarded_metrics(gateway: Arc<Gateway>, headers: HeaderMap) -
 pub(super) async fn metrics(gateway: Arc<Gateway>) -> Handled {
     let (router, metrics) = (&gateway.router, &gateway.metrics);
     metrics.note_runners(&gateway.modules.runners);
+    metrics.waiting_for_build.set(gateway.modules.waiting_for_builds.count() as i64);
     for shard in &router.owned {
         let label = [("shard", shard.number)];
         let standing = shard.controls.holding().standing;

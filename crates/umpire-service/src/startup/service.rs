@@ -391,7 +391,14 @@ impl Service {
 fn start_runners(options: &Options) -> Result<Runners, Error> {
     let new = || Runners::new(options.settings.rules.engine).map_err(|error| Error::Setup(error.to_string()));
     let runners = options.runners.clone().map_or_else(new, Ok)?;
-    if !matches!(options.mode, Mode::Offline) {
+    runners.allow(&options.settings.runners);
+    if matches!(options.mode, Mode::Offline) {
+        // Most commands play nothing, and must work even if that file has gone.
+        match Settings::runners_of(&options.data) {
+            Ok(programs) => runners.allow(&programs),
+            Err(problem) => tracing::warn!(%problem, "the config's [[runners]] are not known"),
+        }
+    } else {
         let (engine, words) = runners.engine().map_err(Error::Setup)?;
         tracing::info!(%engine, "modules are played in {words}");
     }

@@ -39,7 +39,7 @@ impl Arrived {
         modules: &Modules,
         most_waiting: usize,
     ) -> Result<Receipt, Refusal> {
-        let module = &modules.version(self.ticket.setup.game(), Some(self.ticket.rules)).await?.module;
+        let module = &self.module(modules).await?;
         let (mut replay, mut session) = self.into_replay(module)?;
         // The turn is held until the save is stored, so one player's replays in one process never make each other stale.
         let turn = modules.turn(&session.player, most_waiting).await?;

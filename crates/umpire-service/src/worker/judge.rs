@@ -5,12 +5,19 @@ use umpire_core::{
     Seed, SessionId, Ticket, Verdict,
 };
 use umpire_economy::{Receipt, Settle, events::SaveChange};
+use umpire_modules::Module;
 
 use crate::{
     calls::{Judged, SettleAll},
-    cluster::modules::{Judgement, Modules},
-    cluster::router::Router,
+    cluster::{
+        modules::{Judgement, Modules},
+        router::Router,
+    },
+    host::system::now,
 };
+
+/// After this a replay whose build is missing goes to review.
+const LONGEST_WAIT_FOR_BUILD_MS: i64 = 86_400_000;
 
 /// A replay whose ticket has been opened.
 pub struct Arrived {
@@ -34,18 +41,25 @@ impl Arrived {
 
     /// Judges it, in a runner if its game is a module's. It is refused if `most_waiting` of its player's plays are.
     pub(crate) async fn judge_with(self, modules: &Modules, most_waiting: usize) -> Result<Judged, Refusal> {
-        let Ticket { setup, rules, .. } = &self.ticket;
-        if modules.built_in.has(setup.game()) {
+        if modules.built_in.has(self.ticket.setup.game()) {
             modules.runners.note_quick_play();
             return self.judge(&modules.built_in);
         }
-        let module = &modules.version(setup.game(), Some(*rules)).await?.module;
+        let module = &self.module(modules).await?;
         let (replay, mut session) = self.into_replay(module)?;
         let turn = modules.turn(&session.player, most_waiting).await?;
         let Judgement { verdict, summary, arrived_at } =
             modules.judge(module, session.id, &replay, &turn).await?;
         session.arrived_at = arrived_at.unwrap_or(session.arrived_at);
         Ok(session.judged(replay, verdict, summary, None))
+    }
+
+    /// The published rules that judge it.
+    pub(super) async fn module(&self, modules: &Modules) -> Result<Module, Refusal> {
+        let module = &modules.version(self.ticket.setup.game(), Some(self.ticket.rules)).await?.module;
+        // Without a queue it is the client that tries again, and a copy that comes too late has nothing to wait for.
+        let is_overdue = self.at > self.ticket.expires_at || now() - self.at > LONGEST_WAIT_FOR_BUILD_MS;
+        Ok(if is_overdue { module.without_waiting_for_build() } else { module.clone() })
     }
 
     pub(super) fn into_replay(self, ruleset: &dyn Ruleset) -> Result<(Replay, Session), Refusal> {

@@ -24,7 +24,7 @@ pub(super) fn economy() -> anyhow::Result<Config> {
 /// Publishes the puzzle, and fetches it back as a game client would.
 pub(super) fn publish(service: &Embedded) -> anyhow::Result<Module> {
     let admin = service.client(&"studio".parse()?, Role::Admin);
-    let query = PublishQuery { reason: "demo".to_owned(), setup: None };
+    let query = PublishQuery { reason: "demo".to_owned(), setup: None, runner: None };
     let published = admin.publish(&query, &Bytes(MODULE.to_vec()))?;
     crate::ledger::fetch_module(&admin, &published.version)
 }

@@ -6,17 +6,19 @@ use std::{
     time::{Duration, Instant},
 };
 
+use anyhow::ensure;
 use serde::Serialize;
 use umpire_core::{
     GameId, JsonText, KnownPlayer, Online, Outcome, Play, Refusal, Replay, Ruleset, Seed, SessionContext,
-    Setup, StateHash,
+    Setup,
     names::same_name,
     words::{count, listed},
 };
 use umpire_games::bots::play_at_random_while;
-use umpire_modules::{Ending, Module};
+use umpire_modules::{Ending, Module, Program};
 use umpire_service::Settings;
 
+use super::repeats::Repeats;
 use crate::{
     exit::Exit,
     module_files,
@@ -29,8 +31,12 @@ const TELL_EVERY: Duration = Duration::from_secs(3);
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
-    /// The module's file
-    module: PathBuf,
+    /// The module's file. With --runner it is the game's name, if the program has several
+    #[arg(required_unless_present = "runner")]
+    module: Option<PathBuf>,
+    /// Check the rules in this program. It is one argument, which is split into words as a shell would
+    #[arg(long, value_name = "COMMAND", value_parser = module_files::program)]
+    runner: Option<Program>,
     /// How many games to play
     #[arg(long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u64).range(1..))]
     plays: u64,
@@ -54,6 +60,9 @@ struct Report {
     first_save: JsonText,
     #[serde(skip)]
     save: JsonText,
+    /// The one that gives other commands these rules.
+    #[serde(skip)]
+    option: &'static str,
     plays: u64,
     inputs: usize,
     /// Apart from `score`.
@@ -74,7 +83,7 @@ struct Report {
 
 #[derive(Serialize)]
 struct Problem {
-    /// `fault`, `nondeterminism` or `config`.
+    /// `fault`, `nondeterminism`, `config`, or the function of the rules that failed.
     kind: &'static str,
     detail: String,
     /// With it, `umpire bot --skill poor` plays the same game.
@@ -106,10 +115,24 @@ impl Timer {
     }
 }
 
+impl Arguments {
+    fn load(&self) -> anyhow::Result<Module> {
+        let named = self.module.clone().unwrap_or_default();
+        let Some(program) = &self.runner else { return module_files::load(&named) };
+        let mut games = module_files::games_of(program)?;
+        let names = listed(games.iter().map(|module| module.manifest().game.to_string()), "none");
+        games.retain(|module| {
+            self.module.is_none() || same_name(&named.to_string_lossy(), module.manifest().game.name())
+        });
+        ensure!(games.len() == 1, "name one of the games that {program} has: {names}");
+        Ok(games.remove(0))
+    }
+}
+
 pub(super) fn run(arguments: &Arguments, json: bool) -> anyhow::Result<Exit> {
     let config = arguments.config.as_deref().map(Settings::load).transpose()?.map(|(settings, _)| settings);
     let runners = module_files::runners(config.as_ref().and_then(|settings| settings.rules.engine))?;
-    let module = module_files::load(&arguments.module)?;
+    let module = arguments.load()?;
     let game = &module.manifest().game;
     let seconds = config.as_ref().and_then(|settings| settings.economy.games.get(game)?.seconds);
     let module = module.with_seconds(seconds);
@@ -119,7 +142,11 @@ pub(super) fn run(arguments: &Arguments, json: bool) -> anyhow::Result<Exit> {
     let mut report = Report {
         first_save: save.clone(),
         save,
-        engine: runners.engine().map_err(anyhow::Error::msg)?.0.to_string(),
+        engine: match module.build() {
+            Some(build) => format!("its own program, build {build:.16}"),
+            None => runners.engine().map_err(anyhow::Error::msg)?.0.to_string(),
+        },
+        option: if arguments.runner.is_some() { "--runner" } else { "--module" },
         ..Report::default()
     };
     let limit = Duration::from_secs(arguments.seconds.into());
@@ -160,7 +187,7 @@ impl Report {
             SessionContext { player: Some(player), save: Some(self.save.clone()), ..Default::default() };
         let module = &module.for_session(session);
         let seed = Seed::from_number(self.plays);
-        // The game is then played twice more, so the bot has a third of the time.
+        // The game is then played four times more, and all but one of those are quicker than the bot.
         let bot_stops_at = Instant::now() + timer.left() / 3;
         let replay = play_at_random_while(module, &seed, setup, || {
             timer.tell(self.plays);
@@ -172,7 +199,8 @@ impl Report {
 
         let began = Instant::now();
         let mut play = module.begin(&seed, setup)?;
-        let refused = play.apply_each(&replay.inputs.resolved(module.manifest())).err();
+        let inputs = &replay.inputs.resolved(module.manifest());
+        let refused = play.apply_each(inputs).err();
         let outcome = play.finish();
         let took_ms = began.elapsed().as_secs_f64() * 1e3;
         self.mean_ms += (took_ms - self.mean_ms) / self.plays as f64;
@@ -183,14 +211,17 @@ impl Report {
         self.best_score = self.best_score.max(outcome.score());
         self.facts.extend(outcome.others().map(|(name, _)| name.to_owned()));
 
-        let hash = play.state_hash();
-        let problem = match (play.fault(), refused) {
+        let result = (outcome.clone(), play.state_hash());
+        let (fault, of_timing) = (play.fault(), play.timing().err());
+        drop(play);
+        let problem = match (fault, refused) {
             (Some(fault), _) => Some(("fault", fault)),
             (None, Some(refused)) => {
                 Some(("nondeterminism", format!("input {} was taken once, and refused once", refused.index)))
             }
-            (None, None) => problem_when_watched(module, &replay, &outcome, hash)?
-                .or_else(|| play.timing().err().map(|problem| ("timing", problem))),
+            (None, None) => Repeats { module, replay: &replay, inputs, result }
+                .problem()?
+                .or_else(|| of_timing.map(|problem| ("timing", problem))),
         };
         let problem = problem
             .or_else(|| self.settle(module, &replay, &outcome).err().map(|fault| ("settle", fault.detail)));
@@ -225,34 +256,13 @@ impl Report {
         }
         for Problem { kind, detail, seed } in &self.problems {
             lines.push(format!("{kind}: {detail}"));
-            lines.extend(
-                seed.map(|seed| format!("  to see it: umpire bot --skill poor --seed {seed} --module ...")),
-            );
+            lines.extend(seed.map(|seed| {
+                format!("  to see it: umpire bot --skill poor --seed {seed} {} ...", self.option)
+            }));
         }
         lines.extend(
             self.problems.is_empty().then(|| "No fault, and every play came out the same twice.".to_owned()),
         );
         lines
     }
-}
-
-/// Plays a replay again as a page does, which looks at the game after every input. The service looks only at the end.
-fn problem_when_watched(
-    module: &Module,
-    replay: &Replay,
-    outcome: &Outcome,
-    hash: StateHash,
-) -> Result<Option<(&'static str, String)>, Refusal> {
-    let mut play = module.begin(&replay.seed, &replay.setup)?;
-    let is_all_taken = replay.inputs.resolved(module.manifest()).into_iter().all(|input| {
-        play.score();
-        play.state_hash();
-        play.apply(&input).is_ok()
-    });
-    let is_same = is_all_taken && play.finish() == *outcome && play.state_hash() == hash;
-    let differs = "the game comes out differently when it is watched: `outcome` must not change the state";
-    Ok(match play.fault() {
-        Some(fault) => Some(("fault", fault)),
-        None => (!is_same).then(|| ("nondeterminism", differs.to_owned())),
-    })
 }

@@ -2,6 +2,7 @@
 
 mod check;
 mod play;
+mod repeats;
 
 use crate::exit::Exit;
 

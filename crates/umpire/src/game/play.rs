@@ -48,6 +48,8 @@ pub(crate) struct Arguments {
     /// The setup to play with
     #[arg(long, value_name = "JSON", default_value = "{}")]
     setup: String,
+    #[command(flatten)]
+    builds: module_files::Builds,
 }
 
 impl Arguments {
@@ -71,6 +73,10 @@ pub(super) fn run(arguments: &Arguments, json: bool) -> anyhow::Result<Exit> {
     let mut versions = client.games()?.items.into_iter().map(|item| item.version);
     let version = versions.rfind(|version| same_name(&arguments.game, version.game.name()));
     let version = version.ok_or_else(|| Refused(format!("{} is not published", safe(&arguments.game))))?;
+    arguments.builds.allow()?;
+    if let Some(data) = arguments.data.as_ref().filter(|_| version.runtime == umpire_core::Runtime::Program) {
+        module_files::use_programs_of(data)?;
+    }
     let module = crate::ledger::fetch_module(&client, &version)?;
     let setup = module_files::setup(&version.game, &arguments.setup)?;
 

@@ -56,6 +56,7 @@ pub(super) struct Invocation {
 pub(crate) struct Connection {
     pub(crate) client: Client,
     embedded: Option<Embedded>,
+    pub(super) folder: Option<PathBuf>,
 }
 
 impl Place {
@@ -118,6 +119,7 @@ impl Invocation {
                 )
             }
         };
+        ledger.folder.clone_from(data);
         ledger.client.now = self.times.set;
         Ok(ledger)
     }
@@ -132,7 +134,7 @@ fn user_name() -> anyhow::Result<PlayerId> {
 
 impl Connection {
     pub(crate) fn to(url: &str, token: &str) -> Self {
-        Self { client: Client::new(url, token), embedded: None }
+        Self { client: Client::new(url, token), embedded: None, folder: None }
     }
 
     fn on_folder(data: &Path, name: &PlayerId, settings: &Settings) -> anyhow::Result<Self> {
@@ -146,7 +148,13 @@ impl Connection {
             let mut options = Options::new(data, Mode::Offline);
             options.settings = settings.clone();
             match Embedded::start(options) {
-                Ok(own) => return Ok(Self { client: own.client(name, Role::Admin), embedded: Some(own) }),
+                Ok(own) => {
+                    return Ok(Self {
+                        client: own.client(name, Role::Admin),
+                        embedded: Some(own),
+                        folder: None,
+                    });
+                }
                 Err(error)
                     if matches!(error.downcast_ref(), Some(umpire_service::Error::Ledger(InUse(_))))
                         && began.elapsed() < WAIT_FOR_FOLDER => {}

@@ -4,8 +4,9 @@ use std::{path::PathBuf, sync::Arc};
 
 use anyhow::anyhow;
 use umpire_api::{Bytes, PublishQuery, PublishedGame};
-use umpire_core::{Catalogue, GameId, GameVersion};
+use umpire_core::{Catalogue, GameId, GameVersion, Runtime};
 use umpire_explain::Story;
+use umpire_modules::Module;
 
 use super::{
     connection::{Connection, Invocation},
@@ -20,7 +21,11 @@ use crate::{
 #[derive(clap::Args)]
 pub(super) struct Publish {
     /// The module's file, from `umpire-rules build` or a WebAssembly compiler
-    module: PathBuf,
+    #[arg(required_unless_present = "runner", conflicts_with = "runner")]
+    module: Option<PathBuf>,
+    /// In place of a file: publish this game as a program in the service's `[[runners]]` has it
+    #[arg(long, value_name = "GAME")]
+    runner: Option<String>,
     /// Why. It is recorded for good, with your name and the time
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true, value_parser = correct::reason)]
     reason: String,
@@ -29,16 +34,20 @@ pub(super) struct Publish {
     setup: Option<String>,
 }
 
-pub(super) fn publish(call: &Invocation, Publish { module, reason, setup }: Publish) -> anyhow::Result<Exit> {
-    let file = module_files::read(&module)?;
-    let published = call.connect()?.client.publish(&PublishQuery { reason, setup }, &Bytes(file))?;
+pub(super) fn publish(
+    call: &Invocation,
+    Publish { module, runner, reason, setup }: Publish,
+) -> anyhow::Result<Exit> {
+    let file = module.as_deref().map(module_files::read).transpose()?.unwrap_or_default();
+    let published = call.connect()?.client.publish(&PublishQuery { reason, setup, runner }, &Bytes(file))?;
     warn_of(&published.warnings);
     let GameVersion { game, rules, .. } = &published.version;
     if call.json {
         terminal::print_json(&published)?;
     } else if published.repeat {
+        let what = if module.is_some() { "module" } else { "build" };
         terminal::print(format!(
-            "This module already is version {rules} of {game}, so nothing was changed."
+            "This {what} already is version {rules} of {game}, so nothing was changed."
         ))?;
     } else {
         terminal::print(format!("Published version {rules} of {game}. Open sessions keep their own."))?;
@@ -86,11 +95,19 @@ fn warn_of(warnings: &[String]) {
 }
 
 impl Connection {
+    /// A published version of a game.
+    pub(super) fn module(&self, version: &GameVersion) -> anyhow::Result<Module> {
+        if let Some(data) = self.folder.as_ref().filter(|_| version.runtime == Runtime::Program) {
+            module_files::use_programs_of(data)?;
+        }
+        super::fetch_module(&self.client, version)
+    }
+
     /// The built-in games, and the published versions that are wanted.
     pub(super) fn catalogue(&self, is_wanted: impl Fn(&GameVersion) -> bool) -> anyhow::Result<Catalogue> {
         let mut catalogue = umpire_games::catalogue().clone();
         for item in self.client.games()?.items.iter().filter(|item| is_wanted(&item.version)) {
-            let module = super::fetch_module(&self.client, &item.version)?;
+            let module = self.module(&item.version)?;
             catalogue = catalogue.with(Arc::new(module.with_seconds(item.seconds)));
         }
         Ok(catalogue)

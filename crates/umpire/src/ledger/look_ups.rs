@@ -126,7 +126,7 @@ impl LedgerReader for Connection {
     fn rules(&self, game: &GameId, version: u32) -> anyhow::Result<Option<Arc<dyn Ruleset>>> {
         let mut published = self.client.games()?.items.into_iter().map(|item| item.version);
         let found = published.find(|published| published.game == *game && published.rules == version);
-        found.map(|version| Ok(Arc::new(fetch_module(&self.client, &version)?) as _)).transpose()
+        found.map(|version| Ok(Arc::new(self.module(&version)?) as _)).transpose()
     }
 
     fn sessions(&self, shard: u16, search: &Search) -> anyhow::Result<Page<SessionRow>> {

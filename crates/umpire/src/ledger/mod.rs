@@ -92,6 +92,8 @@ enum Command {
     Report {
         /// A settled session's id
         session: String,
+        #[command(flatten)]
+        builds: crate::module_files::Builds,
         /// The page to write, or - for standard output
         #[arg(short, long, value_name = "FILE")]
         output: PathBuf,
@@ -155,7 +157,7 @@ enum Command {
     /// Seal the log, finish erasures, drop old replays and trim the streams now, as the service does in time
     Compact(erase::Compact),
     /// Re-simulate the stored replays, and list each whose verdict would now differ
-    Reverify(Period),
+    Reverify(reverify::Arguments),
     /// Decide real starts and plays again under another config or module, and compare the payouts. It writes nothing
     Whatif(whatif::Arguments),
     /// Look across sessions and players for signs of automated play
@@ -234,7 +236,9 @@ pub(crate) fn run(Arguments { command, place }: Arguments, json: bool) -> anyhow
         Command::Balances(arguments) => balances::run(call, arguments),
         Command::Session { id } => session::show(call, &id),
         Command::Replay(arguments) => replay::run(call, &arguments),
-        Command::Report { session, output } => session::report(call, &session, &output),
+        Command::Report { session, output, builds } => {
+            builds.allow().and_then(|()| session::report(call, &session, &output))
+        }
         Command::Sessions(arguments) => search::sessions(call, arguments),
         Command::Review(Review::List(limit)) => search::reviews(call, limit),
         Command::Review(Review::Approve(arguments)) => correct::run(call, Correction::Approve, arguments),
@@ -260,7 +264,7 @@ pub(crate) fn run(Arguments { command, place }: Arguments, json: bool) -> anyhow
         Command::Detach => detach::run(call),
         Command::Audit => jobs::run(call, JobKind::Audit),
         Command::Rebuild => jobs::run(call, JobKind::Rebuild),
-        Command::Reverify(period) => reverify::run(call, &period),
+        Command::Reverify(arguments) => reverify::run(call, &arguments),
         Command::Whatif(arguments) => whatif::run(call, &arguments),
         Command::Scan(arguments) => scan::run(call, &arguments),
         Command::Stats(period) => stats::run(call, &period),

@@ -2,6 +2,7 @@
 
 mod file;
 mod playing;
+mod programs;
 mod session;
 mod turns;
 
@@ -46,6 +47,7 @@ pub(crate) struct Modules {
     /// Starts have their own, so that a player's next game doesn't wait for the verdict on their last.
     turns_to_start: turns::Turns,
     slow_results: playing::SlowResults,
+    pub(crate) waiting_for_builds: programs::WaitingForBuilds,
 }
 
 #[derive(Default)]
@@ -73,6 +75,7 @@ impl Modules {
             turns: Default::default(),
             turns_to_start: Default::default(),
             slow_results: Default::default(),
+            waiting_for_builds: Default::default(),
         }
     }
 

@@ -138,14 +138,18 @@ impl Modules {
         if module.departure(replay).is_none()
             && let Some(play) = module.play_in_batch(replay).await
         {
-            return Judgement::of(module, replay, play.into_played(None));
+            let judgement = Judgement::of(module, replay, play.into_played(None));
+            self.waiting_for_builds.note(session, &judgement);
+            return judgement;
         }
         let copy = replay.clone();
         let judge = move |module: Module| match module.verdict_on_departure(&copy)? {
             Some(verdict) => Ok(Judgement { verdict, summary: None, arrived_at: arrival(&copy) }),
             None => Judgement::of(&module, &copy, copy.play_for_verdict(&module)?),
         };
-        let judgement = self.timed(module).await.on_thread(&replay.inputs, judge).await?;
+        let judgement = self.timed(module).await.on_thread(&replay.inputs, judge).await;
+        self.waiting_for_builds.note(session, &judgement);
+        let judgement = judgement?;
         if began.elapsed() > SLOW {
             keep(&mut lock(&self.slow_results.judgements), (session, digest(replay), judgement.clone()));
         }
