@@ -150,6 +150,16 @@ export interface Game<
   outcome(state: State): Outcome;
   /** For a game of keeping time: how far off each tap was. Umpire then looks for bots in that. */
   timing?(state: State): Timing;
+  /**
+   * Words for an input, for staff and testers. It is asked after the input was applied, and must not change the state or
+   * draw chance. As with `apply`, it gets `quit` only if `inputs` lists it.
+   */
+  describe?(state: State, input: Answered<Inputs, NoInfer<Answers>>): string;
+  /**
+   * An SVG of the state, for staff and testers. It is shown as an image, so it needs `xmlns` and a `viewBox`. It must not
+   * change the state or draw chance.
+   */
+  draw?(state: State): string;
 }
 
 /** How well the player has kept time. */

@@ -151,8 +151,15 @@ const doors = defineGame({
     if (input.do === "rest") input.reply;
   },
   outcome: (state) => ({ score: state.wins }),
+  describe(state, input) {
+    same<typeof state, { wins: number }>(true);
+    if (input.do === "open") same<typeof input.reply, { won: boolean }>(true);
+    return input.do;
+  },
   settle: (save, { rewarded }) => (rewarded ? { wins: save.wins } : undefined),
 });
+// @ts-expect-error: a drawing is a string.
+defineGame({ ...sound, draw: () => 7 });
 defineGame({
   ...sound,
   inputs: { count: {} },

@@ -22,6 +22,8 @@ export interface Instance {
   state(): string;
   view(): unknown;
   timing?(): string;
+  describe?(): string;
+  draw?(): string;
   settle?(request: string): string;
   deal?(request: string): string;
 }
@@ -33,6 +35,7 @@ export function makeInstance(game: Definition, Refusal: typeof InvalidInput): In
   const { dealer } = game;
   const record: StartRecord = { charges: [], knows: false };
   let state: object;
+  let lastApplied: Input<Verbs> | undefined;
 
   const readOver = () => Boolean(game.over?.(state));
   const isOver = () => withoutChance("over", readOver);
@@ -83,6 +86,11 @@ export function makeInstance(game: Definition, Refusal: typeof InvalidInput): In
     );
   }
 
+  function description(): string {
+    const input = lastApplied;
+    return input ? textFrom("describe", () => game.describe?.(state, input)) : "";
+  }
+
   return {
     manifest: () => manifestText(game),
     init(setup, given) {
@@ -108,6 +116,7 @@ export function makeInstance(game: Definition, Refusal: typeof InvalidInput): In
       } catch (error) {
         return reasonFor(error);
       }
+      lastApplied = input;
       return isOver();
     },
     tick() {
@@ -119,7 +128,15 @@ export function makeInstance(game: Definition, Refusal: typeof InvalidInput): In
     view: () => state,
     ...(game.check && { check: (at, verb, values) => refusalOf(inputOf(at, verb, values)) }),
     ...(game.timing && { timing: timingText }),
+    ...(game.describe && { describe: description }),
+    ...(game.draw && { draw: () => textFrom("draw", () => game.draw?.(state)) }),
     ...(game.settle && { settle: (request) => settleText(game, request) }),
     ...(dealer && { deal: (request) => dealText(dealer, request) }),
   };
+}
+
+function textFrom(name: string, read: () => unknown): string {
+  const text = withoutChance(name, read);
+  if (typeof text === "string") return text;
+  throw new TypeError(`${name} must return a string, but its result is ${describe(text)}`);
 }

@@ -5,6 +5,7 @@ import { describe, FIELD_NAME, FIELD_NAME_RULE } from "../runtime/outcome.js";
 import { mistakeInSave } from "../runtime/save.js";
 
 const BUILT_IN = ["rhythm", "bubble", "wind"];
+const OPTIONAL_FUNCTIONS = ["check", "tick", "over", "timing", "describe", "draw", "settle"];
 const MOST_VERBS = 64;
 const MOST_ARGUMENTS = 6;
 const LONGEST_TICK_MS = 60_000;
@@ -34,7 +35,7 @@ export function* mistakesInDefinition(game: unknown): Iterable<string> {
     if (game.online !== undefined) yield* mistakesInOnline("online", game.online, game.inputs);
     if (game.dealer !== undefined) yield* mistakesInDealer(game.dealer, game.inputs);
   }
-  const optional = ["check", "tick", "over", "timing", "settle"].filter((name) => game[name] !== undefined);
+  const optional = OPTIONAL_FUNCTIONS.filter((name) => game[name] !== undefined);
   for (const name of ["init", "apply", "outcome", ...optional]) {
     if (typeof game[name] !== "function") yield `${name} must be a function, but is ${describe(game[name])}`;
   }
