@@ -20,6 +20,10 @@ export interface ModuleInstance {
   state(): string;
   /** Only the service asks for this. */
   timing?(): string;
+  /** Words for the last input that was applied. It is empty if there are none. */
+  describe?(): string;
+  /** An SVG of the state. It is empty if there is none. */
+  draw?(): string;
   /** Gives the new save and more facts. It is asked of a fresh instance, whose key is from the hidden seed. */
   settle?(request: string): string;
   /** Gives the dealer's replies. It too is asked of a fresh instance. */

@@ -17,6 +17,8 @@ interface Exports {
   umpire_outcome(): number;
   umpire_state(): number;
   umpire_timing?(): number;
+  umpire_describe?(): number;
+  umpire_draw?(): number;
   umpire_settle?(length: number): number;
   umpire_deal?(length: number): number;
   umpire_message(): number;
@@ -48,8 +50,7 @@ export class WasmInstance implements ModuleInstance {
   }
 
   started(): string {
-    const { umpire_started } = this.#exports;
-    return umpire_started ? this.#text(this.#call(umpire_started)) : '{"charges":[],"knows":false}';
+    return this.#optionalText(this.#exports.umpire_started) ?? '{"charges":[],"knows":false}';
   }
 
   check(at: number, verb: number, values: number[]): string | undefined {
@@ -81,8 +82,15 @@ export class WasmInstance implements ModuleInstance {
   }
 
   timing(): string {
-    const { umpire_timing } = this.#exports;
-    return umpire_timing ? this.#text(this.#call(umpire_timing)) : "null";
+    return this.#optionalText(this.#exports.umpire_timing) ?? "null";
+  }
+
+  describe(): string {
+    return this.#optionalText(this.#exports.umpire_describe) ?? "";
+  }
+
+  draw(): string {
+    return this.#optionalText(this.#exports.umpire_draw) ?? "";
   }
 
   settle(request: string): string {
@@ -95,6 +103,10 @@ export class WasmInstance implements ModuleInstance {
 
   view(): unknown {
     return JSON.parse(this.state());
+  }
+
+  #optionalText(enter: (() => number) | undefined): string | undefined {
+    return enter && this.#text(this.#call(enter));
   }
 
   #request(name: "umpire_settle" | "umpire_deal", request: string): string {

@@ -18,7 +18,9 @@ export type Step =
   | "started"
   | "outcome"
   | "state"
-  | "timing";
+  | "timing"
+  | "describe"
+  | "draw";
 
 interface Answer {
   steps: number;
@@ -74,7 +76,9 @@ export class Runner {
 
   /** Gives whether the step was carried out in full. */
   #carryOut(step: Step, answer: Answer): boolean {
-    if (typeof step === "string") answer.texts.push(asText(this.#instance[step]?.() ?? "null"));
+    if (step === "describe" || step === "draw")
+      answer.texts.push(asText(this.#instance[step] ? this.#instance[step]() : ""));
+    else if (typeof step === "string") answer.texts.push(asText(this.#instance[step]?.() ?? "null"));
     else if ("play" in step) return this.#play(step.play, answer);
     else if ("tick" in step) this.#tickUntil(step.tick);
     else if ("check" in step)

@@ -31,8 +31,7 @@ var WasmInstance = class {
     return this.#answer(this.#callWith(this.#exports.umpire_init, setup, this.#key));
   }
   started() {
-    const { umpire_started } = this.#exports;
-    return umpire_started ? this.#text(this.#call(umpire_started)) : '{"charges":[],"knows":false}';
+    return this.#optionalText(this.#exports.umpire_started) ?? '{"charges":[],"knows":false}';
   }
   check(at, verb, values) {
     const { umpire_check } = this.#exports;
@@ -58,8 +57,13 @@ var WasmInstance = class {
     return this.#text(this.#call(this.#exports.umpire_state));
   }
   timing() {
-    const { umpire_timing } = this.#exports;
-    return umpire_timing ? this.#text(this.#call(umpire_timing)) : "null";
+    return this.#optionalText(this.#exports.umpire_timing) ?? "null";
+  }
+  describe() {
+    return this.#optionalText(this.#exports.umpire_describe) ?? "";
+  }
+  draw() {
+    return this.#optionalText(this.#exports.umpire_draw) ?? "";
   }
   settle(request) {
     return this.#request("umpire_settle", request);
@@ -69,6 +73,9 @@ var WasmInstance = class {
   }
   view() {
     return JSON.parse(this.state());
+  }
+  #optionalText(enter) {
+    return enter && this.#text(this.#call(enter));
   }
   #request(name, request) {
     const reader = this.#exports[name];
@@ -181,7 +188,9 @@ var Runner = class {
   }
   /** Gives whether the step was carried out in full. */
   #carryOut(step, answer) {
-    if (typeof step === "string") answer.texts.push(asText(this.#instance[step]?.() ?? "null"));
+    if (step === "describe" || step === "draw")
+      answer.texts.push(asText(this.#instance[step] ? this.#instance[step]() : ""));
+    else if (typeof step === "string") answer.texts.push(asText(this.#instance[step]?.() ?? "null"));
     else if ("play" in step) return this.#play(step.play, answer);
     else if ("tick" in step) this.#tickUntil(step.tick);
     else if ("check" in step)
