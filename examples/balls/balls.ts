@@ -95,4 +95,16 @@ export default defineGame({
   tick: (table, { random }) => table.tick(random),
   over: (table) => table.ticks === LAST_TICK,
   outcome: (table) => ({ score: table.score, completed: table.ticks === LAST_TICK }),
+  describe: (_, input) => (input.do === "move" ? `steered to ${input.x}, ${input.y}` : "shook the tray"),
+  draw: drawTable,
 });
+
+function drawTable({ balls, paddle }: Table): string {
+  const discs = balls.map(({ x, y }) => `<circle cx="${x}" cy="${y}" r="${BALL_RADIUS}" fill="orange"/>`);
+  return `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 ${WIDTH} ${HEIGHT}">
+    <rect width="${WIDTH}" height="${HEIGHT}" fill="midnightblue"/>
+    <polyline points="${TRAY.map(({ x, y }) => `${x},${y}`).join(" ")}" fill="none" stroke="white" stroke-width="0.1"/>
+    <circle cx="${paddle.x}" cy="${paddle.y}" r="${PADDLE_RADIUS}" fill="skyblue"/>
+    ${discs.join("")}
+  </svg>`;
+}

@@ -64,6 +64,21 @@ export default defineGame({
     if (outcome.completed && rewarded) save.wins += 1;
     return { streak: save.wins };
   },
+
+  describe(state, input) {
+    if (input.do === "bank") return `banked a run of ${state.run}`;
+    const { card } = input.reply;
+    if (input.do === "deal") return `was dealt ${card}`;
+    return `guessed ${input.higher ? "higher" : "lower"}, and ${state.lost ? "lost" : "was right"} with ${card}`;
+  },
+
+  draw: ({ card, run, lost }) => `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 120 90"
+    font-family="sans-serif" text-anchor="middle">
+    <rect width="120" height="90" fill="${lost ? "darkred" : "darkgreen"}"/>
+    <rect x="40" y="8" width="40" height="56" rx="4" fill="white"/>
+    <text x="60" y="45" font-size="24">${card || "?"}</text>
+    <text x="60" y="80" font-size="9" fill="white">A run of ${run}</text>
+  </svg>`,
 });
 
 function turnCard(deck: number[], random: Random): { card: number } {

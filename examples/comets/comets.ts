@@ -85,4 +85,19 @@ export default defineGame({
     burnt: sky.burnt,
     shields: sky.shields,
   }),
+  describe: (sky, { degrees }) => `fired at ${degrees} degrees, and has burnt ${sky.burnt} so far`,
+  draw: drawSky,
 });
+
+function drawSky(sky: Sky): string {
+  const comets = sky.comets.map(
+    ({ distance, bearing }) =>
+      `<circle cx="${distance}" r="4" transform="rotate(${(bearing * 180) / Math.PI})" fill="orange"/>`,
+  );
+  return `<svg xmlns="http://www.w3.org/2000/svg" viewBox="-105 -105 210 210" font-family="sans-serif" font-size="10">
+    <rect x="-105" y="-105" width="210" height="210" fill="midnightblue"/>
+    <circle r="${PLANET_RADIUS}" fill="skyblue"/>
+    ${comets.join("")}
+    <text x="-100" y="-92" fill="white">Shields: ${sky.shields}</text>
+  </svg>`;
+}

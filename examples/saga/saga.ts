@@ -8,6 +8,7 @@ const COLOURS = 4;
 const MOVES = 15;
 const BOOSTER_MOVES = 3;
 const REVIVE_MOVES = 5;
+const FILLS = ["crimson", "gold", "mediumseagreen", "royalblue"];
 
 export interface State {
   level: number;
@@ -77,6 +78,14 @@ export default defineGame({
     save.stars = save.stars.slice(0, level - 1) + outcome.stars + save.stars.slice(level);
     return { first_clear: best === 0, new_stars: outcome.stars - best };
   },
+
+  describe(state, input) {
+    if (input.do === "revive") return `bought ${REVIVE_MOVES} more moves`;
+    const place = `row ${1 + Math.floor(input.cell / SIZE)}, column ${1 + (input.cell % SIZE)}`;
+    return `popped ${place}, and has ${state.score} of ${state.target} points`;
+  },
+
+  draw: drawBoard,
 });
 
 function isCleared(state: State): boolean {
@@ -114,4 +123,16 @@ function remove(cells: number[], group: Set<number>, random: Random): void {
 /** A board with nothing to pop would strand the player, so it gets a pair in its corner. */
 function ensureGroup(cells: number[]): void {
   if (!cells.some((_, cell) => groupAt(cells, cell).size > 1)) cells.copyWithin(0, 1, 2);
+}
+
+function drawBoard({ level, cells, movesLeft }: State): string {
+  const discs = cells.map(
+    (colour, cell) =>
+      `<circle cx="${5 + 10 * (cell % SIZE)}" cy="${5 + 10 * Math.floor(cell / SIZE)}" r="4" fill="${FILLS[colour]}"/>`,
+  );
+  return `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 60 68" font-family="sans-serif" font-size="4">
+    <rect width="60" height="68" fill="whitesmoke"/>
+    ${discs.join("")}
+    <text x="30" y="65" text-anchor="middle">Level ${level}. Moves left: ${movesLeft}</text>
+  </svg>`;
 }

@@ -12,6 +12,8 @@ export default defineGame({
   apply: (state, input, context) => tiles.apply(state, input, context),
   over: (state) => tiles.over?.(state) ?? false,
   outcome: (state) => tiles.outcome(state),
+  describe: (state, input) => tiles.describe?.(state, input) ?? "",
+  draw: (state) => tiles.draw?.(state) ?? "",
   settle(save, { outcome: { score } }) {
     const record = score > save.best;
     save.best = Math.max(save.best, score);

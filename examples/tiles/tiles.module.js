@@ -262,6 +262,10 @@ function read({ save, reads = [] }, text) {
 }
 
 // umpire-rules:runtime/number_text.js
+var LONG_NUMBER = /\d{16}e/;
+function mayBeMisprinted(text) {
+  return (text.includes("e-") || text.includes("e+")) && LONG_NUMBER.test(text);
+}
 function numberText(number) {
   const text = `${number}`;
   if (text.length < 21 || !text.includes("e"))
@@ -274,6 +278,20 @@ function numberText(number) {
       return shorter;
   }
   return text;
+}
+function spelled(value) {
+  if (typeof value === "number")
+    return numberText(value);
+  const isList = Array.isArray(value) || ArrayBuffer.isView(value);
+  return isList && value.toString === Array.prototype.toString ? listToString.call(value) : value;
+}
+function join(separator) {
+  const text = Array.prototype.join.call(this, separator);
+  return mayBeMisprinted(text) ? Array.from(this, spelled).join(separator) : text;
+}
+function listToString() {
+  const joinsAsUsual = this.join === Array.prototype.join || this.join === Uint8Array.prototype.join;
+  return joinsAsUsual ? join.call(this) : Array.prototype.toString.call(this);
 }
 
 // umpire-rules:runtime/state_text.js
@@ -335,6 +353,7 @@ function makeInstance(game, Refusal) {
   const { dealer } = game;
   const record = { charges: [], knows: false };
   let state;
+  let lastApplied;
   const readOver = () => Boolean(game.over?.(state));
   const isOver = () => withoutChance("over", readOver);
   function reasonFor(error) {
@@ -376,6 +395,10 @@ function makeInstance(game, Refusal) {
     const timing = withoutChance("timing", () => game.timing?.(state));
     return JSON.stringify(timing ? { window_ms: Math.round(timing.windowMs), errors_ms: timing.errorsMs.map(Math.round) } : null);
   }
+  function description() {
+    const input = lastApplied;
+    return input ? textFrom("describe", () => game.describe?.(state, input)) : "";
+  }
   return {
     manifest: () => manifestText(game),
     init(setup, given) {
@@ -402,6 +425,7 @@ function makeInstance(game, Refusal) {
       } catch (error) {
         return reasonFor(error);
       }
+      lastApplied = input;
       return isOver();
     },
     tick() {
@@ -413,9 +437,17 @@ function makeInstance(game, Refusal) {
     view: () => state,
     ...game.check && { check: (at, verb, values) => refusalOf(inputOf(at, verb, values)) },
     ...game.timing && { timing: timingText },
+    ...game.describe && { describe: description },
+    ...game.draw && { draw: () => textFrom("draw", () => game.draw?.(state)) },
     ...game.settle && { settle: (request) => settleText(game, request) },
     ...dealer && { deal: (request) => dealText(dealer, request) }
   };
+}
+function textFrom(name, read3) {
+  const text = withoutChance(name, read3);
+  if (typeof text === "string")
+    return text;
+  throw new TypeError(`${name} must return a string, but its result is ${describe(text)}`);
 }
 
 // umpire-rules:runtime/math/hypot.js
@@ -557,11 +589,13 @@ function mergeSort(items, compare) {
 // umpire-rules
 seed(key);
 __umpire.makeInstance = makeInstance;
-__umpire.globals = { Math: { max: Math.max, random: fraction } };
+__umpire.globals = { Math: { floor: Math.floor, max: Math.max, random: fraction } };
 __umpire.method = method;
 __umpire.methodTakingList = methodTakingList;
+__umpire.spelled = spelled;
 setReplacements(/* @__PURE__ */ new Map([
-  ["sort", [[Array.prototype, sort], [Object.getPrototypeOf(Int8Array.prototype), sort]]]
+  ["sort", [[Array.prototype, sort], [Object.getPrototypeOf(Int8Array.prototype), sort]]],
+  ["join", [[Array.prototype, join], [Object.getPrototypeOf(Int8Array.prototype), join]]]
 ]));
 })();
 (() => {
@@ -576,9 +610,10 @@ var InvalidInput = class extends Error {
 
 // tiles.ts
 var GOAL = 128;
+var DIRECTIONS = ["up", "right", "down", "left"];
 var tiles_default = defineGame({
   name: "tiles",
-  // The directions are up, right, down and left.
+  // A direction is an index into `DIRECTIONS`.
   inputs: { slide: { direction: [0, 3] } },
   init({ setup }) {
     const { size = 4 } = setup;
@@ -602,7 +637,10 @@ var tiles_default = defineGame({
     completed: state.cells.includes(GOAL),
     best_tile: (__umpire.methodTakingList(Math, "max"))([...state.cells]),
     moves: state.moves
-  })
+  }),
+  // These two are optional. They show a replay to staff and testers.
+  describe: ({ cells }, { direction }) => `slid ${__umpire.spelled((DIRECTIONS[direction]))}, and the best tile is ${__umpire.spelled(((__umpire.methodTakingList(Math, "max"))([...cells])))}`,
+  draw: drawBoard
 });
 function canSlide({ size, cells }, direction) {
   const across = [0, 1, 0, -1][direction] ?? 0;
@@ -647,6 +685,16 @@ function addTile(cells, random) {
 function isJammed(state) {
   return !state.cells.includes(0) && slide(state, 0).points === 0 && slide(state, 1).points === 0;
 }
+function drawBoard({ size, cells }) {
+  const tiles = cells.map(
+    (tile, cell) => `<g transform="translate(${__umpire.spelled((10 * (cell % size)))} ${__umpire.spelled((10 * Math.floor(cell / size)))})">
+      <rect x="0.5" y="0.5" width="9" height="9" rx="1" fill="${__umpire.spelled((tile ? "gold" : "lightgray"))}"/>
+      <text x="5" y="6.5">${__umpire.spelled((tile || ""))}</text>
+    </g>`
+  );
+  return `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 ${__umpire.spelled((10 * size))} ${__umpire.spelled((10 * size))}"
+    font-family="sans-serif" font-size="4" text-anchor="middle">${__umpire.spelled(((__umpire.method(tiles, "join"))("")))}</svg>`;
+}
 
 // umpire-rules
 __umpire.game = tiles_default;
@@ -654,4 +702,4 @@ __umpire.InvalidInput = InvalidInput;
 })();
 return __umpire.makeInstance(__umpire.game, __umpire.InvalidInput);
 }
-//# sourceMappingURL=data:application/json;base64,eyJ2ZXJzaW9uIjozLCJzb3VyY2VzIjpbInRpbGVzLnRzIl0sIm5hbWVzIjpbXSwibWFwcGluZ3MiOiI7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7QUFJQTtBQVdBO0FBQUEsRUFDQTtBQUFBO0FBQUEsRUFFQTtBQUFBLEVBRUE7QUFDQTtBQUNBO0FBQ0E7QUFFQTtBQUNBO0FBQUEsRUFDQTtBQUFBO0FBQUEsRUFHQTtBQUFBLEVBRUE7QUFDQTtBQUNBO0FBQ0E7QUFDQTtBQUNBO0FBQUEsRUFDQTtBQUFBLEVBRUE7QUFBQSxFQUVBO0FBQUEsSUFDQTtBQUFBLElBQ0E7QUFBQSxJQUNBO0FBQUEsSUFDQTtBQUFBLEVBQ0E7QUFDQTtBQUdBO0FBQ0E7QUFDQTtBQUNBO0FBQ0E7QUFDQTtBQUNBO0FBQ0E7QUFBQSxFQUNBO0FBQ0E7QUFHQTtBQUNBO0FBQ0E7QUFDQTtBQUNBO0FBQ0E7QUFDQTtBQUNBO0FBQ0E7QUFDQTtBQUNBO0FBQ0E7QUFBQSxNQUNBO0FBQ0E7QUFBQSxJQUNBO0FBQUEsRUFDQTtBQUNBO0FBQ0E7QUFHQTtBQUNBO0FBQ0E7QUFBQTtBQUFBLGlCQUNBO0FBQUEsRUFDQTtBQUNBO0FBQ0E7QUFFQTtBQUNBO0FBQ0E7QUFDQTtBQUdBO0FBQ0E7QUFDQTs7Ozs7In0=
+//# sourceMappingURL=data:application/json;base64,eyJ2ZXJzaW9uIjozLCJzb3VyY2VzIjpbInRpbGVzLnRzIl0sIm5hbWVzIjpbXSwibWFwcGluZ3MiOiI7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7Ozs7O0FBSUE7QUFDQTtBQVdBO0FBQUEsRUFDQTtBQUFBO0FBQUEsRUFFQTtBQUFBLEVBRUE7QUFDQTtBQUNBO0FBQ0E7QUFFQTtBQUNBO0FBQUEsRUFDQTtBQUFBO0FBQUEsRUFHQTtBQUFBLEVBRUE7QUFDQTtBQUNBO0FBQ0E7QUFDQTtBQUNBO0FBQUEsRUFDQTtBQUFBLEVBRUE7QUFBQSxFQUVBO0FBQUEsSUFDQTtBQUFBLElBQ0E7QUFBQSxJQUNBO0FBQUEsSUFDQTtBQUFBLEVBQ0E7QUFBQTtBQUFBLEVBR0Esd0NBQ0E7QUFBQSxFQUNBO0FBQ0E7QUFHQTtBQUNBO0FBQ0E7QUFDQTtBQUNBO0FBQ0E7QUFDQTtBQUNBO0FBQUEsRUFDQTtBQUNBO0FBR0E7QUFDQTtBQUNBO0FBQ0E7QUFDQTtBQUNBO0FBQ0E7QUFDQTtBQUNBO0FBQ0E7QUFDQTtBQUNBO0FBQUEsTUFDQTtBQUNBO0FBQUEsSUFDQTtBQUFBLEVBQ0E7QUFDQTtBQUNBO0FBR0E7QUFDQTtBQUNBO0FBQUE7QUFBQSxpQkFDQTtBQUFBLEVBQ0E7QUFDQTtBQUNBO0FBRUE7QUFDQTtBQUNBO0FBQ0E7QUFHQTtBQUNBO0FBQ0E7QUFFQTtBQUNBO0FBQUEsSUFDQTtBQUFBLGtGQUNBO0FBQUEsOENBQ0E7QUFBQTtBQUFBLEVBRUE7QUFDQTtBQUFBLHFHQUNBO0FBQ0E7Ozs7OyJ9

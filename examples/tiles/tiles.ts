@@ -3,6 +3,7 @@
 import { defineGame, InvalidInput, type Random, type Start } from "umpire-web/rules";
 
 const GOAL = 128;
+const DIRECTIONS = ["up", "right", "down", "left"];
 
 export interface State {
   /** How many cells each side of the board has. */
@@ -15,7 +16,7 @@ export interface State {
 
 export default defineGame({
   name: "tiles",
-  // The directions are up, right, down and left.
+  // A direction is an index into `DIRECTIONS`.
   inputs: { slide: { direction: [0, 3] } },
 
   init({ setup }: Start<{ size?: number }>): State {
@@ -46,6 +47,11 @@ export default defineGame({
     best_tile: Math.max(...state.cells),
     moves: state.moves,
   }),
+
+  // These two are optional. They show a replay to staff and testers.
+  describe: ({ cells }, { direction }) =>
+    `slid ${DIRECTIONS[direction]}, and the best tile is ${Math.max(...cells)}`,
+  draw: drawBoard,
 });
 
 /** Whether any tile has an empty cell or its like just ahead of it. */
@@ -97,4 +103,15 @@ function addTile(cells: number[], random: Random): void {
 /** A full board is jammed if no two tiles can meet, either in a column or in a row. */
 function isJammed(state: State): boolean {
   return !state.cells.includes(0) && slide(state, 0).points === 0 && slide(state, 1).points === 0;
+}
+
+function drawBoard({ size, cells }: State): string {
+  const tiles = cells.map(
+    (tile, cell) => `<g transform="translate(${10 * (cell % size)} ${10 * Math.floor(cell / size)})">
+      <rect x="0.5" y="0.5" width="9" height="9" rx="1" fill="${tile ? "gold" : "lightgray"}"/>
+      <text x="5" y="6.5">${tile || ""}</text>
+    </g>`,
+  );
+  return `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 ${10 * size} ${10 * size}"
+    font-family="sans-serif" font-size="4" text-anchor="middle">${tiles.join("")}</svg>`;
 }
