@@ -47,6 +47,7 @@ named_enum!(
         SlowPlay = "slow_play",
         SteadyInputs = "steady_inputs",
         CopiedLog = "copied_log",
+        QuickInputs = "quick_inputs",
     }
 );
 

@@ -41,3 +41,27 @@ pub(crate) fn fingerprints(inputs: &[NamedInput], shares_seed: bool) -> Vec<u64>
         .take(FINGERPRINTS)
         .collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn on_a_shared_seed_a_common_opening_is_no_copy_but_a_whole_log_is() {
+        let log = |alike_for: u32, player: u32| {
+            let gap = |index: u32| {
+                200 + (index * index + if index < alike_for { 0 } else { player * index }) * 37 % 501
+            };
+            let input =
+                |index| NamedInput::new((0..=index).map(gap).sum(), "key", [("which", i64::from(index % 4))]);
+            Vec::from_iter((0..90).map(input))
+        };
+        let common = |alike_for, shares_seed| {
+            let [one, other] = [1, 2].map(|player| fingerprints(&log(alike_for, player), shares_seed));
+            one.iter().filter(|hash| other.contains(hash)).count()
+        };
+        assert!(common(50, false) >= 3);
+        assert_eq!(common(50, true), 0);
+        assert!(common(90, true) >= 3);
+    }
+}

@@ -41,6 +41,12 @@ pub trait Ruleset: Send + Sync {
         Ok(Played { outcome: play.finish(), play, invalid })
     }
 
+    /// Whether a player could gain by making inputs faster than a hand can. If so, verdicts look for that.
+    #[cfg(not(target_family = "wasm"))]
+    fn pays_for_speed(&self) -> bool {
+        true
+    }
+
     /// What more they can do, if they are a module's.
     fn session_rules(&self) -> Option<&dyn SessionRules> {
         None

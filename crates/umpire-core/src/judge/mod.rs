@@ -1,5 +1,7 @@
 //! Re-simulates a replay and decides whether it stands.
 
+#[cfg(not(target_family = "wasm"))]
+mod quickness;
 pub mod steadiness;
 mod trail;
 
@@ -112,6 +114,11 @@ pub fn verdict_on(ruleset: &dyn Ruleset, replay: &Replay, played: Played) -> Res
         return Ok(verdict.rejected(Reason::RulesFault, fault + &besides));
     }
     verdict.signals = game.signals();
+    // A client has no use for this one, and it would add to every player's download.
+    #[cfg(not(target_family = "wasm"))]
+    if ruleset.pays_for_speed() && replay.inputs.size() > quickness::RUN {
+        verdict.signals.extend(quickness::of_log(ruleset.manifest(), &replay.inputs));
+    }
     if let Some(InvalidInput { index, reason }) = invalid
         && let Some(NamedInput { at, verb, .. }) = replay.inputs.named().get(index)
     {

@@ -46,6 +46,7 @@ stored_enum!(SignalName for crate::SignalName {
     SlowPlay,
     SteadyInputs,
     CopiedLog,
+    QuickInputs,
 });
 
 stored_struct!(Ticket for crate::Ticket {

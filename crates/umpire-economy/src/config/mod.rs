@@ -89,8 +89,17 @@ section!(
     ReviewRules {
         /// A verdict with one of these signals has its reward held until it is reviewed.
         hold: Vec<SignalName> = Vec::new(),
+        /// The same for `quick_inputs`, which no person raises.
+        hold_quick: bool = true,
     }
 );
+
+impl ReviewRules {
+    /// Whether a verdict with this signal has its reward held.
+    pub fn holds(&self, signal: SignalName) -> bool {
+        self.hold.contains(&signal) || self.hold_quick && signal == SignalName::QuickInputs
+    }
+}
 
 impl Levels {
     /// The level that `xp` in all reaches.

@@ -6,7 +6,8 @@ use umpire_games::economy::Limits;
 use crate::{Config, config::games::LEVEL};
 
 /// The others take many sessions to see, so they come after the reward has been paid.
-const SIGNALS_IN_VERDICTS: [SignalName; 2] = [SignalName::SteadyTiming, SignalName::SteadyKeyDown];
+const SIGNALS_IN_VERDICTS: [SignalName; 3] =
+    [SignalName::SteadyTiming, SignalName::SteadyKeyDown, SignalName::QuickInputs];
 
 impl Config {
     /// Settings that defeat each other or do nothing. Each is a dotted key, and what follows from it.

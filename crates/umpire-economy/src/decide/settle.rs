@@ -123,7 +123,7 @@ fn reward(
     if let Some(payout) = terms.rewarded.then(|| Payout::of(play, context.player, config)).flatten() {
         // Holding loses nothing, so a rule made since the start applies too.
         let hold = |signal: &Signal| {
-            [config, context.configs.current()].iter().any(|config| config.review.hold.contains(&signal.name))
+            [config, context.configs.current()].iter().any(|config| config.review.holds(signal.name))
         };
         let causes = [
             (context.player.is_frozen(context.now), HoldCause::Frozen),

@@ -34,6 +34,12 @@ impl Ruleset for Version1 {
         &MANIFEST
     }
 
+    /// The chart sets the pace, and further taps only lose points.
+    #[cfg(not(target_family = "wasm"))]
+    fn pays_for_speed(&self) -> bool {
+        false
+    }
+
     fn read_setup(&self, written: Part<'_, '_>) -> Result<Setup, Refusal> {
         #[derive(Deserialize)]
         #[serde(expecting = "a setup, such as {\"song\": \"snack-time\", \"pet\": \"munchlet\"}")]

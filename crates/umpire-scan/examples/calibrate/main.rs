@@ -33,6 +33,7 @@ fn main() -> Result<()> {
     for (place, trials) in [
         ("rules", forgeries::BY_RULES),
         ("verdict", trials::IN_VERDICTS),
+        ("verdict", own_game::IN_ANY_VERDICT),
         ("scan", trials::IN_SCANS),
         ("scan", paces::BY_PACE),
         ("scan", own_game::IN_ANY_GAME),

@@ -3,7 +3,7 @@
 use crate::{
     cast::Dice,
     forgeries::BY_RULES,
-    own_game::IN_ANY_GAME,
+    own_game::{IN_ANY_GAME, IN_ANY_VERDICT},
     paces::BY_PACE,
     trials::{IN_SCANS, IN_VERDICTS, Trial},
 };
@@ -39,4 +39,9 @@ fn scans_catch_a_slowed_game_and_spare_slow_people() {
 #[test]
 fn scans_catch_timers_and_copies_in_any_game_and_spare_hands() {
     check(IN_ANY_GAME, 20);
+}
+
+#[test]
+fn a_verdict_holds_what_is_quicker_than_any_hand_and_spares_drags_and_held_keys() {
+    check(IN_ANY_VERDICT, 20);
 }

@@ -1,0 +1,81 @@
+//! `quick_inputs`: a play of any game whose inputs come faster than hands can make them.
+//!
+//! This holds a reward by itself, so it gives every doubt to the player. A scan's `steady_inputs` is stricter, and
+//! pools several sessions. `docs/anti-cheat.md` has the calibration.
+
+use crate::{Argument, Input, InputLog, Manifest, Signal, SignalName};
+
+/// The inputs are judged in runs of this many intervals.
+pub(super) const RUN: usize = 20;
+/// The mean interval of a run that ten fingers can't keep up.
+const QUICKEST_MS: u32 = 10;
+/// A held key, a drag or a client that logs each frame sends its input again within this long.
+const LONGEST_REPEAT_MS: u32 = 95;
+/// An input is compared with this many of each earlier moment, which is enough for every finger.
+const MOST_HELD: usize = 24;
+/// A slow frame can bring this many of a pointer's events at once.
+const MOST_IN_FRAME: usize = 64;
+/// An argument with more values than this is a position or an angle, which a drag changes a little at a time.
+const MOST_CHOICES: u64 = 4;
+
+/// The signal, if at least half of a log's deliberate inputs come too quickly. So one burst, as when a client
+/// finishes a won game for the player, raises nothing.
+pub(super) fn of_log(manifest: &Manifest, log: &InputLog) -> Option<Signal> {
+    let is_quick = |from: u32, to: u32| to.saturating_sub(from) < RUN as u32 * QUICKEST_MS;
+    let inputs = log.resolved(manifest);
+    if !inputs.windows(RUN + 1).any(|run| is_quick(run[0].at, run[RUN].at)) {
+        return None;
+    }
+    let times = deliberate_times(manifest, &inputs);
+    let runs = times.windows(RUN + 1).step_by(RUN);
+    let run_count = runs.len();
+    let quick = Vec::from_iter(runs.filter(|run| is_quick(run[0], run[RUN])).map(|run| run[RUN] - run[0]));
+    if quick.is_empty() || 2 * quick.len() < run_count {
+        return None;
+    }
+    let count = quick.len() * RUN;
+    let mean_ms = f64::from(quick.iter().sum::<u32>()) / count as f64;
+    let explanation = format!(
+        "{count} inputs come {mean_ms:.1} ms apart on average, not counting repeats, which no hand can do."
+    );
+    let figures =
+        [("inputs", count as f64), ("mean_interval_ms", mean_ms), ("threshold_ms", QUICKEST_MS.into())];
+    Some(Signal::new(SignalName::QuickInputs, explanation, &figures))
+}
+
+/// The times of the inputs that don't just carry on from one of the last few.
+fn deliberate_times(manifest: &Manifest, inputs: &[Input]) -> Vec<u32> {
+    // One frame's inputs may straddle a millisecond, so a verb's last two moments count.
+    let mut last_moments = vec![[&inputs[..0]; 2]; manifest.verbs().len()];
+    let mut times = Vec::new();
+    for moment in inputs.chunk_by(|earlier, later| later.at == earlier.at) {
+        for (index, input) in moment.iter().enumerate() {
+            let held = last_moments[input.verb as usize]
+                .iter()
+                .flat_map(|moment| moment.iter().rev().take(MOST_HELD));
+            let mut recent = held.chain(moment[..index].iter().rev().take(2));
+            if index >= MOST_IN_FRAME || !recent.any(|earlier| carries_on(manifest, earlier, input)) {
+                times.push(input.at);
+            }
+        }
+        for input in moment {
+            let last = &mut last_moments[input.verb as usize];
+            if !std::ptr::eq(last[1], moment) {
+                *last = [last[1], moment];
+            }
+        }
+    }
+    times
+}
+
+fn carries_on(manifest: &Manifest, earlier: &Input, later: &Input) -> bool {
+    let steps = earlier.values.iter().zip(later.values).map(|(from, to)| from.abs_diff(to));
+    let is_small = |(argument, step): (&Argument, u64)| {
+        let span = argument.range.start().abs_diff(*argument.range.end());
+        // An angle may wrap round.
+        step == 0 || span >= MOST_CHOICES && step.min(span + 1 - step) <= (span / 6).max(1)
+    };
+    earlier.verb == later.verb
+        && later.at - earlier.at <= LONGEST_REPEAT_MS
+        && manifest.verbs()[later.verb as usize].arguments.iter().zip(steps).all(is_small)
+}
