@@ -59,6 +59,9 @@ fn gauges(name: SignalName) -> Vec<Gauge> {
             ),
             assumed("mean_interval_ms", "Time between inputs, in ms", [0.0, 500.0], [70.0, 500.0]),
         ],
+        SignalName::QuickInputs => {
+            vec![assumed("mean_interval_ms", "Time between inputs, in ms", [0.0, 500.0], [70.0, 500.0])]
+        }
         SignalName::ReusedTiming | SignalName::CopiedLog => {
             vec![assumed("matching_runs", "Runs shared with other sessions", [0.0, 16.0], [0.0, 0.0])]
         }

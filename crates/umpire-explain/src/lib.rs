@@ -6,6 +6,7 @@
 pub mod boards;
 mod clock;
 mod evidence;
+mod frames;
 pub mod narration;
 pub mod profile;
 pub mod report;

@@ -115,7 +115,7 @@ fn deed_without_save(event: &Event, clock: &Clock) -> String {
         }
         Event::Reviewed { approved: true, .. } => "approved in review".to_owned(),
         Event::Reviewed { approved: false, .. } => "rejected in review".to_owned(),
-        Event::Frozen(Freeze { until: None, .. }) => "frozen".to_owned(),
+        Event::Frozen(Freeze { until: None, .. }) => "frozen, with no end".to_owned(),
         Event::Frozen(Freeze { until: Some(until), .. }) => format!("frozen until {}", clock.show(*until)),
         Event::Noted { .. } => "note".to_owned(),
         Event::UnlocksTaken(taken) => format!("took back {}", reassessment(taken)),
@@ -231,11 +231,13 @@ fn rule(rule: &PayRule) -> String {
             let mut amounts = Amounts::default();
             pay.iter().for_each(|(name, &amount)| amounts.add_named(name, amount));
             let terms = (when.iter().map(|(fact, condition)| format!("{fact} {condition}")))
-                .chain(per.iter().map(|(fact, step)| format!("for each {step} of {fact}")))
+                .chain(per.iter().map(|(fact, step)| format!("counted for each {step} of {fact}")))
                 .chain((chance_percent < Percent::whole(100)).then(|| format!("a {chance_percent}% chance")))
                 .chain(prize.map(|prize| format!("drawing prize {prize}")))
                 .chain(once.as_ref().map(|_| "once for life".to_owned()));
-            format!("reward rule {number}, {}, pays {amounts}", listed(terms, "for any play"))
+            let total =
+                if per.is_empty() { format!("pays {amounts}") } else { format!("came to {amounts} in all") };
+            format!("reward rule {number}, {}, {total}", listed(terms, "for any play"))
         }
         PayRule::Limited { ref asset, withheld, limit: AssetLimit::DailyCap, most } => {
             format!("less {withheld} {asset}, as games pay at most {most} a day")
@@ -246,7 +248,7 @@ fn rule(rule: &PayRule) -> String {
     }
 }
 
-fn change(change: &Change) -> String {
+pub(crate) fn change(change: &Change) -> String {
     listed(parts(change), "nothing")
 }
 

@@ -3,10 +3,24 @@
 use std::fmt::Display;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
-use umpire_core::{Catalogue, Difference, Replay, Verdict, words::safe};
-use umpire_games::explain::steps;
+use umpire_core::{Catalogue, Difference, Reason, Replay, Verdict, words::safe};
+use umpire_games::explain::steps::{self, Step};
 
-use crate::{evidence, wording};
+use crate::{
+    evidence,
+    frames::{self, Frames, Turn},
+    wording,
+};
+
+/// What a page adds to the sections of a play.
+pub struct Beside<'a> {
+    /// What staff or a hold have made of a play that stands, such as "reversed".
+    pub caveat: Option<&'a str>,
+    /// Sections about its session.
+    pub about: Markup,
+    /// Shows a signal's explanation, which may name other sessions.
+    pub explanation: fn(&str) -> Markup,
+}
 
 /// The style sheet that [`sections`] needs.
 pub const STYLE: &str = include_str!("report.css");
@@ -15,7 +29,7 @@ pub const STYLE: &str = include_str!("report.css");
 pub fn page(
     catalogue: &Catalogue,
     replay: &Replay,
-    verdict: &Verdict,
+    (verdict, caveat): (&Verdict, Option<&str>),
     title: &str,
     facts: &[(String, String)],
 ) -> anyhow::Result<String> {
@@ -33,7 +47,7 @@ pub fn page(
             head {
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width, initial-scale=1";
-                meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'";
+                meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:";
                 title { (safe(title)) }
                 style { (PreEscaped(STYLE)) }
             }
@@ -42,7 +56,7 @@ pub fn page(
                     h1 { (safe(title)) }
                     p.quiet { (wording::setup(&replay.setup)) }
                 }
-                (sections(catalogue, replay, verdict, &about)?)
+                (sections(catalogue, replay, verdict, &Beside { caveat, about, explanation: |words| html! { (safe(words)) } })?)
                 footer.quiet { "Rules version " (replay.rules) ", seed " code { (replay.seed) } }
             }
         }
@@ -59,35 +73,75 @@ pub fn facts_table(facts: &[(impl Display, String)]) -> Markup {
     }
 }
 
-/// The verdict and its signals, then `about`, and then the play's picture and steps.
+/// The verdict and its signals, then what is beside them, and then the play's picture and steps.
 pub fn sections(
     catalogue: &Catalogue,
     replay: &Replay,
     verdict: &Verdict,
-    about: &Markup,
+    beside: &Beside<'_>,
 ) -> anyhow::Result<Markup> {
     let steps = steps::of(catalogue, replay)?;
     // The detail of a wrong score already names it.
     let difference = umpire_core::trail_difference(catalogue, replay)?.filter(|_| verdict.mismatch.is_none());
-    let play = umpire_games::game(replay.setup.game()).draw(replay, &steps).unwrap_or_default();
+    let own_picture = umpire_games::game(replay.setup.game()).draw(replay, &steps);
+    let first_difference =
+        verdict.mismatch.as_ref().and_then(|mismatch| mismatch.first_difference).or(difference);
+    let turn = turn(&steps, verdict, first_difference);
+    let frames = match own_picture {
+        Some(_) => Frames::default(),
+        None => Frames::of(&*replay.ruleset(catalogue)?, replay, &steps, turn.as_ref())?,
+    };
     Ok(html! {
-        (judgement(replay, verdict, difference))
-        (signals(verdict))
-        (about)
-        (play)
+        (judgement(replay, verdict, difference, beside.caveat))
+        (signals(verdict, beside.explanation))
+        (beside.about)
+        @match own_picture {
+            Some(picture) => (picture),
+            None => { (frames.section(&steps, turn.as_ref())) (frames::thinking_times(&steps)) }
+        }
         section {
             details {
                 summary { "Every step (" (steps.len()) ")" }
                 table.steps {
-                    tr { th { "ms" } th { "Score" } th { "What happened" } }
-                    @for step in &steps { tr { td { (step.at) } td { (step.score) } td { (step.text) } } }
+                    tr { th { "ms" } th { "Wait" } th { "Score" } th { "What happened" } }
+                    @for (index, step) in steps.iter().enumerate() {
+                        tr {
+                            td { @if let Some(link) = frames.link_to(index + 1) { a href=(link) { (step.at) } } @else { (step.at) } }
+                            td { (frames::wait_ms(&steps, index)) }
+                            td { (step.score) }
+                            td { (step.text) @if let Some(turn) = turn.as_ref().filter(|turn| turn.step == index + 1) { p.turn { (turn.words) } } }
+                        }
+                    }
                 }
             }
         }
     })
 }
 
-fn judgement(replay: &Replay, verdict: &Verdict, difference: Option<Difference>) -> Markup {
+/// Where a play went wrong, if that is known.
+fn turn(steps: &[Step], verdict: &Verdict, difference: Option<Difference>) -> Option<Turn> {
+    if let Some(difference) = difference {
+        let step = steps.partition_point(|step| step.at <= difference.claimed.at);
+        return Some(Turn { step, words: format!("Here the client began to differ: {difference}.") });
+    }
+    let detail = verdict
+        .detail
+        .as_ref()
+        .filter(|_| matches!(verdict.reason, Some(Reason::InvalidInput | Reason::RulesFault)))?;
+    let last_input =
+        steps.iter().rposition(|step| step.input.is_some() || verdict.reason == Some(Reason::RulesFault));
+    Some(Turn {
+        step: last_input.map_or(0, |index| index + 1),
+        words: format!("Here the play ends: {}.", safe(detail)),
+    })
+}
+
+fn judgement(
+    replay: &Replay,
+    verdict: &Verdict,
+    difference: Option<Difference>,
+    caveat: Option<&str>,
+) -> Markup {
     let mut figures = vec![("Simulated score".to_owned(), verdict.outcome.score().to_string())];
     figures.extend(replay.claim.as_ref().map(|claim| ("Claimed score".to_owned(), claim.score.to_string())));
     match umpire_games::game(replay.setup.game()).figures(&verdict.outcome) {
@@ -95,8 +149,11 @@ fn judgement(replay: &Replay, verdict: &Verdict, difference: Option<Difference>)
         None => figures.extend(wording::facts(&verdict.outcome)),
     }
     html! {
-        section.verdict.(verdict.status) {
-            h2 { span.status { (verdict.status) } @if let Some(reason) = verdict.reason { " " code { (reason) } } }
+        section.verdict.(verdict.status).qualified[caveat.is_some() && verdict.reason.is_none()] {
+            h2 {
+                span.status { (verdict.status) @if let Some(caveat) = caveat { ", and " (caveat) } }
+                @if let Some(reason) = verdict.reason { " " code { (reason) } }
+            }
             @if let Some(detail) = &verdict.detail { p { (safe(detail)) } }
             @if let Some(difference) = difference { p { "But " (difference) "." } }
             dl.figures { @for (name, value) in figures { div { dt { (name) } dd { (value) } } } }
@@ -104,14 +161,14 @@ fn judgement(replay: &Replay, verdict: &Verdict, difference: Option<Difference>)
     }
 }
 
-fn signals(verdict: &Verdict) -> Markup {
+fn signals(verdict: &Verdict, explanation: fn(&str) -> Markup) -> Markup {
     html! {
         section.flagged[!verdict.signals.is_empty()] {
             h2 { "Signals" }
             @if verdict.signals.is_empty() { p.quiet { "None was raised." } }
             @for signal in &verdict.signals {
                 p {
-                    code { (signal.name) } " " (safe(&signal.explanation))
+                    code { (signal.name) } " " (explanation(&signal.explanation))
                     br;
                     small.quiet {
                         (signal.figures.iter().map(|(name, value)| safe(format!("{name} {value}"))).collect::<Vec<_>>().join(", "))
@@ -136,7 +193,7 @@ mod tests {
         let page = super::page(
             umpire_games::catalogue(),
             &replay,
-            &umpire_core::verify(umpire_games::catalogue(), &replay).unwrap(),
+            (&umpire_core::verify(umpire_games::catalogue(), &replay).unwrap(), None),
             "</title>",
             &facts,
         )

@@ -6,7 +6,7 @@ use anyhow::Context;
 use serde_json::{Value, json};
 use umpire_api::{SessionRow, SessionStatus};
 use umpire_core::{Catalogue, Instant, Replay, SessionId, Setup, Signal, Verdict, words::listed};
-use umpire_economy::{Entry, Money, Session, events::Settlement};
+use umpire_economy::{Entry, Money, Review, Session, events::Settlement};
 use umpire_ledger::Record;
 
 use crate::{Clock, narration, report, wording};
@@ -65,10 +65,22 @@ impl Story {
         report::page(
             catalogue,
             &replay,
-            &verdict,
+            (&verdict, self.caveat()),
             &self.title(),
             &facts.chain(corrections).collect::<Vec<_>>(),
         )
+    }
+
+    /// What has become of a play, if its verdict alone would mislead.
+    pub fn caveat(&self) -> Option<&'static str> {
+        let state = &self.entry.state;
+        match (state.money, state.review) {
+            (Money::Held, _) => Some("held for review"),
+            (Money::Denied, _) => Some("denied in review"),
+            (Money::Reversed, _) => Some("reversed"),
+            (_, Some(Review::Waiting)) => Some("waiting for review"),
+            _ => None,
+        }
     }
 
     fn kind(&self) -> &'static str {
@@ -155,7 +167,7 @@ impl Story {
             facts.extend([
                 ("Made", format!("{}, by {}", clock.show(*at), made.note.by)),
                 ("Reason", made.note.reason.clone()),
-                ("Amounts", made.change.amounts.to_string()),
+                ("Amounts", narration::change(&made.change)),
                 ("Request id", made.request_id.clone()),
                 ("Status", if state.money == Money::Reversed { "reversed" } else { "in force" }.to_owned()),
             ]);

@@ -38,7 +38,7 @@ impl Description {
         &input.values[..self.manifest.verbs()[input.verb as usize].arguments.len()]
     }
 
-    fn is_own(&self, input: &Input) -> bool {
+    pub(crate) fn is_own(&self, input: &Input) -> bool {
         (input.verb as usize) < self.own_verbs
     }
 }

@@ -322,6 +322,14 @@ impl Play for ModulePlay {
     }
 
     fn description(&self) -> Result<Option<String>, String> {
+        let is_own = {
+            let Run { deal, log, .. } = &self.0.borrow().run;
+            log.last().is_none_or(|input| deal.rules.description.is_own(input))
+        };
+        // The rules never hear of a `quit` that they don't list, and would describe the input before it.
+        if !is_own {
+            return Ok(None);
+        }
         Ok(self.look(Step::Describe, |state| &mut state.why_not_described)?.as_deref().map(excerpt))
     }
 

@@ -140,7 +140,9 @@ impl Run {
         let plan = self.plan(&rules, next);
         let only_looks = plan.request.steps == next.looks.len();
         if only_looks && next.looks.is_empty() {
-            return Ok(Done { taken: 0, refusal: None, texts: Vec::new() });
+            // There is nothing to ask the runner, though there may be a `quit` for the host to take.
+            let Position { ticks, over } = self.position;
+            return self.take(&plan, next.inputs, Answer { ticks, over, ..Answer::default() });
         }
         let last_input_at = next.inputs.last().or(self.log.last()).map_or(0, |input| input.at);
         let game_ms = last_input_at.max(rules.description.time_of(plan.goal.ticks));

@@ -15,6 +15,8 @@ thread_local! {
     static START: RefCell<Option<Start>> = const { RefCell::new(None) };
     /// The dealer's, to the next input.
     static REPLY: RefCell<Option<Value>> = const { RefCell::new(None) };
+    /// The time, verb and arguments of the last input that was applied.
+    static LAST_INPUT: RefCell<Option<(u32, &'static str, Vec<i64>)>> = const { RefCell::new(None) };
     static FROM_HOST: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
     static TO_HOST: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
     static MESSAGE: RefCell<String> = const { RefCell::new(String::new()) };
@@ -155,6 +157,7 @@ pub fn apply<G: Game>(at: u32, verb: u32) -> usize {
     let reply = REPLY.take();
     with_input(at, verb, |game: &mut G, input, random| {
         game.check(input)?;
+        LAST_INPUT.set(Some((at, input.verb, input.values.to_vec())));
         match reply {
             Some(reply) => game.apply_reply(input, reply, random),
             None => game.apply(input, random),
@@ -189,6 +192,19 @@ pub fn state<G: Game>() -> usize {
 pub fn timing<G: Game>() -> usize {
     let timing = with_play(|game: &mut G, _| game.timing());
     give_json(&timing.map(|timing| json!({"window_ms": timing.window_ms, "errors_ms": timing.errors_ms})))
+}
+
+pub fn describe<G: Game>() -> usize {
+    LAST_INPUT.with_borrow(|last| match *last {
+        Some((at, verb, ref values)) => {
+            give(&with_play(|game: &mut G, _| game.describe(Input { at, verb, values })))
+        }
+        None => give(""),
+    })
+}
+
+pub fn draw<G: Game>() -> usize {
+    give(&with_play(|game: &mut G, _| game.draw()))
 }
 
 pub fn message() -> usize {

@@ -92,6 +92,16 @@ pub trait Game: Serialize + Sized + 'static {
     fn timing(&self) -> Option<Timing> {
         None
     }
+
+    /// Words for the input that has just been applied, which staff and testers are shown.
+    fn describe(&self, _input: Input<'_>) -> String {
+        String::new()
+    }
+
+    /// An SVG of the game, for the same.
+    fn draw(&self) -> String {
+        String::new()
+    }
 }
 
 /// How well the player has kept time.
@@ -146,6 +156,8 @@ macro_rules! export {
             umpire_outcome() => $crate::exports::outcome::<$game>;
             umpire_state() => $crate::exports::state::<$game>;
             umpire_timing() => $crate::exports::timing::<$game>;
+            umpire_describe() => $crate::exports::describe::<$game>;
+            umpire_draw() => $crate::exports::draw::<$game>;
             umpire_given(length) => $crate::exports::given;
             umpire_started() => $crate::exports::started;
             umpire_reply(length) => $crate::exports::reply;

@@ -87,6 +87,25 @@ impl Game for Dice {
     fn outcome(&self) -> Outcome {
         Outcome { score: self.score, completed: self.is_over(), best_match: self.best_match }
     }
+
+    fn describe(&self, input: Input<'_>) -> String {
+        match input.values {
+            [dice] => format!("threw {} of the dice, and has {:?}", dice.count_ones(), self.faces),
+            _ => format!("banked hand {}", self.hands),
+        }
+    }
+
+    fn draw(&self) -> String {
+        let die = |(index, face): (usize, &u32)| {
+            let x = 12 * index;
+            format!(
+                r#"<rect x="{x}" width="10" height="10" rx="2" fill="tan"/><text x="{}" y="8">{face}</text>"#,
+                x + 3
+            )
+        };
+        let dice: String = self.faces.iter().enumerate().map(die).collect();
+        format!(r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 58 10" font-size="8">{dice}</svg>"#)
+    }
 }
 
 umpire_rules::export!(Dice);

@@ -79,6 +79,19 @@ impl Game for Safe {
         json!({"score": u32::from(self.is_open()), "completed": self.is_open()})
     }
 
+    fn describe(&self, input: Input<'_>) -> String {
+        format!("guessed {}, and was told {}", input.values[0], self.hint)
+    }
+
+    fn draw(&self) -> String {
+        let colour = if self.is_open() { "gold" } else { "silver" };
+        let door = format!(r#"<rect width="40" height="40" rx="4" fill="{colour}"/>"#);
+        let dial = format!(r#"<text x="20" y="23" text-anchor="middle">{} left</text>"#, self.guesses_left);
+        format!(
+            r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 40 40" font-size="9">{door}{dial}</svg>"#
+        )
+    }
+
     fn settle(save: &mut Value, End { outcome, setup, rewarded, .. }: End<Setup>, _: &mut Random) -> Value {
         let is_new = save["cracked"].as_u64() < Some(setup.safe.into());
         let first_crack = rewarded && outcome["completed"] == true && is_new;

@@ -4,13 +4,17 @@ use umpire_core::{Input, InputError, Play, words::safe};
 
 use super::steps::{Logged, Narrator, State, Step};
 
-pub(super) struct AnyPlay(pub(super) Box<dyn Play>);
+pub(super) struct AnyPlay {
+    pub(super) play: Box<dyn Play>,
+    /// Whether a step has said that `describe` failed.
+    pub(super) has_lost_words: bool,
+}
 
 impl AnyPlay {
     /// What has come of the play since the last step.
     fn effect(&self, score_before: u32) -> String {
-        let gained = i64::from(self.0.score()) - i64::from(score_before);
-        match self.0.fault() {
+        let gained = i64::from(self.play.score()) - i64::from(score_before);
+        match self.play.fault() {
             Some(fault) => format!("FAULT, {}; the log is not played from here on", safe(fault)),
             None if gained == 0 => String::new(),
             None => format!("{gained:+}"),
@@ -20,30 +24,48 @@ impl AnyPlay {
 
 impl Narrator for AnyPlay {
     fn state(&self) -> State {
-        (self.0.score(), self.0.state_hash())
+        (self.play.score(), self.play.state_hash())
     }
 
     fn play(&mut self, logged: &Logged<'_>, input: &Input, steps: &mut Vec<Step>) -> Result<(), InputError> {
-        if self.0.fault().is_some() {
+        if self.play.fault().is_some() {
             return Ok(());
         }
-        let before = self.0.score();
-        self.0.apply(input)?;
-        let step = self.step_of(logged, &self.effect(before));
-        steps.push(step.with_detail(serde_json::json!({"arguments": logged.named.arguments})));
+        let before = self.play.score();
+        self.play.apply(input)?;
+        let mut step = self.step_of(logged, &self.effect(before));
+        let mut detail = serde_json::json!({"arguments": logged.named.arguments});
+        #[cfg(not(target_family = "wasm"))]
+        match self.play.description() {
+            Ok(None) => {}
+            Ok(Some(words)) => {
+                step.text = format!("{} ({})", safe(&words), step.text);
+                detail["description"] = words.into();
+            }
+            Err(_) if self.has_lost_words => {}
+            Err(problem) => {
+                self.has_lost_words = true;
+                step.text = format!(
+                    "{} (`describe` failed, so there are no words from here on: {})",
+                    step.text,
+                    safe(problem)
+                );
+            }
+        }
+        steps.push(step.with_detail(detail));
         Ok(())
     }
 
     /// A game that moves by itself may go on after its last input.
     fn play_out(&mut self, steps: &mut Vec<Step>) {
-        if self.0.fault().is_some() {
+        if self.play.fault().is_some() {
             return;
         }
-        let score_before = self.0.score();
-        let last_input_at = self.0.played_ms();
-        self.0.finish();
-        let at = self.0.played_ms();
-        if at > last_input_at || self.0.fault().is_some() {
+        let score_before = self.play.score();
+        let last_input_at = self.play.played_ms();
+        self.play.finish();
+        let at = self.play.played_ms();
+        if at > last_input_at || self.play.fault().is_some() {
             let text = format!("the game plays on to its end {}", self.effect(score_before));
             steps.push(Step::timed(self.state(), at, "end", text.trim_end().to_owned()));
         }

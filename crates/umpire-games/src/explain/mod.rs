@@ -59,7 +59,7 @@ pub trait Explainer {
         seed: &Seed,
         setup: &Setup,
     ) -> Result<Box<dyn Narrator>, SetupError> {
-        Ok(Box::new(any_play::AnyPlay(ruleset.deal(seed, setup)?)))
+        Ok(Box::new(any_play::AnyPlay { play: ruleset.deal(seed, setup)?, has_lost_words: false }))
     }
 
     /// A report's picture of a finished play.
