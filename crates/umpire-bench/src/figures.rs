@@ -36,6 +36,8 @@ const RATIOS: &[(&str, &str, &str)] = &[
     ("save_vs_none", "saves_ranked_per_second", "saves_tiles_per_second"),
     ("online_input_vs_grant", "grants_per_second", "online_inputs_per_second"),
     ("comets_vs_bare", "comets_per_second", "comets_bare_per_second"),
+    ("gems_vs_bare", "gems_per_second", "gems_bare_per_second"),
+    ("flood_vs_bare", "flood_per_second", "flood_bare_per_second"),
     ("backlog_growth", "large_backlog_seconds", "small_backlog_seconds"),
     ("tiles_runaway_vs_quiet", "tiles_runaway_p99_ms", "tiles_quiet_p99_ms"),
     ("runaway_vs_quiet", "runaway_p99_ms", "quiet_p99_ms"),
@@ -47,6 +49,8 @@ const RATIOS: &[(&str, &str, &str)] = &[
 
 const GOALS: &[(&str, Goal)] = &[
     ("ranks_vs_redis", Goal::AtLeast(0.5)),
+    ("gems_vs_bare", Goal::AtLeast(0.7)),
+    ("flood_vs_bare", Goal::AtLeast(0.7)),
     ("boards_vs_none", Goal::AtLeast(0.85)),
     ("board_mb", Goal::AtMost(130.0)),
     ("board_first_rank_seconds", Goal::AtMost(2.0)),

@@ -19,6 +19,7 @@ mod node;
 mod own_games;
 mod postgres;
 mod process;
+mod programs;
 mod redis;
 mod runaway;
 mod scan;
@@ -60,6 +61,9 @@ struct Arguments {
     /// For the boards' baseline
     #[arg(long, hide = true)]
     redis_server: PathBuf,
+    /// The command of an example's runner, as a JSON list
+    #[arg(long, hide = true)]
+    runner: Vec<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -77,6 +81,7 @@ enum Part {
     Nats,
     Cores,
     Modules,
+    Programs,
     Saves,
     Boards,
     Backlog,
@@ -86,7 +91,8 @@ enum Part {
 }
 
 fn main() -> anyhow::Result<()> {
-    let Arguments { json, quick, only, build, modules, nats_server, redis_server } = Arguments::parse();
+    let Arguments { json, quick, only, build, modules, nats_server, redis_server, runner } =
+        Arguments::parse();
     let umpire = Umpire::new(&build);
     let mut figures = Figures::default();
     for part in Part::value_variants().iter().filter(|part| only.is_empty() || only.contains(part)) {
@@ -108,6 +114,13 @@ fn main() -> anyhow::Result<()> {
             Part::Modules => {
                 own_games::rates(&umpire, &modules, if quick { 10_000 } else { 30_000 }, &mut figures)
             }
+            Part::Programs => programs::measure(
+                &umpire,
+                &modules,
+                &runner,
+                if quick { 10_000 } else { 30_000 },
+                &mut figures,
+            ),
             Part::Saves => {
                 own_games::saves(&umpire, &modules, if quick { 10_000 } else { 30_000 }, &mut figures)
             }

@@ -21,21 +21,24 @@ use crate::{
 };
 
 /// An honest play, with a seed of its own.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Play {
     /// Of its stream.
-    key: [u32; 8],
+    pub(crate) key: [u32; 8],
     pub(crate) inputs: InputLog,
     pub(crate) score: u32,
 }
 
-/// One of the example games, and some plays of it. Play number N has the seed `Seed::from_number(N)`.
+/// One of the example games, and some plays of it. Play number N has the seed `Seed::from_number(N % seeds)`.
 pub(crate) struct Game {
-    pub(crate) name: &'static str,
+    pub(crate) name: String,
+    pub(crate) seeds: u64,
+    /// If it has one, that has its rules, and not the module.
+    pub(crate) program: Option<umpire_modules::Program>,
     pub(crate) module: PathBuf,
     pub(crate) plays: Vec<Play>,
-    scripts: PathBuf,
-    plays_file: tempfile::NamedTempFile,
+    pub(crate) scripts: PathBuf,
+    pub(crate) plays_file: tempfile::NamedTempFile,
 }
 
 impl Game {
@@ -50,7 +53,7 @@ impl Game {
         fs::write(&plays_file, serde_json::to_vec(&Vec::from_iter((0..count).map(key)))?)?;
         output(Command::new("node").arg(scripts.join("bot.js")).args([&module, plays_file.path()]))?;
         let plays = serde_json::from_slice(&fs::read(&plays_file)?)?;
-        Ok(Self { name, module, plays, scripts, plays_file })
+        Ok(Self { name: name.to_owned(), seeds: u64::MAX, program: None, module, plays, scripts, plays_file })
     }
 
     /// A game whose plays have no inputs yet, because those depend on the service's replies.

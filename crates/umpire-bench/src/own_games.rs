@@ -48,7 +48,7 @@ pub(crate) fn rates(
 }
 
 /// Times a game's starts and its replays. Then it stops the service, and audits its ledger.
-fn add_rates(
+pub(crate) fn add_rates(
     umpire: &Umpire,
     studio: Studio,
     game: &Game,

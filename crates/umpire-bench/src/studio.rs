@@ -49,19 +49,27 @@ impl Studio {
         let data = umpire.scratch()?;
         let rule =
             |game: &&Game| format!("games.{}.rewards = [{{ per.score = 10, pay.coins = 1 }}]\n", game.name);
+        let runner = |game: &&Game| {
+            Some(format!("[[runners]]\ncommand = {}\n", json!(game.program.as_ref()?.command)))
+        };
         let config = data.path().join("umpire.toml");
         fs::write(
             &config,
-            format!("rules.engine = '{engine}'\n{}", String::from_iter(games.iter().map(rule))),
+            format!(
+                "rules.engine = '{engine}'\n{}",
+                String::from_iter(games.iter().map(rule).chain(games.iter().filter_map(runner)))
+            ),
         )?;
         let (service, address) =
             umpire.serve(data.path(), &[&["--config", &config.to_string_lossy()], more].concat())?;
         for game in games {
-            output(
-                umpire
-                    .command(&["ledger", "publish", "--reason", "bench", "--data"])
-                    .args([data.path(), &game.module]),
-            )?;
+            let mut publish = umpire.command(&["ledger", "publish", "--reason", "bench", "--data"]);
+            publish.arg(data.path());
+            output(if game.program.is_some() {
+                publish.args(["--runner", &game.name])
+            } else {
+                publish.arg(&game.module)
+            })?;
         }
         Ok(Self { service, address, keys: KeyFile::load(&data.path().join(KEYS_FILE))?, data })
     }
@@ -75,7 +83,7 @@ impl Studio {
         let tokens = (0..count).map(|number| self.token(&format!("player-{}", number % PLAYERS)));
         let tokens = tokens.collect::<anyhow::Result<Vec<_>>>()?;
         let request = |(number, token): (u64, &String)| {
-            let start = json!({"request_id": format!("{}-{number}", game.name), "game": game.name, "seed": Seed::from_number(number)});
+            let start = json!({"request_id": format!("{}-{number}", game.name), "game": game.name, "seed": Seed::from_number(number % game.seeds)});
             load::request("POST /v1/sessions", token, FIRST_DAY, start.to_string().as_bytes())
         };
         let run =
