@@ -1,36 +1,18 @@
 /** The support console, as an agent uses it in headless Chromium. */
 
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { createInterface } from "node:readline";
-import { after, type TestContext, test } from "node:test";
+import { after, test } from "node:test";
 import type { Page } from "playwright-core";
-import { launchChromium } from "./browsers.js";
-import { PATIENCE_MS, UMPIRE, umpire } from "./programs.js";
+import { look, press, serve, shown, signIn } from "./console_agent.js";
+import { umpire } from "./programs.js";
 
-const NARROW = { width: 360, height: 740 };
-const DESKTOP = { width: 1_200, height: 800 };
 const MARKUP = `<img src=x onerror=alert(1)>"'&amp;</td>`;
-
-const browser = await launchChromium();
-
-/** Runs `umpire` until the file's tests end, and gives the JSON that it prints when it is ready. */
-async function serve(...words: string[]) {
-  const child = spawn(UMPIRE, [...words, "--json"], { stdio: ["ignore", "pipe", "ignore"] });
-  const ended = once(child, "exit");
-  after(async () => {
-    child.kill("SIGTERM");
-    assert.deepEqual(await ended, [0, null]);
-  });
-  const failed = ended.then(() => Promise.reject(new Error(`umpire ${words[0]} ended`)));
-  return JSON.parse((await Promise.race([once(createInterface(child.stdout), "line"), failed]))[0]);
-}
 
 const demo = await serve("demo", "--console");
 const asAdmin = (...words: string[]) => umpire("ledger", "--url", demo.url, "--token", demo.admin, ...words);
@@ -44,45 +26,6 @@ const empty = await serve(
 );
 after(() => rm(folder, { recursive: true }));
 const tokenOf = async (...who: string[]) => (await umpire("token", "--data", data, ...who)).trim();
-
-async function signIn(context: TestContext, url: string, token: string): Promise<Page> {
-  const device = await browser.newContext({ viewport: DESKTOP });
-  device.setDefaultTimeout(PATIENCE_MS);
-  const strays: string[] = [];
-  device.on("dialog", (dialog) => strays.push(dialog.message()));
-  device.on("console", (message) => /Content Security/i.test(message.text()) && strays.push(message.text()));
-  context.after(async () => {
-    await device.close();
-    assert.deepEqual(strays, []);
-  });
-  const page = await device.newPage();
-  await page.goto(url);
-  await look(page, "sign-in");
-  await page.getByLabel("Staff token").fill(token);
-  await press(page, "Sign in");
-  return page;
-}
-
-async function press(page: Page, name: string | RegExp, role: "button" | "link" = "button"): Promise<void> {
-  await Promise.all([page.waitForEvent("load"), page.getByRole(role, { name }).first().click()]);
-}
-
-const shown = (page: Page) => page.locator("main").innerText();
-
-/** Checks that a page fits both widths and has nothing injected. If SCREENSHOTS names a folder, it saves pictures. */
-async function look(page: Page, name: string): Promise<void> {
-  assert.equal(await page.locator("img, script, [onerror]").count(), 0, name);
-  for (const [label, size] of Object.entries({ narrow: NARROW, desktop: DESKTOP })) {
-    await page.setViewportSize(size);
-    assert.ok(
-      await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth),
-      `${name} is too wide`,
-    );
-    const pictures = process.env.SCREENSHOTS;
-    if (pictures)
-      await page.screenshot({ path: join(pictures, `console-${label}-${name}.png`), fullPage: true });
-  }
-}
 
 async function firstSession(...words: string[]): Promise<string> {
   return JSON.parse(await asAdmin(...words, "--limit", "1", "--json")).session;
@@ -100,7 +43,7 @@ async function sendForm(page: Page, form: Record<string, string>) {
 test("an agent finds a player, sees why a play was rejected, and accepts it", async (context) => {
   const page = await signIn(context, demo.console, demo.support);
   const [cookie] = await page.context().cookies();
-  assert.deepEqual([cookie?.httpOnly, cookie?.sameSite], [true, "Strict"]);
+  assert.deepEqual([cookie?.httpOnly, cookie?.sameSite], [true, "Lax"]);
   await page.getByLabel("Part of a player's id").fill("ELPAN");
   await press(page, "Search");
   await look(page, "search");
@@ -133,7 +76,10 @@ test("an agent decides a review, and reads the charts", async (context) => {
   await look(page, "reviews");
   await press(page, id, "link");
   await page.getByLabel("Reason").fill("automated play");
+  assert.match(await page.locator(".verdict h2").innerText(), /Verified, and held for review/);
+  await look(page, "held");
   await press(page, /^Reject/);
+  assert.match(await shown(page), new RegExp(`It corrects ${id}[\\s\\S]*This denies them \\d+`));
   await press(page, "Confirm");
   assert.equal(await firstSession("sessions", "--payment", "denied"), id);
   await press(page, "Review queue", "link");
@@ -258,4 +204,20 @@ test("a player with 5,000 events has a timeline in pages", async (context) => {
   assert.match(await shown(page), /leaving 5007 coins/);
   await press(page, "Oldest", "link");
   assert.match(await shown(page), /leaving 50 coins[\s\S]*leaving 1 coin\s+Newest/);
+
+  const spend = JSON.stringify({ request_id: "hat", reason: "a hat", coins: 30 });
+  await (
+    await fetch(`${demo.url}/v1/players/veteran/spends`, { method: "POST", headers, body: spend })
+  ).text();
+  await press(page, "Money only", "link");
+  assert.match(await shown(page), /In all: \+5007 coins, -30 coins/);
+  await page.getByLabel("Direction").selectOption("losses");
+  await press(page, "Show");
+  assert.deepEqual(await page.locator("#events tbody .bad, #events tbody .gain").allInnerTexts(), [
+    "-30 coins",
+  ]);
+  await look(page, "losses");
+  await page.getByLabel("Up to").fill("2020-01-01");
+  await press(page, "Show");
+  assert.match(await shown(page), /Nothing yet/);
 });

@@ -43,7 +43,7 @@ pub use error::Error;
 pub use feed::{CommitPart, FeedCursor};
 pub use folder::{Folder, Identity, LOST_SHARD_ADVICE};
 pub use ledger::{Executed, Ledger, Tuning};
-pub use lookup::PastPlayer;
+pub use lookup::{ERASED, PastPlayer};
 pub use player_search::{MOST_PLAYERS_IN_PAGE, PlayerPage, PlayerRow, PlayerSearch};
 pub use reader::{EntryCursor, Page, PlayerCursor, Reader, Span, Stretch};
 pub use record::Record;

@@ -10,6 +10,9 @@ use crate::{
     views::{keys, load},
 };
 
+/// The detail of `not_found` for a player who was erased.
+pub const ERASED: &str = "this player has been erased";
+
 impl Ledger {
     pub(crate) fn stored(&self, position: u64) -> Result<Frame, Error> {
         match self.draft.body_at(position) {
@@ -46,7 +49,7 @@ impl Ledger {
     }
 
     fn check_visible(&self, player: &PlayerId) -> Result<(), Refusal> {
-        if self.is_erased(player) { Err(Refusal::not_found("this player has been erased")) } else { Ok(()) }
+        if self.is_erased(player) { Err(Refusal::not_found(ERASED)) } else { Ok(()) }
     }
 
     /// Where the records of a player who has any begin, for a [`Reader`].

@@ -1,8 +1,9 @@
 //! Finds sessions in a whole ledger, by merging the shards' lists by time.
 
-use std::iter;
+use std::{collections::BTreeMap, iter};
 
 use umpire_api::{Search, SessionRow};
+use umpire_core::{Instant, SessionId};
 use umpire_ledger::Page;
 
 use crate::LedgerReader;
@@ -63,4 +64,40 @@ pub fn all_pages<T>(
             }
         }
     })
+}
+
+/// A place in a list of sessions that is newest first: a row's time, and then its id.
+pub type Place = (Instant, SessionId);
+
+/// The newest sessions that a search finds before a place, newest first. It gives `wanted` of them, or all if there are fewer.
+///
+/// Shards list sessions in the order of their logs, which is only roughly that of their times. So this reads ever longer
+/// stretches of time backwards, and sorts each.
+pub fn newest(
+    ledger: &dyn LedgerReader,
+    search: &Search,
+    now: Instant,
+    before: Option<Place>,
+    wanted: usize,
+) -> anyhow::Result<Vec<SessionRow>> {
+    let mut found = BTreeMap::<Place, SessionRow>::new();
+    let mut until = search.until.into_iter().chain(before.map(|(time, _)| time + 1)).min();
+    let first = search.since.unwrap_or(0);
+    let mut length_ms = 1_000;
+    while found.len() < wanted && until.is_none_or(|until| until > first) {
+        let since = first.max(until.unwrap_or(now).min(now) - length_ms);
+        for row in sessions(ledger, &Search { since: Some(since), until, ..search.clone() })? {
+            let row = row?;
+            let place = (row.time(), row.session);
+            if before.is_none_or(|before| place < before) {
+                found.insert(place, row);
+            }
+            if found.len() > wanted {
+                found.pop_first();
+            }
+        }
+        until = Some(since);
+        length_ms = length_ms.saturating_mul(3);
+    }
+    Ok(found.into_values().rev().collect())
 }

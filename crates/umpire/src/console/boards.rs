@@ -7,7 +7,7 @@ use umpire_economy::config::BoardPrize;
 use umpire_explain::{boards as wording, report::facts_table};
 
 use super::{
-    change,
+    forms,
     layout::{self, address, player_link, session_link, table, text, whole},
     visit::Visit,
 };
@@ -38,7 +38,7 @@ pub(super) fn page(visit: &Visit) -> anyhow::Result<Response> {
         split: fields.optional("split")?,
         around: fields.optional("around")?,
         cursor: fields.optional("cursor")?,
-        limit: Some(ENTRIES_IN_PAGE),
+        limit: Some(ENTRIES_IN_PAGE as u32),
         players: None,
     };
     let needs_split = split_by.is_some() && query.split.is_none();
@@ -68,7 +68,7 @@ fn entries(visit: &Visit, BoardPage { board, total, items, me, next, previous }:
             text(&entry.values),
             html! { (whole(visit.clock.show(entry.arrived_at))) br; (session_link(entry.session)) },
             html! { @if !wording::remarks(entry).is_empty() { span.bad { (text(wording::remarks(entry))) } } },
-            change::for_board_entry(visit, entry.session),
+            forms::for_board_entry(visit, entry.session),
         ]
     };
     let link = |cursor: &Option<String>, label: &str| {

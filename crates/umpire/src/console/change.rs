@@ -1,207 +1,176 @@
-//! The forms that change the ledger. Each is tried as a dry run and shown, and is made only once the agent confirms it.
+//! Changes to the ledger. Each is tried as a dry run and shown, and is made only once the agent confirms it.
 
-use anyhow::{Context, ensure};
-use axum::response::Response;
+use anyhow::Context;
+use axum::response::{IntoResponse, Response};
 use maud::{Markup, html};
 use serde_json::json;
-use umpire_api::{CorrectionRequest, DryRun, Events, FreezeRequest, NoteRequest, Right, Transfer, right_to};
-use umpire_core::{PlayerId, SessionId};
-use umpire_economy::{Correction, Entry, Money, PlayerAnswer, Review};
-use umpire_explain::{narration, wording};
+use umpire_api::{CorrectionRequest, DryRun, Events, FreezeRequest, NoteRequest, Transfer};
+use umpire_core::{Instant, PlayerId, SessionId};
+use umpire_economy::{Amounts, Correction, Money, amount_in_words};
+use umpire_explain::{Story, narration, profile, wording};
+use umpire_support::LedgerReader;
 
 use super::{
-    layout::{self, address, choice, player_link, text},
-    see,
-    visit::Visit,
+    forms::WITH_UNLOCKS,
+    layout::{self, address, player_link, session_link, text},
+    notice, see,
+    visit::{Fields, Visit},
 };
 
-const WITH_UNLOCKS: &str = "reverse_with_unlocks";
-const BANS: [(&str, &str); 5] =
-    [("1", "1 day"), ("3", "3 days"), ("7", "7 days"), ("30", "30 days"), ("", "No end")];
+const OF_PLAYERS: [&str; 4] = ["note", "grant", "freeze", "unfreeze"];
 
-fn reason(label: &str) -> Markup {
-    html! { label.wide { (label) input name="reason" required maxlength="1000" autocomplete="off"; } }
+/// The page of what a form is about.
+pub(super) fn subject_page(fields: &Fields) -> Option<String> {
+    let action = Some(fields.text("action")).filter(|action| !action.is_empty())?;
+    Some(address(
+        if OF_PLAYERS.contains(&action) { "/player" } else { "/session" },
+        &[("id", fields.text("id"))],
+    ))
 }
 
-/// The corrections that fit an entry as it stands, and the agent's role.
-pub(super) fn for_entry(visit: &Visit, id: SessionId, Entry { state, session, .. }: &Entry) -> Markup {
-    let waits = state.review == Some(Review::Waiting);
-    let is_rejected = state.settled.as_ref().is_some_and(|(_, settled)| settled.verdict.reason.is_some());
-    let corrections = [
-        (Correction::Approve, "Approve in review", waits),
-        (Correction::Reject, "Reject in review", waits),
-        (Correction::Accept, "Accept by its true outcome", is_rejected && !state.accepted),
-        (Correction::Refund, "Refund the start", session.is_some() && !state.refunded),
-        (
-            Correction::Reinstate,
-            "Reinstate",
-            matches!(state.money, Money::Reversed | Money::Denied) || state.unlocks_taken,
-        ),
-        (
-            Correction::Reverse,
-            "Reverse",
-            state.money == Money::Paid || state.money == Money::None && state.is_verified(),
-        ),
-    ];
-    let allowed =
-        corrections.into_iter().filter(|&(correction, _, fits)| fits && visit.may(right_to(correction)));
-    let mut buttons: Vec<_> = allowed.map(|(correction, label, _)| (correction.name(), label)).collect();
-    if visit.may(Right::Reverse) && state.has_achievements() && state.money != Money::Held {
-        buttons.push((WITH_UNLOCKS, "Reverse with unlocks"));
-    }
-    html! {
-        @if !buttons.is_empty() {
-            section {
-                h2 { "Correct" }
-                (visit.form("/change", html! {
-                    input type="hidden" name="id" value=(id);
-                    (reason("Reason"))
-                    @for (action, label) in buttons { button name="action" value=(action) { (label) "…" } }
-                }))
-            }
-        }
-    }
-}
-
-/// Takes a play off its boards, if the agent's role may.
-pub(super) fn for_board_entry(visit: &Visit, id: SessionId) -> Markup {
-    html! {
-        @if visit.may(Right::Reverse) {
-            details {
-                summary { "Remove" }
-                (visit.form("/change", html! {
-                    input type="hidden" name="id" value=(id);
-                    (reason("Reason"))
-                    button name="action" value=(Correction::Reverse.name()) { "Preview" }
-                }))
-            }
-        }
-    }
-}
-
-/// What the agent's role may do to a player.
-pub(super) fn for_player(visit: &Visit, player: &PlayerAnswer) -> anyhow::Result<Markup> {
-    let form = |action: &str, title: &str, fields: Markup| {
-        let content = html! {
-            input type="hidden" name="id" value=(player.player);
-            (fields)
-            button name="action" value=(action) { "Preview" }
-        };
-        html! { details { summary { (title) } (visit.form("/change", content)) } }
-    };
-    let mut forms = Vec::new();
-    if visit.may(Right::Note) {
-        forms.push(form("note", "Add a note", reason("Note")));
-    }
-    if visit.may(Right::Grant) {
-        let names = [visit.ledger.economy()?.currencies(), vec!["energy".to_owned()]].concat();
-        let fields = html! {
-            // So a form that is sent twice grants once.
-            input type="hidden" name="request_id" value={ "console-" (getrandom::u64().ok().context("can't draw a request id")?) };
-            label { "Amount" input type="number" name="amount" min="1" required; }
-            (choice(visit, "Of", "currency", names.iter().map(|name| (name.as_str(), name.as_str()))))
-            (reason("Reason"))
-        };
-        forms.push(form("grant", "Grant", fields));
-    }
-    if visit.may(Right::Freeze) {
-        forms.push(match player.frozen {
-            true => form("unfreeze", "Unfreeze", reason("Reason")),
-            false => {
-                form("freeze", "Freeze", html! { (choice(visit, "For", "days", BANS)) (reason("Reason")) })
-            }
-        });
-    }
-    Ok(html! { @if !forms.is_empty() { section.actions { @for form in forms { (form) } } } })
+/// A change, with all that must be the same if its form is sent twice. The second then gets the first one's answer.
+struct Change<'a> {
+    visit: &'a Visit,
+    request_id: String,
+    /// When a freeze ends.
+    until: Option<Instant>,
+    query: DryRun,
 }
 
 /// What a change did, or would do.
 struct Effects {
     player: PlayerId,
     lines: Vec<String>,
+    wallet_change: Amounts,
 }
 
-/// Sends the change that a form asks for. Also returns the page that it was asked for on.
-fn send(visit: &Visit, query: DryRun) -> anyhow::Result<(Effects, String)> {
-    let (fields, client) = (&visit.fields, &visit.ledger.client);
-    let (action, reason) = (fields.text("action"), fields.text("reason").to_owned());
-    if !["note", "grant", "freeze", "unfreeze"].contains(&action) {
-        let id: SessionId = fields.required("id")?;
-        let with_unlocks = action == WITH_UNLOCKS;
-        let correction = if with_unlocks { Correction::Reverse } else { action.parse()? };
-        let request = CorrectionRequest { request_id: None, correction, reason, with_unlocks, batch: None };
-        return Ok((effects(visit, client.correct(&id, &query, &request)?)?, format!("/session?id={id}")));
+impl<'a> Change<'a> {
+    fn of(visit: &'a Visit) -> anyhow::Result<Self> {
+        let fields = &visit.fields;
+        let request_id = match fields.optional("request_id")? {
+            Some(id) => id,
+            None => format!("console-{}", getrandom::u64().ok().context("can't draw a request id")?),
+        };
+        let after_days =
+            fields.number::<u16>("days")?.map(|days| visit.clock.now() + i64::from(days) * 86_400_000);
+        let query = DryRun { dry_run: fields.text("confirmed").is_empty() };
+        Ok(Self { visit, request_id, until: fields.number("until")?.or(after_days), query })
     }
-    let player: PlayerId = fields.required("id")?;
-    let effects = match action {
-        "grant" => grant(visit, &player, query)?,
-        "note" => {
-            effects(visit, client.note(&player, &query, &NoteRequest { request_id: None, text: reason })?)?
-        }
-        _ => {
-            let frozen = action == "freeze";
-            let days = fields.optional::<u16>("days")?.filter(|_| frozen);
-            let until = days.map(|days| visit.clock.now() + i64::from(days) * 86_400_000);
-            effects(
-                visit,
-                client.freeze(&player, &query, &FreezeRequest { request_id: None, frozen, until, reason })?,
-            )?
-        }
-    };
-    Ok((effects, address("/player", &[("id", player.as_str())])))
-}
 
-fn grant(visit: &Visit, player: &PlayerId, query: DryRun) -> anyhow::Result<Effects> {
-    let fields = &visit.fields;
-    let amount: u64 = fields.required("amount")?;
-    let currency = fields.text("currency");
-    let goods = match currency {
-        "coins" | "cash_cents" | "xp" | "energy" => json!({currency: amount}),
-        _ if visit.ledger.economy()?.assets.contains_key(currency) => json!({"assets": {currency: amount}}),
-        _ => json!({"food": {currency: amount}}),
-    };
-    let transfer = Transfer::new(
-        fields.text("request_id").to_owned(),
-        fields.text("reason").to_owned(),
-        serde_json::from_value(goods)?,
-    );
-    let answer = visit.ledger.client.grant(player, &query, &transfer)?;
-    ensure!(!answer.repeat, "That form has been sent before, so nothing more was granted.");
-    let standing = wording::standing(&answer.player)
-        .into_iter()
-        .map(|(label, text)| format!("then their {label}: {text}"));
-    let lines = [format!("granted {amount} {currency}")].into_iter().chain(standing).collect();
-    Ok(Effects { player: answer.player.player, lines })
-}
+    fn send(&self) -> anyhow::Result<Effects> {
+        let Self { visit: Visit { fields, ledger, .. }, query, .. } = self;
+        let (action, reason) = (fields.text("action"), fields.text("reason").to_owned());
+        let request_id = Some(self.request_id.clone());
+        let Events { events } = match action {
+            "grant" => return self.grant(&fields.required("id")?),
+            "note" => ledger.client.note(
+                &fields.required("id")?,
+                query,
+                &NoteRequest { request_id, text: reason },
+            )?,
+            "freeze" | "unfreeze" => {
+                let request =
+                    FreezeRequest { request_id, frozen: action == "freeze", until: self.until, reason };
+                ledger.client.freeze(&fields.required("id")?, query, &request)?
+            }
+            _ => {
+                let with_unlocks = action == WITH_UNLOCKS;
+                let correction = if with_unlocks { Correction::Reverse } else { action.parse()? };
+                let request = CorrectionRequest { request_id, correction, reason, with_unlocks, batch: None };
+                ledger.client.correct(&fields.required("id")?, query, &request)?
+            }
+        };
+        let player = events.first().and_then(|record| record.player.clone());
+        let mut wallet_change = Amounts::default();
+        events
+            .iter()
+            .filter_map(|record| record.event.wallet_change())
+            .for_each(|change| wallet_change.add(change));
+        Ok(Effects {
+            player: player.context("That is already so, and nothing was changed.")?,
+            lines: events.iter().map(|record| narration::deed(&record.event, &self.visit.clock)).collect(),
+            wallet_change,
+        })
+    }
 
-fn effects(visit: &Visit, Events { events }: Events) -> anyhow::Result<Effects> {
-    let player = events.first().and_then(|record| record.player.clone());
-    let player = player.context("That is already so, and nothing was changed.")?;
-    Ok(Effects {
-        player,
-        lines: events.iter().map(|record| narration::deed(&record.event, &visit.clock)).collect(),
-    })
+    fn grant(&self, player: &PlayerId) -> anyhow::Result<Effects> {
+        let Visit { fields, ledger, .. } = self.visit;
+        let amount: u64 = fields.number("amount")?.context("The amount is missing.")?;
+        let currency = fields.text("currency");
+        let goods = match currency {
+            "coins" | "cash_cents" | "xp" | "energy" => json!({currency: amount}),
+            _ if ledger.economy()?.assets.contains_key(currency) => json!({"assets": {currency: amount}}),
+            _ => json!({"food": {currency: amount}}),
+        };
+        let reason = fields.text("reason").to_owned();
+        let transfer = Transfer::new(self.request_id.clone(), reason, serde_json::from_value(goods)?);
+        let answer = ledger.client.grant(player, &self.query, &transfer)?;
+        let standing = wording::standing(&answer.player).into_iter().filter(|_| self.query.dry_run);
+        let standing = standing.map(|(label, text)| format!("then their {label}: {text}"));
+        let lines = [format!("granted {amount} {currency}")].into_iter().chain(standing).collect();
+        Ok(Effects { player: answer.player.player, lines, wallet_change: Amounts::default() })
+    }
 }
 
 pub(super) fn submit(visit: &Visit) -> anyhow::Result<Response> {
-    let dry_run = visit.fields.text("confirmed").is_empty();
-    let (Effects { player, lines: effects }, page) = send(visit, DryRun { dry_run })?;
-    if !dry_run {
-        return Ok(see(&format!("{page}&done=1")));
+    let change = Change::of(visit)?;
+    let page = subject_page(&visit.fields).context("The form says nothing to do.")?;
+    let effects = change.send()?;
+    if !change.query.dry_run {
+        return Ok((notice::leave(&effects.lines.join("; ")), see(&page)).into_response());
     }
     let content = html! {
         section.flagged {
-            p { "Nothing is recorded yet. For " (player_link(&player)) ", this would be:" }
-            ul { @for effect in effects { li { (text(effect)) } } }
+            p { "Nothing is recorded yet. For " (player_link(&effects.player)) ", this would be:" }
+            ul { @for effect in &effects.lines { li { (text(effect)) } } }
+            @if !OF_PLAYERS.contains(&visit.fields.text("action")) { (about_entry(visit, visit.fields.required("id")?)?) }
+            (wallet_after(visit, &effects)?)
             p { "Under your name, with the words: " q { bdi { (text(visit.fields.text("reason"))) } } }
             (visit.form("/change", html! {
-                @for name in ["action", "id", "reason", "request_id", "amount", "currency", "days"] {
+                @for name in ["action", "id", "reason", "amount", "currency"] {
                     input type="hidden" name=(name) value=(visit.fields.text(name));
                 }
+                input type="hidden" name="request_id" value=(change.request_id);
+                input type="hidden" name="until" value=[change.until];
                 button name="confirmed" value="1" { "Confirm" }
                 a href=(page) { "Cancel" }
             }))
         }
     };
     Ok(layout::page(Some(visit), "Preview", content))
+}
+
+/// Which entry is corrected, and what follows that no event says.
+fn about_entry(visit: &Visit, id: SessionId) -> anyhow::Result<Markup> {
+    let story = Story::new(id, visit.ledger.entry_records(id)?)?;
+    let entry = story.entry();
+    let action = visit.fields.text("action").parse().ok();
+    let stays_rejected = entry.state.settled.is_some() && !entry.state.is_verified();
+    Ok(html! {
+        p {
+            "It corrects " (session_link(id)) ", of " (visit.clock.show(entry.at))
+            @if let Some((setup, _)) = story.rules() { ": " (text(wording::setup(setup))) } "."
+        }
+        @if matches!(action, Some(Correction::Reject | Correction::Reverse)) && entry.state.money == Money::Held {
+            p.bad { "This denies them " (text(&entry.state.payout.amounts)) "." }
+        }
+        @if action == Some(Correction::Approve) && stays_rejected {
+            p.bad { "The play stays rejected, and pays nothing. To pay it, accept it by its true outcome." }
+        }
+    })
+}
+
+fn wallet_after(visit: &Visit, Effects { player, wallet_change, .. }: &Effects) -> anyhow::Result<Markup> {
+    if wallet_change.is_nothing() {
+        return Ok(html! {});
+    }
+    let mut wallet = visit.ledger.remarks(player)?.wallet;
+    wallet.add(wallet_change);
+    let debts = wallet_change.entries().filter(|&(name, change)| change < 0 && wallet.holding(name) < 0);
+    Ok(html! {
+        p { "They would then have " (text(profile::balances(wallet_change, &wallet))) "." }
+        @for (name, _) in debts {
+            p.bad { "That leaves a debt of " (text(amount_in_words(name, -wallet.holding(name)))) ", which later rewards go to pay." }
+        }
+    })
 }

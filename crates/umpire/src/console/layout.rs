@@ -11,7 +11,7 @@ use umpire_api::Right;
 use umpire_core::{PlayerId, SessionId, words::safe};
 use umpire_explain::report;
 
-use super::visit::Visit;
+use super::{change, notice, visit::Visit};
 
 pub(super) fn style_sheet() -> Response {
     let css = [report::STYLE, include_str!("console.css")].concat();
@@ -19,6 +19,7 @@ pub(super) fn style_sheet() -> Response {
 }
 
 pub(super) fn page(visit: Option<&Visit>, title: &str, content: Markup) -> Response {
+    let notice = visit.and_then(|visit| visit.notice.as_ref());
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -35,15 +36,18 @@ pub(super) fn page(visit: Option<&Visit>, title: &str, content: Markup) -> Respo
                 }
                 main {
                     h1 { (safe(title)) }
-                    @if visit.is_some_and(|visit| !visit.fields.text("done").is_empty()) {
-                        p.done role="status" { "The change is recorded." }
-                    }
+                    @if let Some(words) = notice { p.done role="status" { "The change is recorded: " (safe(words)) "." } }
                     (content)
                 }
             }
         }
     };
-    ([(header::CONTENT_TYPE, "text/html; charset=utf-8")], page.into_string()).into_response()
+    (
+        [(header::CONTENT_TYPE, "text/html; charset=utf-8")],
+        notice.map(|_| notice::remove()),
+        page.into_string(),
+    )
+        .into_response()
 }
 
 fn navigation(visit: &Visit) -> Markup {
@@ -69,7 +73,16 @@ pub(super) fn problem(visit: Option<&Visit>, status: StatusCode, detail: &str) -
         StatusCode::SERVICE_UNAVAILABLE => "Not available just now",
         _ => "That can't be done",
     };
-    (status, page(visit, title, html! { p.problem role="alert" { (safe(detail)) } })).into_response()
+    let content = html! {
+        p.problem role="alert" { (safe(detail)) }
+        p {
+            @match visit.and_then(|visit| change::subject_page(&visit.fields)) {
+                Some(page) => a href=(page) { "Go back, and see how things stand" },
+                None => a href="/" { "Go to the first page" },
+            }
+        }
+    };
+    (status, page(visit, title, content)).into_response()
 }
 
 /// The address of a page.
@@ -83,6 +96,19 @@ pub(super) fn player_link(player: &PlayerId) -> Markup {
 
 pub(super) fn session_link(id: SessionId) -> Markup {
     html! { a href={ "/session?id=" (id) } { code { (id) } } }
+}
+
+/// Anybody's text, with a link for each session that it names.
+pub(super) fn with_links(words: &str) -> Markup {
+    html! {
+        @for part in words.split_inclusive(|character: char| !character.is_ascii_alphanumeric()) {
+            @let word = part.trim_end_matches(|character: char| !character.is_ascii_alphanumeric());
+            @match word.parse() {
+                Ok(id) => { (session_link(id)) (safe(&part[word.len()..])) }
+                Err(_) => (safe(part)),
+            }
+        }
+    }
 }
 
 /// A list whose rows become blocks on a narrow screen, where each cell shows its heading.

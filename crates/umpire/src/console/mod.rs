@@ -6,12 +6,15 @@
 mod boards;
 mod change;
 mod charts;
+mod forms;
 mod layout;
+mod notice;
 mod player;
 mod players;
 mod session;
 mod sessions;
 mod sign_in;
+mod timeline;
 mod visit;
 
 use std::{net::SocketAddr, sync::Arc, thread, time::Duration};
@@ -36,8 +39,7 @@ use self::visit::{Fields, Visit};
 const MOST_AT_ONCE: usize = 16;
 const MOST_FORM_BYTES: usize = 32 << 10;
 const WAIT: Duration = Duration::from_secs(15);
-const CONTENT_POLICY: &str =
-    "default-src 'none'; style-src 'self'; form-action 'self'; frame-ancestors 'none'; base-uri 'none'";
+const CONTENT_POLICY: &str = "default-src 'none'; style-src 'self'; img-src data:; form-action 'self'; frame-ancestors 'none'; base-uri 'none'";
 
 /// A console that has its port, and no service yet.
 pub(crate) struct Console {
@@ -48,6 +50,9 @@ pub(crate) struct Console {
 
 impl Console {
     pub(crate) fn bind(address: SocketAddr, settings: &Settings) -> anyhow::Result<Self> {
+        if !settings.runners.is_empty() {
+            crate::module_files::runners(settings.rules.engine)?.allow(&settings.runners);
+        }
         let listener = umpire_service::listen(address)
             .with_context(|| format!("the console can't listen on {address}"))?;
         Ok(Self { url: format!("http://{}", listener.local_addr()?), listener, settings: settings.clone() })
@@ -103,11 +108,13 @@ fn answer(api: &str, head: &Parts, body: &Bytes) -> Response {
         (true, "/sign-in") => return sign_in::submit(api, &head.headers, &fields),
         _ => {}
     }
-    let Some(token) = sign_in::token(&head.headers) else { return sign_in::page(None) };
-    let visit = match Visit::begin(api, token, fields) {
+    let wanted = head.uri.path_and_query().filter(|_| !is_post).map_or("/", |address| address.as_str());
+    let Some(token) = sign_in::token(&head.headers) else { return sign_in::page(None, wanted) };
+    let mut visit = match Visit::begin(api, token, fields) {
         Ok(visit) => visit,
-        Err(error) => return refused(None, &error),
+        Err(error) => return sign_in::refused(&error, wanted),
     };
+    visit.notice = notice::take(&head.headers).filter(|_| !is_post);
     if is_post && !visit.has_own_form() {
         return layout::problem(
             Some(&visit),
@@ -128,7 +135,12 @@ fn answer(api: &str, head: &Parts, body: &Bytes) -> Response {
         (true, "/sign-out") => Ok(sign_in::sign_out()),
         _ => Ok(layout::problem(Some(&visit), StatusCode::NOT_FOUND, "There is no such page.")),
     };
-    page.unwrap_or_else(|error| refused(Some(&visit), &error))
+    let mut page = page.unwrap_or_else(|error| refused(Some(&visit), &error));
+    if is_post {
+        // A browser that may not keep the answer to a form has to send the form again to go back to it.
+        page.headers_mut().insert(header::CACHE_CONTROL, HeaderValue::from_static("private, no-cache"));
+    }
+    page
 }
 
 fn refused(visit: Option<&Visit>, error: &anyhow::Error) -> Response {
@@ -136,8 +148,7 @@ fn refused(visit: Option<&Visit>, error: &anyhow::Error) -> Response {
         return layout::problem(visit, StatusCode::BAD_REQUEST, &format!("{error:#}"));
     };
     let status = match code {
-        Code::Unauthorized => return sign_in::page(Some(detail)),
-        Code::Forbidden if visit.is_none() => return sign_in::page(Some(detail)),
+        Code::Unauthorized => return sign_in::page(Some(detail), "/"),
         Code::Forbidden => StatusCode::FORBIDDEN,
         Code::NotFound => StatusCode::NOT_FOUND,
         Code::Malformed | Code::TooLarge => StatusCode::BAD_REQUEST,
@@ -160,7 +171,7 @@ fn guarded(mut response: Response) -> Response {
         // With `no-referrer` a browser would send its forms with no origin to check.
         (header::REFERRER_POLICY, "same-origin"),
     ] {
-        response.headers_mut().insert(name, HeaderValue::from_static(value));
+        response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
     }
     response
 }

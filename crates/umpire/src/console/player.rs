@@ -1,28 +1,21 @@
 //! A player's page: their wallet, what can be done for them, their timeline and their sessions.
 
-use std::collections::VecDeque;
-
 use axum::response::Response;
 use maud::{Markup, html};
-use umpire_api::{Remarks, Search};
+use umpire_api::Search;
 use umpire_core::PlayerId;
 use umpire_economy::PlayerAnswer;
-use umpire_explain::{
-    narration,
-    profile::{self, Moment, Profile},
-    report::facts_table,
-    wording,
-};
+use umpire_explain::{profile::Profile, report::facts_table, wording};
 use umpire_support::{LedgerReader, search::all_pages};
 
 use super::{
-    change,
-    layout::{self, address, session_link, table, text, whole},
+    forms,
+    layout::{self, address, session_link, text},
     sessions,
+    timeline::{paged, timeline},
     visit::Visit,
 };
 
-const ROWS_IN_PAGE: usize = 50;
 const VIEWS: [(&str, &str); 3] = [("", "Timeline"), ("money", "Money only"), ("sessions", "Sessions")];
 
 pub(super) fn page(visit: &Visit) -> anyhow::Result<Response> {
@@ -43,7 +36,7 @@ pub(super) fn page(visit: &Visit) -> anyhow::Result<Response> {
                 @if latest.has_more { p.quiet { "Earlier notes and held rewards are in the timeline." } }
             }
         }
-        (change::for_player(visit, &player)?)
+        (forms::for_player(visit, &player)?)
         section #events {
             nav.tabs {
                 @for (name, label) in VIEWS {
@@ -77,24 +70,6 @@ fn wallet(visit: &Visit, player: &PlayerAnswer) -> Markup {
     }
 }
 
-fn timeline(visit: &Visit, id: &PlayerId, latest: &Remarks, only_money: bool) -> anyhow::Result<Markup> {
-    let is_wanted = |moment: &Moment| moment.money.is_some() || !only_money;
-    let moments = visit.ledger.timeline(id, latest).filter(|moment| moment.as_ref().map_or(true, is_wanted));
-    let cells = |Moment { record, money }: &Moment| {
-        [
-            html! { (whole(visit.clock.show(record.at))) @if let Some(id) = record.event.entry() { br; (session_link(id)) } },
-            text(narration::signed(&record.event, &visit.clock)),
-            html! { @if let Some((change, wallet)) = money { strong { (text(narration::plus_and_minus(change))) } br; small.quiet { "leaving " (text(profile::balances(change, wallet))) } } },
-        ]
-    };
-    paged(
-        visit,
-        moments,
-        |moment| moment.record.seq,
-        |page| table(["When", "What happened", "Wallet"], page.iter().map(cells), "Nothing yet."),
-    )
-}
-
 fn their_sessions(visit: &Visit, id: &PlayerId) -> anyhow::Result<Markup> {
     let shard = visit.ledger.identity()?.shard_of(id.slot());
     let page = |cursor| {
@@ -106,50 +81,4 @@ fn their_sessions(visit: &Visit, id: &PlayerId) -> anyhow::Result<Markup> {
         |row| row.session.ordinal,
         |page| sessions::list(visit, page.iter(), "They have not played yet."),
     )
-}
-
-/// Shows one page of a list that is newest first, and reads no further than that. A page is named by the `number` of its
-/// first row, so new events don't shift it.
-fn paged<T>(
-    visit: &Visit,
-    rows: impl Iterator<Item = anyhow::Result<T>>,
-    number: impl Fn(&T) -> u64,
-    show: impl FnOnce(&[T]) -> Markup,
-) -> anyhow::Result<Markup> {
-    let from = visit.fields.optional("from")?.unwrap_or(u64::MAX);
-    // The page, with the one before it.
-    let mut window = VecDeque::new();
-    let mut in_page = 0;
-    let mut older = None;
-    for row in rows {
-        let row = row?;
-        if in_page == ROWS_IN_PAGE {
-            older = Some(number(&row));
-            break;
-        }
-        in_page += usize::from(number(&row) <= from);
-        window.push_back(row);
-        if window.len() > 2 * ROWS_IN_PAGE {
-            window.pop_front();
-        }
-    }
-    let window = window.make_contiguous();
-    let (newer, page) = window.split_at(window.len().saturating_sub(ROWS_IN_PAGE));
-    let link = |from: u64, label: &str| {
-        let query = [
-            ("id", visit.fields.text("id")),
-            ("view", visit.fields.text("view")),
-            ("from", &from.to_string()),
-        ];
-        html! { a href={ (address("/player", &query)) "#events" } { (label) } }
-    };
-    Ok(html! {
-        (show(page))
-        @if !newer.is_empty() || older.is_some() {
-            nav.pages {
-                @if let Some(first) = newer.first() { (link(u64::MAX, "Newest")) (link(number(first), "Newer")) }
-                @if let Some(older) = older { (link(older, "Older")) (link(0, "Oldest")) }
-            }
-        }
-    })
 }

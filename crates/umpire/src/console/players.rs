@@ -44,7 +44,7 @@ pub(super) fn page(visit: &Visit) -> anyhow::Result<Response> {
 fn results(visit: &Visit, search: &PlayerSearch) -> anyhow::Result<Markup> {
     let rows = players::find(&visit.ledger, search, MOST_SHOWN + 1)?;
     let near = match search.part.as_deref().map(str::parse).filter(|_| rows.is_empty()) {
-        Some(Ok(id)) => visit.ledger.similar_players(&id)?,
+        Some(Ok(id)) if !visit.ledger.is_erased(&id) => visit.ledger.similar_players(&id)?,
         _ => Vec::new(),
     };
     let cells = |row: &PlayerRow| {

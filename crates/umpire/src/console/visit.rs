@@ -3,9 +3,10 @@
 use std::{fmt::Display, str::FromStr};
 
 use anyhow::{Context, anyhow};
-use jiff::{Timestamp, tz::TimeZone};
+use jiff::{Timestamp, civil::Date, tz::TimeZone};
 use maud::{Markup, html};
 use umpire_api::{Right, StaffToken};
+use umpire_core::Instant;
 use umpire_explain::Clock;
 
 use crate::ledger::Connection;
@@ -31,6 +32,25 @@ impl Fields {
         given.map(str::parse).transpose().map_err(|error| anyhow!("{name}: {error}"))
     }
 
+    /// None if it is empty.
+    pub(super) fn number<T: FromStr>(&self, name: &str) -> anyhow::Result<Option<T>> {
+        let given = Some(self.text(name).trim()).filter(|text| !text.is_empty());
+        let refused =
+            |text: &str| anyhow!("The {name} can't be {text:.40}: it is a whole number, within its limits.");
+        given.map(|text| text.parse().map_err(|_| refused(text))).transpose()
+    }
+
+    /// The end of a day by UTC, or None if it is empty.
+    pub(super) fn end_of_day(&self, name: &str) -> anyhow::Result<Option<Instant>> {
+        let end = |day: &str| {
+            anyhow::Ok(day.parse::<Date>()?.tomorrow()?.to_zoned(TimeZone::UTC)?.timestamp().as_millisecond())
+        };
+        let given = Some(self.text(name).trim()).filter(|text| !text.is_empty());
+        given
+            .map(|day| end(day).map_err(|_| anyhow!("{day:.40} is not a date such as 2026-10-31.")))
+            .transpose()
+    }
+
     pub(super) fn required<T: FromStr<Err: Display>>(&self, name: &str) -> anyhow::Result<T> {
         self.optional(name)?.with_context(|| format!("{name} is missing"))
     }
@@ -41,6 +61,8 @@ pub(super) struct Visit {
     pub(super) agent: StaffToken,
     pub(super) fields: Fields,
     pub(super) clock: Clock,
+    /// What the agent has just changed.
+    pub(super) notice: Option<String>,
     /// It goes in every form. Another site can't read the token, so it can't work this out.
     form_key: blake3::Hash,
 }
@@ -53,6 +75,7 @@ impl Visit {
             agent: ledger.client.token()?,
             ledger,
             fields,
+            notice: None,
             clock: Clock(Timestamp::now().to_zoned(TimeZone::UTC)),
             form_key: blake3::derive_key("umpire console form", token.as_bytes()).into(),
         })

@@ -1,7 +1,7 @@
 //! `umpire game check`.
 
 use std::{
-    collections::BTreeSet,
+    collections::{BTreeMap, BTreeSet},
     path::PathBuf,
     time::{Duration, Instant},
 };
@@ -9,11 +9,13 @@ use std::{
 use anyhow::ensure;
 use serde::Serialize;
 use umpire_core::{
-    GameId, JsonText, KnownPlayer, Online, Outcome, Play, Refusal, Replay, Ruleset, Seed, SessionContext,
-    Setup,
+    GameId, Input, JsonText, KnownPlayer, Online, Outcome, Play, Refusal, Replay, Ruleset, Seed,
+    SessionContext, Setup,
     names::same_name,
+    verdict_on,
     words::{count, listed},
 };
+use umpire_economy::config::ReviewRules;
 use umpire_games::bots::play_at_random_while;
 use umpire_modules::{Ending, Module, Program};
 use umpire_service::Settings;
@@ -78,6 +80,14 @@ struct Report {
     ms_per_minute: f64,
     /// Whether `--seconds` ended the check.
     out_of_time: bool,
+    /// What an honest play raises because of the rules' own `timing`, and whether the config holds its reward.
+    signals: BTreeMap<String, bool>,
+    /// What becomes of the longest play if its inputs all come at once: `refused`, `held` or `paid`.
+    without_thinking: Option<&'static str>,
+    #[serde(skip)]
+    most_inputs: usize,
+    #[serde(skip)]
+    review: ReviewRules,
     problems: Vec<Problem>,
 }
 
@@ -146,6 +156,7 @@ pub(super) fn run(arguments: &Arguments, json: bool) -> anyhow::Result<Exit> {
             Some(build) => format!("its own program, build {build:.16}"),
             None => runners.engine().map_err(anyhow::Error::msg)?.0.to_string(),
         },
+        review: config.as_ref().map(|settings| settings.economy.review.clone()).unwrap_or_default(),
         option: if arguments.runner.is_some() { "--runner" } else { "--module" },
         ..Report::default()
     };
@@ -213,7 +224,15 @@ impl Report {
 
         let result = (outcome.clone(), play.state_hash());
         let (fault, of_timing) = (play.fault(), play.timing().err());
+        self.signals.extend(
+            play.signals().iter().map(|signal| (signal.name.to_string(), self.review.holds(signal.name))),
+        );
         drop(play);
+        // Where time moves the game, inputs at other times are another play.
+        if inputs.len() > self.most_inputs && fault.is_none() && module.manifest().tick_us.is_none() {
+            self.most_inputs = inputs.len();
+            self.without_thinking = Some(self.without_thinking(module, &replay, inputs)?);
+        }
         let problem = match (fault, refused) {
             (Some(fault), _) => Some(("fault", fault)),
             (None, Some(refused)) => {
@@ -227,6 +246,22 @@ impl Report {
             .or_else(|| self.settle(module, &replay, &outcome).err().map(|fault| ("settle", fault.detail)));
         self.problems.extend(problem.map(|(kind, detail)| Problem { kind, detail, seed: Some(seed) }));
         Ok(())
+    }
+
+    fn without_thinking(
+        &self,
+        module: &Module,
+        replay: &Replay,
+        inputs: &[Input],
+    ) -> Result<&'static str, Refusal> {
+        let at_once = Vec::from_iter(inputs.iter().map(|input| Input { at: 0, ..*input }));
+        let replay = Replay { inputs: module.manifest().log(&at_once), ..replay.clone() };
+        let verdict = verdict_on(module, &replay, replay.play_for_verdict(module)?)?;
+        Ok(match verdict.reason {
+            Some(_) => "refused",
+            None if verdict.signals.iter().any(|signal| self.review.holds(signal.name)) => "held",
+            None => "paid",
+        })
     }
 
     fn settle(&mut self, module: &Module, replay: &Replay, outcome: &Outcome) -> Result<(), Refusal> {
@@ -251,6 +286,21 @@ impl Report {
             ),
             format!("  engine {}", self.engine),
         ];
+        lines.extend(self.without_thinking.map(|fate| {
+            let advice = if fate == "paid" {
+                ". If speed matters, have `check` refuse an input that comes too soon"
+            } else {
+                ""
+            };
+            format!(
+                "  speed  {} made in no time would be {fate}{advice}",
+                count(self.most_inputs as u64, "input")
+            )
+        }));
+        for (signal, &is_held) in &self.signals {
+            let fate = if is_held { "held" } else { "queued for review" };
+            lines.push(format!("  timing uneven play raises {signal} by the rules' own `timing`, so honest players' rewards would be {fate}"));
+        }
         if self.out_of_time {
             lines.push("It stopped there for lack of time: --seconds gives it more.".to_owned());
         }

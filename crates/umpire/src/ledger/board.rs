@@ -99,7 +99,7 @@ fn show(
 ) -> anyhow::Result<Exit> {
     let mut left = if limit == 0 { usize::MAX } else { limit };
     let query = BoardQuery {
-        limit: Some(left.min(MOST_ENTRIES_IN_PAGE)),
+        limit: Some(left.min(MOST_ENTRIES_IN_PAGE) as u32),
         around: around.as_ref().map(PlayerId::to_string),
         ..BoardQuery::default()
     };
@@ -138,7 +138,7 @@ fn verify(call: &Invocation, ledger: &Connection, table: &Table) -> anyhow::Resu
     let mut catalogue = None;
     let (mut checked, mut different, mut dropped) = (0_u64, 0_u64, 0_u64);
     for page in
-        pages(ledger, table, BoardQuery { limit: Some(MOST_ENTRIES_IN_PAGE), ..BoardQuery::default() })
+        pages(ledger, table, BoardQuery { limit: Some(MOST_ENTRIES_IN_PAGE as u32), ..BoardQuery::default() })
     {
         let BoardPage { board, items, .. } = page?;
         let rules =

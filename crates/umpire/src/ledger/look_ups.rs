@@ -38,6 +38,11 @@ impl Connection {
         }
     }
 
+    /// An erased player's id is no typo, so nobody else is to be suggested for it.
+    pub(crate) fn is_erased(&self, player: &PlayerId) -> bool {
+        self.get_player(player, None).is_err_and(|error| says_erased(&error))
+    }
+
     /// The players whose ids are like this one, the nearest first.
     pub(crate) fn similar_players(&self, player: &PlayerId) -> anyhow::Result<Vec<PlayerId>> {
         Ok(self.client.similar_players(player)?.players)
@@ -45,7 +50,9 @@ impl Connection {
 
     /// Adds the nearest ids to an error that says there is no such player.
     pub(super) fn with_suggestions(&self, player: &PlayerId, mut error: anyhow::Error) -> anyhow::Error {
-        if let Some(CallError { code: Code::NotFound, detail }) = error.downcast_mut() {
+        if !says_erased(&error)
+            && let Some(CallError { code: Code::NotFound, detail }) = error.downcast_mut()
+        {
             // The first error matters more than any in looking further.
             let near = self.similar_players(player).unwrap_or_default();
             let names: Vec<_> = near.iter().map(|other| format!("\"{other}\"")).collect();
@@ -86,6 +93,10 @@ impl Connection {
     pub(crate) fn stats(&self, span: Span, clock: &Clock) -> anyhow::Result<Stats> {
         Stats::from_json(&self.client.stats(&report_query(span, clock)?)?.0)
     }
+}
+
+fn says_erased(error: &anyhow::Error) -> bool {
+    error.downcast_ref().is_some_and(|CallError { detail, .. }| detail.starts_with(umpire_ledger::ERASED))
 }
 
 /// Asks for a report of a period, with days as `clock` has them.

@@ -31,8 +31,13 @@ pub(super) fn run(arguments: &Arguments, json: bool) -> anyhow::Result<Exit> {
         .map_err(|problem| anyhow!(complaint(&source.name(), &problem)))?;
     if let Some(out) = &arguments.html {
         let title = arguments.file.file_name().unwrap_or_default().to_string_lossy();
-        let page =
-            report::page(catalogue, &replay, &verdict, if title == "-" { "Replay" } else { &title }, &[])?;
+        let page = report::page(
+            catalogue,
+            &replay,
+            (&verdict, None),
+            if title == "-" { "Replay" } else { &title },
+            &[],
+        )?;
         fs::write(out, page).with_context(|| format!("can't write {}", out.display()))?;
         terminal::warn(format!("wrote {}", terminal::safe(out.display())));
     }
