@@ -65,6 +65,7 @@ fn standard_input_may_come_from_a_spreadsheet_but_a_stray_line_changes_nothing()
 #[test]
 fn neither_a_refusal_nor_a_closed_pipe_stops_the_rest() {
     let Scene { site, songs: [first, second, third, practice], .. } = Scene::new();
+    site.ledger(&format!("reverse {practice} --reason mistake")).exits(0);
     let lines = site
         .ledger(&format!("reverse {practice} s00000000000000000000 {first} --reason cheat --json"))
         .exits(1)

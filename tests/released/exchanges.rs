@@ -72,7 +72,12 @@ fn recorded_requests_get_their_recorded_answers_from_the_ledger_and_from_its_bac
         let folder = copy_of(release);
         // The changelog's step for those whose support staff download the ledger.
         let rights = "'read', 'reports', 'download', 'feed', 'audit', 'refund', 'accept', 'review', 'note'";
-        let config = std::fs::read_to_string(folder.path("umpire.toml")).unwrap_or_default();
+        // A recorded answer lists the backend's rights, and its default now has one more.
+        let backend =
+            "[roles.backend]\nmay = ['read', 'reports', 'download', 'feed', 'audit', 'grant', 'spend']";
+        let config = std::fs::read_to_string(folder.path("umpire.toml"))
+            .unwrap_or_default()
+            .replace("[roles.backend]", backend);
         folder.write("umpire.toml", format!("{config}\n[roles.support]\nmay = [{rights}]"));
         let tokens = serde_json::from_str(&folder.read("tokens-for-tests-only.json")).unwrap();
         folder.run(&["ledger", "restore", "backup.umpb", "--data", "restored"]).exits(0);

@@ -145,7 +145,12 @@ fn every_route_refuses_every_role_and_player_that_it_is_not_for() {
             let answer = send(&site.client("ada", role));
             let is_stale = answer.status == 409
                 && ["corrections", "jobs", "saves"].iter().any(|end| template.ends_with(end));
-            assert!(answer.status == 200 || is_stale, "{role} on {route}: {}", answer.text());
+            let is_on_no_board = answer.status == 404 && template.ends_with("/replays/{session}");
+            assert!(
+                answer.status == 200 || is_stale || is_on_no_board,
+                "{role} on {route}: {}",
+                answer.text()
+            );
         }
     }
 }

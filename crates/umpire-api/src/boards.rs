@@ -107,7 +107,7 @@ pub struct BoardQuery {
     pub players: Option<String>,
     /// By default 20, or all of `players`.
     #[schemars(range(min = 1, max = MOST_ENTRIES_IN_PAGE))]
-    pub limit: Option<usize>,
+    pub limit: Option<u32>,
     /// A page's `next` or `previous`.
     pub cursor: Option<String>,
 }

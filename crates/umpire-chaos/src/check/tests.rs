@@ -179,3 +179,20 @@ fn what_nobody_asked_for_is_caught() {
     finds(&[NeverAskedFor], 130, |run| run.told.transfers[0].change = None);
     finds(&[NeverAskedFor], 130, |run| run.told.replays[2].inputs = 1);
 }
+
+#[test]
+fn a_prize_that_is_paid_twice_or_never_is_caught() {
+    let close = |run: &mut Run, payments: usize| {
+        run.told.periods.push(ToldPeriod { id: "p".into(), sessions: vec!["s1".into()], reversed: None });
+        run.record("period_closed", "", json!({"period": "p"}));
+        (0..payments)
+            .for_each(|_| run.record("prize_paid", "s1", json!({"change": {"amounts": coins(1_000)}})));
+    };
+    finds(&[], 1_130, |run| close(run, 1));
+    finds(&[WrongPrize], 130, |run| close(run, 0));
+    finds(&[WrongPrize], 2_130, |run| close(run, 2));
+    finds(&[WrongPrize], 1_130, |run| {
+        close(run, 1);
+        run.repeat("", "period_closed");
+    });
+}

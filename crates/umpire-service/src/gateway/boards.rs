@@ -127,6 +127,7 @@ fn check_split(BoardPeriod { key, ranked_by, .. }: &BoardPeriod, split: Option<i
 
 pub(super) async fn page(request: Admitted) -> Handled {
     let (BoardQuery { period, split, around, limit, cursor, .. }, friends) = read_query(&request)?;
+    let limit = limit.map(|limit| limit as usize);
     if limit.is_some_and(|limit| !(1..=MOST_ENTRIES_IN_PAGE).contains(&limit)) {
         return Err(Refusal::malformed(format!("`limit` is from 1 to {MOST_ENTRIES_IN_PAGE}")));
     }
