@@ -52,16 +52,24 @@ pub(crate) fn unpacked(program: &str, packages: &[&str]) -> anyhow::Result<PathB
     inside().with_context(|| format!("can't get {program}. Install it, then run this again"))
 }
 
-/// Unpacks the one Debian package in `downloads`.
+/// Unpacks the Debian packages in `downloads`.
 pub(crate) fn extract(downloads: &Path, into: &Path) -> anyhow::Result<()> {
-    let package = fs::read_dir(downloads)?.next().context("apt-get downloaded nothing")??.path();
-    shell::run(command("dpkg-deb", &["--extract"]).arg(package).arg(into))
+    // Listed first, because they may be unpacked into the same folder.
+    for package in fs::read_dir(downloads)?.collect::<Result<Vec<_>, _>>()? {
+        shell::read(command("dpkg-deb", &["--extract"]).arg(package.path()).arg(into))?;
+    }
+    Ok(())
 }
 
 /// Finds a program, or installs it under `target` from conda-forge.
 pub(crate) fn from_conda(program: &str, package: &str) -> anyhow::Result<PathBuf> {
-    let prefix = target_dir().join("tools/conda").join(program);
-    let path = find(program).unwrap_or_else(|| prefix.join("bin").join(program));
+    find(program).map_or_else(|| conda_file(program, package, &format!("bin/{program}")), Ok)
+}
+
+/// Installs a package from conda-forge in a folder of this `name` under `target`, and gives one of its files.
+pub(crate) fn conda_file(name: &str, package: &str, file: &str) -> anyhow::Result<PathBuf> {
+    let prefix = target_dir().join("tools/conda").join(name);
+    let path = prefix.join(file);
     if !path.exists() {
         let create =
             ["create", "--quiet", "--yes", "--override-channels", "--channel", "conda-forge", package];

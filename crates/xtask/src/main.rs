@@ -2,6 +2,7 @@
 
 mod bench;
 mod chaos;
+mod debian;
 mod deploy;
 mod dist;
 mod install;

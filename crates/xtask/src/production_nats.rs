@@ -1,13 +1,11 @@
 //! Finds a nats-server that can sync every write and stands up to faults. Under those, Debian 12's replicas fall apart.
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
 
 use crate::{
+    debian::{self, Dependencies},
     install,
     shell::{self, command, target_dir},
 };
@@ -47,26 +45,8 @@ fn version(printed: &str) -> Option<[u32; 3]> {
     numbers.take(3).collect::<Vec<_>>().try_into().ok()
 }
 
-/// Takes the package from this system's Debian mirror, with lists of its own, so that the system's stay as they are.
 fn unpack(folder: &Path, program: &Path) -> anyhow::Result<()> {
-    let mirrors = ["indextargets", "--format", "$(REPO_URI)", "Label: Debian"];
-    let mirrors = shell::read(&mut command("apt-get", &mirrors))?;
-    let mirror = mirrors.lines().next().context("this system has no Debian mirror")?;
-    let apt = shell::empty_folder(folder.join("apt"))?;
-    fs::create_dir(apt.join("partial"))?;
-    let keys = "/usr/share/keyrings/debian-archive-keyring.gpg";
-    fs::write(folder.join("sources.list"), format!("deb [signed-by={keys}] {mirror} {SUITE} main\n"))?;
-    let own = [
-        format!("-oDir::Etc::SourceList={}", folder.join("sources.list").display()),
-        format!("-oDir::Etc::SourceParts={}", apt.join("partial").display()),
-        format!("-oDir::State::Lists={}", apt.display()),
-        format!("-oDir::Cache={}", apt.display()),
-    ];
-    shell::run(command("apt-get", &["-qq", "update"]).args(&own))?;
-    let downloads = shell::empty_folder(folder.join("package"))?;
-    shell::run(command("apt-get", &["-qq", "download", "nats-server"]).args(&own).current_dir(&downloads))?;
-    install::extract(&downloads, folder)?;
-    fs::remove_dir_all(apt)?;
+    debian::unpack(SUITE, "nats-server", Dependencies::None, folder)?;
     ensure!(is_fit(program), "the one in Debian's {SUITE} is too old, or doesn't run here");
     Ok(())
 }
