@@ -1,0 +1,1 @@
+Umpire.Runner.Serve(() => new Example.Gems());
