@@ -30,5 +30,12 @@ jobs:
         run: >-
           rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
           --component clippy,rustfmt --target wasm32-unknown-unknown
+      # Ubuntu has no Debian mirror to take it from.
+      - name: Install Godot
+        run: |
+          name=Godot_v4.6.3-stable_linux.x86_64
+          curl -fsSL -o "$RUNNER_TEMP/godot.zip" "https://github.com/godotengine/godot/releases/download/4.6.3-stable/$name.zip"
+          unzip "$RUNNER_TEMP/godot.zip" -d "$RUNNER_TEMP"
+          echo "GODOT=$RUNNER_TEMP/$name" >> "$GITHUB_ENV"
       - uses: Swatinem/rust-cache@v2
       - run: cargo xtask test

@@ -7,6 +7,8 @@ mod deploy;
 mod dist;
 mod install;
 mod production_nats;
+mod sdk_tools;
+mod sdks;
 mod shell;
 mod test;
 mod wasm_toolchain;
@@ -25,6 +27,7 @@ Usage: cargo xtask COMMAND
   deploy   Check the files in deploy/ and the CI workflow
   dist     Build the release archive in target/dist, and run the demo from it
   engines  Play each example module 10,000 times, and compare four JavaScript engines
+  sdks     Test the C# and Godot packages against the real binary, or the one that UMPIRE names. --lint only lints them
   web      Build the npm package and the arcade. --serve runs the arcade, and --test runs their tests";
 
 fn main() -> anyhow::Result<()> {
@@ -38,6 +41,8 @@ fn main() -> anyhow::Result<()> {
         ["deploy"] => deploy::all(),
         ["dist"] => dist::run(),
         ["engines"] => web::engines(),
+        ["sdks"] => sdks::run(),
+        ["sdks", "--lint"] => sdks::lint(),
         ["web"] => web::build(),
         ["web", "--serve"] => web::serve(),
         ["web", "--test"] => web::test(),

@@ -1,12 +1,12 @@
 //! `cargo xtask test`: everything that must pass before a change lands.
 
 use crate::{
-    chaos, deploy, install,
+    chaos, deploy, install, sdks,
     shell::{self, cargo},
     web,
 };
 
-/// How much of the simulation and of the chaos run to do.
+/// How much of the simulation and of the chaos run to do, and whether to test the C# and Godot packages.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Length {
     Sampled,
@@ -38,7 +38,12 @@ pub(crate) fn run(length: Length) -> anyhow::Result<()> {
     shell::run(&mut tests)?;
     chaos::short(length)?;
     deploy::quick()?;
-    web::test()
+    web::test()?;
+    sdks::lint()?;
+    if length == Length::Whole {
+        anyhow::ensure!(sdks::test(&web::program("umpire"))?, "the tests of `cargo xtask sdks` failed");
+    }
+    Ok(())
 }
 
 /// A macro declares the built-in games' folders, so `cargo fmt` doesn't find them.

@@ -139,7 +139,8 @@ pub(crate) fn modules() -> PathBuf {
     package().join("build/modules")
 }
 
-fn program(name: &str) -> PathBuf {
+/// A program of the debug build.
+pub(crate) fn program(name: &str) -> PathBuf {
     target_dir().join(format!("debug/{name}{EXE_SUFFIX}"))
 }
 
