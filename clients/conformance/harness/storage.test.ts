@@ -38,6 +38,16 @@ for (const language of [DOTNET, GDSCRIPT]) {
       assert.equal((await device.call("submit")).reward.coins, outcome.score + 2);
     });
 
+    void test("forgets the log of a session that was settled elsewhere", async (context) => {
+      const [device, second] = [await open(context), await open(context)];
+      const { session } = await device.play(TRIAL);
+      await second.call("resume", { game: "trial", session });
+      await second.call("submit");
+      assert.equal(device.files.length, 1);
+      assert.deepEqual((await device.call("unfinished")).items, []);
+      assert.deepEqual(device.files, []);
+    });
+
     void test("can fail, and the play is still paid", async (context) => {
       const device = await open(context);
       rmSync(device.folder, { recursive: true });

@@ -45,6 +45,7 @@ namespace Umpire
         /// <param name="board">The board whose challenge to play.</param>
         public async Task<Game> Start(Rules rules, Json? setup = null, int version = 0, string? board = null)
         {
+            rules.CheckUnplayed();
             var request = new Json
             {
                 ["request_id"] = Guid.NewGuid().ToString(),
@@ -84,11 +85,18 @@ namespace Umpire
         /// <summary>
         /// The sessions that can be resumed, each with its <c>session</c>, <c>game</c> and <c>rules</c>.
         /// </summary>
+        /// <remarks>It also deletes the stored logs of sessions that have expired, or were settled elsewhere.</remarks>
         public async Task<IReadOnlyList<Json>> Unfinished()
         {
-            Json player = await Player();
-            IEnumerable<string> open = player["open_sessions"].Items.Select(id => (string)id).Except(store.Outbox);
-            return await Task.WhenAll(open.Select(session => connection.Send(Connection.SessionPath(session))));
+            // Listed first, so that a game which starts meanwhile keeps its log.
+            List<string> logged = store.Logs.ToList();
+            List<string> open = (await Player())["open_sessions"].Items.Select(id => (string)id).ToList();
+            foreach (string ended in logged.Except(open))
+            {
+                store.RemoveLog(ended);
+            }
+            IEnumerable<string> paths = open.Except(store.Outbox).Select(Connection.SessionPath);
+            return await Task.WhenAll(paths.Select(path => connection.Send(path)));
         }
 
         /// <summary>The wallet, and each game's save, cost and prices.</summary>

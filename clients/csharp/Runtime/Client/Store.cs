@@ -27,9 +27,9 @@ namespace Umpire
             outboxPrefix = owner + "-outbox-";
         }
 
-        public IEnumerable<string> Outbox => platform.Storage.Keys()
-            .Where(key => key.StartsWith(outboxPrefix, StringComparison.Ordinal))
-            .Select(key => key.Substring(outboxPrefix.Length));
+        public IEnumerable<string> Logs => SessionsUnder(logPrefix);
+
+        public IEnumerable<string> Outbox => SessionsUnder(outboxPrefix);
 
         /// <summary>The inputs up to the first line that a crash cut short.</summary>
         public List<Json> ReadLog(string session)
@@ -64,12 +64,18 @@ namespace Umpire
         public void WriteReplay(string session, Json replay) =>
             Attempt(() => platform.Storage.Write(outboxPrefix + session, replay.ToString()));
 
+        public void RemoveLog(string session) => Attempt(() => platform.Storage.Delete(logPrefix + session));
+
         public void Remove(string session)
         {
             // The replay goes last, so that a crash in between leaves what the next client will clear up.
-            Attempt(() => platform.Storage.Delete(logPrefix + session));
+            RemoveLog(session);
             Attempt(() => platform.Storage.Delete(outboxPrefix + session));
         }
+
+        private IEnumerable<string> SessionsUnder(string prefix) => platform.Storage.Keys()
+            .Where(key => key.StartsWith(prefix, StringComparison.Ordinal))
+            .Select(key => key.Substring(prefix.Length));
 
         private void Attempt(Action change)
         {

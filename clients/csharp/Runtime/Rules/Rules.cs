@@ -73,12 +73,17 @@ namespace Umpire
         /// </summary>
         public virtual Json Settle(Json save, Ending ending) => new Json();
 
-        internal SeededRandom Seed(uint[] key)
+        internal void CheckUnplayed()
         {
             if (random != null)
             {
                 throw new InvalidOperationException("these rules have been played. Each play needs a new instance");
             }
+        }
+
+        internal SeededRandom Seed(uint[] key)
+        {
+            CheckUnplayed();
             random = new SeededRandom(key);
             return random;
         }

@@ -100,10 +100,18 @@ func submit(game: UmpireGame) -> UmpireResult:
 
 
 ## The sessions that can be resumed, as "items", each with its "session", "game" and "rules".
+## It also deletes the stored logs of sessions that have expired, or were settled elsewhere.
 func unfinished() -> UmpireResult:
+	# Listed first, so that a game which starts meanwhile keeps its log.
+	var logged: Array[String] = _store.logs()
 	var result: UmpireResult = await player()
+	if result.error:
+		return result
+	for session: String in logged:
+		if session not in result.data.open_sessions:
+			_store.remove_log(session)
 	var items: Array[Dictionary] = []
-	for session: String in result.data.get("open_sessions", []):
+	for session: String in result.data.open_sessions:
 		if session not in _store.outbox():
 			var standing: UmpireResult = await _connection.send(Connection.session_path(session))
 			if standing.error:

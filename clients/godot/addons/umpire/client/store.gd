@@ -12,14 +12,12 @@ func _init(folder: String, player: String) -> void:
 	DirAccess.make_dir_recursive_absolute(_folder)
 
 
-## The sessions whose replays are waiting.
+func logs() -> Array[String]:
+	return _sessions_with("log")
+
+
 func outbox() -> Array[String]:
-	var sessions: Array[String] = []
-	if DirAccess.dir_exists_absolute(_folder):
-		for file: String in DirAccess.get_files_at(_folder):
-			if file.get_extension() == "replay":
-				sessions.append(file.get_basename())
-	return sessions
+	return _sessions_with("replay")
 
 
 ## The inputs up to the first line that a crash cut short.
@@ -53,14 +51,27 @@ func write_replay(session: String, replay: Dictionary) -> void:
 	_replace(_path(session, "replay"), UmpireJson.write(replay))
 
 
+func remove_log(session: String) -> void:
+	DirAccess.remove_absolute(_path(session, "log"))
+
+
 func remove_replay(session: String) -> void:
 	DirAccess.remove_absolute(_path(session, "replay"))
 
 
 func remove(session: String) -> void:
 	# The replay goes last, so that a crash in between leaves what the next client will clear up.
-	DirAccess.remove_absolute(_path(session, "log"))
+	remove_log(session)
 	remove_replay(session)
+
+
+func _sessions_with(kind: String) -> Array[String]:
+	var sessions: Array[String] = []
+	if DirAccess.dir_exists_absolute(_folder):
+		for file: String in DirAccess.get_files_at(_folder):
+			if file.get_extension() == kind:
+				sessions.append(file.get_basename())
+	return sessions
 
 
 func _path(session: String, kind: String) -> String:
