@@ -1,13 +1,11 @@
-/** The tutorials, followed as they are written, and the Godot example's scene. */
+/** The tutorials and the examples' pages, followed as they are written. */
 
 import assert from "node:assert/strict";
 import { cpSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { type TestContext, test } from "node:test";
-import { GDSCRIPT } from "./languages.js";
-import { BUILT, CONFORMANCE, emptyFolder, GODOT, Program, ROOT, run, TOOLS, UMPIRE } from "./programs.js";
+import { CONFORMANCE, emptyFolder, GODOT, Program, ROOT, run, TOOLS, UMPIRE } from "./programs.js";
 import { startRunner } from "./runner.js";
-import { Service } from "./service.js";
 
 /** A block of code, after the name of its file if it has one. */
 const BLOCK = /(?:`([\w./]+)`:\n\n)?```(\w+)\n(.*?)```/gs;
@@ -18,9 +16,8 @@ async function follow(context: TestContext, page: string, lastCommand?: RegExp) 
   const PATH = [dirname(UMPIRE), TOOLS, process.env.PATH].join(delimiter);
   const options = { cwd, env: { ...process.env, PATH, REPO: ROOT } };
   let [printed, url] = ["", ""];
-  for (const [, file, language, code = ""] of readFileSync(join(ROOT, "docs", page), "utf8").matchAll(
-    BLOCK,
-  )) {
+  const blocks = readFileSync(join(ROOT, page), "utf8").matchAll(BLOCK);
+  for (const [, file, language, code = ""] of blocks) {
     if (file) {
       mkdirSync(dirname(join(cwd, file)), { recursive: true });
       writeFileSync(join(cwd, file), url ? code.replace("http://127.0.0.1:7420", url) : code);
@@ -35,10 +32,10 @@ async function follow(context: TestContext, page: string, lastCommand?: RegExp) 
       } else {
         printed = await run(["sh", "-c", line], options);
       }
-      if (lastCommand?.test(line)) return { cwd, printed };
+      if (lastCommand?.test(line)) return { cwd, printed, url };
     }
   }
-  return { cwd, printed };
+  return { cwd, printed, url };
 }
 
 async function coinsOfAda(folder: string): Promise<number> {
@@ -66,13 +63,13 @@ async function assertBuildFollowsRules(
 }
 
 void test("docs/unity.md gets a play paid, by a build that only its rules change", async (context) => {
-  const { cwd, printed } = await follow(context, "unity.md");
+  const { cwd, printed } = await follow(context, "docs/unity.md");
   assert.match(printed, /verified/i);
   assert.ok((await coinsOfAda(cwd)) > 0);
 
   const dotnet = join(TOOLS, "dotnet");
   const runnerIn = (folder: string) => [dotnet, join(folder, "rules/Runner.dll")];
-  await assertBuildFollowsRules(context, ["unity.md", /dotnet build/], cwd, runnerIn, async (folder) =>
+  await assertBuildFollowsRules(context, ["docs/unity.md", /dotnet build/], cwd, runnerIn, async (folder) =>
     writeFileSync(join(folder, "rules/levels.txt"), "1"),
   );
 
@@ -86,29 +83,36 @@ void test("docs/unity.md gets a play paid, by a build that only its rules change
 });
 
 void test("docs/godot.md gets a play paid, by a build that only its rules change", async (context) => {
-  const { cwd, printed } = await follow(context, "godot.md");
+  const { cwd, printed } = await follow(context, "docs/godot.md");
   const coins = await coinsOfAda(cwd);
   assert.ok(coins > 0);
   assert.match(printed, new RegExp(`verified: ${coins} coins`));
 
   const runnerIn = (folder: string) => [...GODOT, "--main-pack", join(folder, "doors.pck")];
-  await assertBuildFollowsRules(context, ["godot.md", /pack\.gd/], cwd, runnerIn, (folder) => {
+  await assertBuildFollowsRules(context, ["docs/godot.md", /pack\.gd/], cwd, runnerIn, (folder) => {
     writeFileSync(join(folder, "game/rules/levels.txt"), "1");
     const pack = ["--script", "addons/umpire/runner/pack.gd", "--", "../doors.pck", "res://rules/doors.gd"];
     return run([...GODOT, "--path", join(folder, "game"), ...pack]);
   });
 });
 
+void test("the C# example's page gets a play paid", async (context) => {
+  const { cwd, printed } = await follow(context, "examples/gems/README.md");
+  assert.match(printed, /verified/i);
+  assert.ok((await coinsOfAda(cwd)) > 0);
+});
+
 void test("the Godot example's scene is played by its keys, and shows its receipt", async (context) => {
-  const config = readFileSync(join(ROOT, "examples/flood/umpire.toml"), "utf8");
-  const service = await Service.start(GDSCRIPT, config.slice(config.indexOf("[boards.")));
-  context.after(() => service.program.kill());
-  const env = { UMPIRE_URL: service.url, UMPIRE_PLAYER: "ada", UMPIRE_TOKEN: service.token("ada") };
-  const script = ["--path", join(BUILT, "godot"), "--script", "conformance/play_scene.gd"];
-  const shown = await run([...GODOT, ...script], { env });
-  const { coins } = await service.player("ada");
-  assert.equal(
+  // The page's last command opens a window, and waits for a person.
+  const { cwd, url } = await follow(context, "examples/flood/README.md", /publish/);
+  const token = await run([UMPIRE, "token", "--data", "ledger", "--player", "ada"], { cwd });
+  const env = { UMPIRE_URL: url, UMPIRE_PLAYER: "ada", UMPIRE_TOKEN: token };
+  const script = join(CONFORMANCE, "godot/play_scene.gd");
+  const shown = await run([...GODOT, "--path", "game", "--script", script], { cwd, env });
+  const coins = await coinsOfAda(cwd);
+  assert.ok(coins > 0);
+  assert.match(
     shown,
-    `Verified\nScore ${coins} earns ${coins} coins.\nYou have ${coins} coins.\nRank 1 of 1 this week.\n`,
+    new RegExp(`^Verified\nScore \\d+ earns ${coins} coins.\nYou have ${coins} coins.\nRank 1 of 1 `),
   );
 });
