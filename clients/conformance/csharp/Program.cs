@@ -7,7 +7,7 @@ using System.Threading.Tasks;
 namespace Umpire.Conformance
 {
     /// <summary>
-    /// One program for both .NET and Mono. It is a runner, or with <c>client</c> the harness's driver.
+    /// One program for both .NET and Mono. It is a runner of the games that it is given, or else the harness's driver.
     /// </summary>
     internal static class Program
     {
@@ -20,9 +20,9 @@ namespace Umpire.Conformance
 
         private static async Task Main(string[] arguments)
         {
-            if (!arguments.Contains("client"))
+            if (arguments.Length > 0)
             {
-                Runner.Serve(Games.Values.ToArray());
+                Runner.Serve(arguments.Select(game => Games[game]).ToArray());
                 return;
             }
             TextWriter output = Console.Out;

@@ -19,6 +19,7 @@ namespace Umpire.Conformance
         private long mix;
         private int ticks;
         private string lastVerb = "";
+        private bool isFragile;
         private int prize;
 
         public override bool Over => lastVerb == "bank" || ticks == LastTick;
@@ -52,6 +53,7 @@ namespace Umpire.Conformance
             }
             score = start.Level + start.Asset("keys");
             day = start.Day;
+            isFragile = start.Setup["fragile"].Value is true;
             return null;
         }
 
@@ -71,7 +73,7 @@ namespace Umpire.Conformance
                 "add" => input["amount"] * input["times"],
                 "open" => (int)input.Reply["bonus"] + ((bool)input.Reply["won"] ? 100 : 0),
                 "boost" => 50,
-                "crash" => Steps[Steps.Length],
+                "crash" when isFragile => Steps[Steps.Length],
                 _ => 0,
             };
             lastVerb = input.Verb;

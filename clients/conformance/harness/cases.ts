@@ -245,7 +245,7 @@ export const TRIAL_CASES: Record<string, (scene: Scene) => Promise<void>> = {
   },
 
   async "a fault in the rules is told, and reaches staff"({ device }) {
-    await device.play(TRIAL);
+    await device.call("start", { game: "trial", setup: { fragile: true } });
     await assert.rejects(device.input("crash"), { code: "rules_fault" });
     const receipt = await device.call("submit");
     assert.deepEqual([receipt.status, receipt.reason], ["rejected", "rules_fault"]);

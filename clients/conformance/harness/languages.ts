@@ -39,16 +39,19 @@ function cycle(game: string, verb: string, argument: string, choices: number, co
   };
 }
 
-function csharp(name: string, runtime: string) {
-  const runner = [join(TOOLS, runtime), join(BUILT, "dotnet/bin/Conformance/release/Conformance.dll")];
-  const example = { ...cycle("gems", "tap", "cell", 64, 128), runner: GEMS_RUNNER };
-  // Mono gives a fault its line only with this option.
-  if (runtime === "mono") runner.splice(1, 0, "--debug");
-  return { name, driver: [...runner, "client"], runner, example };
+function csharp(name: string, [runtime, ...options]: [string, ...string[]], gemsRunner?: CommandLine) {
+  const driver = [
+    join(TOOLS, runtime),
+    ...options,
+    join(BUILT, "dotnet/bin/Conformance/release/Conformance.dll"),
+  ];
+  const example = { ...cycle("gems", "tap", "cell", 64, 128), runner: gemsRunner ?? [...driver, "gems"] };
+  return { name, driver, runner: [...driver, "trial", "fickle"], example };
 }
 
-export const DOTNET = csharp("C# on .NET", "dotnet");
-export const MONO = csharp("C# on Mono", "mono");
+export const DOTNET = csharp("C# on .NET", ["dotnet"], GEMS_RUNNER);
+/** Mono can't run the example's own program, and gives a fault its line only with this option. */
+export const MONO = csharp("C# on Mono", ["mono", "--debug"]);
 
 export const GDSCRIPT = {
   name: "GDScript",

@@ -7,7 +7,7 @@ import { spec } from "node:test/reporters";
 import { fileURLToPath } from "node:url";
 
 /** Only a test that hangs takes this long. */
-const PATIENCE_MS = 900_000;
+const PATIENCE_MS = 600_000;
 
 const folder = fileURLToPath(new URL(".", import.meta.url));
 const named = process.argv.slice(2).map((name) => `${name}.test.js`);

@@ -47,6 +47,9 @@ process.once("exit", () => {
   rmSync(scratch, { recursive: true, force: true, maxRetries: 3 });
 });
 
+// A test file that runs out of time gets this signal, which would skip the handler above.
+process.once("SIGTERM", () => process.exit(1));
+
 export function emptyFolder(): string {
   return mkdtempSync(join(scratch, "folder-"));
 }

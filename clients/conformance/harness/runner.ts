@@ -26,6 +26,6 @@ export function startRunner(
 }
 
 /** The steps that begin a play. */
-export function deal(game: string, key = KEY): unknown[] {
-  return [{ create: [game, key] }, { init: ["{}", null] }];
+export function deal(game: string, key = KEY, setup = {}): unknown[] {
+  return [{ create: [game, key] }, { init: [JSON.stringify(setup), null] }];
 }

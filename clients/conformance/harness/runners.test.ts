@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { describe, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { DOTNET, GDSCRIPT, MODULES, MONO } from "./languages.js";
-import { asShellText, CONFORMANCE, type CommandLine, GEMS_RUNNER, Program, run, UMPIRE } from "./programs.js";
+import { asShellText, CONFORMANCE, type CommandLine, Program, run, UMPIRE } from "./programs.js";
 import { deal, KEY, startRunner } from "./runner.js";
 
 const [ROLL, ADD, CRASH, BANK] = [0, 2, 5, 6];
@@ -69,7 +69,7 @@ for (const { name, runner, example } of [DOTNET, MONO, GDSCRIPT]) {
     void test("names the line of a fault, and goes on serving", async (context) => {
       const send = startRunner(context, runner);
       const { fault = "", ...rest } = await send(
-        ...deal("trial"),
+        ...deal("trial", KEY, { fragile: true }),
         { play: [0, 0, ROLL, 1, 6, 0, 0, CRASH, 0] },
         "outcome",
       );
@@ -105,7 +105,6 @@ for (const { name, runner, example } of [DOTNET, MONO, GDSCRIPT]) {
       await assert.rejects(check(runner, "fickle"), { code: 1, message: /differ|determin/i });
     });
 
-    if (name === MONO.name) return;
     void test(`passes \`game check\` with ${example.game}, which it describes and draws`, async (context) => {
       await check(example.runner);
       const send = startRunner(context, example.runner);
@@ -150,7 +149,7 @@ void test("each error that Godot only logs is a fault", async (context) => {
 });
 
 void test("1,000 random plays of the C# example agree between .NET and Mono", async (context) => {
-  const runners = [GEMS_RUNNER, MONO.runner].map((command) => startRunner(context, command));
+  const runners = [DOTNET, MONO].map(({ example }) => startRunner(context, example.runner));
   const scores = new Set<number>();
   for (let play = 0; play < 1_000; play++) {
     const bytes = createHash("shake256", { outputLength: 32 + 80 })

@@ -30,9 +30,14 @@ export class Service {
     const options = ["--sandbox", "--data", data, "--config", config, "--listen", "127.0.0.1:0"];
     const program = new Program([UMPIRE, "serve", ...options]);
     const service = new Service(await program.readLine(), data, program);
-    for (const game of ["trial", example.game]) {
-      const rules = runner ? ["--runner", game] : [MODULES[game] ?? game];
-      await run([UMPIRE, "ledger", "publish", ...rules, "--data", data, "--reason", "a test"]);
+    try {
+      for (const game of ["trial", example.game]) {
+        const rules = runner ? ["--runner", game] : [MODULES[game] ?? game];
+        await run([UMPIRE, "ledger", "publish", ...rules, "--data", data, "--reason", "a test"]);
+      }
+    } catch (error) {
+      await program.kill();
+      throw error;
     }
     return service;
   }

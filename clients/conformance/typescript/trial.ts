@@ -33,7 +33,9 @@ export default defineGame({
     if (setup.level > player.save.plays + 1) throw new InvalidInput("that level is locked");
     if (setup.booster === true) charge("booster");
     const score = player.level + player.assets.keys;
-    return { score, day, last: 0, mix: 0, ticks: 0, banked: false, left: false };
+    // Only a setup can let `crash` fail, because rules that fail in a random play can't be published.
+    const fragile = setup.fragile === true;
+    return { score, day, fragile, last: 0, mix: 0, ticks: 0, banked: false, left: false };
   },
 
   check: (state, input) =>
@@ -45,7 +47,7 @@ export default defineGame({
     if (input.do === "add") state.score += input.amount * input.times;
     if (input.do === "open") state.score += input.reply.bonus + (input.reply.won ? 100 : 0);
     if (input.do === "boost") state.score += 50;
-    if (input.do === "crash") throw new RangeError("there is no such item");
+    if (input.do === "crash" && state.fragile) throw new RangeError("there is no such item");
     state.banked = input.do === "bank";
     state.left = input.do === "quit";
     state.mix = stir(state.mix, state.last + input.at);

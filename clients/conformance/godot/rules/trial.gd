@@ -11,6 +11,7 @@ var _last: int = 0
 var _mix: int = 0
 var _ticks: int = 0
 var _last_verb: String = ""
+var _is_fragile: bool
 var _prize: int
 
 
@@ -44,6 +45,7 @@ func init(start: UmpireStart) -> String:
 		start.charge("booster")
 	_score = start.level + start.assets["keys"]
 	_day = start.day
+	_is_fragile = is_same(start.setup.get("fragile"), true)
 	return ""
 
 
@@ -68,7 +70,7 @@ func apply(input: Dictionary) -> void:
 			_score += input.reply.bonus + (100 if input.reply.won else 0)
 		"boost":
 			_score += 50
-		"crash":
+		"crash" when _is_fragile:
 			_score += _past_the_end()
 	_last_verb = input.do
 	_stir(_last + at)
