@@ -70,7 +70,8 @@ pub(crate) fn test(umpire: &Path) -> anyhow::Result<bool> {
 /// Runs each language's formatter, linter and type checker. The npm package must have been built.
 pub(crate) fn lint() -> anyhow::Result<()> {
     build_csharp()?;
-    let folders = ["clients/csharp", "clients/conformance", "examples/gems"];
+    // Without its last slash, a folder matches no file, and the check passes.
+    let folders = ["clients/csharp/", "clients/conformance/", "examples/gems/"];
     let format = ["format", "whitespace", "--folder", "--verify-no-changes", "--include"];
     shell::run(command(sdk_tools::dotnet()?, &format).args(folders))?;
 
