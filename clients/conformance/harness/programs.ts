@@ -31,7 +31,7 @@ export async function run([program = "", ...words]: CommandLine, options: object
   try {
     return (await promisify(execFile)(program, words, { ...options, encoding: "utf8" })).stdout;
   } catch (error) {
-    if (error instanceof Error && "stdout" in error) error.message += error.stdout;
+    if (error instanceof Error && "stdout" in error) error.message += `\n${error.stdout}`;
     throw error;
   }
 }

@@ -102,7 +102,7 @@ for (const { name, runner, example } of [DOTNET, MONO, GDSCRIPT]) {
     });
 
     void test("is found out by `game check` if its rules aren't deterministic", async () => {
-      await assert.rejects(check(runner, "fickle"), { code: 1, message: /differ|determin/i });
+      await assert.rejects(check(runner, "fickle"), { code: 1, message: /^nondeterminism: /m });
     });
 
     void test(`passes \`game check\` with ${example.game}, which it describes and draws`, async (context) => {
