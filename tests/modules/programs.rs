@@ -4,7 +4,11 @@ use serde_json::{Value, json};
 use umpire_api::Role;
 
 use super::runaways::receipt_of;
-use crate::harness::{Client, Mode, NOON, Site, assert_has, cli::Folder, eventually, wait_until};
+use crate::harness::{
+    Client, Mode, NOON, Site, assert_has,
+    cli::{Folder, SEED},
+    eventually, wait_until,
+};
 
 const PROGRAM: &str = include_str!("program.js");
 const DAY_MS: i64 = 86_400_000;
@@ -156,7 +160,7 @@ fn the_testers_tools_take_a_runner_and_its_check_finds_what_is_not_deterministic
     let folder = Folder::new();
     folder.write("program.js", PROGRAM);
     let runner = ["--runner", "node 'program.js' one"];
-    let played = folder.run(&[&["bot", "--game", "sums", "--seed", "7"], &runner[..]].concat()).exits(0);
+    let played = folder.run(&[&["bot", "sums", "--seed", SEED], &runner[..]].concat()).exits(0);
     folder.write("play.json", played.out);
     folder.run(&[&["verify", "play.json"], &runner[..]].concat()).exits(0);
     folder.run(&[&["trace", "play.json"], &runner[..]].concat()).exits(0).prints("added 3 (add value 3: +3)");

@@ -48,7 +48,7 @@ async function play(token: string, client: string, replay: object, minutesAgo = 
 /** A play whose client counts 100 too many from its 25th input on. */
 async function miscounted() {
   const file = join(folder, "play.json");
-  await writeFile(file, await umpire("bot", "--game", "tiles", "--seed", SEED, "--module", TILES));
+  await writeFile(file, await umpire("bot", "tiles", "--seed", SEED, "--module", TILES));
   const { steps } = JSON.parse(await umpire("trace", file, "--module", TILES, "--json"));
   const trail = steps.map((step: { at: number; score: number }, index: number) => ({
     at: step.at,
@@ -158,7 +158,7 @@ test("a new build that rejects every play is first among forty, and its list mis
     if (!(await page.getByRole("link", { name: "Older sessions" }).count())) break;
     await press(page, "Older sessions", "link");
   }
-  const listed = (await ledger("sessions", "--limit", "0", "--json")).trim().split("\n");
+  const listed = (await ledger("sessions", "--limit", "2000", "--json")).trim().split("\n");
   assert.deepEqual(seen.toSorted(), listed.map((line) => JSON.parse(line).session).toSorted());
   assert.match(await shown(page), new RegExp(`to ${seen.length} of ${seen.length} `));
 });
@@ -211,7 +211,7 @@ test("behind a TLS proxy, signing in leads on to the link, and forms say what th
 test("errors are in plain words, and an erased player's page suggests nobody else", async (context) => {
   for (const player of ["carol", "carl"])
     await ledger("grant", player, "--coins", "1", "--reason", "welcome");
-  await ledger("erase", "carol", "--reason", "asked", "--yes");
+  await ledger("erase", "carol", "--reason", "asked");
   const page = await signIn(context, site.console, agent);
   for (const [path, words] of Object.entries({
     "player?id=carol": /has been erased/,

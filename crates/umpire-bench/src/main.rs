@@ -61,7 +61,7 @@ struct Arguments {
     /// For the boards' baseline
     #[arg(long, hide = true)]
     redis_server: PathBuf,
-    /// The command of an example's runner, as a JSON list
+    /// The command of an example's runner, with a word on each line
     #[arg(long, hide = true)]
     runner: Vec<String>,
 }

@@ -25,7 +25,7 @@ use crate::{
 /// The bot is slow, so plays are used again. Nothing in a runner or the service remembers a play.
 const SEEDS: u64 = 500;
 
-/// `commands` has each game's program, as a JSON list of words.
+/// `commands` has each game's program, with a word on each line.
 pub(crate) fn measure(
     umpire: &Umpire,
     modules: &Path,
@@ -35,7 +35,7 @@ pub(crate) fn measure(
 ) -> anyhow::Result<()> {
     ensure!(!commands.is_empty(), "no --runner was given");
     for command in commands {
-        let program = Program { command: serde_json::from_str(command)?, ..Program::default() };
+        let program = Program { command: command.lines().map(str::to_owned).collect(), ..Program::default() };
         let (game, manifest) = played(umpire, modules, program.clone(), WARM_UP + count)?;
         figures.add(&format!("{}_bare_per_second", game.name), bare_rate(&program, &game, &manifest)?);
         add_rates(umpire, Studio::serve(umpire, &[&game], "node", &[])?, &game, count, &game.name, figures)?;

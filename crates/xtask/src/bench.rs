@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::{
-    install, production_nats,
+    install, production_nats, sdks,
     shell::{self, cargo, command},
     web,
 };
@@ -21,8 +21,11 @@ pub(crate) fn run(options: &[&str]) -> anyhow::Result<()> {
         ["-p", "umpire", "-p", "umpire-bench", "-p", "umpire-games", "--bins", "--example", "instructions"];
     shell::run(cargo(&["build", "--release", "--locked"]).args(packages))?;
     let build = shell::target_dir().join("release");
+    // A word can't have a line break, so that is what parts them.
+    let runners = sdks::example_runners()?.map(|runner| format!("--runner={}", runner.command.join("\n")));
     shell::run(
         command(build.join("umpire-bench"), options)
+            .args(runners)
             .arg("--build")
             .arg(build)
             .arg("--modules")

@@ -20,6 +20,7 @@ pub(crate) fn run(length: Length) -> anyhow::Result<()> {
         ("nats-server", "nats-server"),
         ("node", "nodejs"),
         ("curl", "curl"),
+        ("openssl", "openssl"),
         ("strace", "strace"),
         ("faketime", "faketime"),
         ("prlimit", "util-linux"),
