@@ -221,3 +221,21 @@ test("a player with 5,000 events has a timeline in pages", async (context) => {
   await press(page, "Show");
   assert.match(await shown(page), /Nothing yet/);
 });
+
+test("an agent takes the leader off a board", async (context) => {
+  const page = await signIn(context, demo.console, demo.admin);
+  await press(page, "Boards", "link");
+  await look(page, "boards");
+  await press(page, /weekly/, "link");
+  const leader = () => page.locator("tbody tr code").first().innerText();
+  const before = await leader();
+  await page.getByText("Remove").first().click();
+  await look(page, "board");
+  const board = page.url();
+  await page.locator("details[open]").getByLabel("Reason").fill("a solver");
+  await press(page, "Preview");
+  assert.match(await shown(page), /taken off 1 board/);
+  await press(page, "Confirm");
+  await page.goto(board);
+  assert.doesNotMatch(await shown(page), new RegExp(before));
+});

@@ -109,7 +109,9 @@ test("an agent follows a ticket's link, steps to what went wrong, and accepts wi
   await page.reload();
   assert.equal(await page.getByRole("status").count(), 0);
 
-  await ledger("spend", "ada", "--coins", `${coins}`, "--reason", "a hat");
+  const headers = { authorization: `Bearer ${await tokenOf("--staff", "shop", "--role", "backend")}` };
+  const body = JSON.stringify({ request_id: "hat", reason: "a hat", coins });
+  await (await fetch(`${site.url}/v1/players/ada/spends`, { method: "POST", headers, body })).text();
   await page.getByLabel("Reason").fill("a mistake");
   await press(page, "Reverse…");
   assert.match(await shown(page), new RegExp(`leaves a debt of ${coins} coins`));
@@ -140,7 +142,7 @@ test("a new build that rejects every play is first among forty, and its list mis
   await press(page, "Charts", "link");
   const rows = page.locator(".rejections", { hasText: "by build" }).locator("tr");
   assert.match(await rows.first().innerText(), /1\.40\s+30 of 30, 100\.0%/);
-  assert.equal(await rows.nth(1).locator("rect").getAttribute("width"), "6.2");
+  assert.equal(await rows.filter({ hasText: "1.39" }).locator("rect").getAttribute("width"), "6.2");
   const paid = page.locator("section", { hasText: "Payouts by build" }).locator("th");
   assert.deepEqual((await paid.allInnerTexts()).slice(7, 10), ["1.8", "1.9", "1.10"]);
   await look(page, "builds");

@@ -84,12 +84,15 @@ fn a_reversal_leaves_levels_unlocks_and_progress() {
 }
 
 #[test]
-fn only_what_was_paid_can_be_reversed() {
+fn a_verified_play_can_be_reversed_even_if_it_paid_nothing_but_an_open_one_can_not() {
     let mut ann = given_a_musician();
-    for session in [ann.start(&song("gold")).unwrap(), ann.play(&song("quit"))] {
-        refused(ann.correct(session, Reverse), Code::Conflict);
+    let [open, unpaid] = [ann.start(&song("gold")).unwrap(), ann.play(&song("quit"))];
+    refused(ann.correct(open, Reverse), Code::Conflict);
+    for session in [open, unpaid] {
         refused(ann.correct(session, Reinstate), Code::Conflict);
     }
+    ann.correct(unpaid, Reverse).unwrap();
+    refused(ann.correct(unpaid, Reverse), Code::Conflict);
 }
 
 #[test]
