@@ -101,3 +101,16 @@ fn no_play_on_a_shared_seed_is_shown_until_its_period_has_closed() {
     site.admin(MONDAY + 2 * DAY).close("daily");
     assert_eq!(watch("daily").ok()["inputs"][0]["score"], 5);
 }
+
+#[test]
+fn a_challenge_that_sums_takes_no_fee_for_practice() {
+    let config = "games.race = { rewarded_plays = 1 }
+        boards.sums = { game = 'race', rank_by = ['score'], period = 'day', keep = 'sum', attempts = 3 }";
+    let site = super::race::site(Mode::Alone, 1, config);
+    let ada = site.racer("ada", MONDAY);
+    ada.start_race(json!({"board": "sums"})).ok();
+    let refusal =
+        ada.once("POST", "/v1/sessions", br#"{"request_id": "b", "game": "race", "board": "sums"}"#).unwrap();
+    assert_eq!(refusal.json()["code"], "cooldown");
+    assert!(refusal.text().contains("would be practice"));
+}

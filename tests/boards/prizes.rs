@@ -194,3 +194,57 @@ fn each_split_has_its_own_prizes_and_a_removed_board_still_pays_its_last() {
     site.admin(LATER + 30 * DAY).close("daily");
     assert_eq!(site.holdings("gems", ["a", "b", "c"]), [100, 120, 0]);
 }
+
+#[test]
+fn being_overtaken_after_the_close_wins_nothing() {
+    let site = site(Mode::Alone, 2, &DAILY.replace("[\"score\"]", "[\"Score\"]"));
+    site.scores(MONDAY, [("a", 50)]);
+    let rejected = site.racer("late", MONDAY + 9).misclaim([75, 0, 0]);
+    site.admin(LATER).close("daily");
+    site.admin(LATER).correct(&rejected, "accept").ok();
+    wait_until("the late winner isn't paid", || site.holdings("gems", ["a", "late"]) == [100, 100]);
+    assert_eq!(site.holdings("medals", ["a", "late"]), [0, 0]);
+}
+
+#[test]
+fn a_log_that_is_handed_in_weeks_later_enters_no_closed_period() {
+    let site = Site::new(Mode::Alone).config(&DAILY.replace("\"day\"", "\"week\"")).start();
+    site.publish_race(&super::race::RACE.replace("interface: 1,", "interface: 2, online: ['go'],"));
+    let config = format!("{}[games.race]\nprices.go = {{ coins = 1 }}", site.folder.read("umpire.toml"));
+    site.folder.write("next.toml", config);
+    site.as_sam(&["config", "apply", "next.toml", "--reason", "a test"]).exits(0);
+    site.as_sam(&["grant", "z", "--coins", "1", "--reason", "a test"]).exits(0);
+    let start = site.racer("z", MONDAY).start_race(json!({})).ok();
+    let replay = submission(&start, [99, 0, 0]);
+    let moves = format!("/v1/sessions/{}/moves", start["session"].as_str().unwrap());
+    site.racer("z", MONDAY).post(&moves, &json!({"inputs": replay["inputs"]})).ok();
+
+    let later = MONDAY + 20 * DAY;
+    assert_eq!(site.racer("z", later).post("/v1/replays", &replay).ok()["status"], "verified");
+    assert_eq!(site.admin(later).board("daily?period=2091-01-01")["total"], 0);
+}
+
+#[test]
+fn a_months_prizes_are_not_paid_for_the_last_day_of_a_daily_board() {
+    let site = site(Mode::Alone, 1, DAILY);
+    site.scores(MONDAY, [("a", 50)]);
+    site.folder
+        .write("next.toml", DAILY.replace("\"day\"", "\"month\"").replace("gems = 100", "gems = 3000"));
+    site.as_sam(&["config", "apply", "next.toml", "--reason", "a test", "--now", "2091-01-01 12:00"])
+        .exits(0);
+    site.admin(LATER).close("daily");
+    assert_eq!(site.holdings("gems", ["a"]), [100]);
+}
+
+#[test]
+fn removing_a_flagged_entry_frees_the_prize_of_its_players_next_best() {
+    let site = site(Mode::Alone, 1, DAILY);
+    let [best, _] = site.scores(MONDAY, [("a", 90), ("a", 50)]);
+    let admin = site.admin(LATER);
+    let signal = json!({"name": "slow_play", "explanation": "a test", "figures": {}});
+    admin.post(&format!("/v1/sessions/{best}/flags"), &json!({"signal": signal, "reason": "a test"})).ok();
+    admin.close("daily");
+    assert_eq!(site.holdings("gems", ["a"]), [0]);
+    admin.correct(&best, "reverse").ok();
+    wait_until("the prize is still held", || site.holdings("gems", ["a"]) == [100]);
+}

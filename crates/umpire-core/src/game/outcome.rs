@@ -52,7 +52,7 @@ impl Outcome {
 
     /// A fact as a number, in which true counts as 1. Its name may be in any style, as a config's keys are.
     pub fn fact(&self, name: &str) -> Option<i64> {
-        let restyled = || self.others().find(|(other, _)| same_name(name, other)).map(|(_, fact)| fact);
+        let restyled = || self.facts.iter().find(|(other, _)| same_name(name, other)).map(|(_, fact)| fact);
         match *self.get(name).or_else(restyled)? {
             Fact::Number(number) => Some(number),
             Fact::Flag(flag) => Some(flag.into()),

@@ -185,8 +185,13 @@ impl Calendar {
         let era = board.era(moment);
         let (period, starts_at, end) = era.bounds(moment);
         let ends_at = end.map(|(end, _)| end);
-        let (_, terms) =
-            in_force(&board.terms, ends_at.map_or(now, |end| now.min(end - 1)), |&(since, _)| since);
+        let last_moment = ends_at.map_or(now, |end| now.min(end - 1));
+        // Prizes that came with another length of period, such as a month's in place of a day's, wait for that period.
+        let fitting = board
+            .terms
+            .iter()
+            .rfind(|(since, terms)| *since <= last_moment && terms.period == era.rules.period);
+        let terms = fitting.map_or(&era.rules, |(_, terms)| terms);
         Some(BoardPeriod {
             key: PeriodKey { board: name.to_owned(), period },
             starts_at,

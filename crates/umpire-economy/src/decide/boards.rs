@@ -14,15 +14,21 @@ use crate::{
 const MOST_NAME_CHARACTERS: usize = 64;
 
 /// The attempt that a start of a challenge is, and its fee, unless the player has none left.
-pub(super) fn attempt<'a>(
-    DecisionContext { now, player, configs, .. }: DecisionContext<'a>,
+pub(super) fn attempt(
+    DecisionContext { now, player, configs, .. }: DecisionContext<'_>,
     board: &str,
     game: &GameId,
-) -> Result<(Attempt, &'a Price), Refusal> {
+    rewarded: bool,
+) -> Result<(Attempt, Price), Refusal> {
     let period = configs.calendar().period(board, now, now).filter(|period| period.ranked_by.game == *game);
-    let Some((period, rules)) = period.zip(configs.current().boards.get(board)) else {
+    let Some(period) = period.filter(|_| configs.current().boards.contains_key(board)) else {
         return Err(Refusal::not_found(format!("there is no challenge {board} of {game} now")));
     };
+    if !rewarded && period.ranked_by.keep == Keep::Sum {
+        let detail = format!("this play would be practice, which doesn't count towards {}", period.key);
+        return Err(Refusal::new(Code::Cooldown, detail));
+    }
+    let rules = &period.terms;
     if player.attempts_left(&period.key, rules) == Some(0) {
         let attempts = count(rules.attempts.unwrap_or(0), "attempt");
         let mut refusal =
@@ -32,7 +38,7 @@ pub(super) fn attempt<'a>(
     }
     Ok((
         Attempt { same_seed: period.ranked_by.same_seed, ends_at: period.ends_at, of: period.key },
-        &rules.cost,
+        rules.cost.clone(),
     ))
 }
 
@@ -43,6 +49,11 @@ pub(super) fn entries(
     play: &Finished<'_>,
     terms: &OpenSession,
 ) -> Vec<TableEntry> {
+    // An abandoned log is dated at its ticket's end however late it is settled, so no close could wait for it.
+    let expires_at = play.started_at + 1_000 * i64::from(config.tickets.life_seconds);
+    if terms.online_inputs > 0 && play.arrived_at == expires_at {
+        return Vec::new();
+    }
     let entry_on = |board: &String| {
         let period = context.configs.calendar().period(board, play.started_at, play.arrived_at)?;
         let rules = &period.ranked_by;
@@ -80,10 +91,13 @@ pub(super) fn name(name: &str, note: Note) -> Result<Event, Refusal> {
 pub(super) fn award(context: DecisionContext<'_>, award: Award) -> Vec<Event> {
     let Award { table, session, rank, pay, earlier, waits_for_review } = award;
     let was_held = matches!(earlier, Some(Event::PrizeHeld(_)));
+    let was_reversed = matches!(earlier, Some(Event::PrizeReversed(_)));
     let earlier = earlier.as_ref().and_then(Event::prize);
+    // A lower rank may have a currency that theirs lacks, and being overtaken must not win it.
+    let has_moved_up = was_reversed || earlier.is_none_or(|won| rank < won.rank);
     let (before, mut paid) = earlier.map(|won| (won.prize.clone(), won.paid.clone())).unwrap_or_default();
     let mut prize = before.clone();
-    for (name, &amount) in &pay {
+    for (name, &amount) in pay.iter().filter(|_| has_moved_up) {
         prize.add_named(name, (i64::from(amount) - before.named(name)).max(0));
     }
     let has_grown = prize != before;

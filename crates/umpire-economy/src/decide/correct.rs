@@ -18,14 +18,20 @@ pub(super) fn correct(
 ) -> Result<Vec<Event>, Refusal> {
     let entry = context.entry(id)?;
     let conflict = |state: &str| Err(Refusal::conflict(format!("{id} {state}")));
+    let reverse = |note: Note| {
+        // While it waited for review, the prize of its player's next best would stay held.
+        let ends_review =
+            entry.state.review == Some(Review::Waiting) && !entry.state.board_entries().is_empty();
+        let reviewed =
+            ends_review.then(|| Event::Reviewed { session: id, note: note.clone(), approved: false });
+        Ok(reviewed.into_iter().chain([Event::Reversed(opposite(context, id, entry, note)?)]).collect())
+    };
     match (correction, entry.state.money) {
-        (Correction::Reverse, Money::Paid) => Ok(vec![Event::Reversed(opposite(context, id, entry, note)?)]),
+        (Correction::Reverse, Money::Paid) => reverse(note),
         (Correction::Reverse, Money::Reversed) => conflict("has already been reversed"),
         (Correction::Reverse, Money::Held) => review(context, id, entry, note, false),
         (Correction::Reverse, Money::Denied) => conflict("has already been denied in review"),
-        (Correction::Reverse, Money::None) if entry.state.is_verified() => {
-            Ok(vec![Event::Reversed(opposite(context, id, entry, note)?)])
-        }
+        (Correction::Reverse, Money::None) if entry.state.is_verified() => reverse(note),
         (Correction::Reverse, Money::None) => {
             conflict("was not verified and paid nothing, so there is nothing to reverse")
         }

@@ -33,15 +33,16 @@ pub(super) fn start(
     }
     configs.current().clients.check(client.as_deref())?;
     let game = setup.game().clone();
-    check_offered(configs.current(), &game, rules)?;
+    check_offered(configs.current(), &game, rules, challenge.as_deref())?;
     let setup = umpire_games::game(&game).allow(&player.standing(configs.current()), setup)?;
     check_needs(context, &game)?;
-    let (attempt, fee) = challenge.map(|board| boards::attempt(context, &board, &game)).transpose()?.unzip();
     let Terms { rewarded, charge, cap } = Terms::of(context, &game)?;
+    let (attempt, fee) =
+        challenge.map(|board| boards::attempt(context, &board, &game, rewarded)).transpose()?.unzip();
     let cost = configs.current().games.get(&game).map(|rules| &rules.cost);
     let prices = opening.charges.iter().map(|name| charge::price_of(configs.current(), &game, name));
     let prices = prices.collect::<Result<Vec<_>, _>>()?;
-    let change = charge::take(context, "this start", cost.into_iter().chain(fee).chain(prices))?;
+    let change = charge::take(context, "this start", cost.into_iter().chain(&fee).chain(prices))?;
     let config = configs.current_id();
     let expires_at = now + 1_000 * i64::from(configs.current().tickets.life_seconds);
     let start = Start {
@@ -97,7 +98,7 @@ fn check_needs(
     Err(Refusal::new(Code::Cooldown, detail).retry_after(wait_ms))
 }
 
-fn check_offered(config: &Config, game: &GameId, rules: u32) -> Result<(), Refusal> {
+fn check_offered(config: &Config, game: &GameId, rules: u32, challenge: Option<&str>) -> Result<(), Refusal> {
     if !config.offers(game) {
         return Err(Refusal::new(
             Code::Locked,
@@ -107,7 +108,12 @@ fn check_offered(config: &Config, game: &GameId, rules: u32) -> Result<(), Refus
     match config.games.get(game).and_then(|terms| terms.min_rules) {
         Some(oldest) if rules < oldest => Err(Refusal::new(
             Code::UnsupportedRules,
-            format!("version {rules} of {game} is retired: start version {oldest} or later"),
+            match challenge {
+                Some(board) => {
+                    format!("{board} is shut until its next period, as version {rules} of {game} is retired")
+                }
+                None => format!("version {rules} of {game} is retired: start version {oldest} or later"),
+            },
         )),
         _ => Ok(()),
     }

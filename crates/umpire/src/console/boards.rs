@@ -61,7 +61,9 @@ pub(super) fn page(visit: &Visit) -> anyhow::Result<Response> {
 
 fn entries(visit: &Visit, BoardPage { board, total, items, me, next, previous }: &BoardPage) -> Markup {
     let cells = |entry: &BoardEntry| {
-        let has_prize = BoardPrize::for_rank(&board.prizes, entry.rank).is_some();
+        // After the close, a rank that a freeze has changed says nothing of what was paid.
+        let has_prize = board.period.state != PeriodState::Closed
+            && BoardPrize::for_rank(&board.prizes, entry.rank).is_some();
         [
             html! { strong { (entry.rank) } @if has_prize { " " small.quiet { "prize" } } },
             html! { bdi { (text(&entry.name)) } @if let Some(player) = &entry.player { br; (player_link(player)) } },
