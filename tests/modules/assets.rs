@@ -37,7 +37,7 @@ fn assets_are_paid_explained_counted_and_reversed() {
     let session = receipt["session"].as_str().unwrap();
     for explanation in [
         "darts; charged 5 energy, leaving 45; rewarded play 1 of this game's day",
-        "reward rule 1, completed at least 1, for each 5 of score, pays 6 XP, 12 tickets",
+        "reward rule 1, completed at least 1, counted for each 5 of score, came to 6 XP, 12 tickets in all",
         "reward rule 2, bestthrow at least 20, once for life, pays 1 hat",
         "less 2 tickets, as games pay at most 10 a day",
     ] {

@@ -80,6 +80,10 @@ fn each_session_is_judged_by_the_build_that_it_started_with() {
         .prints("1 replay could not be checked, as no runner here has build two of sums")
         .prints("2 replays: 0");
 
+    // The same build on a runtime that plays it differently is a new version.
+    site.restart_with(&[("two", "POINTS = '11'")]);
+    site.publish_sums().exits(0).prints("Published version 3");
+
     site.restart_with(&[("three", ""), ("four", "")]);
     assert!(!site.publish_sums().complains("several builds").succeeded());
     site.as_sam(&["publish", "--runner", "darts", "--reason", "x"]).complains("They have: sums");
@@ -93,7 +97,10 @@ fn a_queued_replay_waits_for_its_build_and_no_other_judges_it() {
     // This one claims to be the build, and plays differently.
     site.restart_with(&[("two", ""), ("one", "POINTS = '10'")]);
     let ada = site.client("ada", Role::Player).at(now + 1_000);
-    assert_eq!(ada.post("/v1/replays", &replay(&start, 7, 7)).status, 202);
+    assert_eq!(
+        ada.once("POST", "/v1/replays", replay(&start, 7, 7).to_string().as_bytes()).unwrap().status,
+        202
+    );
     wait_until("it is counted", || site.waiting_for_build() == 1.0);
     assert_has(&site.servers[0].log(), "it is build two");
     assert_has(&site.servers[0].log(), "plays sample 1 unlike when it was published");

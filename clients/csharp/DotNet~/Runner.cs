@@ -36,6 +36,10 @@ namespace Umpire
             using SHA256 sha = SHA256.Create();
             var listing = new StringBuilder();
             string[] paths = Directory.GetFiles(folder, "*", SearchOption.AllDirectories);
+            if (Array.Exists(paths, path => Path.GetFileName(path) == "umpire.toml"))
+            {
+                throw new InvalidOperationException($"the runner needs a folder to itself, as its build is every file in {folder}");
+            }
             Array.Sort(paths, StringComparer.Ordinal);
             foreach (string path in paths)
             {

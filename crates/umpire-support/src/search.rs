@@ -81,11 +81,11 @@ pub fn newest(
     wanted: usize,
 ) -> anyhow::Result<Vec<SessionRow>> {
     let mut found = BTreeMap::<Place, SessionRow>::new();
-    let mut until = search.until.into_iter().chain(before.map(|(time, _)| time + 1)).min();
+    let mut until = search.until.into_iter().chain(before.map(|(time, _)| time.saturating_add(1))).min();
     let first = search.since.unwrap_or(0);
     let mut length_ms = 1_000;
     while found.len() < wanted && until.is_none_or(|until| until > first) {
-        let since = first.max(until.unwrap_or(now).min(now) - length_ms);
+        let since = first.max(until.unwrap_or(now).min(now).saturating_sub(length_ms));
         for row in sessions(ledger, &Search { since: Some(since), until, ..search.clone() })? {
             let row = row?;
             let place = (row.time(), row.session);

@@ -79,6 +79,9 @@ fn on_path(name: &str) -> Result<PathBuf, String> {
 pub(super) fn program_command(umpire: &Path, program: &Program) -> Result<Command, String> {
     let (first, arguments) = program.command.split_first().ok_or("its command is empty")?;
     let file = if first.contains('/') { first.into() } else { on_path(first)? };
+    if !program.folder.join(&file).is_file() {
+        return Err(format!("there is no file {first}"));
+    }
     let mut command = command(umpire, None);
     command.arg("--").arg(file).args(arguments).envs(&program.env).current_dir(program.folder.join("."));
     Ok(command)

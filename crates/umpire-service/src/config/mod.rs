@@ -315,8 +315,12 @@ impl Settings {
         if let Some((key, value)) = positive.iter().find(|(_, value)| !(1..=1_000_000_000).contains(value)) {
             return Err(((*key).to_owned(), format!("{value} is not within 1 to 1000000000")));
         }
-        if let Some(index) = self.runners.iter().position(|program| program.command.is_empty()) {
-            return Err((format!("runners[{index}].command"), "it names no program".to_owned()));
+        let is_program = |word: &String| !word.is_empty() && (word.contains('/') || !word.contains(' '));
+        if let Some(index) =
+            self.runners.iter().position(|program| !program.command.first().is_some_and(is_program))
+        {
+            let problem = "expected a program and then each argument, as in [\"dotnet\", \"rules/Gems.dll\"]";
+            return Err((format!("runners[{index}].command"), problem.to_owned()));
         }
         let is_origin = |origin: &str| {
             origin.split_once("://").is_some_and(|(_, host)| !host.contains('/'))

@@ -16,13 +16,13 @@ use crate::{
 #[derive(clap::Args)]
 pub(crate) struct Table {
     /// rhythm, bubble, wind, or the module's game [default: the module's]
-    #[arg(required_unless_present = "modules")]
+    #[arg(required_unless_present_any = ["modules", "programs"])]
     game: Option<String>,
     /// 64 hex digits; for wind, the hidden seed
     #[arg(long, value_name = "HEX")]
     pub(super) seed: Seed,
     /// Such as {"song": "snack-time", "pet": "munchlet"}, {"open_level": 12} or {"watch": "starter"}
-    #[arg(long, value_name = "JSON", required_unless_present = "modules")]
+    #[arg(long, value_name = "JSON", required_unless_present_any = ["modules", "programs"])]
     setup: Option<String>,
     #[command(flatten)]
     pub(super) modules: ModuleFiles,

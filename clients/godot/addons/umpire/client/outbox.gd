@@ -2,6 +2,7 @@ extends Node
 ## Finished replays, kept until each has its receipt. The service pays once, however often it comes.
 
 signal settled(receipt: Dictionary)
+signal _flushed_one
 
 const Connection := preload("connection.gd")
 const Store := preload("store.gd")
@@ -10,6 +11,7 @@ const HOPELESS: Array[String] = ["conflict", "malformed", "too_large"]
 
 var _connection: Connection
 var _store: Store
+var _flushing: int = 0
 
 
 func _init(connection: Connection, store: Store) -> void:
@@ -28,6 +30,7 @@ func add(session: String, replay: Dictionary) -> UmpireResult:
 
 
 ## Sends what an earlier run left. A refusal is a warning, and doesn't stop the others.
+## They go at once, so that one which has to wait keeps no other past its ticket's end.
 func flush() -> void:
 	for session: String in _store.outbox():
 		var replay: Dictionary = _store.read_replay(session)
@@ -36,9 +39,18 @@ func flush() -> void:
 			push_warning("Umpire's stored replay of session %s is damaged" % session)
 			_store.remove_replay(session)
 			continue
-		var result: UmpireResult = await _deliver(session, replay)
-		if result.error:
-			push_warning("Umpire refused the replay of session %s: %s" % [session, result.detail])
+		_flush_one.call(session, replay)
+	while _flushing > 0:
+		await _flushed_one
+
+
+func _flush_one(session: String, replay: Dictionary) -> void:
+	_flushing += 1
+	var result: UmpireResult = await _deliver(session, replay)
+	if result.error:
+		push_warning("Umpire refused the replay of session %s: %s" % [session, result.detail])
+	_flushing -= 1
+	_flushed_one.emit()
 
 
 func _deliver(session: String, replay: Dictionary) -> UmpireResult:

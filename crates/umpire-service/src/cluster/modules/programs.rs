@@ -52,14 +52,18 @@ impl Modules {
         for item in self.games().await?.items.iter().filter(|item| same_name(&game, item.version.game.name()))
         {
             let loaded = self.load(item.version.clone()).await?;
-            published.extend(loaded.module.build().map(|build| (build.to_owned(), loaded.file.clone())));
+            published.extend(loaded.module.build().map(|build| (build.to_owned(), loaded.clone())));
         }
         let runners = self.runners.clone();
         on_thread(move || {
             let module = choose(builds_of(&runners, &game)?, &published)?;
-            // With other samples, the same build would be taken for a new version.
-            match published.last().filter(|(build, _)| module.build() == Some(build)) {
-                Some((_, file)) => Ok(file.to_vec()),
+            // With other samples, the same build would be taken for a new version. It is one if it now plays them differently.
+            let tried = Setup::from_fields(module.manifest().game.clone(), setup.clone())?;
+            match published
+                .last()
+                .filter(|(build, last)| module.build() == Some(build) && last.module.try_out(&tried).is_ok())
+            {
+                Some((_, last)) => Ok(last.file.to_vec()),
                 None => record(&module, setup),
             }
         })
