@@ -24,6 +24,8 @@ use crate::{
 
 /// The bot is slow, so plays are used again. Nothing in a runner or the service remembers a play.
 const SEEDS: u64 = 500;
+/// As for the built-in games. With fewer, plays this short leave the cores idle while each commit is synced.
+const CONNECTIONS: usize = 1_000;
 
 /// `commands` has each game's program, with a word on each line.
 pub(crate) fn measure(
@@ -38,7 +40,8 @@ pub(crate) fn measure(
         let program = Program { command: command.lines().map(str::to_owned).collect(), ..Program::default() };
         let (game, manifest) = played(umpire, modules, program.clone(), WARM_UP + count)?;
         figures.add(&format!("{}_bare_per_second", game.name), bare_rate(&program, &game, &manifest)?);
-        add_rates(umpire, Studio::serve(umpire, &[&game], "node", &[])?, &game, count, &game.name, figures)?;
+        let studio = Studio { connections: CONNECTIONS, ..Studio::serve(umpire, &[&game], "node", &[])? };
+        add_rates(umpire, studio, &game, count, &game.name, figures)?;
     }
     Ok(())
 }

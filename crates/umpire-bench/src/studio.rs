@@ -36,6 +36,8 @@ pub(crate) struct Studio {
     pub(crate) address: SocketAddr,
     pub(crate) keys: KeyFile,
     pub(crate) data: TempDir,
+    /// For its replays.
+    pub(crate) connections: usize,
 }
 
 impl Studio {
@@ -71,7 +73,13 @@ impl Studio {
                 publish.arg(&game.module)
             })?;
         }
-        Ok(Self { service, address, keys: KeyFile::load(&data.path().join(KEYS_FILE))?, data })
+        Ok(Self {
+            service,
+            address,
+            keys: KeyFile::load(&data.path().join(KEYS_FILE))?,
+            data,
+            connections: CONNECTIONS,
+        })
     }
 
     pub(crate) fn token(&self, player: &str) -> anyhow::Result<String> {
@@ -105,7 +113,7 @@ impl Studio {
             };
             load::request("POST /v1/replays", token, ARRIVAL, &submission.to_compact())
         };
-        let run = load::send(self.address, sessions.iter().map(request).collect(), CONNECTIONS, pace)?;
+        let run = load::send(self.address, sessions.iter().map(request).collect(), self.connections, pace)?;
         sessions.iter().zip(&run.bodies).try_for_each(|(started, body)| started.check(body))?;
         Ok(run)
     }

@@ -22,7 +22,8 @@ impl Names {
 
     pub(super) fn get(&self, player: PlayerKey) -> Option<&str> {
         let page = self.0.get(&player.page())?;
-        page.binary_search_by_key(&player, |&(key, _)| key).ok().map(|index| &*page[index].1)
+        // A page is short and seldom in the cache. Reading it in order lets the processor fetch ahead, as a search wouldn't.
+        page.iter().find(|&&(key, _)| key == player).map(|(_, name)| &**name)
     }
 
     /// Sets a name, or removes it if it is empty. Returns the page to store, unless that is now empty.

@@ -1,6 +1,6 @@
 //! A sorted list that can say how many items come before one. It is a list of short runs, so an insertion moves little.
 
-const LONGEST_RUN: usize = 1_024;
+const LONGEST_RUN: usize = 512;
 
 /// The items are handles. Their order is the caller's, who gives `is_before` for the place that it wants.
 pub(super) struct Order<T> {

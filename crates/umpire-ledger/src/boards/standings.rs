@@ -60,10 +60,24 @@ pub(super) struct Standings {
 
 /// The rows that aren't hidden, best first.
 struct Ranks {
-    order: Order<Handle>,
+    order: Order<Ranked>,
     /// The moment for which that is so, and how many of the shard's bans it has seen.
     as_of: Instant,
     bans: usize,
+}
+
+/// A row in the order. With its first value at hand, most steps of a search need not fetch its score from far away.
+#[derive(Clone, Copy, PartialEq)]
+struct Ranked {
+    /// Rounding never changes the order of two values, though it may make them equal.
+    first_value: f32,
+    handle: Handle,
+}
+
+impl Ranked {
+    fn new(pages: &[Page], handle: Handle) -> Self {
+        Self { first_value: score_of(pages, handle).values[0] as f32, handle }
+    }
 }
 
 fn score_of(pages: &[Page], handle: Handle) -> &Score {
@@ -73,7 +87,11 @@ fn score_of(pages: &[Page], handle: Handle) -> &Score {
 
 impl Ranks {
     fn place_of(&self, pages: &[Page], score: &Score) -> Place {
-        self.order.find(|other| score_of(pages, other) < score)
+        let first_value = score.values[0] as f32;
+        self.order.find(|other| {
+            other.first_value > first_value
+                || other.first_value == first_value && score_of(pages, other.handle) < score
+        })
     }
 }
 
@@ -121,9 +139,12 @@ impl Standings {
                 self.add_page(number, binary::decode(&value).map_err(Error::bad_projection)?);
             }
         }
-        let mut shown =
-            Vec::from_iter(self.handles().filter(|&handle| !bans.hides(self.row(handle).player, now)));
-        shown.sort_unstable_by_key(|&handle| score_of(&self.pages, handle));
+        let shown = self.handles().filter(|&handle| !bans.hides(self.row(handle).player, now));
+        let mut shown = Vec::from_iter(shown.map(|handle| Ranked::new(&self.pages, handle)));
+        shown.sort_unstable_by(|one, other| {
+            let score = |ranked: &Ranked| score_of(&self.pages, ranked.handle);
+            other.first_value.total_cmp(&one.first_value).then_with(|| score(one).cmp(score(other)))
+        });
         self.ranks = Some(Ranks { order: Order::of_sorted(&shown), as_of: now, bans: bans.count() });
         Ok(())
     }
@@ -131,7 +152,10 @@ impl Standings {
     /// Takes a row out of the order, if it is there.
     fn unrank(&mut self, handle: Handle) {
         if let Some(ranks) = &mut self.ranks {
-            ranks.order.remove(ranks.place_of(&self.pages, score_of(&self.pages, handle)), handle);
+            ranks.order.remove(
+                ranks.place_of(&self.pages, score_of(&self.pages, handle)),
+                Ranked::new(&self.pages, handle),
+            );
         }
     }
 
@@ -139,7 +163,7 @@ impl Standings {
     fn rank(&mut self, handle: Handle, bans: &Bans) {
         let Row { score, player } = self.row(handle);
         if let Some(ranks) = self.ranks.as_mut().filter(|ranks| !bans.hides(player, ranks.as_of)) {
-            ranks.order.insert(ranks.place_of(&self.pages, &score), handle);
+            ranks.order.insert(ranks.place_of(&self.pages, &score), Ranked::new(&self.pages, handle));
         }
     }
 
@@ -236,9 +260,10 @@ impl Standings {
         let Window { anchor, before, after } = lookup.window;
         let place =
             anchor.map_or_else(|| order.find(|_| false), |anchor| ranks.place_of(&self.pages, &anchor));
-        let mut window = Vec::from_iter(order.before(place).take(before).map(|handle| self.row(handle)));
+        let mut window =
+            Vec::from_iter(order.before(place).take(before).map(|ranked| self.row(ranked.handle)));
         window.reverse();
-        window.extend(order.from(place).take(after).map(|handle| self.row(handle)));
+        window.extend(order.from(place).take(after).map(|ranked| self.row(ranked.handle)));
         let shown = lookup.players.iter().filter(|&&player| !bans.hides(player, now));
         let better_than = |score| order.count_before(ranks.place_of(&self.pages, score)) as u64;
         Found {
