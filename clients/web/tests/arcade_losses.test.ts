@@ -101,6 +101,8 @@ test("two devices: a Wind log that a push has overtaken isn't sent, and the sess
   await phone.start("Wind Session", "Starter");
   await phone.tap("Steady");
   const desktop = await visit(context, "winders");
+  // A slip ends the game, and the desktop would then settle it.
+  await desktop.page.route("**/v1/replays", (route) => route.abort());
   await desktop.tap("Resume Wind", "Play it here anyway", "Push");
   const held = (await desktop.page.getByText(/held!|slipped!/).innerText()).includes("held");
 

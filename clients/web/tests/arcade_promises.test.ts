@@ -27,7 +27,10 @@ async function changeConfig(context: TestContext, edit: (text: string) => string
 async function slideAndFinish(tab: Tab): Promise<void> {
   await tab.page.locator(".grid").waitFor();
   await tab.pass(QUIET_MS);
-  for (let move = 0; move < 40; move++) await tab.page.keyboard.press(`Key${"WDSA"[move % 4]}`);
+  for (let move = 0; move < 40; move++) {
+    await tab.page.keyboard.press(`Key${"WDSA"[move % 4]}`);
+    await tab.pass(100);
+  }
   await tab.tap("Pause", "Finish now", "Finish now");
 }
 

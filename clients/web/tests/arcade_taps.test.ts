@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { umpire } from "./programs.js";
 import { COUNT_IN_MS, QUIET_MS, type Tab } from "./tab.js";
 import { host, outside, visit } from "./visit.js";
 
@@ -60,7 +61,9 @@ test("a double tap on Push gambles once, and a held Enter winds once", async (co
   await doubleTap(tab, "Push", ".wind .risky:enabled, .wind > .primary");
   assert.equal(await tab.page.locator("section.wind").count(), 1);
   assert.notEqual(await tab.text(".news"), "Pushing…");
-  assert.deepEqual(await verbs(tab), ["steady", "push"]);
+  // After a slip the game has been sent, and only the ledger still has its choices.
+  const history = await umpire("ledger", "history", "gambler", "--data", host.ledger);
+  assert.equal(history.match(/committed .*/g)?.at(-1), "committed steady, push");
 });
 
 test("a player who is still tapping when a song ends doesn't dismiss its receipt for four seconds", async (context) => {

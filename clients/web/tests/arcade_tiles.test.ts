@@ -68,6 +68,7 @@ test("Tiles is offered once it is published, and pays the tickets that its help 
     const slide = [swipe, tap][Math.floor(move / 4)] ?? press;
     // The keys repeat each direction, so that some slides are refused.
     const direction = (slide === press ? Math.floor(move / 4) : move) % 4;
+    await ada.pass(100);
     await slide(ada, WAYS[direction] as Way);
     if (!twin.input({ do: "slide", direction }).taken) {
       assert.equal(await ada.text(".news"), "Nothing can slide that way.");

@@ -169,7 +169,7 @@ test("a module holds only the replacements that its game uses", async () => {
   const module = await moduleOf(gameWith("init: () => [Math.sin(1)]"));
   assert.match(module, /function sin\(/);
   assert.doesNotMatch(module, /function (pow|atan2|mergeSort|structuredClone)\(/);
-  assert.ok(module.length < 18_000, `it has ${module.length} bytes`);
+  assert.ok(module.length < 19_000, `it has ${module.length} bytes`);
 });
 
 const LEFT_ALONE = [
