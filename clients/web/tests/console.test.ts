@@ -227,6 +227,8 @@ test("an agent takes the leader off a board", async (context) => {
   await press(page, "Boards", "link");
   await look(page, "boards");
   await press(page, /weekly/, "link");
+  // The demo's last plays were yesterday, which may be in the week before.
+  if (/Nobody is on this board/.test(await shown(page))) await press(page, "Previous period", "link");
   const leader = () => page.locator("tbody tr code").first().innerText();
   const before = await leader();
   await page.getByText("Remove").first().click();
