@@ -2,7 +2,7 @@ extends Node
 ## Finished replays, kept until each has its receipt. The service pays once, however often it comes.
 
 signal settled(receipt: Dictionary)
-signal _flushed_one
+signal flushed_one
 
 const Connection := preload("connection.gd")
 const Store := preload("store.gd")
@@ -41,7 +41,7 @@ func flush() -> void:
 			continue
 		_flush_one.call(session, replay)
 	while _flushing > 0:
-		await _flushed_one
+		await flushed_one
 
 
 func _flush_one(session: String, replay: Dictionary) -> void:
@@ -50,7 +50,7 @@ func _flush_one(session: String, replay: Dictionary) -> void:
 	if result.error:
 		push_warning("Umpire refused the replay of session %s: %s" % [session, result.detail])
 	_flushing -= 1
-	_flushed_one.emit()
+	flushed_one.emit()
 
 
 func _deliver(session: String, replay: Dictionary) -> UmpireResult:
