@@ -3,17 +3,15 @@
 use std::collections::HashMap;
 
 use bincode::{Decode, Encode};
-use umpire_core::{Input, Manifest, SessionId, Signal, SignalName};
+use umpire_core::{
+    Input, Manifest, SessionId, Signal, SignalName,
+    steadiness::{FINGERS, LONGEST_REPEAT_MS},
+};
 
 use crate::{frames, play::Case};
 
-/// A held key, a drag or a client that logs each frame sends its input again within this long. Keyboards
-/// repeat every 30 to 90 ms by default, and autoclickers every 100.
-const LONGEST_REPEAT_MS: u32 = 95;
 /// An argument with more values than this is a position or an angle, which a drag changes a little at a time.
 const MOST_CHOICES: u64 = 32;
-/// The most inputs that can be held at once.
-const FINGERS: usize = 10;
 const FEWEST_INTERVALS: usize = 40;
 /// A player's sessions must show this many such intervals in all. An expert can keep up fewer by luck.
 const FEWEST_POOLED_INTERVALS: u32 = 100;

@@ -3,19 +3,17 @@
 //! This holds a reward by itself, so it gives every doubt to the player. A scan's `steady_inputs` is stricter, and
 //! pools several sessions. `docs/anti-cheat.md` has the calibration.
 
+use super::steadiness::{FINGERS, LONGEST_REPEAT_MS};
 use crate::{Argument, Input, InputLog, Manifest, Signal, SignalName};
 
 /// The inputs are judged in runs of this many intervals.
 pub(super) const RUN: usize = 20;
 /// The mean interval of a run that ten fingers can't keep up.
 const QUICKEST_MS: u32 = 10;
-/// A held key, a drag or a client that logs each frame sends its input again within this long.
-const LONGEST_REPEAT_MS: u32 = 95;
 /// An input is compared with this many of each earlier moment, which is enough for every finger.
 const MOST_HELD: usize = 24;
 /// A client that catches up after a stall may log a held key this many times at once.
 const MOST_IN_STALL: usize = 64;
-const FINGERS: usize = 10;
 /// An argument with more values than this is a position or an angle, which a drag changes a little at a time.
 const MOST_CHOICES: u64 = 4;
 

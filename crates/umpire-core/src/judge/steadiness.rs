@@ -5,6 +5,12 @@
 
 use crate::{Signal, SignalName};
 
+/// A held key, a drag or a client that logs each frame sends its input again within this long. Keyboards
+/// repeat every 30 to 90 ms by default, and autoclickers every 100.
+pub const LONGEST_REPEAT_MS: u32 = 95;
+/// The most inputs that can be held at once.
+pub const FINGERS: usize = 10;
+
 /// Over fewer taps, people are sometimes as steady as a bot.
 const FEWEST_TAPS: i64 = 30;
 /// Between what a bot with 1.5 ms of jitter reaches by chance, and the best stretch of the best players.
