@@ -1,21 +1,21 @@
 //! The stored form of leaderboards' events, pinned, and their projections after a crash.
 
 use serde_json::{from_value, json};
-use umpire_core::{Seed, SessionId, Setup, Verdict, binary};
+use umpire_core::{Seed, SessionId, Setup, Verdict};
 use umpire_economy::{
     Command, Correction, Event, Settle, StartCommand,
     boards::Table,
     events::{Challenge, Closing},
 };
 use umpire_ledger::{
-    Record, Tuning,
+    Tuning,
     boards::{Lookup, Window, Winner},
 };
 
 use crate::{
     commands::{GameKind, correct, flag, note, start, win},
-    format::assert_pinned,
-    shard::{NOON, Shard, records},
+    format::assert_writes_and_reads,
+    shard::{NOON, Shard},
 };
 
 const PINNED: &str = include_str!("../format-2/boards.txt");
@@ -73,12 +73,7 @@ pub(crate) fn life() -> Shard {
 
 #[test]
 fn this_build_writes_and_reads_the_pinned_bytes_for_boards() {
-    let mut shard = life();
-    let records = records(&shard.ledger);
-    assert_pinned(&records, PINNED);
-    let decode = |line: &str| binary::decode(&hex::decode(line.split(' ').next().unwrap()).unwrap()).unwrap();
-    assert_eq!(PINNED.lines().map(decode).collect::<Vec<Record>>(), records);
-    assert_eq!(shard.audit().faults, []);
+    assert_writes_and_reads(life(), PINNED);
 }
 
 #[test]

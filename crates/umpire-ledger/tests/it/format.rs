@@ -34,6 +34,16 @@ pub(crate) fn assert_pinned(records: &[Record], lines: &str) {
     }
 }
 
+/// Checks that a shard's log is these lines, that their bytes read back as its records, and that it passes an audit.
+#[track_caller]
+pub(crate) fn assert_writes_and_reads(mut shard: Shard, lines: &str) {
+    let records = records(&shard.ledger);
+    assert_pinned(&records, lines);
+    let decode = |line: &str| binary::decode(&hex::decode(line.split(' ').next().unwrap()).unwrap()).unwrap();
+    assert_eq!(lines.lines().map(decode).collect::<Vec<Record>>(), records);
+    assert_eq!(shard.audit().faults, []);
+}
+
 /// A short life with every kind of event in it.
 pub(crate) fn every_kind() -> Shard {
     let mut shard = Shard::new(Tuning::default());

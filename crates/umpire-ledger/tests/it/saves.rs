@@ -3,15 +3,14 @@
 use serde_json::{Value, from_value, json};
 use umpire_core::{
     InputLog, JsonText, MAX_INPUTS, MAX_TRAIL_POINTS, NamedInput, SessionId, Setup, TrailPoint, Verdict,
-    binary,
 };
 use umpire_economy::{Command, CommitCommand, Correction, Settle, StartCommand, events::SaveChange};
-use umpire_ledger::{Record, Tuning};
+use umpire_ledger::Tuning;
 
 use crate::{
     commands::{GameKind, correct, grant, note, start, win},
-    format::assert_pinned,
-    shard::{NOON, Shard, records},
+    format::assert_writes_and_reads,
+    shard::{NOON, Shard},
 };
 
 const PINNED: &str = include_str!("../format-2/saves.txt");
@@ -62,12 +61,7 @@ pub(crate) fn life() -> Shard {
 
 #[test]
 fn this_build_writes_and_reads_the_pinned_bytes_for_saves() {
-    let mut shard = life();
-    let records = records(&shard.ledger);
-    assert_pinned(&records, PINNED);
-    let decode = |line: &str| binary::decode(&hex::decode(line.split(' ').next().unwrap()).unwrap()).unwrap();
-    assert_eq!(PINNED.lines().map(decode).collect::<Vec<Record>>(), records);
-    assert_eq!(shard.audit().faults, []);
+    assert_writes_and_reads(life(), PINNED);
 }
 
 #[test]
