@@ -139,7 +139,7 @@ impl Modules {
             && let Some(play) = module.play_in_batch(replay).await
         {
             let judgement = Judgement::of(module, replay, play.into_played(None));
-            self.waiting_for_builds.note(session, &judgement);
+            self.waiting_for_builds.note(module, session, &judgement);
             return judgement;
         }
         let copy = replay.clone();
@@ -148,7 +148,7 @@ impl Modules {
             None => Judgement::of(&module, &copy, copy.play_for_verdict(&module)?),
         };
         let judgement = self.timed(module).await.on_thread(&replay.inputs, judge).await;
-        self.waiting_for_builds.note(session, &judgement);
+        self.waiting_for_builds.note(module, session, &judgement);
         let judgement = judgement?;
         if began.elapsed() > SLOW {
             keep(&mut lock(&self.slow_results.judgements), (session, digest(replay), judgement.clone()));

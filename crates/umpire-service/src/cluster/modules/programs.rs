@@ -23,8 +23,11 @@ const COUNTED_FOR: Duration = Duration::from_secs(30);
 pub(crate) struct WaitingForBuilds(Mutex<foldhash::HashMap<SessionId, Instant>>);
 
 impl WaitingForBuilds {
-    /// Notes how an attempt to judge a program's replay ended.
-    pub(crate) fn note<T>(&self, session: SessionId, result: &Result<T, Refusal>) {
+    /// Notes how an attempt to judge a replay ended. Only a program has a build, so no other game takes the lock.
+    pub(crate) fn note<T>(&self, module: &Module, session: SessionId, result: &Result<T, Refusal>) {
+        if module.build().is_none() {
+            return;
+        }
         let mut waiting = lock(&self.0);
         if waiting.len() == waiting.capacity() {
             waiting.retain(|_, tried_at| tried_at.elapsed() < COUNTED_FOR);
@@ -58,13 +61,13 @@ impl Modules {
         on_thread(move || {
             let module = choose(builds_of(&runners, &game)?, &published)?;
             // With other samples, the same build would be taken for a new version. It is one if it now plays them differently.
-            let tried = Setup::from_fields(module.manifest().game.clone(), setup.clone())?;
+            let setup = Setup::from_fields(module.manifest().game.clone(), setup)?;
             match published
                 .last()
-                .filter(|(build, last)| module.build() == Some(build) && last.module.try_out(&tried).is_ok())
+                .filter(|(build, last)| module.build() == Some(build) && last.module.try_out(&setup).is_ok())
             {
                 Some((_, last)) => Ok(last.file.to_vec()),
-                None => record(&module, setup),
+                None => record(&module, &setup),
             }
         })
         .await
@@ -109,9 +112,8 @@ fn choose<T>(mut builds: BTreeMap<String, Module>, published: &[(String, T)]) ->
     })
 }
 
-fn record(module: &Module, setup: Map<String, Value>) -> Result<Vec<u8>, Refusal> {
-    let setup = Setup::from_fields(module.manifest().game.clone(), setup)?;
-    let play = |number| play_at_random(module, &Seed::from_number(number), &setup, Skill::Poor, 0);
+fn record(module: &Module, setup: &Setup) -> Result<Vec<u8>, Refusal> {
+    let play = |number| play_at_random(module, &Seed::from_number(number), setup, Skill::Poor, 0);
     let plays = (1..=SAMPLES).map(play).collect::<Result<Vec<_>, _>>();
     let plays = plays
         .map_err(|why| refused(format!("its sample plays need a setup that a new player may play: {why}")))?;
