@@ -26,5 +26,5 @@ pub(super) fn publish(service: &Embedded) -> anyhow::Result<Module> {
     let admin = service.client(&"studio".parse()?, Role::Admin);
     let query = PublishQuery { reason: "demo".to_owned(), setup: None, runner: None };
     let published = admin.publish(&query, &Bytes(MODULE.to_vec()))?;
-    crate::ledger::fetch_module(&admin, &published.version)
+    crate::ledger::fetch_module(&admin, None, &published.version)
 }

@@ -74,10 +74,7 @@ pub(super) fn run(arguments: &Arguments, json: bool) -> anyhow::Result<Exit> {
     let version = versions.rfind(|version| same_name(&arguments.game, version.game.name()));
     let version = version.ok_or_else(|| Refused(format!("{} is not published", safe(&arguments.game))))?;
     arguments.builds.allow()?;
-    if let Some(data) = arguments.data.as_ref().filter(|_| version.runtime == umpire_core::Runtime::Program) {
-        module_files::use_programs_of(data)?;
-    }
-    let module = crate::ledger::fetch_module(&client, &version)?;
+    let module = crate::ledger::fetch_module(&client, arguments.data.as_deref(), &version)?;
     let setup = module_files::setup(&version.game, &arguments.setup)?;
 
     let request = StartRequest::new(format!("bot-{}", new_request_id()?), &setup, "umpire-bot");

@@ -4,9 +4,8 @@ use std::{path::PathBuf, sync::Arc};
 
 use anyhow::anyhow;
 use umpire_api::{Bytes, PublishQuery, PublishedGame};
-use umpire_core::{Catalogue, GameId, GameVersion, Runtime};
+use umpire_core::{Catalogue, GameId, GameVersion};
 use umpire_explain::Story;
-use umpire_modules::Module;
 
 use super::{
     connection::{Connection, Invocation},
@@ -95,19 +94,11 @@ fn warn_of(warnings: &[String]) {
 }
 
 impl Connection {
-    /// A published version of a game.
-    pub(super) fn module(&self, version: &GameVersion) -> anyhow::Result<Module> {
-        if let Some(data) = self.folder.as_ref().filter(|_| version.runtime == Runtime::Program) {
-            module_files::use_programs_of(data)?;
-        }
-        super::fetch_module(&self.client, version)
-    }
-
     /// The built-in games, and the published versions that are wanted.
     pub(super) fn catalogue(&self, is_wanted: impl Fn(&GameVersion) -> bool) -> anyhow::Result<Catalogue> {
         let mut catalogue = umpire_games::catalogue().clone();
         for item in self.client.games()?.items.iter().filter(|item| is_wanted(&item.version)) {
-            let module = self.module(&item.version)?;
+            let module = super::fetch_module(&self.client, self.folder.as_deref(), &item.version)?;
             catalogue = catalogue.with(Arc::new(module.with_seconds(item.seconds)));
         }
         Ok(catalogue)

@@ -1,13 +1,13 @@
 //! Reading a ledger over HTTP, for the commands and for the console.
 
-use std::sync::Arc;
+use std::{path::Path, sync::Arc};
 
 use anyhow::Context;
 use umpire_api::{
     self, Bytes, CallError, Client, ConfigQuery, Cursor, LogPosition, Period, PlayerQuery, Remarks,
     ReportQuery, Search, SessionRow, ShardAnswer,
 };
-use umpire_core::{Code, GameId, GameVersion, PlayerId, Ruleset, SessionId};
+use umpire_core::{Code, GameId, GameVersion, PlayerId, Ruleset, Runtime, SessionId};
 use umpire_economy::{Config, PlayerAnswer};
 use umpire_explain::{Clock, profile::Moment};
 use umpire_ledger::{Identity, Page, PlayerPage, PlayerSearch, Record, Span, Stretch};
@@ -105,8 +105,15 @@ pub(super) fn report_query(Span { since, until }: Span, clock: &Clock) -> anyhow
     Ok(ReportQuery { since, until, tz: Some(tz) })
 }
 
-/// Fetches and loads a published version of a game.
-pub(crate) fn fetch_module(client: &Client, version: &GameVersion) -> anyhow::Result<Module> {
+/// Fetches and loads a published version of a game. If it is a program's, the config of the ledger's `folder` may name that.
+pub(crate) fn fetch_module(
+    client: &Client,
+    folder: Option<&Path>,
+    version: &GameVersion,
+) -> anyhow::Result<Module> {
+    if let Some(data) = folder.filter(|_| version.runtime == Runtime::Program) {
+        crate::module_files::use_programs_of(data)?;
+    }
     let GameVersion { game, rules, module: hash, .. } = version;
     let Bytes(file) = client.module(&hash.to_string())?;
     Module::load(crate::module_files::runners(None)?, &file, *rules)
@@ -137,7 +144,9 @@ impl LedgerReader for Connection {
     fn rules(&self, game: &GameId, version: u32) -> anyhow::Result<Option<Arc<dyn Ruleset>>> {
         let mut published = self.client.games()?.items.into_iter().map(|item| item.version);
         let found = published.find(|published| published.game == *game && published.rules == version);
-        found.map(|version| Ok(Arc::new(self.module(&version)?) as _)).transpose()
+        found
+            .map(|version| Ok(Arc::new(fetch_module(&self.client, self.folder.as_deref(), &version)?) as _))
+            .transpose()
     }
 
     fn sessions(&self, shard: u16, search: &Search) -> anyhow::Result<Page<SessionRow>> {
