@@ -14,7 +14,7 @@ configMapGenerator:
   - name: umpire
     files: [umpire.toml]
   - name: nats
-    files: [nats/cluster.conf, nats/production.conf]
+    files: [nats/production.conf]
 images:
   # Set newName to where you pushed the image.
   - {name: umpire, newTag: 1.1.0}

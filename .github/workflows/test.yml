@@ -30,7 +30,12 @@ jobs:
         run: >-
           rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
           --component clippy,rustfmt --target wasm32-unknown-unknown
-      # Ubuntu has no Debian mirror to take it from.
+      # Ubuntu has no Debian mirror to take these two from.
+      - name: Install NATS
+        run: |
+          name=nats-server-v2.15.1-linux-amd64
+          curl -fsSL "https://github.com/nats-io/nats-server/releases/download/v2.15.1/$name.tar.gz" | tar -xz -C "$RUNNER_TEMP"
+          echo "$RUNNER_TEMP/$name" >> "$GITHUB_PATH"
       - name: Install Godot
         run: |
           name=Godot_v4.6.3-stable_linux.x86_64

@@ -5,7 +5,6 @@ use std::{env, path::PathBuf};
 use super::{
     Link, Streams,
     cli::Folder,
-    eventually,
     process::{Port, Process},
 };
 
@@ -18,14 +17,13 @@ pub(crate) struct Nats {
     pub(crate) folder: Folder,
 }
 
+/// The server that `cargo xtask test` has unpacked, or else the one on the PATH.
 fn program() -> PathBuf {
+    let unpacked = concat!(env!("CARGO_TARGET_TMPDIR"), "/../tools/debian/nats/usr/sbin");
     let path = env::var_os("PATH").unwrap_or_default();
-    let mut places =
-        env::split_paths(&path).chain(["/usr/sbin".into()]).map(|place| place.join("nats-server"));
-    places.find(|file| file.is_file()).expect(
-        "the tests need nats-server 2.9 or later, on PATH or in /usr/sbin: \
-         `apt install nats-server` or `brew install nats-server`",
-    )
+    let places = [unpacked.into()].into_iter().chain(env::split_paths(&path));
+    let found = places.map(|place| place.join("nats-server")).find(|file| file.is_file());
+    found.expect("the tests need nats-server 2.11 or later, which `cargo xtask test` installs")
 }
 
 impl Nats {
@@ -42,22 +40,17 @@ impl Nats {
         nats
     }
 
-    /// Three clustered servers, named `nats-0` to `nats-2`. Now and then 2.10 leaves one out of a new cluster for good.
+    /// Three clustered servers, named `nats-0` to `nats-2`.
     pub(crate) fn cluster() -> [Self; 3] {
-        eventually(|| {
-            let servers = Self::three();
-            Streams::of(&servers[0]).can_place(3).and(Ok(servers))
-        })
-    }
-
-    fn three() -> [Self; 3] {
         let ports = [0, 1, 2].map(|number| (number, Port::claim()));
         let routes = ports.each_ref().map(|(_, port)| format!("nats://127.0.0.1:{}", port.number));
-        ports.map(|(number, port)| {
+        let servers = ports.map(|(number, port)| {
             let cluster = format!("name: test, listen: \"127.0.0.1:{}\", routes: {routes:?}", port.number);
             let nats = Self::with_config(&format!("server_name: nats-{number}\ncluster {{ {cluster} }}"));
             Self { _route: Some(port), ..nats }
-        })
+        });
+        Streams::of(&servers[0]).can_place(3).unwrap();
+        servers
     }
 
     /// `HOST:PORT`.

@@ -3,13 +3,14 @@
 use std::path::Path;
 
 use crate::{
-    install, production_nats, sdks,
+    install, nats, sdks,
     shell::{self, cargo, command},
     web,
 };
 
 pub(crate) fn run(options: &[&str]) -> anyhow::Result<()> {
-    install::programs(&[("nats-server", "nats-server"), ("valgrind", "valgrind")])?;
+    install::programs(&[("valgrind", "valgrind")])?;
+    nats::install()?;
     let has_server = |version: std::fs::DirEntry| {
         ["initdb", "pgbench"].iter().all(|name| version.path().join("bin").join(name).exists())
     };
@@ -31,8 +32,6 @@ pub(crate) fn run(options: &[&str]) -> anyhow::Result<()> {
             .arg("--modules")
             .arg(web::modules())
             .arg("--redis-server")
-            .arg(install::from_conda("redis-server", "redis-server")?)
-            .arg("--nats-server")
-            .arg(production_nats::program()?),
+            .arg(install::from_conda("redis-server", "redis-server")?),
     )
 }

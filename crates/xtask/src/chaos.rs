@@ -1,7 +1,7 @@
 //! `cargo xtask chaos`: builds the service and `umpire-chaos`, and runs the one against the other.
 
 use crate::{
-    install, production_nats,
+    install, nats,
     shell::{self, cargo, command},
     test::Length,
 };
@@ -20,10 +20,7 @@ pub(crate) fn short(length: Length) -> anyhow::Result<()> {
 
 fn run_built(profile: &str, options: &[&str]) -> anyhow::Result<()> {
     install::programs(&[("faketime", "faketime")])?;
+    nats::install()?;
     let build = shell::target_dir().join(profile);
-    let mut chaos = command(build.join("umpire-chaos"), options);
-    if !options.iter().any(|option| option.starts_with("--nats-server")) {
-        chaos.arg("--nats-server").arg(production_nats::program()?);
-    }
-    shell::run(chaos.arg("--umpire").arg(build.join("umpire")))
+    shell::run(command(build.join("umpire-chaos"), options).arg("--umpire").arg(build.join("umpire")))
 }

@@ -12,7 +12,7 @@ use std::{
 use anyhow::{Context, ensure};
 
 use crate::{
-    install, production_nats,
+    install, nats,
     shell::{self, cargo, command, root, target_dir},
 };
 
@@ -61,22 +61,15 @@ fn scratch() -> anyhow::Result<PathBuf> {
 }
 
 fn check_nats() -> anyhow::Result<()> {
-    let (ordinary, newer) =
-        (install::unpacked("nats-server", &["nats-server"])?, production_nats::program()?);
+    nats::install()?;
     let place = [
         ("NATS_NAME", "nats-0"),
         ("NATS_HOST", "127.0.0.1"),
         ("NATS_STORE", "/data"),
         ("NATS_ROUTES", r#"["nats://route:third@127.0.0.1:6222"]"#),
     ];
-    let check =
-        |server, config| shell::run(command(server, &["-t", "--config", config]).envs(PASSWORDS).envs(place));
-    check(&ordinary, "deploy/nats/cluster.conf")?;
-    if shell::read(&mut command(&newer, &["--version"]))?.contains("v2.9.") {
-        eprintln!("NOT CHECKED: deploy/nats/production.conf needs a nats-server newer than 2.9 on PATH");
-        return Ok(());
-    }
-    check(&newer, "deploy/nats/production.conf")
+    let check = ["-t", "--config", "deploy/nats/production.conf"];
+    shell::run(command("nats-server", &check).envs(PASSWORDS).envs(place))
 }
 
 fn check_compose() -> anyhow::Result<()> {

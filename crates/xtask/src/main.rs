@@ -6,7 +6,7 @@ mod debian;
 mod deploy;
 mod dist;
 mod install;
-mod production_nats;
+mod nats;
 mod sdk_tools;
 mod sdks;
 mod shell;

@@ -10,6 +10,8 @@ use std::{
 
 use anyhow::{Context, ensure};
 
+use crate::nats;
+
 /// The folder that holds the workspace.
 pub(crate) fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
@@ -81,8 +83,8 @@ pub(crate) fn find(program: &str) -> Option<PathBuf> {
     search_path().map(|folder| folder.join(program)).find(|path| path.is_file())
 }
 
-/// Debian puts servers in `/usr/sbin`, which only root has on its path.
+/// The nats-server that we unpack comes before the system's. Debian puts servers in `/usr/sbin`, which only root has on its path.
 fn search_path() -> impl Iterator<Item = PathBuf> {
     let given: Vec<_> = env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
-    given.into_iter().chain(["/usr/sbin", "/sbin"].map(PathBuf::from))
+    [nats::folder()].into_iter().chain(given).chain(["/usr/sbin", "/sbin"].map(PathBuf::from))
 }

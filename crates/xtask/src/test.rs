@@ -1,7 +1,7 @@
 //! `cargo xtask test`: everything that must pass before a change lands.
 
 use crate::{
-    chaos, deploy, install, sdks,
+    chaos, deploy, install, nats, sdks,
     shell::{self, cargo},
     web,
 };
@@ -17,7 +17,6 @@ pub(crate) fn run(length: Length) -> anyhow::Result<()> {
     install::component("fmt", "rustfmt")?;
     install::component("clippy", "clippy")?;
     install::programs(&[
-        ("nats-server", "nats-server"),
         ("node", "nodejs"),
         ("curl", "curl"),
         ("openssl", "openssl"),
@@ -25,6 +24,7 @@ pub(crate) fn run(length: Length) -> anyhow::Result<()> {
         ("faketime", "faketime"),
         ("prlimit", "util-linux"),
     ])?;
+    nats::install()?;
     install::from_conda("weed", "seaweedfs=4.18")?;
 
     lint("Cargo.toml", "--all-features")?;
