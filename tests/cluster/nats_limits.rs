@@ -1,6 +1,11 @@
 //! NATS as it is really run: with limits on servers and accounts, and at the end of a slow link.
 
-use std::fs;
+use std::{
+    fs,
+    io::{BufRead, BufReader, Write},
+    net::TcpListener,
+    thread,
+};
 
 use serde_json::json;
 use umpire_core::{MAX_FIRST_RELEASE_INPUTS, StateHash, TrailPoint};
@@ -86,4 +91,24 @@ fn a_lost_disk_is_filled_with_large_commits_over_a_slow_link() {
     site.servers[0].use_nats(&format!("nats://127.0.0.1:{}", link.port));
     site.restart();
     assert_eq!(player.standing(), standing);
+}
+
+/// Only a server's greeting says which release it is, so this stands in for one of 2.10.
+#[test]
+fn replicas_are_refused_on_a_release_that_loses_messages() {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("nats://{}", listener.local_addr().unwrap());
+    thread::spawn(move || {
+        let (mut stream, _) = listener.accept().unwrap();
+        let info = json!({"version": "2.10.27", "cluster": "old", "max_payload": 1 << 20, "headers": true});
+        write!(stream, "INFO {info}\r\n").unwrap();
+        for line in BufReader::new(stream.try_clone().unwrap()).lines().map_while(Result::ok) {
+            if line == "PING" {
+                let _ = stream.write_all(b"PONG\r\n");
+            }
+        }
+    });
+    let site = Site::new(Mode::Alone);
+    let mut server = site.server("data").with(&["--nats", &url]);
+    server.refuses_to_start("this NATS server is 2.10.27, whose replicas can lose a queued replay");
 }

@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use async_nats::jetstream::{self, stream::Config};
 use futures_util::TryStreamExt;
-use serde_json::json;
 use tokio::runtime::Runtime;
 
 use super::{Nats, PATIENCE, eventually};
@@ -58,23 +57,6 @@ impl Streams {
         self.runtime.block_on(self.stream(name).delete_consumer("workers")).unwrap();
     }
 
-    /// Leaves a queue's first message in it, with the workers' consumer past it.
-    pub(crate) fn skip_first(&self, name: &str) {
-        self.delete_consumer(name);
-        let stream = self.stream(name);
-        self.runtime.block_on(async {
-            let once = jetstream::consumer::pull::Config {
-                durable_name: Some("workers".to_owned()),
-                max_deliver: 1,
-                ..Default::default()
-            };
-            let consumer = stream.create_consumer(once).await.unwrap();
-            let mut messages = consumer.fetch().max_messages(1).messages().await.unwrap();
-            let message = futures_util::StreamExt::next(&mut messages).await.unwrap().unwrap();
-            message.double_ack_with(jetstream::AckKind::Nak(None)).await.unwrap();
-        });
-    }
-
     /// What a queue's consumer says of itself, once it has a leader.
     pub(crate) fn consumer(&self, name: &str) -> jetstream::consumer::Info {
         let stream = self.runtime.block_on(self.jetstream.get_stream_no_info(name)).unwrap();
@@ -87,10 +69,6 @@ impl Streams {
 
     pub(crate) fn config(&self, name: &str) -> Config {
         self.stream(name).cached_info().config.clone()
-    }
-
-    pub(crate) fn create(&self, config: Config) {
-        self.runtime.block_on(self.jetstream.create_stream(config)).unwrap();
     }
 
     /// Tries for a while to make a stream with this many replicas.
@@ -106,24 +84,6 @@ impl Streams {
             }
             Err(format!("NATS has no room for {num_replicas} replicas"))
         })
-    }
-
-    /// Has a replicated stream's leaders step down until it is led by `server`.
-    pub(crate) fn hand_lead(&self, name: &str, server: &str) {
-        let attempt = async || {
-            let stream = self.jetstream.get_stream(name).await.map_err(|error| error.to_string())?;
-            let cluster = stream.cached_info().cluster.clone().unwrap();
-            if cluster.leader.as_deref() == Some(server) {
-                return Ok(());
-            }
-            if cluster.leader.is_some() && cluster.replicas.iter().all(|follower| follower.current) {
-                let subject = format!("STREAM.LEADER.STEPDOWN.{name}");
-                let _: Result<serde_json::Value, _> = self.jetstream.request(subject, &json!({})).await;
-            }
-            Err(format!("{cluster:?}"))
-        };
-        let in_time = async || tokio::time::timeout(ELECTION, attempt()).await;
-        eventually(|| self.runtime.block_on(in_time()).map_err(|late| late.to_string())?);
     }
 
     pub(crate) fn publish(&self, subject: &str, payload: &[u8]) {

@@ -32,6 +32,5 @@ mod real_clients;
 mod replication;
 mod sandbox;
 mod schemas;
-mod strays;
 mod tokens;
 mod wind;

@@ -166,24 +166,6 @@ fn a_replay_with_an_unknown_key_waits_for_a_newer_worker() {
 }
 
 #[test]
-fn a_replay_that_nats_passes_over_is_queued_again_and_paid() {
-    let mut site = Site::new(Mode::Split).start();
-    let mut player = site.veteran("ada");
-    let start = player.start_rhythm();
-    let submission = player.play(&start, Skill::Good);
-    let (streams, queue) =
-        (Streams::of(site.nats.as_ref().unwrap()), Names(site.keys().ledger()).replays(0).0);
-    site.servers[1].stop();
-    player.queue(&submission);
-    streams.skip_first(&queue);
-
-    site.servers[1].restart();
-    site.servers[1].waits_to_log("NATS may have passed over a message");
-    assert_eq!(player.receipt(&start)["payment"], "paid");
-    wait_until("the queue isn't empty", || streams.count(&queue) == 0);
-}
-
-#[test]
 fn a_replay_that_a_worker_held_is_paid_after_every_server_forgets_the_consumers_place() {
     let (mut site, mut cluster) = (Site::new(Mode::Alone), Nats::cluster());
     let replicated = ["--nats", &cluster[0].url(), "--replicas", "3"];

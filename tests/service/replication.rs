@@ -113,6 +113,4 @@ fn a_process_that_disagrees_refuses_to_start() {
     let (streams, names) = (Streams::of(site.nats.as_ref().unwrap()), Names(site.keys().ledger()));
     streams.reconfigure(&names.replays(1).0, |config| config.max_age = Duration::from_secs(600));
     joining(&["--sandbox"]).refuses_to_start("has a limit that would drop");
-    streams.reconfigure(&names.events(0).0, |config| config.allow_direct = false);
-    joining(&["--sandbox"]).refuses_to_start("has `allow_direct` turned off");
 }

@@ -54,7 +54,7 @@ struct Options {
     /// The binary to test
     #[arg(long, value_name = "FILE")]
     umpire: PathBuf,
-    /// The NATS server to run three of [default: one that is fit for production, fetched if need be]
+    /// The NATS server to run three of [default: the release that deploy/ names]
     #[arg(long, value_name = "FILE", default_value = "nats-server", hide_default_value = true)]
     nats_server: PathBuf,
 }

@@ -2,11 +2,9 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    fs,
     net::{Ipv4Addr, TcpListener},
     path::{Path, PathBuf},
     process::Command,
-    time::Duration,
 };
 
 use anyhow::ensure;
@@ -18,7 +16,6 @@ use crate::{http::Http, limit::Limit};
 pub(crate) const SERVERS: usize = 3;
 /// For each shard two streams and a consumer, and the streams of the ledger's name and of its leases.
 const RAFT_GROUPS: usize = 3 * SHARDS + 2;
-const STUCK_AFTER_SECONDS: f64 = 30.0;
 
 struct Ports {
     client: u16,
@@ -89,25 +86,11 @@ impl Nats {
         Process::spawn(&mut command, &self.folder, &name)
     }
 
-    /// Starts a new cluster. About one in ten of 2.10.27's never counts its third server, and is begun again.
+    /// Starts a new cluster.
     pub(super) fn form(&self, limit: &Limit) -> anyhow::Result<Vec<Process>> {
-        let is_whole = |server| {
-            self.monitor(server, "/jsz")
-                .is_some_and(|report| report["meta_cluster"]["cluster_size"] == SERVERS)
-        };
-        loop {
-            let servers: Vec<_> = (0..SERVERS).map(|server| self.start(server)).collect::<Result<_, _>>()?;
-            self.await_healthy(limit)?;
-            // Until the first leader has spoken, a server only guesses the size.
-            limit.sleep(Duration::from_secs(2))?;
-            if (0..SERVERS).all(is_whole) {
-                return Ok(servers);
-            }
-            println!("The new NATS cluster left a server out, and is begun again.");
-            drop(servers);
-            (0..SERVERS)
-                .try_for_each(|server| fs::remove_dir_all(self.folder.join(format!("nats-{server}"))))?;
-        }
+        let servers = (0..SERVERS).map(|server| self.start(server)).collect::<Result<_, _>>()?;
+        self.await_healthy(limit)?;
+        Ok(servers)
     }
 
     fn monitor(&self, server: usize, path: &str) -> Option<Value> {
@@ -121,27 +104,6 @@ impl Nats {
                 Ok(self.monitor(server, "/healthz").map(drop))
             })
         })
-    }
-
-    /// Waits for a server that was down or cut off. On busy cores 2.10.27 may never catch up, and is then restarted.
-    pub(crate) fn await_return(
-        &self,
-        number: usize,
-        server: &mut Process,
-        limit: &Limit,
-    ) -> anyhow::Result<()> {
-        let mut since = limit.seconds();
-        limit.until(&format!("nats-{number} to be healthy"), || {
-            let health = self.monitor(number, "/healthz").map(drop);
-            if health.is_none() && limit.seconds() - since > STUCK_AFTER_SECONDS {
-                println!("{:7.1} s  nats-{number} is not catching up, and is restarted", limit.seconds());
-                server.kill()?;
-                *server = self.start(number)?;
-                since = limit.seconds();
-            }
-            Ok(health)
-        })?;
-        self.await_rejoined(limit)
     }
 
     /// Waits until the leader of every stream and consumer has said that both its followers are up to date.

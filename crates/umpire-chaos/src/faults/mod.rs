@@ -197,7 +197,7 @@ impl Fault {
                 cluster.limit.sleep(self.length)?;
                 *server = cluster.nats.start(self.victim)?;
             }
-            cluster.nats.await_return(self.victim, server, cluster.limit)
+            cluster.nats.await_rejoined(cluster.limit)
         })
     }
 

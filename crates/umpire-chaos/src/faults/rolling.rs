@@ -34,7 +34,7 @@ pub(super) fn restart_everything(
     for (number, server) in servers.iter_mut().enumerate() {
         cluster.terminate(server)?;
         *server = cluster.nats.start(number)?;
-        cluster.nats.await_return(number, server, limit)?;
+        cluster.nats.await_rejoined(limit)?;
     }
     load.await_payments(&Vec::from_iter(0..SHARDS))?;
     println!("{began:7.1} s  everything is restarted in turn, over in {:.1} s", limit.seconds() - began);

@@ -1,8 +1,7 @@
-//! The connection to NATS, and the streams. Nothing here needs a server newer than 2.9.
+//! The connection to NATS, and the streams. One server can be as old as 2.9.
 
 mod bundles;
 mod clock;
-pub(crate) mod copies;
 pub(crate) mod queued;
 mod server_probe;
 pub(crate) mod streams;
@@ -28,8 +27,6 @@ use crate::{Error, config::Limits};
 pub(crate) const TIMEOUT: Duration = Duration::from_secs(3);
 /// The name under the leases on which any process asks NATS the time.
 const CLOCK: &str = "clock";
-/// The durable consumer that all workers of a shard share.
-pub(crate) const CONSUMER: &str = "workers";
 const CONNECT_FOR: Duration = Duration::from_secs(5);
 
 impl NatsOptions {
@@ -167,6 +164,7 @@ impl Nats {
                 "--replicas asks for {replicas}, but this NATS server is not in a cluster"
             )));
         }
+        check_can_replicate(&client, replicas)?;
         let jetstream =
             jetstream::ContextBuilder::new().timeout(TIMEOUT).ack_timeout(TIMEOUT).build(client.clone());
         Ok(Self {
@@ -194,6 +192,18 @@ impl Nats {
             let _ = in_time(self.client.flush()).await;
         }
     }
+}
+
+/// After an election, a replica on 2.9 can keep a write in place of the acknowledged one, and a consumer on 2.10 can pass
+/// over a message.
+fn check_can_replicate(client: &Client, replicas: usize) -> Result<(), Error> {
+    if replicas <= 1 || client.is_server_compatible(2, 11, 0) {
+        return Ok(());
+    }
+    Err(Error::Setup(format!(
+        "this NATS server is {}, whose replicas can lose a queued replay: upgrade every server to 2.11 or later",
+        client.server_info().version
+    )))
 }
 
 /// Bounds an exchange. The client's own timeouts don't cover waiting for room in its queue.

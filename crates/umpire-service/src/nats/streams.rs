@@ -11,7 +11,7 @@ use futures_util::TryStreamExt;
 use serde_json::Value;
 use umpire_ledger::Identity;
 
-use super::{Nats, in_time};
+use super::{Nats, check_can_replicate, in_time};
 use crate::Error;
 
 /// A new cluster takes a while to elect its leaders.
@@ -60,12 +60,7 @@ impl Nats {
     }
 
     pub(crate) fn events_config(&self, shard: u16) -> Config {
-        Config {
-            deny_delete: true,
-            deny_purge: true,
-            allow_direct: true,
-            ..self.config(self.names.events(shard))
-        }
+        Config { deny_delete: true, deny_purge: true, ..self.config(self.names.events(shard)) }
     }
 
     pub(crate) fn replays_config(&self, shard: u16) -> Config {
@@ -167,13 +162,6 @@ impl Nats {
     /// Makes the ledger's streams, or checks that they are this ledger's and can't lose messages.
     pub(crate) async fn set_up(&self, ledger: KnownLedger) -> Result<(), Error> {
         let identity = ledger.identity;
-        if self.replicas > 1 && !self.client.is_server_compatible(2, 11, 0) {
-            let version = self.client.server_info().version;
-            tracing::warn!(
-                version,
-                "after a fault, this NATS server can lose a queued replay: use 2.11 or later"
-            );
-        }
         let described = Config {
             description: Some(ledger.description()),
             max_messages: 1,
@@ -185,7 +173,9 @@ impl Nats {
             (0..identity.shards).flat_map(|shard| [self.events_config(shard), self.replays_config(shard)]);
         let set_up_one = |wanted: Config| async move {
             let stream = during_set_up(|| self.stream(wanted.clone())).await?;
-            check(&stream.cached_info().config, &wanted)
+            let found = &stream.cached_info().config;
+            check_can_replicate(&self.client, found.num_replicas)?;
+            check(found, &wanted)
         };
         let configs: Vec<_> = configs.map(Ok).collect();
         futures_util::stream::iter(configs).try_for_each_concurrent(SET_UP_AT_ONCE, set_up_one).await?;
@@ -234,8 +224,6 @@ fn check(found: &Config, wanted: &Config) -> Result<(), Error> {
         "has other subjects or another retention than Umpire gave it"
     } else if found.storage != StorageType::File {
         "is kept in memory"
-    } else if wanted.allow_direct && !found.allow_direct {
-        "has `allow_direct` turned off"
     } else if (found.discard != DiscardPolicy::New || has_limit) && limit_before_trim(found).is_none() {
         "has a limit that would drop or refuse messages"
     } else if found.num_replicas < wanted.num_replicas {

@@ -15,7 +15,7 @@ use umpire_ledger::Commit;
 use crate::{
     calls::{Call, Pause, wire},
     host::system::random,
-    nats::{Nats, copies::copies, in_time, streams::SET_UP_FOR},
+    nats::{Nats, in_time, streams::SET_UP_FOR},
     shard::{
         Controls, Standing, State,
         replica::{Outage, Replica},
@@ -67,7 +67,7 @@ fn led(stream: Stream) -> Result<Stream, String> {
     if leaderless && info.config.num_replicas > 1 { Err("it has no leader".to_owned()) } else { Ok(stream) }
 }
 
-/// The leader's copy of a message.
+/// A message, as the leader has it.
 async fn message<I>(stream: &Stream<I>, number: u64) -> Result<Option<Vec<u8>>, String> {
     in_time(async {
         match stream.get_raw_message(number).await {
@@ -136,20 +136,6 @@ impl Replica for EventsStream {
                 window = (WINDOW_BYTES / largest).clamp(1, WIDEST_WINDOW.min(2 * window));
             }
             Ok(messages)
-        })
-    }
-
-    fn copies(&mut self, number: u64) -> Result<Vec<Vec<u8>>, Outage> {
-        let config = self.nats.events_config(self.shard);
-        self.run(async |nats| {
-            let stream = led(nats.stream(config).await?)?;
-            match stream.cached_info() {
-                info if !(info.state.first_sequence..=info.state.last_sequence).contains(&number) => {
-                    Ok(Vec::new())
-                }
-                info if info.config.num_replicas <= 1 => Ok(Vec::from_iter(message(&stream, number).await?)),
-                _ => copies(&stream, number).await,
-            }
         })
     }
 

@@ -1,6 +1,4 @@
 //! A shard under `--own auto` while it doesn't lead: it keeps a copy from the replica, or keeps nothing.
-//!
-//! A follower stays one commit behind. Every commit that it stores has then been built on, so none is a stray.
 
 use std::time::{Duration, Instant};
 
@@ -127,9 +125,7 @@ impl Follower<'_> {
             if std::mem::replace(&mut known_commits, order.known_commits) != order.known_commits {
                 news_at = Instant::now();
             }
-            if found != Found::Level
-                || order.part == Part::Lead
-                || known_commits > self.ledger.head().commits + 1
+            if found != Found::Level || order.part == Part::Lead || known_commits > self.ledger.head().commits
             {
                 found = self.look(order)?;
             }
@@ -196,10 +192,10 @@ impl Follower<'_> {
         } else if ours < last && ours + 1 < retry_during_outage(replica, |replica| replica.first())? {
             return Ok(Found::Trimmed);
         }
-        if ours + 1 < last {
+        if ours < last {
             fetch_some(ledger, replica, last, None)?;
         }
-        Ok(if ledger.head().commits + 1 < last { Found::More } else { Found::Level })
+        Ok(if ledger.head().commits < last { Found::More } else { Found::Level })
     }
 
     fn report_loss(&mut self, order: Order, lasted: Duration) {

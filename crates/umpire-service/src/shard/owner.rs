@@ -103,7 +103,7 @@ impl<'a> Owner<'a> {
             if let Some(replica) = claim.replica.as_deref_mut() {
                 let claimant = claim.reached.map(|since| (claim.name.as_str(), since));
                 check_archived(&ledger, claimant)?;
-                // A follower is a commit behind, and catching up checks that the next one continues its chain.
+                // If a follower is behind, catching up checks that the next commit continues its chain.
                 let last = retry_during_outage(replica, |replica| replica.last())?;
                 if !was_following || last <= ledger.head().commits {
                     let parting = compare(&ledger, replica)?;

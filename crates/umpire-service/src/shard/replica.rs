@@ -1,6 +1,8 @@
-//! What an owner needs of its EVENTS stream, and how it reads and writes there without trusting one server.
+//! What an owner needs of its EVENTS stream, and how it reads and writes there through outages.
 
-use umpire_ledger::{Commit, Head};
+use std::ops::RangeInclusive;
+
+use umpire_ledger::Commit;
 
 use super::owner::Halt;
 
@@ -21,12 +23,8 @@ pub(crate) trait Replica: Send {
     /// Removes all but its last `keep` commits.
     fn trim(&mut self, keep: u64) -> Result<(), Outage>;
 
-    /// Up to `count` commits from number `from`: fewer if they are large or slow, or it lacks one. One server answers,
-    /// and any of its commits may be a *stray*: one that was never acknowledged, kept in place of the one that was.
+    /// Up to `count` commits from number `from`: fewer if they are large or slow, or it lacks one.
     fn read(&mut self, from: u64, count: u64) -> Result<Vec<Vec<u8>>, Outage>;
-
-    /// The different copies that its servers have of commit `number`: none, if the stream doesn't reach that far.
-    fn copies(&mut self, number: u64) -> Result<Vec<Vec<u8>>, Outage>;
 
     /// Appends a commit if the one before it is the last. False means that it wasn't.
     fn publish(&mut self, commit: &Commit) -> Result<bool, Outage>;
@@ -62,27 +60,23 @@ fn parse(message: Vec<u8>) -> Result<Commit, Halt> {
     })
 }
 
-pub(super) fn read_agreed(replica: &mut dyn Replica, number: u64) -> Result<Commit, Halt> {
-    let mut copies = retry_during_outage(replica, |replica| replica.copies(number))?;
-    if copies.len() > 1 {
-        return Err(Halt::ForNow(format!(
-            "the NATS servers have different copies of commit {number} in the EVENTS stream: \
-             stop the one that differs from the others, and empty its store"
-        )));
-    }
-    parse(copies.pop().ok_or_else(went_back)?)
+/// Commit `number`, which the replica has acknowledged.
+pub(super) fn read_one(replica: &mut dyn Replica, number: u64) -> Result<Commit, Halt> {
+    read_some(replica, number..=number)?.pop().ok_or_else(went_back)
 }
 
-/// Some of the commits after `head`, up to number `last`, with no stray among them. Nothing is ever built on a
-/// stray, so a commit is sound if the next one follows it. Any other must be the same on every server.
-pub(super) fn read_sound(replica: &mut dyn Replica, mut head: Head, last: u64) -> Result<Vec<Commit>, Halt> {
-    let next = head.commits + 1;
-    let count = CATCH_UP_COMMITS.min(last - head.commits);
-    let messages = retry_during_outage(replica, |replica| replica.read(next, count))?;
-    let mut commits = messages.into_iter().map(parse).collect::<Result<Vec<_>, _>>()?;
-    let chained = commits.iter().take_while(|commit| head.follow(commit).is_ok()).count();
-    commits.truncate(chained.saturating_sub(1));
-    Ok(if commits.is_empty() { vec![read_agreed(replica, next)?] } else { commits })
+/// The first of these commits, and as many of the others as come quickly.
+pub(super) fn read_some(
+    replica: &mut dyn Replica,
+    numbers: RangeInclusive<u64>,
+) -> Result<Vec<Commit>, Halt> {
+    let (first, last) = numbers.into_inner();
+    let count = CATCH_UP_COMMITS.min(last + 1 - first);
+    let messages = retry_during_outage(replica, |replica| replica.read(first, count))?;
+    if messages.is_empty() {
+        return Err(went_back());
+    }
+    messages.into_iter().map(parse).collect()
 }
 
 pub(super) fn went_back() -> Halt {
@@ -95,5 +89,5 @@ pub(super) fn place(replica: &mut dyn Replica, commit: &Commit) -> Result<bool, 
         return Ok(true);
     }
     // A try that timed out may be what is in the way.
-    Ok(read_agreed(replica, commit.number())? == *commit)
+    Ok(read_one(replica, commit.number())? == *commit)
 }

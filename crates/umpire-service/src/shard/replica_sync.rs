@@ -5,7 +5,7 @@ use umpire_ledger::{Commit, Head, Ledger, Record};
 
 use super::{
     owner::Halt,
-    replica::{Replica, place, read_agreed, read_sound, retry_during_outage},
+    replica::{Replica, place, read_one, read_some, retry_during_outage},
 };
 
 /// Checks that one of the log and the replica is the start of the other. Returns the position at which they part.
@@ -81,14 +81,14 @@ pub(super) fn catch_up(
     Ok(())
 }
 
-/// Stores some of the commits up to number `last`. It takes that one only if it lacks no other.
+/// Stores some of the commits up to number `last`.
 pub(super) fn fetch_some(
     ledger: &mut Ledger,
     replica: &mut dyn Replica,
     last: u64,
     claimant: Claimant<'_>,
 ) -> Result<(), Halt> {
-    let commits = read_sound(replica, ledger.head(), last)?;
+    let commits = read_some(replica, ledger.head().commits + 1..=last)?;
     check_not_deposed(&commits, claimant)?;
     ledger.apply(&commits).map_err(|error| match Halt::from(error) {
         // The fault is in what the stream gave, and not in the log.
@@ -100,7 +100,7 @@ pub(super) fn fetch_some(
 
 /// Checks that both have the same commit `number`, and returns the position after it.
 fn check_shared(ledger: &Ledger, replica: &mut dyn Replica, number: u64) -> Result<u64, Halt> {
-    let theirs = read_agreed(replica, number)?;
+    let theirs = read_one(replica, number)?;
     let same = theirs.head() == ledger.head()
         || match ledger.commits(theirs.start()) {
             Ok(ours) => {

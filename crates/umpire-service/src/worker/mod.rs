@@ -6,7 +6,6 @@ mod in_session;
 pub(crate) mod judge;
 mod pulling;
 pub(crate) mod scans;
-mod skipped;
 
 use std::{sync::Arc, time::Duration};
 

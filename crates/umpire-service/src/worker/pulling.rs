@@ -16,11 +16,10 @@ use tokio::{sync::watch, task::JoinSet};
 use umpire_core::Refusal;
 
 use super::{ACK_WAIT, Part, RETRY_AFTER, Worker};
-use crate::{
-    host::system::lock,
-    nats::{CONSUMER, in_time},
-};
+use crate::{host::system::lock, nats::in_time};
 
+/// The durable consumer that all workers of a shard share.
+const CONSUMER: &str = "workers";
 /// Counted in replays, however many share a message.
 const BATCH: usize = 512;
 /// Batches in hand at once, so that one is judged while another commits.
@@ -69,7 +68,6 @@ impl Worker {
         };
         tokio::select! {
             _ = work => {}
-            _ = worker.watch_for_skipped() => {}
             _ = worker.keep_holding() => {}
             _ = stop.wait_for(|&stop| stop) => {}
         }

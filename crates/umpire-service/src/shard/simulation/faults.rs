@@ -45,8 +45,6 @@ pub(super) enum Flaw {
     NoFence,
     /// The replica tells each process only of its own commits.
     StaleLast,
-    /// One server's word is taken for that of all.
-    NoVote,
     /// A task sends its reply itself, before the commit.
     AnswersEarly,
     /// The archive removes nothing.

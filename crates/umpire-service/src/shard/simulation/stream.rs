@@ -12,8 +12,6 @@ pub(super) struct Events {
     pub(super) trimmed: usize,
     /// Publishes that timed out, each with the exchanges that will pass before it arrives.
     in_flight: Vec<(usize, Commit)>,
-    /// Publishes that failed. One server may show any of them in place of the commit that got its number.
-    strays: Vec<Commit>,
 }
 
 impl Events {
@@ -80,29 +78,12 @@ impl Replica for Connection {
 
     fn read(&mut self, from: u64, count: u64) -> Result<Vec<Vec<u8>>, Outage> {
         self.step().map_err(outage)?;
-        let Events { commits, strays, trimmed, .. } = &*self.events.get();
+        let Events { commits, trimmed, .. } = &*self.events.get();
         if from as usize <= *trimmed {
             return Ok(Vec::new());
         }
-        let shown = |commit: &Commit| {
-            let stray = strays.iter().rfind(|stray| stray.number() == commit.number() && *stray != commit);
-            stray.filter(|_| self.plan.get().up_to(1) == 0).unwrap_or(commit).bytes().to_vec()
-        };
-        Ok(commits.iter().skip(from as usize - 1).take(count as usize).map(shown).collect())
-    }
-
-    fn copies(&mut self, number: u64) -> Result<Vec<Vec<u8>>, Outage> {
-        if self.has(Flaw::NoVote) {
-            return self.read(number, 1);
-        }
-        self.step().map_err(outage)?;
-        let Events { commits, strays, trimmed, .. } = &mut *self.events.get();
-        let Some(commit) = commits.get(number as usize - 1).filter(|_| number as usize > *trimmed) else {
-            return Ok(Vec::new());
-        };
-        // Once the shard has named a stray, a person removes it.
-        let named = strays.extract_if(.., |stray| stray.number() == number && stray != commit);
-        Ok(named.chain([commit.clone()]).map(|copy| copy.bytes().to_vec()).collect())
+        let wanted = commits.iter().skip(from as usize - 1).take(count as usize);
+        Ok(wanted.map(|commit| commit.bytes().to_vec()).collect())
     }
 
     fn publish_all(&mut self, commits: &[Commit]) -> usize {
@@ -119,7 +100,6 @@ impl Replica for Connection {
             }
             Err(Effect::None) => false,
         };
-        self.events.get().strays.extend((!accepted).then(|| commit.clone()));
         self.published = accepted.then(|| commit.number()).or(self.published);
         step.map(|()| accepted).map_err(outage)
     }
