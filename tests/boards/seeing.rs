@@ -107,3 +107,27 @@ fn retention_keeps_the_replays_of_winners_and_of_the_present_top() {
     assert_eq!([&winner, &leader].map(|session| is_kept(session)), [true, false]);
     site.as_sam(&["audit"]).exits(0);
 }
+
+#[test]
+fn a_made_up_name_is_another_in_each_ledger_and_outlasts_its_keys() {
+    let names = |site: &Site| {
+        let page = site.racer("bob", MONDAY + 9).board("daily");
+        [0, 1].map(|rank| page["items"][rank]["name"].as_str().unwrap().to_owned())
+    };
+    let [mut first, second] = [(); 2].map(|()| site(Mode::Alone, 1, DAILY));
+    for site in [&first, &second] {
+        site.scores(MONDAY, [("76561197960287930", 9), ("76561197960287931", 5)]);
+    }
+    let made_up = names(&first);
+    assert_ne!(made_up, names(&second));
+
+    first.stop();
+    first.run(&["keys", "rotate", "--data", "data"]).exits(0);
+    first.run(&["keys", "retire", "--data", "data", "--older-than", "0"]).exits(0);
+    first
+        .run(&["ledger", "--data", "data", "--now", "2091-01-01 12:00", "board", "show", "daily"])
+        .exits(0)
+        .prints(&made_up[0]);
+    first.restart();
+    assert_eq!(names(&first), made_up);
+}

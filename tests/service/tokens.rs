@@ -1,11 +1,13 @@
 //! Bearer tokens, signed as a studio's own login would sign them.
 
+use std::time::Duration;
+
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
 use jsonwebtoken::{Algorithm, EncodingKey, Header};
 use serde_json::{Value, json};
 use umpire_api::Role;
 
-use crate::harness::{Answer, Mode, Site, assert_has};
+use crate::harness::{Answer, Mode, Site, assert_has, eventually, wait_until};
 
 fn sign(algorithm: Algorithm, kid: Option<&str>, secret: &Value, claims: &Value) -> String {
     let header = Header { kid: kid.map(str::to_owned), ..Header::new(algorithm) };
@@ -141,4 +143,19 @@ fn the_token_command_works_before_the_first_start_and_while_serving() {
         assert_has(&client.bearing(staff.trim()).get("/v1/me").refused(403, "forbidden"), role.name());
     }
     token(&site, &["--staff", "sam", "--role", "player"]).exits(2).complains("--player");
+}
+
+#[test]
+fn a_token_that_is_in_use_still_expires() {
+    let site = Site::new(Mode::Alone).start();
+    let mut seconds = 1;
+    // A slow machine may need a longer life to use it once.
+    let client = eventually(|| {
+        seconds *= 2;
+        let token = site.keys().token(&"ada".parse().unwrap(), Role::Player, Duration::from_secs(seconds));
+        let client = site.servers[0].client().bearing(&token);
+        if client.get("/v1/me").status == 200 { Ok(client) } else { Err("it was never good".to_owned()) }
+    });
+    wait_until("the token still works", || client.get("/v1/me").status == 401);
+    assert_has(&client.get("/v1/me").refused(401, "unauthorized"), "has expired");
 }

@@ -35,6 +35,9 @@ pub struct KeyFile {
     /// When a file that is not in use is taken to be so. A copy or a read-only mount never hears of its ledger's creation.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     new_until: Option<Instant>,
+    /// The secret of made-up names, which must outlast every rotation. Until a generation is removed, the first has it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    name_secret: Option<String>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -151,7 +154,15 @@ impl KeyFile {
             generations: vec![Generation::new(id)],
             in_use: Some(false),
             new_until: Some(now() + NEW_FOR_MS),
+            name_secret: None,
         }
+    }
+
+    /// Throwaway keys for a command on a stopped folder. It needs none of the ledger's, but where it can read those at
+    /// `path`, it shows the made-up names that players see.
+    pub(crate) fn for_command(ledger: LedgerId, path: &Path) -> Self {
+        let name_secret = Self::load(path).ok().map(|keys| keys.name_secret());
+        Self { name_secret, ..Self::fresh(ledger, 1) }
     }
 
     /// Where a data folder's keys are: the file that it was last served with, or else its own.
@@ -225,6 +236,13 @@ impl KeyFile {
             .expect("loading checks for the active one")
     }
 
+    fn name_secret(&self) -> String {
+        let first = self.generations[0].ticket_secret.as_bytes();
+        self.name_secret
+            .clone()
+            .unwrap_or_else(|| hex::encode(blake3::derive_key("umpire 2 name secret", first)))
+    }
+
     fn newest(&self) -> u32 {
         self.generations.iter().map(|generation| generation.id).max().unwrap_or(self.active)
     }
@@ -249,12 +267,14 @@ impl KeyFile {
 
     /// Ends every generation, staged ones too, and signs with a new one.
     pub fn replace_all(&mut self) {
+        self.name_secret = Some(self.name_secret());
         self.active = self.newest() + 1;
         self.generations = vec![Generation::new(self.active)];
     }
 
     /// Removes the generations that stopped signing at or before `before`.
     pub fn retire(&mut self, before: Instant) {
+        self.name_secret = Some(self.name_secret());
         let active = self.active;
         self.generations.retain(|kept| kept.id == active || kept.replaced_at.is_none_or(|at| at > before));
     }
@@ -264,7 +284,8 @@ impl KeyFile {
 pub struct Keys {
     pub(crate) ledger: LedgerId,
     pub(crate) active: u32,
-    generations: Vec<(TicketKey, DecodingKey)>,
+    pub(crate) for_names: [u8; 32],
+    generations: Vec<(TicketKey, Arc<DecodingKey>)>,
 }
 
 impl From<&KeyFile> for Keys {
@@ -272,18 +293,19 @@ impl From<&KeyFile> for Keys {
         let ready = |generation: &Generation| {
             let ticket_key = TicketKey::new(generation.id, generation.ticket_secret.as_bytes());
             let token_key = DecodingKey::from_secret(generation.token_secret.as_bytes());
-            (ticket_key, token_key.expect("a keys file has no empty secret"))
+            (ticket_key, Arc::new(token_key.expect("a keys file has no empty secret")))
         };
         Self {
             ledger: file.ledger,
             active: file.active,
+            for_names: blake3::derive_key("umpire 2 made-up names", file.name_secret().as_bytes()),
             generations: file.generations.iter().map(ready).collect(),
         }
     }
 }
 
 impl Keys {
-    fn generation(&self, id: u32) -> Option<&(TicketKey, DecodingKey)> {
+    fn generation(&self, id: u32) -> Option<&(TicketKey, Arc<DecodingKey>)> {
         self.generations.iter().find(|(key, _)| key.id() == id)
     }
 
@@ -292,7 +314,7 @@ impl Keys {
         self.generation(id).map(|(key, _)| key)
     }
 
-    pub(crate) fn token_key(&self, id: u32) -> Option<&DecodingKey> {
+    pub(crate) fn token_key(&self, id: u32) -> Option<&Arc<DecodingKey>> {
         self.generation(id).map(|(_, key)| key)
     }
 

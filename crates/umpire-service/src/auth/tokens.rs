@@ -12,6 +12,7 @@ use crate::{
     KeyFile,
     auth::{
         keys::Keyring,
+        known_tokens::{KnownTokens, Proof},
         logins::{AccessRecord, Logins},
     },
     host::system::now,
@@ -51,7 +52,7 @@ pub(crate) struct Caller {
     /// A player's id, or the name of a member of staff, which is held to the same rules.
     pub(crate) sub: PlayerId,
     pub(crate) role: Role,
-    /// 0 if the token doesn't say, or says what can't be true.
+    /// Only staff's counts. It is 0 if the token doesn't say, or says what can't be true.
     pub(crate) issued_at: Instant,
 }
 
@@ -83,6 +84,7 @@ impl Caller {
     /// Checks the value of an `Authorization` header.
     pub(crate) async fn from_header(
         header: Option<&[u8]>,
+        known: &KnownTokens,
         keyring: &Keyring,
         logins: &Logins,
         recorded: &impl AccessRecord,
@@ -92,16 +94,27 @@ impl Caller {
             .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
             .map(|(_, token)| token.trim())
             .ok_or_else(|| refuse("the request has no `Authorization: Bearer` token"))?;
-        match Self::from_own_token(token, keyring) {
-            Ok(caller) => Ok(caller),
-            Err(refusal) => {
-                let sub = Box::pin(logins.player(token, recorded)).await.unwrap_or(Err(refusal))?;
-                Ok(Self { sub, role: Role::Player, issued_at: 0 })
-            }
+        if let Some(player) = known.player(token) {
+            return Ok(Self::player(player));
         }
+        let (caller, proof) = match Self::from_own_token(token, keyring) {
+            Ok(checked) => checked,
+            Err(refusal) => {
+                let proof = Box::pin(logins.player(token, recorded)).await.unwrap_or(Err(refusal))?;
+                (Self::player(proof.player.clone()), proof)
+            }
+        };
+        if caller.role == Role::Player {
+            known.add(token, proof);
+        }
+        Ok(caller)
     }
 
-    fn from_own_token(token: &str, keyring: &Keyring) -> Result<Self, Refusal> {
+    fn player(sub: PlayerId) -> Self {
+        Self { sub, role: Role::Player, issued_at: 0 }
+    }
+
+    fn from_own_token(token: &str, keyring: &Keyring) -> Result<(Self, Proof), Refusal> {
         let header = jsonwebtoken::decode_header(token)
             .map_err(|_| refuse("the token is not a JWT signed with HS256, with a string as its `kid`"))?;
         if header.alg != Algorithm::HS256 {
@@ -120,7 +133,8 @@ impl Caller {
         let iat = claims.iat.as_ref().and_then(Value::as_f64);
         let iat = iat.filter(|&iat| iat <= now() as f64 / 1e3 + CLOCK_LEEWAY_SECONDS);
         let issued_at = iat.map_or(0, |seconds| (seconds * 1e3).round() as Instant);
-        Ok(Self { sub: claims.sub, role: claims.role, issued_at })
+        let proof = Proof::new(claims.sub.clone(), claims.exp.as_ref(), key);
+        Ok((Self { sub: claims.sub, role: claims.role, issued_at }, proof))
     }
 
     /// Checks that this is staff, or that `owner` is this player.

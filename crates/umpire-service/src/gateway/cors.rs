@@ -18,12 +18,11 @@ pub(super) fn layer(origins: &[String]) -> CorsLayer {
             origin.to_str().is_ok_and(|origin| patterns.iter().any(|pattern| pattern.matches(origin)))
         })
     };
-    let now = HeaderName::from_static(NOW_HEADER);
     let transfer_headers = [REPEAT_HEADER, REVERSED_HEADER].map(HeaderName::from_static);
     CorsLayer::new()
         .allow_origin(allowed)
         .allow_methods([Method::GET, Method::POST])
-        .allow_headers([header::AUTHORIZATION, header::CONTENT_TYPE, now, header::CONTENT_ENCODING])
+        .allow_headers([header::AUTHORIZATION, header::CONTENT_TYPE, NOW_HEADER, header::CONTENT_ENCODING])
         .expose_headers([&[header::RETRY_AFTER][..], &transfer_headers].concat())
         .max_age(Duration::from_secs(3_600))
 }

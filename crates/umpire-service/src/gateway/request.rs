@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use axum::{
     extract::Request,
-    http::{HeaderMap, Method, Uri, header},
+    http::{HeaderMap, HeaderName, Method, Uri, header},
 };
 use governor::clock::Clock;
 use percent_encoding::percent_decode_str;
@@ -17,7 +17,7 @@ use umpire_core::{
 use super::{access::Access, body, body_budget::Share, state::Gateway};
 use crate::{Duty, auth::tokens::Caller, host::system, shard::Answer};
 
-pub(super) const NOW_HEADER: &str = "umpire-now";
+pub(super) const NOW_HEADER: HeaderName = HeaderName::from_static("umpire-now");
 
 /// A request that has passed those checks.
 pub(super) struct Admitted {
@@ -144,7 +144,14 @@ impl Admitted {
 impl Gateway {
     pub(super) async fn caller(&self, headers: &HeaderMap, access: Access) -> Result<Caller, Refusal> {
         let header = headers.get(header::AUTHORIZATION).map(|value| value.as_bytes());
-        let caller = Caller::from_header(header, &self.keyring, &self.logins, &*self.recorded_access).await?;
+        let caller = Caller::from_header(
+            header,
+            &self.known_tokens,
+            &self.keyring,
+            &self.logins,
+            &*self.recorded_access,
+        )
+        .await?;
         if caller.role == Role::Player {
             if !self.duties.contains(&Duty::Gateway) {
                 return Err(Refusal::new(

@@ -2,14 +2,15 @@
 
 use std::{num::NonZeroU32, sync::Arc, time::Duration};
 
-use governor::{DefaultKeyedRateLimiter, Quota};
+use foldhash::fast::RandomState;
+use governor::{DefaultKeyedRateLimiter, Quota, middleware::NoOpMiddleware};
 use tokio::sync::{Semaphore, watch};
 use umpire_core::PlayerId;
 
 use super::{body_budget::BodyBudget, feed, reports, revocations::Revocations};
 use crate::{
     Duty, Options,
-    auth::{keys::Keyring, logins::Logins},
+    auth::{keys::Keyring, known_tokens::KnownTokens, logins::Logins},
     cluster::{boards::Boards, modules::Modules, recorded_access::RecordedAccess, router::Router},
     config::Roles,
     host::metrics::Metrics,
@@ -20,11 +21,12 @@ use crate::{
 pub(crate) struct Gateway {
     pub(super) router: Arc<Router>,
     pub(super) keyring: Arc<Keyring>,
+    pub(super) known_tokens: KnownTokens,
     pub(super) metrics: Arc<Metrics>,
     /// Absent without NATS.
     pub(super) submitter: Option<Submitter>,
     pub(super) duties: Vec<Duty>,
-    pub(super) limiter: DefaultKeyedRateLimiter<PlayerId>,
+    pub(super) limiter: DefaultKeyedRateLimiter<PlayerId, NoOpMiddleware<std::time::Instant>, RandomState>,
     pub(super) body_budget: BodyBudget,
     /// For answers to staff that have yet to be sent.
     pub(super) answer_room: BodyBudget,
@@ -61,10 +63,11 @@ impl Gateway {
             boards: Arc::new(Boards::new(router.clone())),
             router,
             keyring,
+            known_tokens: KnownTokens::default(),
             metrics,
             submitter,
             duties: Duty::ALL.iter().copied().filter(|&duty| options.has(duty)).collect(),
-            limiter: DefaultKeyedRateLimiter::keyed(quota),
+            limiter: DefaultKeyedRateLimiter::dashmap_with_hasher(quota, RandomState::default()),
             body_budget: BodyBudget::default(),
             answer_room: BodyBudget::default(),
             feed_turns: feed::FeedTurns::default(),

@@ -150,9 +150,10 @@ impl Answer for ReadTable {
 impl Answer for GetNames {
     async fn answer(self, shard: &Shard) -> Result<Names, Refusal> {
         let boards = shard.boards()?;
+        let key = &shard.keyring.get().for_names;
         let name = |player: PlayerKey| {
             (!boards.hides(player, self.now))
-                .then(|| boards.name(player).unwrap_or_else(|| made_up_name(player)))
+                .then(|| boards.name(player).unwrap_or_else(|| made_up_name(key, player)))
         };
         Ok(Names { names: self.players.into_iter().map(name).collect() })
     }

@@ -2,7 +2,7 @@
 
 use std::{
     panic::{AssertUnwindSafe, catch_unwind},
-    sync::mpsc::sync_channel,
+    sync::{Arc, mpsc::sync_channel},
 };
 
 use tokio::sync::oneshot;
@@ -14,7 +14,7 @@ use super::{
     readers::Readers,
     thread::{self, Plan, Queue, Thread},
 };
-use crate::{Error, calls::Call};
+use crate::{Error, auth::keys::Keyring, calls::Call};
 
 /// The most tasks that wait for one shard. More are refused at once.
 const QUEUE: usize = 8_192;
@@ -32,6 +32,7 @@ pub(crate) trait Answer: Call {
 pub(crate) struct Shard {
     pub(crate) number: u16,
     pub(crate) controls: Controls,
+    pub(super) keyring: Arc<Keyring>,
     pub(super) readers: Readers,
     /// A repeated grant or spend reads its first answer, and must not wait behind staff.
     pub(super) repeat_readers: Readers,
@@ -51,6 +52,7 @@ impl Shard {
         let shard = Self {
             number,
             controls: plan.controls.clone(),
+            keyring: plan.keyring.clone(),
             readers: Readers::new(),
             repeat_readers: Readers::new(),
             board_readers: Readers::new(),
@@ -157,6 +159,7 @@ mod tests {
         let shard = Shard {
             number: 3,
             controls: Controls::new(Default::default()),
+            keyring: Arc::new(Keyring::new(&crate::KeyFile::fresh(umpire_core::LedgerId([0; 8]), 1), None)),
             readers: Readers::new(),
             repeat_readers: Readers::new(),
             board_readers: Readers::new(),

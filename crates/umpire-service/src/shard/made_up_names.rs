@@ -13,8 +13,9 @@ const ANIMALS: [&str; 32] = [
     "Puffin", "Raven", "Robin", "Seal", "Swan", "Tiger", "Turtle", "Wren", "Zebra",
 ];
 
-/// Such as "Plucky Heron 4821".
-pub(super) fn made_up_name(PlayerKey([.., adjective, animal, high, low]): PlayerKey) -> String {
+/// Such as "Plucky Heron 4821". Without a secret key, a name would narrow its player's id down to a few guesses.
+pub(super) fn made_up_name(key: &[u8; 32], PlayerKey(player): PlayerKey) -> String {
+    let [adjective, animal, high, low, ..] = *blake3::keyed_hash(key, &player).as_bytes();
     let adjective = ADJECTIVES[usize::from(adjective) % ADJECTIVES.len()];
     let animal = ANIMALS[usize::from(animal) % ANIMALS.len()];
     format!("{adjective} {animal} {}", 1_000 + u16::from_be_bytes([high, low]) % 9_000)

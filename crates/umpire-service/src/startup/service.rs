@@ -96,7 +96,7 @@ impl Service {
         };
         let runners = start_runners(&options)?;
         let keys = match stored {
-            Some(stored) if offline => KeyFile::fresh(stored.ledger, 1),
+            Some(stored) if offline => KeyFile::for_command(stored.ledger, &keys_path),
             _ => load_keys(&keys_path, &folder, &options).await?,
         };
         let nats = connect(&options, keys.ledger()).await?;

@@ -13,7 +13,10 @@ use umpire_economy::Access;
 
 use crate::{
     Error,
-    auth::tokens::{check_times, explain, refuse},
+    auth::{
+        known_tokens::Proof,
+        tokens::{check_times, explain, refuse},
+    },
     config::{Auth, Issuer},
 };
 
@@ -83,7 +86,7 @@ impl Logins {
         &self,
         token: &str,
         recorded: &impl AccessRecord,
-    ) -> Option<Result<PlayerId, Refusal>> {
+    ) -> Option<Result<Proof, Refusal>> {
         if self.0.is_empty() {
             return None;
         }
@@ -98,11 +101,11 @@ impl Logins {
             let is_unnamed = issuer.is_none() && is_shared_secret && matches!(login.keys, Keys::Secret(_));
             if is_unnamed || issuer.is_some_and(|name| login.issuer.issuer.has(name)) {
                 match login.claims(token, &unchecked.header).await {
-                    Ok(Some(claims)) => match login.check(&claims) {
+                    Ok(Some((claims, key))) => match login.check(&claims) {
                         Ok(()) => {
-                            return Some(
-                                recorded.access().await.and_then(|access| login.id_in(&claims, access)),
-                            );
+                            let player =
+                                recorded.access().await.and_then(|access| login.id_in(&claims, access));
+                            return Some(player.map(|player| Proof::new(player, claims.get("exp"), &key)));
                         }
                         Err(wrong) => refusal = Some(wrong),
                     },
@@ -132,8 +135,12 @@ impl Login {
         id.parse().map_err(|bad: Refusal| refuse(&format!("the token's `{name}` can't be used: {bad}")))
     }
 
-    /// The claims of a token that this login signed and that has not expired. None, if the signature is wrong.
-    async fn claims(&self, token: &str, header: &jsonwebtoken::Header) -> Result<Option<Claims>, Refusal> {
+    /// The claims of a token that this login signed and that has not expired, with their key. None, if the signature is wrong.
+    async fn claims(
+        &self,
+        token: &str,
+        header: &jsonwebtoken::Header,
+    ) -> Result<Option<(Claims, Arc<DecodingKey>)>, Refusal> {
         let key = match (&self.keys, header.alg) {
             (Keys::Secret(key), Algorithm::HS256) => key.clone(),
             (Keys::Published(keys), algorithm) if !SHARED_SECRET_ALGORITHMS.contains(&algorithm) => {
@@ -149,7 +156,7 @@ impl Login {
         rules.leeway = 0;
         rules.validate_aud = false;
         match jsonwebtoken::decode(token, &key, &rules) {
-            Ok(decoded) => Ok(Some(decoded.claims)),
+            Ok(decoded) => Ok(Some((decoded.claims, key))),
             Err(error) if *error.kind() == ErrorKind::InvalidSignature => Ok(None),
             Err(error) => Err(explain(error.kind())),
         }
