@@ -64,7 +64,8 @@ pub struct SessionId {
 
 impl fmt::Display for SessionId {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "s{:02x}{:010x}{:08x}", self.slot, self.ordinal, self.check)
+        let number = u128::from(self.slot) << 72 | u128::from(self.ordinal) << 32 | u128::from(self.check);
+        write!(formatter, "s{number:020x}")
     }
 }
 

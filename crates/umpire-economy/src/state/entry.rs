@@ -65,7 +65,7 @@ pub struct EntryState {
     pub settled: Option<(Instant, Settlement)>,
     pub accepted: bool,
     /// What it was accepted by, if that is not its verdict's outcome.
-    accepted_outcome: Option<Outcome>,
+    pub(super) accepted_outcome: Option<Outcome>,
     accepted_save: Option<Box<SaveChange>>,
     accepted_boards: Vec<TableEntry>,
     pub payout: Payout,
@@ -164,7 +164,7 @@ impl Entry {
     /// The receipt, if this is a settled session.
     pub fn receipt(&self) -> Option<Receipt> {
         let start = &self.session.as_ref()?.start;
-        self.state.receipt(start.setup.game().clone(), start.rewarded)
+        self.state.clone().into_receipt(start.setup.game().clone(), start.rewarded)
     }
 
     /// The replay as it was judged, if this is a settled session whose inputs are still kept.

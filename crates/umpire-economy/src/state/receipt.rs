@@ -69,15 +69,16 @@ impl EntryState {
     }
 
     /// The receipt, if settled.
-    pub fn receipt(&self, game: GameId, rewarded: bool) -> Option<Receipt> {
-        let (_, Settlement { session, hidden_seed, verdict, .. }) = self.settled.as_ref()?;
+    pub fn into_receipt(self, game: GameId, rewarded: bool) -> Option<Receipt> {
+        let payment = self.payment();
+        let (_, Settlement { session, hidden_seed, verdict, .. }) = self.settled?;
         let names = self.unlocks.iter().filter_map(Unlock::name_in_receipt).map(str::to_owned);
         let mut reward = Reward { unlocks: names.collect(), ..Reward::default() };
-        if self.payment() != Payment::None {
-            let amounts = &self.payout.amounts;
+        if payment != Payment::None {
+            let amounts = self.payout.amounts;
             (reward.coins, reward.xp, reward.cash_cents) = (amounts.coins, amounts.xp, amounts.cash_cents);
-            reward.food = amounts.food.iter().cloned().collect();
-            reward.assets.clone_from(&amounts.assets);
+            reward.food = amounts.food.into_iter().collect();
+            reward.assets = amounts.assets;
         }
         let (status, reason, detail, mismatch) = match verdict.reason.filter(|_| self.accepted) {
             Some(reason) => {
@@ -88,10 +89,9 @@ impl EntryState {
                 let detail = "the game's rules failed on this play, so it has been put up for review";
                 (verdict.status, verdict.reason, Some(detail.to_owned()), None)
             }
-            None => (verdict.status, verdict.reason, verdict.detail.clone(), verdict.mismatch.clone()),
+            None => (verdict.status, verdict.reason, verdict.detail, verdict.mismatch),
         };
-        let (session, hidden_seed, outcome, payment) =
-            (*session, *hidden_seed, self.outcome()?.clone(), self.payment());
+        let outcome = self.accepted_outcome.unwrap_or(verdict.outcome);
         Some(Receipt {
             session,
             game,

@@ -67,7 +67,7 @@ impl Router {
                 let asked = tokio::time::timeout(limit, call.answer(owned)).await;
                 asked.unwrap_or_else(|_| Err(not_answering(shard)))
             }
-            (None, Some(nats)) => nats.ask(shard, call).await,
+            (None, Some(nats)) => Box::pin(nats.ask(shard, call)).await,
             (None, None) => Err(Refusal::new(
                 Code::Unavailable,
                 format!("shard {shard} is not in this folder: use --url"),

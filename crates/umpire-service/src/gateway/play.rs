@@ -15,7 +15,7 @@ use super::{
 use crate::{
     calls::{GetPlayer, GetSession, OwnedSession},
     cluster::modules::MOST_REQUESTS_OF_PLAYER,
-    nats::{Submitted, queued::QueuedReplay},
+    nats::{Submitted, Submitter, queued::QueuedReplay},
     worker::judge::Arrived,
 };
 
@@ -25,10 +25,26 @@ const RECEIPT_WAIT: Duration = Duration::from_secs(3);
 pub(super) async fn submit(request: Admitted) -> Handled {
     let gateway = &request.gateway;
     let arrival = gateway.boards.arrivals.begin();
+    let (sealed, arrived) = open(&request)?;
+    // The longer ways are boxed, as a future has room for its largest branch, and is copied several times.
+    if let Some(submitter) = &gateway.submitter {
+        return Box::pin(queue(gateway, submitter, sealed, arrived, arrival)).await;
+    }
+    if gateway.modules.built_in.has(arrived.ticket.setup.game()) && !arrived.needs_session {
+        let judged = arrived.judge_built_in(&gateway.modules).map_err(for_a_newer_gateway)?;
+        return json(&judged.settle(&gateway.router).await?);
+    }
+    // A module may take longer than its client waits. The work is then kept, and a retry gets the receipt.
+    let settled = tokio::spawn(settle(gateway.clone(), arrived, arrival)).await;
+    json(&settled.map_err(|_| Refusal::unavailable("the service is stopping"))??)
+}
+
+/// Reads the replay, and checks its ticket.
+fn open(request: &Admitted) -> Result<(SealedTicket, Arrived), Refusal> {
     let body = SubmissionBody::decode(&request.body)?;
     let Received { ticket, inputs, claim } = body.read()?;
     let sealed = SealedTicket::from_text(&ticket)?;
-    let keys = gateway.keyring.with_generation(sealed.key_id()?);
+    let keys = request.gateway.keyring.with_generation(sealed.key_id()?);
     let (ticket, key) = keys.open(&sealed).map_err(for_a_newer_gateway)?;
     let inputs = inputs.read(ticket.setup.game())?;
     if ticket.player != request.caller.sub {
@@ -39,22 +55,20 @@ pub(super) async fn submit(request: Admitted) -> Handled {
             "the replay has arrived before its session's start, so one of the service's clocks is wrong",
         ));
     }
-    let session = ticket.session;
-    let shard = gateway.router.identity.shard_of(session.slot);
+    let (hidden_seed, needs_session) = (key.hidden_seed(&sealed), sealed.needs_session());
+    Ok((sealed, Arrived { hidden_seed, ticket, inputs, claim, at: request.now, needs_session }))
+}
 
-    let Some(submitter) = &gateway.submitter else {
-        let needs_module = !gateway.modules.built_in.has(ticket.setup.game());
-        let (hidden_seed, needs_session) = (key.hidden_seed(&sealed), sealed.needs_session());
-        let arrived = Arrived { hidden_seed, ticket, inputs, claim, at: request.now, needs_session };
-        let settling = settle(gateway.clone(), arrived, arrival);
-        if !needs_module {
-            return json(&settling.await?);
-        }
-        // A module may take longer than its client waits. The work is then kept, and a retry gets the receipt.
-        let settled = tokio::spawn(settling).await;
-        return json(&settled.map_err(|_| Refusal::unavailable("the service is stopping"))??);
-    };
-    let replay = QueuedReplay { ticket: sealed, inputs, claim, arrived_at: request.now, reply_to: None };
+/// Leaves a replay to a worker, and waits a moment for its receipt.
+async fn queue(
+    gateway: &Gateway,
+    submitter: &Submitter,
+    sealed: SealedTicket,
+    Arrived { ticket, inputs, claim, at: arrived_at, .. }: Arrived,
+    arrival: Arc<()>,
+) -> Handled {
+    let shard = gateway.router.identity.shard_of(ticket.session.slot);
+    let replay = QueuedReplay { ticket: sealed, inputs, claim, arrived_at, reply_to: None };
     let submitted = submitter.queue(shard, &ticket, replay).await?;
     drop(arrival);
     if let Submitted::Queued(mut pending) = submitted
@@ -63,10 +77,10 @@ pub(super) async fn submit(request: Admitted) -> Handled {
     {
         return json(&receipt?);
     }
-    json_with(StatusCode::ACCEPTED, &Queued { session, status: "queued".to_owned() })
+    json_with(StatusCode::ACCEPTED, &Queued { session: ticket.session, status: "queued".to_owned() })
 }
 
-/// Without NATS, the gateway judges a replay itself.
+/// Without NATS, the gateway has a module's replay judged itself.
 async fn settle(gateway: Arc<Gateway>, arrived: Arrived, _arrival: Arc<()>) -> Result<Receipt, Refusal> {
     if arrived.needs_session {
         return arrived

@@ -49,7 +49,7 @@ pub(super) async fn start(request: Admitted) -> Handled {
     let challenge = challenge.map(|(period, _)| period.key.board);
     let start = Start { player, now: request.now, request: key, rules, setup, seed, client, challenge };
     if ruleset.session_rules().is_some() {
-        return json(&start_module(&request, start).await?);
+        return json(&Box::pin(start_module(&request, start)).await?);
     }
     if let Some(fault) = ruleset.deal(&seed, &start.setup).map_err(Refusal::from)?.fault() {
         return Err(for_player(&request, &start, Refusal::new(Code::RulesFault, fault)));

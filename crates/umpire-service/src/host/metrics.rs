@@ -257,13 +257,19 @@ impl Metrics {
 
     pub(crate) fn count(&self, counts: impl Iterator<Item = Count>) {
         let mut paid = [0_u64; 4];
+        // Finding a series costs more than all the rest, and most of a commit's verdicts are alike.
+        let mut last_verdict = None;
         for count in counts {
             let counter = match count {
                 Count::Verdict(game, status, reason) => {
                     if reason == Some(Reason::RulesFault) {
                         self.rules_faults(&game).inc();
                     }
-                    self.verdict(game, status, reason)
+                    let labels = (game, status, reason);
+                    last_verdict.take_if(|(last, _)| *last != labels);
+                    let find = || (labels.clone(), self.verdict(labels.0, status, reason));
+                    last_verdict.get_or_insert_with(find).1.inc();
+                    continue;
                 }
                 Count::Asset(name, amount) => {
                     self.rewards.get_or_create(&[("currency", name.into())]).inc_by(amount.unsigned_abs());

@@ -143,7 +143,7 @@ impl Writer<'_> {
             self.carry_out(&judged.player, judged.arrived_at, Command::Settle(judged.settle), false)?;
         let mut state = EntryState::default();
         executed.records.into_iter().for_each(|record| state.evolve(record.at, record.event));
-        if let Some(receipt) = state.receipt(game.clone(), terms.rewarded) {
+        if let Some(receipt) = state.into_receipt(game.clone(), terms.rewarded) {
             self.host.counts.push(Count::Verdict(game, receipt.status, receipt.reason));
             return Ok(receipt);
         }

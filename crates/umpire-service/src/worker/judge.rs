@@ -39,11 +39,16 @@ impl Arrived {
         Ok(session.judged(replay, verdict, None, None))
     }
 
+    /// The same for a built-in game, and runners then leave room for the next.
+    pub(crate) fn judge_built_in(self, modules: &Modules) -> Result<Judged, Refusal> {
+        modules.runners.note_quick_play();
+        self.judge(&modules.built_in)
+    }
+
     /// Judges it, in a runner if its game is a module's. It is refused if `most_waiting` of its player's plays are.
     pub(crate) async fn judge_with(self, modules: &Modules, most_waiting: usize) -> Result<Judged, Refusal> {
         if modules.built_in.has(self.ticket.setup.game()) {
-            modules.runners.note_quick_play();
-            return self.judge(&modules.built_in);
+            return self.judge_built_in(modules);
         }
         let module = &self.module(modules).await?;
         let (replay, mut session) = self.into_replay(module)?;
