@@ -18,7 +18,7 @@ use umpire_ledger::{Folder, Identity};
 use umpire_service::{KEYS_FILE, KeyFile, Settings};
 
 use crate::{
-    figures::Figures,
+    figures::{Figures, median},
     load::{self, Pace},
     process::{self, Running, Umpire},
     redis::Redis,
@@ -195,9 +195,8 @@ fn settling(umpire: &Umpire, figures: &mut Figures) -> anyhow::Result<()> {
         service.stop()?;
         umpire.audit(data.path())?;
     }
-    for (name, mut rates) in ["no_boards_per_second", "three_boards_per_second"].into_iter().zip(rates) {
-        rates.sort_by(f64::total_cmp);
-        figures.add(name, rates[1]);
+    for (name, rates) in ["no_boards_per_second", "three_boards_per_second"].into_iter().zip(rates) {
+        figures.add(name, median(rates));
     }
     Ok(())
 }

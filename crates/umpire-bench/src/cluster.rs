@@ -5,8 +5,6 @@ use std::{
     net::TcpListener,
     path::Path,
     process::{Command, Stdio},
-    thread,
-    time::Duration,
 };
 
 use anyhow::Context;
@@ -24,12 +22,7 @@ const MANY_SHARDS: &str = "64";
 /// Untimed, so that the shards are shared out and every consumer has been made.
 const WARM_UP: usize = 5_000;
 
-pub(crate) fn measure(
-    umpire: &Umpire,
-    nats_server: &Path,
-    players: usize,
-    figures: &mut Figures,
-) -> anyhow::Result<()> {
+pub(crate) fn measure(umpire: &Umpire, players: usize, figures: &mut Figures) -> anyhow::Result<()> {
     let scratch = umpire.scratch()?;
     let songs = Songs::new(scratch.path(), Client::Npm, "")?;
     let config = scratch.path().join("umpire.toml");
@@ -39,18 +32,17 @@ pub(crate) fn measure(
     service.stop()?;
     umpire.audit(scratch.path())?;
 
-    figures.add("cluster_sessions_per_second", in_cluster(umpire, nats_server, FEW_SHARDS, players)?);
-    figures
-        .add("wide_cluster_sessions_per_second", in_cluster(umpire, nats_server, MANY_SHARDS, players / 2)?);
+    figures.add("cluster_sessions_per_second", in_cluster(umpire, FEW_SHARDS, players)?);
+    figures.add("wide_cluster_sessions_per_second", in_cluster(umpire, MANY_SHARDS, players / 2)?);
     Ok(())
 }
 
-fn in_cluster(umpire: &Umpire, nats_server: &Path, shards: &str, players: usize) -> anyhow::Result<f64> {
+fn in_cluster(umpire: &Umpire, shards: &str, players: usize) -> anyhow::Result<f64> {
     let scratch = umpire.scratch()?;
     let path = |name: &str| scratch.path().join(name).to_string_lossy().into_owned();
     let songs =
         Songs::new(scratch.path(), Client::Npm, &format!("archive.url = \"file://{}\"", path("archive")))?;
-    let (_servers, urls) = three_servers(nats_server, scratch.path())?;
+    let (_servers, urls) = three_servers(scratch.path())?;
     let (keys, config) = (path(KEYS_FILE), path("umpire.toml"));
     let shared =
         ["--nats", &urls, "--replicas", "3", "--shards", shards, "--keys", &keys, "--config", &config];
@@ -77,7 +69,7 @@ fn in_cluster(umpire: &Umpire, nats_server: &Path, shards: &str, players: usize)
 }
 
 /// Clustered servers that sync every write, as deploy/nats/production.conf has them, and their URLs.
-fn three_servers(program: &Path, folder: &Path) -> anyhow::Result<(Vec<Running>, String)> {
+fn three_servers(folder: &Path) -> anyhow::Result<(Vec<Running>, String)> {
     let listeners = (0..6).map(|_| TcpListener::bind("127.0.0.1:0")).collect::<Result<Vec<_>, _>>()?;
     let addresses =
         listeners.into_iter().map(|listener| listener.local_addr()).collect::<Result<Vec<_>, _>>()?;
@@ -92,11 +84,9 @@ fn three_servers(program: &Path, folder: &Path) -> anyhow::Result<(Vec<Running>,
         );
         let file = folder.join(format!("nats-{number}.conf"));
         fs::write(&file, config)?;
-        let mut server = Command::new(program);
+        let mut server = Command::new("nats-server");
         server.arg("-c").arg(file).current_dir(folder).stderr(Stdio::null());
-        servers.push(Running(server.spawn().with_context(|| format!("can't run {}", program.display()))?));
-        // 2.10 may leave a server out of a new cluster if all three start within a second.
-        thread::sleep(Duration::from_secs(1));
+        servers.push(Running(server.spawn().context("can't run nats-server")?));
     }
     Ok((servers, urls[..3].join(",")))
 }

@@ -12,6 +12,9 @@ enum Goal {
 
 /// A figure, and the two that it is the quotient of.
 const RATIOS: &[(&str, &str, &str)] = &[
+    ("song_vs_bare_hyper", "song_instructions", "bare_hyper_instructions"),
+    ("song_vs_other", "song_instructions", "other_song_instructions"),
+    ("npm_vs_other", "npm_per_second", "other_npm_per_second"),
     ("ranks_vs_redis", "board_ranks_per_second", "redis_ranks_per_second"),
     ("boards_vs_none", "three_boards_per_second", "no_boards_per_second"),
     ("busy_player_disk_growth", "large_busy_player_mib", "small_busy_player_mib"),
@@ -48,6 +51,8 @@ const RATIOS: &[(&str, &str, &str)] = &[
 ];
 
 const GOALS: &[(&str, Goal)] = &[
+    ("worst_look_up_growth", Goal::AtMost(2.0)),
+    ("worst_whole_ledger_growth", Goal::AtMost(12.0)),
     ("ranks_vs_redis", Goal::AtLeast(0.5)),
     ("gems_vs_bare", Goal::AtLeast(0.7)),
     ("flood_vs_bare", Goal::AtLeast(0.7)),
@@ -74,7 +79,7 @@ const GOALS: &[(&str, Goal)] = &[
     ("http_vs_postgres", Goal::AtLeast(4.5)),
     ("npm_vs_postgres", Goal::AtLeast(3.0)),
     ("json_vs_postgres", Goal::AtLeast(2.0)),
-    ("cluster_vs_alone", Goal::AtLeast(0.25)),
+    ("cluster_vs_alone", Goal::AtLeast(0.35)),
     ("wide_vs_cluster", Goal::AtLeast(0.7)),
     ("scan_growth", Goal::AtMost(2.0)),
     ("nats_vs_bare", Goal::AtLeast(0.25)),
@@ -93,6 +98,12 @@ const GOALS: &[(&str, Goal)] = &[
     ("small_disk_vs_allowed", Goal::AtMost(1.0)),
     ("large_disk_vs_allowed", Goal::AtMost(1.0)),
 ];
+
+pub(crate) fn median(values: impl IntoIterator<Item = f64>) -> f64 {
+    let mut values = Vec::from_iter(values);
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
 
 #[derive(Default)]
 pub(crate) struct Figures(Vec<(String, f64)>);

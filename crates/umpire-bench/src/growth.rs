@@ -74,7 +74,7 @@ fn write(shard: &mut Open, queue: Vec<(Judged, &Play)>) -> anyhow::Result<()> {
         {
             state.evolve(record.at, record.event);
         }
-        play.check(&state.receipt(game, true).context("the session was not settled")?)?;
+        play.check(&state.into_receipt(game, true).context("the session was not settled")?)?;
     }
     shard.finish()
 }

@@ -6,7 +6,7 @@ use anyhow::ensure;
 use tempfile::TempDir;
 
 use crate::{
-    figures::Figures,
+    figures::{Figures, median},
     growth,
     load::{self, Pace},
     process::{self, Running, Umpire},
@@ -144,6 +144,5 @@ fn median_seconds(mut job: impl FnMut() -> anyhow::Result<String>) -> anyhow::Re
         ensure!(job()?.lines().count() > 3, "the report is empty");
         seconds.push(began.elapsed().as_secs_f64());
     }
-    seconds.sort_by(f64::total_cmp);
-    Ok(seconds[TRIES / 2])
+    Ok(median(seconds))
 }

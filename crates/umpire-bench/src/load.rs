@@ -51,6 +51,11 @@ pub(crate) fn request(line: &str, token: &str, now: i64, body: &[u8]) -> Vec<u8>
     [head.as_bytes(), body].concat()
 }
 
+/// A request for one of the console's pages.
+pub(crate) fn page(path: &str, token: &str) -> Vec<u8> {
+    format!("GET {path} HTTP/1.1\r\nhost: umpire\r\ncookie: umpire_console={token}\r\n\r\n").into_bytes()
+}
+
 /// One connection.
 pub(crate) struct Line {
     stream: TcpStream,

@@ -1,6 +1,8 @@
 //! Measures Umpire beside its baselines, in one run. `cargo xtask bench` builds and installs what this needs.
 
+mod bare_server;
 mod boards;
+mod callgrind;
 mod clients;
 mod cluster;
 mod cores;
@@ -25,6 +27,7 @@ mod runaway;
 mod scan;
 mod songs;
 mod studio;
+mod waits;
 mod workload;
 
 use std::path::PathBuf;
@@ -49,15 +52,15 @@ struct Arguments {
     /// Measure only these parts
     #[arg(long, value_delimiter = ',')]
     only: Vec<Part>,
+    /// Another release's binary, to measure beside this one in the parts `song` and `clients`
+    #[arg(long, value_name = "FILE")]
+    against: Option<PathBuf>,
     /// The folder of the release build. Scratch ledgers go there too, so that they are on a real disk
     #[arg(long, hide = true)]
     build: PathBuf,
     /// The folder of the built example modules
     #[arg(long, hide = true)]
     modules: PathBuf,
-    /// A nats-server that is fit for production, for the cluster
-    #[arg(long, hide = true)]
-    nats_server: PathBuf,
     /// For the boards' baseline
     #[arg(long, hide = true)]
     redis_server: PathBuf,
@@ -69,6 +72,7 @@ struct Arguments {
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Part {
     Instructions,
+    Song,
     Postgres,
     Ledger,
     History,
@@ -88,24 +92,29 @@ enum Part {
     Runaway,
     Idle,
     Import,
+    Waits,
 }
 
 fn main() -> anyhow::Result<()> {
-    let Arguments { json, quick, only, build, modules, nats_server, redis_server, runner } =
-        Arguments::parse();
-    let umpire = Umpire::new(&build);
+    if std::env::args().nth(1).as_deref() == Some(bare_server::ARGUMENT) {
+        return bare_server::serve();
+    }
+    let Arguments { json, quick, only, against, build, modules, redis_server, runner } = Arguments::parse();
+    let umpire = Umpire::new(build.join("umpire"), &build);
+    let other = against.map(|program| Umpire::new(program, &build));
     let mut figures = Figures::default();
     for part in Part::value_variants().iter().filter(|part| only.is_empty() || only.contains(part)) {
         match part {
-            Part::Instructions => instructions::measure(&build, &mut figures),
+            Part::Instructions => instructions::of_engines(&build, &mut figures),
+            Part::Song => instructions::of_service(&umpire, other.as_ref(), &mut figures),
             Part::Postgres => postgres::measure(if quick { 5 } else { 10 }, &mut figures),
             Part::Ledger => growth::measure(&umpire, if quick { 6 } else { 20 }, &mut figures),
             Part::History => history::measure(&umpire, if quick { 6 } else { 29 }, &mut figures),
             Part::Http => http::measure(&umpire, if quick { 2 } else { 4 }, &mut figures),
-            Part::Clients => clients::measure(&umpire, if quick { 100_000 } else { 300_000 }, &mut figures),
-            Part::Cluster => {
-                cluster::measure(&umpire, &nats_server, if quick { 20_000 } else { 100_000 }, &mut figures)
+            Part::Clients => {
+                clients::measure(&umpire, other.as_ref(), if quick { 100_000 } else { 300_000 }, &mut figures)
             }
+            Part::Cluster => cluster::measure(&umpire, if quick { 20_000 } else { 100_000 }, &mut figures),
             Part::Scan => scan::measure(&umpire, if quick { 40_000 } else { 200_000 }, &mut figures),
             Part::Feed => feed::measure(&umpire, &mut figures),
             Part::Crowding => crowding::measure(&umpire, &mut figures),
@@ -130,6 +139,9 @@ fn main() -> anyhow::Result<()> {
             Part::Backlog => own_games::backlog(&umpire, &modules, &mut figures),
             Part::Runaway => runaway::measure(&umpire, &modules, &mut figures),
             Part::Idle => idle::measure(&umpire, &mut figures),
+            Part::Waits => {
+                waits::measure(&umpire, &modules, if quick { 5_000 } else { 20_000 }, &mut figures)
+            }
             Part::Import => import::measure(&umpire, &mut figures),
         }?;
     }

@@ -17,7 +17,7 @@ use crate::{
     nats::emptied,
     node::Game,
     process::{self, Umpire},
-    studio::{ARRIVAL, CONNECTIONS, PLAYERS, Started, Studio, WARM_UP},
+    studio::{ARRIVAL, CONNECTIONS, ON_NODE, PLAYERS, Started, Studio, WARM_UP},
 };
 
 const SMALL_BACKLOG: usize = 4_000;
@@ -32,16 +32,16 @@ pub(crate) fn rates(
         let game = Game::played(modules, name, WARM_UP + count)?;
         figures.add(&format!("{name}_bare_per_second"), game.bare_rate()?);
         figures.add(&format!("{name}_baseline_per_second"), game.baseline_rate()?);
-        let mut rate = |label: &str, engine, more: &[&str], count: usize| {
-            let studio = Studio::serve(umpire, &[&game], engine, more)?;
+        let mut rate = |label: &str, settings, more: &[&str], count: usize| {
+            let studio = Studio::serve(umpire, &[&game], settings, more)?;
             add_rates(umpire, studio, &game, count, &format!("{name}{label}"), figures)
         };
-        rate("", "node", &[], count)?;
+        rate("", ON_NODE, &[], count)?;
         if name == "tiles" {
             let store = umpire.scratch()?;
             let (_server, url) = process::nats_server(store.path())?;
-            rate("_nats", "node", &["--nats", &url], count)?;
-            rate("_embedded", "embedded", &[], count / 5)?;
+            rate("_nats", ON_NODE, &["--nats", &url], count)?;
+            rate("_embedded", "rules.engine = 'embedded'", &[], count / 5)?;
         }
     }
     Ok(())
@@ -74,12 +74,12 @@ pub(crate) fn saves(
 ) -> anyhow::Result<()> {
     for name in ["tiles", "ranked"] {
         let game = Game::played(modules, name, WARM_UP + count)?;
-        let studio = Studio::serve(umpire, &[&game], "node", &[])?;
+        let studio = Studio::serve(umpire, &[&game], ON_NODE, &[])?;
         add_rates(umpire, studio, &game, count, &format!("saves_{name}"), figures)?;
     }
 
     let cards = Game::unplayed(modules, "cards", count)?;
-    let studio = Studio::serve(umpire, &[&cards], "node", &[])?;
+    let studio = Studio::serve(umpire, &[&cards], ON_NODE, &[])?;
     let (sessions, _) = studio.start(&cards, count)?;
     let deal = |Started { session, token, .. }: &Started<'_>| {
         load::request(

@@ -67,14 +67,28 @@ pub(crate) fn nats_server(store: &Path) -> anyhow::Result<(Running, String)> {
     Ok((Running(server.spawn().context("can't run nats-server")?), format!("nats://127.0.0.1:{port}")))
 }
 
-/// The release binary.
+/// Starts a server that prints its URL once it is ready.
+pub(crate) fn listening(command: &mut Command) -> anyhow::Result<(Running, SocketAddr)> {
+    let mut running = Running(command.stdout(Stdio::piped()).spawn()?);
+    let mut url = String::new();
+    BufReader::new(running.0.stdout.take().context("no pipe")?).read_line(&mut url)?;
+    Ok((running, url.trim().trim_start_matches("http://").parse().context("the service didn't start")?))
+}
+
+/// A release binary.
 pub(crate) struct Umpire {
+    program: PathBuf,
+    /// Where its scratch ledgers go.
     build: PathBuf,
 }
 
 impl Umpire {
-    pub(crate) fn new(build: &Path) -> Self {
-        Self { build: build.to_owned() }
+    pub(crate) fn new(program: PathBuf, build: &Path) -> Self {
+        Self { program, build: build.to_owned() }
+    }
+
+    pub(crate) fn program(&self) -> &Path {
+        &self.program
     }
 
     pub(crate) fn scratch(&self) -> anyhow::Result<TempDir> {
@@ -82,20 +96,22 @@ impl Umpire {
     }
 
     pub(crate) fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = Command::new(self.build.join("umpire"));
+        let mut command = Command::new(&self.program);
         // The caller's UMPIRE_ variables could point it at a real ledger, and it needs only the PATH, to find Node.
         command.args(arguments).env_clear().envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
         command
     }
 
-    /// Serves a sandbox folder, and returns once it is ready.
-    pub(crate) fn serve(&self, data: &Path, more: &[&str]) -> anyhow::Result<(Running, SocketAddr)> {
+    pub(crate) fn serve_command(&self, data: &Path, more: &[&str]) -> Command {
         let mut command =
             self.command(&["serve", "--sandbox", "--listen", "127.0.0.1:0", "--log-level", "warn", "--data"]);
-        let mut running = Running(command.arg(data).args(more).stdout(Stdio::piped()).spawn()?);
-        let mut url = String::new();
-        BufReader::new(running.0.stdout.take().context("no pipe")?).read_line(&mut url)?;
-        Ok((running, url.trim().trim_start_matches("http://").parse().context("the service didn't start")?))
+        command.arg(data).args(more);
+        command
+    }
+
+    /// Serves a sandbox folder, and returns once it is ready.
+    pub(crate) fn serve(&self, data: &Path, more: &[&str]) -> anyhow::Result<(Running, SocketAddr)> {
+        listening(&mut self.serve_command(data, more))
     }
 
     pub(crate) fn audit(&self, data: &Path) -> anyhow::Result<()> {

@@ -19,7 +19,7 @@ use crate::{
     node::{Game, Play},
     own_games::add_rates,
     process::Umpire,
-    studio::{Studio, WARM_UP},
+    studio::{ON_NODE, Studio, WARM_UP},
 };
 
 /// The bot is slow, so plays are used again. Nothing in a runner or the service remembers a play.
@@ -40,7 +40,7 @@ pub(crate) fn measure(
         let program = Program { command: command.lines().map(str::to_owned).collect(), ..Program::default() };
         let (game, manifest) = played(umpire, modules, program.clone(), WARM_UP + count)?;
         figures.add(&format!("{}_bare_per_second", game.name), bare_rate(&program, &game, &manifest)?);
-        let studio = Studio { connections: CONNECTIONS, ..Studio::serve(umpire, &[&game], "node", &[])? };
+        let studio = Studio { connections: CONNECTIONS, ..Studio::serve(umpire, &[&game], ON_NODE, &[])? };
         add_rates(umpire, studio, &game, count, &game.name, figures)?;
     }
     Ok(())

@@ -11,12 +11,12 @@ use anyhow::{Context, ensure};
 use serde_json::{Value, json};
 
 use crate::{
-    figures::Figures,
+    figures::{Figures, median},
     http::{CONNECTIONS, submit},
     load::{self, Pace, Run},
     node::Game,
     process::{Umpire, output},
-    studio::{ARRIVAL, Studio},
+    studio::{ARRIVAL, ON_NODE, Studio},
     workload::{PLAYERS, Workload},
 };
 
@@ -55,7 +55,7 @@ pub(crate) fn measure(umpire: &Umpire, modules: &Path, figures: &mut Figures) ->
     umpire.audit(scratch.path())?;
 
     let tiles = Game::played(modules, "tiles", (2 + 2 * STRETCHES) * TILES_IN_STRETCH)?;
-    let studio = Studio::serve(umpire, &[&tiles], "node", &[])?;
+    let studio = Studio::serve(umpire, &[&tiles], ON_NODE, &[])?;
     publish(umpire, studio.data.path())?;
     let (sessions, _) = studio.start(&tiles, tiles.plays.len())?;
     let (flat_out, paced) = sessions.split_at(2 * TILES_IN_STRETCH);
@@ -103,9 +103,8 @@ fn compare(
             anyhow::Ok(())
         })?;
     }
-    for (name, mut times) in ["quiet", "runaway"].into_iter().zip(times) {
-        times.sort_by(f64::total_cmp);
-        figures.add(&format!("{label}{name}_p99_ms"), times[STRETCHES / 2]);
+    for (name, times) in ["quiet", "runaway"].into_iter().zip(times) {
+        figures.add(&format!("{label}{name}_p99_ms"), median(times));
     }
     figures.add(&format!("{label}runaway_replays"), faults.into());
     Ok(())

@@ -40,6 +40,7 @@ pub(crate) struct Songs {
     keys: KeyFile,
     client: Client,
     replays: Vec<Replay>,
+    connections: usize,
 }
 
 #[derive(Deserialize)]
@@ -80,7 +81,12 @@ impl Songs {
             anyhow::Ok(replay)
         };
         let keys = KeyFile::load_or_create(&folder.join(KEYS_FILE), None)?;
-        Ok(Self { keys, client, replays: (0..songs as u64).map(play).collect::<Result<_, _>>()? })
+        let replays = (0..songs as u64).map(play).collect::<Result<_, _>>()?;
+        Ok(Self { keys, client, replays, connections: CONNECTIONS })
+    }
+
+    pub(crate) fn on_connections(self, connections: usize) -> Self {
+        Self { connections, ..self }
     }
 
     pub(crate) fn token(&self, name: &str, role: Role) -> anyhow::Result<String> {
@@ -134,7 +140,7 @@ impl Songs {
         players: usize,
     ) -> anyhow::Result<(Vec<Vec<u8>>, f64)> {
         let (tokens, starts): (Vec<_>, Vec<_>) = self.starts(0..players)?.into_iter().unzip();
-        let started = load::send(address, starts, CONNECTIONS, Pace::Flat)?.bodies;
+        let started = load::send(address, starts, self.connections, Pace::Flat)?.bodies;
         let submission = |player: usize| self.submission(player, &tokens[player], &started[player]);
         let requests = (0..players).map(submission).collect::<anyhow::Result<Vec<_>>>()?;
         let bytes = requests.iter().map(Vec::len).sum::<usize>() as f64 / players as f64;
@@ -148,7 +154,7 @@ impl Songs {
         players: usize,
     ) -> anyhow::Result<(f64, f64)> {
         let (requests, bytes) = self.submissions(address, players)?;
-        let run = load::send(address, requests, CONNECTIONS, Pace::Flat)?;
+        let run = load::send(address, requests, self.connections, Pace::Flat)?;
         self.check(0, &run)?;
         Ok((players as f64 / run.seconds, bytes))
     }
@@ -160,7 +166,7 @@ impl Songs {
         players: std::ops::Range<usize>,
     ) -> anyhow::Result<f64> {
         let starts = self.starts(players.clone())?;
-        let run = load::run(address, starts.len(), CONNECTIONS, Pace::Flat, async |line, index| {
+        let run = load::run(address, starts.len(), self.connections, Pace::Flat, async |line, index| {
             let (token, start) = &starts[index];
             let started = line.ask_until_final(start).await?;
             line.ask_until_final(&self.submission(players.start + index, token, &started)?).await

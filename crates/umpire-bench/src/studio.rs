@@ -17,11 +17,13 @@ use crate::{
     workload::FIRST_DAY,
 };
 
+pub(crate) const ON_NODE: &str = "rules.engine = 'node'";
 pub(crate) const PLAYERS: usize = 5_000;
 pub(crate) const CONNECTIONS: usize = 128;
 /// These plays come first, and are not timed.
 pub(crate) const WARM_UP: usize = 2_000;
-pub(crate) const ARRIVAL: Instant = FIRST_DAY + 600_000;
+const PLAY_MS: Instant = 600_000;
+pub(crate) const ARRIVAL: Instant = FIRST_DAY + PLAY_MS;
 
 /// A session that has been started and played.
 pub(crate) struct Started<'a> {
@@ -38,14 +40,17 @@ pub(crate) struct Studio {
     pub(crate) data: TempDir,
     /// For its replays.
     pub(crate) connections: usize,
+    /// When its sessions start, and what its players' ids begin with.
+    pub(crate) now: Instant,
+    pub(crate) cohort: String,
 }
 
 impl Studio {
-    /// Serves a new ledger, in which each game pays a coin for ten points.
+    /// Serves a new ledger, in which each game pays a coin for ten points. `settings` is the rest of its config.
     pub(crate) fn serve(
         umpire: &Umpire,
         games: &[&Game],
-        engine: &str,
+        settings: &str,
         more: &[&str],
     ) -> anyhow::Result<Self> {
         let data = umpire.scratch()?;
@@ -58,7 +63,7 @@ impl Studio {
         fs::write(
             &config,
             format!(
-                "rules.engine = '{engine}'\n{}",
+                "{settings}\n{}",
                 String::from_iter(games.iter().map(rule).chain(games.iter().filter_map(runner)))
             ),
         )?;
@@ -79,6 +84,8 @@ impl Studio {
             keys: KeyFile::load(&data.path().join(KEYS_FILE))?,
             data,
             connections: CONNECTIONS,
+            now: FIRST_DAY,
+            cohort: "player".to_owned(),
         })
     }
 
@@ -88,11 +95,11 @@ impl Studio {
 
     /// Starts a session for each of a game's first plays. Also returns how many were started a second.
     pub(crate) fn start<'a>(&self, game: &'a Game, count: usize) -> anyhow::Result<(Vec<Started<'a>>, f64)> {
-        let tokens = (0..count).map(|number| self.token(&format!("player-{}", number % PLAYERS)));
+        let tokens = (0..count).map(|number| self.token(&format!("{}-{}", self.cohort, number % PLAYERS)));
         let tokens = tokens.collect::<anyhow::Result<Vec<_>>>()?;
         let request = |(number, token): (u64, &String)| {
             let start = json!({"request_id": format!("{}-{number}", game.name), "game": game.name, "seed": Seed::from_number(number % game.seeds)});
-            load::request("POST /v1/sessions", token, FIRST_DAY, start.to_string().as_bytes())
+            load::request("POST /v1/sessions", token, self.now, start.to_string().as_bytes())
         };
         let run =
             load::send(self.address, (0..).zip(&tokens).map(request).collect(), CONNECTIONS, Pace::Flat)?;
@@ -111,7 +118,7 @@ impl Studio {
                 inputs: play.inputs.clone(),
                 claim: Some(Claim::new(play.score)),
             };
-            load::request("POST /v1/replays", token, ARRIVAL, &submission.to_compact())
+            load::request("POST /v1/replays", token, self.now + PLAY_MS, &submission.to_compact())
         };
         let run = load::send(self.address, sessions.iter().map(request).collect(), self.connections, pace)?;
         sessions.iter().zip(&run.bodies).try_for_each(|(started, body)| started.check(body))?;
