@@ -25,9 +25,7 @@ pub(crate) fn unpack(
     dependencies: Dependencies,
     folder: &Path,
 ) -> anyhow::Result<()> {
-    let mirrors = ["indextargets", "--format", "$(REPO_URI)", "Label: Debian"];
-    let mirrors = shell::read(&mut command("apt-get", &mirrors))?;
-    let mirror = mirrors.lines().next().context("this system has no Debian mirror")?;
+    let mirror = mirror()?;
     let state = shell::empty_folder(folder.join("apt"))?;
     fs::create_dir(state.join("partial"))?;
     let keys = "/usr/share/keyrings/debian-archive-keyring.gpg";
@@ -45,6 +43,13 @@ pub(crate) fn unpack(
     shell::run(apt(folder).args(["-qq", "download"]).args(names).current_dir(&downloads))?;
     install::extract(&downloads, folder)?;
     Ok(fs::remove_dir_all(state)?)
+}
+
+/// The address of this system's Debian mirror.
+pub(crate) fn mirror() -> anyhow::Result<String> {
+    let mirrors = ["indextargets", "--format", "$(REPO_URI)", "Label: Debian"];
+    let mirrors = shell::read(&mut command("apt-get", &mirrors))?;
+    Ok(mirrors.lines().next().context("this system has no Debian mirror")?.to_owned())
 }
 
 /// An `apt-get` that keeps its state in `folder`, and believes that nothing is installed.
