@@ -1,4 +1,4 @@
-//! `cargo xtask deploy`: checks the files in deploy/ with the programs that read them. No container is run.
+//! `cargo xtask deploy`: checks the files in deploy/ with the programs that read them, and runs the image.
 
 use std::{
     collections::BTreeSet,
@@ -12,7 +12,7 @@ use std::{
 use anyhow::{Context, ensure};
 
 use crate::{
-    install, nats,
+    image, install, nats,
     shell::{self, cargo, command, root, target_dir},
 };
 
@@ -49,7 +49,8 @@ pub(crate) fn all() -> anyhow::Result<()> {
     check_compose()?;
     check_unit()?;
     check_kubernetes()?;
-    shell::run(&mut command(install::from_conda("actionlint", "actionlint")?, &[]))
+    shell::run(&mut command(install::from_conda("actionlint", "actionlint")?, &[]))?;
+    image::check()
 }
 
 fn umpire() -> PathBuf {

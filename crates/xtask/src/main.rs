@@ -5,6 +5,7 @@ mod chaos;
 mod debian;
 mod deploy;
 mod dist;
+mod image;
 mod install;
 mod nats;
 mod sdk_tools;
@@ -24,7 +25,7 @@ Usage: cargo xtask COMMAND
   test     Install what is missing, then run the formatters, the linters and every test. --long runs the long ones whole
   bench    Measure Umpire beside its baselines. --only picks parts, and --json prints one object
   chaos    Break a real cluster under load, and check its ledger. --seed N picks the faults, and --help lists the rest
-  deploy   Check the files in deploy/ and the CI workflow
+  deploy   Check the files in deploy/ and the CI workflow, and pay for a play in the container image. It needs root
   dist     Build the release archive in target/dist, and run the demo from it
   engines  Play each example module 10,000 times, and compare four JavaScript engines
   sdks     Test the C# and Godot packages against the real binary, or the one that UMPIRE names. --lint only lints them
