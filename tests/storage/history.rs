@@ -32,7 +32,7 @@ fn old_inputs_are_dropped_and_their_receipts_stay() {
 
 #[test]
 fn an_hours_report_reads_that_hour_even_after_an_event_from_the_future() {
-    let site = Site::new(Mode::Alone).start();
+    let mut site = Site::new(Mode::Alone).start();
     let backend = site.staff(Role::Backend);
     let grant = |number: i64, at: i64| {
         let body = json!({"request_id": number.to_string(), "reason": "a test", "coins": 1});
@@ -54,4 +54,16 @@ fn an_hours_report_reads_that_hour_even_after_an_event_from_the_future() {
     let stretches = outline["stretches"].as_array().unwrap().iter();
     let read: u64 = stretches.map(|stretch| events(&stretch["to"]) - events(&stretch["from"])).sum();
     assert!((10..400).contains(&read), "{outline}");
+
+    // The opening balance comes from the index, which a crash makes the shard fold again.
+    let coins = |site: &Site| {
+        let report =
+            site.as_sam(&["balances", "--json", "--since", &since, "--until", &until]).exits(0).json();
+        ["opening", "closing"].map(|side| report["currencies"][0][side].as_u64().unwrap())
+    };
+    assert_eq!(coins(&site), [1_050, 1_060]);
+    grant(1_100, NOON);
+    site.restart();
+    assert_eq!(coins(&site), [1_051, 1_061]);
+    site.audits_clean();
 }

@@ -1,9 +1,10 @@
 //! The bodies and queries of the HTTP routes that `umpire ledger` uses.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use umpire_core::named_enum;
-use umpire_core::{GameVersion, Instant, PlayerId, Signal};
+use umpire_core::{GameVersion, Instant, PlayerId, Signal, named_enum};
 use umpire_economy::{Amounts, BatchId, Correction, events::Note};
 use umpire_ledger::{AuditReport, Compacted, Erasures, Record, Stretch};
 
@@ -223,6 +224,10 @@ pub struct Period {
 pub struct Outline {
     /// The parts of the log that may have events of the period, in order.
     pub stretches: Vec<Stretch>,
+    /// By currency, what the earlier parts that are left out added to all wallets, as a whole number of any size.
+    /// Release 1.1 doesn't say.
+    #[serde(default)]
+    pub earlier: Option<BTreeMap<String, String>>,
     /// Always empty, as the commits that are served name no erased player.
     pub erasures: Erasures,
 }

@@ -177,6 +177,7 @@ impl Audit {
                             | keys::LINKS
                             | keys::ERASED
                             | keys::REMARK
+                            | keys::FROZEN
                             | keys::BAN
                             | keys::NAMES
                             | keys::ROWS

@@ -9,7 +9,7 @@ use umpire_economy::Player;
 
 use crate::{
     Erasures, Error, Ledger, Store,
-    views::{PlayerView, keys},
+    views::{PlayerView, keys, load},
 };
 
 /// The most players in a page, and so the longest list of top holders.
@@ -118,15 +118,19 @@ impl PlayerScan {
     /// Reads the page.
     pub fn finish(self) -> Result<PlayerPage, Error> {
         let Self { search, now, store, erasures, unwritten } = self;
-        let mut from = search.after.as_ref().map_or(vec![keys::PLAYER], keys::player);
+        let kind = if search.frozen { keys::FROZEN } else { keys::PLAYER };
+        let mut from = keys::named(kind, search.after.as_ref().map_or("", PlayerId::as_str));
         from.push(0);
         let mut found = BTreeMap::new();
         let mut next = None;
-        for (read, pair) in (1..).zip(store.range(&from, &[keys::PLAYER + 1])) {
+        for (read, pair) in (1..).zip(store.range(&from, &[kind + 1])) {
             let (key, value) = pair?;
             let id: PlayerId = String::from_utf8_lossy(&key[1..]).parse().map_err(Error::bad_projection)?;
             if search.matches(&id) {
-                let view: PlayerView = binary::decode(&value).map_err(Error::bad_projection)?;
+                let view: PlayerView = match search.frozen {
+                    true => load(&*store, &keys::player(&id))?.unwrap_or_default(),
+                    false => binary::decode(&value).map_err(Error::bad_projection)?,
+                };
                 found.extend(search.row(&id, &view.state, now).map(|row| (id.clone(), row)));
             }
             if read == MOST_READ || search.top.is_none() && found.len() == MOST_PLAYERS_IN_PAGE {

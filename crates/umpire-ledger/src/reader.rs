@@ -179,19 +179,6 @@ impl Reader {
         Ok(Page { items, next })
     }
 
-    /// The parts of the log that may have events within `span`, in order.
-    pub fn stretches(&self, span: Span) -> Result<Vec<Stretch>, Error> {
-        let mut stretches = Vec::<Stretch>::new();
-        for step in steps_within(&*self.views, span, 0, self.head) {
-            let step = step?;
-            match stretches.last_mut() {
-                Some(last) if last.to == step.from => last.to = step.to,
-                _ => stretches.push(step),
-            }
-        }
-        Ok(stretches)
-    }
-
     /// Reads one part of the shard's history afresh, and checks it. Consecutive numbers go round all the parts.
     pub fn check_part(&self, number: u64) -> Result<(), Error> {
         let Log { sealed, recent, .. } = &self.log;

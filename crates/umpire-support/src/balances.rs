@@ -33,9 +33,14 @@ impl Balance {
     }
 }
 
-/// Every currency that any wallet has held, with coins first. The `log` must be open from its beginning.
+/// Every currency that any wallet has held, with coins first. The `log` must be open for the same `span`.
 pub fn gather(log: &Log<'_>, span: Span) -> anyhow::Result<Vec<Balance>> {
     let mut balances = BTreeMap::from([("coins".to_owned(), Balance::default())]);
+    for (currency, sum) in log.earlier_sums()? {
+        let balance = balances.entry(currency.to_owned()).or_default();
+        balance.opening += sum;
+        balance.closing += sum;
+    }
     let mut openings = Openings::new(log.ledger);
     let up_to_the_end = Span { since: None, ..span };
     log.read(|batch| {

@@ -2,16 +2,16 @@
 
 use std::sync::Arc;
 
-use umpire_api::{Search, SessionRow};
+use umpire_api::{Outline, Search, SessionRow};
 use umpire_core::{GameId, PlayerId, Ruleset, SessionId};
-use umpire_ledger::{Identity, Page, PlayerPage, PlayerSearch, Record, Span, Stretch};
+use umpire_ledger::{Identity, Page, PlayerPage, PlayerSearch, Record, Span};
 
 /// Read access to every shard of a ledger. The command line has it over HTTP.
 pub trait LedgerReader: Sync {
     fn identity(&self) -> anyhow::Result<Identity>;
 
     /// The parts of a shard's log that may have events within `span`.
-    fn outline(&self, shard: u16, span: Span) -> anyhow::Result<Vec<Stretch>>;
+    fn outline(&self, shard: u16, span: Span) -> anyhow::Result<Outline>;
 
     /// A page of a player's records, newest first.
     fn history(&self, player: &PlayerId, cursor: Option<u64>) -> anyhow::Result<Page<Record>>;

@@ -5,6 +5,8 @@ use std::{
     thread,
 };
 
+use anyhow::Context;
+use umpire_api::Outline;
 use umpire_ledger::{Commit, Identity, Record, Span, Stretch};
 
 use crate::LedgerReader;
@@ -24,7 +26,7 @@ pub struct Damaged {
 pub struct Log<'a> {
     pub(crate) ledger: &'a dyn LedgerReader,
     pub identity: Identity,
-    outlines: Vec<Vec<Stretch>>,
+    outlines: Vec<Outline>,
     progress: Box<dyn Fn(u64) + Sync + 'a>,
 }
 
@@ -51,8 +53,21 @@ impl<'a> Log<'a> {
 
     /// How many events there are to read.
     pub fn events(&self) -> u64 {
-        let stretches = self.outlines.iter().flatten();
+        let stretches = self.outlines.iter().flat_map(|outline| &outline.stretches);
         stretches.map(|stretch| stretch.to.events - stretch.from.events).sum()
+    }
+
+    /// What the parts of the logs that are left out, for being too early, added to all wallets. A currency may come twice.
+    pub(crate) fn earlier_sums(&self) -> anyhow::Result<Vec<(&str, i128)>> {
+        let mut sums = Vec::new();
+        for outline in &self.outlines {
+            let earlier =
+                outline.earlier.as_ref().context("the service is older than this command: upgrade it")?;
+            for (currency, sum) in earlier {
+                sums.push((currency.as_str(), sum.parse()?));
+            }
+        }
+        Ok(sums)
     }
 
     /// Tells `progress` how many more events have been read, as they are.
@@ -66,8 +81,8 @@ impl<'a> Log<'a> {
         thread::scope(|scope| {
             let (sender, batches) = sync_channel(2);
             scope.spawn(move || {
-                let fetched = (0..).zip(&self.outlines).try_for_each(|(shard, stretches)| {
-                    stretches.iter().try_for_each(|&stretch| self.fetch(shard, stretch, &sender))
+                let fetched = (0..).zip(&self.outlines).try_for_each(|(shard, outline)| {
+                    outline.stretches.iter().try_for_each(|&stretch| self.fetch(shard, stretch, &sender))
                 });
                 if let Err(error) = fetched {
                     // If this fails, the reader has stopped with an error of its own.

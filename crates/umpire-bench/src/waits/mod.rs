@@ -23,6 +23,7 @@ use crate::{
 
 /// A figure is the median of this many tries, each with another player and session.
 const TRIES: usize = 5;
+const WHOLE_TRIES: usize = 1;
 /// A shorter wait counts as this long when growth is worked out, because nobody notices it and it is mostly noise.
 const UNNOTICED_MS: f64 = 20.0;
 
@@ -56,7 +57,7 @@ fn time_all(umpire: &Umpire, game: &Game, cohorts: usize) -> anyhow::Result<Wait
     let lived = Lived::make(umpire, game, cohorts)?;
     let mut waits = Waits::new();
     for task in TASKS {
-        let tries = if task.reach == Reach::Whole { 1 } else { TRIES };
+        let tries = if task.reach == Reach::Whole { WHOLE_TRIES } else { TRIES };
         let times =
             (0..tries).map(|turn| time(umpire, &lived, task, turn)).collect::<anyhow::Result<Vec<_>>>()?;
         waits.insert(task.name.to_owned(), (task.reach, median(times)));

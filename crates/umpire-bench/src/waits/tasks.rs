@@ -10,7 +10,7 @@ pub(super) enum Interface {
     Console,
 }
 
-/// How much of the ledger an answer is about.
+/// How much of the ledger an answer is about. The richest players, and those whose ids hold some text, could be anywhere.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Reach {
     Part,
@@ -60,8 +60,8 @@ pub(super) const TASKS: &[Task] = &[
     http("http_spend", Admin, "POST /v1/players/{player}/spends\n{\"request_id\": \"b\", \"reason\": \"a hat\", \"coins\": 1}", "coins"),
     http("http_flag", Admin, "POST /v1/sessions/{session}/flags\n{\"reason\": \"a report\", \"signal\": {\"name\": \"steady_inputs\", \"explanation\": \"Too even.\", \"figures\": {}}}", "flagged"),
 
-    page("console_search", "/?q={player}", "{player}"),
-    page("console_richest", "/?top=coins", "cohort"),
+    whole(page("console_search", "/?q={player}", "{player}")),
+    whole(page("console_richest", "/?top=coins", "cohort")),
     page("console_player", "/player?id={player}", "{session}"),
     page("console_session", "/session?id={session}", "{player}"),
     page("console_sessions", "/sessions?since={since}", "cohort0"),
@@ -70,8 +70,8 @@ pub(super) const TASKS: &[Task] = &[
     page("console_charts", "/charts?days=30", "<svg"),
 
     command("cli_player", "player {player}", "{player}"),
-    command("cli_match", "players --match {player}", "{player}"),
-    command("cli_richest", "players --top coins", "cohort"),
+    whole(command("cli_match", "players --match {player}", "{player}")),
+    whole(command("cli_richest", "players --top coins", "cohort")),
     command("cli_history", "history {player}", "{session}"),
     command("cli_session", "session {session}", "{player}"),
     command("cli_replay", "replay {session}", "slide"),

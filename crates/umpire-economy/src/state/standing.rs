@@ -115,8 +115,9 @@ impl Player {
         let level = self.level().max(config.levels.reached_with(self.wallet.xp.saturating_add(xp)));
         let completions = self.completions + completions;
         let after = Standing { level, completions, ..self.standing(config) };
-        let earned = config.offered().flat_map(|game| game.newly_earned(&after));
-        (level > self.level()).then_some(Unlock::Level(level)).into_iter().chain(earned).collect()
+        let mut unlocks = Vec::from_iter((level > self.level()).then_some(Unlock::Level(level)));
+        config.offered().for_each(|game| unlocks.extend(game.newly_earned(&after)));
+        unlocks
     }
 
     /// The wallet, caps and unlocks at `now`.

@@ -100,12 +100,11 @@ pub(super) fn of(event: &Event) -> Vec<Addition> {
     let batch = event.note().and_then(|note| note.batch).map(|batch| Addition::Batch(Stored::freeze(&batch)));
     let request =
         event.note().and_then(|note| note.request).map(|key| Addition::Request(Stored::freeze(&key)));
-    more.into_iter()
-        .chain(assets.cloned().map(Addition::Assets))
-        .chain(other)
-        .chain(batch)
-        .chain(request)
-        .collect()
+    more.extend(assets.cloned().map(Addition::Assets));
+    more.extend(other);
+    more.extend(batch);
+    more.extend(request);
+    more
 }
 
 impl Addition {

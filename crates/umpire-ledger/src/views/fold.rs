@@ -21,7 +21,7 @@ impl Views {
     /// Takes in the record at `position`. Returns the links that it should have, if it is new to the projections.
     pub(crate) fn fold(&mut self, position: u64, record: &Record) -> Result<Links, Error> {
         let mut links = Links::default();
-        self.times.note(record.at);
+        self.times.note(record);
         if let Some(player) = &record.player {
             let view = self.players.get_mut(&*self.store, player)?;
             links.player = view.last;
@@ -52,6 +52,9 @@ impl Views {
         }
         if let Some((key, is_set)) = remarks::key_of(record) {
             self.small.insert(key, is_set.then(|| binary::encode(&position)));
+        }
+        if let Some((key, is_set)) = keys::frozen_in(record) {
+            self.small.insert(key, is_set.then(Vec::new));
         }
         if let Some(id) = record.event.entry() {
             let count = &mut self.now.entries[usize::from(id.slot)];

@@ -24,6 +24,8 @@ pub(crate) const AUTHOR: u8 = b'a';
 pub(crate) const BATCH: u8 = b'b';
 pub(crate) const CONFIG: u8 = b'c';
 pub(crate) const ENTRIES: u8 = b'e';
+/// Players whose last freeze has not been lifted, though it may have run out.
+pub(crate) const FROZEN: u8 = b'f';
 pub(crate) const GAME: u8 = b'g';
 pub(crate) const ACCESS: u8 = b'k';
 pub(crate) const LINKS: u8 = b'l';
@@ -53,7 +55,7 @@ pub(crate) fn numbered(kind: u8, number: u64) -> Vec<u8> {
     key(kind, &[&number.to_be_bytes()])
 }
 
-/// A key that is a kind and the name of a member of staff.
+/// A key that is a kind and a name.
 pub(crate) fn named(kind: u8, name: &str) -> Vec<u8> {
     key(kind, &[name.as_bytes()])
 }
@@ -93,6 +95,16 @@ pub(crate) fn entries(&(page, slot): &(u64, u8)) -> Vec<u8> {
 
 pub(crate) fn player(player: &PlayerId) -> Vec<u8> {
     key(PLAYER, &[player.as_str().as_bytes()])
+}
+
+/// The key in the index of frozen players that a record sets, or with false, removes.
+pub(crate) fn frozen_in(record: &Record) -> Option<(Vec<u8>, bool)> {
+    let is_set = match record.event {
+        Event::Frozen(_) => true,
+        Event::Unfrozen { .. } | Event::Erased { .. } => false,
+        _ => return None,
+    };
+    Some((named(FROZEN, record.player.as_ref()?.as_str()), is_set))
 }
 
 /// Ordinals rise with time, so the queue reads roughly oldest first.
@@ -144,6 +156,7 @@ pub(crate) fn touched_by(record: &Record) -> Vec<Vec<u8>> {
     keys.extend(super::staff::values_of(record).into_iter().map(|(key, _)| key));
     keys.extend(crate::boards::touched_by(record));
     keys.extend(super::remarks::key_of(record).map(|(key, _)| key));
+    keys.extend(frozen_in(record).map(|(key, _)| key));
     let request_in_note = record.event.note().and_then(|note| note.request);
     keys.extend(record.player.as_ref().zip(request_in_note).map(|(player, request)| change(player, request)));
     match (&record.event, &record.player) {
@@ -170,6 +183,7 @@ pub(crate) fn describe(key: &[u8]) -> String {
         [REVOKED, ..] => "the list of revoked staff".to_owned(),
         [ACCESS, ..] => "the list of logins".to_owned(),
         [REMARK, ..] => "the index of notes, bans and reviews".to_owned(),
+        [FROZEN, ..] => "the index of frozen players".to_owned(),
         [QUEUE, ..] => "the review queue".to_owned(),
         [REQUEST, ..] => "the index of request ids".to_owned(),
         [CONFIG, ..] => "the list of configs".to_owned(),

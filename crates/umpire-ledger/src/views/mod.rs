@@ -197,7 +197,7 @@ impl Views {
 
     /// Notes that everything folded so far is durable, and that the chain is at `head`.
     pub(crate) fn committed(&mut self, head: Head) -> Result<(), Error> {
-        self.times.committed(&*self.store, self.now.head)?;
+        self.times.committed(&*self.store, self.now.head, head)?;
         self.now.head = head;
         self.boards.committed(&*self.store, self.configs.calendar())?;
         std::mem::take(&mut self.small)

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use tokio::runtime::Handle;
-use umpire_api::{Period, Search, SessionRow};
+use umpire_api::{Outline, Period, Search, SessionRow};
 use umpire_core::{Code, GameId, Instant, PlayerId, Refusal, Ruleset, SessionId};
-use umpire_ledger::{Identity, Page, PlayerPage, PlayerSearch, Record, Span, Stretch};
+use umpire_ledger::{Identity, Page, PlayerPage, PlayerSearch, Record, Span};
 use umpire_support::LedgerReader;
 
 use crate::{
@@ -37,8 +37,8 @@ impl LedgerReader for Shards {
         Ok(self.router.identity)
     }
 
-    fn outline(&self, shard: u16, Span { since, until }: Span) -> anyhow::Result<Vec<Stretch>> {
-        Ok(self.ask(shard, GetOutline { period: Period { since, until } })?.stretches)
+    fn outline(&self, shard: u16, Span { since, until }: Span) -> anyhow::Result<Outline> {
+        Ok(self.ask(shard, GetOutline { period: Period { since, until } })?)
     }
 
     fn history(&self, player: &PlayerId, cursor: Option<u64>) -> anyhow::Result<Page<Record>> {

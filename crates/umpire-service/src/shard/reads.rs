@@ -229,7 +229,9 @@ impl Answer for GetOutline {
         let span = Span { since: self.period.since, until: self.period.until };
         shard
             .read(move |reader| {
-                Ok(Outline { stretches: reader.stretches(span)?, erasures: Erasures::default() })
+                let (stretches, sums) = reader.outline(span)?;
+                let earlier = sums.into_iter().map(|(currency, sum)| (currency, sum.to_string())).collect();
+                Ok(Outline { stretches, earlier: Some(earlier), erasures: Erasures::default() })
             })
             .await
     }

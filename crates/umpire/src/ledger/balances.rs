@@ -4,7 +4,6 @@ use std::{io::Write, path::PathBuf};
 
 use serde::Serialize;
 use serde_json::json;
-use umpire_ledger::Span;
 use umpire_support::{
     balances::{self, Balance},
     sheet::{Cell, Sheet},
@@ -61,7 +60,7 @@ pub(super) fn run(
     let mut destination = Destination::open(&output)?;
     let balances = {
         let ledger = call.connect()?;
-        let (log, _bar) = progress::log(&ledger, "balances", Span { since: None, ..span })?;
+        let (log, _bar) = progress::log(&ledger, "balances", span)?;
         balances::gather(&log, span)?
     };
     let report = Report { since: span.since, until: span.until, currencies: &balances };

@@ -4,13 +4,13 @@ use std::{path::Path, sync::Arc};
 
 use anyhow::Context;
 use umpire_api::{
-    self, Bytes, CallError, Client, ConfigQuery, Cursor, LogPosition, Period, PlayerQuery, Remarks,
+    self, Bytes, CallError, Client, ConfigQuery, Cursor, LogPosition, Outline, Period, PlayerQuery, Remarks,
     ReportQuery, Search, SessionRow, ShardAnswer,
 };
 use umpire_core::{Code, GameId, GameVersion, PlayerId, Ruleset, Runtime, SessionId};
 use umpire_economy::{Config, PlayerAnswer};
 use umpire_explain::{Clock, profile::Moment};
-use umpire_ledger::{Identity, Page, PlayerPage, PlayerSearch, Record, Span, Stretch};
+use umpire_ledger::{Identity, Page, PlayerPage, PlayerSearch, Record, Span};
 use umpire_modules::Module;
 use umpire_support::{LedgerReader, search::all_pages, stats::Stats};
 
@@ -125,8 +125,8 @@ impl LedgerReader for Connection {
         self.client.ledger()
     }
 
-    fn outline(&self, shard: u16, Span { since, until }: Span) -> anyhow::Result<Vec<Stretch>> {
-        Ok(self.client.outline(&shard, &Period { since, until })?.stretches)
+    fn outline(&self, shard: u16, Span { since, until }: Span) -> anyhow::Result<Outline> {
+        self.client.outline(&shard, &Period { since, until })
     }
 
     fn history(&self, player: &PlayerId, cursor: Option<u64>) -> anyhow::Result<Page<Record>> {

@@ -159,7 +159,7 @@ impl Pass {
     fn beginning(&self, shard: u16) -> anyhow::Result<Head> {
         let end = self.ledger.ask(shard, ReadFeed { after: None, most_bytes: None })?.head;
         let since = (!self.ledger.router.identity.sandbox).then(|| (self.ledger.now - self.span_ms).max(0));
-        let stretches = self.ledger.outline(shard, Span { since, until: None })?;
+        let stretches = self.ledger.outline(shard, Span { since, until: None })?.stretches;
         Ok(stretches.first().map_or(end, |stretch| stretch.from))
     }
 
