@@ -1,4 +1,4 @@
-# From the repository's root: docker build -f deploy/Dockerfile -t umpire:1.1.0 .
+# From the repository's root: docker build -f deploy/Dockerfile -t umpire:2.0.0 .
 FROM rust:1.95-bookworm AS build
 WORKDIR /source
 COPY . .

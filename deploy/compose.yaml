@@ -21,7 +21,7 @@ x-nats-environment: &nats-environment
     "nats://route:${NATS_ROUTE_PASSWORD}@nats-2:6222"]
 
 x-umpire: &umpire
-  image: umpire:1.1.0
+  image: umpire:2.0.0
   environment:
     UMPIRE_CONFIG: /etc/umpire/umpire.toml
     UMPIRE_KEYS: /var/lib/umpire-keys/keys.json
@@ -70,7 +70,7 @@ services:
 
   # Makes the keys file if there is none. It alone may write there: `docker compose run --rm keys keys rotate`.
   keys:
-    image: umpire:1.1.0
+    image: umpire:2.0.0
     build: {context: .., dockerfile: deploy/Dockerfile}
     command: [keys, list]
     environment:

@@ -17,4 +17,4 @@ configMapGenerator:
     files: [nats/production.conf]
 images:
   # Set newName to where you pushed the image.
-  - {name: umpire, newTag: 1.1.0}
+  - {name: umpire, newTag: 2.0.0}
