@@ -87,6 +87,8 @@ fn an_unknown_board_fact_or_period_is_refused_by_name() {
         ("all", 400, "`level`"),
         ("daily?split=1", 400, "no `split_by`"),
         ("daily?cursor=abc", 400, "cursor"),
+        // Its period begins on the last day that a number can hold.
+        ("daily?cursor=_f7_________AAAAAAAAAAAAAA", 400, "cursor"),
         ("daily?limit=101", 400, "`limit`"),
         ("daily?around=bob", 400, "`around`"),
     ] {

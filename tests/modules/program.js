@@ -3,6 +3,8 @@ const fs = require("node:fs");
 
 const points = Number(process.env.POINTS ?? 1);
 const manifest = { interface: 1, name: "sums", inputs: { add: { value: [0, 9] }, fail: { how: [0, 1e9] } } };
+// It ignores ticks, so with this it breaks the protocol.
+if (process.env.PLAYS_ON) Object.assign(manifest, { tick_us: 20000, plays_on: true });
 let score = 0;
 let last = 0;
 let plays = 0;

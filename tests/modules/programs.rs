@@ -204,3 +204,11 @@ fn a_build_that_differs_between_processes_is_not_published() {
     let site = site.start();
     assert!(!site.publish_sums().complains("comes out differently in another process").succeeded());
 }
+
+#[test]
+fn a_program_that_never_counts_its_ticks_is_not_waited_on_for_ever() {
+    let site = Site::new(Mode::Alone).config(&config(&[("one", "PLAYS_ON = '1'")]));
+    site.folder.write("program.js", PROGRAM);
+    let site = site.start();
+    assert!(!site.publish_sums().complains("counts no more `ticks`").succeeded());
+}

@@ -292,6 +292,10 @@ impl Play for ModulePlay {
         while rules.description.plays_on && !self.is_over() {
             let ticks = self.0.get_mut().run.position.ticks;
             self.tick_until(MOST_TICKS.min(ticks + stretch));
+            if !self.is_over() && self.0.get_mut().run.position.ticks <= ticks {
+                let words = "the runner was told to tick, and its answer counts no more `ticks`";
+                self.0.get_mut().note(Fault::Runner(words.to_owned()));
+            }
         }
         self.outcome()
     }

@@ -8,7 +8,7 @@ use crate::{
     call::Call,
     fault::{Fault, NEEDS_LATER_STAGE, excerpt},
     module::Rules,
-    plan::{Plan, Position, Progress},
+    plan::{MOST_TICKS, Plan, Position, Progress},
     protocol::{Answer, Request, Step},
     runner::{Lease, Venue},
     time_limit::TimeLimit,
@@ -213,6 +213,10 @@ impl Run {
 
     /// Takes in the answer to a plan for these inputs.
     pub(crate) fn take(&mut self, plan: &Plan<'_>, inputs: &[Input], answer: Answer) -> Result<Done, Fault> {
+        if answer.ticks > MOST_TICKS {
+            self.is_current = false;
+            return Err(Fault::Runner(format!("the runner says that it played {} ticks", answer.ticks)));
+        }
         let Progress { position, taken, was_checked } = plan.progress(&answer);
         let Answer { steps, texts, refusal, fault, stack, .. } = answer;
         let repeated = if self.is_current { 0 } else { self.log.len() };

@@ -26,8 +26,9 @@ impl PeriodId {
     pub const EVER: Self = Self { day: i32::MIN as i64 };
 }
 
+/// A cursor may hold any day at all.
 fn date_of(day: i64) -> Date {
-    EPOCH.saturating_add(SignedDuration::from_hours(24 * day))
+    EPOCH.saturating_add(SignedDuration::from_secs(day.saturating_mul(86_400)))
 }
 
 impl fmt::Display for PeriodId {
