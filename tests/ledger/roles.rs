@@ -28,6 +28,8 @@ fn the_sample_policy_gives_support_reports_and_no_download() {
         site.ledger(&format!("{command} {support}")).exits(1).complains("lacks `download`");
     }
     site.staff(Role::Support).get("/v1/events").refused(403, "forbidden");
+    let sums = |role| site.staff(role).get("/v1/shards/0/outline?since=4000000000000").ok()["earlier"].take();
+    assert!(sums(Role::Support).is_null() && sums(Role::Admin).is_object());
     for report in ["stats --tz +09:00", "stats --json", "scan --json", "export --player ana"] {
         assert_eq!(
             site.ledger(&format!("{report} {support}")).exits(0).out,

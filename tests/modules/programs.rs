@@ -210,5 +210,9 @@ fn a_program_that_never_counts_its_ticks_is_not_waited_on_for_ever() {
     let site = Site::new(Mode::Alone).config(&config(&[("one", "PLAYS_ON = '1'")]));
     site.folder.write("program.js", PROGRAM);
     let site = site.start();
-    assert!(!site.publish_sums().complains("counts no more `ticks`").succeeded());
+    site.publish_sums().exits(0);
+    let receipt = receipt_of(&site.client("ada", Role::Player), "sums", &input("add", 4));
+    assert_eq!(receipt["reason"], "rules_fault");
+    let session = site.as_sam(&["session", receipt["session"].as_str().unwrap(), "--json"]).exits(0).json();
+    assert_has(session["detail"].as_str().unwrap(), "counts no more `ticks`");
 }

@@ -225,10 +225,10 @@ pub struct Outline {
     /// The parts of the log that may have events of the period, in order.
     pub stretches: Vec<Stretch>,
     /// By currency, what the earlier parts that are left out added to all wallets, as a whole number of any size.
-    /// Release 1.1 doesn't say.
+    /// It is null without the right `download`, and from release 1.1.
     #[serde(default)]
     pub earlier: Option<BTreeMap<String, String>>,
-    /// Always empty, as the commits that are served name no erased player.
+    /// Always empty, as the commits that are served name no erased player. Readers made for release 1.1 require it.
     pub erasures: Erasures,
 }
 

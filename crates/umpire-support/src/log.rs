@@ -62,7 +62,7 @@ impl<'a> Log<'a> {
         let mut sums = Vec::new();
         for outline in &self.outlines {
             let earlier =
-                outline.earlier.as_ref().context("the service is older than this command: upgrade it")?;
+                outline.earlier.as_ref().context("the service gave no opening balances: either it is older than this command, or the role lacks `download`")?;
             for (currency, sum) in earlier {
                 sums.push((currency.as_str(), sum.parse()?));
             }

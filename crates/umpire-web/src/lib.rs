@@ -1,6 +1,6 @@
 //! The games and the verifier as WebAssembly. This crate knows nothing of the ledger, or of the network.
 //!
-//! Values cross to JavaScript as JSON text, and `client/` gives them their types. An error is thrown as the text
+//! Values cross to JavaScript as JSON text, and `clients/web/client` gives them their types. An error is thrown as the text
 //! `CODE: DETAIL`.
 
 mod bubble;

@@ -24,7 +24,7 @@ use umpire_economy::{Configs, Player};
 use crate::{Erasures, Error, Head, Record, Store, Tuning, boards::BoardViews, lock, log::TrueLinks};
 
 /// Raise it whenever a projection's key or value changes. Those of any other version are folded again from the log.
-pub(crate) const FORMAT: u32 = 4;
+pub(crate) const FORMAT: u32 = 5;
 const CACHED_PAGES: usize = 16_384;
 
 #[derive(Default, Encode, Decode)]

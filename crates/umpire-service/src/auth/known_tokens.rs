@@ -9,7 +9,7 @@ use umpire_core::{Instant, PlayerId};
 
 use crate::host::system::now;
 
-/// The players of a busy gateway's last few minutes. Each takes about 130 bytes.
+/// The players of a busy gateway's last few minutes. Each takes about 130 bytes, if its id is short.
 const MOST_TOKENS: usize = 400_000;
 
 /// A hash of the whole token, so that no token is kept.

@@ -80,7 +80,7 @@ async fn queue(
     json_with(StatusCode::ACCEPTED, &Queued { session: ticket.session, status: "queued".to_owned() })
 }
 
-/// Without NATS, the gateway has a module's replay judged itself.
+/// Without NATS there is no worker, so the gateway judges a module's replay and settles it.
 async fn settle(gateway: Arc<Gateway>, arrived: Arrived, _arrival: Arc<()>) -> Result<Receipt, Refusal> {
     if arrived.needs_session {
         return arrived

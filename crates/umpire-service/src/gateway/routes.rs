@@ -48,7 +48,7 @@ where
             let request = Admitted::admit(gateway, access, request).await?;
             // Only staff can ask for long answers.
             let is_counted = is_read && request.caller.role != Role::Player;
-            let share = is_counted.then(|| request.gateway.answer_room.share(&request.caller.sub));
+            let share = is_counted.then(|| request.gateway.answer_budget.share(&request.caller.sub));
             let response = handle(request).await?;
             match share {
                 Some(share) => share.hold_until_sent(response).await,

@@ -210,7 +210,9 @@ pub(super) async fn outline(request: Admitted) -> Handled {
     let period: Period = request.query()?;
     request.check_instant("since", period.since)?;
     request.check_instant("until", period.until)?;
-    json(&request.ask_shard(GetOutline { period }).await?)
+    let mut outline = request.ask_shard(GetOutline { period }).await?;
+    outline.earlier.take_if(|_| request.needs(Right::Download, "the sums").is_err());
+    json(&outline)
 }
 
 pub(super) async fn search(request: Admitted) -> Handled {

@@ -29,7 +29,7 @@ pub(crate) struct Gateway {
     pub(super) limiter: DefaultKeyedRateLimiter<PlayerId, NoOpMiddleware<std::time::Instant>, RandomState>,
     pub(super) body_budget: BodyBudget,
     /// For answers to staff that have yet to be sent.
-    pub(super) answer_room: BodyBudget,
+    pub(super) answer_budget: BodyBudget,
     pub(super) feed_turns: feed::FeedTurns,
     pub(crate) is_on_loopback: bool,
     pub(crate) recorded_access: Arc<RecordedAccess>,
@@ -69,7 +69,7 @@ impl Gateway {
             duties: Duty::ALL.iter().copied().filter(|&duty| options.has(duty)).collect(),
             limiter: DefaultKeyedRateLimiter::dashmap_with_hasher(quota, RandomState::default()),
             body_budget: BodyBudget::default(),
-            answer_room: BodyBudget::default(),
+            answer_budget: BodyBudget::default(),
             feed_turns: feed::FeedTurns::default(),
             is_on_loopback: options.listen.ip().is_loopback(),
             timeout: Duration::from_secs(settings.http.timeout_seconds.into()),

@@ -39,7 +39,7 @@ impl Arrived {
         Ok(session.judged(replay, verdict, None, None))
     }
 
-    /// The same for a built-in game, and runners then leave room for the next.
+    /// The same for a built-in game. The runners are told, because slow plays leave a core free while quick ones arrive.
     pub(crate) fn judge_built_in(self, modules: &Modules) -> Result<Judged, Refusal> {
         modules.runners.note_quick_play();
         self.judge(&modules.built_in)
