@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{KEYS, RELEASES, UNRELEASED_ROUTES, compare, copy_of, lines};
+use super::{KEYS, RELEASES, compare, copy_of, lines};
 use crate::harness::{Client, Mode, Server, Site, assert_has, cli::Folder};
 
 #[derive(Deserialize)]
@@ -58,7 +58,7 @@ fn renewed(tokens: &BTreeMap<String, String>, folder: &Folder) -> BTreeMap<Strin
     let renew = |token: &String| {
         let claims = jsonwebtoken::dangerous::insecure_decode::<Value>(token).ok()?.claims;
         let role = claims["role"].as_str().filter(|role| matches!(*role, "support" | "admin"))?;
-        // This one was revoked, and must still be refused.
+        // This one was revoked, or ended by an earlier restore, and must still be refused.
         let name = claims["sub"].as_str().filter(|&name| name != "former")?;
         let made = folder.run(&["token", "--keys", KEYS, "--staff", name, "--role", role]);
         Some(made.exits(0).out.trim().to_owned())
@@ -97,10 +97,6 @@ fn recorded_requests_get_their_recorded_answers_from_the_ledger_and_from_its_bac
 fn every_route_has_a_recorded_success() {
     let exchanges =
         RELEASES.iter().flat_map(|release| lines::<Exchange>(&copy_of(release), "exchanges.jsonl"));
-    let recorded: BTreeSet<_> = exchanges
-        .filter(|line| line.status == 200)
-        .map(|line| line.route)
-        .chain(UNRELEASED_ROUTES.map(str::to_owned))
-        .collect();
+    let recorded: BTreeSet<_> = exchanges.filter(|line| line.status == 200).map(|line| line.route).collect();
     assert_eq!(recorded, Site::new(Mode::Alone).start().servers[0].client().routes());
 }

@@ -16,31 +16,7 @@ use serde_json::{Value, json};
 
 use crate::harness::cli::{Folder, shipped};
 
-const RELEASES: [&str; 2] = ["v1", "v1.1"];
-/// What the next release's folder must hold.
-const UNRELEASED_KINDS: [&str; 12] = [
-    "restored",
-    "access_recorded",
-    "committed",
-    "save_set",
-    "named",
-    "challenge_opened",
-    "period_closed",
-    "ranked",
-    "prize_paid",
-    "prize_held",
-    "prize_reversed",
-    "table_awarded",
-];
-const UNRELEASED_ROUTES: [&str; 7] = [
-    "GET /v1/players/{id}/remarks",
-    "POST /v1/players/{id}/saves",
-    "GET /v1/boards",
-    "GET /v1/boards/{name}",
-    "GET /v1/boards/{name}/replays/{session}",
-    "POST /v1/boards/{name}/close",
-    "POST /v1/players/{id}/name",
-];
+const RELEASES: [&str; 3] = ["v1", "v1.1", "v2"];
 const KEYS: &str = "keys-for-tests-only.json";
 
 /// Every file under a folder, by its path from there.

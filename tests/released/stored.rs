@@ -1,11 +1,11 @@
-//! Stored ledgers and backups.
+//! Stored ledgers, backups and replay files.
 
 use std::collections::BTreeSet;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use umpire_economy::Event;
 
-use super::{RELEASES, UNRELEASED_KINDS, compare, copy_of, lines};
+use super::{RELEASES, compare, copy_of, lines};
 use crate::harness::cli::Folder;
 
 /// Audits the ledger in `data`, simulates its replays again, and returns its events.
@@ -19,8 +19,7 @@ fn sound_events(folder: &Folder, data: &str) -> Vec<Value> {
 #[test]
 fn the_stored_ledgers_hold_every_kind_of_event() {
     let events = RELEASES.iter().flat_map(|release| lines::<Value>(&copy_of(release), "events.jsonl"));
-    let kinds = events.map(|event| event["kind"].as_str().unwrap().to_owned());
-    let kinds: BTreeSet<_> = kinds.chain(UNRELEASED_KINDS.map(str::to_owned)).collect();
+    let kinds: BTreeSet<_> = events.map(|event| event["kind"].as_str().unwrap().to_owned()).collect();
     assert_eq!(kinds, Event::KINDS.map(str::to_owned).into());
 }
 
@@ -53,4 +52,13 @@ fn a_stored_backup_restores_into_another_number_of_shards() {
         let recorded = of_players(lines(&folder, "events.jsonl"));
         compare(&recorded, &of_players(sound_events(&folder, "three")), &[], "").unwrap();
     }
+}
+
+#[test]
+fn a_compact_replay_of_version_2_gets_the_same_verdict() {
+    let verdict =
+        copy_of("v2").run(&["verify", "replay.umpr", "--module", "chest.js", "--json"]).exits(0).json();
+    // `day` and `gems` come of what `init` was given, and `luck` of the hidden seed.
+    let outcome = json!({"score": 103, "moves": 5, "day": 47_485, "gems": 10, "luck": 520});
+    compare(&json!({"status": "verified", "outcome": outcome}), &verdict, &[], "").unwrap();
 }
