@@ -7,6 +7,8 @@ import { type TestContext, test } from "node:test";
 import type * as web from "umpire-web";
 import { Client, type Receipt } from "umpire-web";
 import { MapStorage } from "./map_storage.js";
+import type tally from "./own_games/tally.js";
+import type vault from "./own_games/vault.js";
 import { flawless, tapOut } from "./players.js";
 import { DAY_MS, NOON, PACKAGE, PATIENCE_MS, throwawayHost, umpire, until } from "./programs.js";
 
@@ -82,6 +84,25 @@ test("a studio's own games that 1.1 stored are sent and resumed", async (context
       ["tiles", "verified", 124],
       ["dice", "verified", 57],
     ],
+  );
+  assert.equal(storage.size, 0);
+});
+
+test("the long logs and online inputs that 2.0 stored are sent and resumed", async (context) => {
+  const { client, storage, receipts } = await upgraded(context, "v2", NOON + 600_000, true);
+  await until(() => receipts.length === 2);
+  const own = client as unknown as Client<{ tally: typeof tally; vault: typeof vault }>;
+  for (const session of own.interrupted(await own.player())) {
+    const game = await own.resume(session);
+    if (game.name === "vault") {
+      assert.deepEqual(game.pending, { do: "open", door: 2 });
+      await game.ask(game.pending);
+    }
+    await own.submit(game);
+  }
+  assert.deepEqual(
+    receipts.map(({ game, status, outcome }) => `${game} ${status} ${outcome?.score}`).sort(),
+    ["tally verified 3449", "tally verified 6686", "vault verified 801791", "vault verified 996722"],
   );
   assert.equal(storage.size, 0);
 });

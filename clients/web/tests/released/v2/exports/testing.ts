@@ -1,0 +1,6 @@
+export type {
+  Sandbox,
+  SandboxLogin,
+  SandboxOptions,
+  startSandbox,
+} from "umpire-web/testing";
