@@ -1,11 +1,13 @@
-/** How the C# and Godot clients, which store their plays alike, fare when storage lets them down. */
+/** How the C# and Godot clients, which store their plays alike, fare after an upgrade or when storage fails. */
 
 import assert from "node:assert/strict";
-import { appendFileSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { after, before, describe, type TestContext, test } from "node:test";
 import { GIFT, TRIAL } from "./cases.js";
 import { Device } from "./device.js";
 import { DOTNET, GDSCRIPT } from "./languages.js";
+import { CONFORMANCE } from "./programs.js";
 import { Service } from "./service.js";
 
 for (const language of [DOTNET, GDSCRIPT]) {
@@ -16,13 +18,35 @@ for (const language of [DOTNET, GDSCRIPT]) {
     });
     after(() => service.program.kill());
 
-    async function open(context: TestContext): Promise<Device> {
-      const device = new Device(language, service, context.name);
+    async function open(context: TestContext, player = context.name): Promise<Device> {
+      const device = new Device(language, service, player);
       context.after(() => device.close());
       await service.grant(device.player, GIFT);
       await device.open();
       return device;
     }
+
+    void test("resumes a log and sends a replay that 2.0 stored", async (context) => {
+      const stored = JSON.parse(readFileSync(join(CONFORMANCE, "released/v2.json"), "utf8"))[language.name];
+      const device = await open(context, "Zoë K");
+      let ticket = "";
+      device.network.meddle("/v1/sessions", async (request, forward) => {
+        const answer = await forward(request);
+        ticket = JSON.parse(String(answer.body)).ticket;
+        return answer;
+      });
+      const { session } = await device.call("start", { game: "trial" });
+      const reopenWith = async ([name, text]: [string, string]) => {
+        await device.crash();
+        writeFileSync(join(device.folder, name.replace("SESSION", session)), text.replace("TICKET", ticket));
+        return device.open();
+      };
+
+      await reopenWith(stored.log);
+      assert.equal((await device.call("resume", { game: "trial", session })).outcome.score, 68);
+      const [receipt] = await reopenWith(stored.replay);
+      assert.deepEqual([receipt?.status, receipt?.reward.coins, device.files], ["verified", 68, []]);
+    });
 
     void test("drops a line that a crash cut short, and logs on after it", async (context) => {
       const device = await open(context);
