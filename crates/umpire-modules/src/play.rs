@@ -192,6 +192,9 @@ impl ModulePlay {
         let is_whole = answer.steps == plan.request.steps;
         let done =
             run.take(&plan, &inputs, answer).ok().filter(|done| is_whole && done.taken == inputs.len())?;
+        if description.plays_on && !run.position.over {
+            return None;
+        }
         rules.last_ticks.store(run.position.ticks, Relaxed);
         let mut play = Self::new(run, false);
         play.0.get_mut().keep(done.texts);
