@@ -36,11 +36,6 @@ impl Balance {
 /// Every currency that any wallet has held, with coins first. The `log` must be open for the same `span`.
 pub fn gather(log: &Log<'_>, span: Span) -> anyhow::Result<Vec<Balance>> {
     let mut balances = BTreeMap::from([("coins".to_owned(), Balance::default())]);
-    for (currency, sum) in log.earlier_sums()? {
-        let balance = balances.entry(currency.to_owned()).or_default();
-        balance.opening += sum;
-        balance.closing += sum;
-    }
     let mut openings = Openings::new(log.ledger);
     let up_to_the_end = Span { since: None, ..span };
     log.read(|batch| {
@@ -74,6 +69,12 @@ pub fn gather(log: &Log<'_>, span: Span) -> anyhow::Result<Vec<Balance>> {
         }
         Ok(())
     })?;
+    // This comes second, so that a role that may not read the log hears the service's own refusal.
+    for (currency, sum) in log.earlier_sums()? {
+        let balance = balances.entry(currency.to_owned()).or_default();
+        balance.opening += sum;
+        balance.closing += sum;
+    }
     let mut balances: Vec<_> =
         balances.into_iter().map(|(currency, balance)| Balance { currency, ..balance }).collect();
     balances.sort_by_key(|balance| balance.currency != "coins");
