@@ -181,7 +181,7 @@ pub struct BoardReplay {
     #[serde(flatten)]
     pub replay: Replay,
     /// The dealer's, one for each online input, so that a page needn't run it.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub replies: Vec<JsonText>,
 }
 
