@@ -39,6 +39,15 @@ fn players_are_found_by_part_of_an_id_by_a_ban_and_by_what_they_hold() {
     for command in ["player melon", "history melon", "note melon hello", "sessions --player melon"] {
         site.ledger(command).exits(1).complains("did you mean \"MELON\"?");
     }
+
+    // After a restart, only the store's index knows who is frozen.
+    site.stop();
+    site.restart();
+    assert_eq!(site.found("--frozen"), ["MELON"]);
+    site.ledger("unfreeze MELON --reason appeal").exits(0);
+    site.stop();
+    site.restart();
+    assert!(site.found("--frozen").is_empty());
 }
 
 #[test]

@@ -158,6 +158,7 @@ test("a shared secret names its players by another claim, and neither login can 
 
 test("a rotation is followed at once, and made-up key ids cause few fetches", async () => {
   const old = await logIn("ES256");
+  assert.equal(await ask(old), "ada");
   keys = newKeys();
   provide("second", keys);
   assert.equal(await ask(await logIn("ES256")), "ada");
