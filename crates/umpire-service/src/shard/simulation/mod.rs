@@ -80,7 +80,7 @@ fn each_deliberate_break_is_caught() {
         (Flaw::LogNeverSyncs, (false, Mishap::PowerCut), "there is no session"),
         (Flaw::ViewsLosePages, (false, Mishap::Kill), "there is no session"),
         (Flaw::NoFence, (true, Mishap::SecondOwner), "a deposed owner gave an answer"),
-        (Flaw::StaleLast, (true, Mishap::SecondOwner), "the shard never recovered"),
+        (Flaw::StaleLast, (true, Mishap::SecondOwner), "a deposed owner gave an answer"),
         (Flaw::AnswersEarly, (false, Mishap::Kill), "was carried out twice"),
         (Flaw::ArchiveKeepsAll, (false, Mishap::Kill), "the archive still holds the erased player"),
         (Flaw::TrimsTooFar, (true, Mishap::DiskLost), "trimmed of what the archive lacks"),
