@@ -120,7 +120,7 @@ pub(crate) fn backlog(umpire: &Umpire, modules: &Path, figures: &mut Figures) ->
         let studio = Studio::serve(
             umpire,
             &[&tiles, &comets],
-            "node",
+            ON_NODE,
             &["--nats", &url, "--roles", "gateway,ledger"],
         )?;
         let (mut sessions, _) = studio.start(&tiles, count)?;
