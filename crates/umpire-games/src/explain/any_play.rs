@@ -7,6 +7,7 @@ use super::steps::{Logged, Narrator, State, Step};
 pub(super) struct AnyPlay {
     pub(super) play: Box<dyn Play>,
     /// Whether a step has said that `describe` failed.
+    #[cfg_attr(target_family = "wasm", expect(dead_code))]
     pub(super) has_lost_words: bool,
 }
 
@@ -27,6 +28,8 @@ impl Narrator for AnyPlay {
         (self.play.score(), self.play.state_hash())
     }
 
+    // A browser's build leaves the rules' own words out, to stay small.
+    #[cfg_attr(target_family = "wasm", expect(unused_mut))]
     fn play(&mut self, logged: &Logged<'_>, input: &Input, steps: &mut Vec<Step>) -> Result<(), InputError> {
         if self.play.fault().is_some() {
             return Ok(());
