@@ -74,6 +74,11 @@ impl Ledger {
             (Error::Damaged { .. }, Some(unreachable)) if opening.log.sealed.head() == genesis => unreachable,
             (error, _) => error,
         })?;
+        // A process that was killed may not have synced its list of what is sealed. A power cut must not take that list
+        // back once the commits in it have been discarded, so it is written again first.
+        if opening.log.sealed.head() != genesis {
+            opening.log.sealed.adopt(Index::clone(&opening.log.sealed.index()))?;
+        }
         let log = Log { true_links: views.true_links.clone(), ..opening.log };
         let mut ledger = Self::new(identity.ledger, log, views, tuning, opening.acknowledged, caught_up);
         ledger.mark_head(ledger.head())?;
