@@ -81,7 +81,7 @@ fn each_deliberate_break_is_caught() {
         (Flaw::ViewsLosePages, (false, Mishap::Kill), "there is no session"),
         (Flaw::NoFence, (true, Mishap::SecondOwner), "a deposed owner gave an answer"),
         (Flaw::StaleLast, (true, Mishap::SecondOwner), "a deposed owner gave an answer"),
-        (Flaw::AnswersEarly, (false, Mishap::Kill), "was carried out twice"),
+        (Flaw::AnswersEarly, (false, Mishap::Kill), "was lost"),
         (Flaw::ArchiveKeepsAll, (false, Mishap::Kill), "the archive still holds the erased player"),
         (Flaw::TrimsTooFar, (true, Mishap::DiskLost), "trimmed of what the archive lacks"),
     ] {
