@@ -72,8 +72,7 @@ fn neither_a_refusal_nor_a_closed_pipe_stops_the_rest() {
         .json_lines();
     let codes: Vec<_> = lines.iter().map(|line| line["error"]["code"].as_str()).collect();
     assert_eq!(codes, [Some("conflict"), Some("not_found"), None]);
-    site.shell(&format!("exec 3> >(:); wait $!; umpire ledger reverse {second} {third} --reason cheat >&3"))
-        .exits(0);
+    site.ledger_into_closed_pipe(&format!("reverse {second} {third} --reason cheat")).exits(0);
     assert_eq!(site.served("ana")["coins"], 20 - 12);
 }
 

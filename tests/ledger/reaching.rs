@@ -40,9 +40,7 @@ fn every_reader_prints_the_same_by_url_and_by_folder_running_or_not() {
 fn a_closed_pipe_ends_a_reader_quietly() {
     let scene = Scene::new();
     for command in readers(&scene).into_iter().filter(|command| !command.starts_with("backup")) {
-        // If bash has already reaped the pipe's reader, `wait` fails.
-        let run =
-            scene.site.shell(&format!("exec 3> >(:); wait $! || true; umpire ledger {command} >&3")).exits(0);
+        let run = scene.site.ledger_into_closed_pipe(&command).exits(0);
         assert_eq!(run.err, "", "{command}");
     }
 }

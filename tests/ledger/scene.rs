@@ -1,5 +1,7 @@
 //! A ledger in which a little of everything has happened, and a shell to ask about it.
 
+use std::process::Command;
+
 use serde_json::{Value, json};
 use umpire_api::{Role, StartAnswer};
 use umpire_core::Submission;
@@ -20,6 +22,10 @@ pub(super) const PLAYERS: [&str; 8] = ["ana", "ben", "cho", "dev", "eli", "fay",
 impl Site {
     /// Runs a script in which `umpire ledger` has the ledger's folder, and the clock at [`NOW`].
     pub(crate) fn shell(&self, script: &str) -> Run {
+        self.shell_command(script).output().unwrap().into()
+    }
+
+    fn shell_command(&self, script: &str) -> Command {
         let prelude = format!(
             r#"set -eo pipefail
             umpire() {{ if [ "$1" = ledger ]; then shift; set -- ledger --now {NOW} "$@"; fi; "$BINARY" "$@"; }}"#
@@ -31,11 +37,18 @@ impl Site {
             .env_remove("UMPIRE_URL")
             .env_remove("UMPIRE_TZ")
             .env_remove("COLUMNS");
-        command.output().unwrap().into()
+        command
     }
 
     pub(crate) fn ledger(&self, words: &str) -> Run {
         self.shell(&format!("umpire ledger {words}"))
+    }
+
+    /// The same, with its output going to a pipe whose reader has gone, as `head` goes.
+    pub(super) fn ledger_into_closed_pipe(&self, words: &str) -> Run {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        self.shell_command(&format!("umpire ledger {words}")).stdout(writer).output().unwrap().into()
     }
 
     /// The options that reach the service with this role.
