@@ -43,4 +43,4 @@ jobs:
           unzip "$RUNNER_TEMP/godot.zip" -d "$RUNNER_TEMP"
           echo "GODOT=$RUNNER_TEMP/$name" >> "$GITHUB_ENV"
       - uses: Swatinem/rust-cache@v2
-      - run: cargo xtask test
+      - run: .ci/run

@@ -13,7 +13,7 @@ use anyhow::{Context, ensure};
 
 use crate::{
     image, install, nats,
-    shell::{self, cargo, command, root, target_dir},
+    shell::{self, command, root, target_dir},
 };
 
 const ALERTS: &str = "deploy/prometheus/alerts.yaml";
@@ -23,8 +23,7 @@ const VALIDATOR: &str = "kubernetes-validate==1.37.0";
 
 /// The checks that need only Debian's or Ubuntu's packages, and so are part of `cargo xtask test`.
 pub(crate) fn quick() -> anyhow::Result<()> {
-    // The whole workspace, so that features, and so the crates already built, are those of `cargo test`.
-    shell::run(&mut cargo(&["build", "--locked", "--workspace", "--bins"]))?;
+    shell::build_for_tests()?;
     shell::run(command(umpire(), &["config", "deploy/umpire.toml"]).stdout(Stdio::null()))?;
 
     check_nats()?;

@@ -8,7 +8,7 @@ use std::{
 
 use crate::{
     install, sdk_tools,
-    shell::{self, cargo, command, root, target_dir},
+    shell::{self, command, root, target_dir},
     web,
 };
 
@@ -43,7 +43,7 @@ pub(crate) fn example_runners() -> anyhow::Result<[Runner; 2]> {
 pub(crate) fn run() -> anyhow::Result<()> {
     let given = env::var_os("UMPIRE").map(path::absolute).transpose()?;
     if given.is_none() {
-        shell::run(&mut cargo(&["build", "--locked", "--workspace", "--bins"]))?;
+        shell::build_for_tests()?;
     }
     if given.is_none() || !web::modules().exists() {
         web::build()?;

@@ -49,6 +49,14 @@ pub(crate) fn cargo(arguments: &[&str]) -> Command {
     command(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()), arguments)
 }
 
+/// Builds the debug programs and the examples.
+///
+/// With the whole workspace and its examples selected, the features are those of `cargo test`, so nothing is built twice.
+pub(crate) fn build_for_tests() -> anyhow::Result<()> {
+    let targets = ["--bin", "umpire", "--bin", "umpire-chaos", "--examples"];
+    run(cargo(&["build", "--locked", "--workspace"]).args(targets))
+}
+
 /// Shows a command, runs it, and fails if it does.
 pub(crate) fn run(command: &mut Command) -> anyhow::Result<()> {
     let program = Path::new(command.get_program()).file_name().unwrap_or_default();

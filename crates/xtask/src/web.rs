@@ -59,7 +59,13 @@ pub(crate) fn serve() -> anyhow::Result<()> {
     shell::run(command("node", &[]).arg(script).arg(program("umpire")).arg(target_dir().join("web/arcade")))
 }
 
-/// Lints and type-checks all the TypeScript, then tests it in Node, Chromium and Firefox.
+/// Builds all the TypeScript, which checks its types, and lints it.
+pub(crate) fn lint() -> anyhow::Result<()> {
+    build()?;
+    shell::run(&mut npm(&["run", "--silent", "lint"]))
+}
+
+/// Tests the package, the arcade and the console in Node, Chromium and Firefox.
 pub(crate) fn test() -> anyhow::Result<()> {
     build()?;
     if std::env::var_os("CHROMIUM").is_none() {
@@ -70,9 +76,7 @@ pub(crate) fn test() -> anyhow::Result<()> {
         install::programs(&[("firefox-esr", "firefox-esr")])?;
     }
     install_engines()?;
-    shell::run(&mut npm(&["run", "--silent", "lint"]))?;
-    // The whole workspace, so that features, and so the crates already built, are those of `cargo test`.
-    shell::run(&mut cargo(&["build", "--locked", "--workspace", "--bins", "--examples"]))?;
+    shell::build_for_tests()?;
     shell::run(
         npm(&["test", "--silent"]).env("UMPIRE", program("umpire")).env("PARITY", program("examples/parity")),
     )
@@ -82,7 +86,7 @@ pub(crate) fn test() -> anyhow::Result<()> {
 pub(crate) fn engines() -> anyhow::Result<()> {
     build()?;
     install_engines()?;
-    shell::run(&mut cargo(&["build", "--locked", "--workspace", "--bins"]))?;
+    shell::build_for_tests()?;
     let mut test = npm(&["run", "--silent", "test:engines"]);
     shell::run(test.env("UMPIRE", program("umpire")).env("PLAYS", "10000"))
 }
