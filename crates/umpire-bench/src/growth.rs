@@ -3,8 +3,9 @@
 use std::{os::unix::fs::MetadataExt, path::Path, thread, time::Instant};
 
 use anyhow::Context;
+use umpire_calls::Judged;
 use umpire_economy::{Command, EntryState, PlayerAnswer};
-use umpire_service::parts::{Arrived, Judged};
+use umpire_service::parts::Arrived;
 
 use crate::{
     figures::Figures,

@@ -9,8 +9,6 @@ mod config;
 
 mod auth;
 
-mod calls;
-
 mod nats;
 
 mod shard;
@@ -36,7 +34,6 @@ pub use startup::service::Service;
 pub mod parts {
     pub use crate::{
         auth::keys::Keys,
-        calls::Judged,
         nats::{Names, queued::QueuedReplay},
         worker::judge::Arrived,
     };

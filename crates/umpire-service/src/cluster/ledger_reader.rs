@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use tokio::runtime::Handle;
 use umpire_api::{Outline, Period, Search, SessionRow};
+use umpire_calls::{EntryEvents, FindPlayers, FindSessions, GetOutline, History, ReadLog, Reviews};
 use umpire_core::{Code, GameId, Instant, PlayerId, Refusal, Ruleset, SessionId};
 use umpire_ledger::{Identity, Page, PlayerPage, PlayerSearch, Record, Span};
 use umpire_support::LedgerReader;
 
 use crate::{
-    calls::{EntryEvents, FindPlayers, FindSessions, GetOutline, History, ReadLog, Reviews},
     cluster::{modules::Modules, router::Router},
     shard::Answer,
 };

@@ -4,6 +4,7 @@ use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use futures_util::future::join_all;
 use umpire_api::ApplyAnswer;
+use umpire_calls::{Apply, CopyApplied, FindPlayers, GetApplied, GetConfig};
 use umpire_core::{Instant, PlayerId, Refusal};
 use umpire_economy::{
     Config, ConfigId, ConfigPatch,
@@ -12,7 +13,6 @@ use umpire_economy::{
 use umpire_ledger::PlayerSearch;
 
 use crate::{
-    calls::{Apply, CopyApplied, FindPlayers, GetApplied, GetConfig},
     cluster::router::{HOME_SHARD, Router},
     config::read_config,
 };

@@ -6,13 +6,13 @@ use std::{sync::Arc, time::Duration};
 
 use futures_util::future::join_all;
 use tokio::sync::OnceCell;
+use umpire_calls::RecordAccess;
 use umpire_core::{Code, Refusal};
 use umpire_economy::Access;
 
 use crate::{
     Mode, Options, Roles,
     auth::logins::AccessRecord,
-    calls::RecordAccess,
     cluster::router::{HOME_SHARD, Router},
     host::system::now,
 };

@@ -5,11 +5,11 @@ use std::{
     time::Duration,
 };
 
+use umpire_calls::Ping;
 use umpire_core::{Code, Refusal};
 use umpire_ledger::Identity;
 
 use crate::{
-    calls::Ping,
     nats::{self, Clock, Nats},
     shard::{Answer, Shard},
 };

@@ -5,14 +5,14 @@ use std::{sync::Arc, time::Duration};
 use async_nats::{Message, RequestErrorKind, Subscriber};
 use futures_util::StreamExt;
 use tokio::sync::Semaphore;
+use umpire_calls::{
+    Call,
+    wire::{self, Fallible},
+};
 use umpire_core::{Code, Refusal};
 
 use crate::{
     Error,
-    calls::{
-        self, Call,
-        wire::{self, Fallible},
-    },
     nats::{Nats, TIMEOUT, in_time},
     shard::{Answer, Shard, State},
 };
@@ -24,27 +24,30 @@ const DRAIN_FOR: Duration = Duration::from_millis(100);
 impl Nats {
     /// Asks a shard's owner. `Code::Timeout` means that there is an owner, and it gave no answer.
     pub(crate) async fn ask<C: Call>(&self, shard: u16, call: C) -> Result<C::Reply, Refusal> {
+        let message = self.request(shard, call.encode()).await?;
+        let Fallible(reply) = C::decode_reply(&message.payload).map_err(|problem| {
+            Refusal::unavailable(format!(
+                "this process can't read shard {shard}'s reply, so one of them needs upgrading: {problem}"
+            ))
+        })?;
+        reply
+    }
+
+    /// The part of [`Self::ask`] that is the same for every call, and so is built only once.
+    async fn request(&self, shard: u16, call: Vec<u8>) -> Result<Message, Refusal> {
         self.check()?;
-        let request =
-            self.client.request(self.names.requests(shard), wire::encode_call(C::NAME, &call).into());
-        let asked = tokio::time::timeout(TIMEOUT, request);
-        match asked.await.unwrap_or_else(|_| Err(RequestErrorKind::TimedOut.into())) {
-            Ok(message) => match wire::decode(&message.payload) {
-                Ok(Fallible(reply)) => reply,
-                Err(problem) => Err(Refusal::unavailable(format!(
-                    "this process can't read shard {shard}'s reply, so one of them needs upgrading: {problem}"
-                ))),
-            },
-            Err(error) => Err(match error.kind() {
-                RequestErrorKind::NoResponders => {
-                    Refusal::unavailable(format!("shard {shard} is not being served"))
-                }
-                RequestErrorKind::TimedOut => {
-                    Refusal::new(Code::Timeout, format!("shard {shard} is not answering"))
-                }
-                _ => Refusal::unavailable(format!("can't reach shard {shard}: {error}")),
-            }),
-        }
+        let request = self.client.request(self.names.requests(shard), call.into());
+        let asked = tokio::time::timeout(TIMEOUT, request).await;
+        let answer = asked.unwrap_or_else(|_| Err(RequestErrorKind::TimedOut.into()));
+        answer.map_err(|error| match error.kind() {
+            RequestErrorKind::NoResponders => {
+                Refusal::unavailable(format!("shard {shard} is not being served"))
+            }
+            RequestErrorKind::TimedOut => {
+                Refusal::new(Code::Timeout, format!("shard {shard} is not answering"))
+            }
+            _ => Refusal::unavailable(format!("can't reach shard {shard}: {error}")),
+        })
     }
 
     async fn listen(&self, shard: u16) -> Result<Subscriber, String> {
@@ -123,13 +126,13 @@ async fn dispatch(shard: &Shard, message: &[u8]) -> Result<Vec<u8>, Refusal> {
     macro_rules! one_of {
         ($($call:ident),+) => {
             match name.as_str() {
-                $(calls::$call::NAME => {
-                    let call: calls::$call = wire::decode_call(message).map_err(unreadable)?;
-                    Ok(wire::encode(&Fallible(Ok(call.answer(shard).await?))))
+                $(umpire_calls::$call::NAME => {
+                    let call = umpire_calls::$call::decode(message).map_err(unreadable)?;
+                    Ok(umpire_calls::$call::encode_reply(call.answer(shard).await?))
                 })+
                 other => Err(unreadable(format!("it has no call {other:.40}"))),
             }
         };
     }
-    calls::with_every_call!(one_of)
+    umpire_calls::with_every_call!(one_of)
 }

@@ -4,6 +4,7 @@
 use std::time::Duration;
 
 use umpire_api::STILL_PLAYING;
+use umpire_calls::{Amendment, EntryEvents};
 use umpire_core::{Code, Outcome, Reason, Refusal, Replay, SessionId};
 use umpire_economy::{
     Correction, Review,
@@ -17,10 +18,7 @@ use super::{
     request::Admitted,
     staff::{count_towards_batch, send_amendment},
 };
-use crate::{
-    calls::{Amendment, EntryEvents},
-    cluster::modules::Tries,
-};
+use crate::cluster::modules::Tries;
 
 /// Then the caller is told to ask again, so no timeout of theirs or of a proxy's is reached.
 const WAIT: Duration = Duration::from_secs(8);

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use futures_util::future::try_join_all;
 use umpire_api::{DryRun, GrantsAnswer, GrantsRequest, MOST_ROWS, RowAnswer, RowStatus, UndoRequest, Usage};
+use umpire_calls::{GrantAll, UndoBatch};
 use umpire_core::{Code, Refusal};
 use umpire_economy::{BatchId, events::Note};
 use umpire_ledger::Page;
@@ -12,7 +13,6 @@ use super::{
     reply::{Handled, json},
     request::Admitted,
 };
-use crate::calls::{GrantAll, UndoBatch};
 
 /// Less than a message between processes holds, with room to spare.
 const MOST_BYTES: usize = 512 << 10;

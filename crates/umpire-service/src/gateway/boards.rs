@@ -9,6 +9,10 @@ use umpire_api::{
     Board, BoardEntry, BoardPage, BoardQuery, BoardReplay, CloseAnswer, CloseRequest, FactValues,
     MOST_ENTRIES_IN_PAGE, PeriodState, Role,
 };
+use umpire_calls::{
+    EntryEvents, FindPeriod, GetRows, ListBoards,
+    boards::{FoundPeriod, Which},
+};
 use umpire_core::{Code, PlayerId, Refusal, SessionId, binary, query};
 use umpire_economy::{
     boards::{BoardPeriod, PeriodId, Score},
@@ -20,15 +24,9 @@ use super::{
     reply::{Handled, json},
     request::Admitted,
 };
-use crate::{
-    calls::{
-        EntryEvents, FindPeriod, GetRows, ListBoards,
-        boards::{FoundPeriod, Which},
-    },
-    cluster::{
-        boards::ranks::{Position, Query, Ranked, Ranks},
-        router::HOME_SHARD,
-    },
+use crate::cluster::{
+    boards::ranks::{Position, Query, Ranked, Ranks},
+    router::HOME_SHARD,
 };
 
 const USUAL_LIMIT: usize = 20;

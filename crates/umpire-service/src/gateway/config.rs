@@ -1,6 +1,7 @@
 //! The routes that read and change the economy's config.
 
 use umpire_api::{ApplyRequest, ConfigAnswer, ConfigQuery, DryRun, Role};
+use umpire_calls::{ConfigText, GetConfig, GetConfigHistory};
 use umpire_core::{LAST_INSTANT, Refusal};
 use umpire_economy::{ConfigId, events::Note};
 
@@ -10,7 +11,6 @@ use super::{
 };
 use crate::{
     Settings,
-    calls::{ConfigText, GetConfig, GetConfigHistory},
     cluster::{
         live_config::{self, Change},
         router::HOME_SHARD,

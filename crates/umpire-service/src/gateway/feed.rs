@@ -8,6 +8,7 @@ use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
 use tokio::{sync::Semaphore, time::Instant};
 use umpire_api::{FeedQuery, ShardEvent};
+use umpire_calls::{AwaitCommit, FeedCommits, ReadFeed};
 use umpire_core::{Code, Refusal};
 use umpire_economy::Event;
 use umpire_ledger::{Commit, CommitPart, FeedCursor, Head};
@@ -17,7 +18,6 @@ use super::{
     request::Admitted,
 };
 use crate::{
-    calls::{AwaitCommit, FeedCommits, ReadFeed},
     cluster::router::Router,
     host::{idle_threads, system::random},
     shard::stale_cursor,

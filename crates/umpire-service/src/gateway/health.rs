@@ -8,6 +8,7 @@ use std::{
 use axum::http::{HeaderMap, StatusCode};
 use futures_util::future::join_all;
 use umpire_api::{Health, Right};
+use umpire_calls::Ping;
 use umpire_core::Refusal;
 
 use super::{
@@ -15,7 +16,7 @@ use super::{
     reply::{Handled, JSON, bytes, json},
     state::Gateway,
 };
-use crate::{Duty, calls::Ping, host::metrics::set, shard::Standing};
+use crate::{Duty, host::metrics::set, shard::Standing};
 
 pub(super) const METRICS_MEDIA_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 

@@ -7,15 +7,13 @@ use std::collections::BTreeMap;
 
 use jiff::{Timestamp, tz::TimeZone};
 use umpire_api::{DryRun, Policy, Usage};
+use umpire_calls::{Claim, EntryEvents, Scope, UseLimits};
 use umpire_core::{Code, Refusal, SessionId, names::same_name};
 use umpire_economy::{BatchId, Entry, Money};
 use umpire_ledger::Record;
 
 use super::request::Admitted;
-use crate::{
-    calls::{Claim, EntryEvents, Scope, UseLimits},
-    cluster::router::HOME_SHARD,
-};
+use crate::cluster::router::HOME_SHARD;
 
 /// What a batch's size is counted as. No asset can have this name.
 const SIZE: &str = "grants or corrections";

@@ -2,6 +2,7 @@
 
 use serde::Deserialize;
 use umpire_api::{MoveRequest, OnlineAnswer};
+use umpire_calls::{CommitInput, Move};
 use umpire_core::{
     Choice, Code, InputLog, InvalidInput, JsonText, MOST_CHOICES, Online, Refusal, Ruleset, SentLog,
     SessionContext, SessionId, SubmissionBody, WrittenLog, json as lenient,
@@ -11,10 +12,7 @@ use super::{
     reply::{Handled, json},
     request::Admitted,
 };
-use crate::{
-    calls::{CommitInput, Move},
-    cluster::modules::{Snapshot, Tries},
-};
+use crate::cluster::modules::{Snapshot, Tries};
 
 /// Either kind of request, as JSON.
 #[derive(Deserialize)]

@@ -4,6 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use axum::http::StatusCode;
 use umpire_api::{PlayerQuery, Queued, Right};
+use umpire_calls::{GetPlayer, GetSession, OwnedSession};
 use umpire_core::{Code, PlayerId, Received, Refusal, SealedTicket, SubmissionBody};
 use umpire_economy::Receipt;
 
@@ -13,10 +14,9 @@ use super::{
     state::Gateway,
 };
 use crate::{
-    calls::{GetPlayer, GetSession, OwnedSession},
     cluster::modules::MOST_REQUESTS_OF_PLAYER,
     nats::{Submitted, Submitter, queued::QueuedReplay},
-    worker::judge::Arrived,
+    worker::judge::{Arrived, settle_alone},
 };
 
 /// How long a queued replay's request waits for its receipt before answering 202.
@@ -32,7 +32,7 @@ pub(super) async fn submit(request: Admitted) -> Handled {
     }
     if gateway.modules.built_in.has(arrived.ticket.setup.game()) && !arrived.needs_session {
         let judged = arrived.judge_built_in(&gateway.modules).map_err(for_a_newer_gateway)?;
-        return json(&judged.settle(&gateway.router).await?);
+        return json(&settle_alone(judged, &gateway.router).await?);
     }
     // A module may take longer than its client waits. The work is then kept, and a retry gets the receipt.
     let settled = tokio::spawn(settle(gateway.clone(), arrived, arrival)).await;
@@ -90,7 +90,7 @@ async fn settle(gateway: Arc<Gateway>, arrived: Arrived, _arrival: Arc<()>) -> R
     }
     let judged =
         arrived.judge_with(&gateway.modules, MOST_REQUESTS_OF_PLAYER).await.map_err(for_a_newer_gateway)?;
-    judged.settle(&gateway.router).await
+    settle_alone(judged, &gateway.router).await
 }
 
 /// The ticket is true, so if this build can't read or play it, the client should try again and reach one that can.

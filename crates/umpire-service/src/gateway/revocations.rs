@@ -4,12 +4,12 @@ use std::{collections::HashMap, sync::Mutex, time::Duration};
 
 use futures_util::future::join_all;
 use umpire_api::Role;
+use umpire_calls::GetRevocations;
 use umpire_core::{Instant, Refusal};
 use umpire_economy::Event;
 
 use crate::{
     auth::tokens::{Caller, refuse},
-    calls::GetRevocations,
     cluster::router::{HOME_SHARD, Router},
     host::system::lock,
 };

@@ -10,6 +10,10 @@ use umpire_api::{
     LogPosition, NameRequest, NoteRequest, Period, Remarks, ResetClocksRequest, Right, SaveRequest, Search,
     SimilarPlayers, Usage, right_to,
 };
+use umpire_calls::{
+    Amend, Amendment, EntryEvents, FindPlayers, FindSessions, FindSimilar, GetOutline, GetRemarks, GetShard,
+    History, PlayerRemarks, ReadLog, Records, ReverseWithUnlocks, Reviews,
+};
 use umpire_core::{COMPACT_MEDIA_TYPE, JsonText, Refusal};
 use umpire_economy::{Correction, Event, RequestKey, events::Note};
 use umpire_ledger::{NearMiss, Page, Record};
@@ -18,10 +22,6 @@ use super::{
     accepting::Rejected,
     reply::{Handled, bytes, json},
     request::Admitted,
-};
-use crate::calls::{
-    Amend, Amendment, EntryEvents, FindPlayers, FindSessions, FindSimilar, GetOutline, GetRemarks, GetShard,
-    History, PlayerRemarks, ReadLog, Records, ReverseWithUnlocks, Reviews,
 };
 
 const AWAIT_PRIZES_FOR: Duration = Duration::from_secs(1);

@@ -1,6 +1,7 @@
 //! Starting a session. Only a game's own rules can say whether they allow it, and what they charge for.
 
 use umpire_api::{StartAnswer, WrittenStart};
+use umpire_calls::{FindPeriod, PlayerState, ReadPlayer, Start, StartByRules, StartChallenge, boards::Which};
 use umpire_core::{Code, GameId, Given, Opening, Refusal, Ruleset, Seed, SessionId, json::Part, text};
 use umpire_economy::{RequestKey, boards::BoardPeriod, events::Challenge};
 
@@ -9,7 +10,6 @@ use super::{
     request::Admitted,
 };
 use crate::{
-    calls::{FindPeriod, PlayerState, ReadPlayer, Start, StartByRules, StartChallenge, boards::Which},
     cluster::modules::{MOST_REQUESTS_OF_PLAYER, Tries},
     host::system::random,
     worker::judge::Arrived,

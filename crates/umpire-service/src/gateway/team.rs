@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use futures_util::future::{join_all, try_join_all};
 use umpire_api::{Events, LimitsRequest, RevokeRequest, StaffList, StaffMember, StaffToken};
+use umpire_calls::{GetAuthors, GetRevocations, Revoke};
 use umpire_core::{PlayerId, Refusal};
 use umpire_economy::{Event, events::Note};
 
@@ -11,11 +12,7 @@ use super::{
     reply::{Handled, json},
     request::Admitted,
 };
-use crate::{
-    calls::{GetAuthors, GetRevocations, Revoke},
-    cluster::router::HOME_SHARD,
-    host::system,
-};
+use crate::{cluster::router::HOME_SHARD, host::system};
 
 pub(super) async fn token(request: Admitted) -> Handled {
     let name = request.caller.sub.to_string();

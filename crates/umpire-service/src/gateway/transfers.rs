@@ -2,13 +2,13 @@
 
 use axum::http::HeaderValue;
 use umpire_api::{DryRun, REPEAT_HEADER, REVERSED_HEADER, Right, Usage};
+use umpire_calls::{Transact, Transfer, Transferred};
 use umpire_economy::{Transaction, TransferKind};
 
 use super::{
     reply::{Handled, json},
     request::Admitted,
 };
-use crate::calls::{Transact, Transfer, Transferred};
 
 pub(super) async fn grant(request: Admitted) -> Handled {
     transfer(request, TransferKind::Grant).await

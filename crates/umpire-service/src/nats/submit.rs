@@ -9,6 +9,7 @@ use async_nats::jetstream::stream::RawMessageErrorKind;
 use bytes::Bytes;
 use futures_util::StreamExt;
 use tokio::{sync::oneshot, task::JoinSet};
+use umpire_calls::wire::{self, Fallible};
 use umpire_core::{Code, PlayerId, Refusal, Ticket};
 use umpire_economy::Receipt;
 
@@ -20,7 +21,6 @@ use super::{
 };
 use crate::{
     Error,
-    calls::wire::{self, Fallible},
     host::system::lock,
     nats::queued::{self, QueuedReplay},
 };

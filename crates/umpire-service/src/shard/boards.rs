@@ -3,6 +3,10 @@
 use std::sync::Arc;
 
 use umpire_api::{Board, ListedBoard, PeriodState, SessionRow};
+use umpire_calls::{
+    FindPeriod, GetContenders, GetNames, GetRows, ListBoards, ReadTable,
+    boards::{Contenders, FoundPeriod, Names, TablePart, Which},
+};
 use umpire_core::{Refusal, SessionId};
 use umpire_economy::{
     Player,
@@ -18,10 +22,6 @@ use super::{
     core::Failure,
     handle::{Answer, Shard, Writer},
     made_up_names::made_up_name,
-};
-use crate::calls::{
-    FindPeriod, GetContenders, GetNames, GetRows, ListBoards, ReadTable,
-    boards::{Contenders, FoundPeriod, Names, TablePart, Which},
 };
 
 impl Shard {

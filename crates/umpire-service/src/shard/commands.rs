@@ -3,10 +3,16 @@
 use std::time::Duration;
 
 use umpire_api::{MoveAnswer, StartAnswer};
-use umpire_core::{Code, InputLog, Instant, Opening, Played, PlayerId, Refusal};
+use umpire_calls::{
+    Amend, Amendment, DeadLetter, Done, Judged, Move, Pause, Receipts, Records, SettleAll, Start,
+    StartChallenge, wire::Fallible,
+};
+use umpire_core::{
+    Catalogue, Choice, Code, Context, InputLog, Instant, Opening, Played, PlayerId, Refusal, Replay,
+};
 use umpire_economy::{
-    Command, Correction, EntryState, Event, Receipt, Replayed, StartCommand, TransferKind, check_is_current,
-    events::Note,
+    Command, Correction, EntryState, Event, Receipt, Replayed, Settle, StartCommand, TransferKind,
+    check_is_current, events::Note,
 };
 use umpire_ledger::{Executed, Record};
 
@@ -15,13 +21,7 @@ use super::{
     handle::{Answer, Shard, Writer},
     sessions::no_session,
 };
-use crate::{
-    calls::{
-        Amend, Amendment, DeadLetter, Done, Judged, Move, Pause, Receipts, Records, SettleAll, Start,
-        StartChallenge, wire::Fallible,
-    },
-    host::{metrics::Count, system::random},
-};
+use crate::host::{metrics::Count, system::random};
 
 /// Long enough for another process to read the last commits and publish its own.
 const PAUSE: Duration = Duration::from_millis(500);
@@ -137,7 +137,7 @@ impl Writer<'_> {
         self.check_save(&judged.player, judged.save.as_deref())?;
         judged.settle.save = judged.save.take();
         if self.secrecy(&judged.settle.setup, judged.rules)?.commits_moves {
-            judged.check_against_moves(&self.host.catalogue, terms.choices)?;
+            check_against_moves(&mut judged, &self.host.catalogue, terms.choices)?;
         }
         let executed =
             self.carry_out(&judged.player, judged.arrived_at, Command::Settle(judged.settle), false)?;
@@ -257,4 +257,20 @@ impl Answer for Amend {
         }
         shard.on_writer(|writer| writer.amend(self)).await
     }
+}
+
+/// Judges a replay again, against the committed choices, which only the shard knows.
+fn check_against_moves(
+    judged: &mut Judged,
+    catalogue: &Catalogue,
+    choices: Vec<Choice>,
+) -> Result<(), Refusal> {
+    let settle = &mut judged.settle;
+    let mut context = Context::timed(settle.started_at, judged.expires_at, judged.arrived_at);
+    context.choices = Some(choices);
+    // Moves are committed only where the player can't see what they lead to, so the seed is the hidden one.
+    let Settle { setup, inputs, claim, hidden_seed: seed, .. } = settle.clone();
+    let replay = Replay { rules: judged.rules, seed, setup, inputs, claim, context: Some(context) };
+    settle.verdict = umpire_core::verify(catalogue, &replay)?;
+    Ok(())
 }

@@ -3,6 +3,10 @@
 use std::collections::BTreeMap;
 
 use umpire_api::{ApplyAnswer, ConfigChange, ConfigHistory};
+use umpire_calls::{
+    AppliedCount, Apply, ConfigText, CopyApplied, Done, FileStatus, GetApplied, GetConfig, GetConfigHistory,
+    GetFileStatus, NextApplied, RecordFile,
+};
 use umpire_core::{Code, GameVersion, Instant, Refusal};
 use umpire_economy::{Config, Configs, Event, boards::BoardPeriod, events::Applied};
 use umpire_ledger::Record;
@@ -12,13 +16,7 @@ use super::{
     core::Failure,
     handle::{Answer, Shard, Writer},
 };
-use crate::{
-    calls::{
-        AppliedCount, Apply, ConfigText, CopyApplied, Done, FileStatus, GetApplied, GetConfig,
-        GetConfigHistory, GetFileStatus, NextApplied, RecordFile,
-    },
-    config::{differences, read_config},
-};
+use crate::config::{differences, read_config};
 
 /// More than the rest of an event with a config takes.
 const ROOM_BESIDE_CONFIG: usize = 16 << 10;

@@ -10,10 +10,10 @@ use async_nats::jetstream::{
 use bytes::Bytes;
 use futures_util::future::join_all;
 use tokio::runtime::Handle;
+use umpire_calls::{Call, Pause};
 use umpire_ledger::Commit;
 
 use crate::{
-    calls::{Call, Pause, wire},
     host::system::random,
     nats::{Nats, in_time, streams::SET_UP_FOR},
     shard::{
@@ -185,9 +185,7 @@ impl Replica for EventsStream {
     fn ask_for_gap(&mut self) {
         let subject = self.nats.names.requests(self.shard);
         // If this is lost, the next try at taking over asks again.
-        let _ = self.run(async |nats| {
-            in_time(nats.client.publish(subject, wire::encode_call(Pause::NAME, &Pause {}).into())).await
-        });
+        let _ = self.run(async |nats| in_time(nats.client.publish(subject, Pause {}.encode().into())).await);
         std::thread::sleep(Duration::from_millis(50));
     }
 

@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
+use umpire_calls::{AwaitCommit, Done, FeedCommits, ReadFeed};
 use umpire_core::{Code, Refusal};
 use umpire_ledger::{Commit, Reader};
 
 use super::handle::{Answer, Shard};
-use crate::calls::{AwaitCommit, Done, FeedCommits, ReadFeed};
 
 /// Well within the time that a call over NATS may take.
 const LONGEST_WAIT: Duration = Duration::from_secs(1);

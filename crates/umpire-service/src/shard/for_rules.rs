@@ -2,6 +2,9 @@
 //!
 //! The rules run between the two, and elsewhere. So each change is refused as stale unless what was read still holds.
 
+use umpire_calls::{
+    CommitInput, Done, PlayerState, ReadPlayer, ReadSession, SessionState, StartByRules, Started,
+};
 use umpire_core::{GameId, JsonText, PlayerId, Refusal};
 use umpire_economy::{Command, CommitCommand, Entry, Event, check_is_current, events::SaveChange};
 use umpire_ledger::{Reader, Record};
@@ -11,9 +14,6 @@ use super::{
     core::Failure,
     handle::{Answer, Shard, Writer},
     sessions::no_session,
-};
-use crate::calls::{
-    CommitInput, Done, PlayerState, ReadPlayer, ReadSession, SessionState, StartByRules, Started,
 };
 
 impl Writer<'_> {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use umpire_api::{Games, Published, PublishedGame};
+use umpire_calls::{DeflatedModule, GetGames, GetModule, Publish};
 use umpire_core::{GameVersion, Instant, Refusal};
 use umpire_ledger::Record;
 
@@ -10,7 +11,6 @@ use super::{
     core::Failure,
     handle::{Answer, Shard, Writer},
 };
-use crate::calls::{DeflatedModule, GetGames, GetModule, Publish};
 
 /// More than the rest of a `published` event takes.
 const ROOM_BESIDE_FILE: usize = 16 << 10;

@@ -6,6 +6,7 @@ use std::{
 };
 
 use tokio::sync::oneshot;
+use umpire_calls::Call;
 use umpire_core::Refusal;
 
 use super::{
@@ -14,7 +15,7 @@ use super::{
     readers::Readers,
     thread::{self, Plan, Queue, Thread},
 };
-use crate::{Error, auth::keys::Keyring, calls::Call};
+use crate::{Error, auth::keys::Keyring};
 
 /// The most tasks that wait for one shard. More are refused at once.
 const QUEUE: usize = 8_192;

@@ -2,6 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use umpire_calls::{
+    AwardPrizes, ClosePeriods, Done, GetUnawarded, OpenChallenge, ReleasePrizes,
+    boards::{Closings, Unawarded},
+};
 use umpire_core::{Instant, PlayerId, Refusal};
 use umpire_economy::{
     Event,
@@ -16,10 +20,6 @@ use super::{
     commands::{ROOM_FOR_NOTE, answered_by_writer},
     core::Failure,
     handle::{Answer, Shard, Writer},
-};
-use crate::calls::{
-    AwardPrizes, ClosePeriods, Done, GetUnawarded, OpenChallenge, ReleasePrizes,
-    boards::{Closings, Unawarded},
 };
 
 const MOST_TABLES_IN_REPLY: usize = 1_000;

@@ -6,6 +6,10 @@
 use std::{sync::Arc, time::Duration};
 
 use umpire_api::{JobKind, Outline, SessionRow, ShardAnswer};
+use umpire_calls::{
+    Commits, Done, EntryEvents, FindPlayers, FindSessions, FindSimilar, GetOutline, GetPlayer, GetRemarks,
+    GetSession, GetShard, History, NearMisses, OwnedSession, Ping, PlayerRemarks, ReadLog, Records, Reviews,
+};
 use umpire_core::{Instant, PlayerId, Refusal, SessionId};
 use umpire_economy::PlayerAnswer;
 use umpire_ledger::{EntryCursor, Erasures, Error, Page, PlayerPage, Reader, Record, Span};
@@ -15,14 +19,7 @@ use super::{
     handle::{Answer, Shard, Writer},
     sessions::no_session,
 };
-use crate::{
-    calls::{
-        Commits, Done, EntryEvents, FindPlayers, FindSessions, FindSimilar, GetOutline, GetPlayer,
-        GetRemarks, GetSession, GetShard, History, NearMisses, OwnedSession, Ping, PlayerRemarks, ReadLog,
-        Records, Reviews,
-    },
-    host::metrics::Metrics,
-};
+use crate::host::metrics::Metrics;
 
 impl Shard {
     /// Has the writer `locate` something, and a reader's thread `read` from there.

@@ -1,6 +1,7 @@
 //! What the writer knows of one session: its entry, its rules and its ticket.
 
 use umpire_api::{SessionAnswer, StartAnswer, Unsettled, UnsettledSession};
+use umpire_calls::OwnedSession;
 use umpire_core::{Code, Instant, PlayerId, Refusal, SealedTicket, Secrecy, Seed, SessionId, Setup};
 use umpire_economy::{
     Entry,
@@ -8,7 +9,6 @@ use umpire_economy::{
 };
 
 use super::{core::Failure, handle::Writer};
-use crate::calls::OwnedSession;
 
 impl Writer<'_> {
     pub(super) fn entry(&mut self, id: Option<SessionId>) -> Result<Entry, Failure> {

@@ -6,6 +6,7 @@
 use std::time::{Duration, Instant};
 
 use umpire_api::{RowStatus, Undone};
+use umpire_calls::{Records, ReverseWithUnlocks, UndoBatch};
 use umpire_core::{PlayerId, Refusal, SessionId};
 use umpire_economy::{Amounts, BatchId, Command, HistoryWithout, TakeBack, events::Note};
 use umpire_ledger::{EntryCursor, Error, Page, PlayerCursor, Reader, Record};
@@ -15,7 +16,6 @@ use super::{
     handle::{Answer, Shard, Writer},
     sessions::no_session,
 };
-use crate::calls::{Records, ReverseWithUnlocks, UndoBatch};
 
 /// No further history is begun after this long, so that the call is answered in time.
 const READ_FOR: Duration = Duration::from_millis(500);

@@ -1,5 +1,8 @@
 //! The calls about staff: their limits, their revocations, and who has acted.
 
+use umpire_calls::{
+    Authors, Claim, Done, GetAuthors, GetRevocations, RecordAccess, Records, Revoke, Scope, UseLimits,
+};
 use umpire_core::{Code, Refusal};
 use umpire_economy::{Access, Event};
 
@@ -7,9 +10,6 @@ use super::{
     commands::{ROOM_FOR_NOTE, answered_by_writer},
     core::Failure,
     handle::{Answer, Shard, Writer},
-};
-use crate::calls::{
-    Authors, Claim, Done, GetAuthors, GetRevocations, RecordAccess, Records, Revoke, Scope, UseLimits,
 };
 
 impl Writer<'_> {

@@ -1,6 +1,7 @@
 //! Grants, spends and transactions, and the first answers to those that are repeated.
 
 use umpire_api::{GrantRow, GrantsAnswer, RowAnswer, RowStatus, TransactionAnswer};
+use umpire_calls::{GrantAll, Transact, Transfer, Transferred};
 use umpire_core::{Instant, PlayerId, Refusal, SessionId};
 use umpire_economy::{Command, Money, PlayerAnswer, Transaction, TransferKind, events::Note};
 use umpire_ledger::{Executed, PastPlayer};
@@ -11,7 +12,6 @@ use super::{
     handle::{Answer, Shard, Writer},
     sessions::no_session,
 };
-use crate::calls::{GrantAll, Transact, Transfer, Transferred};
 
 enum Outcome {
     Made(Box<PlayerAnswer>),

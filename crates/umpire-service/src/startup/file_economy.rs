@@ -3,12 +3,12 @@
 //! The ledger holds the economy. A file counts only in a new ledger, and for the keys that have been edited in it.
 
 use futures_util::future::select_ok;
+use umpire_calls::{FileStatus, GetFileStatus, RecordFile};
 use umpire_economy::{Config, ConfigId, ConfigPatch, events::Note};
 use umpire_ledger::Folder;
 
 use crate::{
     Error, Options,
-    calls::{FileStatus, GetFileStatus, RecordFile},
     cluster::{
         live_config::{self, Change},
         router::{HOME_SHARD, Router},

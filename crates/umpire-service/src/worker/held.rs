@@ -9,6 +9,7 @@ use std::{
 };
 
 use tokio::sync::Semaphore;
+use umpire_calls::wire::Fallible;
 use umpire_core::GameId;
 
 use super::{
@@ -16,7 +17,7 @@ use super::{
     delivery::{Next, Part, Slow},
     judge::Arrived,
 };
-use crate::{calls::wire::Fallible, host::system::lock};
+use crate::host::system::lock;
 
 /// What a process holds of one game, over all shards. Any more goes back to the queue for a while.
 const ROOM_BYTES: usize = 64 << 20;

@@ -2,15 +2,13 @@
 //!
 //! `settle` runs on the save as it is now. If another device changes that first, only `settle` runs again.
 
+use umpire_calls::Judged;
 use umpire_core::{Refusal, Replay, SessionId};
 use umpire_economy::{Receipt, events::SaveChange};
 use umpire_modules::{Ending, Module, after_settling};
 
-use super::judge::Arrived;
-use crate::{
-    calls::Judged,
-    cluster::modules::{Judgement, Modules, Snapshot, Tries, Turn},
-};
+use super::judge::{Arrived, settle_alone};
+use crate::cluster::modules::{Judgement, Modules, Snapshot, Tries, Turn};
 
 /// What a log came to, beside so many online inputs.
 struct Played {
@@ -74,7 +72,7 @@ impl Arrived {
             session.arrived_at = arrived_at.unwrap_or(session.arrived_at);
             let judged =
                 Judged { online_inputs, ..session.clone().judged(replay.clone(), verdict, summary, save) };
-            let receipt = judged.settle(&modules.router).await;
+            let receipt = settle_alone(judged, &modules.router).await;
             if !tries.again(&receipt) {
                 return receipt;
             }

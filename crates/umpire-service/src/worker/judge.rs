@@ -1,14 +1,14 @@
 //! From a replay and its ticket to a verdict. Most need the keys and the catalogue, and no other state.
 
+use umpire_calls::{Judged, SettleAll};
 use umpire_core::{
-    Catalogue, Choice, Claim, Context, InputLog, Instant, PlaySummary, PlayerId, Refusal, Replay, Ruleset,
-    Seed, SessionId, Ticket, Verdict,
+    Catalogue, Claim, Context, InputLog, Instant, PlaySummary, PlayerId, Refusal, Replay, Ruleset, Seed,
+    SessionId, Ticket, Verdict,
 };
 use umpire_economy::{Receipt, Settle, events::SaveChange};
 use umpire_modules::Module;
 
 use crate::{
-    calls::{Judged, SettleAll},
     cluster::{
         modules::{Judgement, Modules},
         router::Router,
@@ -116,30 +116,9 @@ impl Session {
     }
 }
 
-impl Judged {
-    /// Settles it alone.
-    pub(crate) async fn settle(self, router: &Router) -> Result<Receipt, Refusal> {
-        let receipt = router
-            .ask_slot(self.settle.session.slot, SettleAll { replays: vec![self] })
-            .await?
-            .receipts
-            .pop();
-        receipt.ok_or_else(|| Refusal::unavailable("the shard gave no receipt"))?.0
-    }
-
-    /// Judges the replay again, against the committed choices, which only the shard knows.
-    pub(crate) fn check_against_moves(
-        &mut self,
-        catalogue: &Catalogue,
-        choices: Vec<Choice>,
-    ) -> Result<(), Refusal> {
-        let settle = &mut self.settle;
-        let mut context = Context::timed(settle.started_at, self.expires_at, self.arrived_at);
-        context.choices = Some(choices);
-        // Moves are committed only where the player can't see what they lead to, so the seed is the hidden one.
-        let Settle { setup, inputs, claim, hidden_seed: seed, .. } = settle.clone();
-        let replay = Replay { rules: self.rules, seed, setup, inputs, claim, context: Some(context) };
-        settle.verdict = umpire_core::verify(catalogue, &replay)?;
-        Ok(())
-    }
+/// Settles one replay by itself.
+pub(crate) async fn settle_alone(judged: Judged, router: &Router) -> Result<Receipt, Refusal> {
+    let slot = judged.settle.session.slot;
+    let receipt = router.ask_slot(slot, SettleAll { replays: vec![judged] }).await?.receipts.pop();
+    receipt.ok_or_else(|| Refusal::unavailable("the shard gave no receipt"))?.0
 }

@@ -12,15 +12,15 @@ use std::{sync::Arc, time::Duration};
 use delivery::{Next, Part};
 use held::Held;
 pub(crate) use held::Rooms;
+use umpire_calls::{DeadLetter, Judged, Ping, Receipts, SettleAll};
 
-use crate::calls::wire::{self, Fallible};
 pub(crate) use pulling::Stalls;
+use umpire_calls::wire::{self, Fallible};
 use umpire_core::{Code, Refusal};
 use umpire_economy::Receipt;
 
 use crate::{
     auth::keys::Keyring,
-    calls::{DeadLetter, Judged, Ping, Receipts, SettleAll},
     cluster::{modules::Modules, router::Router},
     nats::{Nats, queued::QueuedReplay},
     worker::judge::Arrived,

@@ -5,12 +5,12 @@
 use std::{convert::Infallible, time::Duration};
 
 use futures_util::future::try_join_all;
+use umpire_calls::{ClosePeriods, GetUnawarded, boards::Closings};
 use umpire_core::{Instant, Refusal};
 use umpire_economy::boards::PeriodKey;
 
 use super::Boards;
 use crate::{
-    calls::{ClosePeriods, GetUnawarded, boards::Closings},
     cluster::router::HOME_SHARD,
     host::system::lock,
     nats::{self, Nats},

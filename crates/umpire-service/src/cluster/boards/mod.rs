@@ -12,11 +12,11 @@ use std::{
 
 use arrivals::Arrivals;
 use futures_util::future::try_join_all;
+use umpire_calls::OpenChallenge;
 use umpire_core::{Instant, Refusal};
 use umpire_economy::events::Challenge;
 
 use crate::{
-    calls::OpenChallenge,
     cluster::router::{HOME_SHARD, Router},
     host::system::lock,
     shard::Answer,

@@ -5,6 +5,7 @@
 
 use std::collections::BTreeSet;
 
+use umpire_calls::{AwardPrizes, ClosePeriods, GetContenders, GetUnawarded, ReleasePrizes};
 use umpire_core::{Instant, Refusal};
 use umpire_economy::{
     boards::{PeriodKey, Table},
@@ -14,10 +15,7 @@ use umpire_economy::{
 use umpire_ledger::boards::{Closed, Winner};
 
 use super::Boards;
-use crate::{
-    calls::{AwardPrizes, ClosePeriods, GetContenders, GetUnawarded, ReleasePrizes},
-    cluster::router::HOME_SHARD,
-};
+use crate::cluster::router::HOME_SHARD;
 
 const WINNERS_IN_CALL: usize = 256;
 /// Past this, a table that keeps being corrected is left for the next round.

@@ -1,12 +1,12 @@
 //! Puts the shards' parts of a table together. If any shard can't answer, neither can this, so no rank is ever a guess.
 
 use futures_util::future::try_join_all;
+use umpire_calls::{GetNames, ReadTable};
 use umpire_core::{Instant, Refusal};
 use umpire_economy::boards::{Score, Table};
 use umpire_ledger::boards::{Found, Lookup, PlayerKey, Row, Window};
 
 use super::Boards;
-use crate::calls::{GetNames, ReadTable};
 
 /// Rows are found first and ranked second. If one changes in between, it is ranked again, up to this many times.
 const MOST_TRIES: usize = 16;

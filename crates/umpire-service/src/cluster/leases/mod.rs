@@ -23,11 +23,11 @@ use tokio::{
     sync::Notify,
     time::{Instant, sleep, timeout},
 };
+use umpire_calls::wire;
 use umpire_ledger::Folder;
 
 use crate::{
     Error,
-    calls::wire,
     cluster::router::Router,
     host::system::{lock, random},
     nats::{Nats, in_time},

@@ -17,6 +17,7 @@ pub(crate) use session::{Snapshot, Tries};
 use tokio::sync::OnceCell;
 pub(crate) use turns::MOST_REQUESTS_OF_PLAYER;
 use umpire_api::{Games, Published};
+use umpire_calls::{GetGames, GetModule, Publish};
 use umpire_core::{
     Catalogue, Code, GameId, GameVersion, Manifest, NoRules, Refusal, Ruleset, Setup, names::same_name,
 };
@@ -24,7 +25,6 @@ use umpire_economy::{PlayerAnswer, events::Note};
 use umpire_modules::{Module, Runners, on_thread};
 
 use crate::{
-    calls::{GetGames, GetModule, Publish},
     cluster::router::{HOME_SHARD, Router},
     host::system::lock,
 };

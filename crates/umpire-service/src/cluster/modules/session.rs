@@ -1,11 +1,11 @@
 //! A session of a module's game, as its shard had it a moment ago.
 
+use umpire_calls::{ReadSession, SessionState};
 use umpire_core::{Instant, JsonText, PlayerId, Refusal, Seed, SessionContext, SessionId};
 use umpire_economy::{Session, is_stale};
 use umpire_ledger::Record;
 
 use super::Modules;
-use crate::calls::{ReadSession, SessionState};
 
 /// A player would need as many devices as this, all changing them at once, for their request to be told to wait.
 const MOST_TRIES: usize = 16;

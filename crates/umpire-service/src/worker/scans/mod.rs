@@ -10,6 +10,7 @@ use std::{
 };
 
 use store::Store;
+use umpire_calls::{Amend, Amendment, FeedCommits, ReadFeed};
 use umpire_core::{Code, Refusal, SessionId, binary};
 use umpire_economy::{Event, events::Note};
 use umpire_ledger::{Commit, Head, Span};
@@ -18,7 +19,6 @@ use umpire_support::{Batch, LedgerReader, scan::Plays};
 
 use crate::{
     Options,
-    calls::{Amend, Amendment, FeedCommits, ReadFeed},
     cluster::{
         ledger_reader::Shards,
         modules::Modules,

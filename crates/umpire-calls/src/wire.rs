@@ -20,7 +20,7 @@ const VERSION: u8 = 2;
 const DEFLATE_FROM: usize = 960 << 10;
 const MOST_INFLATED: u64 = 16 << 20;
 
-pub(crate) fn encode(value: &impl Serialize) -> Vec<u8> {
+pub fn encode(value: &impl Serialize) -> Vec<u8> {
     let body = rmp_serde::to_vec_named(value).expect("calls and replies are plain data");
     let is_long = body.len() >= DEFLATE_FROM;
     let mut message = [MAGIC, &[VERSION, is_long.into()]].concat();
@@ -34,7 +34,7 @@ pub(crate) fn encode(value: &impl Serialize) -> Vec<u8> {
 }
 
 /// Fails with what is wrong, in words.
-pub(crate) fn decode<T: DeserializeOwned>(message: &[u8]) -> Result<T, String> {
+pub fn decode<T: DeserializeOwned>(message: &[u8]) -> Result<T, String> {
     rmp_serde::from_slice(&body(message)?).map_err(|error| error.to_string())
 }
 
@@ -51,23 +51,14 @@ fn body(message: &[u8]) -> Result<Cow<'_, [u8]>, String> {
     }
 }
 
-/// A call is its name, and then its fields.
-pub(crate) fn encode_call(name: &str, call: &impl Serialize) -> Vec<u8> {
-    encode(&(name, call))
-}
-
 /// The name of the call in a message.
-pub(crate) fn call_name(message: &[u8]) -> Result<String, String> {
+pub fn call_name(message: &[u8]) -> Result<String, String> {
     decode(message).map(|(name, serde::de::IgnoredAny)| name)
-}
-
-pub(crate) fn decode_call<C: DeserializeOwned>(message: &[u8]) -> Result<C, String> {
-    decode(message).map(|(serde::de::IgnoredAny, call)| call)
 }
 
 /// A reply, or a refusal.
 #[derive(Debug)]
-pub(crate) struct Fallible<T>(pub(crate) Result<T, Refusal>);
+pub struct Fallible<T>(pub Result<T, Refusal>);
 
 #[derive(Serialize, Deserialize)]
 struct Refused {
@@ -154,13 +145,13 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::calls::{Call, History};
+    use crate::{Call, History};
 
     #[test]
     fn a_call_of_a_later_release_is_read_without_its_new_field() {
-        let message = encode_call(History::NAME, &json!({"new": [1], "player": "ada", "cursor": 7}));
+        let message = encode(&(History::NAME, json!({"new": [1], "player": "ada", "cursor": 7})));
         assert_eq!(call_name(&message).unwrap(), "History");
-        assert_eq!(decode_call::<History>(&message).unwrap().cursor, Some(7));
+        assert_eq!(History::decode(&message).unwrap().cursor, Some(7));
     }
 
     #[test]

@@ -5,10 +5,10 @@
 //! A search or a transfer with an unknown field is refused, since ignoring it would give a wrong answer. So a new field
 //! of those two must be left out while it is not in use.
 
-pub(crate) mod boards;
-pub(crate) mod wire;
+pub mod boards;
+pub mod wire;
 
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde::{Deserialize, Serialize, de::IgnoredAny};
 use umpire_api::{
     self, ApplyAnswer, ConfigHistory, Games, GrantRow, GrantsAnswer, JobKind, MoveAnswer, Outline, Period,
     PlayerQuery, Published, Search, SessionAnswer, SessionRow, ShardAnswer, StartAnswer, TransactionAnswer,
@@ -33,29 +33,55 @@ use umpire_ledger::{
 use self::wire::Fallible;
 
 /// A request to a shard.
-pub(crate) trait Call: Serialize + DeserializeOwned + Send + 'static {
+///
+/// Its methods are not generic, so that their code is built once, in this crate.
+pub trait Call: Sized + Send + 'static {
     /// What it is called between processes.
     const NAME: &'static str;
-    type Reply: Serialize + DeserializeOwned + Send + 'static;
+    type Reply: Send + 'static;
+
+    /// The call as a message: its name, and then its fields.
+    fn encode(&self) -> Vec<u8>;
+    /// Fails with what is wrong, in words.
+    fn decode(message: &[u8]) -> Result<Self, String>;
+    fn encode_reply(reply: Self::Reply) -> Vec<u8>;
+    /// The reply in a message, or the shard's refusal.
+    fn decode_reply(message: &[u8]) -> Result<Fallible<Self::Reply>, String>;
 }
 
 macro_rules! calls {
     ($($(#[$doc:meta])* $call:ident { $($(#[$meta:meta])* $field:ident: $type:ty),* $(,)? } -> $reply:ty;)+) => {
         /// Passes every call's name to another macro.
+        #[macro_export]
         macro_rules! with_every_call {
             ($apply:ident) => { $apply!($($call),+) };
         }
-        pub(crate) use with_every_call;
     $(
         $(#[$doc])*
         #[derive(Debug, Serialize, Deserialize)]
-        pub(crate) struct $call {
-            $($(#[$meta])* pub(crate) $field: $type,)*
+        pub struct $call {
+            $($(#[$meta])* pub $field: $type,)*
         }
 
         impl Call for $call {
             const NAME: &'static str = stringify!($call);
             type Reply = $reply;
+
+            fn encode(&self) -> Vec<u8> {
+                wire::encode(&(Self::NAME, self))
+            }
+
+            fn decode(message: &[u8]) -> Result<Self, String> {
+                wire::decode(message).map(|(IgnoredAny, call)| call)
+            }
+
+            fn encode_reply(reply: $reply) -> Vec<u8> {
+                wire::encode(&Fallible(Ok(reply)))
+            }
+
+            fn decode_reply(message: &[u8]) -> Result<Fallible<$reply>, String> {
+                wire::decode(message)
+            }
         }
     )+};
 }
@@ -224,7 +250,7 @@ calls! {
 
 /// A change that staff make.
 #[derive(Debug, Serialize, Deserialize)]
-pub(crate) enum Amendment {
+pub enum Amendment {
     Correct {
         entry: SessionId,
         correction: Correction,
@@ -270,7 +296,7 @@ pub(crate) enum Amendment {
 
 impl Amendment {
     /// The slot of the player whom it concerns.
-    pub(crate) fn slot(&self) -> u8 {
+    pub fn slot(&self) -> u8 {
         match self {
             Self::Correct { entry: id, .. }
             | Self::Flag { session: id, .. }
@@ -287,25 +313,25 @@ impl Amendment {
 
 /// A day or a batch, with what is about to be used of its limits.
 #[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct Scope {
+pub struct Scope {
     /// The date, or the batch's id.
-    pub(crate) id: String,
+    pub id: String,
     /// What a refusal calls it, such as "a day".
-    pub(crate) period: String,
-    pub(crate) claims: Vec<Claim>,
+    pub period: String,
+    pub claims: Vec<Claim>,
 }
 
 /// How much of something is about to be used, and the limit on it.
 #[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct Claim {
-    pub(crate) name: String,
-    pub(crate) amount: u64,
-    pub(crate) most: u64,
+pub struct Claim {
+    pub name: String,
+    pub amount: u64,
+    pub most: u64,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct Authors {
-    pub(crate) authors: Vec<Author>,
+pub struct Authors {
+    pub authors: Vec<Author>,
 }
 
 /// A replay with its verdict, on its way to the player's shard.
@@ -329,127 +355,127 @@ pub struct Judged {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct PlayerState {
+pub struct PlayerState {
     /// With the save as it is stored.
-    pub(crate) given: Given,
+    pub given: Given,
     /// The sessions that must be settled on their committed logs before another of this game starts.
-    pub(crate) abandoned: Vec<SessionId>,
+    pub abandoned: Vec<SessionId>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct Started {
-    pub(crate) answer: Option<StartAnswer>,
+pub struct Started {
+    pub answer: Option<StartAnswer>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct SessionState {
+pub struct SessionState {
     /// Its start and its online inputs.
     #[serde(with = "wire::stored")]
-    pub(crate) records: Vec<Record>,
-    pub(crate) hidden_seed: Seed,
+    pub records: Vec<Record>,
+    pub hidden_seed: Seed,
     /// Its player's present save in its game, as it is stored.
-    pub(crate) save: JsonText,
+    pub save: JsonText,
     /// The save from before its rejection, if nothing has had a say in the save since. `settle` must not count twice.
-    pub(crate) save_before_rejection: Option<JsonText>,
+    pub save_before_rejection: Option<JsonText>,
 }
 
 /// A reply with nothing to say. It is a struct so that it can gain fields.
 #[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct Done {}
+pub struct Done {}
 
 /// One for each replay, in order.
 #[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct Receipts {
-    pub(crate) receipts: Vec<Fallible<Receipt>>,
+pub struct Receipts {
+    pub receipts: Vec<Fallible<Receipt>>,
 }
 
 /// What a grant or a spend came to.
 #[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct Transferred {
+pub struct Transferred {
     /// As they were just after it was first made.
-    pub(crate) player: PlayerAnswer,
-    pub(crate) repeat: bool,
+    pub player: PlayerAnswer,
+    pub repeat: bool,
     /// Whether it has been reversed since.
-    pub(crate) reversed: bool,
+    pub reversed: bool,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct Records {
+pub struct Records {
     #[serde(with = "wire::stored")]
-    pub(crate) records: Vec<Record>,
+    pub records: Vec<Record>,
     /// The cursor for the rest, if this is part of a list.
-    pub(crate) next: Option<u64>,
+    pub next: Option<u64>,
 }
 
 /// As [`umpire_api::Remarks`] has it.
 #[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct PlayerRemarks {
-    pub(crate) wallet: Amounts,
-    pub(crate) cursor: u64,
+pub struct PlayerRemarks {
+    pub wallet: Amounts,
+    pub cursor: u64,
     #[serde(with = "wire::stored")]
-    pub(crate) records: Vec<Record>,
-    pub(crate) has_more: bool,
+    pub records: Vec<Record>,
+    pub has_more: bool,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct OwnedSession {
-    pub(crate) owner: PlayerId,
-    pub(crate) session: SessionAnswer,
+pub struct OwnedSession {
+    pub owner: PlayerId,
+    pub session: SessionAnswer,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct NearMisses {
-    pub(crate) players: Vec<NearMiss>,
+pub struct NearMisses {
+    pub players: Vec<NearMiss>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct Commits {
+pub struct Commits {
     /// End to end.
     #[serde(with = "serde_bytes")]
-    pub(crate) bytes: Vec<u8>,
+    pub bytes: Vec<u8>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct DeflatedModule {
+pub struct DeflatedModule {
     #[serde(with = "serde_bytes")]
-    pub(crate) file: Vec<u8>,
+    pub file: Vec<u8>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct AppliedCount {
-    pub(crate) count: u64,
+pub struct AppliedCount {
+    pub count: u64,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct NextApplied {
-    pub(crate) next: Option<(Instant, Applied)>,
+pub struct NextApplied {
+    pub next: Option<(Instant, Applied)>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct ConfigText {
+pub struct ConfigText {
     /// As the ledger stores it.
-    pub(crate) config: String,
-    pub(crate) until: Option<Instant>,
+    pub config: String,
+    pub until: Option<Instant>,
 }
 
 /// Each config is as the ledger stores it.
 #[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct FileStatus {
-    pub(crate) last_file: String,
+pub struct FileStatus {
+    pub last_file: String,
     /// Whether staff have applied a config with no end since that file.
-    pub(crate) is_last_file_replaced: bool,
+    pub is_last_file_replaced: bool,
     /// The config that an edit of the file is laid over.
-    pub(crate) editable: String,
+    pub editable: String,
     /// Whether the shard has ever had the file that was asked about.
-    pub(crate) has_had: bool,
+    pub has_had: bool,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct FeedCommits {
+pub struct FeedCommits {
     /// End to end.
     #[serde(with = "serde_bytes")]
-    pub(crate) bytes: Vec<u8>,
-    pub(crate) erasures: Erasures,
+    pub bytes: Vec<u8>,
+    pub erasures: Erasures,
     /// The end of the durable chain.
-    pub(crate) head: Head,
+    pub head: Head,
 }

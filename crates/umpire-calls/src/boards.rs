@@ -9,52 +9,52 @@ use super::wire;
 
 /// Which of a board's periods.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-pub(crate) enum Which {
+pub enum Which {
     Current,
     Previous,
     Id(PeriodId),
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct FoundPeriod {
-    pub(crate) period: BoardPeriod,
-    pub(crate) is_closed: bool,
+pub struct FoundPeriod {
+    pub period: BoardPeriod,
+    pub is_closed: bool,
     /// A period with no entries is recorded as closed only if it is its board's last. This says that it needn't be.
-    pub(crate) is_closed_if_empty: bool,
+    pub is_closed_if_empty: bool,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct TablePart {
+pub struct TablePart {
     #[serde(with = "wire::stored")]
-    pub(crate) found: Found,
+    pub found: Found,
 }
 
 /// One for each player. It is None for one who is hidden.
 #[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct Names {
-    pub(crate) names: Vec<Option<String>>,
+pub struct Names {
+    pub names: Vec<Option<String>>,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Unawarded {
-    pub(crate) tables: Vec<Table>,
+pub struct Unawarded {
+    pub tables: Vec<Table>,
     /// The end of the shard's log.
-    pub(crate) end: u64,
-    pub(crate) last_ban_at: Option<Instant>,
-    pub(crate) has_held_prizes: bool,
+    pub end: u64,
+    pub last_ban_at: Option<Instant>,
+    pub has_held_prizes: bool,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Closings {
+pub struct Closings {
     /// The periods that this call closed, or in a dry run would have.
-    pub(crate) new: Vec<PeriodKey>,
+    pub new: Vec<PeriodKey>,
     /// Those that it was given which are closed, each with the hash of its ranking.
-    pub(crate) closed: Vec<(PeriodKey, u32, Closed)>,
+    pub closed: Vec<(PeriodKey, u32, Closed)>,
 }
 
 /// Best first.
 #[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct Contenders {
+pub struct Contenders {
     #[serde(with = "wire::stored")]
-    pub(crate) scores: Vec<Score>,
+    pub scores: Vec<Score>,
 }
