@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
 use umpire_core::Refusal;
 use umpire_ledger::Error;
 
@@ -34,11 +34,15 @@ impl Turn {
         self,
         read: impl FnOnce() -> Result<T, Error> + Send + 'static,
     ) -> Result<T, Refusal> {
-        let reading = tokio::task::spawn_blocking(move || {
+        let (sender, reading) = oneshot::channel();
+        // It is boxed because tokio builds a lot of code for each type of task, and there are dozens of reads.
+        let task: Box<dyn FnOnce() + Send> = Box::new(move || {
             // The turn lasts as long as the read, even if its caller has given up.
-            let _permit = self.0;
-            read()
+            let found = read();
+            drop(self.0);
+            drop(sender.send(found));
         });
+        tokio::task::spawn_blocking(task);
         match reading.await {
             Ok(Ok(found)) => Ok(found),
             Ok(Err(Error::Refused(refusal))) => Err(refusal),
