@@ -23,14 +23,14 @@ use crate::test::Length;
 const USAGE: &str = "\
 Usage: cargo xtask COMMAND
 
-  test     Install what is missing, then run the tests. --long adds the long ones
+  test     Install what is missing, then run the tests. --long adds the long ones and the linters
   lint     Run every language's formatter, linter and type checker
   bench    Measure Umpire beside its baselines. --only picks parts, and --json prints one object
   chaos    Break a real cluster under load, and check its ledger. --seed N picks the faults, and --help lists the rest
   deploy   Check the files in deploy/ and the CI workflow, and pay for a play in the container image. It needs root
   dist     Build the release archive in target/dist, and run the demo from it
   engines  Play each example module 10,000 times, and compare four JavaScript engines
-  sdks     Test the C# and Godot packages against the real binary, or the one that UMPIRE names.
+  sdks     Test the C# and Godot packages against the real binary, or the one that UMPIRE names
   web      Build the npm package and the arcade. --serve runs the arcade, and --test runs their tests";
 
 fn main() -> anyhow::Result<()> {

@@ -1,4 +1,4 @@
-//! `cargo xtask sdks`: builds, lints and tests the C# package, the Godot addon and their examples.
+//! `cargo xtask sdks`: builds and tests the C# package, the Godot addon and their examples. Their linters are here too.
 
 use std::{
     env, io,

@@ -1,12 +1,13 @@
 //! `cargo xtask test`: the tests of the service, of the files in `deploy/` and of the npm package.
 
 use crate::{
-    chaos, deploy, install, nats, sdks,
+    chaos, deploy, install, lint, nats, sdks,
     shell::{self, cargo},
     web,
 };
 
-/// A whole run has every schedule of the simulation, the short chaos run, and the tests of the C# and Godot packages.
+/// A whole run adds the linters, every schedule of the simulation, the short chaos run, and the tests of the C# and
+/// Godot packages.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Length {
     Sampled,
@@ -35,6 +36,7 @@ pub(crate) fn run(length: Length) -> anyhow::Result<()> {
     deploy::quick()?;
     web::test()?;
     if length == Length::Whole {
+        lint::run()?;
         chaos::run(&["--short"])?;
         anyhow::ensure!(sdks::test(&web::program("umpire"))?, "the tests of `cargo xtask sdks` failed");
     }

@@ -59,7 +59,7 @@ pub(crate) fn serve() -> anyhow::Result<()> {
     shell::run(command("node", &[]).arg(script).arg(program("umpire")).arg(target_dir().join("web/arcade")))
 }
 
-/// Builds all the TypeScript, which checks its types, and lints it.
+/// Builds the TypeScript, which checks its types, and lints it. The tests' types are checked when they are run.
 pub(crate) fn lint() -> anyhow::Result<()> {
     build()?;
     shell::run(&mut npm(&["run", "--silent", "lint"]))

@@ -12,10 +12,11 @@ use std::{sync::Arc, time::Duration};
 use delivery::{Next, Part};
 use held::Held;
 pub(crate) use held::Rooms;
-use umpire_calls::{DeadLetter, Judged, Ping, Receipts, SettleAll};
-
 pub(crate) use pulling::Stalls;
-use umpire_calls::wire::{self, Fallible};
+use umpire_calls::{
+    DeadLetter, Judged, Ping, Receipts, SettleAll,
+    wire::{self, Fallible},
+};
 use umpire_core::{Code, Refusal};
 use umpire_economy::Receipt;
 
