@@ -16,6 +16,8 @@ const failures = {
     fs.writeSync(2, "the level's file is missing");
     process.exit(3);
   },
+  // As the kernel does to one runner after another, while a machine is short of memory.
+  4: () => fs.existsSync("starved") && process.kill(process.pid, "SIGKILL"),
 };
 const texts = {
   announce: () => JSON.stringify({ games: ["sums"], build: process.argv[2] }),

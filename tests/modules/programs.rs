@@ -139,6 +139,35 @@ fn after_a_day_it_goes_to_review_and_is_paid_once_the_build_is_back() {
 }
 
 #[test]
+fn a_replay_whose_runners_are_all_killed_waits_and_is_paid_unless_it_is_overdue() {
+    for (mode, status) in [(Mode::Alone, 503), (Mode::Nats, 202)] {
+        let site = published(mode);
+        site.folder.write("starved", "");
+        let now = jiff::Timestamp::now().as_millisecond();
+        let inputs = json!([{"at": 50, "do": "fail", "how": 4}, {"at": 100, "do": "add", "value": 7}]);
+        let replay = |start: &Value| json!({"ticket": start["ticket"], "inputs": inputs});
+
+        let then = now - DAY_MS - 60_000;
+        let bob = site.client("bob", Role::Player).at(then);
+        let start = bob.start_game("sums", "overdue").ok();
+        let bob = bob.at(then + 1_000);
+        bob.post("/v1/replays", &replay(&start));
+        assert_eq!(settled(&bob, &start)["reason"], "rules_fault");
+
+        let ada = site.client("ada", Role::Player).at(now);
+        let start = ada.start_game("sums", "timely").ok();
+        let ada = ada.at(now + 1_000);
+        let body = replay(&start).to_string();
+        assert_eq!(ada.once("POST", "/v1/replays", body.as_bytes()).unwrap().status, status);
+        std::fs::remove_file(site.folder.path("starved")).unwrap();
+        if mode == Mode::Alone {
+            ada.post("/v1/replays", &replay(&start)).ok();
+        }
+        assert_eq!(settled(&ada, &start)["reward"]["coins"], 7);
+    }
+}
+
+#[test]
 fn a_runner_that_prints_hangs_or_dies_is_named_and_its_replay_waits_for_review() {
     let site = published(Mode::Alone);
     let causes = [

@@ -101,6 +101,21 @@ fn a_node_that_cannot_run_is_given_up_unless_it_was_asked_for() {
 }
 
 #[test]
+fn a_node_that_is_killed_as_it_starts_is_not_given_up() {
+    let mut site = Site::new(Mode::Alone).start();
+    site.publish(darts(1)).exits(0);
+    let start = site.client("ada", Role::Player).start_game("darts", "early").ok();
+    site.folder.write("bin/node", "#!/bin/sh\n[ \"$1\" = --version ] && echo v20.0.0 || kill -KILL $$\n");
+    fs::set_permissions(site.folder.path("bin/node"), fs::Permissions::from_mode(0o755)).unwrap();
+    site.servers[0].run_under(&["env", &format!("PATH={}", site.folder.path("bin").display())]);
+    site.restart();
+    let replay = json!({"ticket": start["ticket"], "inputs": []}).to_string();
+    let ada = site.client("ada", Role::Player);
+    assert_has(&ada.once("POST", "/v1/replays", replay.as_bytes()).unwrap().unavailable(), "SIGKILL");
+    assert_eq!(ada.metric(r#"umpire_rules_engine{engine="node"}"#), Some(1.0));
+}
+
+#[test]
 fn a_runner_has_no_environment_and_normal_priority_and_dies_with_its_service() {
     for engine in ENGINES {
         let mut site = site_with(engine, "darts", "seconds = 600");

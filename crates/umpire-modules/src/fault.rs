@@ -9,6 +9,7 @@ pub(crate) const MEMORY_BYTES: u64 = 512 << 20;
 pub(crate) const OUT_OF_MEMORY: &str = "the rules used over 512 MiB of memory";
 pub(crate) const OUT_OF_STACK: &str = "the rules ran out of stack";
 
+pub(crate) const KILLED: &str = "the runner was killed from outside";
 pub(crate) const NEEDS_LATER_STAGE: &str = "the play needs a later stage";
 
 /// A module's words go into verdicts, which are stored.
@@ -21,9 +22,9 @@ pub(crate) enum Fault {
     Rules(String),
     /// They used up this allowance of processor time.
     OutOfTime(Duration),
-    /// Their runner died, hung or grew too large.
+    /// Their runner crashed, hung or grew too large.
     Runner(String),
-    /// No runner could be had. That says nothing of the rules, so it must never settle a session.
+    /// No runner could be had, or it was killed from outside. That says nothing of the rules, so it must never settle a session.
     Unavailable(String),
 }
 

@@ -170,6 +170,12 @@ impl Module {
         Self { limit: TimeLimit { seconds, ..self.limit }, ..self.clone() }
     }
 
+    /// The same rules, for a replay that can wait no longer. A missing build or a killed runner is then a fault of the rules.
+    #[must_use]
+    pub fn without_waiting(&self) -> Self {
+        Self { limit: TimeLimit { is_overdue: true, ..self.limit }, ..self.clone() }
+    }
+
     pub(crate) fn deal_of(&self, seed: &Seed, setup: &Setup) -> Deal {
         Deal {
             rules: self.rules.clone(),
@@ -246,7 +252,7 @@ impl Module {
             play.check_available().map(|()| (outcome, play.failure()))
         };
         match play()? {
-            // The runner may have been killed from outside, and the player must not be paid less for that.
+            // Earlier plays may have left the runner short of memory, and the player must not be paid less for that.
             (_, Some(Fault::Runner(_))) => Ok(play()?.0),
             (outcome, _) => Ok(outcome),
         }

@@ -82,12 +82,4 @@ impl Module {
         }
         Ok(sample)
     }
-
-    /// The same rules, for a replay that can wait no longer. If its build is missing, that is then a fault of the rules.
-    #[must_use]
-    pub fn without_waiting_for_build(&self) -> Self {
-        let mut module = self.clone();
-        module.limit.is_overdue = true;
-        module
-    }
 }

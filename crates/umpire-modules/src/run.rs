@@ -6,7 +6,7 @@ use umpire_core::{Input, JsonText, MISSING_BUILD, Seed, Setup};
 
 use crate::{
     call::Call,
-    fault::{Fault, NEEDS_LATER_STAGE, excerpt},
+    fault::{Fault, KILLED, NEEDS_LATER_STAGE, excerpt},
     module::Rules,
     plan::{MOST_TICKS, Plan, Position, Progress},
     protocol::{Answer, Request, Step},
@@ -161,13 +161,15 @@ impl Run {
         allowed: Duration,
         earlier: Duration,
     ) -> Result<(Answer, Duration), Fault> {
+        // These can last for ever, as when a machine has less memory than a play takes.
+        let may_last = |words: &str| words.starts_with(MISSING_BUILD) || words.starts_with(KILLED);
         let in_stage = self.limit.stage.map_or(allowed, |stage| stage.min(allowed));
         self.ask(request, in_stage.saturating_sub(earlier), earlier).map_err(|fault| {
             self.is_current = false;
             match fault {
                 Fault::OutOfTime(_) if in_stage < allowed => Fault::Unavailable(NEEDS_LATER_STAGE.to_owned()),
                 Fault::OutOfTime(_) => Fault::OutOfTime(allowed),
-                Fault::Unavailable(words) if self.limit.is_overdue && words.starts_with(MISSING_BUILD) => {
+                Fault::Unavailable(words) if self.limit.is_overdue && may_last(&words) => {
                     Fault::Runner(excerpt(&words))
                 }
                 other => other,

@@ -15,7 +15,7 @@ pub(crate) struct TimeLimit {
     /// A lower limit, for a second opinion.
     pub(crate) cap: Option<Duration>,
     pub(crate) is_patient: bool,
-    /// Whether it has waited as long as it may for a program with its build.
+    /// Whether it has waited as long as it may for a program with its build, or for a runner that is not killed.
     pub(crate) is_overdue: bool,
     /// A play that takes longer gives up its place, and is begun again in a later stage. That decides nothing.
     pub(crate) stage: Option<Duration>,

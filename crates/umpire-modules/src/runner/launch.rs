@@ -12,7 +12,7 @@ use std::{
 
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
-use super::Program;
+use super::{Program, process::is_kill};
 
 /// The subcommand of `umpire` that calls [`become_runner`].
 pub const RUNNER_COMMAND: &str = "runner";
@@ -60,10 +60,11 @@ impl Node {
     }
 
     /// Whether it can run a script at all. A limit on address space, or a ban on compiling to memory, prevents that.
+    /// A try that is killed, or can't be made, says nothing against it.
     pub(super) fn works(&self) -> bool {
         let mut command = Command::new(&self.program);
         command.args(NODE_OPTIONS).args(self.permission).args(["--eval", "0"]).env_clear();
-        !command.output().is_ok_and(|output| !output.status.success())
+        !command.output().is_ok_and(|output| !output.status.success() && !is_kill(output.status))
     }
 }
 

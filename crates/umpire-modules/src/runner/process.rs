@@ -4,16 +4,20 @@ use std::{
     collections::HashSet,
     fs,
     io::{self, BufRead, BufReader, ErrorKind, Read, Write},
-    os::{fd::OwnedFd, unix::net::UnixStream},
+    os::{
+        fd::OwnedFd,
+        unix::{net::UnixStream, process::ExitStatusExt},
+    },
     process::{Child, Command, ExitStatus},
+    thread,
     time::{Duration, Instant},
 };
 
-use rustix::process::{Pid, Signal, kill_process_group};
+use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid};
 
 use super::sharing::Share;
 use crate::{
-    fault::{Fault, MEMORY_BYTES, OUT_OF_MEMORY, excerpt},
+    fault::{Fault, KILLED, MEMORY_BYTES, OUT_OF_MEMORY, excerpt},
     protocol::Answer,
 };
 
@@ -22,6 +26,8 @@ const LOOK_EVERY: Duration = Duration::from_millis(10);
 /// A runner that gets no further in this many looks has hung. Looks are counted, and not seconds, because the whole
 /// machine may have been paused.
 const LOOKS_UNTIL_HUNG: u32 = 1_000;
+/// A process that is dying closes its output a moment before its status can be read.
+const LOOKS_UNTIL_ENDED: u32 = 200;
 /// Less than this is no progress, since a runtime's own threads use a little while the rules are blocked.
 const PROGRESS: Duration = Duration::from_millis(50);
 const KEPT_ERROR_BYTES: usize = 4 << 10;
@@ -173,17 +179,38 @@ impl Process {
         self.child.wait()
     }
 
+    /// Whether it ends soon, with no signal from us. It is not reaped, so [`Self::end`] still kills its group.
+    fn ends_unaided(&self) -> bool {
+        let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
+        for _ in 0..LOOKS_UNTIL_ENDED {
+            if !matches!(waitid(WaitId::Pid(Pid::from_child(&self.child)), options), Ok(None)) {
+                return true;
+            }
+            thread::sleep(LOOK_EVERY);
+        }
+        false
+    }
+
     /// Why it can no longer be reached.
     fn death(&mut self) -> Fault {
+        let ended_unaided = self.ends_unaided();
         let status = self.end();
         self.read_errors();
         let printed = String::from_utf8_lossy(&self.error_text);
         if printed.contains("out of memory") {
             return Fault::Runner(OUT_OF_MEMORY.to_owned());
         }
+        if let Some(status) = status.as_ref().ok().filter(|&&status| ended_unaided && is_kill(status)) {
+            return Fault::Unavailable(format!("{KILLED} ({status})"));
+        }
         let status = status.map_or_else(|error| error.to_string(), |status| status.to_string());
         Fault::Runner(excerpt(&format!("the runner ended ({status}) {printed}")))
     }
+}
+
+/// Whether a process was ended as an operator ends one, or as the kernel does when memory is short. No crash looks so.
+pub(super) fn is_kill(status: ExitStatus) -> bool {
+    [Signal::KILL, Signal::TERM].iter().any(|signal| status.signal() == Some(signal.as_raw()))
 }
 
 impl Drop for Process {

@@ -16,8 +16,8 @@ use crate::{
     host::system::now,
 };
 
-/// After this a replay whose build is missing goes to review.
-const LONGEST_WAIT_FOR_BUILD_MS: i64 = 86_400_000;
+/// After this a replay whose build is missing, or whose runners are all killed, goes to review.
+const LONGEST_WAIT_FOR_RUNNER_MS: i64 = 86_400_000;
 
 /// A replay whose ticket has been opened.
 pub struct Arrived {
@@ -63,8 +63,8 @@ impl Arrived {
     pub(super) async fn module(&self, modules: &Modules) -> Result<Module, Refusal> {
         let module = &modules.version(self.ticket.setup.game(), Some(self.ticket.rules)).await?.module;
         // Without a queue it is the client that tries again, and a copy that comes too late has nothing to wait for.
-        let is_overdue = self.at > self.ticket.expires_at || now() - self.at > LONGEST_WAIT_FOR_BUILD_MS;
-        Ok(if is_overdue { module.without_waiting_for_build() } else { module.clone() })
+        let is_overdue = self.at > self.ticket.expires_at || now() - self.at > LONGEST_WAIT_FOR_RUNNER_MS;
+        Ok(if is_overdue { module.without_waiting() } else { module.clone() })
     }
 
     pub(super) fn into_replay(self, ruleset: &dyn Ruleset) -> Result<(Replay, Session), Refusal> {
