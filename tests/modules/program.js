@@ -16,8 +16,13 @@ const failures = {
     fs.writeSync(2, "the level's file is missing");
     process.exit(3);
   },
-  // As the kernel does to one runner after another, while a machine is short of memory.
-  4: () => fs.existsSync("starved") && process.kill(process.pid, "SIGKILL"),
+  // As the kernel does to one runner after another, while a machine is short of memory. The file says how many, or "all".
+  4: () => {
+    const kills = Number(fs.readFileSync("kills", "utf8"));
+    if (kills === 0) return;
+    if (kills > 0) fs.writeFileSync("kills", String(kills - 1));
+    process.kill(process.pid, "SIGKILL");
+  },
 };
 const texts = {
   announce: () => JSON.stringify({ games: ["sums"], build: process.argv[2] }),

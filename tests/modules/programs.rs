@@ -142,11 +142,22 @@ fn after_a_day_it_goes_to_review_and_is_paid_once_the_build_is_back() {
 fn a_replay_whose_runners_are_all_killed_waits_and_is_paid_unless_it_is_overdue() {
     for (mode, status) in [(Mode::Alone, 503), (Mode::Nats, 202)] {
         let site = published(mode);
-        site.folder.write("starved", "");
         let now = jiff::Timestamp::now().as_millisecond();
         let inputs = json!([{"at": 50, "do": "fail", "how": 4}, {"at": 100, "do": "add", "value": 7}]);
         let replay = |start: &Value| json!({"ticket": start["ticket"], "inputs": inputs});
 
+        // One dies in the batch, and one when the play is tried by itself.
+        site.folder.write("kills", "2");
+        let eve = site.client("eve", Role::Player).at(now);
+        let start = eve.start_game("sums", "twice").ok();
+        let eve = eve.at(now + 1_000);
+        assert_ne!(
+            eve.once("POST", "/v1/replays", replay(&start).to_string().as_bytes()).unwrap().status,
+            503
+        );
+        assert_eq!(settled(&eve, &start)["reward"]["coins"], 7);
+
+        site.folder.write("kills", "all");
         let then = now - DAY_MS - 60_000;
         let bob = site.client("bob", Role::Player).at(then);
         let start = bob.start_game("sums", "overdue").ok();
@@ -159,7 +170,10 @@ fn a_replay_whose_runners_are_all_killed_waits_and_is_paid_unless_it_is_overdue(
         let ada = ada.at(now + 1_000);
         let body = replay(&start).to_string();
         assert_eq!(ada.once("POST", "/v1/replays", body.as_bytes()).unwrap().status, status);
-        std::fs::remove_file(site.folder.path("starved")).unwrap();
+        if mode == Mode::Nats {
+            site.servers[0].waits_to_log("the runner was killed from outside");
+        }
+        site.folder.write("kills", "0");
         if mode == Mode::Alone {
             ada.post("/v1/replays", &replay(&start)).ok();
         }

@@ -24,7 +24,8 @@ pub(crate) enum Fault {
     OutOfTime(Duration),
     /// Their runner crashed, hung or grew too large.
     Runner(String),
-    /// No runner could be had, or it was killed from outside. That says nothing of the rules, so it must never settle a session.
+    /// No runner could be had, or it was killed from outside. That says nothing of the rules, so the replay
+    /// waits. Only when it is overdue does a missing build or a kill become a [`Self::Runner`].
     Unavailable(String),
 }
 

@@ -131,11 +131,27 @@ impl Run {
     /// The answer to a call, which has an allowance of its own.
     pub(crate) fn call(&mut self, call: &Call) -> Result<String, Fault> {
         let allowed = self.limit.until(0, Duration::ZERO);
-        let (answer, _) = self.ask_in_stage(&call.request(&self.deal.rules), allowed, Duration::ZERO)?;
-        self.deal.rules.text_of(answer)
+        let rules = self.deal.rules.clone();
+        let request = call.request(&rules);
+        let (answer, _) = self.again_if_killed(|run| run.ask_in_stage(&request, allowed, Duration::ZERO))?;
+        rules.text_of(answer)
+    }
+
+    /// One killed runner costs only the time to start another.
+    fn again_if_killed<T>(&mut self, attempt: impl Fn(&mut Self) -> Result<T, Fault>) -> Result<T, Fault> {
+        match attempt(self) {
+            Err(Fault::Unavailable(words) | Fault::Runner(words)) if words.starts_with(KILLED) => {
+                attempt(self)
+            }
+            result => result,
+        }
     }
 
     fn send(&mut self, next: &Next<'_>) -> Result<Done, Fault> {
+        self.again_if_killed(|run| run.send_once(next))
+    }
+
+    fn send_once(&mut self, next: &Next<'_>) -> Result<Done, Fault> {
         let rules = self.deal.rules.clone();
         let plan = self.plan(&rules, next);
         let only_looks = plan.request.steps == next.looks.len();

@@ -27,7 +27,7 @@ const LOOK_EVERY: Duration = Duration::from_millis(10);
 /// machine may have been paused.
 const LOOKS_UNTIL_HUNG: u32 = 1_000;
 /// A process that is dying closes its output a moment before its status can be read.
-const LOOKS_UNTIL_ENDED: u32 = 200;
+const LOOKS_UNTIL_ENDED: u32 = 100;
 /// Less than this is no progress, since a runtime's own threads use a little while the rules are blocked.
 const PROGRESS: Duration = Duration::from_millis(50);
 const KEPT_ERROR_BYTES: usize = 4 << 10;
