@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use umpire_calls::{AwaitCommit, Done, FeedCommits, ReadFeed};
 use umpire_core::{Code, Refusal};
-use umpire_ledger::{Commit, Reader};
+use umpire_ledger::{Commit, Head, Reader};
 
-use super::handle::{Answer, Shard};
+use super::handle::{Answer, Shard, Writer};
 
 /// Well within the time that a call over NATS may take.
 const LONGEST_WAIT: Duration = Duration::from_secs(1);
@@ -21,14 +21,20 @@ pub(crate) fn stale_cursor(shard: u16) -> Refusal {
 impl Answer for ReadFeed {
     async fn answer(self, shard: &Shard) -> Result<FeedCommits, Refusal> {
         let number = shard.number;
-        let read = move |reader: &Reader, head| {
+        let turn = shard.readers.turn().await?;
+        // The feed shows only what is durable already, and a reader who waited for the next commit would fall behind
+        // on a slow disk. With a replica it must wait, as only a commit proves that nobody else has taken over.
+        let is_early: fn(&(Reader, Head)) -> bool = if shard.has_replica { |_| false } else { |_| true };
+        let look = |writer: &mut Writer<'_>| Ok((writer.ledger().reader(), writer.ledger().head()));
+        let (reader, head) = shard.on_writer_early(look, is_early).await?;
+        let read = move || {
             let commits = reader
                 .commits_after(self.after.unwrap_or(head), self.most_bytes)?
                 .ok_or_else(|| stale_cursor(number))?;
             let bytes = commits.iter().map(Commit::bytes).collect::<Vec<_>>().concat();
             Ok(FeedCommits { bytes, erasures: reader.erasures.only_pending(), head })
         };
-        shard.read_from(|writer| Ok(writer.ledger().head()), read).await
+        turn.run(read).await
     }
 }
 
