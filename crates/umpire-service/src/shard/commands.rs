@@ -213,9 +213,9 @@ impl Writer<'_> {
     ) -> Result<Records, Failure> {
         self.make_room(ROOM_FOR_NOTE)?;
         let erasure = self.ledger().erasure_of(now, player, note)?;
-        if let Some(Record { at, player, event, .. }) = erasure.clone().filter(|_| !dry_run) {
+        if let Some(erasure) = erasure.clone().filter(|_| !dry_run) {
             self.check_writable()?;
-            self.ledger().record(at, player, event)?;
+            self.commit_erasure(erasure)?;
         }
         Ok(Records { records: erasure.into_iter().collect(), next: None })
     }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use umpire_core::{Instant, PlayerId, Refusal};
 use umpire_economy::Command;
-use umpire_ledger::{Error, Executed, Head, Ledger, Stores};
+use umpire_ledger::{Error, Executed, Head, Ledger, Record, Stores};
 
 use super::owner::{Halt, Owner, ShardClaim};
 
@@ -256,6 +256,14 @@ impl<H: Host> Core<'_, H> {
         if !self.ledger().has_room(bytes) {
             self.commit()?;
         }
+        Ok(())
+    }
+
+    /// Records an erasure, and commits at once. Readers apply it from the moment that it is recorded, and the feed
+    /// must not give out a pseudonym that a failed commit would take back.
+    pub(super) fn commit_erasure(&mut self, erasure: Record) -> Result<(), Failure> {
+        self.ledger().record(erasure.at, erasure.player, erasure.event)?;
+        self.commit()?;
         Ok(())
     }
 

@@ -21,9 +21,10 @@ pub(crate) fn stale_cursor(shard: u16) -> Refusal {
 impl Answer for ReadFeed {
     async fn answer(self, shard: &Shard) -> Result<FeedCommits, Refusal> {
         let number = shard.number;
+        // As for any read, the turn comes first, so that no `Reader` keeps the stores open while it waits.
         let turn = shard.readers.turn().await?;
-        // The feed shows only what is durable already, and a reader who waited for the next commit would fall behind
-        // on a slow disk. With a replica it must wait, as only a commit proves that nobody else has taken over.
+        // The feed shows only durable commits. If it waited for this batch's, it would fall behind on a slow disk.
+        // With a replica it does wait, as only a commit proves that nobody else has taken over.
         let is_early: fn(&(Reader, Head)) -> bool = if shard.has_replica { |_| false } else { |_| true };
         let look = |writer: &mut Writer<'_>| Ok((writer.ledger().reader(), writer.ledger().head()));
         let (reader, head) = shard.on_writer_early(look, is_early).await?;

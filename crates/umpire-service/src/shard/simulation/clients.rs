@@ -14,7 +14,9 @@ use umpire_economy::{
     is_stale,
 };
 use umpire_games::bubble::BubbleSetup;
-use umpire_ledger::{Error, Executed, Ledger, Record};
+use umpire_ledger::{Executed, Ledger, Record};
+
+use crate::shard::core::{Core, Failure, Host};
 
 pub(super) const NOW: Instant = 1_800_000_000_000;
 const SETUP: BubbleSetup = BubbleSetup::new(1);
@@ -54,11 +56,11 @@ fn save_of(name: &str) -> serde_json::Value {
     json!({"name": name})
 }
 
-pub(super) fn erase(ledger: &mut Ledger, player: &PlayerId) -> Result<Told, Error> {
+pub(super) fn erase<H: Host>(core: &mut Core<'_, H>, player: &PlayerId) -> Result<Told, Failure> {
     let note = Note::new("sam", format!("{player} asked"));
-    let records = Vec::from_iter(ledger.erasure_of(NOW, player, note)?);
-    for Record { at, player, event, .. } in records.clone() {
-        ledger.record(at, player, event)?;
+    let records = Vec::from_iter(core.ledger().erasure_of(NOW, player, note)?);
+    for erasure in records.clone() {
+        core.commit_erasure(erasure)?;
     }
     Ok(Told { entry: None, records })
 }

@@ -83,7 +83,8 @@ fn each_deliberate_break_is_caught() {
         (Flaw::StaleLast, (true, Mishap::SecondOwner), "a deposed owner gave an answer"),
         (Flaw::AnswersEarly, (false, Mishap::Kill), "was lost"),
         (Flaw::ArchiveKeepsAll, (false, Mishap::Kill), "the archive still holds the erased player"),
-        (Flaw::TrimsTooFar, (true, Mishap::DiskLost), "trimmed of what the archive lacks"),
+        // The disk is kept, as without it the shard might not open again, and the check would never be reached.
+        (Flaw::TrimsTooFar, (true, Mishap::PowerCut), "trimmed of what the archive lacks"),
     ] {
         let compacts = matches!(flaw, Flaw::ArchiveKeepsAll | Flaw::TrimsTooFar);
         let problem = (0..3).find_map(|seed| explore(seed, setting, compacts, Some(flaw), 1).err());

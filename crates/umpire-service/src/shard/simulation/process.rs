@@ -148,7 +148,9 @@ impl Host for Process<'_> {
         let replies = self.replies.clone();
         let reply = move |told| replies.get().push((request, told));
         if request.1 == Ask::Erase {
-            return Some(task(move |core| Ok(erase(core.ledger(), &player)?), |_| false, reply));
+            // With no replica, the feed may show an erasure as soon as its task has run. So it must be durable by then.
+            let is_early: fn(&Told) -> bool = if self.world.script.replicated { |_| false } else { |_| true };
+            return Some(task(move |core| erase(core, &player), is_early, reply));
         }
         let (command, check) = self.world.clients.command(request);
         let work =
